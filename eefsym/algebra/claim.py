@@ -1,0 +1,231 @@
+"""A claim: two sides, a relation between them, and the givens under which it is to hold."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from typing import Literal
+
+import sympy as sp
+from sympy import Q
+from sympy.core.relational import Relational
+
+from eefsym.algebra.build import substitute
+from eefsym.algebra.shapes import describe, same_shape, same_size, shape_of
+from eefsym.errors import ContradictionError, InputError, ShapeError, UndefinedError
+
+Relation = Literal["==", ">=", ">", "!=", "invertible"]
+
+SQUARE_PREDICATES = (
+    Q.symmetric,
+    Q.hermitian,
+    Q.positive_definite,
+    Q.orthogonal,
+    Q.unitary,
+    Q.invertible,
+    Q.diagonal,
+)
+_COMPLEX = (sp.Adjoint, sp.adjoint, sp.conjugate, sp.re, sp.im)
+_SIGNS = {
+    Q.positive: sp.Gt,
+    Q.nonnegative: sp.Ge,
+    Q.negative: sp.Lt,
+    Q.nonpositive: sp.Le,
+    Q.nonzero: sp.Ne,
+    Q.zero: sp.Eq,
+}
+_RELATIONS = {Q.eq: sp.Eq, Q.ne: sp.Ne, Q.gt: sp.Gt, Q.ge: sp.Ge, Q.lt: sp.Lt, Q.le: sp.Le}
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`lhs relation rhs`, for every size and value at which `given` holds and both are defined.
+
+    Each given is an `Eq`, `Ne`, `Gt`, `Ge`, `Lt` or `Le`, or an applied matrix predicate.
+    """
+
+    lhs: sp.Basic
+    rhs: sp.Basic
+    given: tuple[sp.Basic, ...] = ()
+    relation: Relation = "=="
+    is_complex: bool = False
+
+    @cached_property
+    def nodes(self) -> frozenset[sp.Basic]:
+        """Every distinct subexpression of the sides and the givens."""
+        return frozenset(subexpressions(self.lhs, self.rhs, *self.given))
+
+    def holds(self, *kinds: type) -> bool:
+        """Whether some subexpression is of one of these types."""
+        return any(isinstance(node, kinds) for node in self.nodes)
+
+    @cached_property
+    def definitions(self) -> dict[sp.Basic, sp.Basic]:
+        """The givens `Eq(symbol, expr)` that are not circular, each after those it uses."""
+        bodies: dict[sp.Basic, sp.Basic] = {}
+        uses: dict[sp.Basic, list[sp.Basic]] = {}
+        equations = [given.args for given in self.given if isinstance(given, sp.Eq)]
+        mirrored = [(rhs, lhs) for lhs, rhs in equations if not _is_symbol(lhs)]
+        for symbol, body in equations + mirrored:
+            if _is_symbol(symbol) and symbol not in bodies and symbol not in self.sizes:
+                used = [node for node in subexpressions(body) if _is_symbol(node)]
+                if symbol not in used:
+                    bodies[symbol], uses[symbol] = body, used
+        while True:
+            try:
+                order = list(TopologicalSorter(uses).static_order())
+            except CycleError as cycle:
+                latest = max(cycle.args[1], key=list(uses).index)
+                del bodies[latest], uses[latest]
+            else:
+                return {symbol: bodies[symbol] for symbol in order if symbol in bodies}
+
+    @cached_property
+    def sizes(self) -> frozenset[sp.Symbol]:
+        """The symbols that stand in shapes. They are positive integers, whatever they assume."""
+        leaves = (sp.MatrixSymbol, sp.Identity, sp.ZeroMatrix, sp.OneMatrix)
+        shapes = {node.shape for node in self.nodes if isinstance(node, leaves)}
+        return frozenset(s for shape in shapes for size in shape for s in size.free_symbols)
+
+    def about(self, lhs: sp.Basic, rhs: sp.Basic, relation: Relation = "==") -> "Claim":
+        """Another claim under the same givens, over the same field."""
+        return replace(self, lhs=lhs, rhs=rhs, relation=relation)
+
+    def assuming(self, *more: sp.Basic) -> "Claim":
+        """The same claim under further givens."""
+        return replace(self, given=self.given + read_givens(more))
+
+
+def make_claim(
+    lhs: object, rhs: object, given: Iterable[object] = (), relation: Relation = "=="
+) -> Claim:
+    """Validate a user's input and return it as a claim."""
+    left, right, givens = read_expression(lhs), read_expression(rhs), read_givens(given)
+    if relation == "invertible":
+        _check_predicate(Q.invertible, left)
+    else:
+        _check_sides(left, right, ordered=relation in (">", ">="))
+    claim = Claim(left, right, givens, relation)
+    _check_names(claim)
+    is_complex = claim.holds(*_COMPLEX) or any(
+        getattr(given, "function", None) in (Q.hermitian, Q.unitary) for given in givens
+    )
+    return replace(claim, is_complex=True) if is_complex else claim
+
+
+def subexpressions(*roots: sp.Basic) -> Iterator[sp.Basic]:
+    """Each distinct node once, in a fixed order; shared parts are not walked twice."""
+    seen: set[sp.Basic] = set()
+    stack = list(reversed(roots))
+    while stack:
+        node = stack.pop()
+        if node not in seen:
+            seen.add(node)
+            yield node
+            stack.extend(reversed(node.args[1:] if _is_symbol(node) else node.args))
+
+
+def read_expression(value: object) -> sp.Basic:
+    """A user's operand as exact SymPy. Text is never evaluated, and 0.1 means 1/10."""
+    try:
+        expr = sp.sympify(value, strict=True)
+    except sp.SympifyError:
+        expr = None
+    if not isinstance(expr, sp.Expr):
+        raise InputError(
+            f"expected a SymPy expression, not {type(value).__name__} {str(value)[:60]!r}; "
+            "parse_latex reads a formula from text"
+        )
+    return _exact(expr)
+
+
+def read_givens(given: Iterable[object] | sp.Basic | None) -> tuple[sp.Basic, ...]:
+    """Flatten and validate the givens, dropping those that SymPy already made `True`."""
+    items = [given] if isinstance(given, sp.Basic | bool | str) else given or ()
+    return tuple(dict.fromkeys(part for item in items for part in _read_given(item)))
+
+
+def _read_given(given: object) -> Iterator[sp.Basic]:
+    if given is True or given is sp.true:
+        return
+    if given is False or given is sp.false:
+        raise ContradictionError(
+            "a given is False. SymPy decides an equation between a matrix and a scalar, such as "
+            "Eq(x.T*x, 1), or one that the symbols' assumptions rule out, before eefsym sees it; "
+            "write Eq(Trace(x.T*x), 1), and ZeroMatrix for a zero matrix"
+        )
+    if isinstance(given, sp.And | list | tuple):
+        yield from read_givens(given.args if isinstance(given, sp.And) else given)
+    elif isinstance(given, Relational):
+        sides = [_exact(side) for side in given.args]
+        _check_sides(*sides, ordered=not isinstance(given, sp.Eq | sp.Ne))
+        yield given if tuple(sides) == given.args else given.func(*sides, evaluate=False)
+    elif isinstance(given, sp.AppliedPredicate):
+        yield from _read_predicate(given.function, [_exact(arg) for arg in given.arguments])
+    else:
+        raise InputError(
+            f"cannot use {str(given)[:60]!r} as a given: write an equation, a scalar inequality, "
+            "or a predicate such as Q.symmetric(A)"
+        )
+
+
+def _read_predicate(predicate: sp.Predicate, args: list[sp.Basic]) -> Iterator[sp.Basic]:
+    if predicate in _SIGNS:
+        yield from _read_given(_SIGNS[predicate](args[0], 0, evaluate=False))
+    elif predicate in _RELATIONS:
+        yield from _read_given(_RELATIONS[predicate](*args, evaluate=False))
+    elif predicate in (*SQUARE_PREDICATES, Q.fullrank, Q.real):
+        _check_predicate(predicate, args[0])
+        yield predicate(args[0])
+    else:
+        known = ", ".join(str(p) for p in (*SQUARE_PREDICATES, Q.fullrank))
+        raise InputError(f"cannot use {predicate} as a given; the predicates are {known}")
+
+
+def _check_predicate(predicate: sp.Predicate, operand: sp.Basic) -> None:
+    shape = shape_of(operand)
+    if predicate in SQUARE_PREDICATES and shape and not same_size(*shape):
+        raise ShapeError(f"{predicate} needs a square matrix, not {describe(operand)}")
+
+
+def _check_sides(lhs: sp.Basic, rhs: sp.Basic, ordered: bool) -> None:
+    shapes = shape_of(lhs), shape_of(rhs)
+    for side, shape in zip((lhs, rhs), shapes, strict=True):
+        if ordered and not same_shape(shape, None):
+            raise ShapeError(f"an inequality compares scalars, not {describe(side)}")
+    if not same_shape(*shapes) and sp.S.Zero not in (lhs, rhs):
+        raise ShapeError(f"cannot compare {describe(lhs)} with {describe(rhs)}")
+
+
+def _check_names(claim: Claim) -> None:
+    """Two symbols that print alike would make a counterexample unreadable, and are a slip."""
+    seen: dict[tuple[str, bool], sp.Basic] = {}
+    for node in claim.nodes:
+        if node is sp.nan or node is sp.zoo:
+            raise UndefinedError(f"the claim holds {node}: SymPy met a division by zero or log(0)")
+        if _is_symbol(node) and not isinstance(node, sp.Dummy):
+            twin = seen.setdefault((node.name, node.is_Matrix), node)
+            if twin != node:
+                what = "shapes" if node.is_Matrix else "assumptions"
+                raise InputError(f"two symbols are named {node.name}, with different {what}")
+    for size in claim.sizes:
+        if size.is_positive is False or size.is_integer is False:
+            raise ContradictionError(f"{size} is a size, so it must be a positive integer")
+
+
+def _exact(expr: sp.Basic) -> sp.Basic:
+    shape_of(expr)
+    floats = {node for node in subexpressions(expr) if isinstance(node, sp.Float)}
+    if not floats:
+        return expr
+    return substitute(expr, {number: _decimal(number) for number in floats})
+
+
+def _decimal(number: sp.Float) -> sp.Rational:
+    """The shortest decimal that reads back as this double, or all the digits of a longer float."""
+    is_double = sp.Float(float(number)) == number
+    return sp.Rational(repr(float(number)) if is_double else str(number))
+
+
+def _is_symbol(node: sp.Basic) -> bool:
+    return isinstance(node, sp.Symbol | sp.MatrixSymbol)
