@@ -1,0 +1,45 @@
+"""Fixtures for what lies outside the project: absent, it skips a test here and fails it in CI."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+pytest_plugins = ["pytester"]
+
+
+def missing(reason):
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public data sets that lies beside the checkout."""
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        missing("the data folder ../shared is not there")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Find an outside program: `program("gcc")` is its path."""
+    return lambda name: shutil.which(name) or missing(f"{name} is not installed")
+
+
+@pytest.fixture(scope="session")
+def command():
+    """Run the command line in a fresh process: `command("verify", path)`."""
+
+    def run(*args, **options):
+        line = [sys.executable, "-m", "eefsym", *map(str, args)]
+        return subprocess.run(line, capture_output=True, encoding="utf-8", timeout=300, **options)
+
+    return run
