@@ -1,0 +1,328 @@
+"""SymPy expressions as LaTeX, in the notation of signal processing papers.
+
+Nothing is evaluated or cancelled on the way, and what is printed reads back to an equal
+expression. SymPy's own printer serves for the special functions, sums and sets.
+"""
+
+from collections.abc import Iterable, Sequence
+from decimal import Context, Decimal
+from typing import Any
+
+import sympy as sp
+from sympy import Q
+from sympy.core.function import AppliedUndef
+from sympy.printing.latex import LatexPrinter
+
+from eefsym.algebra.claim import read_expression, read_givens
+from eefsym.algebra.shapes import check_depth, shape_of
+from eefsym.errors import InputError, LimitError
+from eefsym.tex.printer_names import name_symbols, read_name
+
+MAX_LENGTH = 1_000_000
+
+_RELATIONS = {"==": "=", "!=": r"\neq", ">": ">", ">=": r"\geq", "<": "<", "<=": r"\leq"}
+_PROPERTIES = {Q.fullrank: "of full rank", Q.hermitian: "Hermitian"}
+_OPERATORS = {
+    sp.log: r"\ln",
+    sp.exp: r"\exp",
+    sp.Trace: r"\operatorname{tr}",
+    sp.Determinant: r"\det",
+    sp.re: r"\operatorname{Re}",
+    sp.im: r"\operatorname{Im}",
+    sp.Max: r"\max",
+    sp.Min: r"\min",
+}
+# These reach as far to the right as they can, so they need brackets inside a sum or product.
+_OPEN_ENDED = (sp.Derivative, sp.Limit, sp.Sum, sp.Product, sp.Integral, sp.Piecewise, sp.Mod)
+_ENCLOSED = (sp.Identity, sp.OneMatrix, sp.ZeroMatrix, sp.MatrixBase, sp.BlockMatrix, sp.Abs)
+
+
+def latex(expr: object, given: Iterable[object] = ()) -> str:
+    r"""LaTeX for an expression, an equation or a predicate, followed by its conditions.
+
+    >>> N = sp.Symbol("N", integer=True, positive=True)
+    >>> x, P = sp.MatrixSymbol("x", N, 1), sp.MatrixSymbol("P_H", N, N)
+    >>> print(latex(sp.Trace(x.T * P * x) / sp.Symbol("sigma") ** 2))
+    \frac{\mathbf{x}^{\mathsf{T}} \mathbf{P}_{H} \mathbf{x}}{\sigma^{2}}
+    >>> eta = sp.Symbol("eta_hat")
+    >>> print(latex(N / 2 * sp.log(1 - eta), given=[eta < 1]))
+    \frac{N}{2} \ln\left(1 - \hat{\eta}\right), \qquad \hat{\eta} < 1
+    """
+    if hasattr(expr, "_latex") and not isinstance(expr, sp.Basic):
+        subject, parts = expr, [v for v in vars(expr).values() if isinstance(v, sp.Basic)]
+    else:
+        subject = expr if isinstance(expr, sp.Basic) else read_expression(expr)
+        parts = [subject]
+    conditions = read_givens(given)
+    printer = Printer([*parts, *conditions])
+    tail = r", \quad ".join(map(printer.doprint, conditions))
+    return printer.doprint(subject) + (tail and rf", \qquad {tail}")
+
+
+def bracket(text: str) -> str:
+    return rf"\left({text}\right)"
+
+
+class Printer(LatexPrinter):
+    """Prints formulas that stand together, in which no two symbols may look alike."""
+
+    def __init__(self, context: Sequence[sp.Basic]) -> None:
+        super().__init__()
+        for expr in context:
+            check_depth(expr)
+        self._names = name_symbols(context)
+        self._printed: dict[sp.Basic, str] = {}
+
+    def _print(self, expr: Any, **options: Any) -> str:
+        if options or not isinstance(expr, sp.Basic):
+            return super()._print(expr, **options)
+        if expr not in self._printed:
+            text = self._own(expr) or super()._print(expr)
+            if len(text) > MAX_LENGTH:
+                raise LimitError(f"a formula is over {MAX_LENGTH:,} characters; name its parts")
+            self._printed[expr] = text
+        return self._printed[expr]
+
+    def _own(self, expr: sp.Basic) -> str | None:
+        """The text of a node that is not left to SymPy's printer."""
+        show = self._print
+        match expr:
+            case sp.Symbol() | sp.MatrixSymbol():
+                return str(self._names.get(expr) or read_name(expr.name, expr.is_Matrix))
+            case sp.Float():
+                digits, _, power = f"{_decimal(expr):g}".partition("e")
+                return digits + (power and rf" \cdot 10^{{{int(power)}}}")
+            case sp.Rational() if expr.is_negative:
+                return "-" + show(-expr)
+            case sp.S.ImaginaryUnit:
+                return r"\mathrm{i}"
+            case sp.S.Exp1:
+                return r"\exp" + bracket("1")
+            case sp.Identity():
+                return rf"\mathbf{{I}}_{{{show(expr.rows)}}}"
+            case sp.OneMatrix() | sp.ZeroMatrix():
+                sizes = expr.shape[:1] if expr.cols == 1 else expr.shape
+                size = r" \times ".join(map(self._factor if sizes[1:] else show, sizes))
+                return rf"\mathbf{{{int(isinstance(expr, sp.OneMatrix))}}}_{{{size}}}"
+            case sp.MatrixBase() | sp.BlockMatrix():
+                rows = (expr if isinstance(expr, sp.MatrixBase) else expr.blocks).tolist()
+                return _environment("bmatrix", [map(show, row) for row in rows])
+            case sp.Add():
+                return self._sum(expr)
+            case sp.Mul():
+                return self._product(expr)
+            case sp.Pow() if _is_reciprocal(expr):
+                return self._product(expr)
+            case sp.Pow() | sp.MatPow():
+                return self._power(expr.base, expr.exp)
+            case sp.Transpose() | sp.transpose():
+                return self._base(expr.args[0]) + r"^{\mathsf{T}}"
+            case sp.Adjoint() | sp.adjoint():
+                return self._base(expr.args[0]) + r"^{\mathsf{H}}"
+            case sp.conjugate():
+                return rf"\overline{{{show(expr.args[0])}}}"
+            case sp.KroneckerProduct() | sp.HadamardProduct():
+                sign = r" \otimes " if isinstance(expr, sp.KroneckerProduct) else r" \odot "
+                return sign.join(self._factor(arg) for arg in expr.args)
+            case sp.Trace() if _is_inner_product(expr):
+                return show(expr.arg)
+            case sp.log() if len(expr.args) == 2:
+                return self._fraction(*(r"\ln" + bracket(show(arg)) for arg in expr.args))
+            case _ if type(expr) in _OPERATORS:
+                return _OPERATORS[type(expr)] + self._arguments(expr)
+            case AppliedUndef():
+                return str(read_name(expr.name)) + self._arguments(expr)
+            case sp.Integral() if all(len(limit) == 1 for limit in expr.limits):
+                measure = "".join(rf" \, \mathrm{{d}}{show(x)}" for (x,) in expr.limits)
+                return r"\int " * len(expr.limits) + self._term(expr.function) + measure
+            case sp.Abs():
+                return rf"\left|{show(expr.args[0])}\right|"
+            case sp.Derivative():
+                text = show(expr.expr)
+                for variable in expr.variables:
+                    text = self._fraction(r"\partial", rf"\partial {show(variable)}") + bracket(
+                        text
+                    )
+                return text
+            case sp.Limit():
+                body, variable, point, side = expr.args
+                arrow = show(point)
+                if not point.is_infinite and str(side) != "+-":
+                    arrow = f"{self._base(point)}^{{{side}}}"
+                return rf"\lim_{{{show(variable)} \to {arrow}}}" + bracket(show(body))
+            case sp.Piecewise():
+                return _environment("cases", [self._case(*pair) for pair in expr.args])
+            case sp.core.relational.Relational():
+                return f"{show(expr.lhs)} {_RELATIONS[expr.rel_op]} {show(expr.rhs)}"
+            case sp.AppliedPredicate():
+                return self._predicate(expr)
+        return None
+
+    def _sum(self, expr: sp.Add) -> str:
+        terms = [self._term(term) for term in expr.args]
+        if not isinstance(expr, sp.MatAdd):
+            # SymPy keeps no order among scalars. Write 1 + x, l - p, and logarithms last.
+            terms.sort(
+                key=lambda term: (
+                    term[0] == "-",
+                    r"\ln" in term,
+                    term.lstrip("-").isdigit() == (term[0] == "-"),
+                )
+            )
+        elif terms[0][0] == "-":
+            terms.sort(key=lambda term: term[0] == "-")
+        first, *rest = terms
+        return first + "".join(f" - {t[1:]}" if t[0] == "-" else f" + {t}" for t in rest)
+
+    def _term(self, term: sp.Basic) -> str:
+        text = self._print(term)
+        return bracket(text) if isinstance(term, (sp.Add, *_OPEN_ENDED)) else text
+
+    def _product(self, expr: sp.Basic) -> str:
+        """A sign, a fraction of the plain scalars, then functions, tall sums and matrices."""
+        negative, above, below, matrices = _sort_factors(expr)
+        if not below:
+            calls = [factor for factor in above if _is_call(factor)]
+            plain = [factor for factor in above if not _is_call(factor)]
+            return "-" * negative + self._row([*plain, *calls, *matrices], alone=False)
+        is_ratio = any(map(_is_call, below))
+        outside = [f for f in above if not is_ratio and (_is_call(f) or self._is_tall(f))]
+        inside = [factor for factor in above if factor not in outside]
+        text = self._fraction(self._row(inside, alone=True), self._row(below, alone=True))
+        rest = [*outside, *matrices]
+        return "-" * negative + (f"{text} {self._row(rest, alone=False)}" if rest else text)
+
+    def _row(self, factors: list[sp.Basic], alone: bool) -> str:
+        """Factors side by side. One that is `alone` above or below a bar needs no brackets."""
+        if not factors or (alone and len(factors) == 1):
+            return self._print(factors[0]) if factors else "1"
+        # x'y z is clear enough, but x'y A would read as a product whose shapes do not fit.
+        crowded = sum(_is_inner_product(f) or bool(shape_of(f)) for f in factors) > 1
+        text = ""
+        for factor in factors:
+            bare = _is_inner_product(factor) and not crowded and self._print(factor)[0] != "-"
+            part = self._print(factor) if bare else self._factor(factor)
+            if text and (part[0].isdigit() or part.startswith(r"\frac")):
+                text += r" \cdot"
+            elif text and any(t.startswith(r"\mathrm{") for t in (part, text.split()[-1])):
+                text += r" \,"
+            text = f"{text} {part}".lstrip()
+        return text
+
+    def _factor(self, expr: sp.Basic) -> str:
+        text = self._print(expr)
+        compound = (sp.Add, sp.Mul, sp.KroneckerProduct, sp.HadamardProduct, *_OPEN_ENDED)
+        needs_brackets = isinstance(expr, compound) or _is_inner_product(expr) or text[0] == "-"
+        return bracket(text) if needs_brackets else text
+
+    def _base(self, expr: sp.Basic) -> str:
+        """The operand of a superscript."""
+        text = self._print(expr)
+        if isinstance(expr, sp.Symbol | sp.MatrixSymbol):
+            return bracket(text) if "^" in text else text
+        bare = isinstance(expr, _ENCLOSED) or expr is sp.pi or text.isdigit()
+        return text if bare else bracket(text)
+
+    def _power(self, base: sp.Basic, exponent: sp.Basic) -> str:
+        if exponent == sp.S.Half and not shape_of(base):
+            return rf"\sqrt{{{self._print(base)}}}"
+        text = str(exponent) if exponent.is_Rational else self._print(exponent)
+        if text.lstrip("-") in (
+            "T",
+            "H",
+            r"\mathrm{T}",
+            r"\mathrm{H}",
+            r"\mathsf{T}",
+            r"\mathsf{H}",
+        ):
+            text = f"({text})"  # A power, where a reader expects a transpose.
+        return f"{self._base(base)}^{{{text}}}"
+
+    def _fraction(self, above: str, below: str) -> str:
+        return rf"\frac{{{above}}}{{{below}}}"
+
+    def _is_tall(self, factor: sp.Basic) -> bool:
+        return any(mark in self._print(factor) for mark in (r"\frac", r"\begin", r"\ln"))
+
+    def _arguments(self, call: sp.Basic) -> str:
+        """A conditional density says how many of its last arguments stand after the bar."""
+        texts = [self._print(arg) for arg in call.args]
+        bar = len(texts) - getattr(call.func, "conditioned", 0)
+        return bracket(r" \mid ".join(filter(None, map(", ".join, (texts[:bar], texts[bar:])))))
+
+    def _case(self, value: sp.Basic, condition: sp.Basic) -> tuple[str, str]:
+        if condition is sp.true:
+            return self._print(value), r"\text{otherwise}"
+        return self._print(value), r"\text{if } " + self._print(condition)
+
+    def _predicate(self, expr: sp.AppliedPredicate) -> str:
+        if expr.function == Q.positive_definite:
+            return self._print(expr.arguments[0]) + r" \succ 0"
+        name = _PROPERTIES.get(expr.function, str(expr.function.name).replace("_", " "))
+        if not name.replace(" ", "").isalpha():
+            raise InputError(f"cannot print the predicate {name!r}")
+        return ", ".join(map(self._print, expr.arguments)) + rf" \text{{ {name}}}"
+
+
+def _sort_factors(expr: sp.Basic) -> tuple[bool, list[sp.Basic], list[sp.Basic], list[sp.Basic]]:
+    """Whether a product is negated; its scalars above and below the bar; and its matrices."""
+    negative = False
+    above: list[sp.Basic] = []
+    below: list[sp.Basic] = []
+    matrices: list[sp.Basic] = []
+    pending = list(reversed(expr.args)) if isinstance(expr, sp.Mul) else [expr]
+    while pending:
+        factor = pending.pop()
+        if shape_of(factor):
+            matrices.append(factor)
+        elif isinstance(factor, sp.Mul):
+            pending.extend(reversed(factor.args))
+        elif factor.is_Number:
+            negative ^= bool(factor.is_extended_negative)
+            top, bottom = abs(factor).as_numer_denom()
+            above[:0] = [top] * (top is not sp.S.One)
+            below[:0] = [bottom] * (bottom is not sp.S.One)
+        elif _is_reciprocal(factor):
+            base, exponent = factor.base, -factor.exp
+            below.append(base if exponent == 1 else sp.Pow(base, exponent, evaluate=False))
+        else:
+            above.append(factor)
+    return negative, sorted(above, key=_rank), sorted(below, key=_rank), matrices
+
+
+def _rank(factor: sp.Basic) -> int:
+    """Write 2 pi N (1 + k) x'x in that order."""
+    base = factor.base if isinstance(factor, sp.Pow) else factor
+    if base.is_Atom:
+        return 0 if factor.is_Number else 1 if factor.is_number else 2
+    return 4 if _is_inner_product(base) else 3
+
+
+def _is_reciprocal(expr: sp.Basic) -> bool:
+    is_scalar_power = isinstance(expr, sp.Pow) and not shape_of(expr)
+    return is_scalar_power and expr.exp.is_Rational and expr.exp.is_negative
+
+
+def _is_inner_product(expr: sp.Basic) -> bool:
+    """Whether this is the trace of a 1 x 1 product, which papers write with no trace."""
+    return (
+        isinstance(expr, sp.Trace)
+        and isinstance(expr.arg, sp.MatMul)
+        and shape_of(expr.arg) == (1, 1)
+    )
+
+
+def _is_call(expr: sp.Basic) -> bool:
+    calls = (sp.Function, *_OPERATORS, *_OPEN_ENDED)
+    return isinstance(expr, calls) and not _is_inner_product(expr)
+
+
+def _environment(name: str, rows: Iterable[Iterable[str]]) -> str:
+    body = r" \\ ".join(" & ".join(row) for row in rows)
+    return rf"\begin{{{name}}} {body} \end{{{name}}}"
+
+
+def _decimal(number: sp.Float) -> Decimal:
+    """The decimal that the prover takes a float for."""
+    exact = read_expression(number)
+    return Context(prec=len(str(exact.p)) + 3 * len(str(exact.q))).divide(exact.p, exact.q)
