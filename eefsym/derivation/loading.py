@@ -1,0 +1,134 @@
+"""Run a Python file to collect its derivation, and find the files that ship with eefsym."""
+
+import sys
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from itertools import groupby
+from os import PathLike
+from pathlib import Path
+from types import ModuleType
+
+from eefsym.derivation.builder import Derivation
+from eefsym.derivation.model import Document, Entry, Heading, Kernel, Misprint, MonteCarlo, Place
+from eefsym.errors import InputError
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+
+
+def load(path: str | PathLike[str]) -> Document:
+    """Run a Python file, and return the derivation that it states. Nothing is checked yet.
+
+    The file may import its neighbours. Any failure is an `InputError` with the file and line.
+    """
+    return load_all([path])[0]
+
+
+def load_all(paths: Iterable[str | PathLike[str]]) -> list[Document]:
+    """Load several files. Neighbours that import each other are run once."""
+    documents = []
+    for folder, files in groupby(map(Path, paths), key=lambda path: path.resolve().parent):
+        # Standard output is kept for results: a stray print must not corrupt `--json`.
+        with _importing_from(folder), redirect_stdout(sys.stderr):
+            documents += [_load(file) for file in files]
+    return documents
+
+
+def bundled_paths() -> list[Path]:
+    """The files that ship with eefsym: those named in `contents.txt` in its order, then the rest."""
+    installed = _PACKAGE / "derivations"
+    folder = installed if installed.is_dir() else _PACKAGE.parent / "derivations"
+    listed = [folder / name for name in (folder / "contents.txt").read_text("utf-8").split()]
+    return listed + sorted(set(folder.glob("[!_]*.py")) - set(listed))
+
+
+def bundled() -> list[Document]:
+    """The derivations of the paper, the lecture and the further results, in reading order."""
+    return load_all(bundled_paths())
+
+
+def _load(path: Path) -> Document:
+    try:
+        source = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read the file: {error.strerror}", str(path)) from None
+    try:
+        document = _collect(_execute(path, source), path)
+    except (Exception, SystemExit) as error:
+        raise _located(error, path) from error
+    if not (document.steps or any(map(document.of, (Misprint, Kernel, MonteCarlo)))):
+        raise InputError(
+            "no steps found; at the top level write d = ee.Derivation(title), "
+            "then d.step(id, lhs, rhs)",
+            str(path),
+        )
+    return document
+
+
+def _execute(path: Path, source: bytes) -> ModuleType:
+    module = sys.modules.get(path.stem)
+    if module is None or _file_of(module) != path.resolve():
+        module = ModuleType(path.stem)
+        module.__file__ = str(path.resolve())
+        sys.modules.setdefault(path.stem, module)
+        exec(compile(source, str(path), "exec"), vars(module))
+    return module
+
+
+def _collect(module: ModuleType, path: Path) -> Document:
+    """The file's own derivations, leaving out those that it imported, as one document."""
+    values = (value for value in vars(module).values() if isinstance(value, Derivation))
+    own = [d.document for d in dict.fromkeys(values) if d.file.resolve() == path.resolve()]
+    if len(own) == 1:
+        return Document(own[0].title, path, own[0].entries)
+    entries: list[Entry] = []
+    for part in own:
+        if part.entries:
+            start = Place(str(path), part.entries[0].place.line)
+            entries += [Heading(place=start, text=part.title), *part.entries]
+    return Document(path.stem, path, tuple(entries))
+
+
+@contextmanager
+def _importing_from(folder: Path) -> Iterator[None]:
+    """Let files import their neighbours, and forget them after: another folder has its own."""
+    before, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
+    sys.path.insert(0, str(folder))
+    sys.path_importer_cache.pop(str(folder), None)
+    # Bytecode is matched to its source by the second, so a quick edit could go unnoticed.
+    sys.dont_write_bytecode = True
+    try:
+        yield
+    finally:
+        sys.dont_write_bytecode = wrote_bytecode
+        sys.path.remove(str(folder))
+        for name in set(sys.modules) - before:
+            if _file_of(sys.modules[name]) == folder / f"{name}.py":
+                del sys.modules[name]
+
+
+def _file_of(module: ModuleType) -> Path | None:
+    file = getattr(module, "__dict__", {}).get("__file__")
+    return Path(file) if file else None
+
+
+def _located(error: BaseException, path: Path) -> InputError:
+    """The error in one line, placed at the innermost line that the user wrote."""
+    if isinstance(error, InputError) and error.place:
+        return error
+    if isinstance(error, SyntaxError):
+        return InputError(
+            f"SyntaxError: {error.msg}", f"{error.filename or path}:{error.lineno or 1}"
+        )
+    folder = path.resolve().parent
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [
+        frame
+        for frame in frames
+        if Path(frame.filename).resolve().parent == folder and frame.filename[0] != "<"
+    ]
+    place = f"{own[-1].filename}:{own[-1].lineno}" if own else str(path)
+    cause = " ".join(str(error).split())
+    if isinstance(error, InputError):
+        return type(error)(cause, place)
+    return InputError(f"{type(error).__name__}: {cause}".removesuffix(": "), place)

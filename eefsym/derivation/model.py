@@ -1,0 +1,172 @@
+"""What a derivation holds, as frozen data. Python files and LaTeX documents both become this.
+
+Entries compare by identity: two steps that say the same thing are still two steps.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import sympy as sp
+
+from eefsym.algebra.claim import Claim
+from eefsym.probability.densities import Density
+
+Sign = Literal["==", "!=", ">=", ">", "<=", "<", "->"]
+
+
+@dataclass(frozen=True)
+class Place:
+    """A line of a source file. It prints as `file:line`, which editors can follow."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Entry:
+    """Anything in a document. `text` is the author's prose: plain text, never markup."""
+
+    place: Place
+    id: str = ""
+    text: str = ""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Step(Entry):
+    """A claim to settle, written `left sign right`. After `->`, `left` is a `Limit`.
+
+    `using` names the theorems by which the author computed a side, `densities` the general
+    densities that the claim speaks of, and `source` is the LaTeX that it was read from.
+    """
+
+    claim: Claim
+    sign: Sign = "=="
+    using: tuple[str, ...] = ()
+    densities: tuple[Density, ...] = ()
+    source: str = ""
+
+    @property
+    def left(self) -> sp.Basic:
+        return self.claim.rhs if self.sign in ("<", "<=") else self.claim.lhs
+
+    @property
+    def right(self) -> sp.Basic:
+        return self.claim.lhs if self.sign in ("<", "<=") else self.claim.rhs
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Unread(Entry):
+    """A step that could not be made into a claim; `ill_formed` if its shapes do not fit."""
+
+    reason: str
+    ill_formed: bool = False
+    source: str = ""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Definition(Entry):
+    """`lhs` stands for `rhs`, or what `text` says. Without an id it is only notation."""
+
+    lhs: sp.Basic | None = None
+    rhs: sp.Basic | None = None
+    source: str = ""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Cited(Entry):
+    """A statement that is taken from elsewhere, and not checked."""
+
+    lhs: sp.Basic | None = None
+    rhs: sp.Basic | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Chain(Entry):
+    """Lines that each continue the one before. `whole` claims that the two ends are related."""
+
+    lines: tuple[Step | Unread, ...]
+    whole: Step | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Misprint(Entry):
+    """A statement that is expected to fail as printed, and its correction."""
+
+    printed: Step | Unread
+    correction: Step
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Note(Entry):
+    """A remark."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Heading(Entry):
+    """The start of a section, whose title is `text`."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Kernel(Entry):
+    """A formula to generate code for. `expr` and `given` hold no abbreviation but the `args`."""
+
+    name: str
+    args: tuple[sp.Basic, ...]
+    expr: sp.Basic
+    given: tuple[sp.Basic, ...] = ()
+    doc: str = ""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MonteCarlo(Entry):
+    """A numeric cross-check, which `eefsym.oracle` describes and runs."""
+
+    check: Any
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Plot(Entry):
+    """Labelled curves, each a scalar in `variable` alone, from `start` to `stop`."""
+
+    variable: sp.Symbol
+    start: float
+    stop: float
+    curves: tuple[tuple[str, sp.Basic], ...]
+    ylabel: str = ""
+    logx: bool = False
+
+
+AnyStep = Step | Unread | Definition | Cited
+Kind = TypeVar("Kind", bound=Entry)
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    """The entries of one file, in source order."""
+
+    title: str
+    file: Path
+    entries: tuple[Entry, ...]
+
+    def of(self, kind: type[Kind]) -> tuple[Kind, ...]:
+        """The top-level entries of one kind, such as `Kernel`."""
+        return tuple(entry for entry in self.entries if isinstance(entry, kind))
+
+    @property
+    def steps(self) -> tuple[AnyStep, ...]:
+        """All that gets a status, but for misprints. A chain's lines come before its `whole`."""
+        return tuple(step for entry in self.entries for step in _steps(entry))
+
+
+def _steps(entry: Entry) -> Iterator[AnyStep]:
+    if isinstance(entry, Chain):
+        yield from entry.lines
+        if entry.whole:
+            yield entry.whole
+    elif isinstance(entry, Step | Unread | Cited) or (isinstance(entry, Definition) and entry.id):
+        yield entry

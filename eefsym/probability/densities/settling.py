@@ -1,0 +1,120 @@
+"""Settle a claim about general densities: prove a reduction of it, or refute an instance."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from eefsym import proof
+from eefsym.algebra.build import substitute
+from eefsym.algebra.claim import Claim
+from eefsym.errors import InputError, UnsupportedError
+from eefsym.probability.densities.density import Density, with_ancestors
+from eefsym.probability.densities.instances import instance
+from eefsym.probability.densities.reduction import reductions
+from eefsym.proof import Status, Verdict
+from eefsym.proof.budget import Budget
+
+_INSTANCES = 3
+# These bind a variable, or look beyond one point, so they have no pointwise reading.
+_NOT_POINTWISE = (sp.Derivative, sp.Limit, sp.Sum, sp.Product, sp.Subs, sp.MatrixExpr)
+
+
+def check_densities(claim: Claim, densities: Iterable[Density], timeout: float = 10) -> Verdict:
+    """Settle a claim for all positive densities at which its integrals converge absolutely.
+
+    The certificate is that of the pointwise claim; `rules` names what leads from there.
+
+    >>> from eefsym.algebra.claim import make_claim
+    >>> x = sp.Symbol("x", real=True)
+    >>> p, q = Density("p", x), Density("q", x)
+    >>> print(check_densities(make_claim(p.kl(q), q.kl(p)), [p, q]).status)
+    refuted
+    """
+    family, budget = with_ancestors(densities), Budget(timeout)
+    plain = _spelled_out(claim)
+    _check_supported(plain, family)
+
+    def holds(pointwise: Claim) -> Verdict:
+        return proof.decide(pointwise, max(budget.remaining, 0) / 3)
+
+    for tried, reduction in enumerate(reductions(plain, family, lambda same: bool(holds(same)))):
+        if verdict := holds(reduction.claim):
+            used = [p.pdf for p in family if claim.holds(p.function)]
+            return replace(
+                verdict,
+                claim=claim,
+                conditions=tuple(sp.Gt(pdf, 0, evaluate=False) for pdf in used)
+                + verdict.conditions,
+                rules=reduction.rules + verdict.rules,
+                detail="for positive densities, where each integral converges absolutely",
+            )
+        if tried == 0 and (refutation := _refute(claim, plain, family, budget)) is not None:
+            return refutation
+        if budget.remaining <= 0:
+            break
+    detail = "the density rules found no pointwise claim that the prover could settle"
+    return Verdict(Status.UNDECIDED, claim, detail=detail)
+
+
+def _refute(
+    claim: Claim, plain: Claim, family: tuple[Density, ...], budget: Budget
+) -> Verdict | None:
+    # A named integral may assume a sign of its own, which a counterexample has to meet.
+    named = [
+        sp.Eq(name, body, evaluate=False)
+        for name, body in _meanings(claim).items()
+        if name.assumptions0.items() - sp.Dummy(real=True).assumptions0.items()
+    ]
+    for seed in range(_INSTANCES):
+        found = instance(replace(plain, given=(*plain.given, *named)), family, seed)
+        if found is None:
+            return None
+        try:
+            verdict = proof.decide(found[0], max(budget.remaining, 0) / 6)
+        except InputError:  # These densities leave a side undefined, or a given false.
+            continue
+        if verdict.status is Status.REFUTED:
+            values = {**found[1], **(verdict.counterexample or {})}
+            return replace(verdict, claim=claim, counterexample=values)
+    return None
+
+
+def _meanings(claim: Claim) -> dict[sp.Basic, sp.Basic]:
+    meanings: dict[sp.Basic, sp.Basic] = {}
+    for name, body in claim.definitions.items():
+        meanings[name] = substitute(body, meanings)
+    return meanings
+
+
+def _spelled_out(claim: Claim) -> Claim:
+    """Write out every name, since under an integral a name hides what it depends on."""
+    meanings = _meanings(claim)
+    definitions = [{name, body} for name, body in claim.definitions.items()]
+    facts = [g for g in claim.given if not (isinstance(g, sp.Eq) and set(g.args) in definitions)]
+    lhs, rhs, *given = (substitute(part, meanings) for part in (claim.lhs, claim.rhs, *facts))
+    return replace(claim, lhs=lhs, rhs=rhs, given=tuple(given))
+
+
+def _check_supported(claim: Claim, family: tuple[Density, ...]) -> None:
+    variables = {v for density in family for v in density.variables + density.given}
+    own_form = {density.function: density.pdf for density in family}
+    if claim.is_complex or claim.holds(*_NOT_POINTWISE):
+        raise UnsupportedError("a step on general densities takes real scalars and integrals only")
+    for given in claim.given:
+        if given.has(AppliedUndef, sp.Integral, *variables):
+            raise UnsupportedError(f"the given {given} constrains a density or its variable")
+    for node in claim.nodes:
+        if isinstance(node, AppliedUndef) and own_form.get(node.func, node) != node:
+            raise UnsupportedError(f"write {node} at its own variables, as {own_form[node.func]}")
+        if isinstance(node, sp.Integral) and not _over_whole_spaces(node, variables):
+            raise UnsupportedError(
+                f"{node} must run once over variables of densities, from -oo to oo"
+            )
+
+
+def _over_whole_spaces(integral: sp.Integral, variables: set[sp.Symbol]) -> bool:
+    whole = all(limit[1:] == (-sp.oo, sp.oo) for limit in integral.limits)
+    over = integral.variables
+    return whole and len(set(over)) == len(over) and set(over) <= variables
