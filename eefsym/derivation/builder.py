@@ -2,9 +2,9 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
+from contextvars import ContextVar
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import Any, get_args
 
 import sympy as sp
 
@@ -13,12 +13,15 @@ from eefsym.algebra.build import as_scalar
 from eefsym.algebra.claim import make_claim, read_expression
 from eefsym.algebra.shapes import shape_of
 from eefsym.derivation import model
-from eefsym.derivation.context import Context, Givens, symbols_in
+from eefsym.derivation.chains import ChainBuilder
+from eefsym.derivation.context import Context, Givens, Using, caller, symbols_in
 from eefsym.derivation.model import Document, Entry, Place, Sign, Step
 from eefsym.errors import InputError, ShapeError
 
-Using = str | Iterable[str]
 _INEQUALITIES = tuple(sign for sign in get_args(Sign) if sign not in ("==", "->"))
+
+# While a file loads, it hears of each new derivation, so that none is lost with its variable.
+on_creation: ContextVar[Callable[["Derivation"], None]] = ContextVar("on_creation")
 
 
 class Derivation:
@@ -35,11 +38,13 @@ class Derivation:
     """
 
     def __init__(self, title: str = "") -> None:
-        self.file = Path(_caller().file)
+        self.file = Path(caller().file)
         self.title = str(title) or self.file.stem
         self._context = Context()
         self._entries: list[Entry | ChainBuilder] = []
         self._places: dict[str, Place] = {}
+        if announce := on_creation.get(None):
+            announce(self)
 
     @property
     def document(self) -> Document:
@@ -55,7 +60,7 @@ class Derivation:
 
     def assume(self, *given: object) -> None:
         """Add givens, or general densities, to every later step that they bear on."""
-        self._context = self._context.assuming(given)
+        self._context = self._context.for_step(given)
 
     def let(self, name: str | sp.Basic, meaning: object, *, id: str = "", text: str = "") -> Any:
         """Give an expression a name that later steps may use, and return its symbol."""
@@ -98,8 +103,8 @@ class Derivation:
         using: Using = (),
     ) -> None:
         """Claim that two sides are equal. `using` names theorems by which one was computed."""
-        context = self._context.assuming(given)
-        self._entries.append(_step(self._head(id, text), context, lhs, "==", rhs, using))
+        context = self._context.for_step(given)
+        self._entries.append(context.step(self._head(id, text), lhs, "==", rhs, using))
 
     def inequality(
         self,
@@ -115,14 +120,14 @@ class Derivation:
         """Claim that two scalars are related by `>=`, `>`, `<=`, `<` or `!=`."""
         if sign not in _INEQUALITIES:
             raise InputError(f"the sign of an inequality is one of {', '.join(_INEQUALITIES)}")
-        context = self._context.assuming(given)
-        self._entries.append(_step(self._head(id, text), context, lhs, sign, rhs, using))
+        context = self._context.for_step(given)
+        self._entries.append(context.step(self._head(id, text), lhs, sign, rhs, using))
 
     def chain(
         self, id: str, start: object, *, given: Givens = (), text: str = "", using: Using = ()
     ) -> "ChainBuilder":
         """Begin a displayed chain. Its lines are `id.1`, `id.2`, ...; `id` joins its two ends."""
-        chain = ChainBuilder(self._head(id, text), self._context.assuming(given), start, using)
+        chain = ChainBuilder(self._head(id, text), self._context.for_step(given), start, using)
         self._entries.append(chain)
         return chain
 
@@ -140,15 +145,15 @@ class Derivation:
 
         Pass `printed` as a lambda if SymPy refuses to build it because its shapes do not fit.
         """
-        head, context = self._head(id, text), self._context.assuming(given)
+        head, context = self._head(id, text), self._context.for_step(given)
         part = head | {"text": ""}
-        correction = _step(part, context, lhs, "==", corrected)
+        correction = context.step(part, lhs, "==", corrected)
         wrong: Step | model.Unread
         try:
             build: Callable[[], object] = (
                 printed if inspect.isfunction(printed) else lambda: printed
             )
-            wrong = _step(part, context, lhs, "==", build())
+            wrong = context.step(part, lhs, "==", build())
         except (ShapeError, sp.ShapeError) as error:
             wrong = model.Unread(**part, reason=str(error), ill_formed=True)
         self._entries.append(model.Misprint(**head, printed=wrong, correction=correction))
@@ -180,9 +185,28 @@ class Derivation:
         self._entries.append(kernel)
         return kernel
 
-    def montecarlo(self, id: str, check: object, *, text: str = "") -> None:
-        """Add a numeric cross-check of the step `id`, for `eefsym montecarlo`."""
-        self._entries.append(model.MonteCarlo(place=_caller(), id=id, text=text, check=check))
+    def montecarlo(
+        self,
+        id: str,
+        value: object,
+        *,
+        mean_of: object,
+        over: Mapping[Any, Any],
+        at: Any = ({},),
+        args: Iterable[object] | None = None,
+        given: Givens = (),
+        text: str = "",
+    ) -> None:
+        """For `eefsym montecarlo`: `value`, a kernel or a scalar, is the mean of `mean_of`.
+
+        `over` maps random vectors to their laws, in the order of drawing. `at` lists the cases,
+        each a mapping from symbols to values. A kernel is called with `args`, or its own symbols.
+        """
+        from eefsym.derivation.experiment import experiment
+
+        facts = (*self.given, *Context().assuming(given).facts)
+        check = experiment(value, mean_of=mean_of, over=over, at=at, args=args, given=facts)
+        self._entries.append(model.MonteCarlo(place=caller(), id=id, text=text, check=check))
 
     def plot(
         self,
@@ -201,7 +225,7 @@ class Derivation:
                 raise InputError(f"the curve {label!r} needs a value for {', '.join(unknown)}")
         self._entries.append(
             model.Plot(
-                place=_caller(),
+                place=caller(),
                 text=title,
                 variable=variable,
                 start=float(start),
@@ -219,95 +243,16 @@ class Derivation:
         """The fields that every entry has."""
         if not isinstance(id, str) or not (id or optional):
             raise InputError(f'the first argument is the id of the step, such as "eq1", not {id!r}')
-        place = self._reserve(f"id {id}") if id else _caller()
+        place = self._reserve(f"id {id}") if id else caller()
         return {"id": id, "place": place, "text": " ".join(str(text).split())}
 
     def _reserve(self, name: str) -> Place:
         if name in self._places:
             raise InputError(f"the {name} is already used on line {self._places[name].line}")
-        self._places[name] = _caller()
+        self._places[name] = caller()
         return self._places[name]
-
-
-class ChainBuilder:
-    """Adds lines to a chain. Each method returns the chain, so that calls can follow each other."""
-
-    def __init__(self, head: dict[str, Any], context: Context, start: object, using: Using) -> None:
-        self._head, self._context, self._using = head, context, using
-        self._first = self._last = read_expression(start)
-        self._lines: list[Step] = []
-
-    def equals(self, expr: object, text: str = "") -> Self:
-        """The line before equals `expr`."""
-        return self._add("==", expr, text)
-
-    def at_most(self, expr: object, text: str = "") -> Self:
-        """The line before is no greater than `expr`."""
-        return self._add("<=", expr, text)
-
-    def at_least(self, expr: object, text: str = "") -> Self:
-        """The line before is no less than `expr`."""
-        return self._add(">=", expr, text)
-
-    def tends_to(self, expr: object, variable: sp.Symbol, to: object, text: str = "") -> Self:
-        """The line before tends to `expr` as `variable` goes to `to`."""
-        self._first, self._last = (sp.Limit(e, variable, to) for e in (self._first, self._last))
-        return self._add("->", expr, text)
-
-    def freeze(self) -> model.Chain:
-        """The chain as data."""
-        if not self._lines:
-            raise InputError("a chain needs a line: add .equals(...)", str(self._head["place"]))
-        signs = {line.sign for line in self._lines}
-        order: tuple[Sign, ...] = ("<=", ">=", "->", "==")
-        sign = next(sign for sign in order if sign in signs)
-        whole = _step(self._head, self._context, self._first, sign, self._last, self._using)
-        return model.Chain(**self._head, lines=tuple(self._lines), whole=replace(whole, text=""))
-
-    def _add(self, sign: Sign, expr: object, text: str) -> Self:
-        if {"<=", ">="} <= {sign, *(line.sign for line in self._lines)}:
-            raise InputError("a chain cannot run both up and down; start another")
-        head = {
-            "id": f"{self._head['id']}.{len(self._lines) + 1}",
-            "place": _caller(),
-            "text": text,
-        }
-        using = () if self._lines else self._using
-        self._lines.append(_step(head, self._context, self._last, sign, expr, using))
-        self._last = self._lines[-1].right
-        return self
-
-
-def _step(
-    head: dict[str, Any],
-    context: Context,
-    left: object,
-    sign: Sign,
-    right: object,
-    using: Using = (),
-) -> Step:
-    lhs, rhs = read_expression(left), read_expression(right)
-    densities = context.densities_in(lhs, rhs)
-    given = context.bearing_on(lhs, rhs)
-    match sign:
-        case "<=" | "<":
-            claim = make_claim(rhs, lhs, given, ">=" if sign == "<=" else ">")
-        case "->":
-            claim = make_claim(lhs, rhs, given)
-        case _:
-            claim = make_claim(lhs, rhs, given, sign)
-    rules = (using,) if isinstance(using, str) else tuple(using)
-    return Step(**head, claim=claim, sign=sign, using=rules, densities=densities)
 
 
 def _sides(lhs: object, rhs: object) -> dict[str, Any]:
     sides = {"lhs": lhs, "rhs": rhs}
     return {name: read_expression(side) for name, side in sides.items() if side is not None}
-
-
-def _caller() -> Place:
-    """The line outside this module that made the current call."""
-    frame = inspect.currentframe()
-    while frame and frame.f_globals is globals():
-        frame = frame.f_back
-    return Place(frame.f_code.co_filename, frame.f_lineno) if frame else Place("<unknown>", 0)

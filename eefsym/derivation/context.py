@@ -1,24 +1,32 @@
-"""The assumptions and abbreviations in force at one point of a derivation."""
+"""One point of a derivation: its place, and the assumptions and abbreviations in force there."""
 
+import inspect
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import sympy as sp
 
 from eefsym.algebra.build import substitute
-from eefsym.algebra.claim import read_givens, subexpressions
-from eefsym.probability.densities import Density
+from eefsym.algebra.claim import make_claim, read_expression, read_givens, subexpressions
+from eefsym.derivation.model import Place, Sign, Step
+from eefsym.probability.densities import Density, with_ancestors
 
 Givens = Iterable[object] | sp.Basic | Density
+Using = str | Iterable[str]
 
 
 @dataclass(frozen=True)
 class Context:
-    """Each abbreviation is a pair (symbol, meaning), and uses only earlier ones."""
+    """Each abbreviation is a pair (symbol, meaning), and uses only earlier ones.
+
+    `own` are the facts given to one step, which it keeps whether they bear on it or not.
+    """
 
     facts: tuple[sp.Basic, ...] = ()
     abbreviations: tuple[tuple[sp.Basic, sp.Basic], ...] = ()
     densities: tuple[Density, ...] = ()
+    own: tuple[sp.Basic, ...] = ()
 
     def assuming(self, given: Givens) -> "Context":
         items = (
@@ -26,7 +34,30 @@ class Context:
         )
         densities = tuple(item for item in items if isinstance(item, Density))
         facts = read_givens([item for item in items if not isinstance(item, Density)])
-        return replace(self, facts=self.facts + facts, densities=self.densities + densities)
+        return replace(
+            self, facts=self.facts + facts, densities=with_ancestors(self.densities + densities)
+        )
+
+    def for_step(self, given: Givens) -> "Context":
+        context = self.assuming(given)
+        return replace(context, own=context.facts[len(self.facts) :])
+
+    def step(
+        self, head: dict[str, Any], left: object, sign: Sign, right: object, using: Using = ()
+    ) -> Step:
+        """The step `left sign right`, with the givens and densities that bear on it."""
+        lhs, rhs = read_expression(left), read_expression(right)
+        given = (*self.bearing_on(lhs, rhs, *self.own), *self.own)
+        match sign:
+            case "<=" | "<":
+                claim = make_claim(rhs, lhs, given, ">=" if sign == "<=" else ">")
+            case "->":
+                claim = make_claim(lhs, rhs, given)
+            case _:
+                claim = make_claim(lhs, rhs, given, sign)
+        densities = self.densities if claim.holds(*(p.function for p in self.densities)) else ()
+        rules = (using,) if isinstance(using, str) else tuple(using)
+        return Step(**head, claim=claim, sign=sign, using=rules, densities=densities)
 
     def naming(self, symbol: sp.Basic, meaning: sp.Basic) -> "Context":
         return replace(self, abbreviations=(*self.abbreviations, (symbol, meaning)))
@@ -43,11 +74,6 @@ class Context:
             taken |= new
             reached |= symbols_in(*new)
         return tuple(given for given in known if given in taken)
-
-    def densities_in(self, *exprs: sp.Basic) -> tuple[Density, ...]:
-        """All the general densities, if these expressions mention any of them."""
-        used = symbols_in(*exprs, *self.bearing_on(*exprs))
-        return self.densities if any(p.function in used for p in self.densities) else ()
 
     def spelled_out(self, expr: sp.Basic, keep: Iterable[sp.Basic] = ()) -> sp.Basic:
         """Replace every abbreviation, except those in `keep`, by its meaning."""
@@ -67,3 +93,11 @@ def symbols_in(*exprs: sp.Basic) -> set[object]:
         elif isinstance(node, sp.core.function.AppliedUndef):
             found.add(node.func)
     return found
+
+
+def caller() -> Place:
+    """The line outside this package that made the current call."""
+    frame = inspect.currentframe()
+    while frame and frame.f_globals.get("__package__") == __package__:
+        frame = frame.f_back
+    return Place(frame.f_code.co_filename, frame.f_lineno) if frame else Place("<unknown>", 0)

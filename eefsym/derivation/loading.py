@@ -1,5 +1,6 @@
 """Run a Python file to collect its derivation, and find the files that ship with eefsym."""
 
+import inspect
 import sys
 import traceback
 from collections.abc import Iterable, Iterator
@@ -9,11 +10,12 @@ from os import PathLike
 from pathlib import Path
 from types import ModuleType
 
-from eefsym.derivation.builder import Derivation
+from eefsym.derivation.builder import Derivation, on_creation
 from eefsym.derivation.model import Document, Entry, Heading, Kernel, Misprint, MonteCarlo, Place
 from eefsym.errors import InputError
 
 _PACKAGE = Path(__file__).resolve().parent.parent
+_KEPT = "__derivations__"
 
 
 def load(path: str | PathLike[str]) -> Document:
@@ -35,7 +37,7 @@ def load_all(paths: Iterable[str | PathLike[str]]) -> list[Document]:
 
 
 def bundled_paths() -> list[Path]:
-    """The files that ship with eefsym: those named in `contents.txt` in its order, then the rest."""
+    """The files that ship with eefsym: in the order of `contents.txt`, then any others."""
     installed = _PACKAGE / "derivations"
     folder = installed if installed.is_dir() else _PACKAGE.parent / "derivations"
     listed = [folder / name for name in (folder / "contents.txt").read_text("utf-8").split()]
@@ -58,8 +60,7 @@ def _load(path: Path) -> Document:
         raise _located(error, path) from error
     if not (document.steps or any(map(document.of, (Misprint, Kernel, MonteCarlo)))):
         raise InputError(
-            "no steps found; at the top level write d = ee.Derivation(title), "
-            "then d.step(id, lhs, rhs)",
+            "no steps found; write d = ee.Derivation(title), then d.step(id, lhs, rhs)",
             str(path),
         )
     return document
@@ -67,7 +68,7 @@ def _load(path: Path) -> Document:
 
 def _execute(path: Path, source: bytes) -> ModuleType:
     module = sys.modules.get(path.stem)
-    if module is None or _file_of(module) != path.resolve():
+    if module is None or _file_of(module) != path.resolve() or _KEPT not in vars(module):
         module = ModuleType(path.stem)
         module.__file__ = str(path.resolve())
         sys.modules.setdefault(path.stem, module)
@@ -75,10 +76,18 @@ def _execute(path: Path, source: bytes) -> ModuleType:
     return module
 
 
+def _keep(derivation: Derivation) -> None:
+    """Record a derivation in the module whose top level is running."""
+    frame = inspect.currentframe()
+    while frame and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    if frame:
+        frame.f_globals.setdefault(_KEPT, []).append(derivation)
+
+
 def _collect(module: ModuleType, path: Path) -> Document:
     """The file's own derivations, leaving out those that it imported, as one document."""
-    values = (value for value in vars(module).values() if isinstance(value, Derivation))
-    own = [d.document for d in dict.fromkeys(values) if d.file.resolve() == path.resolve()]
+    own = [derivation.document for derivation in vars(module).get(_KEPT, [])]
     if len(own) == 1:
         return Document(own[0].title, path, own[0].entries)
     entries: list[Entry] = []
@@ -97,9 +106,11 @@ def _importing_from(folder: Path) -> Iterator[None]:
     sys.path_importer_cache.pop(str(folder), None)
     # Bytecode is matched to its source by the second, so a quick edit could go unnoticed.
     sys.dont_write_bytecode = True
+    token = on_creation.set(_keep)
     try:
         yield
     finally:
+        on_creation.reset(token)
         sys.dont_write_bytecode = wrote_bytecode
         sys.path.remove(str(folder))
         for name in set(sys.modules) - before:

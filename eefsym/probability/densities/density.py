@@ -20,7 +20,7 @@ class Density:
     >>> prior, likelihood = Density("pi", t), Density("p", x, given=t)
     >>> evidence = prior.times(likelihood, "p").marginal(x, "m")
     >>> likelihood.kl(evidence)
-    Integral(p(x, t)*log(p(x, t)/m(x)), (x, -oo, oo))
+    Integral(log(p(x, t)/m(x))*p(x, t), (x, -oo, oo))
     """
 
     name: str
