@@ -1,0 +1,69 @@
+"""What an expression needs in order to be defined, in the form of givens."""
+
+from collections.abc import Iterator
+
+import sympy as sp
+from sympy import Q
+
+
+def requirements(*roots: sp.Basic) -> tuple[sp.Basic, ...]:
+    """Conditions that hold wherever all the roots are defined.
+
+    >>> a = sp.Symbol("a", real=True)
+    >>> requirements(sp.log(a) / (1 - a))
+    (Ne(1 - a, 0), a > 0)
+    """
+    needs = (need for node in evaluated_parts(*roots) for need in own_requirements(node))
+    return tuple(dict.fromkeys(needs))
+
+
+def evaluated_parts(*roots: sp.Basic) -> Iterator[sp.Basic]:
+    """The nodes that have a value whenever the roots do: not those in a branch or a limit."""
+    seen: set[sp.Basic] = set()
+    stack = list(reversed(roots))
+    while stack:
+        node = stack.pop()
+        if node not in seen:
+            seen.add(node)
+            yield node
+            if not isinstance(node, sp.Piecewise | sp.Limit | sp.Sum | sp.Integral | sp.Subs):
+                stack.extend(reversed(node.args))
+
+
+def own_requirements(node: sp.Basic) -> Iterator[sp.Basic]:
+    """What an inverse, a logarithm or a root needs, once its operands are defined."""
+    match node:
+        case sp.MatPow() if node.exp.is_negative:
+            yield Q.invertible(node.base)
+        case sp.log():
+            yield from positive(node.args[0])
+        case sp.Pow() if node.exp.is_integer:
+            if node.exp.is_negative:
+                yield from nonzero(node.base)
+        case sp.Pow() if node.exp.is_negative:
+            yield from positive(node.base)
+        case sp.Pow() if not node.base.is_nonnegative:
+            yield sp.Ge(node.base, 0, evaluate=False)
+
+
+def nonzero(expr: sp.Basic) -> Iterator[sp.Basic]:
+    """That a scalar, which is known to be defined, is not zero: factor by factor."""
+    match expr:
+        case sp.Mul():
+            for factor in expr.args:
+                yield from nonzero(factor)
+        case sp.Determinant():
+            yield Q.invertible(expr.arg)
+        case sp.Pow() if expr.exp.is_nonzero:
+            yield from (nonzero if expr.exp.is_integer else positive)(expr.base)
+        case sp.Abs():
+            yield from nonzero(expr.args[0])
+        case _ if not expr.is_nonzero:
+            yield sp.Ne(expr, 0, evaluate=False)
+
+
+def positive(expr: sp.Basic) -> Iterator[sp.Basic]:
+    """That a scalar is positive, and so that the matrices in its determinants are invertible."""
+    if not expr.is_positive:
+        yield sp.Gt(expr, 0, evaluate=False)
+        yield from (need for need in nonzero(expr) if isinstance(need, sp.AppliedPredicate))
