@@ -1,0 +1,118 @@
+"""Finds what the limit rule needs: how deep to expand, and how to rewrite singular parts."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import sympy as sp
+
+from eefsym.algebra.claim import Claim, subexpressions
+from eefsym.algebra.domain import evaluated_parts
+from eefsym.proof.budget import Budget
+from eefsym.proof.certificate import Proof, Rejected
+from eefsym.proof.checker.asymptotics import Stuck, TooShort
+from eefsym.proof.checker.limits import (
+    MAX_DEPTH,
+    Approach,
+    approaches,
+    first_limit,
+    limit_rule,
+    rewritten,
+)
+from eefsym.proof.search.singular import regular_forms
+
+MAX_REWRITINGS = 4
+
+Solve = Callable[[Claim], Proof | None]
+Rewritings = dict[sp.Basic, sp.Basic]
+
+
+@dataclass
+class LimitSearch:
+    """Evaluates limits. It remembers each fact that it asked `solve` about, and the answer."""
+
+    solve: Solve
+    budget: Budget
+    asked: dict[Claim, Proof | None] = field(default_factory=dict)
+    obstacle: str = ""
+
+    def proof_of(self, fact: Claim) -> Proof | None:
+        self.budget.tick()
+        if fact not in self.asked:
+            self.asked[fact] = self.solve(fact)
+        return self.asked[fact]
+
+    def holds(self, fact: Claim) -> bool:
+        return self.proof_of(fact) is not None
+
+    def value(self, side: Approach) -> tuple[sp.Basic, tuple[Any, ...]] | None:
+        """The limit on one side, and the hint with which the rule finds it."""
+        inner = self._inner_limits(side)
+        return None if inner is None else self._search(side, inner, MAX_REWRITINGS)
+
+    def _search(
+        self, side: Approach, rewritings: Rewritings, spare: int
+    ) -> tuple[sp.Basic, tuple[Any, ...]] | None:
+        body = rewritten(side.body, rewritings)
+        answers: list[int] = []
+
+        def recorded(fact: Claim) -> bool:
+            answers.append(int(self.holds(fact)))
+            return bool(answers[-1])
+
+        for depth in range(1, MAX_DEPTH + 1):
+            answers.clear()
+            expansion = side.expansion(depth, recorded)
+            try:
+                return expansion.limit(body), (tuple(rewritings.items()), depth, tuple(answers))
+            except Stuck as stuck:
+                self.obstacle = self.obstacle or ("" if type(stuck) is TooShort else str(stuck))
+                if expansion.singular or not isinstance(stuck, TooShort):
+                    break
+        for node, form in regular_forms(expansion) if spare else ():
+            longer = _composed(side.body, rewritings, node, form)
+            if (found := self._search(side, longer, spare - 1)) and all(
+                self.holds(side.context.about(*pair)) for pair in longer.items()
+            ):
+                return found
+        return None
+
+    def _inner_limits(self, side: Approach) -> Rewritings | None:
+        """An iterated limit starts from the values of the inner ones."""
+        values = {}
+        for inner in _limits_in(side.body):
+            (near, *_) = approaches(side.context.about(inner, inner), inner)
+            found = self.value(near)
+            if not found or not self.holds(side.context.about(inner, found[0])):
+                return None
+            values[inner] = found[0]
+        return values
+
+
+def limit_tactic(claim: Claim, solve: Solve, budget: Budget) -> Proof | None:
+    """Prove a claim by evaluating its first limit."""
+    limit = first_limit(claim)
+    if limit is None:
+        return None
+    search = LimitSearch(solve, budget)
+    found = [search.value(side) for side in approaches(claim, limit)]
+    hints = tuple(side[1] for side in found if side)
+    try:
+        premises = limit_rule(claim, hints)
+    except Rejected:
+        return None
+    proofs = tuple(proof for premise in premises if (proof := search.proof_of(premise)))
+    return Proof("limit", hints, proofs) if len(proofs) == len(premises) else None
+
+
+def _limits_in(body: sp.Basic) -> Iterator[sp.Limit]:
+    return (node for node in evaluated_parts(body) if isinstance(node, sp.Limit))
+
+
+def _composed(body: sp.Basic, rewritings: Rewritings, node: sp.Basic, form: sp.Basic) -> Rewritings:
+    """One set of rewritings of `body` that has the effect of these, and then node -> form."""
+    wanted = rewritten(rewritten(body, rewritings), {node: form})
+    longer = {part: rewritten(earlier, {node: form}) for part, earlier in rewritings.items()}
+    if node in subexpressions(body):
+        longer.setdefault(node, form)
+    return longer if rewritten(body, longer) == wanted else {body: wanted}
