@@ -1,0 +1,116 @@
+"""Choose a model order for one column of a CSV file, by the EEF, AIC, BIC and MDL.
+
+Every model has an intercept, and orders start at 0:
+  poly    a polynomial in the --x column; the order is its degree
+  ar      an autoregression, every order fitted to the same rows
+  linear  a regression; order k uses the first k --x columns
+
+examples:
+  eefsym select calibration.csv --y deflection --model poly --x load --max-order 5
+  eefsym select sunspots.csv --y sunspots --model ar --max-order 20 --plot scores.png
+  eefsym select cement.csv --y heat --model linear --x x1 x2 x4 --json
+"""
+
+import argparse
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from eefsym.cli.options import positive_float
+from eefsym.errors import InputError
+
+if TYPE_CHECKING:
+    from eefsym.selection import Selection
+    from eefsym.selection.spreadsheet import Sheet
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE.csv", help="a table with a header row")
+    add("--y", required=True, metavar="COL", help="the column to model")
+    add("--model", required=True, choices=("poly", "ar", "linear"))
+    add(
+        "--x",
+        nargs="+",
+        action="extend",
+        metavar="COL",
+        help="the abscissa, or the regressors in order (default: the other columns)",
+    )
+    add(
+        "--max-order",
+        type=int,
+        metavar="K",
+        help="the highest order (default: 12 for poly and 20 for ar, or less on few rows; "
+        "all regressors for linear)",
+    )
+    add("--noise-var", type=positive_float, metavar="V", help="the noise variance, if it is known")
+    add("--json", action="store_true", help="print JSON instead of a table")
+    add("--plot", type=Path, metavar="OUT", help="plot the scores to a .png, .svg or .pdf file")
+    add(
+        "--decimal", choices=(".", ","), metavar="MARK", help="'.' or ',', if the cells leave doubt"
+    )
+    add("--encoding", default="utf-8-sig", help="the file's encoding (default: UTF-8)")
+
+
+def run(args: argparse.Namespace) -> int:
+    from eefsym.selection.display import as_json, equations
+    from eefsym.selection.spreadsheet import open_sheet
+
+    if args.max_order is not None and args.max_order < 0:
+        raise InputError(f"--max-order must be at least 0, not {args.max_order}")
+    sheet = open_sheet(args.file, args.y, args.encoding)
+    try:
+        selection, terms = _select(sheet, args)
+    except InputError as error:
+        error.place = str(args.file)
+        raise
+    if args.plot:
+        selection.plot(args.plot)
+    if args.json:
+        print(json.dumps({**as_json(selection), "terms": terms}, allow_nan=False))
+    else:
+        print(selection.table(), "", *equations(selection, terms), sep="\n")
+    return 0
+
+
+def _select(sheet: "Sheet", args: argparse.Namespace) -> tuple["Selection", list[str]]:
+    """The selection, and the name of the term that each coefficient multiplies."""
+    import numpy as np
+
+    from eefsym.selection import select, select_ar, select_polynomial
+
+    target = sheet.position(args.y)
+    regressors = _regressors(sheet, target, args)
+    y, *xs = sheet.columns([target, *regressors], args.decimal)
+    names = [sheet.names[position] for position in regressors]
+    selection: Selection
+    if args.model == "ar":
+        selection = select_ar(y, args.max_order, args.noise_var)
+        names = [f"{sheet.names[target]}[t-{lag}]" for lag in selection.orders[1:]]
+    elif args.model == "poly":
+        t, name = (xs[0], names[0]) if xs else (np.arange(len(y)), "index")
+        selection = select_polynomial(t, y, args.max_order, args.noise_var)
+        names = [name if power == 1 else f"{name}^{power}" for power in selection.orders[1:]]
+    else:
+        H = np.array(xs).reshape(len(xs), len(y)).T
+        selection = select(y, H, args.noise_var, intercept=True)
+    return selection, ["1", *names]
+
+
+def _regressors(sheet: "Sheet", target: int, args: argparse.Namespace) -> list[int]:
+    if args.model == "ar":
+        if args.x:
+            raise InputError("--model ar takes no --x: it reads the rows in their order")
+        return []
+    others = [position for position, name in enumerate(sheet.names) if name and position != target]
+    chosen = [sheet.position(name) for name in args.x] if args.x else others
+    if target in chosen:
+        raise InputError(f"column {args.y!r} is given as both --y and --x")
+    if args.model == "poly":
+        if len(chosen) > 1:
+            names = ", ".join(repr(sheet.names[position]) for position in chosen)
+            raise InputError(f"--model poly needs one --x column; choose among {names}")
+        return chosen
+    if (args.max_order or 0) > len(chosen):
+        raise InputError(f"--max-order is {args.max_order}, but there are {len(chosen)} regressors")
+    return chosen[: args.max_order]

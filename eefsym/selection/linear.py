@@ -1,0 +1,77 @@
+"""Choose how many columns of a matrix to use."""
+
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from eefsym.errors import ShapeError
+from eefsym.selection.inputs import (
+    as_noise_var,
+    as_numbers,
+    middle,
+    naming_bad_values,
+    precision,
+    require_room,
+    subtract_into,
+)
+from eefsym.selection.nested import Design, fit_nested
+from eefsym.selection.result import Selection
+
+
+def select(
+    x: ArrayLike, H: ArrayLike, noise_var: ArrayLike | None = None, *, intercept: bool = False
+) -> Selection:
+    """Choose k in x = H[:, :k] theta + white Gaussian noise, from k = 0.
+
+    `x` is one series of N samples, or a batch with the samples on its last axis. `H` is taken as
+    it is; `intercept=True` gives every order a constant as well, first among the coefficients.
+
+    >>> H = np.random.default_rng(0).normal(size=(200, 6))
+    >>> x = H[:, :2] @ [1.0, -2.0] + np.random.default_rng(1).normal(size=200)
+    >>> select(x, H).best["eef"]
+    2
+    """
+    x, H = as_numbers(x, "x"), as_numbers(H, "H", may_be_empty=True)
+    regressors = H[:, None] if H.ndim == 1 else H
+    if regressors.ndim != 2 or len(regressors) != x.shape[-1]:
+        raise ShapeError(
+            f"x has shape {x.shape} and H has shape {H.shape}; H must be a matrix with one row "
+            "for each sample, and the samples must lie along the last axis of x"
+        )
+    points, order = regressors.shape
+    if not order + intercept:
+        raise ShapeError("H has no columns, so there is no order to choose")
+    variance = as_noise_var(noise_var, x.shape[:-1])
+    require_room(order, points - intercept - (variance is None), points, variance is not None)
+    series = x.reshape(-1, points)
+    with naming_bad_values(x=x, H=H):
+        if not intercept and _is_constant(regressors[:, 0]):
+            # The same models, fitted in the way that loses no digits to offsets.
+            fit = fit_nested(matrix_design(regressors[:, 1:], intercept=True), series)
+            fit = fit.with_first_column(regressors[0, 0].item())
+        else:
+            fit = fit_nested(matrix_design(regressors, intercept), series)
+    candidates = fit.candidates(points, intercept, variance)
+    model = "Linear model with intercept" if intercept else "Linear model"
+    return Selection(model, x.shape[:-1], candidates, partial(fit.coefficients, intercept))
+
+
+def matrix_design(H: NDArray, intercept: bool) -> Design:
+    """The columns of `H`. With an intercept they are shifted, so that an offset costs no digits."""
+    shift = middle(H.T)[:, 0] if intercept else np.zeros(H.shape[1])
+
+    def rows(span: slice, out: NDArray) -> None:
+        if intercept:
+            out[:, 0] = 1
+            subtract_into(out[:, 1:], H[span], shift)
+        else:
+            out[...] = H[span]
+
+    offsets = np.concatenate([[0], shift]) if intercept else shift
+    return Design(rows, offsets, intercept, H.dtype.kind == "c", precision(H))
+
+
+def _is_constant(column: NDArray) -> bool:
+    value = column[0]
+    return bool(value == column[-1] and 0 < abs(value) < np.inf and (column == value).all())

@@ -1,0 +1,197 @@
+"""Read numeric columns from a CSV file, as spreadsheets and people save it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from unicodedata import normalize
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eefsym.errors import InputError
+from eefsym.selection.notation import OTHER_MARK, is_number, parse, possible_marks
+
+# Each separator with the decimal mark that goes with it. The first wins a tie, so that a lone
+# column keeps its commas.
+SEPARATORS = {";": ",", ",": ".", "\t": ".", "|": "."}
+HEADER_WITHIN_ROWS = 1000
+SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|mean|average)\W*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A CSV file whose header has been found. Rows are numbered from 1, as in a spreadsheet."""
+
+    path: Path
+    text: str
+    separator: str
+    header_row: int
+    names: tuple[str, ...]
+
+    def position(self, name: str) -> int:
+        """The index of the column called `name`, in any letter case."""
+        found = _positions(self.names, name)
+        if len(found) != 1:
+            cause = f"{len(found) or 'no'} columns are called {name!r}"
+            raise self.error(self.header_row, f"{cause}; the header has {_listed(self.names)}")
+        return found[0]
+
+    def columns(self, positions: Sequence[int], decimal: str | None = None) -> list[NDArray]:
+        """The numbers in these columns. Unless it is given, the cells settle the decimal mark."""
+        rows, cells = self._cells(positions)
+        marks = [possible_marks(column, decimal or ".,") for column in cells]
+        for position, column, possible in zip(positions, cells, marks, strict=True):
+            if not possible:
+                raise self._bad_cell(rows, position, column, decimal or ".,")
+        evidence = {possible for possible in marks if len(possible) == 1}
+        columns = []
+        for position, column, possible in zip(positions, cells, marks, strict=True):
+            if len(possible) > 1:
+                possible = self._settle_mark(rows, position, column, evidence)
+            numbers = parse(column, possible)
+            too_large = abs(numbers) > np.finfo(float).max
+            if too_large.any():
+                at = too_large.argmax()
+                raise self.error(rows[at], f"{column[at]!r} is too large for a double", position)
+            columns.append(numbers)
+        return columns
+
+    def error(self, row: int, cause: str, position: int | None = None) -> InputError:
+        """An error that names a row, and a column if one is given."""
+        column = "" if position is None else f", column {self.names[position]!r}"
+        return InputError(f"row {row}{column}: {cause}", str(self.path))
+
+    def _cells(self, positions: Sequence[int]) -> tuple[list[int], list[list[str]]]:
+        """The number of each row of data, and the cells of each column."""
+        rows: list[int] = []
+        cells: list[str] = []
+        width = len(self.names)
+        records = _records(self.path, self.text, self.separator)
+        for row, record in islice(records, self.header_row, None):
+            if not "".join(record).strip():
+                continue
+            if len(record) != width:
+                if "".join(record[width:]).strip():
+                    cause = f"there are {len(record)} cells, but the header has {width}"
+                    raise self.error(row, f"{cause}; quote any cell that holds a separator")
+                record += [""] * (width - len(record))
+            if width == 1 and rows and rows[-1] != row - 1:
+                # In a lone column, an empty row cannot be told from a missing value.
+                raise self.error(rows[-1] + 1, "the cell is empty; fill it or delete the row", 0)
+            if SUMMARY.fullmatch(record[0]):
+                raise self.error(row, f"{record[0]!r} marks a summary, not data; delete the row")
+            rows.append(row)
+            cells += [record[position].strip() for position in positions]
+        if not rows:
+            raise self.error(self.header_row, "there are no data below this header")
+        return rows, [cells[first :: len(positions)] for first in range(len(positions))]
+
+    def _settle_mark(
+        self, rows: list[int], position: int, column: list[str], evidence: set[str]
+    ) -> str:
+        """The decimal mark of a column that reads both ways, as 1,234 does."""
+        if len(evidence) == 1:
+            return min(evidence)
+        usual = SEPARATORS[self.separator] if len(self.names) > 1 else "."
+        for row, cell in zip(rows, column, strict=True):
+            if OTHER_MARK[usual] in cell:
+                cause = f"{cell!r} may hold a decimal mark or a thousands mark"
+                raise self.error(row, f"{cause}; give --decimal . or --decimal ,", position)
+        return usual
+
+    def _bad_cell(
+        self, rows: list[int], position: int, column: list[str], marks: str
+    ) -> InputError:
+        """The first cell that leaves the column with no possible decimal mark."""
+        remaining = marks
+        for row, cell in zip(rows, column, strict=True):  # noqa: B007
+            remaining = possible_marks([cell], remaining)
+            if not remaining:
+                break
+        if not cell:
+            cause = "the cell is empty; fill it or delete the row"
+        elif is_number(cell):
+            cause = f"{cell!r} does not use the column's decimal mark"
+        else:
+            cause = f"{_shortened(cell)!r} is not a number"
+        return self.error(row, cause, position)
+
+
+def open_sheet(path: Path, name: str, encoding: str = "utf-8-sig") -> Sheet:
+    """Find the header, and with it the separator, by looking for the column called `name`."""
+    try:
+        # Numbers are ASCII, so a stray byte in a title or in an unused column does no harm.
+        text = path.read_text(encoding, errors="replace")
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"cannot use the encoding {encoding!r}: {error}", str(path)) from error
+    if "\0" in text:
+        cause = f"this is not {encoding.removesuffix('-sig')} text"
+        raise InputError(f"{cause}; save it as CSV, or give --encoding (utf-16, say)", str(path))
+    sheets = [sheet for mark in SEPARATORS if (sheet := _find_header(path, text, mark, name))]
+    if not sheets:
+        raise InputError(f"no column is called {name!r}; {_describe(path, text)}", str(path))
+    return max(sheets, key=lambda sheet: len(sheet.names))
+
+
+def _find_header(path: Path, text: str, separator: str, name: str) -> Sheet | None:
+    """The last row to hold `name` before numbers start beneath it; a title may hold it too."""
+    sheet, position = None, 0
+    for row, cells in _first_rows(path, text, separator):
+        if sheet and any(map(is_number, cells[position : position + 1])):
+            break
+        if found := _positions(cells, name):
+            sheet, position = Sheet(path, text, separator, row, tuple(cells)), found[0]
+    return sheet
+
+
+def _describe(path: Path, text: str) -> str:
+    """Say what stands where the header should be: in the first of the widest rows."""
+    rows = [cells for mark in SEPARATORS for _, cells in _first_rows(path, text, mark)]
+    words = [cells for cells in rows if cells and not any(map(str.isdigit, cells[-1][:1]))]
+    header = max(words, key=len, default=[])
+    if header and not all(map(is_number, header)):
+        cause = f"the header seems to be {_listed(header)}"
+        return f"{cause}; give --encoding" if "\N{REPLACEMENT CHARACTER}" in cause else cause
+    return "the file has no header row" if text.strip() else "the file is empty"
+
+
+def _first_rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows that may be a header, stripped, and without their trailing empty cells."""
+    with suppress(InputError):  # Quotes may well be malformed under the wrong separator.
+        for row, record in islice(_records(path, text, separator), HEADER_WITHIN_ROWS):
+            cells = [cell.strip() for cell in record]
+            while cells and not cells[-1]:
+                cells.pop()
+            yield row, cells
+
+
+def _records(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    row = 0
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        for row, record in enumerate(reader, start=1):
+            yield row, record
+    except csv.Error as error:
+        raise InputError(f"row {row + 1}: malformed quotes ({error})", str(path)) from error
+
+
+def _positions(names: Sequence[str], wanted: str) -> list[int]:
+    exact = [position for position, name in enumerate(names) if name == wanted]
+    return exact or [i for i, name in enumerate(names) if _folded(name) == _folded(wanted)]
+
+
+def _folded(name: str) -> str:
+    return " ".join(normalize("NFKC", name).casefold().split())
+
+
+def _listed(names: Sequence[str]) -> str:
+    return _shortened(", ".join(map(repr, names)), 200)
+
+
+def _shortened(text: str, length: int = 40) -> str:
+    return text if len(text) <= length else f"{text[:length]}..."

@@ -1,0 +1,125 @@
+"""Order selection beside statsmodels and NumPy. Run it with OPENBLAS_NUM_THREADS=1.
+
+Both sides get the same seeded Gaussian data, in one process, and each time is the best of several
+rounds. statsmodels fits each order with its default OLS and reads AIC and BIC; for a polynomial its
+matrix of powers is built beforehand. Scores are computed when first read, so eefsym is timed twice:
+choosing by BIC, and by all four criteria. Memory is tracemalloc's peak during the call.
+"""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from statsmodels.regression.linear_model import OLS
+from statsmodels.tsa.ar_model import ar_select_order
+
+from eefsym import select, select_ar, select_polynomial
+from tests.benchmarks.timing import (
+    best_time,
+    format_bytes,
+    format_time,
+    peak_memory,
+    print_table,
+    time_command,
+)
+
+RNG = np.random.default_rng(0)
+
+
+def regression(n, k, series=()):
+    H = RNG.normal(size=(n, k))
+    return H[:, :3].sum(axis=1) + RNG.normal(size=(*series, n)), H
+
+
+def fit_each_order(x, H):
+    fits = (OLS(x, H[:, :k]).fit() for k in range(1, H.shape[1] + 1))
+    return [(fit.aic, fit.bic) for fit in fits]
+
+
+def compare(work, ours, peer, theirs, target):
+    baseline = best_time(theirs)
+    times = best_time(lambda: ours().best["bic"]), best_time(lambda: dict(ours().best))
+    cells = [f"{format_time(time)}, {baseline / time:.0f}x" for time in times]
+    return [work, peer, format_time(baseline), *cells, f"{target}x" if target else ""]
+
+
+def linear(n, k, target):
+    x, H = regression(n, k)
+    work = f"select, {n:,} x {k}"
+    return compare(
+        work, lambda: select(x, H), "OLS of each order", lambda: fit_each_order(x, H), target
+    )
+
+
+def polynomial(n, k, target):
+    t = np.linspace(-1, 1, n)
+    x, H = t**3 + RNG.normal(size=n), np.vander(t, k + 1, increasing=True)
+    return compare(
+        f"select_polynomial, {n:,} points, degree {k}",
+        lambda: select_polynomial(t, x, k),
+        "OLS of each order",
+        lambda: fit_each_order(x, H),
+        target,
+    )
+
+
+def speed():
+    for n, k, target in [(300, 12, 15), (20_000, 25, 60), (400_000, 16, 100)]:
+        yield linear(n, k, target)
+    yield polynomial(300, 12, 15)
+    yield polynomial(20_000, 25, 60)
+
+    x = np.convolve(RNG.normal(size=20_000), [1, 0.6, 0.3], "same")
+    work = "select_ar, 20,000 points, order 20"
+    yield compare(
+        work, lambda: select_ar(x, 20), "ar_select_order", lambda: ar_select_order(x, 20), 60
+    )
+
+    batch, H = regression(100, 8, series=(10_000,))
+    yield compare(
+        "select, 10,000 series of 100 x 8",
+        lambda: select(batch, H),
+        "lstsq of each series and order",
+        lambda: [np.linalg.lstsq(H[:, :k], x)[1] for x in batch for k in range(1, 9)],
+        20,
+    )
+    lagged = np.lib.stride_tricks.sliding_window_view(batch, 9, axis=1)[..., ::-1]
+    designs = np.concatenate([np.ones((10_000, 92, 1)), lagged[..., 1:]], axis=2)
+    pairs = list(zip(designs, batch[:, 8:], strict=True))
+    yield compare(
+        "select_ar, 10,000 series of 100, order 8",
+        lambda: select_ar(batch, 8),
+        "lstsq of each series and order",
+        lambda: [np.linalg.lstsq(A[:, :k], x)[1] for A, x in pairs for k in range(1, 10)],
+        None,
+    )
+
+
+def memory():
+    x, H = regression(1_000_000, 20)
+    t = np.linspace(0, 1, len(x))
+    for work, run in {
+        "select, 1,000,000 x 20": lambda: select(x, H),
+        "select_polynomial, 1,000,000 points, degree 20": lambda: select_polynomial(t, x, 20),
+        "select_ar, 1,000,000 points, order 20": lambda: select_ar(x, 20),
+    }.items():
+        yield work, format_bytes(peak_memory(lambda run=run: dict(run().best))), "10 MB"
+
+
+def command_line():
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "data.csv")
+        for rows in (300, 100_000, 1_000_000):
+            np.savetxt(path, RNG.normal(size=(rows, 2)), "%.6f", ",", header="x,y", comments="")
+            seconds, peak = time_command("select", path, "--y", "y", "--model", "poly", repeats=2)
+            yield f"{rows:,}", format_time(seconds), format_bytes(peak)
+
+
+if __name__ == "__main__":
+    print_table(["Work", "Beside", "Its time", "By BIC", "By all four", "Target"], speed())
+    print()
+    print_table(["Work", "Extra memory", "Target"], memory())
+    print()
+    print_table(
+        ["Rows given to `eefsym select`", "Time with start-up", "Peak memory"], command_line()
+    )

@@ -1,0 +1,90 @@
+import json
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from eefsym.cli import main
+
+
+@pytest.fixture
+def run(capsys):
+    def run(path, options):
+        status = main(["select", str(path), *options.split()])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def table(tmp_path):
+    path = tmp_path / "my data.csv"
+    rows = [f"{t};{t * t % 7};{3 + 2 * t},5" for t in range(12)]
+    path.write_text("\n".join(["Bench test", "Time;Other;Level", *rows]))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("filip", "--y y --model poly --x x --max-order 12"),
+        ("pontius", "--y Y --model poly --max-order 5"),
+        ("longley", "--y y --model linear"),
+        ("longley", "--y y --model linear --x x1 x2 x3 --x x4 x5 x6 --max-order 6"),
+        ("sunspots", "--y sunspots --model ar --max-order 20"),
+    ],
+)
+def test_json_matches_exact_arithmetic(run, shared, name, options):
+    expected = json.loads((shared / "data" / "expected.json").read_text())[name]
+    status, out, _ = run(shared / "data" / f"{name}.csv", f"{options} --json")
+    result = json.loads(out)
+    assert status == 0
+    assert result["orders"] == expected["orders"]
+    assert_allclose(result["rss"], np.array(expected["rss"], float), rtol=1e-11)
+    assert result["best"]["bic"] == expected["bic_order"] == np.argmin(result["scores"]["bic"])
+
+
+@pytest.mark.parametrize("model", ["poly --x time", "linear"])
+def test_an_exact_fit_gives_finite_json(run, table, model):
+    result = json.loads(run(table, f"--y level --model {model} --json")[1])
+    assert result["best"] == {"eef": 1, "aic": 1, "bic": 1, "mdl": 1}
+    assert np.isfinite(list(result["scores"].values())).all()
+    assert result["coefficients"]["eef"] == pytest.approx([3.5, 2])
+    assert result["terms"][:2] == ["1", "Time"]
+
+
+def test_complex_coefficients_are_pairs(run, tmp_path):
+    (tmp_path / "z.csv").write_text("z\n" + "\n".join(f"1+{2 * t}i" for t in range(8)))
+    result = json.loads(run(tmp_path / "z.csv", "--y z --model poly --json")[1])
+    assert_allclose(result["coefficients"]["bic"], [[1, 0], [0, 2]], atol=1e-12)
+
+
+def test_the_table_ends_with_named_coefficients_and_a_plot_is_saved(run, table):
+    plot = table.with_name("scores.png")
+    status, out, _ = run(table, f"--y level --model ar --noise-var 1 --plot {plot}")
+    assert status == 0
+    assert "noise variance known" in out
+    term, value = out.splitlines()[-1].split()
+    assert (term, float(value)) == ("Level[t-1]", pytest.approx(1))
+    assert plot.read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--y depth --model ar", "no column is called 'depth'"),
+        ("--y level --model poly --x age", "no columns are called 'age'"),
+        ("--y level --model poly", "choose among 'Time', 'Other'"),
+        ("--y level --model linear --x level", "both --y and --x"),
+        ("--y level --model linear --max-order 3", "there are 2 regressors"),
+        ("--y level --model ar --x time", "takes no --x"),
+        ("--y level --model ar --max-order 6", "highest possible order is 5"),
+        ("--y level --model ar --max-order -1", "at least 0"),
+        ("--y level --model ar --plot scores.xyz", ".png, .svg or .pdf"),
+        ("--y level --model ar --encoding klingon", "klingon"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_2(run, table, options, message):
+    status, out, err = run(table, options)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err
