@@ -1,0 +1,114 @@
+"""Look for an exact instance at which a claim fails."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+from math import inf
+
+import sympy as sp
+
+from eefsym.algebra.claim import Claim
+from eefsym.errors import UnsupportedError
+from eefsym.proof.budget import Budget, OutOfTime
+from eefsym.proof.instances.exact import Instance, matrices
+from eefsym.proof.instances.exact.instance import Examiner, Finding, Outcome
+from eefsym.proof.instances.exact.numbers import DEFAULT_PRECISION
+from eefsym.proof.instances.sampling.draws import Style
+from eefsym.proof.instances.sampling.problem import Constraint
+from eefsym.proof.instances.sampling.sampler import Sampler, Sizes
+from eefsym.proof.instances.sampling.sizes import any_sizes, generic_sizes
+from eefsym.proof.instances.shrink import shrink
+from eefsym.proof.instances.witness import Witness
+
+_HIGH_PRECISION = 16_384
+_STYLES = (*Style, Style.MIXED, Style.SPARSE, Style.MIXED, Style.LOW_RANK)
+
+
+class Effort(Enum):
+    """How many instances to try."""
+
+    QUICK = 40
+    THOROUGH = 2000
+
+
+@dataclass(frozen=True)
+class Search:
+    """A counterexample with the two sides there, or None; and how many instances agreed."""
+
+    counterexample: Instance | None
+    values: tuple[sp.Basic, sp.Basic] | None
+    agreed: int
+
+
+def find_counterexample(
+    claim: Claim, budget: Budget, effort: Effort = Effort.QUICK, start: Witness | None = None
+) -> Search:
+    """Search until the effort or the budget is spent, and shrink what is found.
+
+    A witness at which the claim fails, passed as `start`, is shrunk with no search.
+
+    >>> from eefsym.algebra.claim import make_claim
+    >>> n = sp.Symbol("n", integer=True, positive=True)
+    >>> A = sp.MatrixSymbol("A", n, n)
+    >>> claim = make_claim(sp.Determinant(A), 1, [sp.Q.orthogonal(A)])
+    >>> find_counterexample(claim, Budget(10)).counterexample
+    {n: 1, A: Matrix([[-1]])}
+    """
+    sampler = Sampler(claim, budget, seed=effort.value)
+    if start is not None and not start.agrees:
+        # This evaluation is known to end, and must not be lost to the deadline.
+        found = Examiner(claim, Budget(inf)).examine(start.point)
+        return _reported(claim, shrink(sampler, found, DEFAULT_PRECISION), agreed=0)
+    agreed = 0
+    try:
+        for sizes, style, targets, precision in _attempts(sampler, effort):
+            try:
+                outcome = sampler.sample(sizes, style, targets, precision)
+            except UnsupportedError:
+                if not agreed:
+                    raise
+                continue
+            if outcome.finding is Finding.FAILS:
+                return _reported(claim, shrink(sampler, outcome, precision), agreed)
+            agreed += outcome.finding is Finding.HOLDS
+    except OutOfTime:
+        pass
+    return Search(None, None, agreed)
+
+
+def _attempts(
+    sampler: Sampler, effort: Effort
+) -> Iterator[tuple[Sizes, Style, list[Constraint], int]]:
+    """Mostly small and peculiar instances, with now and then a large generic one."""
+    problem, random = sampler.problem, sampler.draws.random
+    generic = generic_sizes(problem, random)
+    for attempt in range(effort.value):
+        targets = []
+        if problem.targets and attempt % 2:
+            targets = random.choices(problem.targets, k=random.choice((1, 1, 2)))
+        if attempt % 10 == 0:
+            is_fine = effort is Effort.THOROUGH and attempt % 50 == 0
+            yield (
+                next(generic),
+                Style.GENERIC,
+                [],
+                _HIGH_PRECISION if is_fine else DEFAULT_PRECISION,
+            )
+        elif attempt % 20 == 12:
+            size = 5 + attempt // 20 % 5
+            large = {s: size - random.choice((0, 0, 1, 3)) for s in problem.sizes}
+            style = Style.GENERIC if attempt < 200 else random.choice(_STYLES)
+            yield large, style, [], DEFAULT_PRECISION
+        else:
+            sizes = any_sizes(problem, random, random.choice((2, 3, 3, 4, 5)))
+            if sampler.usable_sizes and random.random() < sampler.miss_rate:
+                sizes = random.choice(sampler.usable_sizes)
+            yield sizes, _STYLES[attempt % len(_STYLES)], targets, DEFAULT_PRECISION
+
+
+def _reported(claim: Claim, outcome: Outcome, agreed: int) -> Search:
+    at = outcome.values
+    values = at.point | {symbol: at.known[symbol] for symbol in claim.definitions}
+    instance = {symbol: matrices.to_sympy(value) for symbol, value in values.items()}
+    lhs, rhs = (matrices.to_sympy(at.known[side]) for side in (claim.lhs, claim.rhs))
+    return Search(instance, (lhs, rhs), agreed)

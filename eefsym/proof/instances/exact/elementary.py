@@ -1,0 +1,143 @@
+"""Powers, logarithms, exponentials and moduli of every kind of scalar, on their real domains."""
+
+import operator
+from fractions import Fraction
+from math import factorial, prod
+
+import sympy as sp
+from flint import arb, fmpq, fmpq_poly
+
+from eefsym.proof.instances.exact.numbers import (
+    HALF,
+    MAX_BITS,
+    ONE,
+    ZERO,
+    Complex,
+    Irrational,
+    Scalar,
+    Undefined,
+    Unsettled,
+    conjugate,
+    height,
+    is_zero,
+    parts,
+    reciprocal,
+    sign,
+    to_integer,
+    to_sympy,
+)
+from eefsym.proof.instances.exact.series import Series
+
+
+def integer_power(base: Scalar, exponent: int) -> Scalar:
+    if exponent < 0:
+        base, exponent = reciprocal(base), -exponent
+    if (height(base) - (type(base) is fmpq)) * exponent > MAX_BITS:
+        raise Unsettled
+    if type(base) is fmpq:
+        return base**exponent
+    result = ONE
+    for bit in f"{exponent:b}":
+        result = result * result * base if bit == "1" else result * result
+    return result
+
+
+def real_power(base: Scalar, exponent: Scalar) -> Scalar:
+    """A power whose exponent need not be an integer, so that its base must not be negative."""
+    direction = sign(base)
+    if direction < 0 or (direction == 0 and sign(exponent) < 0):
+        raise Undefined
+    if direction == 0:
+        return ZERO if sign(exponent) else ONE
+    if type(exponent) is not fmpq or height(exponent) > 12:
+        return exp(exponent * log(base))
+    if (whole := to_integer(exponent)) is not None:
+        return integer_power(base, whole)
+    if type(base) is Series:
+        return _series_power(base, exponent)
+    base = parts(base)[0]
+    if type(base) is fmpq:
+        degree = int(exponent.q)
+        root = fmpq(base.p.root(degree), base.q.root(degree))
+        if root**degree == base:
+            return integer_power(root, int(exponent.p))
+    return Irrational(operator.pow, sp.Pow, base, exponent)
+
+
+def log(x: Scalar) -> Scalar:
+    if sign(x) <= 0:
+        raise Undefined
+    if type(x) is not Series:
+        return ZERO if x == ONE else Irrational(arb.log, sp.log, parts(x)[0])
+    exponent, scale, rest = x.factored()
+    total = rest.substituted(lambda k: fmpq((-1) ** (k + 1), k) if k else log(scale))
+    if not exponent:
+        return total
+    if x.variable.logarithmic is None:
+        raise Unsettled
+    return total + Series(x.variable.logarithmic, {-1: -_rational(exponent)})
+
+
+def exp(x: Scalar) -> Scalar:
+    if type(x) is Complex:
+        turn = Complex(Irrational(arb.cos, sp.cos, x.imag), Irrational(arb.sin, sp.sin, x.imag))
+        return exp(x.real) * turn
+    if type(x) is not Series:
+        return ONE if is_exactly_zero(x) else Irrational(arb.exp, sp.exp, parts(x)[0])
+    if (pole := x.pole()) is not None and sign(pole) < 0:
+        return Series(x.variable, {}, x.variable.terms)  # smaller than every power
+    centre, rest = x.centred()
+    return rest.substituted(lambda k: fmpq(1, factorial(k))) * exp(centre)
+
+
+def modulus(x: Scalar) -> Scalar:
+    if type(x) is Irrational:
+        return Irrational(abs, sp.Abs, x)
+    if _looks_real(x):
+        return x * sign(x)
+    return ZERO if is_zero(x) else real_power(parts(x * conjugate(x))[0], HALF)
+
+
+def real_roots(polynomial: fmpq_poly) -> list[Scalar]:
+    """The distinct real roots."""
+    roots: list[Scalar] = []
+    for factor, _ in polynomial.factor()[1]:
+        if factor.degree() == 1:
+            roots.append(-factor[0] / factor[1])
+        else:
+            count = sum(root.imag.is_zero() for root, _ in factor.complex_roots())
+            roots += [_root(factor, k) for k in range(count)]
+    return roots
+
+
+def _root(irreducible: fmpq_poly, k: int) -> Scalar:
+    """flint lists the real roots first and in ascending order, as SymPy numbers them."""
+
+    def term() -> sp.Expr:
+        coefficients = [to_sympy(c) for c in reversed(irreducible.coeffs())]
+        return sp.rootof(sp.Poly(coefficients, sp.Symbol("x")), k)
+
+    return Irrational(lambda: irreducible.complex_roots()[k][0].real, term)
+
+
+def is_exactly_zero(x: Scalar) -> bool:
+    return type(x) is fmpq and not x
+
+
+def _looks_real(x: Scalar) -> bool:
+    if type(x) is Series:
+        return x.variable.is_real and all(map(_looks_real, x.coefficients.values()))
+    return type(x) is not Complex
+
+
+def _series_power(base: Series, exponent: fmpq) -> Scalar:
+    def binomial(k: int) -> Scalar:
+        return prod((exponent - j for j in range(k)), start=ONE) / factorial(k)
+
+    valuation, scale, rest = base.factored()
+    shift = valuation * Fraction(int(exponent.p), int(exponent.q))
+    return rest.substituted(binomial) * Series(base.variable, {shift: real_power(scale, exponent)})
+
+
+def _rational(exponent: Fraction) -> fmpq:
+    return fmpq(exponent.numerator, exponent.denominator)

@@ -1,0 +1,1 @@
+"""Propose points that meet a claim's givens. Nothing here is trusted."""

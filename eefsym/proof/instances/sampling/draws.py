@@ -1,0 +1,166 @@
+"""Random exact numbers and matrices, with the structure that a predicate asks for built in."""
+
+from collections.abc import Collection, Sequence
+from enum import Enum
+from random import Random
+
+import sympy as sp
+from flint import arb, fmpq, fmpq_mat
+from sympy import Q
+
+from eefsym.proof.instances.exact import elementary, matrices, numbers
+from eefsym.proof.instances.exact.algebra import diagonal_part
+from eefsym.proof.instances.exact.matrices import Matrix
+from eefsym.proof.instances.exact.numbers import HALF, IMAGINARY_UNIT, ONE, ZERO, Irrational, Scalar
+
+
+class Style(Enum):
+    """Generic values expose most false claims; the rest are for claims that fail only rarely."""
+
+    GENERIC = "generic"
+    SMALL = "small"
+    SPARSE = "sparse"  # full of coincidences
+    DIAGONAL = "diagonal"
+    LOW_RANK = "low rank"
+    SCALED = "scaled"  # very large or very small
+    MIXED = "mixed"  # another style for each symbol
+
+
+_PURE_STYLES = [style for style in Style if style is not Style.MIXED]
+_ENTRIES = {
+    Style.GENERIC: [fmpq(k) for k in range(-9, 10) if k],
+    Style.SMALL: [fmpq(k) for k in (-2, -1, 0, 1, 1, 2, 3)],
+    Style.SPARSE: [fmpq(k) for k in (-1, 0, 0, 0, 1, 1)],
+    Style.DIAGONAL: [fmpq(k) for k in (-1, 0, 0, 1, 1, 1, 2)],
+}
+_SCALES = [fmpq(10) ** k for k in (-30, -6, -3, -2, -1, -1, -1, 1, 1, 2, 3, 6, 30)]
+_PHASES = [ONE, -ONE, IMAGINARY_UNIT, -IMAGINARY_UNIT, numbers.Complex(fmpq(3, 5), fmpq(4, 5))]
+
+
+class Draws:
+    """A seeded source of values. `constants` are the numbers that the claim itself mentions."""
+
+    def __init__(self, seed: int, constants: Sequence[fmpq] = ()) -> None:
+        self.random = Random(seed)
+        self.constants = constants
+
+    def pure(self, style: Style) -> Style:
+        return self.random.choice(_PURE_STYLES) if style is Style.MIXED else style
+
+    def scalar(self, style: Style, is_complex: bool, nearby: Sequence[Scalar] = ()) -> Scalar:
+        """A number; unless it is generic, often a constant of the claim or one of `nearby`."""
+        random = self.random
+        if is_complex:
+            return numbers.complex_number(self.scalar(style, False), self.scalar(style, False))
+        if style is Style.GENERIC:
+            denominator = random.choice((3, 5, 7, 11))
+            numerator = denominator * random.randrange(3) + random.randrange(1, denominator)
+            return fmpq(numerator * random.choice((1, 1, -1)), denominator)
+        if style is Style.SCALED:
+            return self.scalar(Style.GENERIC, False) * random.choice(_SCALES)
+        if style is not Style.SMALL and (special := [*self.constants, *nearby]) and self.chance():
+            return random.choice(special) * random.choice((1, 1, -1)) + random.choice((0, 0, 1, -1))
+        return random.choice([*_ENTRIES[Style.SMALL], HALF, -HALF])
+
+    def integer(self, style: Style, nearby: Sequence[Scalar] = ()) -> Scalar:
+        if style is Style.GENERIC:
+            return fmpq(self.random.randint(2, 7) * self.random.choice((1, 1, 1, -1)))
+        if style is Style.SCALED:
+            return fmpq(self.random.randint(-60, 120))
+        value = self.scalar(style, False, nearby)
+        return fmpq(value.floor()) if type(value) is fmpq else ONE
+
+    def unusual(self) -> Scalar:
+        """For a symbol whose assumptions the usual numbers miss: imaginary, prime, irrational."""
+        root, pi = elementary.real_power(fmpq(2), HALF), Irrational(arb.pi, lambda: sp.pi)
+        unit = self.random.choice([ONE, ONE, IMAGINARY_UNIT, ONE + IMAGINARY_UNIT, root, pi])
+        return unit * fmpq(self.random.randint(-9, 9))
+
+    def chance(self, probability: float = 0.5) -> bool:
+        return self.random.random() < probability
+
+    def matrix(
+        self, shape: tuple[int, int], style: Style, traits: Collection[sp.Basic], is_complex: bool
+    ) -> Matrix:
+        if shape[0] * shape[1] > matrices.MAX_ENTRIES:
+            raise numbers.Unsettled
+        if not traits:
+            return self.plain(*shape, style, is_complex)
+        size = shape[0]
+        is_complex = is_complex and Q.real not in traits and Q.orthogonal not in traits
+        hermitian = Q.hermitian in traits or Q.positive_definite in traits
+        is_complex = is_complex and not (hermitian and Q.symmetric in traits)
+        if Q.orthogonal in traits or Q.unitary in traits:
+            return self._structured_isometry(size, style, traits, is_complex)
+        if Q.positive_definite in traits:
+            m = self._positive_definite(size, style, is_complex)
+        elif hermitian or Q.symmetric in traits:
+            m = self._mirrored(size, style, is_complex, hermitian)
+        else:
+            m = self.plain(*shape, style, is_complex)
+        return diagonal_part(m) if Q.diagonal in traits else m
+
+    def plain(self, rows: int, cols: int, style: Style, is_complex: bool) -> Matrix:
+        if style is Style.SCALED:
+            m = self.plain(rows, cols, Style.GENERIC, is_complex)
+            return matrices.multiply(self.random.choice(_SCALES), m)
+        if style is Style.LOW_RANK:
+            rank = self.random.randint(1, max(min(rows, cols) - 1, 1))
+            left = self.plain(rows, rank, Style.SMALL, is_complex)
+            return matrices.multiply(left, self.plain(rank, cols, Style.SMALL, is_complex))
+        items = self.random.choices(_ENTRIES[style], k=rows * cols)
+        if is_complex:
+            imag = self.random.choices(_ENTRIES[style], k=rows * cols)
+            m = matrices.matrix(rows, cols, list(map(numbers.complex_number, items, imag)))
+        else:
+            m = fmpq_mat(rows, cols, items)
+        return diagonal_part(m) if style is Style.DIAGONAL else m
+
+    def isometry(self, size: int, style: Style, is_complex: bool) -> Matrix:
+        """An orthogonal or unitary matrix, of any determinant: reflections of a permutation."""
+        order = self.random.sample(range(size), size)
+        phases = self.random.choices(_PHASES if is_complex else _PHASES[:2], k=size)
+        if style is Style.DIAGONAL:
+            order.sort()
+        m = matrices.tabulate(size, size, lambda i, j: phases[i] if order[i] == j else ZERO)
+        count = {Style.SPARSE: 0, Style.DIAGONAL: 0, Style.SMALL: int(self.chance())}.get(style, 2)
+        for _ in range(count):
+            v = self.plain(size, 1, Style.SMALL if count == 1 else Style.GENERIC, is_complex)
+            row = matrices.adjoint(v)
+            if length := matrices.multiply(row, v)[0, 0]:
+                shadow = matrices.multiply(v, matrices.multiply(row, m))
+                m = matrices.add(m, matrices.multiply(-2 / length, shadow))
+        return m
+
+    def _structured_isometry(
+        self, size: int, style: Style, traits: Collection[sp.Basic], is_complex: bool
+    ) -> Matrix:
+        if Q.positive_definite in traits:
+            return matrices.identity(size)
+        if not any(trait in traits for trait in (Q.symmetric, Q.hermitian, Q.diagonal)):
+            return self.isometry(size, style, is_complex)
+        spectrum = self.isometry(size, Style.DIAGONAL, is_complex and Q.hermitian not in traits)
+        if Q.diagonal in traits:
+            return spectrum
+        basis = self.isometry(size, style, is_complex and Q.symmetric not in traits)
+        return matrices.multiply(matrices.multiply(basis, spectrum), matrices.adjoint(basis))
+
+    def _positive_definite(self, size: int, style: Style, is_complex: bool) -> Matrix:
+        root = self.plain(size, size, Style.SMALL if style is Style.SCALED else style, is_complex)
+        gram = matrices.multiply(root, matrices.adjoint(root))
+        shift = self.random.choice(_SCALES[:5]) if style is Style.SCALED else ONE
+        m = matrices.add(gram, matrices.identity(size) * shift)
+        return matrices.multiply(self.random.choice(_SCALES), m) if style is Style.SCALED else m
+
+    def _mirrored(self, size: int, style: Style, is_complex: bool, hermitian: bool) -> Matrix:
+        m = self.plain(size, size, style, is_complex)
+        mirror = matrices.adjoint(m) if hermitian else m.transpose()
+        if style is Style.LOW_RANK:
+            return matrices.multiply(self.random.choice(_PHASES[:2]), matrices.multiply(m, mirror))
+
+        def entry(i: int, j: int) -> Scalar:
+            if i == j and hermitian:
+                return numbers.parts(m[i, i])[0]
+            return m[i, j] if i <= j else mirror[i, j]
+
+        return matrices.tabulate(size, size, entry)

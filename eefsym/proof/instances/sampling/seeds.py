@@ -1,0 +1,51 @@
+"""Solve equations that are not linear in a matrix, through their symmetries.
+
+Idempotents, involutions, nilpotents, normal matrices and unit vectors each have a canonical form
+that is sparse and small. Guess one, then change basis in the freest way that keeps it a solution.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from eefsym.proof.instances.exact import matrices
+from eefsym.proof.instances.exact.matrices import Matrix
+from eefsym.proof.instances.exact.numbers import ONE, ZERO, Scalar, Undefined
+from eefsym.proof.instances.sampling.draws import Draws, Style
+
+
+def canonical(
+    draws: Draws, shape: tuple[int, int], eigenvalues: Sequence[Scalar], is_complex: bool
+) -> Matrix:
+    """A diagonal matrix, a shift, a chain of plane rotations, or just a sparse matrix."""
+    random, size = draws.random, max(shape)
+    spectrum = random.sample(eigenvalues, min(len(eigenvalues), random.choice((1, 2, 2, 2, 3))))
+    values = random.choices(spectrum, k=size)
+    match random.choice(("diagonal",) * 4 + ("shift", "rotation", "sparse", "small")):
+        case "diagonal":
+            return matrices.tabulate(*shape, lambda i, j: values[i] if i == j else ZERO)
+        case "shift":
+            links = random.choices((ZERO, ONE, ONE), k=size)
+            band = {0: random.choice((values, [ZERO] * size)), 1: links}
+            return matrices.tabulate(*shape, lambda i, j: band[j - i][i] if j - i in band else ZERO)
+        case "rotation":
+            return matrices.tabulate(
+                *shape, lambda i, j: values[i // 2] * (j - i) if i // 2 == j // 2 else ZERO
+            )
+        case kind:
+            return draws.plain(*shape, Style(kind), is_complex)
+
+
+def spread(draws: Draws, seed: Matrix, style: Style, is_complex: bool) -> Iterator[Matrix]:
+    """The seed in other bases, from the most general change to the least."""
+    rows, cols = matrices.shape(seed)
+    left, right = (draws.isometry(size, style, is_complex) for size in (rows, cols))
+    pairs = [(left, right), (left, ONE), (ONE, right)]
+    if rows == cols:
+        pairs.insert(1, (left, matrices.adjoint(left)))
+        basis = draws.plain(
+            rows, rows, style if style is Style.GENERIC else Style.SMALL, is_complex
+        )
+        with suppress(Undefined):
+            pairs.insert(1 if draws.chance(0.8) else 2, (basis, matrices.inverse(basis)))
+    for first, second in pairs:
+        yield matrices.multiply(matrices.multiply(first, seed), second)

@@ -1,0 +1,55 @@
+"""Which sizes to try, and in what order."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations, islice, pairwise, permutations
+from random import Random
+
+import sympy as sp
+
+from eefsym.proof.instances.sampling.problem import Problem
+
+_MAX_DISTINCT = 4
+
+
+def generic_sizes(problem: Problem, random: Random) -> Iterator[dict[sp.Basic, int]]:
+    """Sizes that differ and exceed 1, without end. Tall matrices come first: H'H is invertible."""
+    tallness: Counter[sp.Basic] = Counter()
+    for unknown in problem.others:
+        if unknown.is_Matrix and 1 not in unknown.shape:
+            tallness[unknown.shape[0]] += 1
+            tallness[unknown.shape[1]] -= 1
+    sizes = sorted(problem.sizes, key=lambda size: tallness[size])
+    count = len(sizes)
+    if count > _MAX_DISTINCT:
+        yield {size: 2 + 3 * k // count for k, size in enumerate(sizes)}
+        yield {size: 4 - 3 * k // count for k, size in enumerate(sizes)}
+    else:
+        for values in islice(permutations(range(2, count + 2)), 6):
+            yield dict(zip(sizes, values, strict=True))
+    while True:
+        if count > _MAX_DISTINCT:
+            chosen = random.choices(range(2, 5), k=count)
+        else:
+            chosen = random.sample(range(2, count + 4), count)
+        if chosen and random.random() < 0.6:
+            chosen[random.randrange(count)] = min(sum(chosen), 12)  # room for all the others
+        yield dict(zip(sizes, chosen, strict=True))
+
+
+def any_sizes(problem: Problem, random: Random, largest: int) -> dict[sp.Basic, int]:
+    """Sizes up to `largest`, often equal to each other."""
+    values = [random.randint(1, largest) for _ in range(random.choice((1, 2, 8, 8)))]
+    return {size: random.choice(values) for size in problem.sizes}
+
+
+def smaller_sizes(current: dict[sp.Basic, int]) -> Iterator[dict[sp.Basic, int]]:
+    """Every choice of sizes with a smaller sum, the smallest first."""
+    for total in range(len(current), sum(current.values())):
+        for values in _compositions(total, len(current)):
+            yield dict(zip(current, values, strict=True))
+
+
+def _compositions(total: int, count: int) -> Iterator[list[int]]:
+    for cuts in combinations(range(1, total), count - 1):
+        yield [high - low for low, high in pairwise((0, *cuts, total))]

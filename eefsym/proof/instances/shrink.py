@@ -1,0 +1,183 @@
+"""Make a counterexample small enough to check by hand: first its sizes, then its entries."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+import sympy as sp
+from flint import fmpq
+
+from eefsym.errors import UnsupportedError
+from eefsym.proof.budget import OutOfTime
+from eefsym.proof.instances.exact import matrices, numbers
+from eefsym.proof.instances.exact.evaluator import Evaluator, Missing, Point
+from eefsym.proof.instances.exact.instance import Outcome
+from eefsym.proof.instances.exact.matrices import Value
+from eefsym.proof.instances.exact.numbers import HALF, IMAGINARY_UNIT, ONE, ZERO, NoValue, Scalar
+from eefsym.proof.instances.sampling.draws import Style
+from eefsym.proof.instances.sampling.sampler import Sampler
+from eefsym.proof.instances.sampling.sizes import smaller_sizes
+
+_MAX_SIZES = 40
+_STYLES = (Style.SMALL, Style.GENERIC, Style.SPARSE, Style.SMALL, Style.LOW_RANK, Style.MIXED)
+_SIMPLE = (ZERO, ONE, -ONE, fmpq(2), IMAGINARY_UNIT, HALF)
+_MAX_WORK = 150_000  # nodes evaluated while entries are simplified
+_IRRATIONAL_COST = 1000
+
+
+def shrink(sampler: Sampler, found: Outcome, precision: int) -> Outcome:
+    """The smallest instance found, in the time left, at which the claim fails in the same way."""
+    shrinker = _Shrinker(sampler, found, precision)
+    with suppress(OutOfTime, UnsupportedError):
+        shrinker.lower_sizes()
+        shrinker.redraw()
+        shrinker.simplify_entries()
+        if shrinker.trim():
+            shrinker.simplify_entries()
+    return shrinker.best
+
+
+class _Shrinker:
+    def __init__(self, sampler: Sampler, found: Outcome, precision: int) -> None:
+        self.sampler, self.best, self.precision = sampler, found, precision
+        self.problem = sampler.problem
+        self.work = 0
+
+    @property
+    def point(self) -> Point:
+        return self.best.values.point
+
+    @property
+    def sizes(self) -> dict[sp.Basic, int]:
+        return {size: int(self.point[size]) for size in self.problem.sizes}
+
+    def lower_sizes(self) -> None:
+        for sizes in islice(smaller_sizes(self.sizes), _MAX_SIZES):
+            if self._cut_to(sizes) or self._found_at(sizes):
+                return
+        for size in self.problem.sizes:
+            while (value := self.sizes[size]) > 1 and self._lowered(size, value - 1):
+                pass
+
+    def trim(self) -> bool:
+        """Drop a row and column that simpler entries have left idle."""
+        before = self.best
+        for size in self.problem.sizes:
+            while (value := self.sizes[size]) > 1:
+                sizes = {**self.sizes, size: value - 1}
+                if not (self._cut_to(sizes) or self._cut_to(sizes, from_end=True)):
+                    break
+        return self.best is not before
+
+    def redraw(self) -> None:
+        """Entries tied by equations cannot be changed one at a time, so draw small ones afresh."""
+        if self.problem.constraints or self.problem.traits:
+            for style in (Style.SPARSE, Style.SMALL) * 3:
+                self._offer(self.sampler.sample(self.sizes, style, (), self.precision))
+
+    def simplify_entries(self) -> None:
+        symbols = [symbol for symbol in self.point if symbol not in self.problem.sizes]
+        for _ in range(2):
+            before = self.best
+            for symbol in symbols:
+                for value in self._simpler(symbol):
+                    if self.work > _MAX_WORK:
+                        return
+                    if _cost(value) < _cost(self.point[symbol]):
+                        self._try({**self.point, symbol: value})
+            if self.best is before:
+                return
+
+    def _simpler(self, symbol: sp.Basic) -> Iterator[Value]:
+        """Changes to the current value, which moves on whenever one is accepted."""
+        if not symbol.is_Matrix:
+            yield from _simpler_numbers(self.point[symbol])
+            return
+        rows, cols = matrices.shape(self.point[symbol])
+        for fill in (ZERO, ONE):
+            yield matrices.tabulate(rows, cols, lambda i, j, x=fill: x if i == j else ZERO)
+        for index in range(rows * cols):
+            i, j = divmod(index, cols)
+            for number in _simpler_numbers(self.point[symbol][i, j]):
+                items = self.point[symbol].entries()
+                if _cost(number) >= _cost(items[index]):
+                    continue
+                if rows == cols and i != j and self.problem.traits.get(symbol):
+                    mirrored = list(items)
+                    mirrored[index], mirrored[j * cols + i] = number, numbers.conjugate(number)
+                    yield matrices.matrix(rows, cols, mirrored)
+                items[index] = number
+                yield matrices.matrix(rows, cols, items)
+
+    def _lowered(self, size: sp.Basic, value: int) -> bool:
+        sizes = {**self.sizes, size: value}
+        return self._cut_to(sizes) or self._found_at(sizes)
+
+    def _cut_to(self, sizes: dict[sp.Basic, int], from_end: bool = False) -> bool:
+        """Keep a corner of each matrix, and so any special value that matters."""
+        point = self.point | {size: fmpq(value) for size, value in sizes.items()}
+        at = Evaluator(self.sampler.examiner.setting, point)
+        with suppress(NoValue):
+            for symbol, old in self.point.items():
+                if symbol.is_Matrix:
+                    point[symbol] = _corner(old, *at.shape(*symbol.shape), from_end)
+            return self._try(point)
+        return False
+
+    def _found_at(self, sizes: dict[sp.Basic, int]) -> bool:
+        random, targets = self.sampler.draws.random, self.problem.targets
+        for attempt, style in enumerate(_STYLES):
+            aims = [random.choice(targets)] if targets and attempt % 2 else []
+            outcome = self.sampler.sample(sizes, style, aims, self.precision)
+            if self._offer(outcome):
+                return True
+        return False
+
+    def _try(self, point: Point) -> bool:
+        self.work += len(self.best.values.known)
+        with suppress(Missing):
+            return self._offer(self.sampler.examiner.examine(point, self.precision))
+        return False
+
+    def _offer(self, outcome: Outcome) -> bool:
+        if outcome.finding is not self.best.finding:
+            return False
+        if self._rank(outcome.values.point) >= self._rank(self.point):
+            return False
+        self.best = outcome
+        return True
+
+    def _rank(self, point: Point) -> tuple[int, int]:
+        return sum(int(point[size]) for size in self.problem.sizes), sum(map(_cost, point.values()))
+
+
+def _corner(m: Value, rows: int, cols: int, from_end: bool) -> Value:
+    top, left = (m.nrows() - rows, m.ncols() - cols) if from_end else (0, 0)
+
+    def entry(i: int, j: int) -> Scalar:
+        return (
+            m[top + i, left + j] if 0 <= top + i < m.nrows() and 0 <= left + j < m.ncols() else ZERO
+        )
+
+    return matrices.tabulate(rows, cols, entry)
+
+
+def _simpler_numbers(x: Scalar) -> Iterator[Scalar]:
+    for number in _SIMPLE:
+        if number is not IMAGINARY_UNIT or type(x) is numbers.Complex:
+            yield number
+    if type(x) is fmpq and x.height_bits() > 2:
+        yield from (fmpq(3), fmpq(-2), fmpq(x.trunc()), fmpq(x.ceil()))
+        magnitude = fmpq(10) ** ((x.p.bit_length() - x.q.bit_length()) * 3 // 10)
+        yield from (magnitude * numbers.sign(x), fmpq((x / magnitude).round()) * magnitude)
+
+
+def _cost(value: Value) -> int:
+    """How hard a value is to work with by hand."""
+    if matrices.is_matrix(value):
+        return sum(map(_cost, value.entries()))
+    if type(value) is numbers.Complex:
+        return _cost(value.real) + _cost(value.imag) + 2
+    if type(value) is not fmpq:
+        return _IRRATIONAL_COST
+    return 2 * value.p.bit_length() + (value < 0) + 4 * (value.q - 1).bit_length()
