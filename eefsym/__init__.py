@@ -12,10 +12,13 @@ _HOMES = {
     "errors": "InputError ShapeError ContradictionError UndefinedError UnsupportedError LimitError",
     "proof": "check prove simplify replay Verdict Status Certificate",
     "calculus": "diff limit maximize Maximum",
-    "probability": "Gaussian kl entropy embed expect mutual_information",
-    "derivation": "Derivation",
+    "probability": "Gaussian kl entropy embed expect mutual_information cross_entropy "
+    "log_normalizer renyi Density GAUSSIAN_INTEGRAL ISSERLIS LINEAR_MAPS",
+    "derivation": "Derivation log_density",
     "tex": "latex parse_latex",
     "codegen": "generate lambdify",
+    "oracle": "montecarlo",
+    "report": "notebook_view",
     "selection": "select select_polynomial select_ar select_transform Selection",
 }
 _HOME = {name: home for home, names in _HOMES.items() for name in names.split()}

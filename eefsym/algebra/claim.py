@@ -10,7 +10,7 @@ import sympy as sp
 from sympy import Q
 from sympy.core.relational import Relational
 
-from eefsym.algebra.build import substitute
+from eefsym.algebra import build
 from eefsym.algebra.shapes import describe, same_shape, same_size, shape_of
 from eefsym.errors import ContradictionError, InputError, ShapeError, UndefinedError
 
@@ -26,6 +26,7 @@ SQUARE_PREDICATES = (
     Q.diagonal,
 )
 _COMPLEX = (sp.Adjoint, sp.adjoint, sp.conjugate, sp.re, sp.im)
+_COMPLEX_PREDICATES = (Q.hermitian, Q.unitary, Q.complex_elements)
 _SIGNS = {
     Q.positive: sp.Gt,
     Q.nonnegative: sp.Ge,
@@ -34,6 +35,8 @@ _SIGNS = {
     Q.nonzero: sp.Ne,
     Q.zero: sp.Eq,
 }
+_MIRRORS = {Q.symmetric: build.transpose, Q.hermitian: build.adjoint}
+_INVERSES = {Q.orthogonal: build.transpose, Q.unitary: build.adjoint}
 _RELATIONS = {Q.eq: sp.Eq, Q.ne: sp.Ne, Q.gt: sp.Gt, Q.ge: sp.Ge, Q.lt: sp.Lt, Q.le: sp.Le}
 
 
@@ -41,7 +44,7 @@ _RELATIONS = {Q.eq: sp.Eq, Q.ne: sp.Ne, Q.gt: sp.Gt, Q.ge: sp.Ge, Q.lt: sp.Lt, Q
 class Claim:
     """`lhs relation rhs`, for every size and value at which `given` holds and both are defined.
 
-    Each given is an `Eq`, `Ne`, `Gt`, `Ge`, `Lt` or `Le`, or an applied matrix predicate.
+    Between matrices, `> 0` means positive definite. Each given is an `Eq`, `Ne`, `Gt`, `Ge`, `Lt` or `Le`, or an applied matrix predicate.
     """
 
     lhs: sp.Basic
@@ -101,16 +104,37 @@ def make_claim(
 ) -> Claim:
     """Validate a user's input and return it as a claim."""
     left, right, givens = read_expression(lhs), read_expression(rhs), read_givens(given)
-    if relation == "invertible":
+    if relation == "invertible" or (relation == ">" and right is sp.S.Zero):
         _check_predicate(Q.invertible, left)
     else:
         _check_sides(left, right, ordered=relation in (">", ">="))
     claim = Claim(left, right, givens, relation)
     _check_names(claim)
     is_complex = claim.holds(*_COMPLEX) or any(
-        getattr(given, "function", None) in (Q.hermitian, Q.unitary) for given in givens
+        getattr(given, "function", None) in _COMPLEX_PREDICATES for given in givens
     )
     return replace(claim, is_complex=True) if is_complex else claim
+
+
+def statement_claim(statement: object, given: Iterable[object] = ()) -> Claim:
+    """The claim that an equation, an inequality or a matrix predicate makes."""
+    if statement is sp.true or statement is True:
+        return make_claim(0, 0, given)
+    if statement is sp.false or statement is False:
+        raise InputError("SymPy made the statement False; build it with evaluate=False")
+    [statement, *more] = read_givens([statement])
+    if isinstance(statement, Relational) and not more:
+        ordered = statement.reversed if statement.rel_op in ("<", "<=") else statement
+        return make_claim(*ordered.args, given, ordered.rel_op)
+    predicate, matrix = getattr(statement, "function", None), statement.args[-1]
+    if more or predicate not in (*_MIRRORS, *_INVERSES, Q.invertible, Q.positive_definite):
+        raise InputError(f"cannot prove {statement}: give one equation, inequality or property")
+    if predicate in _MIRRORS:
+        return make_claim(_MIRRORS[predicate](matrix), matrix, given)
+    if predicate in _INVERSES:
+        product = build.mul(_INVERSES[predicate](matrix), matrix)
+        return make_claim(product, sp.Identity(matrix.rows), given)
+    return make_claim(matrix, 0, given, "invertible" if predicate == Q.invertible else ">")
 
 
 def subexpressions(*roots: sp.Basic) -> Iterator[sp.Basic]:
@@ -174,7 +198,9 @@ def _read_predicate(predicate: sp.Predicate, args: list[sp.Basic]) -> Iterator[s
         yield from _read_given(_SIGNS[predicate](args[0], 0, evaluate=False))
     elif predicate in _RELATIONS:
         yield from _read_given(_RELATIONS[predicate](*args, evaluate=False))
-    elif predicate in (*SQUARE_PREDICATES, Q.fullrank, Q.real):
+    elif predicate == Q.real_elements:
+        yield from _read_predicate(Q.real, args)
+    elif predicate in (*SQUARE_PREDICATES, Q.fullrank, Q.real, Q.complex_elements):
         _check_predicate(predicate, args[0])
         yield predicate(args[0])
     else:
@@ -218,7 +244,7 @@ def _exact(expr: sp.Basic) -> sp.Basic:
     floats = {node for node in subexpressions(expr) if isinstance(node, sp.Float)}
     if not floats:
         return expr
-    return substitute(expr, {number: _decimal(number) for number in floats})
+    return build.substitute(expr, {number: _decimal(number) for number in floats})
 
 
 def _decimal(number: sp.Float) -> sp.Rational:

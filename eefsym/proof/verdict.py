@@ -5,6 +5,7 @@ from enum import StrEnum
 
 import sympy as sp
 
+import eefsym
 from eefsym.algebra.claim import Claim
 from eefsym.proof.certificate import Certificate
 
@@ -15,7 +16,7 @@ class Status(StrEnum):
     UNDECIDED = "undecided"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Verdict:
     """`proved` with a certificate, `refuted` with a counterexample, or `undecided`.
 
@@ -35,3 +36,21 @@ class Verdict:
     def __bool__(self) -> bool:
         """True only for a proof, so that `assert check(...)` means what it says."""
         return self.status is Status.PROVED
+
+    def __repr__(self) -> str:
+        parts = [str(self.status)]
+        if self.conditions:
+            parts.append("where " + ", ".join(map(str, self.conditions)))
+        if self.counterexample is not None:
+            values = (f"{name} = {_plain(value)}" for name, value in self.counterexample.items())
+            parts.append("at " + ", ".join(values) if self.counterexample else "")
+        if self.values:
+            parts.append("the sides are {} and {}".format(*map(_plain, self.values)))
+        return f"<{'; '.join(filter(None, [*parts, self.detail]))}>"
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        return eefsym.notebook_view(self)
+
+
+def _plain(value: sp.Basic) -> str:
+    return str(value.tolist() if isinstance(value, sp.MatrixBase) else value)

@@ -1,0 +1,133 @@
+"""Shape-typed polynomials in matrices that do not commute.
+
+A word is a string with one character per matrix; the empty word is the identity. A scalar is
+a 1 x 1 polynomial with only the empty word, and multiplies a polynomial of any shape.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NewType
+
+import sympy as sp
+
+from eefsym.algebra.scalars import ONE, ZERO, Scalar, TooLarge, variables
+
+MAX_WORDS = 20_000
+MAX_LENGTH = 2_000
+
+Size = NewType("Size", sp.Expr)  # always expanded, so that equal sizes compare equal
+UNIT = Size(sp.S.One)
+Terms = dict[str, Scalar]
+
+
+class Misfit(Exception):
+    """Polynomials whose shapes do not fit were combined."""
+
+
+class Poly:
+    """A sum of words, each `rows` x `cols`, with nonzero scalar coefficients. Never mutated."""
+
+    __slots__ = ("_hash", "cols", "rows", "terms")
+
+    def __init__(self, rows: Size, cols: Size, terms: Terms) -> None:
+        self.rows, self.cols, self.terms = rows, cols, terms
+        self._hash: int | None = None
+
+    @property
+    def is_square(self) -> bool:
+        return bool(self.rows == self.cols)
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.rows is UNIT and self.cols is UNIT and not any(self.terms)
+
+    @property
+    def value(self) -> Scalar:
+        """The scalar that this polynomial is."""
+        if not self.is_scalar:
+            raise Misfit
+        return self.terms.get("", ZERO)
+
+    @property
+    def variables(self) -> set[int]:
+        return set().union(*map(variables, self.terms.values()))
+
+    @property
+    def letters(self) -> set[str]:
+        return set("".join(self.terms))
+
+    def like(self, terms: Terms) -> Poly:
+        return Poly(self.rows, self.cols, terms)
+
+    def scaled(self, factor: Scalar) -> Poly:
+        return self.like({word: c * factor for word, c in self.terms.items()} if factor else {})
+
+    def __add__(self, other: Poly) -> Poly:
+        if self.rows != other.rows or self.cols != other.cols:
+            raise Misfit
+        return self.like(accumulate(dict(self.terms), other.terms.items()))
+
+    def __neg__(self) -> Poly:
+        return self.like({word: -c for word, c in self.terms.items()})
+
+    def __sub__(self, other: Poly) -> Poly:
+        return self + -other
+
+    def __mul__(self, other: Poly) -> Poly:
+        if self.is_scalar:
+            return other.scaled(self.value)
+        if other.is_scalar:
+            return self.scaled(other.value)
+        if self.cols != other.rows:
+            raise Misfit
+        length = max(map(len, self.terms), default=0) + max(map(len, other.terms), default=0)
+        if len(self.terms) * len(other.terms) > MAX_WORDS or length > MAX_LENGTH:
+            raise TooLarge
+        products = ((u + v, a * b) for u, a in self.terms.items() for v, b in other.terms.items())
+        return Poly(self.rows, other.cols, accumulate({}, products))
+
+    def __bool__(self) -> bool:
+        return bool(self.terms)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Poly)
+            and self.terms == other.terms
+            and (self.rows, self.cols) == (other.rows, other.cols)
+        )
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = hash(frozenset((word, str(c)) for word, c in self.terms.items()))
+        return self._hash
+
+
+def accumulate(terms: Terms, more: Iterable[tuple[str, Scalar]]) -> Terms:
+    """Add `more` into `terms`, in place, dropping what cancels."""
+    for word, coefficient in more:
+        total = terms[word] + coefficient if word in terms else coefficient
+        if total:
+            terms[word] = total
+        else:
+            terms.pop(word, None)
+    return terms
+
+
+def identity(size: Size, factor: Scalar = ONE) -> Poly:
+    return Poly(size, size, {"": factor} if factor else {})
+
+
+def scalar(value: Scalar) -> Poly:
+    return identity(UNIT, value)
+
+
+@lru_cache(maxsize=1024)
+def as_size(size: sp.Expr) -> Size:
+    return Size(sp.expand(size))
+
+
+@lru_cache(maxsize=1024)
+def size_product(*sizes: Size) -> Size:
+    return as_size(sp.Mul(*sizes))

@@ -1,0 +1,1 @@
+"""The checker: the only code that makes a `proved` verdict. It imports nothing from the search."""

@@ -1,0 +1,59 @@
+"""From a certificate to a verdict."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from eefsym.algebra.atoms import OutOfVariables
+from eefsym.algebra.claim import Claim, statement_claim
+from eefsym.algebra.derivatives import expand_derivatives
+from eefsym.algebra.domain import requirements
+from eefsym.algebra.polynomial import Misfit
+from eefsym.algebra.scalars import TooLarge
+from eefsym.proof.budget import Budget
+from eefsym.proof.certificate import Certificate, Proof, Rejected
+from eefsym.proof.checker.branches import branch_rule
+from eefsym.proof.checker.limits import limit_rule
+from eefsym.proof.checker.script import replay_algebra
+from eefsym.proof.instances.exact import confirm
+from eefsym.proof.verdict import Status, Verdict
+
+# Rules that reduce a claim to other claims: the theorem's name, and what yields the premises.
+REDUCTIONS: dict[str, tuple[str, Callable[[Claim, Any], Sequence[Claim]]]] = {
+    "derivatives": ("rules of differentiation", lambda claim, _: expand_derivatives(claim)),
+    "limit": ("series expansion of a limit", limit_rule),
+    "branches": ("case split on a branch", branch_rule),
+}
+_MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
+
+
+def certify(certificate: Certificate, budget: Budget) -> Verdict:
+    """Replay a certificate, with no search. Raise `Rejected` unless it proves its claim."""
+    claim = certificate.claim
+    theorems = check_proof(claim, certificate.proof, budget)
+    if not confirm(claim, certificate.witness, budget):
+        raise Rejected("the witness does not meet the givens, or a side is not defined there")
+    for need, proof in certificate.implied:
+        check_proof(claim_for(need, claim), proof, budget)
+    settled = {*claim.given, *(need for need, _ in certificate.implied)}
+    conditions = tuple(need for need in requirements(claim.lhs, claim.rhs) if need not in settled)
+    return Verdict(
+        Status.PROVED, claim, conditions, certificate=certificate, rules=tuple(sorted(theorems))
+    )
+
+
+def claim_for(need: object, claim: Claim) -> Claim:
+    """The claim that the givens of `claim` imply a condition."""
+    own = statement_claim(need)
+    return claim.about(own.lhs, own.rhs, own.relation)
+
+
+def check_proof(claim: Claim, proof: Proof, budget: Budget) -> set[str]:
+    """Return the theorems that a proof uses, or raise `Rejected`."""
+    try:
+        if proof.rule == "algebra":
+            return replay_algebra(claim, proof.hints, budget.tick)
+        name, reduction = REDUCTIONS[proof.rule]
+        pairs = list(zip(reduction(claim, proof.hints), proof.premises, strict=True))
+    except (Misfit, TooLarge, OutOfVariables, *_MALFORMED) as error:
+        raise Rejected(f"a step of the rule {proof.rule!r} is malformed") from error
+    return {name}.union(*(check_proof(premise, own, budget) for premise, own in pairs))

@@ -1,0 +1,68 @@
+"""Ring arithmetic: sums, products, involutions and traces of equations."""
+
+from eefsym.algebra.atoms import ADJOINT, CONJUGATE, TRANSPOSE
+from eefsym.algebra.facts import Fact, Kind
+from eefsym.algebra.polynomial import UNIT, Poly, Size, Terms, accumulate, scalar
+from eefsym.algebra.scalars import ZERO, Scalar
+from eefsym.proof.checker.context import Context, equal, known, require
+
+
+def combine(
+    ctx: Context, rows: Size, cols: Size, terms: tuple[tuple[Scalar, str, Fact, str], ...]
+) -> Fact:
+    """A sum of terms c u f v is zero when each f is."""
+    end = ctx.atoms.end
+    total: Terms = {}
+    for factor, left, fact, right in terms:
+        zero = known(fact, Kind.ZERO)
+        inner = end(left, rows)
+        if not zero.is_scalar:
+            require(inner == zero.rows)
+            inner = zero.cols
+        require(end(right, inner) == cols)
+        accumulate(total, ((left + word + right, factor * c) for word, c in zero.terms.items()))
+    return Fact(Kind.ZERO, Poly(rows, cols, total))
+
+
+def rewrite(ctx: Context, fact: Fact, zero: Fact) -> Fact:
+    """What is known of a matrix is known of an equal one."""
+    return Fact(fact.kind, fact.poly - known(zero, Kind.ZERO))
+
+
+def mirror(ctx: Context, fact: Fact, involution: int) -> Fact:
+    """Every kind of fact survives transposition and conjugation."""
+    require(involution in (TRANSPOSE, CONJUGATE, ADJOINT))
+    return Fact(fact.kind, ctx.atoms.apply(fact.poly, involution))
+
+
+def definition(ctx: Context, matrix: Poly) -> Fact:
+    """A name equals what it names."""
+    return Fact(Kind.ZERO, ctx.atoms.name(matrix) - matrix)
+
+
+def nonzero(ctx: Context, value: Scalar) -> Fact:
+    """A divisor is not zero."""
+    ctx.divide_by(value)
+    return Fact(Kind.INVERTIBLE, scalar(value))
+
+
+def entry(ctx: Context, word: str) -> Fact:
+    """A 1 x 1 matrix equals its trace."""
+    matrix = ctx.atoms.word(word, UNIT)
+    return Fact(Kind.ZERO, matrix - scalar(ctx.atoms.trace(matrix)))
+
+
+def cyclic_trace(ctx: Context, terms: tuple[tuple[Scalar, Fact, str], ...]) -> Fact:
+    """A sum of traces c tr(f u) is zero when each f is; tr(XY) = tr(YX) and tr X' = tr X."""
+    atoms = ctx.atoms
+    necklaces: Terms = {}
+    total = ZERO
+    for factor, fact, right in terms:
+        zero = known(fact, Kind.ZERO)
+        require(atoms.end(right, zero.cols) == zero.rows)
+        for word, coefficient in zero.terms.items():
+            if word + right:
+                accumulate(necklaces, [(atoms.necklace(word + right), factor * coefficient)])
+            else:
+                total += factor * coefficient * atoms.size(zero.rows)
+    return equal(sum((c * atoms.trace_of(word) for word, c in necklaces.items()), total), ZERO)

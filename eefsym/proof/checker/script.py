@@ -1,0 +1,65 @@
+"""Replay a proof about polynomials.
+
+A script is a list of steps and a list of cases. The steps may divide. Each irreducible factor of
+each divisor either plainly cannot vanish, or has a case: a script of its own, which settles the
+claim with that factor equal to zero. So at every instance one script applies in full.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from eefsym.algebra import scalars
+from eefsym.algebra.atoms import WIDTHS, Atoms
+from eefsym.algebra.claim import Claim
+from eefsym.algebra.facts import Fact, Kind
+from eefsym.algebra.polynomial import scalar
+from eefsym.algebra.problem import Problem, lower_claim
+from eefsym.algebra.scalars import Ratio
+from eefsym.proof.certificate import Rejected
+from eefsym.proof.checker.context import Context, require
+from eefsym.proof.checker.hints import Reader, parameters
+from eefsym.proof.checker.rulebook import DECLARABLE, RULES, THEOREM_OF
+
+
+def replay_algebra(claim: Claim, hints: Sequence[Any], tick: Callable[[], None]) -> set[str]:
+    """Check a proof against a fresh lowering of the claim. Return the theorems it used."""
+    width, name_sums, declarations, script = hints
+    require(width in WIDTHS)
+    problem = lower_claim(claim, width, bool(name_sums), tick)
+    reader = Reader(Context(problem), ())  # an atom has a value even where it divides by zero
+    for kind, *args in declarations:
+        tick()
+        require(kind in DECLARABLE)
+        constructor = getattr(Atoms, kind)
+        constructor(problem.atoms, *reader.all(parameters(constructor), args))
+    return _replay(problem, problem.facts, script, tick)
+
+
+def open_divisors(problem: Problem, divisors: Iterable[Ratio]) -> list[Ratio]:
+    """The irreducible factors that might vanish."""
+    doubtful = [divisor for divisor in dict.fromkeys(divisors) if not problem.is_nonzero(divisor)]
+    parts = dict.fromkeys(part for divisor in doubtful for part, _ in scalars.factors(divisor)[1])
+    return [part for part in parts if not problem.is_nonzero(part)]
+
+
+def _replay(
+    problem: Problem, assumed: Sequence[Fact], script: Any, tick: Callable[[], None]
+) -> set[str]:
+    steps, conclusion, cases = script
+    ctx, facts = Context(problem), list(assumed)
+    reader = Reader(ctx, facts)
+    for name, *args in steps:
+        tick()
+        facts.append(RULES[name](ctx, *reader.all(parameters(RULES[name]), args)))
+    last = reader.one(Fact, conclusion)
+    if not (last.implies(problem.goal) or last.is_absurd):
+        raise Rejected("the steps do not arrive at the claim")
+    theorems = {THEOREM_OF[name] for name, *_ in steps if name in THEOREM_OF}
+    covered = []
+    for hint, case in cases:
+        covered.append(reader.scalar(hint))
+        vanishes = Fact(Kind.ZERO, scalar(covered[-1]))
+        theorems |= _replay(problem, (*assumed, vanishes), case, tick)
+    if any(divisor not in covered for divisor in open_divisors(problem, ctx.divisors)):
+        raise Rejected("a step divides by something that may be zero")
+    return theorems

@@ -1,0 +1,180 @@
+"""Equations between scalars, each solved for a power of one variable."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from eefsym.algebra import scalars
+from eefsym.algebra.polynomial import UNIT, Poly, scalar
+from eefsym.algebra.problem import Problem
+from eefsym.algebra.scalars import ONE, ZERO, Ratio, Scalar
+from eefsym.proof.checker.rules.equations import nonzero, rewrite
+from eefsym.proof.checker.rules.positivity import constant
+from eefsym.proof.search.steps import Absurd, Step, Term, combination, derive, multiple
+
+
+class Solved(NamedTuple):
+    """variable^len(tail) = tail[0] + tail[1] variable + ..."""
+
+    step: Step
+    tail: list[Scalar]
+
+
+class Equations:
+    """A triangular system. It divides where it must; the case split at the end covers that."""
+
+    def __init__(self, problem: Problem, tick: Callable[[], None]) -> None:
+        self.problem, self.atoms, self.tick = problem, problem.atoms, tick
+        self.solved: dict[int, Solved] = {}
+        self.nonzero: list[Step] = []
+        self.is_linear = True
+        self.version = 0
+
+    def normal(self, poly: Poly) -> tuple[Poly, Callable[[], Iterator[Term]]]:
+        """The normal form, and the terms whose sum is what was taken away."""
+        trail: list[tuple[str, Scalar, Scalar, Step]] = []
+
+        def terms() -> Iterator[Term]:
+            for word, old, new, step in trail:
+                yield (old - new) / step.poly.value, word, step, ""
+
+        if not self.solved:
+            return poly, terms
+        reduced = {}
+        for word, value in poly.terms.items():
+            while found := self._rewrite_once(value):
+                trail.append((word, value, *found))
+                value = found[0]
+            if value:
+                reduced[word] = value
+        return poly.like(reduced) if trail else poly, terms
+
+    def value(self, value: Scalar) -> Scalar:
+        return self.normal(scalar(value))[0].value
+
+    def restated(self, step: Step) -> Step:
+        """The same fact, about the normal form."""
+        reduced, terms = self.normal(step.poly)
+        if reduced is step.poly:
+            return step
+        return derive(self.problem, rewrite, step, combination(step.poly - reduced, terms))
+
+    def add_nonzero(self, step: Step) -> None:
+        self.nonzero.append(step := self.restated(step))
+        if step.is_absurd:
+            raise Absurd(step)
+
+    def is_nonzero(self, factor: Scalar) -> bool:
+        """Whether dividing by a polynomial will cost at most a case that is quickly absurd."""
+        return (
+            not isinstance(factor, Ratio)
+            or self.problem.is_nonzero(factor)
+            or any(scalars.divides(factor, step.poly.value) for step in self.nonzero)
+        )
+
+    def add(self, step: Step, prefer: int | None = None) -> list[int]:
+        """Solve an equation, for `prefer` if that is linear. Return the variables it affects."""
+        step = self.restated(step)
+        value = step.poly.value
+        if not value:
+            return []
+        core = scalars.numerator(value)
+        if isinstance(core, Ratio) and not self._has_constant_slope(core, prefer):
+            core = ONE
+            for part, count in scalars.factors(value)[1]:
+                core *= part if count > 0 and not self.is_nonzero(part) else ONE
+        if not isinstance(core, Ratio):
+            one = derive(self.problem, constant, ONE, UNIT)
+            raise Absurd(derive(self.problem, rewrite, one, multiple(ONE / value, step)))
+        index = self._choose(core, prefer)
+        *rest, leading = scalars.coefficients(core, self.atoms.generators[index])
+        # Powers that were solved earlier are solved again if this variable stands in them.
+        stale = [
+            self.solved.pop(other).step
+            for other, old in list(self.solved.items())
+            if len(old.tail) > 1
+            and (other == index or (len(rest) == 1 and index in old.step.poly.variables))
+        ]
+        step = step if core == value else multiple(core / value, step)
+        self.solved[index] = Solved(step, [-c / leading for c in rest])
+        self.is_linear &= len(rest) == 1
+        self.version += 1
+        known, self.nonzero = self.nonzero, []
+        for fact in known:
+            self.add_nonzero(fact)
+        return [index, *(affected for old in stale for affected in self.add(old))]
+
+    def split(self) -> Step | None:
+        """One factor of an equation that is a product; the other factors become cases."""
+        for step, tail in self.solved.values():
+            if len(tail) > 1 and len(parts := scalars.factors(step.poly.value)[1]) > 1:
+                return multiple(parts[0][0] / step.poly.value, step)
+        return None
+
+    def _has_constant_slope(self, value: Ratio, index: int | None) -> bool:
+        index = index if index in value.variables else max(value.variables)
+        assert index is not None
+        found = scalars.coefficients(value, self.atoms.generators[index])
+        return len(found) == 2 and not isinstance(found[1], Ratio)
+
+    def _choose(self, value: Ratio, prefer: int | None) -> int:
+        """Solve for an outermost atom, without dividing if possible, and for a size last."""
+        if prefer is not None and prefer in value.variables:
+            slope = scalars.coefficients(value, self.atoms.generators[prefer])[1:]
+            if len(slope) == 1 and self.is_nonzero(slope[0]):
+                return prefer
+        inner = set().union(*(inner_variables(self.problem, i) for i in value.variables))
+        linear = []
+        for index in value.variables - inner:
+            slope = scalars.coefficients(value, self.atoms.generators[index])[1:]
+            if len(slope) == 1:
+                is_integer = self.atoms.variables[index].is_integer
+                linear.append((not is_integer, self.is_nonzero(slope[0]), index))
+        return max(linear)[2] if linear else max(value.variables)
+
+    def _rewrite_once(self, value: Scalar) -> tuple[Scalar, Step] | None:
+        for index in sorted(scalars.variables(value) & self.solved.keys(), reverse=True):
+            step, tail = self.solved[index]
+            if max(value.num.degrees()[index], value.den.degrees()[index]) >= len(tail):
+                self.tick()
+                variable = self.atoms.generators[index]
+                below = scalars.denominator(value)
+                new_below = _remainder(below, variable, tail)
+                if not new_below:
+                    zero = combination(scalar(below), _quotient_term(below, step))
+                    assumed = derive(self.problem, nonzero, below)
+                    raise Absurd(derive(self.problem, rewrite, assumed, zero))
+                return _remainder(value, variable, tail) / new_below, step
+        return None
+
+
+def inner_variables(problem: Problem, index: int) -> set[int]:
+    """The variables in the arguments of a function's value, at any depth."""
+    found: set[int] = set()
+    for argument in scalar_arguments(problem, index):
+        for inner in scalars.variables(argument) - found:
+            found |= {inner, *inner_variables(problem, inner)}
+    return found
+
+
+def scalar_arguments(problem: Problem, index: int) -> tuple[Scalar, ...]:
+    kind, args, *_ = problem.atoms.variables[index]
+    if kind == "function":
+        return args[1]
+    return args if kind in ("log", "abs", "exp", "power", "root") else ()
+
+
+def _quotient_term(value: Scalar, step: Step) -> Callable[[], list[Term]]:
+    return lambda: [(value / step.poly.value, "", step, "")]
+
+
+def _remainder(value: Scalar, variable: Ratio, tail: list[Scalar]) -> Scalar:
+    """The numerator of `value`, with high powers of the variable rewritten."""
+    found = scalars.coefficients(value, variable)
+    while len(found) > len(tail):
+        top = found.pop()
+        for offset, coefficient in enumerate(tail, len(found) - len(tail)):
+            found[offset] += top * coefficient
+    total = ZERO
+    for coefficient in reversed(found):
+        total = total * variable + coefficient
+    return total

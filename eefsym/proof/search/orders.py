@@ -1,0 +1,64 @@
+"""Orders on words. The order decides which side of an equation is rewritten to the other."""
+
+from enum import Enum, auto
+from typing import Any
+
+import sympy as sp
+
+from eefsym.algebra.polynomial import Poly, Size
+from eefsym.algebra.problem import Problem
+
+
+class Style(Enum):
+    SHORT = auto()  # towards short words, so a definition folds into its name
+    EXPANDED = auto()  # names are replaced by what they stand for
+    CLOSED = auto()  # as SHORT, but the inverse of a sum gives way to a closed form if it has one
+
+
+class Order(dict[str, Any]):
+    """Maps a word to its sort key: total weight, then length, then the ranks of its letters."""
+
+    def __init__(self, problem: Problem, style: Style, bodies: dict[str, Poly]) -> None:
+        self.letters, self.style, self.bodies = problem.atoms.letters, style, bodies
+        self.partitioned: set[Size] = set()
+        self._letters: dict[str, tuple[int, int]] = {}
+        for letter in bodies:  # in dependency order, which keeps the recursion shallow
+            self._letter(letter)
+
+    def __missing__(self, word: str) -> Any:
+        pairs = [self._letter(letter) for letter in word]
+        key = self[word] = sum(weight for weight, _ in pairs), len(word), [r for _, r in pairs]
+        return key
+
+    def partition(self, size: Size) -> None:
+        """From now on a matrix of this size gives way to its blocks."""
+        self.partitioned.add(size)
+        self._letters.clear()
+        self.clear()
+
+    def _letter(self, letter: str) -> tuple[int, int]:
+        if letter not in self._letters:
+            self._letters[letter] = self._weight(letter), self._rank(letter)
+        return self._letters[letter]
+
+    def _weight(self, letter: str) -> int:
+        kind, args, rows, cols = self.letters[letter]
+        if kind in ("image", "lifted"):
+            return self._letter(args[0] if kind == "image" else args[1])[0]
+        own = 4 if kind != "injection" and self.partitioned & {rows, cols} else 1
+        if self.style is Style.EXPANDED and letter in self.bodies:
+            return own + self._heaviest(self.bodies[letter])
+        if kind == "inverse" and self.style is Style.CLOSED:
+            return own + (3 * self._heaviest(args[0]) + 6) * (len(args[0].terms) > 1)
+        return own
+
+    def _rank(self, letter: str) -> int:
+        """A Kronecker factor further right ranks higher, so that factors sort left to right."""
+        kind, args, *_ = self.letters[letter]
+        if kind != "lifted":
+            return ord(letter)
+        left = args[0].xreplace(dict.fromkeys(args[0].free_symbols, sp.Integer(2)))
+        return (abs(int(left)) - 1 << 40) + (ord(args[1]) << 20) + ord(letter)
+
+    def _heaviest(self, poly: Poly) -> int:
+        return max((self[word][0] for word in poly.terms), default=0)

@@ -1,0 +1,70 @@
+"""Take a claim apart until only algebra is left: derivatives, limits, then branches."""
+
+import sympy as sp
+
+from eefsym.algebra.claim import Claim
+from eefsym.algebra.derivatives import expand_derivatives
+from eefsym.algebra.polynomial import Misfit
+from eefsym.errors import UndefinedError, UnsupportedError
+from eefsym.proof.budget import Budget, OutOfTime
+from eefsym.proof.certificate import Proof, Rejected
+from eefsym.proof.checker.branches import branch_rule, comparisons
+from eefsym.proof.instances import Witness, find_witness
+from eefsym.proof.search.limits import limit_tactic
+from eefsym.proof.search.orders import Style
+from eefsym.proof.search.prover import Strategy, prove_algebra
+
+
+def find_proof(claim: Claim, level: int, budget: Budget) -> Proof | None:
+    """One attempt. A higher level tries harder, at several times the cost."""
+
+    def solve(premise: Claim) -> Proof | None:
+        return find_proof(premise, level, budget)
+
+    def solve_if_plausible(premise: Claim) -> Proof | None:
+        """For guesses, of which many are false."""
+        return None if _fails_somewhere(premise, budget) else solve(premise)
+
+    def by_premises(rule: str, hints: tuple[object, ...], premises: list[Claim]) -> Proof | None:
+        proofs = []
+        for premise in premises:
+            if (proof := solve(premise)) is None:
+                return None
+            proofs.append(proof)
+        return Proof(rule, hints, tuple(proofs))
+
+    budget.tick()
+    try:
+        if claim.holds(sp.Derivative):
+            return by_premises("derivatives", (), expand_derivatives(claim))
+        if claim.holds(sp.Limit):
+            return limit_tactic(claim, solve_if_plausible, budget)
+        if claim.holds(sp.Piecewise) and (test := next(comparisons(claim), None)) is not None:
+            return by_premises("branches", (test,), branch_rule(claim, (test,)))
+        return _algebra(claim, level, budget)
+    except (UnsupportedError, UndefinedError, Rejected, Misfit):
+        return None
+
+
+def _fails_somewhere(claim: Claim, budget: Budget) -> bool:
+    try:
+        witness = find_witness(claim, budget.part(0.1, at_most=0.2))
+    except (UnsupportedError, OutOfTime):
+        return False
+    return isinstance(witness, Witness) and not witness.agrees
+
+
+def _algebra(claim: Claim, level: int, budget: Budget) -> Proof | None:
+    strategies = [Strategy(Style.SHORT, level)]
+    has_names = any(symbol.is_Matrix for symbol in claim.definitions)
+    if has_names and level > 0:
+        strategies.append(Strategy(Style.EXPANDED, level))
+    if claim.holds(sp.MatAdd) and level > 1:
+        strategies += [Strategy(Style.CLOSED, level), Strategy(Style.SHORT, level, name_sums=True)]
+    for left, strategy in zip(range(len(strategies), 0, -1), strategies, strict=True):
+        try:
+            if proof := prove_algebra(claim, strategy, budget.part(1 if left == 1 else 0.6)):
+                return proof
+        except OutOfTime:
+            budget.tick()
+    return None

@@ -1,0 +1,323 @@
+"""Definite matrices, as sums of squares X*MX; and what definiteness says about scalars."""
+
+from collections.abc import Iterator
+
+from eefsym.algebra.atoms import ADJOINT
+from eefsym.algebra.facts import NONZERO, Kind
+from eefsym.algebra.polynomial import UNIT, Poly, identity, scalar
+from eefsym.algebra.scalars import ONE
+from eefsym.proof.checker.rules import functions, inverses
+from eefsym.proof.checker.rules import positivity as rules
+from eefsym.proof.checker.rules.determinants import det_sign
+from eefsym.proof.checker.rules.equations import mirror
+from eefsym.proof.checker.rules.structure import lift
+from eefsym.proof.search.factoring import eigenprojector, eigenvalues, word_factors
+from eefsym.proof.search.state import State
+from eefsym.proof.search.steps import Step
+from eefsym.proof.search.theories.inverses import invertible_term, invertible_word
+from eefsym.proof.search.theories.signs import Signs
+
+MAX_TERMS = 40
+
+
+def definite(state: State, matrix: Poly, may_split: bool = False) -> Step | None:
+    """That a square matrix is semidefinite, or definite if that can be shown."""
+    if matrix.is_scalar:
+        return Signs.of(state, may_split).prove(matrix.value)
+    stamp = (state.version, state.level)
+    memo = state.cache.setdefault(("definite", may_split), {})
+    if matrix not in memo or (memo[matrix][1] is None and memo[matrix][0] != stamp):
+        memo[matrix] = stamp, None
+        best = None
+        for step in _ways(state, matrix, may_split):
+            step = state.restate(step, matrix)
+            if (
+                step
+                and step.kind is not Kind.POSITIVE
+                and (known := _known_invertible(state, matrix))
+            ):
+                step = state.derive(rules.strict, step, known)
+            best = step if step and (not best or step.kind is Kind.POSITIVE) else best
+            if best and best.kind is Kind.POSITIVE:
+                break
+        memo[matrix] = stamp, best
+    return memo[matrix][1]
+
+
+def invertible(state: State, matrix: Poly, may_split: bool = False) -> Step | None:
+    """That a square matrix is invertible, by the means that need no determinant."""
+    if not matrix:
+        return None
+    if found := _known_invertible(state, matrix):
+        return found
+    for sign in (ONE, -ONE):
+        found = definite(state, matrix.scaled(sign), may_split)
+        if found and found.kind is Kind.POSITIVE:
+            minus = invertible_term(state, scalar(sign))
+            return state.derive(inverses.invertible_product, minus, found)
+    for left, right in word_factors(state.atoms, matrix):
+        if left.is_square and any(left.terms) and any(right.terms):
+            factors = [invertible(state, factor, may_split) for factor in (left, right)]
+            return state.derive(inverses.invertible_product, *factors) if all(factors) else None
+    return None
+
+
+def sign_atoms(state: State) -> None:
+    """Learn the signs of the traces, determinants, powers and magnitudes in play."""
+    for index in list(state.variables):
+        key = ("signed", index)
+        if key not in state.cache and (step := _sign_of_atom(state, index)):
+            state.cache[key] = step
+            state.learn(step)
+    for fact in list(state.facts):
+        if fact.kind is Kind.FULL_RANK and ("ranked", fact) not in state.cache:
+            _full_rank(state, fact)
+        elif fact.kind in NONZERO and state.is_new("sizes", fact):
+            for left, right in word_factors(state.atoms, fact.poly):
+                if not right.is_square and state.is_new("sizes", right.rows, right.cols):
+                    state.learn(state.derive(inverses.rank_bound, fact, left, right))
+
+
+def vanishing_norm(state: State, matrix: Poly) -> Step | None:
+    """Show X = 0 from tr(X*MX) = 0, for X or its adjoint and a definite M."""
+    if len(matrix.terms) > MAX_TERMS // 4:
+        return None
+    for flipped in (False, True):
+        root = state.atoms.apply(matrix, ADJOINT) if flipped else matrix
+        weights = [state.derive(rules.constant, ONE, root.rows)]
+        weights += [
+            step
+            for step in state.signs(of_scalars=False)
+            if step.kind is Kind.POSITIVE and step.poly.rows == root.rows and state.level > 1
+        ]
+        for weight in weights[:4]:
+            norm = scalar(state.atoms.trace(state.derive(rules.congruence, weight, root).poly))
+            state.mention(norm)
+            if zero := state.vanishing(norm):
+                step = state.derive(rules.zero_norm, weight, root, zero)
+                return state.derive(mirror, step, ADJOINT) if flipped else step
+    return None
+
+
+def vanishing_words(state: State) -> None:
+    """Learn w = 0 from w*w = 0, or from tr(w*w) = 0."""
+    words = [rule.head for rule in state.completion.rules.values() if not rule.tail]
+    for index, (word,) in state.in_play("cycle"):
+        if not state.equations.value(state.atoms.generators[index]):
+            words.append(word)
+    for word in words:
+        for turn in (word[i:] + word[:i] for i in range(len(word))):
+            half = turn[(len(turn) + 1) // 2 :]
+            if half and turn.startswith(state.atoms.flip(half, ADJOINT)):
+                root = state.atoms.word(half)
+                if state.normal(root) and (step := vanishing_norm(state, root)):
+                    state.learn(step)
+            if not state.atoms.word(word).is_square:
+                break
+
+
+def _ways(state: State, matrix: Poly, may_split: bool) -> Iterator[Step | None]:
+    reduced = state.normal(matrix)
+    if not reduced:
+        yield state.derive(rules.constant, ONE - 1, matrix.rows)
+    if len(matrix.terms) == 1 and len(word := next(iter(matrix.terms))) == 1:
+        if matrix.terms[word] == 1:
+            yield from _definite_letter(state, word, may_split)
+    signs = Signs.of(state, may_split)
+    for form in dict.fromkeys((matrix, reduced)):
+        if not 0 < len(form.terms) <= MAX_TERMS:
+            continue
+        for part in _parts(state, form, may_split):
+            word = max(part.poly.terms, key=len)
+            weight = signs.prove(form.terms[word] / part.poly.terms[word])
+            if weight is None:
+                continue
+            first = state.derive(rules.scaled_sign, weight, part)
+            rest = form - first.poly
+            if not rest:
+                yield first
+            elif len(rest.terms) < len(form.terms) + 2 and word not in rest.terms:
+                others = definite(state, rest, may_split)
+                yield others and state.derive(rules.sum_sign, (first, others))
+    if 0 < len(reduced.terms) <= 6 and state.completion.rules:
+        yield _by_spectrum(state, reduced, signs)
+
+
+def _parts(state: State, form: Poly, may_split: bool) -> Iterator[Step]:
+    """Semidefinite matrices that account for a longest word of `form`."""
+    atoms = state.atoms
+    for fact in state.signs(of_scalars=False):
+        if (
+            fact.poly.rows == form.rows
+            and fact.poly
+            and fact.poly.terms.keys() <= form.terms.keys()
+        ):
+            yield fact
+    for word in sorted(form.terms, key=len, reverse=True):
+        if word != atoms.flip(word, ADJOINT):
+            continue
+        cut = (len(word) + 1) // 2
+        root, centre = word[cut:], word[len(word) - cut : cut]
+        size = atoms.end(word[:cut], form.rows)
+        middle = atoms.word(centre, size)
+        if centre and middle == form:
+            return
+        weight = definite(state, middle, may_split) if centre else _one(state, size)
+        if weight is None:
+            weight, root = _known_middle(state, word)
+            if weight is None:
+                return
+        size, start = weight.poly.rows, word[: len(word) - len(root)]
+        row = {
+            other[len(start) :]: c / form.terms[word]
+            for other, c in form.terms.items()
+            if start and other.startswith(start) and len(other) <= len(word)
+        }
+        for terms in [row, {root: ONE}] if len(row) > 1 else [{root: ONE}]:
+            square = _square(state, weight, Poly(size, form.cols, terms))
+            if square.poly and max(square.poly.terms, key=len) in form.terms:
+                yield square
+        return
+
+
+def _known_middle(state: State, word: str) -> tuple[Step | None, str]:
+    """A given definite word in the middle of a palindrome, and what stands to its right."""
+    for fact in state.signs(of_scalars=False):
+        [middle, *more] = fact.poly.terms or [""]
+        cut = (len(word) - len(middle)) // 2
+        if middle and not more and word[cut : len(word) - cut] == middle:
+            return fact, word[len(word) - cut :]
+    return None, ""
+
+
+def _one(state: State, size: object) -> Step:
+    return state.derive(rules.constant, ONE, size)
+
+
+def _square(state: State, weight: Step, root: Poly) -> Step:
+    """X*MX, strictly if the columns of X are known to be independent."""
+    if root == identity(root.rows):
+        return weight
+    gram = state.atoms.apply(root, ADJOINT) * root
+    known = _known_invertible(state, gram) or _independent(state, root)
+    if known and weight.kind is Kind.POSITIVE:
+        return state.derive(rules.strict_congruence, weight, root, known)
+    return state.derive(rules.congruence, weight, root)
+
+
+def _independent(state: State, root: Poly) -> Step | None:
+    """X*X is definite if X is invertible, or ends an invertible product."""
+    if root.is_square and (fact := _known_invertible(state, root)):
+        return state.derive(inverses.independent_columns, fact, identity(root.rows), root)
+    for fact in state.facts:
+        if fact.kind in NONZERO and fact.poly.cols == root.cols:
+            for left, right in word_factors(state.atoms, fact.poly):
+                if right.terms.keys() == root.terms.keys() and len(root.terms) == 1:
+                    ratio = next(iter(right.terms.values())) / next(iter(root.terms.values()))
+                    return state.derive(
+                        inverses.independent_columns, fact, left.scaled(ratio), root
+                    )
+    return None
+
+
+def _definite_letter(state: State, letter: str, may_split: bool) -> Iterator[Step | None]:
+    kind, args, *_ = state.atoms.letters[letter]
+    for fact in state.signs(of_scalars=False):
+        if len(fact.poly.terms) == 1 and not state.atoms.all_real:
+            yield from (
+                image
+                for involution in range(1, ADJOINT)
+                if letter in (image := state.derive(mirror, fact, involution)).poly.terms
+            )
+    if kind == "inverse" and (inner := definite(state, args[0], may_split)):
+        state.learn(state.derive(rules.hermitian, inner))
+        state.complete(50)
+        yield state.derive(rules.congruence, inner, state.atoms.word(letter))
+    elif kind == "name":
+        yield definite(state, args[0], may_split)
+    elif kind == "lifted" and (inner := definite(state, state.atoms.word(args[1]), may_split)):
+        yield state.derive(lift, args[0], inner, args[2])
+    elif letter in state.order.bodies:
+        yield definite(state, state.order.bodies[letter], may_split)
+
+
+def _by_spectrum(state: State, matrix: Poly, signs: Signs) -> Step | None:
+    """A sum of orthogonal projectors with nonnegative weights."""
+    roots = eigenvalues(state, matrix)
+    spectrum = [value for value, count in roots if count == 1]
+    weights = [signs.prove(value) for value in spectrum]
+    if len(spectrum) < 2 or len(spectrum) < len(roots) or not all(weights):
+        return None
+    one = _one(state, matrix.rows)
+    squares = [
+        state.derive(rules.congruence, one, eigenprojector(state, matrix, value, spectrum))
+        for value in spectrum
+    ]
+    pairs = zip(weights, squares, strict=True)
+    total = state.derive(rules.sum_sign, tuple(state.derive(rules.scaled_sign, *p) for p in pairs))
+    if all(weight and weight.kind is Kind.POSITIVE for weight in weights):
+        inverse = matrix.like({})
+        for value, square in zip(spectrum, squares, strict=True):
+            inverse += state.normal(square.poly).scaled(ONE / value)
+        product = state.restate(one, inverse * total.poly)
+        if product is not None:
+            nonsingular = state.derive(inverses.square_factor, product, inverse, total.poly, 1)
+            return state.derive(rules.strict, total, nonsingular)
+    return total
+
+
+def _known_invertible(state: State, matrix: Poly) -> Step | None:
+    if len(matrix.terms) == 1:
+        [(word, coefficient)] = matrix.terms.items()
+        sure = Signs.of(state).either(coefficient) if coefficient != 1 else None
+        is_sure = coefficient == 1 or (sure and sure[1].kind is Kind.POSITIVE)
+        if is_sure and (not word or invertible_word(state, word)):
+            return invertible_term(state, matrix)
+    for fact in state.facts:
+        if fact.kind in NONZERO and fact.poly.rows == matrix.rows and not matrix.is_scalar:
+            if found := state.restate(fact, matrix):
+                return found
+            if found := state.restate(state.derive(mirror, fact, ADJOINT), matrix):
+                return found
+    return None
+
+
+def _sign_of_atom(state: State, index: int) -> Step | None:
+    kind, args, *_ = state.atoms.variables[index]
+    if kind == "abs":
+        return state.derive(functions.abs_sign, *args)
+    if kind == "exp":
+        real = state.vanishing(scalar(args[0] - state.atoms.conjugate(args[0])))
+        return real and state.derive(functions.exp_sign, args[0], real)
+    if kind == "power":
+        base = Signs.of(state).prove(args[0])
+        return base and state.derive(functions.power_sign, base, args[1])
+    if kind == "det" and args[0].rows is not UNIT:
+        fact = definite(state, args[0])
+        if not fact or fact.kind is not Kind.POSITIVE:
+            fact = _known_invertible(state, args[0]) or fact
+        return fact and state.derive(det_sign, fact)
+    return _sign_of_trace(state, args[0]) if kind == "cycle" else None
+
+
+def _sign_of_trace(state: State, word: str) -> Step | None:
+    """tr(AB) for two semidefinite words A and B, of which B may be the identity."""
+    atoms = state.atoms
+    for turn in dict.fromkeys(word[i:] + word[:i] for i in range(len(word))):
+        for cut in range(len(turn), 0, -1):
+            parts = turn[:cut], turn[cut:]
+            if all(part == atoms.flip(part, ADJOINT) or len(part) == 1 for part in parts):
+                first = atoms.word(parts[0])
+                if first.is_square:
+                    signs = [definite(state, atoms.word(part, first.rows)) for part in parts]
+                    if all(signs):
+                        return state.derive(rules.definite_trace, *signs)
+    return None
+
+
+def _full_rank(state: State, fact: Step) -> None:
+    size = state.atoms.size
+    for tall in (fact, state.derive(mirror, fact, ADJOINT)):
+        if excess := Signs.of(state).prove(size(tall.poly.rows) - size(tall.poly.cols)):
+            state.cache["ranked", fact] = True
+            state.learn(state.derive(inverses.full_column_rank, tall, excess))

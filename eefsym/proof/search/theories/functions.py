@@ -1,0 +1,141 @@
+"""Logarithms, exponentials, powers and magnitudes, expanded over irreducible factors."""
+
+from collections import defaultdict
+from functools import reduce
+
+from flint import fmpq
+
+from eefsym.algebra import scalars
+from eefsym.algebra.polynomial import scalar
+from eefsym.algebra.scalars import ONE, ZERO, Ratio, Scalar
+from eefsym.proof.checker.rules import functions as rules
+from eefsym.proof.search.equations import scalar_arguments
+from eefsym.proof.search.state import State
+from eefsym.proof.search.theories.signs import Signs
+
+MAX_PASSES = 12
+
+
+def expand_functions(state: State) -> None:
+    for _ in range(MAX_PASSES):
+        version = state.version
+        for index, _ in state.in_play(*rules.FUNCTIONS):
+            if not _normalise_arguments(state, index):
+                _expand(state, index)
+        _relate_exponentials(state)
+        if state.version == version:
+            return
+
+
+def resolve_magnitudes(state: State) -> None:
+    """Drop |x| where the sign of x is known; join x^k with |x|^y where it is positive."""
+    magnitudes = [
+        (index, value)
+        for index, (value,) in state.in_play("abs")
+        if state.equations.value(value) == value and index not in state.equations.solved
+    ]
+    has_exponentials = bool(state.in_play("exp"))
+    powers = state.in_play("power") if has_exponentials else []
+    for index, value in magnitudes:
+        own = state.atoms.generators[index]
+        if found := Signs.of(state).either(value):
+            state.learn(state.derive(rules.abs_value, value, found[1]), prefer=own)
+        elif state.level > 0:
+            state.learn(state.derive(rules.abs_square, value))
+    for index, (base, exponent) in powers:
+        if index not in state.equations.solved and (sign := Signs.of(state).prove(base)):
+            fact = state.derive(rules.power_root, sign, exponent)
+            state.learn(fact, prefer=state.atoms.generators[index])
+
+
+def _normalise_arguments(state: State, index: int) -> bool:
+    """Equate a value with that at the normal forms of its arguments, if they differ."""
+    arguments = scalar_arguments(state.problem, index)
+    normal = tuple(map(state.equations.value, arguments))
+    if normal == arguments:
+        return False
+    if state.is_new("arguments", index, normal):
+        zeros = tuple(state.reduce(scalar(argument))[1] for argument in arguments)
+        if state.atoms.variables[index].kind != "power" or state.atoms.is_integer(normal[1]):
+            fact = state.derive(rules.same_arguments, index, zeros)
+            state.learn(fact, prefer=state.atoms.generators[index])
+        else:
+            return False
+    return True
+
+
+def _expand(state: State, index: int) -> None:
+    kind, args, *_ = state.atoms.variables[index]
+    if not state.is_new("expand", index):
+        return
+    laws = []
+    if kind == "log" and args[0]:
+        laws = [(rules.log_product, *args), *_log_of_atom(state, args[0])]
+    elif kind == "abs":
+        laws = [(rules.abs_product, *args)]
+    elif kind == "root":
+        laws = [(rules.root_exp, *args)]
+    elif kind == "power":
+        laws = [(rules.power_product, *args)]
+        laws += [(rules.alternating, args[1])] if args[0] == -1 else []
+    for rule, *arguments in laws:
+        state.learn(state.derive(rule, *arguments), prefer=state.atoms.generators[index])
+
+
+def _log_of_atom(state: State, value: Scalar) -> list[tuple[object, ...]]:
+    laws = {"exp": rules.log_exp, "abs": rules.log_magnitude, "power": rules.log_power}
+    return [
+        (laws[atom.kind], *atom.args)
+        for index in scalars.variables(value)
+        if (atom := state.atoms.variables[index]).kind in laws
+        and value == state.atoms.generators[index]
+    ]
+
+
+def _relate_exponentials(state: State) -> None:
+    """Write all exponentials as products of integer powers of independent ones."""
+    atoms = state.atoms
+    exponents = {i: y for i, (y,) in state.in_play("exp") if state.equations.value(y) == y}
+    if not exponents or not state.is_new("exponentials", tuple(exponents)):
+        return
+    logs = [atoms.generators[index] for index, _ in state.in_play("log")]
+    parts = _additive_parts(state, exponents, logs)
+    units: dict[Scalar, fmpq] = {}
+    for element, count in (pair for found in parts.values() for pair in found.items()):
+        units[element] = units.get(element, ONE if element in logs else ZERO).gcd(count)
+    for index, found in parts.items():
+        terms = tuple((count / units[y], units[y] * y) for y, count in found.items())
+        state.learn(state.derive(rules.exp_sum, terms), prefer=atoms.generators[index])
+    for log in logs:
+        [argument] = atoms.variables[min(log.variables)].args
+        if log in units and argument:
+            whole = state.derive(rules.exp_sum, ((ONE / units[log], units[log] * log),))
+            state.learn(state.derive(rules.exp_log, argument), prefer=atoms.exp(log))
+            state.learn(whole)
+
+
+def _additive_parts(
+    state: State, exponents: dict[int, Scalar], logs: list[Ratio]
+) -> dict[int, dict[Scalar, fmpq]]:
+    """Each exponent as rational multiples of monomials, over one denominator per logarithm."""
+    by_log: dict[Scalar, dict[int, Scalar]] = defaultdict(dict)
+    for index, rest in exponents.items():
+        for log in logs:
+            found = scalars.coefficients(rest, log)
+            if len(found) == 2 and not log.variables & scalars.variables(scalars.denominator(rest)):
+                by_log[log][index] = found[1] / scalars.denominator(rest)
+                rest -= by_log[log][index] * log
+        by_log[ONE][index] = rest
+    parts: dict[int, dict[Scalar, fmpq]] = {index: {} for index in exponents}
+    for log, values in by_log.items():
+        common = reduce(lambda d, value: d * scalars.denominator(value * d), values.values(), ONE)
+        for index, value in values.items():
+            whole, proper = value, ZERO
+            if isinstance(common, Ratio):
+                top = value * common
+                top = top.num if isinstance(top, Ratio) else common.den * top
+                whole, proper = map(scalars.whole, divmod(top, common.num))
+            for part, scale in ((whole, log), (proper, log / common)):
+                for monomial, count in scalars.terms(part):
+                    parts[index][state.atoms.evaluate([(monomial, ONE)]) * scale] = count
+    return parts

@@ -1,0 +1,347 @@
+"""Signs of scalars, as sums of products of known inequalities and squares.
+
+A variable with a lower bound is written as that bound plus a nonnegative gap; with two bounds,
+in the Bernstein basis. The coefficients, which no longer hold the variable, are then signed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import reduce
+from itertools import product
+from math import comb
+
+from flint import fmpq
+
+from eefsym.algebra import scalars
+from eefsym.algebra.facts import Kind
+from eefsym.algebra.polynomial import UNIT, scalar
+from eefsym.algebra.scalars import ONE, ZERO, Ratio, Scalar
+from eefsym.proof.checker.rules import functions
+from eefsym.proof.checker.rules import positivity as rules
+from eefsym.proof.checker.rules.equations import nonzero, rewrite
+from eefsym.proof.search.state import State
+from eefsym.proof.search.steps import Absurd, Step, multiple
+
+ATTEMPTS = (150, 600, 2500, 10_000, 40_000)  # by level
+Used = frozenset[int]  # the variables that a line of reasoning has already eliminated
+
+
+class Signs:
+    """With `may_split`, a weak inequality counts as strict; equality becomes a case."""
+
+    def __init__(self, state: State, may_split: bool = False) -> None:
+        self.state, self.atoms, self.may_split = state, state.atoms, may_split
+        self.known: dict[Scalar, Step] = {}
+        self.memo: dict[tuple[Scalar, Used], Step | None] = {}
+        self.attempts = 0
+        self.one = state.derive(rules.constant, ONE, UNIT)
+        for step in state.signs(of_scalars=True):
+            self._admit(state.equations.restated(step))
+        for step in list(self.known.values()):
+            self._admit_core(step)
+
+    @classmethod
+    def of(cls, state: State, may_split: bool = False) -> Signs:
+        key = ("signs", may_split)
+        stamp = (len(state.facts), state.equations.version, state.level)
+        if state.cache.get(key, (None,))[0] != stamp:
+            state.cache[key] = stamp, cls(state, may_split)
+        return state.cache[key][1]
+
+    def prove(self, value: Scalar) -> Step | None:
+        """That a scalar is nonnegative, or positive if that can be shown."""
+        self.attempts = 0
+        found = self._rational(self.state.equations.value(value), frozenset())
+        return self.state.restate(found, scalar(value))
+
+    def either(self, value: Scalar) -> tuple[int, Step] | None:
+        for sign in (1, -1):
+            if step := self.prove(value * sign):
+                return sign, step
+        return None
+
+    def squeeze(self) -> None:
+        """Find an inequality that the others contradict, or turn into an equation."""
+        for value, step in list(self.known.items()):
+            if opposite := self.prove(-value):
+                total = self._sum([step, opposite])
+                if total.is_absurd:
+                    raise Absurd(total)
+                self.state.learn(self.state.derive(rules.squeezed, step, opposite))
+                return
+
+    # The known inequalities.
+
+    def _admit(self, step: Step) -> None:
+        value = step.poly.value
+        if not isinstance(value, Ratio):
+            if value < 0 or step.is_absurd:
+                raise Absurd(self._sum([step, self._constant(-value)]))
+            return
+        step = self._times(self._constant(ONE / abs(value.num.leading_coefficient())), step)
+        if step.kind is not Kind.POSITIVE and (self.may_split or self._is_nonzero(value)):
+            step = self._strict(step)
+        value = step.poly.value
+        if value not in self.known or step.kind is Kind.POSITIVE:
+            self.known[value] = step
+        if step.kind is Kind.POSITIVE and self.atoms.is_integer(value):
+            gap = self.state.derive(rules.integer_gap, step)
+            self.known.setdefault(gap.poly.value, gap)
+
+    def _admit_core(self, step: Step) -> None:
+        """Divide an inequality by those of its factors whose signs are known."""
+        value = step.poly.value
+        if value.den.is_one() and value.num.total_degree() == 1:
+            return
+        parts = scalars.factors(value)[1]
+        if sum(abs(count) for _, count in parts) == 1 and parts[0][1] == 1:
+            return
+        core = step
+        for part, count in parts:
+            self.attempts = 0
+            found = self._signed(part, frozenset())
+            if found and found[1].kind is Kind.POSITIVE:
+                core = self._times(core, self._power(found[1], -count))
+            elif count // 2 and (count < 0 or step.kind is Kind.POSITIVE):
+                square = self._square(scalars.power(part, -(count // 2)))
+                core = self._times(core, self._strict(square)) if square else core
+        self.memo.clear()
+        self._admit(core)
+
+    def _bounds(self, index: int, used: Used) -> tuple[list[Step], list[Step]]:
+        """Inequalities x - a >= 0, and b - x >= 0, with a and b free of x."""
+        variable, lower, upper = self.atoms.generators[index], [], []
+        for value, step in self.known.items():
+            if index in value.variables and not value.variables & used and value.den.is_one():
+                slope = scalars.coefficients(value, variable)[1:]
+                found = self._signed(slope[0], used | {index}) if len(slope) == 1 else None
+                if found and found[1].kind is Kind.POSITIVE:
+                    gap = self._times(step, self._power(found[1], -1))
+                    (lower if found[0] > 0 else upper).append(gap)
+        return lower, upper
+
+    # The search.
+
+    def _signed(self, value: Scalar, used: Used) -> tuple[int, Step] | None:
+        for sign in (1, -1):
+            if step := self._rational(value * sign, used):
+                return sign, step
+        return None
+
+    def _rational(self, value: Scalar, used: Used) -> Step | None:
+        if not isinstance(value, Ratio):
+            return self._constant(value) if value >= 0 else None
+        if (value, used) not in self.memo:
+            self.attempts += 1
+            if self.attempts > ATTEMPTS[self.state.level]:
+                return None
+            self.state.tick()
+            self.memo[value, used] = None
+            found = self.memo[value, used] = _strongest(self._ways(value, used))
+            if found is None and self.attempts > ATTEMPTS[self.state.level]:
+                del self.memo[value, used]
+            return found
+        return self.memo[value, used]
+
+    def _ways(self, value: Ratio, used: Used) -> Iterator[Step | None]:
+        scale = abs(value.num.leading_coefficient())
+        if step := self.known.get(value / scale):
+            yield self._times(self._constant(scale), step)
+        is_linear = value.den.is_one() and value.num.total_degree() == 1
+        unit, parts = (ONE, [(value, 1)]) if is_linear else scalars.factors(value)
+        if len(parts) > 1 or parts[0][1] != 1:
+            yield self._factored(unit, parts, used)
+        if not value.den.is_one():
+            return
+        yield from self._by_logarithms(value, used)
+        for index in sorted(value.variables - used, reverse=True):
+            yield from self._by_bounds(value, index, used)
+        for index in sorted(value.variables, reverse=True):
+            yield self._by_square(value, index, used)
+            yield self._by_conjugate(value, index, used)
+
+    def _factored(self, unit: fmpq, parts: list[tuple[Ratio, int]], used: Used) -> Step | None:
+        total, unsigned = self._constant(abs(unit)), ONE if unit > 0 else -ONE
+        for part, count in parts:
+            if found := self._signed(part, used):
+                unsigned *= found[0] ** abs(count)
+                total = self._times(total, self._power(found[1], count))
+                continue
+            unsigned *= part if count % 2 else ONE
+            if count // 2:
+                if not (square := self._square(scalars.power(part, count // 2))):
+                    return None
+                is_strict = count < 0 or self._is_nonzero(part)
+                total = self._times(total, self._strict(square) if is_strict else square)
+        rest = self._rational(unsigned, used)
+        return rest and self._times(total, rest)
+
+    def _by_bounds(self, value: Ratio, index: int, used: Used) -> Iterator[Step | None]:
+        variable = self.atoms.generators[index]
+        lower, upper = self._bounds(index, used)
+        used |= {index}
+        powers = scalars.coefficients(value, variable)
+        for sign, gap in [*((1, gap) for gap in lower), *((-1, gap) for gap in upper)]:
+            shifted = _shifted(powers, variable - sign * gap.poly.value, ONE * sign)
+            yield self._expansion(shifted, used, gap)
+        for low, high in product(lower, upper):
+            width = self._sum([low, high])
+            if width.kind is not Kind.POSITIVE:
+                width = self._rational(width.poly.value, used) or width
+            if width.kind is Kind.POSITIVE and width.poly:
+                shifted = _shifted(powers, variable - low.poly.value, width.poly.value)
+                gaps = [self._times(gap, self._power(width, -1)) for gap in (low, high)]
+                yield self._expansion(_bernstein(shifted), used, *gaps)
+
+    def _expansion(
+        self, coefficients: list[Scalar], used: Used, gap: Step, other: Step | None = None
+    ) -> Step | None:
+        """The sum of c_k gap^k other^(degree - k), if every c_k is nonnegative."""
+        terms = []
+        for k, coefficient in enumerate(coefficients):
+            if not (step := self._rational(coefficient, used)):
+                return None
+            step = self._times(step, self._power(gap, k))
+            terms.append(
+                self._times(step, self._power(other or self.one, len(coefficients) - 1 - k))
+            )
+        return self._sum(terms)
+
+    def _by_square(self, value: Ratio, index: int, used: Used) -> Step | None:
+        """Complete the square in the top even power of a variable, or in it and its conjugate."""
+        variable = self.atoms.generators[index]
+        *rest, top = scalars.coefficients(value, variable)
+        mirror = self.atoms.conjugate_of(index) if len(rest) == 1 else variable
+        if len(rest) == 1 and mirror != variable and isinstance(mirror, Ratio):
+            *slope, top = scalars.coefficients(top, mirror)
+            if len(slope) != 1 or not top:
+                return None
+            root = mirror + slope[0] / top
+        elif rest and len(rest) % 2 == 0:
+            root = scalars.power(variable, len(rest) // 2 - 1) * (variable + rest[-1] / (2 * top))
+        else:
+            return None
+        weight, square = self._rational(top, used), self._square(root)
+        if not (weight and square):
+            return None
+        first = self._times(weight, square)
+        remainder = self._rational(value - first.poly.value, used)
+        return remainder and self._sum([first, remainder])
+
+    def _by_conjugate(self, value: Ratio, index: int, used: Used) -> Step | None:
+        """For a square root r, sign a r + b from the sign of (a r + b)(a r - b)."""
+        solved = self.state.equations.solved.get(index)
+        found = scalars.coefficients(value, self.atoms.generators[index])
+        if solved is None or len(solved.tail) != 2 or len(found) != 2 or index in used:
+            return None
+        partner = self._signed(value - 2 * found[0], used)
+        if not partner or partner[1].kind is not Kind.POSITIVE:
+            return None
+        whole = value * partner[1].poly.value
+        step = self._rational(self.state.equations.value(whole), used | {index})
+        step = self.state.restate(step, scalar(whole))
+        return step and self._times(step, self._power(partner[1], -1))
+
+    def _by_logarithms(self, value: Ratio, used: Used) -> Iterator[Step | None]:
+        """Bound -c log r from below by -c (r - 1), gathering logarithms with like coefficients."""
+        slopes = {}
+        for index, (argument,) in self.state.in_play("log", among=value.variables):
+            found = scalars.coefficients(value, self.atoms.generators[index])
+            if len(found) == 2 and argument:
+                slopes[index] = found[1]
+        groups = [
+            tuple(other for other in slopes if not isinstance(slopes[other] / slope, Ratio))
+            for slope in slopes.values()
+        ]
+        for group in dict.fromkeys([*groups, *((index,) for index in slopes)]):
+            if not (weight := self._signed(slopes[group[0]], used)):
+                continue
+            counts = [-slopes[index] / weight[1].poly.value for index in group]
+            unit, ratio, logs = reduce(fmpq.gcd, counts, ZERO), ONE, ZERO
+            for index, count in zip(group, counts, strict=True):
+                ratio *= scalars.power(self.atoms.variables[index].args[0], int((count / unit).p))
+                logs += count / unit * self.atoms.generators[index]
+            if gap := self._log_gap(ratio, logs, used):
+                first = self._times(self._times(weight[1], self._constant(unit)), gap)
+                rest = self._rational(value - first.poly.value, used | set(group))
+                yield rest and self._sum([first, rest])
+
+    def _log_gap(self, ratio: Scalar, logs: Scalar, used: Used) -> Step | None:
+        """|r| - 1 - logs >= 0, where `logs` is log|r| expanded."""
+        found = self._signed(ratio, used)
+        if not found or found[1].poly.value == 1:
+            return None
+        positive = self._strict(found[1])
+        ratio = positive.poly.value
+        is_strict = self.may_split or self._is_nonzero(ratio - 1)
+        bound = self.state.derive(functions.log_bound, positive, int(is_strict))
+        law = self.state.derive(functions.log_product, ratio)
+        gap = self.state.derive(rewrite, bound, multiple(-ONE, law))
+        return gap if gap.poly.value == ratio - 1 - logs else None
+
+    # Arithmetic on inequalities.
+
+    def _constant(self, value: fmpq) -> Step:
+        return self.one if value == 1 else self.state.derive(rules.constant, value, UNIT)
+
+    def _times(self, first: Step, second: Step) -> Step:
+        if self.one in (first, second):
+            return second if first is self.one else first
+        return self.state.derive(rules.scaled_sign, first, second)
+
+    def _sum(self, steps: list[Step]) -> Step:
+        return self.state.derive(rules.sum_sign, tuple(steps))
+
+    def _strict(self, step: Step) -> Step:
+        if step.kind is Kind.POSITIVE:
+            return step
+        return self.state.derive(rules.strict, step, self.state.derive(nonzero, step.poly.value))
+
+    def _square(self, value: Scalar) -> Step | None:
+        """|value|^2, written as value^2 where the value is known to be real."""
+        step = self.state.derive(rules.congruence, self.one, scalar(value))
+        return self.state.restate(step, scalar(value * value)) or (
+            step if not self.atoms.all_real and value.num.total_degree() == 1 else None
+        )
+
+    def _power(self, step: Step, exponent: int) -> Step:
+        if exponent < 0:
+            reciprocal = scalar(ONE / step.poly.value)
+            inverted = self.state.derive(rules.congruence, step, reciprocal)
+            if inverted.poly != reciprocal:  # x / |x|^2 is 1/x, since x is real
+                real = self.state.derive(rules.hermitian, step)
+                factor = (inverted.poly.value - reciprocal.value) / real.poly.value
+                inverted = self.state.derive(rewrite, inverted, multiple(factor, real))
+            step = self._strict(inverted)
+        return reduce(self._times, [step] * abs(exponent), self.one)
+
+    def _is_nonzero(self, value: Scalar) -> bool:
+        return bool(value) and self.state.equations.is_nonzero(scalars.numerator(value))
+
+
+def _strongest(steps: Iterator[Step | None]) -> Step | None:
+    best = None
+    for step in steps:
+        if step is not None and step.kind is Kind.POSITIVE:
+            return step
+        best = best or step
+    return best
+
+
+def _shifted(powers: list[Scalar], origin: Scalar, scale: Scalar) -> list[Scalar]:
+    """The coefficients in t of a polynomial in x = origin + scale t."""
+    shifted = list(powers)
+    for start in range(len(shifted) - 1):
+        for k in reversed(range(start, len(shifted) - 1)):
+            shifted[k] += origin * shifted[k + 1]
+    return [c * scalars.power(scale, k) for k, c in enumerate(shifted)]
+
+
+def _bernstein(powers: list[Scalar]) -> list[Scalar]:
+    """The coefficients of t^k (1 - t)^(degree - k)."""
+    degree = len(powers) - 1
+    return [
+        sum((powers[j] * comb(degree - j, k - j) for j in range(k + 1)), ZERO)
+        for k in range(degree + 1)
+    ]

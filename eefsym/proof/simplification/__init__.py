@@ -1,0 +1,1 @@
+"""Short forms: candidates from the prover's normal forms, each confirmed by the checker."""

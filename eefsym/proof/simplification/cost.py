@@ -1,0 +1,35 @@
+"""How long an expression looks to a reader."""
+
+from functools import lru_cache
+
+import sympy as sp
+
+# What a closed form may add before the inverse or determinant of a sum is the better choice.
+OPEN_FORM = 16
+
+
+@lru_cache(maxsize=8192)
+def cost(node: sp.Basic) -> float:
+    if node.is_Rational:
+        return 0 if node == 0 else 0.3 if node == -1 else 0.6 if node.q == 1 else 0.7
+    if node.is_Atom or isinstance(node, sp.MatrixSymbol | sp.Identity | sp.OneMatrix):
+        return 1
+    if isinstance(node, sp.ZeroMatrix):
+        return 0
+    inner = sum(map(cost, node.args))
+    if isinstance(node, sp.Determinant) or (isinstance(node, sp.MatPow) and node.exp.is_negative):
+        return inner + 0.5 + (OPEN_FORM if _is_structured(node.args[0]) else 0)
+    if isinstance(node, sp.Trace):
+        return inner + 1 + (2 if isinstance(node.arg, sp.Identity | sp.Inverse) else 0)
+    if isinstance(node, sp.Add):
+        return inner + 0.3 * len(node.args)
+    if isinstance(node, sp.Derivative | sp.Limit):
+        return inner + 1000
+    return inner + (1.5 if isinstance(node, sp.Function) else 0.1)
+
+
+def _is_structured(matrix: sp.Basic) -> bool:
+    """A sum, a block matrix, a Kronecker product or a multiple, which may have a closed form."""
+    if isinstance(matrix, sp.MatMul):
+        return any(not factor.is_Matrix or _is_structured(factor) for factor in matrix.args)
+    return isinstance(matrix, sp.MatAdd | sp.BlockMatrix | sp.KroneckerProduct | sp.Identity)

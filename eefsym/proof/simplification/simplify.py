@@ -1,0 +1,162 @@
+"""`simplify`: the cheapest candidate that the checker shows equal, and defined as widely."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+import sympy as sp
+
+from eefsym.algebra import build
+from eefsym.algebra.atoms import WIDTHS, OutOfVariables
+from eefsym.algebra.claim import Claim, make_claim
+from eefsym.algebra.derivatives import expand_derivatives
+from eefsym.algebra.domain import requirements
+from eefsym.algebra.polynomial import Misfit
+from eefsym.algebra.scalars import TooLarge
+from eefsym.algebra.shapes import shape_of
+from eefsym.errors import UnsupportedError
+from eefsym.proof.budget import Budget, OutOfTime
+from eefsym.proof.certificate import Rejected
+from eefsym.proof.checker.branches import branch_rule, comparisons
+from eefsym.proof.checker.certify import claim_for
+from eefsym.proof.deciding import budget_for, is_provable, refuse_if_vacuous
+from eefsym.proof.search.orders import Style
+from eefsym.proof.search.prover import Prover, Strategy, saturate
+from eefsym.proof.search.state import State
+from eefsym.proof.search.steps import Absurd
+from eefsym.proof.search.theories.determinants import shorten_determinants
+from eefsym.proof.search.theories.functions import expand_functions
+from eefsym.proof.simplification.cost import OPEN_FORM, cost
+from eefsym.proof.simplification.raising import NoForm, Raising
+
+MAX_CONFIRMED = 5
+_STUCK = (TooLarge, NoForm, Misfit, Rejected, UnsupportedError, OutOfTime)
+
+
+def simplify(expr: object, given: Iterable[object] = (), timeout: float | None = 10) -> sp.Basic:
+    """A short form of `expr`, equal to it wherever `expr` is defined and `given` holds.
+
+    >>> N, p = sp.symbols("N p", integer=True, positive=True)
+    >>> g, H = sp.Symbol("g", positive=True), sp.MatrixSymbol("H", N, p)
+    >>> simplify(sp.Determinant(sp.Identity(N) + g * H * (H.T * H).I * H.T))
+    (g + 1)**p
+    """
+    return _simplify(make_claim(expr, 0, given), budget_for(timeout))
+
+
+def _simplify(claim: Claim, budget: Budget) -> sp.Basic:
+    expr = claim.lhs
+    if claim.holds(sp.Derivative):
+        with suppress(UnsupportedError):
+            return _simplify(expand_derivatives(claim)[0], budget)
+    if expr.has(sp.Piecewise):
+        return _by_branches(claim, budget)
+    candidates = sorted(dict.fromkeys(_candidates(claim, budget)), key=cost)
+    best = next(
+        (
+            c
+            for c in candidates[:MAX_CONFIRMED]
+            if cost(c) >= cost(expr) or _agrees(claim, c, budget)
+        ),
+        expr,
+    )
+    best = best if cost(best) < cost(expr) else expr
+    return _as_inverse(claim.about(best, claim.rhs), budget) or best
+
+
+def _by_branches(claim: Claim, budget: Budget) -> sp.Basic:
+    """Simplify each branch under its own condition, and drop those that the givens rule out."""
+    test = next(comparisons(Claim(claim.lhs, claim.rhs)), None)
+    try:
+        cases = branch_rule(claim, (test,))
+    except Rejected:
+        return claim.lhs
+    possible = [
+        case
+        for case in cases
+        if not is_provable(case.about(sp.S.Zero, sp.S.One), budget.part(0.1), levels=(0,))
+    ]
+    values = [_simplify(case, budget) for case in possible]
+    if len(set(values)) < 2:
+        return values[0] if values else claim.lhs
+    rest = values[1].args if isinstance(values[1], sp.Piecewise) else [(values[1], True)]
+    return sp.Piecewise((values[0], test), *rest)
+
+
+def _candidates(claim: Claim, budget: Budget) -> Iterator[sp.Basic]:
+    styles = [Style.CLOSED]
+    if claim.definitions:
+        styles.append(Style.EXPANDED)
+    if any(isinstance(node, sp.Inverse) and node.arg.is_MatAdd for node in claim.nodes):
+        styles.append(Style.SHORT)
+    for style in styles:
+        with suppress(*_STUCK):
+            state = _saturated(claim, style, budget.part(0.3))
+            yield from _forms(claim.lhs, state)
+
+
+def _saturated(claim: Claim, style: Style, budget: Budget) -> State:
+    for width in WIDTHS:
+        try:
+            prover = Prover(claim, Strategy(style, level=1), width, budget)
+            state = prover.state()
+            prover.assume(state, prover.axioms, keep_names=style is not Style.EXPANDED)
+            for _ in saturate(state, top_level=1, needs_signs=False):
+                pass
+            for _ in range(2):  # a Kronecker factor is met only in the first pass
+                shorten_determinants(state)
+                expand_functions(state)
+            return state
+        except OutOfVariables:
+            continue
+        except Absurd:
+            refuse_if_vacuous(claim, budget)
+            break
+    raise NoForm
+
+
+def _forms(expr: sp.Basic, state: State) -> list[sp.Basic]:
+    """The normal form of the whole, and the whole with each part at its shortest."""
+    raising = Raising(state)
+    best: dict[sp.Basic, list[sp.Basic]] = {}
+
+    def forms(node: sp.Basic) -> list[sp.Basic]:
+        poly = state.problem.lowered.get(node)
+        if poly is None or (node is not expr and cost(node) <= 1):
+            return [node]
+        if node not in best:
+            args = [min(forms(arg), key=cost) for arg in node.args]
+            best[node] = [node if tuple(args) == node.args else build.rebuild(node, args)]
+            for form in dict.fromkeys((state.normal(poly), poly)):
+                with suppress(NoForm, TooLarge, OutOfVariables, Absurd):
+                    best[node].append(raising.like(node, state.atoms.gather(form)))
+            state.tick()
+        return best[node]
+
+    return forms(expr)
+
+
+def _agrees(claim: Claim, candidate: sp.Basic, budget: Budget) -> bool:
+    """Equal where both are defined is not enough: the candidate must be defined wherever needed."""
+    own = requirements(claim.lhs)
+    within = claim.assuming(*own)
+    needs = (need for need in requirements(candidate) if need not in within.given)
+    return all(
+        is_provable(claim_for(need, within), budget.part(0.3), levels=(1,)) for need in needs
+    ) and is_provable(claim.about(claim.lhs, candidate), budget.part(0.5))
+
+
+def _as_inverse(claim: Claim, budget: Budget) -> sp.Basic | None:
+    """A long matrix, such as Woodbury's, may be the inverse of a short one."""
+    expr, shape = claim.lhs, shape_of(claim.lhs)
+    if not isinstance(expr, sp.MatAdd) or shape[0] != shape[1] or cost(expr) < OPEN_FORM + 8:  # type: ignore[index]
+        return None
+    with suppress(*_STUCK, ValueError):
+        inverse = build.inv(expr)
+        state = _saturated(claim.about(inverse, claim.rhs), Style.CLOSED, budget.part(0.2))
+        short = min(_forms(inverse, state), key=cost)
+        if cost(sp.Inverse(short)) < cost(expr) and not short.has(expr):
+            product = claim.about(build.mul(short, expr), sp.Identity(expr.rows))
+            defined = set(requirements(short)) <= {*requirements(expr), *claim.given}
+            if defined and is_provable(product, budget.part(0.5), levels=(1,)):
+                return sp.Inverse(short)
+    return None
