@@ -15,6 +15,7 @@ from eefsym.algebra.shapes import shape_of
 from eefsym.derivation import model
 from eefsym.derivation.chains import ChainBuilder
 from eefsym.derivation.context import Context, Givens, Using, caller, symbols_in
+from eefsym.derivation.experiment import experiment
 from eefsym.derivation.model import Document, Entry, Place, Sign, Step
 from eefsym.errors import InputError, ShapeError
 
@@ -202,8 +203,6 @@ class Derivation:
         `over` maps random vectors to their laws, in the order of drawing. `at` lists the cases,
         each a mapping from symbols to values. A kernel is called with `args`, or its own symbols.
         """
-        from eefsym.derivation.experiment import experiment
-
         facts = (*self.given, *Context().assuming(given).facts)
         check = experiment(value, mean_of=mean_of, over=over, at=at, args=args, given=facts)
         self._entries.append(model.MonteCarlo(place=caller(), id=id, text=text, check=check))
@@ -236,7 +235,7 @@ class Derivation:
             )
         )
 
-    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+    def _repr_html_(self) -> str:
         return eefsym.notebook_view(self)
 
     def _head(self, id: str, text: str, optional: bool = False) -> dict[str, Any]:

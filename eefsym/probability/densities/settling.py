@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice, takewhile
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -12,11 +13,12 @@ from eefsym.algebra.claim import Claim
 from eefsym.errors import InputError, UnsupportedError
 from eefsym.probability.densities.density import Density, with_ancestors
 from eefsym.probability.densities.instances import instance
-from eefsym.probability.densities.reduction import reductions
+from eefsym.probability.densities.reduction import Reduction, reductions
 from eefsym.proof import Status, Verdict
 from eefsym.proof.budget import Budget
 
 _INSTANCES = 3
+_REAL = sp.Dummy(real=True).assumptions0
 # These bind a variable, or look beyond one point, so they have no pointwise reading.
 _NOT_POINTWISE = (sp.Derivative, sp.Limit, sp.Sum, sp.Product, sp.Subs, sp.MatrixExpr)
 
@@ -39,34 +41,43 @@ def check_densities(claim: Claim, densities: Iterable[Density], timeout: float =
     def holds(pointwise: Claim) -> Verdict:
         return proof.decide(pointwise, max(budget.remaining, 0) / 3)
 
-    for tried, reduction in enumerate(reductions(plain, family, lambda same: bool(holds(same)))):
-        if verdict := holds(reduction.claim):
-            used = [p.pdf for p in family if claim.holds(p.function)]
-            return replace(
-                verdict,
-                claim=claim,
-                conditions=tuple(sp.Gt(pdf, 0, evaluate=False) for pdf in used)
-                + verdict.conditions,
-                rules=reduction.rules + verdict.rules,
-                detail="for positive densities, where each integral converges absolutely",
-            )
-        if tried == 0 and (refutation := _refute(claim, plain, family, budget)) is not None:
-            return refutation
-        if budget.remaining <= 0:
-            break
+    def first_proof(candidates: Iterable[Reduction]) -> Verdict | None:
+        for reduction in takewhile(lambda _: budget.remaining > 0, candidates):
+            if verdict := holds(reduction.claim):
+                return _lifted(verdict, reduction, claim, family)
+        return None
+
+    # The first reduction is nearly always the one. There may be many more, so refute in between.
+    candidates = reductions(plain, family, lambda same: bool(holds(same)))
+    verdict = first_proof(islice(candidates, 1))
+    if verdict is None:
+        verdict = _refute(claim, plain, family, budget)
+    if verdict is None:
+        verdict = first_proof(candidates)
     detail = "the density rules found no pointwise claim that the prover could settle"
-    return Verdict(Status.UNDECIDED, claim, detail=detail)
+    return Verdict(Status.UNDECIDED, claim, detail=detail) if verdict is None else verdict
+
+
+def _lifted(
+    verdict: Verdict, reduction: Reduction, claim: Claim, family: tuple[Density, ...]
+) -> Verdict:
+    """The checker's verdict on the pointwise claim, as one on the claim about integrals."""
+    positive = tuple(sp.Gt(p.pdf, 0, evaluate=False) for p in family if claim.holds(p.function))
+    return replace(
+        verdict,
+        claim=claim,
+        conditions=positive + verdict.conditions,
+        rules=reduction.rules + verdict.rules,
+        detail="for positive densities, where each integral converges absolutely",
+    )
 
 
 def _refute(
     claim: Claim, plain: Claim, family: tuple[Density, ...], budget: Budget
 ) -> Verdict | None:
     # A named integral may assume a sign of its own, which a counterexample has to meet.
-    named = [
-        sp.Eq(name, body, evaluate=False)
-        for name, body in _meanings(claim).items()
-        if name.assumptions0.items() - sp.Dummy(real=True).assumptions0.items()
-    ]
+    signed = {name: body for name, body in _meanings(claim).items() if name.assumptions0 != _REAL}
+    named = [sp.Eq(name, body, evaluate=False) for name, body in signed.items()]
     for seed in range(_INSTANCES):
         found = instance(replace(plain, given=(*plain.given, *named)), family, seed)
         if found is None:
