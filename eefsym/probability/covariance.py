@@ -1,0 +1,94 @@
+"""What a covariance is known to be: singular, or fit to have a density."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import sympy as sp
+from sympy import Q
+
+from eefsym import proof
+from eefsym.algebra import build
+from eefsym.algebra.claim import make_claim
+from eefsym.algebra.shapes import describe, same_size, shape_of
+from eefsym.errors import InputError, UnsupportedError
+
+Givens = tuple[sp.Basic, ...]
+
+_SECONDS = 1  # for each side question
+
+
+def check_covariance(cov: sp.Basic) -> None:
+    """Refuse what plainly is no covariance."""
+    if isinstance(cov, sp.MatrixBase):
+        numeric = not cov.free_symbols
+        is_wrong = numeric and not (cov.is_hermitian and cov.is_positive_semidefinite)
+    elif isinstance(cov, sp.MatMul) and isinstance(cov.as_coeff_mmul()[1].doit(), sp.Identity):
+        is_wrong = cov.as_coeff_mmul()[0].is_nonnegative is False
+    else:
+        is_wrong = not shape_of(cov) and cov.is_nonnegative is False
+    if is_wrong:
+        raise InputError(
+            f"{describe(cov)} is not a covariance: that must be symmetric, with no negative "
+            "eigenvalue"
+        )
+
+
+def definite(cov: sp.Basic, given: Givens) -> Givens:
+    """The given that this covariance is positive definite, unless the others already imply it."""
+    return () if is_definite(cov, given) else (_definiteness(cov),)
+
+
+def symmetric(cov: sp.Basic, circular: bool) -> Givens:
+    if not shape_of(cov):
+        return () if cov.is_nonnegative else (sp.Ge(cov, 0, evaluate=False),)
+    if circular:
+        return (Q.hermitian(cov),)
+    return (Q.symmetric(cov),) if cov.atoms(sp.MatrixSymbol) else ()
+
+
+@lru_cache(maxsize=256)
+def is_definite(cov: sp.Basic, given: Givens) -> bool:
+    statement = _definiteness(cov)
+    return statement in given or bool(cov.is_positive or proof.prove(statement, given, _SECONDS))
+
+
+@lru_cache(maxsize=256)
+def is_singular(cov: sp.Basic, given: Givens) -> bool:
+    """Whether the covariance is singular for all sizes. Raise if that is up to the sizes."""
+    if cov.is_zero or isinstance(cov, sp.ZeroMatrix):
+        return True
+    if isinstance(cov, sp.MatrixSymbol) and not any(fact.has(cov) for fact in given):
+        return False
+    if is_definite(cov, given):
+        return False
+    size = (shape_of(cov) or (sp.S.One,))[0]
+    definitions = make_claim(cov, cov, given).definitions
+    ranks = [rank for rank in _inner_sizes(cov, definitions) if not same_size(rank, size)]
+    context = (*given, Q.real(cov)) if ranks else given  # keeps the sizes in the claim
+    if any(proof.prove(sp.Lt(rank, size, evaluate=False), context, _SECONDS) for rank in ranks):
+        return True
+    if proof.check(build.det(cov), 0, given, _SECONDS):
+        return True
+    for rank in ranks:
+        if not proof.prove(sp.Ge(rank, size, evaluate=False), context, _SECONDS):
+            raise UnsupportedError(
+                f"the covariance {describe(cov)} is singular if {rank} < {size}; put either that "
+                "or Q.positive_definite of it in `given`"
+            )
+    return False
+
+
+def _definiteness(cov: sp.Basic) -> sp.Basic:
+    return Q.positive_definite(cov) if shape_of(cov) else sp.Gt(cov, 0, evaluate=False)
+
+
+def _inner_sizes(matrix: sp.Basic, definitions: dict[sp.Basic, sp.Basic]) -> Iterator[sp.Expr]:
+    """The sizes through which a product passes. Each bounds its rank."""
+    if matrix in definitions:
+        yield from _inner_sizes(definitions[matrix], definitions)
+    elif isinstance(matrix, sp.OneMatrix):
+        yield sp.S.One
+    elif isinstance(matrix, sp.MatMul):
+        for factor in filter(shape_of, matrix.args):
+            yield factor.cols
+            yield from _inner_sizes(factor, definitions)
