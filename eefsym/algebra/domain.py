@@ -5,6 +5,12 @@ from collections.abc import Iterator
 import sympy as sp
 from sympy import Q
 
+_CONTINUOUS = (
+    *(sp.Atom, sp.Add, sp.Mul, sp.log, sp.exp, sp.Abs, sp.Max, sp.Min, sp.conjugate, sp.re, sp.im),
+    *(sp.sin, sp.cos, sp.sinh, sp.cosh, sp.erf, sp.erfc),
+    *(sp.MatrixExpr, sp.Trace, sp.Determinant, sp.Tuple),
+)
+
 
 def requirements(*roots: sp.Basic) -> tuple[sp.Basic, ...]:
     """Conditions that hold wherever all the roots are defined.
@@ -44,6 +50,14 @@ def own_requirements(node: sp.Basic) -> Iterator[sp.Basic]:
             yield from positive(node.base)
         case sp.Pow() if not node.base.is_nonnegative:
             yield sp.Ge(node.base, 0, evaluate=False)
+
+
+def is_understood(node: sp.Basic) -> bool:
+    """Whether a node is defined and continuous where its operands are and its requirements hold."""
+    if isinstance(node, sp.Pow | sp.MatPow):  # 0**k has a value for some k only
+        known_sign = node.exp.is_negative or node.exp.is_nonnegative or node.base.is_positive
+        return bool(known_sign and (node.exp.is_integer or isinstance(node, sp.Pow)))
+    return isinstance(node, _CONTINUOUS)
 
 
 def nonzero(expr: sp.Basic) -> Iterator[sp.Basic]:

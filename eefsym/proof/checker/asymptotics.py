@@ -15,7 +15,7 @@ from eefsym.algebra import build
 from eefsym.algebra.claim import Claim, Relation
 from eefsym.algebra.derivatives import as_claim, differentiate
 from eefsym.algebra.differentials import product, transpose, zero_like
-from eefsym.algebra.domain import evaluated_parts, own_requirements
+from eefsym.algebra.domain import evaluated_parts, is_understood, own_requirements
 from eefsym.algebra.shapes import shape_of
 from eefsym.proof.certificate import Rejected
 from eefsym.proof.checker.series import Series, collect, constant, power_series, times, total
@@ -25,11 +25,6 @@ MAX_POWER = 16
 _ENTIRE = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.erf, sp.erfc)
 _ANALYTIC_AT_ZERO = (sp.tan, sp.tanh, sp.asin, sp.asinh, sp.atan, sp.atanh)
 _LINEAR = (sp.Trace, sp.Transpose, sp.Adjoint, sp.conjugate, sp.re, sp.im)
-# Nodes that have a value once their operands do and `own_requirements` hold.
-_UNDERSTOOD = (
-    *(sp.Atom, sp.Add, sp.Mul, sp.Pow, sp.log, sp.Abs, sp.Max, sp.Min, sp.Determinant, sp.Tuple),
-    *(sp.MatrixExpr, *_LINEAR, *_ENTIRE),
-)
 
 
 class Stuck(Rejected):
@@ -89,7 +84,7 @@ class Expansion:
         for part in evaluated_parts(node):
             if part not in self.defined:
                 needs = [as_claim(need, self.context) for need in own_requirements(part)]
-                if not (_is_understood(part) and all(map(self.holds, needs))):
+                if not (is_understood(part) and all(map(self.holds, needs))):
                     raise Stuck(f"{part} may be undefined")
         return constant(node)
 
@@ -331,13 +326,6 @@ class Expansion:
 
     def _under(self, condition: sp.Basic) -> "Expansion":
         return replace(self, context=self.context.assuming(condition))
-
-
-def _is_understood(node: sp.Basic) -> bool:
-    if isinstance(node, sp.Pow | sp.MatPow):  # 0**k has a value for some integers k only
-        known_sign = node.exp.is_negative or node.exp.is_nonnegative or node.base.is_positive
-        return bool(known_sign and (node.exp.is_integer or isinstance(node, sp.Pow)))
-    return isinstance(node, _UNDERSTOOD)
 
 
 def _shaped_like(node: sp.Basic, value: sp.Basic) -> sp.Basic:

@@ -13,6 +13,7 @@ import sympy as sp
 
 from eefsym.algebra import build
 from eefsym.algebra.claim import Claim, subexpressions
+from eefsym.algebra.dependence import constraints_on, written_out
 from eefsym.algebra.domain import evaluated_parts, requirements
 from eefsym.algebra.shapes import same_shape, shape_of
 from eefsym.errors import UnsupportedError
@@ -22,7 +23,7 @@ from eefsym.proof.checker.asymptotics import Expansion
 MAX_DEPTH = 8
 
 _BINDERS = (sp.Limit, sp.Derivative, sp.Sum, sp.Product, sp.Integral, sp.Subs)
-_ORDER_LIKE = (sp.Q.invertible, sp.Q.positive_definite, sp.Q.fullrank, sp.Q.real)
+_EQUATIONAL = (sp.Q.symmetric, sp.Q.hermitian, sp.Q.orthogonal, sp.Q.unitary, sp.Q.diagonal)
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def first_limit(claim: Claim) -> sp.Limit | None:
 
 def approaches(claim: Claim, limit: sp.Limit) -> list[Approach]:
     body, variable, point, direction = limit.args
-    moving = _moving(claim, variable)
+    moving = list(written_out(claim, variable, variable))
     _check_variable(claim, limit, moving)
     symbol = _fresh_symbol(claim, variable, point)
 
@@ -79,10 +80,7 @@ def approaches(claim: Claim, limit: sp.Limit) -> list[Approach]:
 
     sides = []
     for path in _paths(variable, point, str(direction), symbol):
-        values = {variable: path}
-        for name in moving[1:]:
-            values[name] = build.substitute(claim.definitions[name], values)
-        near = build.substitute(body, values)
+        near = build.substitute(body, written_out(claim, variable, path))
         parts = evaluated_parts(claim.lhs, claim.rhs, *claim.given, point, near)
         fixed = [part for part in parts if is_fixed(part) and not part.has(symbol)]
         context = replace(claim, given=tuple(filter(is_fixed, claim.given)))
@@ -148,15 +146,6 @@ def _symbols(claim: Claim) -> set[sp.Basic]:
     return {node for node in claim.nodes if isinstance(node, sp.Symbol | sp.MatrixSymbol)}
 
 
-def _moving(claim: Claim, variable: sp.Symbol) -> list[sp.Basic]:
-    """The variable, then the symbols that are defined through it, in order."""
-    moving = [variable]
-    for symbol, body in claim.definitions.items():
-        if symbol != variable and body.free_symbols.intersection(moving):
-            moving.append(symbol)
-    return moving
-
-
 def _check_variable(claim: Claim, limit: sp.Limit, moving: list[sp.Basic]) -> None:
     body, variable, point, _ = limit.args
     if not variable.is_Symbol or shape_of(point) or point.has(*moving):
@@ -171,14 +160,9 @@ def _check_variable(claim: Claim, limit: sp.Limit, moving: list[sp.Basic]) -> No
         if isinstance(node, _BINDERS) and (type(node) is not sp.Limit or node.args[1] in moving):
             raise UnsupportedError(f"cannot take a limit in {variable} of {node}")
     fixed = {node for node in reached if node.is_symbol} - set(moving) - claim.sizes
-    for given in claim.given:
-        sides = {given.args, given.args[::-1]}
-        is_definition = any((name, claim.definitions[name]) in sides for name in moving[1:])
-        is_equation = isinstance(given, sp.Eq) or getattr(given, "function", None) not in (
-            *_ORDER_LIKE,
-            None,
-        )
-        if is_equation and not is_definition and given.has(*moving) and given.free_symbols & fixed:
+    for given in constraints_on(claim, moving):
+        is_equation = isinstance(given, sp.Eq) or getattr(given, "function", None) in _EQUATIONAL
+        if is_equation and given.free_symbols & fixed:
             raise UnsupportedError(
                 f"{given} ties other symbols to {variable}; write each as Eq(symbol, expression)"
             )

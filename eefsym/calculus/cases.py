@@ -1,0 +1,106 @@
+"""One region of a problem's parameters, and the facts proved in it."""
+
+from dataclasses import dataclass, field
+
+import sympy as sp
+from sympy.core.relational import Relational
+
+from eefsym import proof
+from eefsym.algebra import build
+from eefsym.algebra.claim import subexpressions
+from eefsym.errors import UnsupportedError
+from eefsym.proof import Verdict
+
+Facts = tuple[sp.Basic, ...]
+
+
+class Split(Exception):
+    """The answer depends on whether a comparison of the parameters holds."""
+
+    def __init__(self, comparison: Relational) -> None:
+        self.comparison = comparison
+
+
+@dataclass(frozen=True)
+class Case:
+    """The givens, the comparisons chosen so far, and every verdict proved under them."""
+
+    given: Facts
+    timeout: float
+    chosen: tuple[Relational, ...] = ()
+    proved: dict[tuple[sp.Basic, Facts], Verdict] = field(default_factory=dict)
+
+    @property
+    def facts(self) -> Facts:
+        return (*self.given, *self.chosen)
+
+    def where(self, comparison: Relational) -> "Case":
+        return Case(self.given, self.timeout, (*self.chosen, comparison), dict(self.proved))
+
+    def proves(self, statement: sp.Basic, on: Facts = ()) -> bool:
+        if isinstance(statement, Relational) and all(side.is_Number for side in statement.args):
+            return bool(statement.func(*statement.args))
+        if (statement, on) not in self.proved:
+            verdict = proof.prove(statement, (*self.facts, *on), self.timeout)
+            if not verdict:
+                return False
+            self.proved[statement, on] = verdict
+        return True
+
+    def require(self, statement: sp.Basic, on: Facts = ()) -> None:
+        if not self.proves(statement, on):
+            where = " and ".join(map(str, (*self.chosen, *on)))
+            raise UnsupportedError(
+                f"cannot certify a maximum: {statement} is not proved"
+                + (f" where {where}" if where else "")
+            )
+
+    def compares(self, expr: sp.Basic, operator: str, on: Facts = ()) -> bool:
+        """Whether `expr operator 0` is proved."""
+        return self.proves(sp.Rel(expr, 0, operator, evaluate=False), on)
+
+    def sign(self, expr: sp.Basic, tie: int = -1) -> int:
+        """1 if expr >= 0 and -1 if expr <= 0. Otherwise split, with zero on the side of `tie`."""
+        for sign in (tie, -tie):
+            if self.compares(expr, ">=" if sign > 0 else "<="):
+                return sign
+        raise Split(comparison(expr, ">=" if tie > 0 else "<="))
+
+    def strict_sign(self, expr: sp.Basic) -> int:
+        """1, -1 or 0."""
+        sign = self.sign(expr)
+        strictly, at_most = (">", "<=") if sign > 0 else ("<", ">=")
+        if self.compares(expr, strictly):
+            return sign
+        if self.compares(expr, at_most):
+            return 0
+        raise Split(comparison(expr, at_most))
+
+
+def comparison(expr: sp.Basic, operator: str) -> Relational:
+    """`expr operator 0` as a person would write it: l <= p, not l/s - p/s <= 0."""
+    masked, originals = mask(expr)
+    factors = sp.Mul.make_args(sp.factor(masked))
+    core = sp.expand(sp.Mul(*[factor for factor in factors if not factor.is_positive]))
+    if not core.as_numer_denom()[1].is_number:
+        core = masked
+    terms = sp.Add.make_args(core)
+    right = -sp.Add(*[term for term in terms if term.could_extract_minus_sign()])
+    sides = [unmask(sp.factor_terms(side), originals) for side in (core + right, right)]
+    relation = sp.Rel(*sides, operator, evaluate=False)
+    return relation.reversed if sides[0].is_number and not sides[1].is_number else relation
+
+
+def mask(expr: sp.Basic) -> tuple[sp.Basic, dict[sp.Basic, sp.Basic]]:
+    """Hide traces, determinants and branches behind symbols, from SymPy's scalar algebra."""
+    hidden = [
+        node
+        for node in subexpressions(expr)
+        if isinstance(node, sp.Trace | sp.Determinant | sp.Piecewise)
+    ]
+    symbols = {node: sp.Dummy(real=True) for node in hidden}
+    return expr.xreplace(symbols), {symbol: node for node, symbol in symbols.items()}
+
+
+def unmask(expr: sp.Basic, originals: dict[sp.Basic, sp.Basic]) -> sp.Basic:
+    return build.substitute(expr, originals) if originals else expr

@@ -1,0 +1,96 @@
+"""Limits in short form. Each one that is returned has been proved."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+import sympy as sp
+
+from eefsym import proof
+from eefsym.algebra.claim import Claim, make_claim, read_expression
+from eefsym.algebra.derivatives import expand_derivatives
+from eefsym.errors import InputError, UndefinedError, UnsupportedError
+from eefsym.proof.budget import Budget, OutOfTime
+from eefsym.proof.checker.limits import approaches
+from eefsym.proof.search.limits import LimitSearch
+from eefsym.proof.search.tactics import find_proof
+
+MAX_ASSUMPTIONS = 2
+
+_LEVEL = 1
+_AS_GIVEN = {
+    "invertible": sp.Q.invertible,
+    "!=": lambda value: sp.Ne(value, 0, evaluate=False),
+    ">": lambda value: sp.Gt(value, 0, evaluate=False),
+}
+
+
+def limit(
+    expr: sp.Basic,
+    variable: sp.Symbol,
+    point: sp.Basic,
+    given: Iterable[object] = (),
+    direction: str = "+",
+    timeout: float = 10,
+) -> sp.Basic:
+    """The limit of a scalar or a matrix, from above ("+"), below ("-") or both sides ("+-").
+
+    It holds wherever the result is defined: an inverse that is written in it must exist.
+
+    >>> n, p = sp.symbols("n p", integer=True, positive=True)
+    >>> H, c = sp.MatrixSymbol("H", n, p), sp.Symbol("c", positive=True)
+    >>> limit((H.T * H + c * sp.Identity(p)).inv() * H.T, c, 0)
+    (H.T*H)**(-1)*H.T
+    """
+    node = _read_limit(expr, variable, point, direction)
+    stated = make_claim(node, 0, given)
+    claim = expand_derivatives(stated)[0] if stated.holds(sp.Derivative) else stated
+    budget = Budget(timeout)
+    search = LimitSearch(lambda fact: find_proof(fact, _LEVEL, budget), budget)
+    with suppress(OutOfTime):
+        for values in _candidates(claim, search):
+            short = [_shortened(value, stated, budget) for value in values]
+            if proof.check(node, short[0], stated.given, max(budget.remaining, 1)):
+                return short[0]
+            if short[0] != short[-1]:
+                raise UndefinedError(
+                    f"the limit is {short[0]} from above and {short[1]} from below"
+                )
+    obstacle = f": {search.obstacle}" if search.obstacle else ""
+    raise UnsupportedError(
+        f"cannot find the limit as {variable} tends to {point}{obstacle}; more in `given` may help"
+    )
+
+
+def _read_limit(expr: sp.Basic, variable: sp.Symbol, point: sp.Basic, direction: str) -> sp.Limit:
+    point = read_expression(point)
+    if not isinstance(variable, sp.Symbol) or point.has(variable):
+        raise InputError(
+            f"a limit needs a scalar symbol and a fixed point, not {variable}, {point}"
+        )
+    if direction not in ("+", "-", "+-"):
+        raise InputError(f"the direction must be '+', '-' or '+-', not {direction!r}")
+    return sp.Limit(read_expression(expr), variable, point, direction)
+
+
+def _candidates(claim: Claim, search: LimitSearch) -> Iterator[list[sp.Basic]]:
+    """Values on each side: under the givens, then assuming that leading terms are invertible."""
+    pending: deque[tuple[sp.Basic, ...]] = deque([()])
+    while pending:
+        assumed = pending.popleft()
+        before = len(search.asked)
+        found = [search.value(side) for side in approaches(claim.assuming(*assumed), claim.lhs)]
+        if all(found):
+            yield [side[0] for side in found if side]
+        elif len(assumed) < MAX_ASSUMPTIONS:
+            pending += [
+                (*assumed, _AS_GIVEN[fact.relation](fact.lhs))
+                for fact, answer in list(search.asked.items())[before:]
+                if answer is None and fact.relation in _AS_GIVEN
+            ]
+
+
+def _shortened(value: sp.Basic, claim: Claim, budget: Budget) -> sp.Basic:
+    if value.is_infinite:
+        return value
+    return proof.simplify(value, claim.given, max(budget.remaining, 1))

@@ -1,0 +1,182 @@
+"""The global maximum of a function of one variable on an interval, for all its parameters.
+
+The interval is cut into pieces on which the function is monotone, and the local maxima are
+compared. Whenever a sign depends on the parameters, both it and its negation are explored, so the
+branches cover every value.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import sympy as sp
+
+import eefsym
+from eefsym import proof
+from eefsym.algebra import build
+from eefsym.algebra.claim import read_expression
+from eefsym.calculus.cases import Case, Split
+from eefsym.calculus.objective import Objective, read_objective
+from eefsym.calculus.signs import Chart, Piece, Point, merged
+from eefsym.errors import LimitError, UnsupportedError
+from eefsym.proof import Verdict
+
+MAX_SPLITS = 6
+RULES = ("mean value theorem", "intermediate value theorem")
+
+
+@dataclass(frozen=True)
+class Branch:
+    """The maximum where `condition` holds, and the verdicts that certify it."""
+
+    condition: sp.Basic
+    argmax: sp.Basic
+    value: sp.Basic
+    verdicts: tuple[Verdict, ...]
+
+
+@dataclass(frozen=True)
+class Maximum:
+    """`argmax` and `value` have one Piecewise branch for each of the exclusive `branches`."""
+
+    argmax: sp.Basic
+    value: sp.Basic
+    branches: tuple[Branch, ...]
+
+    @property
+    def verdicts(self) -> tuple[Verdict, ...]:
+        distinct = {id(verdict): verdict for branch in self.branches for verdict in branch.verdicts}
+        return tuple(distinct.values())
+
+    @property
+    def rules(self) -> tuple[str, ...]:
+        """The theorems used without proof."""
+        used = [rule for verdict in self.verdicts for rule in verdict.rules]
+        return tuple(dict.fromkeys([*RULES, *used]))
+
+    def __repr__(self) -> str:
+        return f"Maximum(argmax={self.argmax}, value={self.value})"
+
+    def _repr_latex_(self) -> str:
+        return eefsym.notebook_view(self)
+
+
+@dataclass(frozen=True)
+class _Leaf:
+    """A case in which one point is best. `tests` single it out from the leaves after it."""
+
+    case: Case
+    argmax: sp.Basic
+    tests: tuple[sp.Basic, ...] = ()
+
+
+def maximize(
+    function: sp.Basic,
+    variable: sp.Symbol,
+    interval: sp.Interval = sp.S.Reals,
+    given: Iterable[object] = (),
+    timeout: float = 10,
+) -> Maximum:
+    """The certified global maximum. Raise if there is none, or none that can be certified.
+
+    >>> t, a = sp.symbols("t a", real=True)
+    >>> maximize(-((t - a) ** 2), t, sp.Interval(0, 1)).argmax
+    Piecewise((0, a <= 0), (1, a >= 1), (a, True))
+    """
+    objective, case = read_objective(read_expression(function), variable, interval, given, timeout)
+    leaves = _explore(objective, case)
+    branches = tuple(_branch(objective, leaf) for leaf in leaves)
+    tests = [sp.And(*leaf.tests) for leaf in leaves]
+    return Maximum(
+        sp.Piecewise(*zip([branch.argmax for branch in branches], tests, strict=True)),
+        sp.Piecewise(*zip([branch.value for branch in branches], tests, strict=True)),
+        branches,
+    )
+
+
+def _explore(objective: Objective, case: Case) -> list[_Leaf]:
+    try:
+        return [_Leaf(case, _best_point(objective, case))]
+    except Split as split:
+        test = split.comparison
+    if test in case.chosen or test.negated in case.chosen or not test.free_symbols:
+        raise UnsupportedError(f"cannot certify a maximum: could not make use of {test}")
+    if len(case.chosen) >= MAX_SPLITS:
+        raise LimitError(
+            f"the maximum depends on over {MAX_SPLITS} comparisons; settle some in `given`"
+        )
+    holds, fails = (_explore(objective, case.where(side)) for side in (test, test.negated))
+    leaves = [*holds, *fails]
+    if len({leaf.argmax for leaf in leaves}) == 1:
+        for index, leaf in enumerate(leaves):
+            case.proved.update(
+                {(*key, index): verdict for key, verdict in leaf.case.proved.items()}
+            )
+        return [_Leaf(case, leaves[0].argmax)]
+    return [_Leaf(leaf.case, leaf.argmax, (test, *leaf.tests)) for leaf in holds] + fails
+
+
+def _best_point(objective: Objective, case: Case) -> sp.Basic:
+    chart = Chart(objective.variable, case)
+    pieces = chart.slopes(objective.function, objective.interval)
+    if not any(piece.sign for piece in pieces):
+        return _some_point(objective.interval)
+    peaks = _peaks(merged(_without_flats(pieces)))
+    best, *others = sorted(peaks, key=lambda peak: not peak.is_feasible)
+    for other in others:
+        heights = [_height(objective, chart, peak) for peak in (best, other)]
+        if sp.oo in heights:
+            best = best if heights[0] is sp.oo else other
+        elif case.sign(build.sub(*heights), tie=1) < 0:
+            best = other
+    if not best.is_feasible:
+        where = f" where {sp.And(*case.chosen)}" if case.chosen else ""
+        remedy = "; rule that out in `given`" if case.chosen else ""
+        raise UnsupportedError(
+            f"the supremum is not attained{where}: it is approached as {objective.variable} tends "
+            f"to {best.value}{remedy}"
+        )
+    return best.value
+
+
+def _without_flats(pieces: list[Piece]) -> list[Piece]:
+    """A flat piece counts as rising, or as falling once no rise follows it."""
+    return [
+        Piece(piece.start, piece.end, piece.sign or (1 if any(p.sign for p in pieces[i:]) else -1))
+        for i, piece in enumerate(pieces)
+    ]
+
+
+def _peaks(pieces: list[Piece]) -> list[Point]:
+    """The local maxima, ends included."""
+    first = [pieces[0].start] if pieces[0].sign < 0 else []
+    last = [pieces[-1].end] if pieces[-1].sign > 0 else []
+    return [
+        *first,
+        *[left.end for left, right in pairwise(pieces) if left.sign > right.sign],
+        *last,
+    ]
+
+
+def _height(objective: Objective, chart: Chart, point: Point) -> sp.Basic:
+    if point.is_feasible:
+        return objective.at(point.value)
+    side = "+" if point == objective.interval.start else "-"
+    return chart.value_at(objective.function, point.value, side)
+
+
+def _some_point(interval: Piece) -> sp.Basic:
+    start, end = interval.start.value, interval.end.value
+    if interval.start.is_feasible or interval.end.is_feasible:
+        return start if interval.start.is_feasible else end
+    if start.is_infinite:
+        return sp.S.Zero if end.is_infinite else end - 1
+    return start + 1 if end.is_infinite else (start + end) / 2
+
+
+def _branch(objective: Objective, leaf: _Leaf) -> Branch:
+    case, height = leaf.case, objective.at(leaf.argmax)
+    value = proof.simplify(height, case.facts, case.timeout)
+    case.require(sp.Eq(height, value, evaluate=False))
+    verdicts = {id(verdict): verdict for verdict in case.proved.values()}
+    return Branch(sp.And(*case.chosen), leaf.argmax, value, tuple(verdicts.values()))

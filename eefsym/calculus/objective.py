@@ -1,0 +1,118 @@
+"""Reads a maximisation problem, and shows that its objective is continuous on the interval."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import sympy as sp
+from sympy import Q
+from sympy.core.relational import Relational
+
+from eefsym import proof
+from eefsym.algebra import build
+from eefsym.algebra.claim import make_claim, read_expression, subexpressions
+from eefsym.algebra.dependence import constraints_on, written_out
+from eefsym.algebra.domain import is_understood, requirements
+from eefsym.calculus.cases import Case, Facts
+from eefsym.calculus.signs import Piece, Point, inside
+from eefsym.errors import InputError, UnsupportedError
+
+
+@dataclass(frozen=True)
+class Objective:
+    """A real function, continuous inside the interval and at its feasible ends."""
+
+    function: sp.Basic
+    variable: sp.Symbol
+    interval: Piece
+
+    def at(self, point: sp.Basic) -> sp.Basic:
+        return build.substitute(self.function, {self.variable: point})
+
+
+def read_objective(
+    function: sp.Basic,
+    variable: sp.Symbol,
+    interval: sp.Interval,
+    given: Iterable[object],
+    timeout: float,
+) -> tuple[Objective, Case]:
+    """The problem in a real variable, and the case that holds just its givens."""
+    ends = _read_interval(variable, interval)
+    claim = make_claim(build.as_scalar(function), 0, given)
+    real = sp.Symbol(variable.name, real=True)
+    values = written_out(claim, variable, real)
+    function = build.substitute(claim.lhs, values)
+    needs = requirements(function)
+    moving = [need for need in needs if need.has(real)]
+    parameters = sorted(function.atoms(sp.Symbol) - {real} - claim.sizes, key=str)
+    case = Case(
+        (
+            *[fact for fact in claim.given if not fact.has(*values)],
+            *[need for need in needs if need not in moving],
+            *[Q.real(symbol) for symbol in parameters if symbol.is_real is None],
+        ),
+        timeout,
+    )
+    if not any(end.value.is_infinite for end in (ends.start, ends.end)):
+        case.require(sp.Lt(ends.start.value, ends.end.value, evaluate=False))
+    within = inside(real, ends)
+    for fact in constraints_on(claim, values):
+        _check_implied(build.substitute(fact, values), case, within)
+    for need in moving:
+        case.require(need, within)
+    piece = Piece(*[_checked_end(end, real, moving, case) for end in (ends.start, ends.end)])
+    return Objective(_as_scalar_formula(function, real, piece, case), real, piece), case
+
+
+def _read_interval(variable: sp.Symbol, interval: sp.Interval) -> Piece:
+    if not isinstance(variable, sp.Symbol) or variable.is_integer or variable.is_real is False:
+        raise UnsupportedError(f"maximize needs a real scalar symbol, which {variable} is not")
+    if not isinstance(interval, sp.Interval) or interval.has(variable):
+        raise InputError(
+            f"maximize needs an Interval with two different fixed ends, not {interval}"
+        )
+    start = Point(read_expression(interval.start), not interval.left_open)
+    end = Point(read_expression(interval.end), not interval.right_open)
+    if variable.is_nonnegative and start.value.is_extended_negative:
+        start = Point(sp.S.Zero, not variable.is_positive)
+    if variable.is_nonpositive and end.value.is_extended_positive:
+        end = Point(sp.S.Zero, not variable.is_negative)
+    return Piece(start, end)
+
+
+def _check_implied(fact: sp.Basic, case: Case, within: Facts) -> None:
+    if not case.proves(fact, within):
+        raise InputError(f"the given {fact} restricts the variable; do that with the interval")
+
+
+def _checked_end(end: Point, variable: sp.Symbol, needs: list[sp.Basic], case: Case) -> Point:
+    """An end where the objective may be undefined counts as open: the supremum is the same."""
+    at_end = (build.substitute(need, {variable: end.value}) for need in needs)
+    return Point(end.value, end.is_feasible and all(map(case.proves, at_end)))
+
+
+def _as_scalar_formula(
+    function: sp.Basic, variable: sp.Symbol, piece: Piece, case: Case
+) -> sp.Basic:
+    """The function with the variable taken out of its matrices, and with Abs for its kinks."""
+    for node in subexpressions(function):
+        if node.has(variable) and not is_understood(node):
+            raise UnsupportedError(f"cannot certify a maximum: {node} may not be continuous")
+    if any(node.has(variable) for node in function.atoms(sp.Trace, sp.Determinant)):
+        closed = tuple(map(_closed, inside(variable, piece)))
+        short = proof.simplify(function, (*case.facts, *closed), case.timeout)
+        feasible = [end.value for end in (piece.start, piece.end) if end.is_feasible]
+        for need in requirements(short):
+            case.require(need, inside(variable, piece))
+            for value in feasible:
+                case.require(build.substitute(need, {variable: value}))
+        case.require(sp.Eq(function, short, evaluate=False), closed)
+        function = short
+    return function.replace(
+        lambda node: isinstance(node, sp.Max | sp.Min) and node.has(variable),
+        lambda node: node.rewrite(sp.Abs, deep=False),
+    )
+
+
+def _closed(bound: Relational) -> Relational:
+    return sp.Rel(*bound.args, bound.rel_op + "=", evaluate=False)

@@ -1,0 +1,229 @@
+"""Where a function of one variable rises and falls on an interval.
+
+SymPy's algebra only proposes factors and roots. Each identity and each sign is a checked verdict,
+and the mean value and intermediate value theorems join them.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import sympy as sp
+
+from eefsym.algebra import build
+from eefsym.algebra.derivatives import differentiate
+from eefsym.algebra.domain import requirements
+from eefsym.calculus.cases import Case, Facts, mask, unmask
+from eefsym.calculus.limits import limit
+from eefsym.errors import UnsupportedError
+
+MAX_DERIVATIVES = 3
+
+
+@dataclass(frozen=True)
+class Point:
+    """An end of a piece. It is feasible if it lies in the interval and the objective is defined."""
+
+    value: sp.Basic
+    is_feasible: bool = True
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Between two points, sign * function >= 0; or the function is 0 there, and so is `sign`."""
+
+    start: Point
+    end: Point
+    sign: int = 1
+
+
+def inside(variable: sp.Symbol, piece: Piece) -> Facts:
+    bounds = (sp.Gt, piece.start.value), (sp.Lt, piece.end.value)
+    return tuple(kind(variable, at, evaluate=False) for kind, at in bounds if not at.is_infinite)
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Finds signs in one case of the parameters, raising `Split` when they depend on more."""
+
+    variable: sp.Symbol
+    case: Case
+    derivatives: int = 0
+
+    def slopes(self, function: sp.Basic, piece: Piece) -> list[Piece]:
+        """The signs of the derivative of a function that is defined inside the piece."""
+        kinks = sorted(function.atoms(sp.Abs), key=sp.count_ops)
+        if kink := next((node for node in kinks if node.has(self.variable)), None):
+            return [
+                slope
+                for part in self.signs(kink.args[0], piece)
+                for slope in self.slopes(
+                    build.substitute(function, {kink: part.sign * kink.args[0]}), part
+                )
+            ]
+        if self.derivatives >= MAX_DERIVATIVES:
+            raise UnsupportedError(f"cannot certify a maximum: no sign was found for {function}")
+        derivative = sp.Derivative(function, self.variable, evaluate=False)
+        slope = self._factored(differentiate(function, self.variable))
+        return replace(self, derivatives=self.derivatives + 1)._signs(derivative, slope, piece)
+
+    def signs(self, function: sp.Basic, piece: Piece) -> list[Piece]:
+        return self._signs(function, self._factored(function), piece)
+
+    def value_at(self, function: sp.Basic, point: sp.Basic, side: str) -> sp.Basic:
+        """The value of a function at a point, or its limit there from one side."""
+        if not point.is_infinite:
+            value = build.substitute(function, {self.variable: point})
+            if all(map(self.case.proves, requirements(value))):
+                return value
+        return limit(function, self.variable, point, self.case.facts, side, self.case.timeout)
+
+    def _signs(self, function: sp.Basic, factored: sp.Basic, piece: Piece) -> list[Piece]:
+        on = inside(self.variable, piece)
+        for need in requirements(factored):
+            self.case.require(need, on)
+        if function != factored:
+            self.case.require(sp.Eq(function, factored, evaluate=False), on)
+        if factored == 0:
+            return [replace(piece, sign=0)]
+        pieces = [replace(piece, sign=1)]
+        for factor in sorted(sp.Mul.make_args(factored), key=sp.count_ops):
+            pieces = [
+                replace(part, sign=part.sign * whole.sign)
+                for whole in pieces
+                for part in self._factor_signs(factor, whole)
+            ]
+        return pieces
+
+    def _factor_signs(self, factor: sp.Basic, piece: Piece) -> list[Piece]:
+        if factor.is_Pow and factor.exp.is_Integer:
+            if factor.exp.is_odd:
+                return self._factor_signs(factor.base, piece)
+            self.case.require(sp.Ge(factor, 0, evaluate=False), inside(self.variable, piece))
+            return [replace(piece, sign=1)]
+        if not factor.has(self.variable):
+            return [replace(piece, sign=self.case.sign(factor))]
+        coefficients = self._coefficients(factor)
+        if len(coefficients) != 2:
+            for sign, operator in ((1, ">="), (-1, "<=")):
+                if self.case.compares(factor, operator, inside(self.variable, piece)):
+                    return [replace(piece, sign=sign)]
+        if len(coefficients) in (2, 3):
+            signs = self._end_signs(factor, piece)
+            # An affine function changes sign at most once; so does a quadratic that ends opposite.
+            if len(coefficients) == 2 or self._are_opposite(factor, piece, signs):
+                return self._crossing(factor, piece)
+        monotone = merged(self.slopes(factor, piece))
+        return [part for stretch in monotone for part in self._crossing(factor, stretch)]
+
+    def _crossing(self, function: sp.Basic, piece: Piece) -> list[Piece]:
+        """The signs of a function that changes sign at most once."""
+        first, last = self._end_signs(function, piece)
+        if first == last:
+            return [replace(piece, sign=first)]
+        start, end = self._end_values(function, piece)
+        ends = (piece.start, start, last), (piece.end, end, first)
+        has_formula = len(self._coefficients(function)) in (2, 3)
+        for point, value, other in ends:
+            # A root may fall on an end only if that end is feasible.
+            is_strict = (point.is_feasible and has_formula) or self.case.strict_sign(value) != 0
+            if not is_strict or self.case.compares(value, ">=" if other > 0 else "<="):
+                return [replace(piece, sign=other)]
+        root = self._root(function, piece, last)
+        if root is None:
+            return [replace(piece, sign=last)]
+        return [Piece(piece.start, Point(root), first), Piece(Point(root), piece.end, last)]
+
+    def _root(self, function: sp.Basic, piece: Piece, direction: int) -> sp.Basic | None:
+        """The point where the sign changes to `direction`; None if the function starts at 0."""
+        coefficients = self._coefficients(function)
+        if len(coefficients) == 3 and self.case.strict_sign(coefficients[0]) == 0:
+            coefficients = coefficients[1:]
+        if len(coefficients) not in (2, 3):
+            return self._solved_root(function, piece)
+        start, end = self._end_values(function, piece)
+        if not self.case.compares(end, "!=") and self.case.strict_sign(start) == 0:
+            return None
+        if len(coefficients) == 2:
+            root = _tidied(lambda e: sp.expand(sp.cancel(e)), -coefficients[1] / coefficients[0])
+            root = min(root, _tidied(sp.factor, root), key=sp.count_ops)
+        else:
+            a, b, c = coefficients
+            root = (direction * sp.sqrt(_tidied(sp.factor, b**2 - 4 * a * c)) - b) / (2 * a)
+        at_root = build.substitute(function, {self.variable: root})
+        self.case.require(sp.Eq(at_root, 0, evaluate=False))
+        return root
+
+    def _solved_root(self, function: sp.Basic, piece: Piece) -> sp.Basic:
+        for root in self._solutions(function):
+            at_root = {self.variable: root}
+            facts = [
+                *requirements(root),
+                *[build.substitute(bound, at_root) for bound in inside(self.variable, piece)],
+                sp.Eq(build.substitute(function, at_root), 0, evaluate=False),
+            ]
+            if all(map(self.case.proves, facts)):
+                return root
+        raise UnsupportedError(
+            f"cannot certify a maximum: no closed form was found for the root of {function}"
+        )
+
+    def _solutions(self, function: sp.Basic) -> Iterator[sp.Basic]:
+        masked, originals = mask(function)
+        if masked.is_polynomial(self.variable) and masked.free_symbols != {self.variable}:
+            return  # SymPy's cubic and quartic formulas are slow, and pass through complex numbers
+        try:
+            roots = sp.solve(masked, self.variable, check=False, simplify=False)
+        except NotImplementedError:
+            return
+        yield from (unmask(root, originals) for root in roots if not root.has(sp.I))
+
+    def _end_signs(self, function: sp.Basic, piece: Piece) -> tuple[int, int]:
+        start, end = self._end_values(function, piece)
+        return self.case.sign(start, tie=-1), self.case.sign(end, tie=1)
+
+    def _are_opposite(self, function: sp.Basic, piece: Piece, signs: tuple[int, int]) -> bool:
+        values = self._end_values(function, piece)
+        return signs[0] != signs[1] and all(self.case.compares(value, "!=") for value in values)
+
+    def _end_values(self, function: sp.Basic, piece: Piece) -> tuple[sp.Basic, sp.Basic]:
+        """Numbers with the signs that the function has, or tends to, at the two ends."""
+        return self._end_value(function, piece.start, "+"), self._end_value(
+            function, piece.end, "-"
+        )
+
+    def _end_value(self, function: sp.Basic, point: Point, side: str) -> sp.Basic:
+        coefficients = self._coefficients(function)
+        if not (coefficients and point.value.is_infinite):
+            value = self.value_at(function, point.value, side)
+            return sp.sign(value) if value.is_infinite else value
+        for k, coefficient in enumerate(coefficients[:-1], start=1):
+            if sign := self.case.strict_sign(coefficient):
+                return sign * sp.sign(point.value) ** (len(coefficients) - k)
+        return coefficients[-1]
+
+    def _coefficients(self, function: sp.Basic) -> list[sp.Basic]:
+        """By falling degree; none if the function is no polynomial."""
+        masked, originals = mask(function)
+        hides_variable = any(node.has(self.variable) for node in originals.values())
+        if hides_variable or not masked.is_polynomial(self.variable):
+            return []
+        return [unmask(c, originals) for c in sp.Poly(masked, self.variable).all_coeffs()]
+
+    def _factored(self, function: sp.Basic) -> sp.Basic:
+        return _tidied(lambda masked: sp.factor(sp.together(masked.doit())), function)
+
+
+def merged(pieces: list[Piece]) -> list[Piece]:
+    """Join neighbours that have the same sign."""
+    joined = pieces[:1]
+    for piece in pieces[1:]:
+        if piece.sign == joined[-1].sign:
+            joined[-1] = replace(joined[-1], end=piece.end)
+        else:
+            joined.append(piece)
+    return joined
+
+
+def _tidied(tidy: Callable[[sp.Basic], sp.Basic], expr: sp.Basic) -> sp.Basic:
+    masked, originals = mask(expr)
+    return unmask(tidy(masked), originals)
