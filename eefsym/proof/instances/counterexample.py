@@ -14,18 +14,19 @@ from eefsym.proof.instances.exact import Instance, matrices
 from eefsym.proof.instances.exact.instance import Examiner, Finding, Outcome
 from eefsym.proof.instances.exact.numbers import DEFAULT_PRECISION
 from eefsym.proof.instances.sampling.draws import Style
-from eefsym.proof.instances.sampling.problem import Constraint
+from eefsym.proof.instances.sampling.problem import Constraint, name_order
 from eefsym.proof.instances.sampling.sampler import Sampler, Sizes
 from eefsym.proof.instances.sampling.sizes import any_sizes, generic_sizes
 from eefsym.proof.instances.shrink import shrink
 from eefsym.proof.instances.witness import Witness
 
 _HIGH_PRECISION = 16_384
+_TYPICAL_NODES = 200
 _STYLES = (*Style, Style.MIXED, Style.SPARSE, Style.MIXED, Style.LOW_RANK)
 
 
 class Effort(Enum):
-    """How many instances to try."""
+    """How many instances to try; proportionally fewer for a very long claim."""
 
     QUICK = 40
     THOROUGH = 2000
@@ -82,7 +83,9 @@ def _attempts(
     """Mostly small and peculiar instances, with now and then a large generic one."""
     problem, random = sampler.problem, sampler.draws.random
     generic = generic_sizes(problem, random)
-    for attempt in range(effort.value):
+    for attempt in range(
+        max(effort.value * _TYPICAL_NODES // max(len(problem.nodes), _TYPICAL_NODES), 4)
+    ):
         targets = []
         if problem.targets and attempt % 2:
             targets = random.choices(problem.targets, k=random.choice((1, 1, 2)))
@@ -109,6 +112,7 @@ def _attempts(
 def _reported(claim: Claim, outcome: Outcome, agreed: int) -> Search:
     at = outcome.values
     values = at.point | {symbol: at.known[symbol] for symbol in claim.definitions}
-    instance = {symbol: matrices.to_sympy(value) for symbol, value in values.items()}
+    symbols = sorted(values, key=lambda symbol: (symbol not in claim.sizes, name_order(symbol)))
+    instance = {symbol: matrices.to_sympy(values[symbol]) for symbol in symbols}
     lhs, rhs = (matrices.to_sympy(at.known[side]) for side in (claim.lhs, claim.rhs))
     return Search(instance, (lhs, rhs), agreed)

@@ -21,7 +21,9 @@ from eefsym.proof.instances.sampling.sizes import smaller_sizes
 _MAX_SIZES = 40
 _STYLES = (Style.SMALL, Style.GENERIC, Style.SPARSE, Style.SMALL, Style.LOW_RANK, Style.MIXED)
 _SIMPLE = (ZERO, ONE, -ONE, fmpq(2), IMAGINARY_UNIT, HALF)
-_MAX_WORK = 150_000  # nodes evaluated while entries are simplified
+_MAX_REDRAWS = 40
+_MAX_WORK = 60_000  # nodes and entries evaluated
+_PLAIN_COST = 10
 _IRRATIONAL_COST = 1000
 
 
@@ -30,9 +32,11 @@ def shrink(sampler: Sampler, found: Outcome, precision: int) -> Outcome:
     shrinker = _Shrinker(sampler, found, precision)
     with suppress(OutOfTime, UnsupportedError):
         shrinker.lower_sizes()
-        shrinker.redraw()
         shrinker.simplify_entries()
-        if shrinker.trim():
+        simplified = shrinker.best
+        shrinker.redraw()
+        shrinker.trim()
+        if shrinker.best is not simplified:
             shrinker.simplify_entries()
     return shrinker.best
 
@@ -53,27 +57,35 @@ class _Shrinker:
 
     def lower_sizes(self) -> None:
         for sizes in islice(smaller_sizes(self.sizes), _MAX_SIZES):
+            if self.work > _MAX_WORK // 2:
+                break
             if self._cut_to(sizes) or self._found_at(sizes):
                 return
         for size in self.problem.sizes:
             while (value := self.sizes[size]) > 1 and self._lowered(size, value - 1):
                 pass
 
-    def trim(self) -> bool:
+    def trim(self) -> None:
         """Drop a row and column that simpler entries have left idle."""
-        before = self.best
         for size in self.problem.sizes:
             while (value := self.sizes[size]) > 1:
                 sizes = {**self.sizes, size: value - 1}
                 if not (self._cut_to(sizes) or self._cut_to(sizes, from_end=True)):
                     break
-        return self.best is not before
 
     def redraw(self) -> None:
         """Entries tied by equations cannot be changed one at a time, so draw small ones afresh."""
-        if self.problem.constraints or self.problem.traits:
-            for style in (Style.SPARSE, Style.SMALL) * 3:
-                self._offer(self.sampler.sample(self.sizes, style, (), self.precision))
+        random = self.sampler.draws.random
+        for attempt in range(_MAX_REDRAWS):
+            if self.work > _MAX_WORK or all(map(_is_plain, self.point.values())):
+                return
+            kept = {s: x for s, x in self.point.items() if _is_plain(x) and random.random() < 0.7}
+            style = random.choice((Style.SPARSE, Style.SMALL, Style.SMALL))
+            self._offer(
+                self.sampler.sample(
+                    self.sizes, style, (), self.precision, kept if attempt % 2 else {}
+                )
+            )
 
     def simplify_entries(self) -> None:
         symbols = [symbol for symbol in self.point if symbol not in self.problem.sizes]
@@ -94,8 +106,9 @@ class _Shrinker:
             yield from _simpler_numbers(self.point[symbol])
             return
         rows, cols = matrices.shape(self.point[symbol])
-        for fill in (ZERO, ONE):
-            yield matrices.tabulate(rows, cols, lambda i, j, x=fill: x if i == j else ZERO)
+        yield matrices.tabulate(rows, cols, lambda i, j: ZERO)
+        yield matrices.unit_diagonal(rows, cols)
+        yield matrices.tabulate(rows, cols, lambda i, j: ZERO if i or j else ONE)
         for index in range(rows * cols):
             i, j = divmod(index, cols)
             for number in _simpler_numbers(self.point[symbol][i, j]):
@@ -134,12 +147,12 @@ class _Shrinker:
         return False
 
     def _try(self, point: Point) -> bool:
-        self.work += len(self.best.values.known)
         with suppress(Missing):
             return self._offer(self.sampler.examiner.examine(point, self.precision))
         return False
 
     def _offer(self, outcome: Outcome) -> bool:
+        self.work += len(outcome.values.known) + sum(size**2 for size in self.sizes.values())
         if outcome.finding is not self.best.finding:
             return False
         if self._rank(outcome.values.point) >= self._rank(self.point):
@@ -167,9 +180,15 @@ def _simpler_numbers(x: Scalar) -> Iterator[Scalar]:
         if number is not IMAGINARY_UNIT or type(x) is numbers.Complex:
             yield number
     if type(x) is fmpq and x.height_bits() > 2:
-        yield from (fmpq(3), fmpq(-2), fmpq(x.trunc()), fmpq(x.ceil()))
-        magnitude = fmpq(10) ** ((x.p.bit_length() - x.q.bit_length()) * 3 // 10)
-        yield from (magnitude * numbers.sign(x), fmpq((x / magnitude).round()) * magnitude)
+        yield from (fmpq(3), fmpq(-2), fmpq(x.floor()), fmpq(x.ceil()))
+        digits = (x.p.bit_length() - x.q.bit_length()) * 3 // 10
+        for magnitude in (fmpq(10) ** k for k in (*range(min(digits, 12)), digits)):
+            yield magnitude * numbers.sign(x)
+        yield fmpq((x / magnitude).ceil()) * magnitude
+
+
+def _is_plain(value: Value) -> bool:
+    return all(_cost(x) <= _PLAIN_COST for x in matrices.entries(value))
 
 
 def _cost(value: Value) -> int:

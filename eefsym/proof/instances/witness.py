@@ -77,7 +77,7 @@ def _attempts(sampler: Sampler) -> Iterator[tuple[Sizes, Style]]:
     for attempt, sizes in zip(
         range(_GENERIC_ATTEMPTS), generic_sizes(problem, random), strict=False
     ):
-        yield sizes, Style.GENERIC if attempt < 6 else _STYLES[attempt % len(_STYLES)]
+        yield sizes, Style.GENERIC if attempt < 4 else _STYLES[attempt % len(_STYLES)]
     for attempt in range(_OTHER_ATTEMPTS):
         yield any_sizes(problem, random, 4), _STYLES[attempt % len(_STYLES)]
 

@@ -3,6 +3,7 @@
 import operator
 from fractions import Fraction
 from math import factorial, prod
+from typing import Any
 
 import sympy as sp
 from flint import arb, fmpq, fmpq_poly
@@ -11,6 +12,7 @@ from eefsym.proof.instances.exact.numbers import (
     HALF,
     MAX_BITS,
     ONE,
+    PRECISION_LOCK,
     ZERO,
     Complex,
     Irrational,
@@ -105,7 +107,7 @@ def real_roots(polynomial: fmpq_poly) -> list[Scalar]:
         if factor.degree() == 1:
             roots.append(-factor[0] / factor[1])
         else:
-            count = sum(root.imag.is_zero() for root, _ in factor.complex_roots())
+            count = sum(ball.imag.is_zero() for ball in _balls(factor))
             roots += [_root(factor, k) for k in range(count)]
     return roots
 
@@ -117,7 +119,12 @@ def _root(irreducible: fmpq_poly, k: int) -> Scalar:
         coefficients = [to_sympy(c) for c in reversed(irreducible.coeffs())]
         return sp.rootof(sp.Poly(coefficients, sp.Symbol("x")), k)
 
-    return Irrational(lambda: irreducible.complex_roots()[k][0].real, term)
+    return Irrational(lambda: _balls(irreducible)[k].real, term)
+
+
+def _balls(irreducible: Any) -> list[Any]:
+    with PRECISION_LOCK:
+        return [root for root, _ in irreducible.complex_roots()]
 
 
 def is_exactly_zero(x: Scalar) -> bool:

@@ -174,6 +174,8 @@ def _fails(lhs: Value, relation: str, rhs: Value, precision: int) -> bool:
         gap = matrices.subtract(lhs, rhs)
     if relation == "==":
         return any(numbers.evidently_nonzero(x, precision) for x in matrices.entries(gap))
+    if relation == ">=" and not numbers.evidently_nonzero(matrices.as_scalar(gap), precision):
+        return False
     try:
         if relation in (">", ">="):
             return not conditions.ordered(

@@ -57,7 +57,11 @@ def tabulate(rows: int, cols: int, entry: Callable[[int, int], Scalar]) -> Matri
 
 
 def identity(size: int) -> Matrix:
-    return tabulate(size, size, lambda i, j: ONE if i == j else ZERO)
+    return unit_diagonal(size, size)
+
+
+def unit_diagonal(rows: int, cols: int) -> Matrix:
+    return tabulate(rows, cols, lambda i, j: ONE if i == j else ZERO)
 
 
 def is_matrix(x: Value) -> bool:
@@ -175,6 +179,13 @@ def inverse(m: Matrix) -> Matrix:
         )
     sums, adjugate = _leverrier(m)
     return multiply(numbers.reciprocal(sums[-1]), adjugate)
+
+
+def pseudoinverse(m: Matrix) -> Matrix:
+    """The Moore-Penrose inverse of a matrix of full rank."""
+    if m.nrows() < m.ncols():
+        return pseudoinverse(m.transpose()).transpose()
+    return multiply(inverse(multiply(adjoint(m), m)), adjoint(m))
 
 
 def power(m: Matrix, exponent: int) -> Matrix:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 
 import sympy as sp
 from flint import fmpq
@@ -123,8 +124,9 @@ class Choice:
                 elif isinstance(condition, sp.AppliedPredicate):
                     node = condition.args[1]
                     shape = matrices.shape(matrices.as_matrix(self.draft.value(at, node)))
+                    style = self.draft.style(self.unknown)
                     target = self.draws.matrix(
-                        shape, self.draft.style(), [condition.function], self.coordinates.is_complex
+                        shape, style, [condition.function], self.coordinates.is_complex
                     )
                     yield isolate(at, node, target, self.unknown, holds_unknown)
 
@@ -134,8 +136,8 @@ class Choice:
         shape, is_complex = self.coordinates.shape, self.coordinates.is_complex
         if not (shape and nonlinear):
             return
-        unit = matrices.tabulate(*shape, lambda i, j: ONE if i == j else ZERO)
-        roots = self._crossings(nonlinear[:1], lambda t: matrices.multiply(t, unit))
+        unit = matrices.unit_diagonal(*shape)
+        roots = self._crossings(nonlinear[0], lambda t: matrices.multiply(t, unit))
         eigenvalues = [ZERO, ONE, -ONE, *(t for t in roots if type(t) is fmpq), ZERO, ONE]
         fallback = []
         for _ in range(_SEEDS):
@@ -146,7 +148,9 @@ class Choice:
                 if (seed == unit or matrices.is_zero(seed)) and self.draws.chance(0.9):
                     fallback.append(seed)
                     continue
-                yield from seeds.spread(self.draws, seed, self.draft.style(), is_complex)
+                style = self.draft.style(self.unknown)
+                if style is Style.GENERIC or self.draws.chance(0.6):
+                    yield from seeds.spread(self.draws, seed, style, is_complex)
                 yield seed
         yield from fallback[:2]
 
@@ -155,8 +159,10 @@ class Choice:
     ) -> Iterator[Value]:
         relations = [c for c in self.constraints if isinstance(c.condition, Relational)]
         aims = nonlinear[:1] or [c for c in relations if not c.is_equation]
-        for line in self._lines(first, solutions):
-            cuts = [t for aim in aims for t in self._crossings([aim], line)]
+        # A line rarely meets the solutions of several equations, unless it is the ray.
+        is_single = not nonlinear or sum(map(bool, self._residual(nonlinear, first))) == 1
+        for line in islice(self._lines(first, solutions), _MAX_LINES if is_single else 1):
+            cuts = [t for aim in aims for t in self._crossings(aim, line)]
             steps = [t for t in cuts if type(t) is fmpq]
             if not nonlinear:
                 steps += lines.between([*cuts, ZERO])
@@ -167,7 +173,7 @@ class Choice:
             yield from map(line, steps)
             if not nonlinear:
                 yield from map(line, lines.LADDER)
-            elif self.draft.allows_irrational:
+            elif self.draft.allows_irrational and is_single:
                 yield from (line(t) for t in cuts if type(t) is not fmpq)
 
     def _lines(self, first: Value, solutions: Solutions | None) -> Iterator[Line]:
@@ -179,22 +185,22 @@ class Choice:
         onto = solutions.nearest if solutions else lambda value: value
         origin, start = onto(coordinates.origin), onto(first)
         yield partial(_on_line, origin, matrices.subtract(start, origin))
-        for _ in range(_MAX_LINES - 1):
+        while True:
             direction = coordinates.unit(self.draws.random.randrange(coordinates.count))
             if coordinates.shape and self.draws.chance():
                 direction = self.draws.matrix(coordinates.shape, Style.DIAGONAL, (), False)
             yield partial(_on_line, start, matrices.subtract(onto(direction), origin))
 
-    def _crossings(self, constraints: list[Constraint], line: Line) -> list[Scalar]:
+    def _crossings(self, constraint: Constraint, line: Line) -> list[Scalar]:
         """Where the residual vanishes. One mixture of its entries stands for them all."""
 
         def mixture(t: fmpq) -> Scalar | None:
             with suppress(NoValue):
-                residual = self._residual(constraints, line(t))
+                residual = self._residual([constraint], line(t))
                 return sum((x * fmpq(k * k + 1) for k, x in enumerate(residual)), ZERO)
             return None
 
-        return lines.crossings(mixture)
+        return lines.crossings(mixture, exactly=constraint.is_equation)
 
 
 def _on_line(start: Value, direction: Value, t: Scalar) -> Value:

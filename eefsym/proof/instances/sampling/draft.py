@@ -7,6 +7,7 @@ import sympy as sp
 from flint import fmpq
 from sympy import Q
 
+from eefsym.proof.instances.exact import matrices
 from eefsym.proof.instances.exact.algebra import table_key
 from eefsym.proof.instances.exact.conditions import OPEN_CONDITIONS
 from eefsym.proof.instances.exact.evaluator import Evaluator, Missing, Point
@@ -34,9 +35,12 @@ class Draft:
         self.problem, self.examiner, self.draws = problem, examiner, draws
         self._style, self.allows_irrational = style, allows_irrational
         self.point: Point = {}
+        self.sparse: frozenset[sp.Basic] = frozenset()
         self.settled = Evaluator(examiner.setting, self.point)
 
-    def style(self) -> Style:
+    def style(self, unknown: sp.Basic) -> Style:
+        if unknown in self.sparse:
+            return self.draws.random.choice((Style.SPARSE, Style.DIAGONAL))
         return self.draws.pure(self._style)
 
     def coordinates(self, unknown: sp.Basic) -> Coordinates:
@@ -79,8 +83,10 @@ class Draft:
         return known or bool(unknown.is_real)
 
     def _draw_matrix(self, unknown: sp.Basic) -> Value:
-        shape, style = self.settled.shape(*unknown.shape), self.style()
+        shape, style = self.settled.shape(*unknown.shape), self.style(unknown)
         traits = self.problem.traits.get(unknown, ())
+        if unknown in self.sparse and not traits and self.draws.chance(0.4):
+            return matrices.unit_diagonal(*shape)
         needs_rank = Q.invertible in traits or Q.fullrank in traits
         for attempt in range(_MATRIX_DRAWS):
             m = self.draws.matrix(shape, style, traits, self.problem.claim.is_complex)
@@ -90,7 +96,7 @@ class Draft:
         return m
 
     def _draw_scalar(self, unknown: sp.Basic) -> Value:
-        draws, style = self.draws, self.style()
+        draws, style = self.draws, self.style(unknown)
         nearby = (
             [] if style is Style.GENERIC else [x for x in self.point.values() if type(x) is fmpq]
         )

@@ -33,6 +33,7 @@ _ENTRIES = {
     Style.SPARSE: [fmpq(k) for k in (-1, 0, 0, 0, 1, 1)],
     Style.DIAGONAL: [fmpq(k) for k in (-1, 0, 0, 1, 1, 1, 2)],
 }
+_SMALL_NUMBERS = [*_ENTRIES[Style.SMALL], HALF, -HALF] * 2 + [fmpq(3, 5), fmpq(4, 5)]
 _SCALES = [fmpq(10) ** k for k in (-30, -6, -3, -2, -1, -1, -1, 1, 1, 2, 3, 6, 30)]
 _PHASES = [ONE, -ONE, IMAGINARY_UNIT, -IMAGINARY_UNIT, numbers.Complex(fmpq(3, 5), fmpq(4, 5))]
 
@@ -60,7 +61,7 @@ class Draws:
             return self.scalar(Style.GENERIC, False) * random.choice(_SCALES)
         if style is not Style.SMALL and (special := [*self.constants, *nearby]) and self.chance():
             return random.choice(special) * random.choice((1, 1, -1)) + random.choice((0, 0, 1, -1))
-        return random.choice([*_ENTRIES[Style.SMALL], HALF, -HALF])
+        return random.choice(_SMALL_NUMBERS)
 
     def integer(self, style: Style, nearby: Sequence[Scalar] = ()) -> Scalar:
         if style is Style.GENERIC:
@@ -73,8 +74,8 @@ class Draws:
     def unusual(self) -> Scalar:
         """For a symbol whose assumptions the usual numbers miss: imaginary, prime, irrational."""
         root, pi = elementary.real_power(fmpq(2), HALF), Irrational(arb.pi, lambda: sp.pi)
-        unit = self.random.choice([ONE, ONE, IMAGINARY_UNIT, ONE + IMAGINARY_UNIT, root, pi])
-        return unit * fmpq(self.random.randint(-9, 9))
+        units: list[Scalar] = [ONE, ONE, IMAGINARY_UNIT, IMAGINARY_UNIT + ONE, root, pi]
+        return self.random.choice(units) * fmpq(self.random.randint(-9, 9))
 
     def chance(self, probability: float = 0.5) -> bool:
         return self.random.random() < probability
@@ -102,7 +103,7 @@ class Draws:
 
     def plain(self, rows: int, cols: int, style: Style, is_complex: bool) -> Matrix:
         if style is Style.SCALED:
-            m = self.plain(rows, cols, Style.GENERIC, is_complex)
+            m = self.plain(rows, cols, Style.SMALL, is_complex)
             return matrices.multiply(self.random.choice(_SCALES), m)
         if style is Style.LOW_RANK:
             rank = self.random.randint(1, max(min(rows, cols) - 1, 1))

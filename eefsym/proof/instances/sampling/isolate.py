@@ -62,13 +62,7 @@ def _undo(at: Evaluator, node: sp.Basic, place: int, target: Value) -> Value:
 
 
 def _inverse(x: Value) -> Value:
-    """The inverse, or the one-sided inverse of a rectangular matrix."""
-    if not matrices.is_matrix(x):
-        return numbers.reciprocal(x)
-    if x.nrows() < x.ncols():
-        return _inverse(x.transpose()).transpose()
-    mirror = matrices.adjoint(x)
-    return matrices.multiply(matrices.inverse(matrices.multiply(mirror, x)), mirror)
+    return matrices.pseudoinverse(x) if matrices.is_matrix(x) else numbers.reciprocal(x)
 
 
 def _ratio(multiple: Value, of: Value) -> Value:

@@ -18,21 +18,23 @@ _PROBES = [fmpq(k, 7) for k in (2, 11, 25, 1, 3, 4, 5, 6, 9, 16, 19, 31, -3, -10
 _BISECTIONS = 48
 
 
-def crossings(function: Function) -> list[Scalar]:
-    """Zeros and poles: exact ones for a rational function, close ones for any other."""
+def crossings(function: Function, exactly: bool) -> list[Scalar]:
+    """Zeros and poles: exact ones for a rational function, close or simple ones for any other."""
     samples: list[tuple[fmpq, Scalar]] = []
+    is_transcendental = False
     for t in _PROBES:
         if (value := function(t)) is not None:
             samples.append((t, value))
             if len(samples) == 3 and (line := _secant(samples)) is not None:
                 return line
-            if len(samples) >= 3 and any(type(y) is not fmpq for _, y in samples):
+            is_transcendental = is_transcendental or type(value) is not fmpq
+            if len(samples) >= 3 and is_transcendental:
                 break
             if len(samples) == 2 * _DEGREE + 2:
                 if fitted := _fit(samples):
                     return [root for part in fitted for root in elementary.real_roots(part)]
                 break
-    return list(_bisected(function))
+    return [] if exactly and not is_transcendental else list(_bisected(function))
 
 
 def between(points: list[Scalar]) -> list[fmpq]:
@@ -101,7 +103,18 @@ def _bisected(function: Function) -> Iterator[fmpq]:
     for (low, left), (high, right) in pairwise((t, side(t)) for t in sorted(LADDER)):
         if left != right:
             for _ in range(_BISECTIONS):
-                middle = (low + high) / 2
+                middle = _middle(low, high)
                 low, high = (middle, high) if side(middle) == left else (low, middle)
             slack = (high - low) / 2
             yield simplest(low - slack, high + slack)
+
+
+def _middle(low: fmpq, high: fmpq) -> fmpq:
+    """Halfway, in orders of magnitude while they differ by several."""
+    if low and high and (spread := _magnitude(high) - _magnitude(low)) not in range(-3, 4):
+        return low * fmpq(2) ** (spread // 2)
+    return (low + high) / 2
+
+
+def _magnitude(x: fmpq) -> int:
+    return x.p.bit_length() - x.q.bit_length()

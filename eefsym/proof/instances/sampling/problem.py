@@ -50,8 +50,8 @@ class Problem:
             self._depends[symbol] = self.depends(body) | self._in_shape(symbol)
         roots = (claim.lhs, claim.rhs, *claim.definitions, *conditions)
         self.unknowns = frozenset().union(*map(self.depends, roots))
-        self.sizes = sorted(claim.sizes & self.unknowns, key=_name)
-        self.others = sorted(self.unknowns - claim.sizes, key=_name)
+        self.sizes = sorted(claim.sizes & self.unknowns, key=name_order)
+        self.others = sorted(self.unknowns - claim.sizes, key=name_order)
 
         self.traits: dict[sp.Basic, set[sp.Predicate]] = {}
         self.constraints: list[Constraint] = []
@@ -186,6 +186,6 @@ class Problem:
         return inf
 
 
-def _name(unknown: sp.Basic) -> tuple[str, bool, int]:
+def name_order(unknown: sp.Basic) -> tuple[str, bool, int]:
     name = str(unknown) if isinstance(unknown, _TABULATED) else unknown.name
     return name, unknown.is_Matrix, getattr(unknown, "dummy_index", 0)

@@ -9,6 +9,7 @@ from sympy import Q
 
 from eefsym.algebra.claim import Claim
 from eefsym.proof.budget import Budget
+from eefsym.proof.instances.exact.evaluator import Point
 from eefsym.proof.instances.exact.instance import Examiner, Finding, Outcome
 from eefsym.proof.instances.exact.numbers import DEFAULT_PRECISION, NoValue, Undefined
 from eefsym.proof.instances.sampling.choice import Choice
@@ -43,8 +44,9 @@ class Sampler:
         style: Style,
         targets: Sequence[Constraint] = (),
         precision: int = DEFAULT_PRECISION,
+        keeping: Point | None = None,
     ) -> Outcome:
-        """Examine one point with about these sizes, which also meets `targets`."""
+        """Examine a point that also meets `targets`. Sizes and `keeping` change only if need be."""
         self.budget.tick()
         if style is not Style.GENERIC:
             self.draws.constants = self._constants
@@ -54,7 +56,11 @@ class Sampler:
         # Rational points are easier to read, so others come only once those seem not to exist.
         is_stuck = self._misses > _PATIENCE and self.miss_rate > 0.5
         draft = Draft(self.problem, self.examiner, self.draws, style, is_stuck or bool(targets))
-        outcome = self._complete(draft, sizes, constraints) or draft.filling(
+        if self._misses and self.draws.chance(0.6 * self.miss_rate):
+            # Coupled equations mostly have a sparse solution, in the right basis.
+            draft.sparse = frozenset().union(*(c.unknowns for c in constraints if c.is_equation))
+        start = {size: fmpq(value) for size, value in sizes.items()} | dict(keeping or {})
+        outcome = self._complete(draft, start, constraints) or draft.filling(
             lambda: self.examiner.examine(draft.point, precision)
         )
         self._attempts += 1
@@ -65,7 +71,7 @@ class Sampler:
         return outcome
 
     def _complete(
-        self, draft: Draft, sizes: Sizes, constraints: list[Constraint]
+        self, draft: Draft, start: Point, constraints: list[Constraint]
     ) -> Outcome | None:
         """Give every unknown a value, or say what stood in the way."""
         order = self._order(constraints)
@@ -78,7 +84,7 @@ class Sampler:
         for unknown in order:
             self.budget.tick()
             try:
-                value = fmpq(sizes[unknown]) if unknown in sizes else draft.draw(unknown)
+                value = start[unknown] if unknown in start else draft.draw(unknown)
                 if unknown not in duties:
                     draft.put(unknown, value)
                 elif not (choice := Choice(draft, unknown, duties[unknown])).make(value):

@@ -12,16 +12,24 @@ from eefsym.proof.instances.exact.matrices import Matrix
 from eefsym.proof.instances.exact.numbers import ONE, ZERO, Scalar, Undefined
 from eefsym.proof.instances.sampling.draws import Draws, Style
 
+_FORMS = ("diagonal", "permuted", "projector") * 2 + ("shift", "rotation", "sparse", "small")
+
 
 def canonical(
     draws: Draws, shape: tuple[int, int], eigenvalues: Sequence[Scalar], is_complex: bool
 ) -> Matrix:
-    """A diagonal matrix, a shift, a chain of plane rotations, or just a sparse matrix."""
+    """A diagonal matrix, perhaps permuted; a projector, shift or rotation; or just a small one."""
     random, size = draws.random, max(shape)
     spectrum = random.sample(eigenvalues, min(len(eigenvalues), random.choice((1, 2, 2, 2, 3))))
     values = random.choices(spectrum, k=size)
-    match random.choice(("diagonal",) * 4 + ("shift", "rotation", "sparse", "small")):
-        case "diagonal":
+    match random.choice(_FORMS):
+        case "permuted":
+            order = random.sample(range(size), size)
+            return matrices.tabulate(*shape, lambda i, j: values[i] if order[i] == j else ZERO)
+        case "projector" if shape[0] == shape[1] > 1:
+            span = draws.plain(size, random.randint(1, size - 1), Style.SMALL, is_complex)
+            return _two_eigenvalues(span, spectrum[0], spectrum[-1])
+        case "diagonal" | "projector":
             return matrices.tabulate(*shape, lambda i, j: values[i] if i == j else ZERO)
         case "shift":
             links = random.choices((ZERO, ONE, ONE), k=size)
@@ -49,3 +57,12 @@ def spread(draws: Draws, seed: Matrix, style: Style, is_complex: bool) -> Iterat
             pairs.insert(1 if draws.chance(0.8) else 2, (basis, matrices.inverse(basis)))
     for first, second in pairs:
         yield matrices.multiply(matrices.multiply(first, seed), second)
+
+
+def _two_eigenvalues(span: Matrix, inside: Scalar, outside: Scalar) -> Matrix:
+    """The Hermitian matrix with one eigenvalue on the columns of `span`, and another off them."""
+    result = matrices.identity(span.nrows()) * outside
+    with suppress(Undefined):
+        projector = matrices.multiply(span, matrices.pseudoinverse(span))
+        result = matrices.add(result, matrices.multiply(inside - outside, projector))
+    return result

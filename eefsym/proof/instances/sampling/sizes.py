@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations, islice, pairwise, permutations
+from itertools import combinations, pairwise, permutations
 from random import Random
 
 import sympy as sp
@@ -25,7 +25,9 @@ def generic_sizes(problem: Problem, random: Random) -> Iterator[dict[sp.Basic, i
         yield {size: 2 + 3 * k // count for k, size in enumerate(sizes)}
         yield {size: 4 - 3 * k // count for k, size in enumerate(sizes)}
     else:
-        for values in islice(permutations(range(2, count + 2)), 6):
+        first, *others = permutations(range(2, count + 2))
+        roomy = [(*first[:-1], sum(first[:-1]))] if count > 2 else []
+        for values in [first, *roomy, *others[:5]]:
             yield dict(zip(sizes, values, strict=True))
     while True:
         if count > _MAX_DISTINCT:
@@ -33,7 +35,11 @@ def generic_sizes(problem: Problem, random: Random) -> Iterator[dict[sp.Basic, i
         else:
             chosen = random.sample(range(2, count + 4), count)
         if chosen and random.random() < 0.6:
-            chosen[random.randrange(count)] = min(sum(chosen), 12)  # room for all the others
+            # One size with room for all the others, as orthogonal subspaces need.
+            index = random.choice((count - 1, random.randrange(count)))
+            chosen[index] = min(
+                sum(chosen) - chosen[index] * (count > 1) + random.randint(0, 1), 12
+            )
         yield dict(zip(sizes, chosen, strict=True))
 
 
