@@ -75,14 +75,14 @@ OPEN_CONDITIONS: dict[sp.Predicate, Callable[[Matrix], bool]] = {
     Q.positive_definite: _has_positive_spectrum,
     Q.invertible: is_invertible,
     Q.fullrank: _has_full_rank,
+    Q.complex_elements: lambda m: True,
 }
 
 
-def _predicate(at: Evaluator, node: sp.AppliedPredicate) -> bool:
-    defect, condition = DEFECTS.get(node.function), OPEN_CONDITIONS.get(node.function)
+def satisfies(m: Matrix, predicate: sp.Predicate) -> bool:
+    defect, condition = DEFECTS.get(predicate), OPEN_CONDITIONS.get(predicate)
     if not (defect or condition):
-        raise UnsupportedError(f"cannot evaluate {node.function} at an instance")
-    m = at.matrix(node.arguments[0])
+        raise UnsupportedError(f"cannot evaluate {predicate} at an instance")
     return (not defect or matrices.is_zero(defect(m))) and (not condition or condition(m))
 
 
@@ -139,7 +139,7 @@ def meets(value: Scalar, facts: dict[str, bool]) -> bool:
 
 RULES: dict[type, Rule] = {
     Relational: _relation,
-    sp.AppliedPredicate: _predicate,
+    sp.AppliedPredicate: lambda at, node: satisfies(at.matrix(node.args[1]), node.function),
     BooleanAtom: lambda at, node: bool(node),
     sp.And: lambda at, node: False not in [at(arg) for arg in node.args],
     sp.Or: lambda at, node: True in [at(arg) for arg in node.args],

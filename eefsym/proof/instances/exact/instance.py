@@ -168,19 +168,17 @@ def read_point(instance: Mapping[sp.Basic, sp.Basic], budget: Budget) -> Point:
 
 def _fails(lhs: Value, relation: str, rhs: Value, precision: int) -> bool:
     """True only if the relation certainly fails."""
-    if relation == "invertible":
-        gap = matrices.determinant(matrices.as_matrix(lhs))
-    else:
-        gap = matrices.subtract(lhs, rhs)
-    if relation == "==":
-        return any(numbers.evidently_nonzero(x, precision) for x in matrices.entries(gap))
-    if relation == ">=" and not numbers.evidently_nonzero(matrices.as_scalar(gap), precision):
-        return False
+    gap = matrices.subtract(lhs, rhs)
+    is_apart = any(numbers.evidently_nonzero(x, precision) for x in matrices.entries(gap))
+    if relation == "==" or (relation == ">=" and not is_apart):
+        return is_apart
     try:
-        if relation in (">", ">="):
-            return not conditions.ordered(
-                matrices.as_scalar(lhs), relation, matrices.as_scalar(rhs)
-            )
-        return matrices.is_zero(gap)
+        if relation == "invertible":
+            return not conditions.is_invertible(matrices.as_matrix(lhs))
+        if relation == "!=":
+            return matrices.is_zero(gap)
+        if len(matrices.entries(gap)) > 1:
+            return not conditions.satisfies(gap, sp.Q.positive_definite)
+        return not conditions.ordered(matrices.as_scalar(lhs), relation, matrices.as_scalar(rhs))
     except Unsettled:
         return False

@@ -12,6 +12,7 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from eefsym.algebra import build
 from eefsym.algebra.claim import Claim, subexpressions
 from eefsym.proof.instances.exact.conditions import DEFECTS
 
@@ -93,9 +94,8 @@ class Problem:
         claim, conditions = self.claim, []
         for first, second in self._turning_points():
             conditions += [kind(first, second, evaluate=False) for kind in (sp.Eq, sp.Gt, sp.Lt)]
-        if claim.relation == "invertible":
-            det = sp.Determinant(claim.lhs) if claim.lhs.is_Matrix else claim.lhs
-            conditions.append(sp.Eq(det, 0, evaluate=False))
+        if claim.relation == "invertible" or (claim.relation == ">" and claim.lhs.is_Matrix):
+            conditions += [kind(build.det(claim.lhs), 0, evaluate=False) for kind in (sp.Eq, sp.Lt)]
         elif claim.relation != "==":
             conditions += [_NEGATED[claim.relation](claim.lhs, claim.rhs, evaluate=False)] * 3
         return self._usable(conditions)
