@@ -1,0 +1,120 @@
+"""Zhu & Kay, section II: KLD = SNR - MI for any densities, then for a white Gaussian signal."""
+
+from sympy import Determinant as det
+from sympy import Identity, Integral, Inverse, MatrixSymbol, Q, Symbol, log, oo, sqrt, symbols
+from sympy import Trace as tr
+
+import eefsym as ee
+
+d = ee.Derivation("II. KLD, SNR and mutual information")
+
+# Any signal in any noise.
+
+x, t = symbols("x t", real=True)
+p0 = ee.Density("p_0", x)
+prior = ee.Density("pi", t)
+conditional = ee.Density("p_1", x, given=t)
+joint = prior.times(conditional, "p_1")
+p1 = joint.marginal(x, "p_1")
+d.assume(p0, p1)
+
+d.define("hypotheses", "Under H0, x = w. Under H1, x = t + w, with the signal t independent of w.")
+
+information = log(joint(x, t) / (p1(x) * prior(t)))
+KLD = d.let("KLD", p1.kl(p0))
+SNR = d.let("SNR", prior.mean(conditional.kl(p0)))
+MI = d.let("MI", joint.mean(information))
+
+d.step("eq1", KLD, SNR - MI, text="It holds wherever the three terms are finite.")
+
+line = d.chain("log-split", log(p1(x) / p0(x)))
+line.equals(log(conditional(x, t) / p0(x)) - log(conditional(x, t) / p1(x)))
+line.equals(log(conditional(x, t) / p0(x)) - information)
+
+d.step(
+    "eq2",
+    joint.mean(log(p1(x) / p0(x))),
+    prior.mean(conditional.mean(log(conditional(x, t) / p0(x)))) - joint.mean(information),
+    text="The mean of the split under the joint density.",
+)
+
+line = d.chain("eq3", p1(x), text="The paper writes p(t) for the prior here and in (4).")
+line.equals(Integral(joint(x, t), (t, -oo, oo)))
+line.equals(Integral(conditional(x, t) * prior(t), (t, -oo, oo)))
+
+both = (x, -oo, oo), (t, -oo, oo)
+line = d.chain("eq4", MI, text="Mutual information is an averaged divergence too.")
+line.equals(Integral(joint(x, t) * information, *both))
+line.equals(Integral(prior(t) * conditional(x, t) * log(conditional(x, t) / p1(x)), *both))
+line.equals(prior.mean(conditional.kl(p1)))
+
+d.define("eq5", "The names of the three terms of (1).", KLD, SNR - MI)
+
+# A white Gaussian signal in white Gaussian noise.
+
+N = Symbol("N", integer=True, positive=True)
+sigma = Symbol("sigma", positive=True)
+sigma_t = Symbol("sigma_t", nonnegative=True)
+I = Identity(N)
+t = MatrixSymbol("t", N, 1)
+
+signal = ee.Gaussian(0, sigma_t**2 * I)
+p0 = noise = ee.Gaussian(0, sigma**2 * I)
+p1 = signal + noise
+ratio = sigma_t**2 / sigma**2
+
+d.step(
+    "white-laws",
+    p1.cov,
+    (sigma**2 + sigma_t**2) * I,
+    text="x is Gaussian with zero mean under both hypotheses. This is its covariance under H1.",
+    using=ee.LINEAR_MAPS,
+)
+
+white_kld = ee.kl(p1, p0)
+line = d.chain("eq6", d.let("KLD_w", white_kld), using=ee.GAUSSIAN_INTEGRAL)
+line.equals(
+    log(det(sigma**2 * I) / det((sigma**2 + sigma_t**2) * I)) / 2
+    + tr((sigma**2 + sigma_t**2) * Inverse(sigma**2 * I) - I) / 2
+)
+line.equals(N / 2 * ratio - N / 2 * log(1 + ratio))
+
+known_signal = ee.kl(t + noise, p0)
+d.step(
+    "white-cond",
+    known_signal,
+    tr(t.T * t) / (2 * sigma**2),
+    text="The divergence from p0 when the signal is known.",
+    using=ee.GAUSSIAN_INTEGRAL,
+)
+
+white_snr = ee.expect(known_signal, t, signal)
+d.step("white-snr", d.let("SNR_w", white_snr), N / 2 * ratio, using=ee.ISSERLIS)
+
+white_mi = ee.mutual_information(I, signal, noise)
+d.step("white-mi", d.let("MI_w", white_mi), N / 2 * log(1 + ratio), using=ee.GAUSSIAN_INTEGRAL)
+
+d.step("white-split", white_kld, white_snr - white_mi, text="(5), each term computed by itself.")
+
+# Kernels.
+
+n = Symbol("n", integer=True, positive=True)
+signal_var = Symbol("signal_var", nonnegative=True)
+noise_var = Symbol("noise_var", positive=True)
+kl_white = d.kernel(
+    "kl_white",
+    [n, signal_var, noise_var],
+    white_kld.subs({N: n, sigma_t: sqrt(signal_var), sigma: sqrt(noise_var)}),
+    doc="Divergence of a white signal in white noise from the noise alone, in nats: (6).",
+)
+
+mean1, mean0 = MatrixSymbol("mean1", n, 1), MatrixSymbol("mean0", n, 1)
+cov1, cov0 = MatrixSymbol("cov1", n, n), MatrixSymbol("cov0", n, n)
+definite = [Q.positive_definite(cov1), Q.positive_definite(cov0)]
+kl_gaussian = d.kernel(
+    "kl_gaussian",
+    [mean1, cov1, mean0, cov0],
+    ee.kl(ee.Gaussian(mean1, cov1), ee.Gaussian(mean0, cov0), given=definite, simplified=False),
+    given=definite,
+    doc="Kullback-Leibler divergence of N(mean1, cov1) from N(mean0, cov0), in nats.",
+)

@@ -1,0 +1,35 @@
+"""Time and memory of `eefsym verify` on the bundled derivations.
+
+The first table times the command in a fresh process, start-up included: the best of three runs on
+everything, and one on the paper alone. Memory is the peak resident size. The second splits one run
+in this process, in CPU time, into computing the results (loading a file) and checking the steps.
+"""
+
+import time
+
+from eefsym.derivation import bundled_paths, load, run
+from tests.benchmarks.timing import format_bytes, format_time, print_table, time_command, time_once
+
+PAPER = ["kld_snr_mi.py", "embedding.py", "dc_level.py", "linear_model.py"]
+
+
+def commands():
+    paper = [path for path in bundled_paths() if path.name in PAPER]
+    for name, args, repeats in (("everything", [], 3), ("the paper", paper, 1)):
+        seconds, memory = time_command("verify", *args, repeats=repeats)
+        yield name, format_time(seconds), format_bytes(memory)
+
+
+def files():
+    for path in bundled_paths():
+        loading, document = time_once(lambda path=path: load(path), clock=time.process_time)
+        checking, (result,) = time_once(lambda d=document: run([d]), clock=time.process_time)
+        slowest = max(result.steps, key=lambda outcome: outcome.seconds, default=None)
+        worst = f"{slowest.step.id}, {format_time(slowest.seconds)}" if slowest else ""
+        yield path.name, len(result.steps), format_time(loading), format_time(checking), worst
+
+
+if __name__ == "__main__":
+    print_table(["eefsym verify", "Time", "Memory"], commands())
+    print()
+    print_table(["File", "Steps", "Computing", "Checking", "Slowest step"], files())
