@@ -4,9 +4,10 @@ Nothing is evaluated or cancelled on the way, and what is printed reads back to 
 expression. SymPy's own printer serves for the special functions, sums and sets.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from decimal import Context, Decimal
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import sympy as sp
 from sympy import Q
@@ -15,12 +16,12 @@ from sympy.printing.latex import LatexPrinter
 
 from eefsym.algebra.claim import read_expression, read_givens
 from eefsym.algebra.shapes import check_depth, shape_of
-from eefsym.errors import InputError, LimitError
+from eefsym.errors import LimitError
 from eefsym.tex.printer_names import name_symbols, read_name
 
 MAX_LENGTH = 1_000_000
 
-_RELATIONS = {"==": "=", "!=": r"\neq", ">": ">", ">=": r"\geq", "<": "<", "<=": r"\leq"}
+RELATIONS = {"==": "=", "!=": r"\neq", ">": ">", ">=": r"\geq", "<": "<", "<=": r"\leq"}
 _PROPERTIES = {Q.fullrank: "of full rank", Q.hermitian: "Hermitian"}
 _OPERATORS = {
     sp.log: r"\ln",
@@ -34,11 +35,20 @@ _OPERATORS = {
 }
 # These reach as far to the right as they can, so they need brackets inside a sum or product.
 _OPEN_ENDED = (sp.Derivative, sp.Limit, sp.Sum, sp.Product, sp.Integral, sp.Piecewise, sp.Mod)
-_ENCLOSED = (sp.Identity, sp.OneMatrix, sp.ZeroMatrix, sp.MatrixBase, sp.BlockMatrix, sp.Abs)
+_ENCLOSED = (sp.Identity, sp.ZeroMatrix, sp.MatrixBase, sp.BlockMatrix, sp.Abs)
+
+
+@runtime_checkable
+class _Law(Protocol):
+    """A Gaussian. Importing its class would make printing wait for the prover to load."""
+
+    mean: sp.Basic
+    cov: sp.Basic
+    circular: bool
 
 
 def latex(expr: object, given: Iterable[object] = ()) -> str:
-    r"""LaTeX for an expression, an equation or a predicate, followed by its conditions.
+    r"""LaTeX for an expression, an equation, a predicate or a Gaussian, with its conditions.
 
     >>> N = sp.Symbol("N", integer=True, positive=True)
     >>> x, P = sp.MatrixSymbol("x", N, 1), sp.MatrixSymbol("P_H", N, N)
@@ -48,15 +58,22 @@ def latex(expr: object, given: Iterable[object] = ()) -> str:
     >>> print(latex(N / 2 * sp.log(1 - eta), given=[eta < 1]))
     \frac{N}{2} \ln\left(1 - \hat{\eta}\right), \qquad \hat{\eta} < 1
     """
-    if hasattr(expr, "_latex") and not isinstance(expr, sp.Basic):
-        subject, parts = expr, [v for v in vars(expr).values() if isinstance(v, sp.Basic)]
+    if isinstance(expr, _Law):
+        parts = [expr.mean, expr.cov]
     else:
-        subject = expr if isinstance(expr, sp.Basic) else read_expression(expr)
-        parts = [subject]
+        parts = [expr if isinstance(expr, sp.Basic) else read_expression(expr)]
     conditions = read_givens(given)
     printer = Printer([*parts, *conditions])
     tail = r", \quad ".join(map(printer.doprint, conditions))
-    return printer.doprint(subject) + (tail and rf", \qquad {tail}")
+    text = ", ".join(map(printer.doprint, parts))
+    if isinstance(expr, _Law):
+        text = (r"\mathcal{CN}" if expr.circular else r"\mathcal{N}") + bracket(text)
+    return text + (tail and rf", \qquad {tail}")
+
+
+def property_name(predicate: sp.Predicate) -> str:
+    """The words for a predicate, such as "positive definite"."""
+    return _PROPERTIES.get(predicate) or re.sub("[^A-Za-z]", " ", str(predicate.name))
 
 
 def bracket(text: str) -> str:
@@ -72,6 +89,17 @@ class Printer(LatexPrinter):
             check_depth(expr)
         self._names = name_symbols(context)
         self._printed: dict[sp.Basic, str] = {}
+
+    def size(self, sizes: Sequence[sp.Basic]) -> str:
+        """A length, or rows by columns."""
+        return r" \times ".join(map(self._factor if sizes[1:] else self._print, sizes))
+
+    def approach(self, limit: sp.Limit) -> str:
+        """What stands under "lim"."""
+        _, variable, point, side = limit.args
+        is_sided = not point.is_infinite and str(side) != "+-"
+        target = f"{self._base(point)}^{{{side}}}" if is_sided else self._print(point)
+        return rf"{self._print(variable)} \to {target}"
 
     def _print(self, expr: Any, **options: Any) -> str:
         if options or not isinstance(expr, sp.Basic):
@@ -100,10 +128,13 @@ class Printer(LatexPrinter):
                 return r"\exp" + bracket("1")
             case sp.Identity():
                 return rf"\mathbf{{I}}_{{{show(expr.rows)}}}"
-            case sp.OneMatrix() | sp.ZeroMatrix():
-                sizes = expr.shape[:1] if expr.cols == 1 else expr.shape
-                size = r" \times ".join(map(self._factor if sizes[1:] else show, sizes))
-                return rf"\mathbf{{{int(isinstance(expr, sp.OneMatrix))}}}_{{{size}}}"
+            case sp.ZeroMatrix():
+                return rf"\mathbf{{0}}_{{{self.size(expr.shape[: 1 + (expr.cols != 1)])}}}"
+            case sp.OneMatrix():
+                # SymPy folds a product of ones vectors into one matrix; papers keep it apart.
+                column, row = (rf"\mathbf{{1}}_{{{show(size)}}}" for size in expr.shape)
+                row += r"^{\mathsf{T}}"
+                return column if expr.cols == 1 else row if expr.rows == 1 else f"{column} {row}"
             case sp.MatrixBase() | sp.BlockMatrix():
                 rows = (expr if isinstance(expr, sp.MatrixBase) else expr.blocks).tolist()
                 return _environment("bmatrix", [map(show, row) for row in rows])
@@ -123,7 +154,10 @@ class Printer(LatexPrinter):
                 return rf"\overline{{{show(expr.args[0])}}}"
             case sp.KroneckerProduct() | sp.HadamardProduct():
                 sign = r" \otimes " if isinstance(expr, sp.KroneckerProduct) else r" \odot "
-                return sign.join(self._factor(arg) for arg in expr.args)
+                return sign.join(
+                    self._base(arg) if isinstance(arg, sp.OneMatrix) else self._factor(arg)
+                    for arg in expr.args
+                )
             case sp.Trace() if _is_inner_product(expr):
                 return show(expr.arg)
             case sp.log() if len(expr.args) == 2:
@@ -145,15 +179,11 @@ class Printer(LatexPrinter):
                     )
                 return text
             case sp.Limit():
-                body, variable, point, side = expr.args
-                arrow = show(point)
-                if not point.is_infinite and str(side) != "+-":
-                    arrow = f"{self._base(point)}^{{{side}}}"
-                return rf"\lim_{{{show(variable)} \to {arrow}}}" + bracket(show(body))
+                return rf"\lim_{{{self.approach(expr)}}}" + bracket(show(expr.args[0]))
             case sp.Piecewise():
                 return _environment("cases", [self._case(*pair) for pair in expr.args])
             case sp.core.relational.Relational():
-                return f"{show(expr.lhs)} {_RELATIONS[expr.rel_op]} {show(expr.rhs)}"
+                return f"{show(expr.lhs)} {RELATIONS[expr.rel_op]} {show(expr.rhs)}"
             case sp.AppliedPredicate():
                 return self._predicate(expr)
         return None
@@ -218,7 +248,7 @@ class Printer(LatexPrinter):
     def _base(self, expr: sp.Basic) -> str:
         """The operand of a superscript."""
         text = self._print(expr)
-        if isinstance(expr, sp.Symbol | sp.MatrixSymbol):
+        if isinstance(expr, sp.Symbol | sp.MatrixSymbol | sp.OneMatrix):
             return bracket(text) if "^" in text else text
         bare = isinstance(expr, _ENCLOSED) or expr is sp.pi or text.isdigit()
         return text if bare else bracket(text)
@@ -258,10 +288,8 @@ class Printer(LatexPrinter):
     def _predicate(self, expr: sp.AppliedPredicate) -> str:
         if expr.function == Q.positive_definite:
             return self._print(expr.arguments[0]) + r" \succ 0"
-        name = _PROPERTIES.get(expr.function, str(expr.function.name).replace("_", " "))
-        if not name.replace(" ", "").isalpha():
-            raise InputError(f"cannot print the predicate {name!r}")
-        return ", ".join(map(self._print, expr.arguments)) + rf" \text{{ {name}}}"
+        operands = ", ".join(map(self._print, expr.arguments))
+        return rf"{operands} \text{{ {property_name(expr.function)}}}"
 
 
 def _sort_factors(expr: sp.Basic) -> tuple[bool, list[sp.Basic], list[sp.Basic], list[sp.Basic]]:
@@ -291,11 +319,11 @@ def _sort_factors(expr: sp.Basic) -> tuple[bool, list[sp.Basic], list[sp.Basic],
 
 
 def _rank(factor: sp.Basic) -> int:
-    """Write 2 pi N (1 + k) x'x in that order."""
+    """Write 2 pi N s^2 (1 + k) x'x in that order."""
     base = factor.base if isinstance(factor, sp.Pow) else factor
     if base.is_Atom:
-        return 0 if factor.is_Number else 1 if factor.is_number else 2
-    return 4 if _is_inner_product(base) else 3
+        return 0 if factor.is_Number else 1 if factor.is_number else 2 if factor.is_Atom else 3
+    return 5 if _is_inner_product(base) else 4
 
 
 def _is_reciprocal(expr: sp.Basic) -> bool:

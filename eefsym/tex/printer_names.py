@@ -90,11 +90,16 @@ def read_name(text: str, bold: bool = False) -> Name:
         if tokens or not name.stem.lstrip("\\")[0].isalpha():
             raise ValueError
     except (ValueError, IndexError):
-        name = Name(rf"\mathit{{{''.join(map(_spell, text)) or '?'}}}")
+        name = Name(rf"\mathit{{{spell(text) or '?'}}}")
     return replace(name, bold=True) if bold else name
 
 
-def greek_command(letter: str) -> str | None:
+def spell(text: str) -> str:
+    """Any text, character by character, for use in mathematics."""
+    return "".join(map(_spell, text))
+
+
+def _greek_command(letter: str) -> str | None:
     """The name of LaTeX's command for a Greek letter, if it has one."""
     match = re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(letter, ""))
     if not match:
@@ -116,7 +121,7 @@ def _likeness(name: Name) -> str:
 
 def _as_latex(text: str) -> str:
     """Turn a name as Python programmers write it into LaTeX."""
-    text = "".join(greek_command(letter) or letter for letter in text)
+    text = "".join(_greek_command(letter) or letter for letter in text)
     plain = re.fullmatch(r"([A-Za-z]+)([0-9]*)((?:_[A-Za-z0-9]+)*)", text)
     if not plain:
         return text

@@ -1,0 +1,91 @@
+"""A collector for each derivation file, and a test for each of its steps."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from eefsym import tex
+from eefsym.cli.loading import load_files
+from eefsym.derivation import (
+    AnyStep,
+    Cited,
+    Definition,
+    Misprint,
+    MisprintOutcome,
+    Outcome,
+    Step,
+    StepStatus,
+    settle,
+)
+from eefsym.errors import InputError
+from eefsym.pytest_plugin.discovery import is_derivation
+from eefsym.report.terminal import describe, describe_declarations
+
+Collectors = list[pytest.Collector]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collect_file(
+    file_path: Path, parent: pytest.Collector
+) -> Generator[None, Collectors, Collectors]:
+    others = yield
+    config = parent.config
+    is_test = file_path.name == "conftest.py" or any(
+        map(file_path.match, config.getini("python_files"))
+    )
+    if is_test or not is_derivation(
+        file_path, config.rootpath, parent.session.isinitpath(file_path)
+    ):
+        return others
+    # In place of the others: pytest would also import a named .py file as a test module.
+    return [DerivationFile.from_parent(parent, path=file_path)]
+
+
+class DerivationFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        try:
+            (file,) = load_files([self.path])
+        except InputError as error:
+            raise self.CollectError(str(error)) from None
+        advice = file.declarations and describe_declarations(self.path, file.declarations)
+        for entry in (*file.document.steps, *file.document.of(Misprint)):
+            if not isinstance(entry, Definition):
+                name = entry.id.removeprefix(f"{Path(entry.place.file).parent}/")
+                yield StepTest.from_parent(self, name=name, entry=entry, advice=advice)
+
+
+class StepTest(pytest.Item):
+    """Passes if the step is proved, or the misprint confirmed. A cited step is skipped."""
+
+    def __init__(self, *, entry: AnyStep | Misprint, advice: str, **options: Any) -> None:
+        super().__init__(**options)
+        self.entry, self.advice = entry, advice
+        self.add_marker("eefsym")
+        if isinstance(entry, Cited):
+            self.add_marker(pytest.mark.skip(reason="cited, not checked"))
+
+    def runtest(self) -> None:
+        outcome = self._settle()
+        if outcome.exit_status:
+            advice = self.advice if outcome.status is StepStatus.UNREAD else ""
+            pytest.fail(f"{describe(outcome)}\n{advice}".rstrip(), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return Path(self.entry.place.file).absolute(), self.entry.place.line - 1, self.name
+
+    def _settle(self) -> Outcome | MisprintOutcome:
+        entry, timeout = self.entry, self.config.getoption("eefsym_timeout")
+        if isinstance(entry, Misprint):
+            halves = (settle(half, timeout) for half in (entry.printed, entry.correction))
+            return MisprintOutcome(entry, *halves)
+        outcome = settle(entry, timeout)
+        if (
+            isinstance(entry, Step)
+            and outcome.status is StepStatus.REFUTED
+            and (hint := tex.suggest(entry.claim))
+        ):
+            return replace(outcome, hints=(hint,))
+        return outcome

@@ -1,0 +1,201 @@
+"""Decide what a report says about each entry of a checked derivation."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import sympy as sp
+
+from eefsym.derivation import (
+    Chain,
+    Cited,
+    Definition,
+    Entry,
+    Heading,
+    Kernel,
+    Misprint,
+    MisprintOutcome,
+    Note,
+    Outcome,
+    Plot,
+    Step,
+    StepStatus,
+    Unread,
+    Verification,
+)
+from eefsym.report import formulas
+from eefsym.report.page import Block, Display, Page, Part, Remark, Row, Section, Subheading
+from eefsym.report.summary import label_of, misprint_label, short_place, summarize, written_values
+from eefsym.tex.printer import Printer, bracket
+from eefsym.tex.printer_lines import break_lines
+from eefsym.tex.printer_names import spell
+
+
+def compose(verifications: Sequence[Verification], title: str = "", brief: bool = False) -> Page:
+    """The page for some files. A `brief` one has the results, and verdicts only where they fail."""
+    sections = tuple(_Composer(each, brief).section() for each in verifications)
+    title = title or (sections[0].title if len(sections) == 1 else "Derivations")
+    return Page(title, "" if brief else summarize(verifications), sections)
+
+
+@dataclass(frozen=True)
+class _Composer:
+    verification: Verification
+    brief: bool
+
+    def section(self) -> Section:
+        document = self.verification.document
+        parts = tuple(part for entry in document.entries if (part := self._part(entry)))
+        symbols = formulas.declarations(s for s in self._symbols if s not in self._namesakes)
+        summary = summarize([self.verification])
+        return Section(document.title, document.file.name, summary, symbols, parts)
+
+    @cached_property
+    def _symbols(self) -> list[sp.Basic]:
+        claims = [step.claim for step in self.verification.outcomes if isinstance(step, Step)]
+        return formulas.symbols_in(x for c in claims for x in (c.lhs, c.rhs, *c.given))
+
+    @cached_property
+    def _namesakes(self) -> set[sp.Basic]:
+        """Symbols whose name means something else elsewhere, which each step must introduce."""
+        uses = Counter((symbol.name, symbol.is_Matrix) for symbol in self._symbols)
+        return {symbol for symbol in self._symbols if uses[symbol.name, symbol.is_Matrix] > 1}
+
+    @cached_property
+    def _definitions(self) -> set[tuple[sp.Basic | None, ...]]:
+        """These are displayed where they are made, and not again under each step."""
+        return {(entry.lhs, entry.rhs) for entry in self.verification.document.of(Definition)}
+
+    def _part(self, entry: Entry) -> Part | None:
+        match entry:
+            case Heading():
+                return Subheading(entry.text)
+            case Plot() if not self.brief:
+                return entry
+            case Note():
+                return _block(entry)
+            case Definition() | Cited():
+                status = StepStatus.CITED if isinstance(entry, Cited) else StepStatus.DEFINITION
+                return _block(entry, status if entry.id else "", _statement(entry))
+            case Kernel():
+                return replace(_block(entry, "", _kernel(entry)), label="Kernel", text=entry.doc)
+            case Step() | Unread():
+                return self._steps(entry, [entry], None)
+            case Chain():
+                return self._steps(entry, entry.lines, entry.whole)
+            case Misprint():
+                return self._misprint(entry)
+        return None
+
+    def _steps(self, entry: Entry, steps: Sequence[Step | Unread], whole: Step | None) -> Block:
+        lines = [self.verification[step] for step in steps]
+        outcomes = lines + ([self.verification[whole]] if whole else [])
+        printer = _printer(outcomes)
+        is_chain = len(outcomes) > 1
+        parts = list(self._lines(printer, lines, tagged=is_chain))
+        for outcome in outcomes:
+            name = outcome.step.id if label_of(outcome.step) else f"Line {outcome.step.place.line}"
+            if outcome.step is not entry and outcome.step.text:
+                parts.append(Remark(name, outcome.step.text))
+            if is_chain and outcome.exit_status:
+                which = ", from end to end," if outcome.step is whole else ""
+                parts.append(Remark(f"{name}{which} is {outcome.status}"))
+            parts += _findings(printer, outcome)
+        parts += self._conditions(printer, outcomes)
+        worst = min(outcomes, key=lambda outcome: outcome.exit_status or 4)
+        block = _block(entry, self._shown(worst), parts)
+        return replace(block, is_fault=bool(worst.exit_status))
+
+    def _misprint(self, misprint: Misprint) -> Block:
+        printed, correction = (
+            self.verification[s] for s in (misprint.printed, misprint.correction)
+        )
+        outcome = MisprintOutcome(misprint, printed, correction)
+        printer = _printer([printed, correction])
+        parts: list[Display | Remark] = []
+        for name, half in (("as transcribed", printed), ("corrected", correction)):
+            if isinstance(half.step, Step):
+                parts.append(formulas.display(printer, [half.step], [(name, half.status)]))
+            else:
+                parts.append(Remark(f"As transcribed it is {half.status}"))
+            parts += _findings(printer, half)
+        parts += self._conditions(printer, [correction])
+        block = _block(misprint, misprint_label(outcome), parts)
+        return replace(block, is_fault=bool(outcome.exit_status))
+
+    def _lines(
+        self, printer: Printer, lines: list[Outcome], tagged: bool
+    ) -> Iterator[Display | Remark]:
+        """One display for each run of steps that continue each other."""
+        steps: list[Step] = []
+        tags: list[tuple[str, str]] = []
+        for outcome in lines:
+            step = outcome.step
+            if steps and not (
+                isinstance(step, Step) and formulas.shown_left(step) == steps[-1].right
+            ):
+                yield formulas.display(printer, steps, tags)
+                steps, tags = [], []
+            if isinstance(step, Step):
+                steps.append(step)
+                name = label_of(step) or f"line {step.place.line}"
+                tags.append((name, self._shown(outcome)) if tagged else ("", ""))
+            elif isinstance(step, Unread) and step.source:
+                yield Remark("Source", source=step.source)
+        if steps:
+            yield formulas.display(printer, steps, tags)
+
+    def _conditions(self, printer: Printer, outcomes: list[Outcome]) -> Iterator[Remark]:
+        claims = [outcome.step.claim for outcome in outcomes if isinstance(outcome.step, Step)]
+        given = dict.fromkeys(fact for claim in claims for fact in claim.given)
+        stated = [fact for fact in given if fact.args not in self._definitions]
+        own = formulas.declarations({s for c in claims for s in c.nodes & self._namesakes})
+        if stated or own:
+            yield Remark("Given", formulas=(*map(printer.doprint, stated), *own))
+        verdicts = [outcome.verdict for outcome in outcomes if outcome.verdict is not None]
+        if needed := dict.fromkeys(fact for verdict in verdicts for fact in verdict.conditions):
+            yield Remark("Defined where", formulas=tuple(map(printer.doprint, needed)))
+        rules = dict.fromkeys(rule for outcome in outcomes for rule in outcome.rules)
+        if rules and not self.brief:
+            yield Remark("Rules", "; ".join(rules))
+
+    def _shown(self, outcome: Outcome) -> str:
+        return "" if self.brief and not outcome.exit_status else outcome.status
+
+
+def _block(entry: Entry, status: str = "", parts: Iterable[Display | Remark] = ()) -> Block:
+    return Block(label_of(entry), entry.text, short_place(entry), status, tuple(parts))
+
+
+def _printer(outcomes: list[Outcome]) -> Printer:
+    steps = (outcome.step for outcome in outcomes)
+    return formulas.printer_for(step.claim for step in steps if isinstance(step, Step))
+
+
+def _findings(printer: Printer, outcome: Outcome) -> Iterator[Remark]:
+    yield from formulas.counterexample(printer, outcome.verdict, written_values(outcome))
+    if outcome.reason:
+        yield Remark("Reason", outcome.reason)
+    for hint in outcome.hints:
+        yield Remark("Hint", hint)
+
+
+def _statement(entry: Definition | Cited) -> Iterator[Display | Remark]:
+    sides = [side for side in (entry.lhs, entry.rhs) if side is not None]
+    printer = Printer(sides)
+    if len(sides) == 2:
+        yield formulas.equation(printer, printer.doprint(entry.lhs), entry.rhs)
+    elif sides:
+        yield Display(tuple(Row("", line) for line in break_lines(printer.doprint(sides[0]))))
+    elif isinstance(entry, Definition) and entry.source:
+        yield Remark("Source", source=entry.source)
+
+
+def _kernel(kernel: Kernel) -> Iterator[Display | Remark]:
+    printer = Printer([*kernel.args, kernel.expr, *kernel.given])
+    name = r"\mathtt{" + spell(kernel.name) + "}"
+    call = name + bracket(", ".join(map(printer.doprint, kernel.args)))
+    yield formulas.equation(printer, call, kernel.expr)
+    if kernel.given:
+        yield Remark("Given", formulas=tuple(map(printer.doprint, kernel.given)))

@@ -1,0 +1,35 @@
+"""A page as one HTML file that needs nothing else."""
+
+from base64 import b64encode
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from eefsym import __version__
+from eefsym.derivation import Plot
+from eefsym.report import plots
+from eefsym.report.mathml import mathml
+from eefsym.report.page import LEGEND, Page
+
+
+def to_html(page: Page, whole: bool = True) -> str:
+    """A document, or if not `whole` a fragment for a notebook. All prose is escaped."""
+    environment = Environment(
+        loader=PackageLoader("eefsym.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["math"] = lambda formula: Markup(mathml(formula) if formula else "")
+    environment.filters["kind"] = lambda part: type(part).__name__
+    environment.filters["image"] = _image
+    template = environment.get_template("page.html" if whole else "sections.html")
+    return template.render(
+        page=page, whole=whole, legend=LEGEND, version=__version__, no_plots=plots.MISSING
+    )
+
+
+def _image(plot: Plot) -> str | None:
+    svg = plots.draw(plot, "svg")
+    return svg and "data:image/svg+xml;base64," + b64encode(svg).decode()

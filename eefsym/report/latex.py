@@ -1,0 +1,119 @@
+"""A page as LaTeX. It is built from parsed formulas and escaped prose, never from users' source."""
+
+from collections.abc import Iterator, Mapping
+from importlib.resources import files
+
+from eefsym import __version__
+from eefsym.derivation import Plot
+from eefsym.report import plots
+from eefsym.report.escape import escape
+from eefsym.report.page import (
+    LEGEND,
+    Block,
+    Display,
+    Estimates,
+    Page,
+    Part,
+    Remark,
+    Row,
+    Subheading,
+)
+from eefsym.tex.printer_lines import LINE_WIDTH, break_lines, width
+
+_COLOURS = {
+    "good": ("proved", "agrees"),
+    "bad": ("refuted", "ill-formed", "disagrees", "misprint not confirmed"),
+    "open": ("undecided", "unread", "misprint"),
+}
+# TeX holds a whole align* in memory, twice.
+_ROWS_PER_ALIGN = 100
+
+
+def to_latex(page: Page, figures: Mapping[Plot, str] | None = None) -> str:
+    """A whole document. `figures` names the file that holds each plot."""
+    preamble = (files("eefsym.report") / "templates/preamble.tex").read_text("utf-8")
+    lines = [
+        preamble,
+        r"\begin{document}",
+        rf"\noindent{{\LARGE {escape(page.title)}\par}}\medskip",
+    ]
+    if page.summary:
+        lines += [rf"\noindent\textbf{{{escape(page.summary)}.}}\par"]
+        lines += [rf"\remark{{}}{{{LEGEND} Checked by eefsym {__version__}.}}"]
+        if faults := [f"{b.label or b.place} ({b.status})" for b in page.faults]:
+            lines += _remark(Remark("Needs attention", ", ".join(faults)))
+    for section in page.sections:
+        if len(page.sections) > 1:
+            lines += ["", rf"\section*{{{escape(section.title)}}}"]
+        if section.symbols:
+            lines += _remark(Remark("Symbols", formulas=section.symbols))
+        for part in section.parts:
+            lines += ["", *_part(part, figures or {})]
+    return "\n".join([*lines, "", r"\end{document}", ""])
+
+
+def _part(part: Part, figures: Mapping[Plot, str]) -> Iterator[str]:
+    match part:
+        case Subheading():
+            yield rf"\subsection*{{{escape(part.text)}}}"
+        case Block():
+            side = f"{escape(part.place)} {_status(part.status)}" if part.status else ""
+            label = part.label or ("" if part.status else part.place * (not part.text))
+            yield rf"\entry{{{escape(label)}}}{{{escape(part.text)}}}{{{side}}}"
+            for item in part.parts:
+                yield from _display(item) if isinstance(item, Display) else _remark(item)
+        case Plot():
+            file = figures.get(part)
+            image = (
+                rf"\includegraphics[width=.7\linewidth]{{{file}}}"
+                if file
+                else escape(plots.MISSING)
+            )
+            yield rf"\plot{{{image}}}{{{escape(part.text)}}}"
+        case Estimates():
+            yield from _estimates(part)
+
+
+def _display(display: Display) -> Iterator[str]:
+    for start in range(0, len(display.rows), _ROWS_PER_ALIGN):
+        rows = display.rows[start : start + _ROWS_PER_ALIGN]
+        yield r"\begin{align*}"
+        yield " \\\\\n".join(map(_row, rows))
+        yield r"\end{align*}"
+
+
+def _row(row: Row) -> str:
+    right = rf"\fit{{{row.right}}}" if width(row.right) > LINE_WIDTH else row.right
+    tag = f"{escape(row.label)} {_status(row.status)}".strip()
+    return f"  {row.left} &{right}" + (tag and rf" \tag*{{\aside{{{tag}}}}}")
+
+
+def _remark(remark: Remark) -> Iterator[str]:
+    formulas = (" ".join(f"${line}$" for line in break_lines(f)) for f in remark.formulas)
+    source = remark.source and rf"\texttt{{{escape(remark.source)}}}"
+    body = " ".join(filter(None, (escape(remark.text), r",\quad ".join(formulas), source)))
+    yield rf"\remark{{{escape(remark.label)}}}{{{body}}}"
+
+
+def _estimates(table: Estimates) -> Iterator[str]:
+    yield r"\subsection*{Monte Carlo}"
+    yield rf"\remark{{}}{{{escape(table.caption)}}}"
+    yield r"\estimate{\emph{Method}}{\emph{Kernel}}{\emph{Estimate}}{\emph{Error bar}}{}"
+    for row in table.rows:
+        if row.label:
+            yield from _remark(Remark(row.label, row.case))
+        marks = (row.offset, row.offset - row.spread, 2 * row.spread)
+        bar = r"\errorbar" + "".join(f"{{{mark:.3f}}}" for mark in marks)
+        cells = (
+            row.method,
+            row.kernel,
+            rf"{row.estimate} $\pm$ {row.error}",
+            bar,
+            _status(row.status),
+        )
+        yield r"\estimate" + "".join(f"{{{cell}}}" for cell in cells)
+
+
+def _status(status: str) -> str:
+    colour = next((name for name, members in _COLOURS.items() if status in members), "black")
+    return status and rf"\textcolor{{{colour}}}{{\textbf{{{status}}}}}"

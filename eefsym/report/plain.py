@@ -1,0 +1,57 @@
+"""Formulas as one line of plain text, for terminals and JSON."""
+
+import sympy as sp
+from sympy.printing.precedence import PRECEDENCE
+from sympy.printing.str import StrPrinter
+
+from eefsym.algebra.shapes import shape_of
+from eefsym.tex.printer import property_name
+
+
+def plain(expr: sp.Basic) -> str:
+    """Python's notation for a formula as it is written, with shorter matrices and predicates.
+
+    >>> A = sp.MatrixSymbol("A", 2, 2)
+    >>> plain(sp.Q.positive_definite(A.T * A)), plain(sp.eye(2) / 2)
+    ('A.T*A positive definite', '[[1/2, 0], [0, 1/2]]')
+    """
+    return _PlainPrinter().doprint(expr)
+
+
+class _PlainPrinter(StrPrinter):
+    def _print_MatrixBase(self, matrix: sp.MatrixBase) -> str:
+        return self._print(matrix.tolist())
+
+    def _print_BlockMatrix(self, matrix: sp.BlockMatrix) -> str:
+        return self._print(matrix.blocks)
+
+    def _print_ImaginaryUnit(self, _: sp.Basic) -> str:
+        return "i"  # I is the identity.
+
+    def _print_OneMatrix(self, ones: sp.OneMatrix) -> str:
+        return f"ones({self.stringify(ones.shape, ', ')})"
+
+    def _print_MatAdd(self, total: sp.MatAdd) -> str:
+        first, *rest = map(self._print, total.args)
+        return first + "".join(f" - {t[1:]}" if t[0] == "-" else f" + {t}" for t in rest)
+
+    def _print_MatMul(self, product: sp.MatMul) -> str:
+        # SymPy's method multiplies the scalars out, which would hide a factor k/k.
+        texts = [self._factor(factor, index == 0) for index, factor in enumerate(product.args)]
+        text = "*".join(texts)
+        return "-" + text[3:] if text.startswith("-1*") else text
+
+    def _factor(self, factor: sp.Basic, is_first: bool) -> str:
+        is_leading_scalar = is_first and not shape_of(factor) and not factor.is_Add
+        return (
+            self._print(factor)
+            if is_leading_scalar
+            else self.parenthesize(factor, PRECEDENCE["Mul"])
+        )
+
+    def _print_Relational(self, relation: sp.core.relational.Relational) -> str:
+        sign = "=" if relation.rel_op == "==" else relation.rel_op
+        return f"{self._print(relation.lhs)} {sign} {self._print(relation.rhs)}"
+
+    def _print_AppliedPredicate(self, fact: sp.AppliedPredicate) -> str:
+        return f"{self.stringify(fact.arguments, ', ')} {property_name(fact.function)}"

@@ -1,0 +1,133 @@
+import json
+import re
+
+import pytest
+import sympy as sp
+
+from eefsym.cli import main
+from tests.examples import CHAIN, CITED, FALSE, MISPRINT, PAPER, TRUE, write, write_paper
+
+
+@pytest.fixture
+def eefsym(tmp_path, monkeypatch, capsys):
+    """Run a command in the test's folder, and return its status and output."""
+    monkeypatch.chdir(tmp_path)
+    return lambda *words: (main(list(map(str, words))), *capsys.readouterr())
+
+
+def test_steps_are_printed_as_a_compiler_would(eefsym, tmp_path):
+    status, out, _ = eefsym("verify", write(tmp_path, TRUE, CITED))
+    assert status == 0
+    assert out.splitlines() == [
+        "model.py:6: proved: cyclic",
+        "model.py:7: cited: lore",
+        "2 steps: 1 proved, 1 cited",
+    ]
+
+
+def test_a_refuted_step_shows_its_sides_a_counterexample_and_a_hint(eefsym, tmp_path):
+    status, out, _ = eefsym("verify", "--quiet", write(tmp_path, TRUE, FALSE))
+    head, *details, _ = out.splitlines()
+    fields = dict(map(str.strip, line.split(":", 1)) for line in details)
+    assert (status, head) == (1, "model.py:7: refuted: swap")
+    assert (fields["left"], fields["right"]) == ("B.T*A.T", "A.T*B.T")
+    assert "n = 2" in fields["counterexample"]
+    assert "order" in fields["hint"]
+
+
+def test_the_json_counterexample_breaks_the_misprint(eefsym, tmp_path):
+    status, out, _ = eefsym("verify", "--json", write(tmp_path, CHAIN, MISPRINT))
+    record = json.loads(out)
+    steps = [(step["id"], step["line"], step["status"]) for step in record["steps"]]
+    assert steps == [("square.1", 7, "proved"), ("square.2", 8, "proved"), ("square", 6, "proved")]
+    (misprint,) = record["misprints"]
+    assert (status, misprint["id"], misprint["status"]) == (0, "E1", "refuted")
+    assert misprint["correction"]["status"] == "proved"
+    A, B = (sp.Matrix(misprint["counterexample"][name]) for name in "AB")
+    assert (A * B).T != A.T * B.T
+
+
+def test_a_misprint_that_is_true_is_not_confirmed(eefsym, tmp_path):
+    no_misprint = MISPRINT.replace("printed=A.T * B.T", "printed=B.T * A.T")
+    status, out, _ = eefsym("verify", write(tmp_path, no_misprint))
+    assert (status, out.splitlines()[0]) == (1, "model.py:6: misprint not confirmed: E1")
+
+
+def test_a_proof_states_what_its_sides_need(eefsym, tmp_path):
+    inverse = 'd.step("inverse", sp.MatMul(A, A**-1), sp.Identity(n))\n'
+    assert re.search("defined where: +A invertible", eefsym("verify", write(tmp_path, inverse))[1])
+
+
+def test_contradictory_givens_are_one_line_and_status_2(eefsym, tmp_path):
+    step = 'a = sp.Symbol("a", real=True); d.step("none", a, a + 1, given=[a > 1, a < 0])\n'
+    status, _, err = eefsym("verify", write(tmp_path, step).name)
+    assert (status, err.count("\n")) == (2, 1)
+    assert err.startswith("model.py:6: ")
+
+
+def test_a_step_that_runs_out_of_time_gives_status_3(eefsym, tmp_path):
+    status, out, _ = eefsym("verify", write(tmp_path, CHAIN), "--timeout", "1e-9")
+    assert (status, out.splitlines()[-1]) == (3, "3 steps: 3 undecided")
+
+
+def test_workers_change_no_result(command, eefsym, tmp_path):
+    files = write(tmp_path, CHAIN, FALSE, MISPRINT), write_paper(tmp_path)
+    status, out, _ = eefsym("verify", "--json", *files)
+    pooled = command("verify", "--json", "--jobs", 2, *files)
+    assert (pooled.returncode, pooled.stdout) == (status, out)
+
+
+def test_a_wrong_line_of_latex_spoils_no_other(eefsym, tmp_path):
+    status, out, _ = eefsym("verify", write_paper(tmp_path))
+    heads = [line for line in out.splitlines() if line.startswith("paper.tex")]
+    assert status == 1
+    assert heads == ["paper.tex:6: proved", "paper.tex:7: refuted", "paper.tex:8: proved"]
+
+
+def test_an_undeclared_document_gets_declarations_that_can_be_pasted(eefsym, tmp_path):
+    bare = re.sub("% eefsym.*\n", "", PAPER)
+    status, out, _ = eefsym("verify", write_paper(tmp_path, bare))
+    assert status == 3
+    block = "".join(re.findall("^% eefsym.*\n", out, re.MULTILINE))
+    _, out, _ = eefsym("verify", write_paper(tmp_path, block + bare))
+    assert out.splitlines()[-1] == "3 steps: 2 proved, 1 refuted"
+
+
+def test_an_id_sends_no_command_to_the_terminal_and_names_no_other_folder(eefsym, tmp_path):
+    path = write(tmp_path, TRUE.replace("cyclic", r"../up\x1b[2J"))
+    assert "\x1b" not in eefsym("verify", path, "--certificates", "proofs")[1]
+    assert [file.parent.name for file in tmp_path.rglob("*.json")] == ["proofs"]
+
+
+def test_certificates_replay_in_a_fresh_process(command, eefsym, tmp_path):
+    eefsym("verify", write(tmp_path, CHAIN, FALSE, MISPRINT), "--certificates", "proofs")
+    result = command("replay", "proofs")
+    assert result.returncode == 0
+    assert result.stdout.splitlines()[-1] == "4 certificates: 4 proved, 0 rejected"
+
+
+@pytest.mark.parametrize(
+    "alter",
+    [
+        lambda text: text[: len(text) // 2],
+        lambda text: text.replace("Trace", "Determinant", 1),
+        lambda text: "[]",
+    ],
+    ids=["cut short", "another claim", "not a certificate"],
+)
+def test_an_altered_certificate_is_rejected(alter, eefsym, tmp_path):
+    linear = 'd.step("sum", sp.Trace(A + B), sp.Trace(A) + sp.Trace(B))\n'
+    eefsym("verify", write(tmp_path, linear, TRUE), "--certificates", "proofs")
+    file = tmp_path / "proofs" / "model-sum.json"
+    file.write_text(alter(file.read_text()))
+    status, out, _ = eefsym("replay", "proofs")
+    assert status == 1
+    assert "model-sum.json: rejected" in out
+    assert "model-cyclic.json: proved" in out
+
+
+def test_a_step_that_became_false_loses_its_certificate(eefsym, tmp_path):
+    eefsym("verify", write(tmp_path, TRUE), "--certificates", "proofs")
+    eefsym("verify", write(tmp_path, FALSE.replace("swap", "cyclic")), "--certificates", "proofs")
+    status, _, err = eefsym("replay", "proofs")
+    assert (status, err.startswith("proofs: no certificates here")) == (2, True)

@@ -1,0 +1,166 @@
+"""`eefsym latex` and `eefsym report`, as TeX and Chromium see their output."""
+
+import html
+import json
+import os
+import re
+import subprocess
+
+import numpy as np
+import pytest
+import sympy as sp
+
+from eefsym.cli import main
+from eefsym.derivation import Place, Plot
+from eefsym.report import plots
+from eefsym.report.escape import escape
+from eefsym.report.latex import to_latex
+from eefsym.report.page import Block, Page, Section
+from eefsym.report.pdf import typeset
+from tests.examples import CHAIN, CITED, FALSE, MISPRINT, NUMERIC, PAPER, TRUE, write, write_paper
+
+MARKUP = r"<script>document.title='ran'</script> \input{private} 50% $x_1$ & #1"
+ODD_NAMES = f"""\
+d.title = {MARKUP!r}
+odd = [sp.Symbol(name, real=True) for name in [{MARKUP!r}, "a^b^c", "x_", "}}", "é", "<b>"]]
+d.step({MARKUP!r}, sp.Add(*odd) ** 2, sp.expand(sp.Add(*odd) ** 2), text={MARKUP!r})
+d.plot({MARKUP!r}, {{"$_{{$": odd[0]}}, over=(odd[0], 0, 1), ylabel={MARKUP!r})
+"""
+EVERYTHING = (TRUE, FALSE, CHAIN, CITED, MISPRINT, NUMERIC, ODD_NAMES)
+
+MEASURE = """
+<iframe width="1000" srcdoc="{page}" onload="
+  const page = this.contentDocument, all = selector => [...page.querySelectorAll(selector)];
+  const box = element => element.getBoundingClientRect();
+  document.body.textContent = JSON.stringify({{
+    title: page.title,
+    text: page.body.innerText,
+    raised: all('msup').map(e => box(e.children[1]).bottom < box(e.children[0]).bottom),
+    clipped: all('.display').filter(e => e.scrollWidth > e.clientWidth).length,
+    images: all('img').map(e => e.naturalWidth > 0),
+    bars: all('td svg').length,
+    outside: all('script, link, [src]:not([src^=data]), [href]:not([href^=\\'#\\'])').length,
+  }})"></iframe>
+"""
+
+
+@pytest.fixture
+def text_of(program):
+    def extract(pdf):
+        text = subprocess.check_output([program("pdftotext"), pdf, "-"], encoding="utf-8")
+        return " ".join(text.split())
+
+    program("pdflatex")
+    return extract
+
+
+def measure_in_chromium(chromium, report):
+    frame = report.with_name("frame.html")
+    page = html.escape(report.read_text("utf-8"))
+    frame.write_text('<meta charset="utf-8">' + MEASURE.format(page=page), "utf-8")
+    flags = (
+        "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+        "--disable-component-update --disable-sync --dump-dom"
+    ).split()
+    flags += [f"--user-data-dir={report.parent / 'profile'}"]
+    flags += ["--no-sandbox"] * (os.geteuid() == 0)
+    dom = subprocess.check_output([chromium, *flags, frame.as_uri()], encoding="utf-8", timeout=120)
+    return json.loads(html.unescape(re.search("<body>(.*)</body>", dom, re.DOTALL)[1]))
+
+
+def test_chromium_typesets_the_report_from_the_file_alone(program, tmp_path):
+    report = tmp_path / "report.html"
+    assert main(["report", str(write(tmp_path, *EVERYTHING)), "-o", str(report)]) == 1
+    page = measure_in_chromium(program("chromium"), report)
+    assert page["title"] == MARKUP
+    for words in ("Counterexample", "as transcribed", "corrected", "Given", "3 of 3 Monte Carlo"):
+        assert words in page["text"]
+    assert set(page["raised"]) == {True}
+    assert page["images"] == [True, True]
+    assert (page["bars"], page["outside"], page["clipped"]) == (3, 0, 0)
+
+
+def test_the_pdf_prints_markup_as_text(text_of, tmp_path):
+    report = tmp_path / "report.pdf"
+    assert main(["report", str(write(tmp_path, *EVERYTHING)), "-o", str(report)]) == 1
+    text = text_of(report)
+    for words in (r"\input{private} 50% $x", "Counterexample", "Growth", "cubature", "agrees"):
+        assert words in text
+
+
+def test_tex_never_sees_the_source_of_a_document(text_of, tmp_path):
+    (tmp_path / "private.txt").write_text("classified")
+    line = rf"\[ A = \verbatiminput{{{tmp_path}/private.txt}} \]"
+    paper = write_paper(tmp_path, PAPER.replace(r"\end{document}", line + "\n\\end{document}"))
+    main(["report", str(paper), "-o", str(tmp_path / "report.pdf")])
+    text = text_of(tmp_path / "report.pdf")
+    assert "1 unread" in text
+    assert "classified" not in text
+
+
+def test_the_bundled_derivations_compile_within_the_margins(text_of, tmp_path):
+    source = tmp_path / "paper.tex"
+    assert main(["latex", "-o", str(source)]) == 0
+    text = text_of(typeset(source))
+    assert all(name in text for name in ("eq8.1", "eq13", "E1", "lecture-aic"))
+    assert "Overfull \\hbox" not in source.with_suffix(".log").read_text("latin-1")
+
+
+def test_tex_can_print_whatever_prose_holds(text_of, tmp_path):
+    codes = [*range(0x500), *range(0x2000, 0x2300), 0x4E2D, 0x1F600]
+    blocks = tuple(Block("", " ".join(map(chr, codes[i::9])), "") for i in range(9))
+    source = tmp_path / "prose.tex"
+    source.write_text(to_latex(Page("Prose", "", (Section("", "", "", (), blocks),))), "ascii")
+    assert "[U+4E2D]" in text_of(typeset(source))
+
+
+def test_accents_survive_however_they_were_typed():
+    assert escape("Re\u0301nyi") == escape("R\u00e9nyi") == r"R\'enyi"
+
+
+def test_latex_prints_a_whole_chain_with_its_conditions(tmp_path, capsys):
+    assert main(["latex", str(write(tmp_path, CHAIN))]) == 0
+    text = capsys.readouterr().out
+    assert text.count("&=") == 2
+    assert r"\remark{Given}{$\mathbf{A} \mathbf{B} = \mathbf{B} \mathbf{A}$}" in text
+
+
+def test_latex_marks_a_false_step(tmp_path, capsys):
+    assert main(["latex", str(write(tmp_path, FALSE))]) == 1
+    assert r"\textbf{refuted}" in capsys.readouterr().out
+
+
+def test_an_input_is_never_overwritten(tmp_path, capsys):
+    paper = write_paper(tmp_path)
+    assert main(["latex", str(paper), "-o", str(paper)]) == 2
+    assert "this is an input file" in capsys.readouterr().err
+    assert paper.read_text() == PAPER
+
+
+def test_a_wrong_estimate_fails_the_report(tmp_path):
+    model = write(tmp_path, TRUE, NUMERIC.replace("n * s,", "n * s + 1,"))
+    assert main(["report", str(model), "-o", str(tmp_path / "report.html")]) == 1
+    assert ">disagrees<" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_without_tex_a_pdf_is_refused_and_the_old_one_kept(tmp_path, monkeypatch, capsys):
+    report = tmp_path / "report.pdf"
+    report.write_text("old")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert main(["report", str(write(tmp_path, TRUE)), "-o", str(report)]) == 2
+    assert "pdflatex is not on the PATH" in capsys.readouterr().err
+    assert report.read_text() == "old"
+
+
+def test_without_matplotlib_the_report_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(plots, "find_spec", lambda name: None)
+    report = tmp_path / "report.html"
+    main(["report", str(write(tmp_path, TRUE, NUMERIC)), "--no-montecarlo", "-o", str(report)])
+    assert "needs Matplotlib" in report.read_text("utf-8")
+
+
+def test_a_curve_has_a_gap_where_it_is_undefined():
+    t = sp.Symbol("t", positive=True)
+    plot = Plot(place=Place("model.py", 1), variable=t, start=-1, stop=4, curves=())
+    values = plots.values(plot, sp.sqrt(t), np.array([-1.0, 4.0]))
+    np.testing.assert_array_equal(values, [np.nan, 2])
