@@ -202,13 +202,28 @@ class Lowering:
                 raise TooLarge
             return reduce(self._times, [base] * count, identity(base.rows))
         if not base.is_scalar:
-            return self.atoms.matrix(node, base.rows, base.cols, set())
+            return self._matrix_power(node, base)
         if self.atoms.is_integer(exponent):
             if node.exp.is_negative:
                 self.note(Kind.INVERTIBLE, base)
             return scalar(self.atoms.power(base.value, exponent))
         self.note(Kind.POSITIVE if node.exp.is_negative else Kind.NONNEGATIVE, base)
         return scalar(self.atoms.root(base.value, exponent))
+
+    def _matrix_power(self, node: sp.Basic, base: Poly) -> Poly:
+        """A^k with k >= 0 is A^j times a few factors A, for the least j >= 0 of the same form."""
+        if (
+            node.exp.is_integer
+            and (node.exp - 1).is_nonnegative
+            and node.exp.as_coeff_Add()[0] < 50
+        ):
+            return self(sp.MatPow(node.base, node.exp - 1)) * base
+        is_whole = node.exp.is_integer and node.exp.is_nonnegative
+        is_real = is_whole and self.atoms.apply(base, CONJUGATE) == base
+        power = self.atoms.matrix(node, base.rows, base.cols, {CONJUGATE} if is_real else set())
+        if is_whole:
+            self.note(Kind.ZERO, base * power - power * base)
+        return power
 
     def _inverse(self, matrix: Poly, node: sp.Basic) -> Poly:
         if not matrix:

@@ -59,16 +59,21 @@ class Problem:
     def is_nonzero(self, factor: Ratio) -> bool:
         """Whether a polynomial plainly cannot vanish.
 
-        It cannot if it divides a scalar that is assumed nonzero, is an exponential, or has only
-        positive coefficients and positive variables.
+        It cannot if it divides a scalar that is assumed nonzero, is an exponential or a power
+        of something nonzero, or has only positive coefficients and positive variables.
         """
         if factor.variables <= self._positive and all(c > 0 for c in factor.num.coeffs()):
             return True
-        if len(factor.num) == 1 and all(
-            self.atoms.variables[index].kind == "exp" for index in factor.variables
-        ):
+        if len(factor.num) == 1 and all(map(self._never_vanishes, factor.variables)):
             return True
         return any(scalars.divides(factor, value) for value in self._nonzero)
+
+    def _never_vanishes(self, index: int) -> bool:
+        kind, args, *_ = self.atoms.variables[index]
+        if kind != "power":
+            return kind == "exp"
+        parts = scalars.numerator(args[0]), scalars.denominator(args[0])
+        return all(self.is_nonzero(part) if isinstance(part, Ratio) else part for part in parts)
 
     @cached_property
     def _nonzero(self) -> list[Ratio]:

@@ -33,7 +33,12 @@ THEOREMS: dict[str, tuple[Rule, ...]] = {
         structure.blocks_complete,
         structure.blocks_merge,
     ),
-    "Kronecker mixed product": (structure.lift, structure.mixed_product),
+    "Kronecker mixed product": (
+        structure.lift,
+        structure.mixed_product,
+        structure.kronecker_ones,
+        structure.kronecker_blocks,
+    ),
     "Kronecker trace": (structure.kronecker_trace,),
     "Kronecker determinant": (det.det_kronecker,),
     "rank of a product": (
@@ -56,7 +61,7 @@ THEOREMS: dict[str, tuple[Rule, ...]] = {
     "trace of semidefinite matrices": (positivity.definite_trace, positivity.zero_norm),
     "determinant of a product": (det.det_product, det.det_transpose, det.det_scaled),
     "Sylvester's determinant identity": (det.sylvester,),
-    "spectrum of a projector": (det.projector_rank, det.det_projector),
+    "spectrum of a projector": (det.projector_rank, det.empty_projector, det.det_projector),
     "spectrum of a nilpotent matrix": (det.nilpotent,),
     "block triangular determinant": (det.block_triangular,),
     "determinant of commuting blocks": (det.commuting_blocks,),

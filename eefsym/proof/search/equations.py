@@ -72,7 +72,7 @@ class Equations:
         )
 
     def add(self, step: Step, prefer: int | None = None) -> list[int]:
-        """Solve an equation, for `prefer` if that is linear. Return the variables it affects."""
+        """Solve an equation, for `prefer` if that is easy. Return the variables it affects."""
         step = self.restated(step)
         value = step.poly.value
         if not value:
@@ -110,6 +110,15 @@ class Equations:
                 return multiple(parts[0][0] / step.poly.value, step)
         return None
 
+    def partners(self, value: Scalar) -> list[Scalar]:
+        """For a value a r + b with a square root r, the value a r - b: their product has no r."""
+        found = []
+        for index in sorted(scalars.variables(value) & self.solved.keys(), reverse=True):
+            parts = scalars.coefficients(value, self.atoms.generators[index])
+            if len(parts) == len(self.solved[index].tail) == 2 and parts[0]:
+                found.append(scalars.numerator(value) - 2 * parts[0])
+        return found
+
     def _has_constant_slope(self, value: Ratio, index: int | None) -> bool:
         index = index if index in value.variables else max(value.variables)
         assert index is not None
@@ -117,19 +126,20 @@ class Equations:
         return len(found) == 2 and not isinstance(found[1], Ratio)
 
     def _choose(self, value: Ratio, prefer: int | None) -> int:
-        """Solve for an outermost atom, without dividing if possible, and for a size last."""
+        """Solve for an outermost atom: a determinant first, a size last, without dividing if it can."""
         if prefer is not None and prefer in value.variables:
             slope = scalars.coefficients(value, self.atoms.generators[prefer])[1:]
-            if len(slope) == 1 and self.is_nonzero(slope[0]):
+            is_root = self.atoms.variables[prefer].kind in ("abs", "exp")
+            if (len(slope) == 1 or is_root) and self.is_nonzero(slope[-1]):
                 return prefer
         inner = set().union(*(inner_variables(self.problem, i) for i in value.variables))
         linear = []
         for index in value.variables - inner:
             slope = scalars.coefficients(value, self.atoms.generators[index])[1:]
             if len(slope) == 1:
-                is_integer = self.atoms.variables[index].is_integer
-                linear.append((not is_integer, self.is_nonzero(slope[0]), index))
-        return max(linear)[2] if linear else max(value.variables)
+                kind, _, _, is_integer = self.atoms.variables[index]
+                linear.append((not is_integer, kind == "det", self.is_nonzero(slope[0]), index))
+        return max(linear)[-1] if linear else max(value.variables)
 
     def _rewrite_once(self, value: Scalar) -> tuple[Scalar, Step] | None:
         for index in sorted(scalars.variables(value) & self.solved.keys(), reverse=True):

@@ -12,7 +12,7 @@ from eefsym.algebra.claim import Claim
 from eefsym.algebra.facts import SIGNS, Fact, Kind
 from eefsym.algebra.polynomial import Poly, scalar
 from eefsym.algebra.problem import lower_claim
-from eefsym.algebra.scalars import Ratio, TooLarge
+from eefsym.algebra.scalars import Ratio, Scalar, TooLarge
 from eefsym.proof.budget import Budget
 from eefsym.proof.certificate import Proof
 from eefsym.proof.checker.hints import parameters
@@ -30,6 +30,7 @@ from eefsym.proof.search.theories import (
     functions,
     inverses,
     kronecker,
+    norms,
     traces,
 )
 from eefsym.proof.search.theories.signs import Signs
@@ -196,8 +197,10 @@ def _theories(state: State, needs_signs: bool) -> Iterator[None]:
     if needs_signs or state.level > 0:
         Signs.of(state).squeeze()
     if state.level > 0:
-        definiteness.vanishing_words(state)
+        norms.vanishing_words(state)
         traces.nilpotent_traces(state)
+        traces.trace_equations(state)
+        functions.rationalise_logarithms(state)
         if (factor := state.equations.split()) is not None:
             state.learn(factor)
     yield
@@ -239,11 +242,20 @@ def _reach_zero(state: State, goal: Poly) -> Step | None:
     reduced, zero = state.reduce(goal)
     if not reduced:
         return zero
-    if state.level < 2 or goal.is_scalar:
-        return None
-    rest = definiteness.vanishing_norm(state, reduced)
+    if goal.is_scalar:
+        rest = _vanishing_surd(state, reduced.value)
+    else:
+        rest = norms.vanishing_matrix(state, reduced) if state.level > 1 else None
     parts = ((scalars.ONE, "", zero, ""), (scalars.ONE, "", rest, ""))
     return rest and state.derive(combine, goal.rows, goal.cols, parts)
+
+
+def _vanishing_surd(state: State, value: Scalar) -> Step | None:
+    """a r + b = 0 from (a r + b)(a r - b) = 0; the case a r = b is left to its sign."""
+    for partner in state.equations.partners(value) if state.level > 0 else ():
+        if zero := state.vanishing(scalar(value * partner)):
+            return multiple(scalars.ONE / partner, zero)
+    return None
 
 
 def _reach_invertible(state: State, matrix: Poly, last_resort: bool) -> Step | None:

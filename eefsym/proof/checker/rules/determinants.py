@@ -56,6 +56,13 @@ def projector_rank(ctx: Context, projector: Poly, idempotent: Fact) -> Fact:
     return equal(ctx.atoms.trace(projector), ctx.atoms.rank(projector))
 
 
+def empty_projector(ctx: Context, projector: Poly, idempotent: Fact, traceless: Fact) -> Fact:
+    """A projector whose trace is 0 is zero."""
+    require(known(idempotent, Kind.ZERO) == projector * projector - projector)
+    require(known(traceless, Kind.ZERO).value == ctx.atoms.trace(projector))
+    return Fact(Kind.ZERO, projector)
+
+
 def det_projector(ctx: Context, factor: Scalar, projector: Poly, idempotent: Fact) -> Fact:
     """det(I + cP) = (1 + c)^(rank P) for a projector P."""
     require(known(idempotent, Kind.ZERO) == projector * projector - projector)

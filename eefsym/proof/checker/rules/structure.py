@@ -5,7 +5,7 @@ from operator import add
 
 from eefsym.algebra.atoms import TRANSPOSE
 from eefsym.algebra.facts import Fact, Kind
-from eefsym.algebra.polynomial import UNIT, Poly, Size, identity, scalar
+from eefsym.algebra.polynomial import UNIT, Poly, Size, identity, scalar, size_product
 from eefsym.proof.checker.context import Context, equal, require
 
 
@@ -57,6 +57,19 @@ def mixed_product(ctx: Context, first: Poly, second: Poly) -> Fact:
     atoms = ctx.atoms
     swapped = atoms.lift(first.rows, second, UNIT) * atoms.lift(UNIT, first, second.cols)
     return Fact(Kind.ZERO, swapped - atoms.kron(first, second))
+
+
+def kronecker_ones(ctx: Context, first: Size, second: Size) -> Fact:
+    """1 (x) 1 is a ones vector."""
+    both = ctx.atoms.kron(ctx.atoms.ones(first), ctx.atoms.ones(second))
+    return Fact(Kind.ZERO, both - ctx.atoms.ones(both.rows))
+
+
+def kronecker_blocks(ctx: Context, parts: tuple[Size, ...], index: int, right: Size) -> Fact:
+    """A product on the right enlarges each block where it stands."""
+    enlarged = tuple(size_product(part, right) for part in parts)
+    lifted = ctx.atoms.lift(UNIT, ctx.atoms.injection(parts, index), right)
+    return Fact(Kind.ZERO, lifted - ctx.atoms.injection(enlarged, index))
 
 
 def kronecker_trace(ctx: Context, first: Poly, second: Poly) -> Fact:

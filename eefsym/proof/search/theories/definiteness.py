@@ -14,6 +14,7 @@ from eefsym.proof.checker.rules.structure import lift
 from eefsym.proof.search.factoring import eigenprojector, eigenvalues, word_factors
 from eefsym.proof.search.state import State
 from eefsym.proof.search.steps import Step
+from eefsym.proof.search.theories.blocks import grid_of, partition_of
 from eefsym.proof.search.theories.inverses import invertible_term, invertible_word
 from eefsym.proof.search.theories.signs import Signs
 
@@ -64,11 +65,9 @@ def invertible(state: State, matrix: Poly, may_split: bool = False) -> Step | No
 
 def sign_atoms(state: State) -> None:
     """Learn the signs of the traces, determinants, powers and magnitudes in play."""
-    for index in list(state.variables):
-        key = ("signed", index)
-        if key not in state.cache and (step := _sign_of_atom(state, index)):
-            state.cache[key] = step
-            state.learn(step)
+    for fact in state.signs(of_scalars=False):
+        if state.is_new("corners", fact):
+            _corners(state, fact)
     for fact in list(state.facts):
         if fact.kind is Kind.FULL_RANK and ("ranked", fact) not in state.cache:
             _full_rank(state, fact)
@@ -76,44 +75,11 @@ def sign_atoms(state: State) -> None:
             for left, right in word_factors(state.atoms, fact.poly):
                 if not right.is_square and state.is_new("sizes", right.rows, right.cols):
                     state.learn(state.derive(inverses.rank_bound, fact, left, right))
-
-
-def vanishing_norm(state: State, matrix: Poly) -> Step | None:
-    """Show X = 0 from tr(X*MX) = 0, for X or its adjoint and a definite M."""
-    if len(matrix.terms) > MAX_TERMS // 4:
-        return None
-    for flipped in (False, True):
-        root = state.atoms.apply(matrix, ADJOINT) if flipped else matrix
-        weights = [state.derive(rules.constant, ONE, root.rows)]
-        weights += [
-            step
-            for step in state.signs(of_scalars=False)
-            if step.kind is Kind.POSITIVE and step.poly.rows == root.rows and state.level > 1
-        ]
-        for weight in weights[:4]:
-            norm = scalar(state.atoms.trace(state.derive(rules.congruence, weight, root).poly))
-            state.mention(norm)
-            if zero := state.vanishing(norm):
-                step = state.derive(rules.zero_norm, weight, root, zero)
-                return state.derive(mirror, step, ADJOINT) if flipped else step
-    return None
-
-
-def vanishing_words(state: State) -> None:
-    """Learn w = 0 from w*w = 0, or from tr(w*w) = 0."""
-    words = [rule.head for rule in state.completion.rules.values() if not rule.tail]
-    for index, (word,) in state.in_play("cycle"):
-        if not state.equations.value(state.atoms.generators[index]):
-            words.append(word)
-    for word in words:
-        for turn in (word[i:] + word[:i] for i in range(len(word))):
-            half = turn[(len(turn) + 1) // 2 :]
-            if half and turn.startswith(state.atoms.flip(half, ADJOINT)):
-                root = state.atoms.word(half)
-                if state.normal(root) and (step := vanishing_norm(state, root)):
-                    state.learn(step)
-            if not state.atoms.word(word).is_square:
-                break
+    for index in list(state.variables):
+        key = ("signed", index)
+        if key not in state.cache and (step := _sign_of_atom(state, index)):
+            state.cache[key] = step
+            state.learn(step)
 
 
 def _ways(state: State, matrix: Poly, may_split: bool) -> Iterator[Step | None]:
@@ -321,3 +287,24 @@ def _full_rank(state: State, fact: Step) -> None:
         if excess := Signs.of(state).prove(size(tall.poly.rows) - size(tall.poly.cols)):
             state.cache["ranked", fact] = True
             state.learn(state.derive(inverses.full_column_rank, tall, excess))
+
+
+def _corners(state: State, fact: Step) -> None:
+    """The diagonal blocks of a definite matrix are definite, and so are their Schur complements."""
+    parts = partition_of(state, fact.poly.rows)
+    if len(parts) == 1:
+        return
+    grid = grid_of(state, fact.poly, parts)
+    columns = [state.atoms.injection(parts, index) for index in range(len(parts))]
+    for index, column in enumerate(columns):
+        roots = [column]
+        other = 1 - index
+        if len(parts) == 2 and grid[other][other] in state.inverses:
+            solve = state.atoms.inverse(grid[other][other]) * grid[other][index]
+            roots.append(column - columns[other] * solve)
+        row = state.atoms.apply(column, ADJOINT)
+        for root in roots:
+            if picked := state.restate(_one(state, root.cols), row * root):
+                gram = state.derive(inverses.independent_columns, picked, row, root)
+                corner = state.derive(rules.strict_congruence, fact, root, gram)
+                state.learn(state.restate(corner, state.normal(corner.poly)) or corner)

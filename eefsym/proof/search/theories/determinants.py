@@ -30,9 +30,11 @@ Move = tuple[Any, ...]  # a rule of the checker, then its arguments
 
 def relate_determinants(state: State) -> Iterator[None]:
     """Learn relations between the determinants in the goals. Yield after each."""
-    roots = [fact.poly for fact in state.problem.facts] + state.goals
-    roots += [state.equations.normal(goal)[0] for goal in state.goals]
-    targets = state.in_play("det", among=set().union(*(root.variables for root in roots)))
+    wanted = {index for index, _ in state.in_play("det")} - state.cache.get(
+        "stepping stones", set()
+    )
+    wanted = wanted.union(*(state.equations.normal(goal)[0].variables for goal in state.goals))
+    targets = state.in_play("det", among=wanted)
     if targets and state.is_new("determinants", len(targets), state.level):
         yield from Exploration(state, [matrix for _, (matrix,) in targets]).relate()
 
@@ -93,11 +95,15 @@ class Exploration:
             yield
 
     def apply(self, sources: list[tuple[Scalar, Any]]) -> None:
+        before = set(self.state.variables)
         for _, (subject, moves) in sources:
             for rule, *args in moves:
                 step = self.state.derive(rule, *args)
                 own = self.atoms.det(subject) if subject in self.numbers else None
                 self.state.learn(step, prefer=own)
+        self.state.cache.setdefault("stepping stones", set()).update(
+            self.state.variables.keys() - before
+        )
 
     # The graph.
 
@@ -145,7 +151,7 @@ class Exploration:
             self.record(matrix, [reduced], (rules.det_atom, matrix, zero))
             if is_target and _is_known(matrix):
                 self.apply([(ONE, (matrix, [(rules.det_atom, matrix, zero)]))])
-        if is_target and reduced != matrix and complexity(matrix) < 200:
+        if is_target and reduced != matrix and self.state.equations.normal(matrix)[0] is matrix:
             self.visit(matrix)  # rewriting may hide a factor that the user wrote
         return self.visit(reduced)
 
@@ -196,8 +202,11 @@ class Exploration:
                 self.multiply(matrix, inverse, always=True)
         if matrix in self.targets or state.level > 2:
             for other in self.targets:
-                if other.rows == matrix.rows and other is not matrix:
-                    self.multiply(matrix, other)
+                if other.rows == matrix.rows and other != matrix:
+                    # PX = P says nothing about det X, though the exponents would suggest so.
+                    words = state.normal(matrix * other).terms.keys()
+                    if words not in (matrix.terms.keys(), other.terms.keys()) or "" in words:
+                        self.multiply(matrix, other)
         if len(matrix.terms) <= 8 and (state.level > 0 or self.by_size):
             self.diagonalise(matrix)
 
@@ -285,21 +294,39 @@ class Exploration:
                 total = factor if total is None else self.multiply(total, factor, always=True)
 
     def eliminate_blocks(self, matrix: Poly) -> bool:
+        parts = partition_of(self.state, matrix.rows)
+        if len(parts) == 1 or self.split_blocks(matrix):
+            return len(parts) > 1
+        grid = grid_of(self.state, matrix, parts)
+        for shear, undo in self.shears(grid, parts):
+            self.split_blocks(shear)
+            sheared = self.multiply(shear, matrix, always=True)
+            if undo is not None and sheared is not None:
+                self.split_blocks(undo)
+                sheared = self.multiply(sheared, undo, always=True)
+            if sheared is not None:
+                self.split_blocks(sheared)
+        if len(parts) == 2 and parts[0] == parts[1]:
+            self.commuting(grid, self.atoms.block(grid))
+        return True
+
+    def split_blocks(self, matrix: Poly) -> bool:
+        """Take apart a matrix of scalars, or a block triangular one. Then it needs no more work."""
         state, atoms = self.state, self.atoms
         parts = partition_of(state, matrix.rows)
-        if len(parts) == 1:
-            return False
         grid = grid_of(state, matrix, parts)
         whole = atoms.block(grid)
         if not (zero := state.vanishing(whole - matrix)):
             return False
         if set(parts) == {UNIT} and len(parts) <= rules.MAX_LAPLACE:
+            self.queued.add(matrix)
             self.record(whole, [], (rules.laplace, grid))
-            self.settle(whole)
+            self.record(whole, [matrix], (rules.det_atom, whole, zero))
             return True
         for i in range(len(parts)):
             others = [k for k in range(len(parts)) if k != i]
             if not any(grid[i][k] for k in others) or not any(grid[k][i] for k in others):
+                self.queued.add(matrix)
                 minor = atoms.block(tuple(tuple(grid[r][c] for c in others) for r in others))
                 use_partition(state, tuple(parts[k] for k in others))
                 state.complete(0)
@@ -307,15 +334,7 @@ class Exploration:
                 self.settle(grid[i][i])
                 self.settle(minor)
                 return True
-        for shear, undo in self.shears(grid, parts):
-            sheared = self.multiply(shear, matrix, always=True)
-            self.eliminate_blocks(shear)
-            if undo is not None and sheared is not None:
-                self.multiply(sheared, undo, always=True)
-                self.eliminate_blocks(undo)
-        if len(parts) == 2 and parts[0] == parts[1]:
-            self.commuting(grid, whole)
-        return True
+        return False
 
     def shears(self, grid: rules.Grid, parts: tuple[Size, ...]) -> Iterator[tuple[Poly, Any]]:
         """Row operations that clear a block column, some with the column operation to follow."""

@@ -32,20 +32,32 @@ def resolve_magnitudes(state: State) -> None:
     magnitudes = [
         (index, value)
         for index, (value,) in state.in_play("abs")
-        if state.equations.value(value) == value and index not in state.equations.solved
+        if state.equations.value(value) == value and ("resolved", index) not in state.cache
     ]
     has_exponentials = bool(state.in_play("exp"))
     powers = state.in_play("power") if has_exponentials else []
     for index, value in magnitudes:
         own = state.atoms.generators[index]
         if found := Signs.of(state).either(value):
+            state.cache["resolved", index] = True
             state.learn(state.derive(rules.abs_value, value, found[1]), prefer=own)
-        elif state.level > 0:
-            state.learn(state.derive(rules.abs_square, value))
+        elif state.level > 0 and state.is_new("square", index):
+            state.learn(state.derive(rules.abs_square, value), prefer=own)
     for index, (base, exponent) in powers:
         if index not in state.equations.solved and (sign := Signs.of(state).prove(base)):
             fact = state.derive(rules.power_root, sign, exponent)
             state.learn(fact, prefer=state.atoms.generators[index])
+
+
+def rationalise_logarithms(state: State) -> None:
+    """log(a + r) + log(a - r) = log(a^2 - r^2), for a square root r."""
+    for index, (value,) in state.in_play("log"):
+        if state.equations.value(value) == value and state.is_new("rationalise", index):
+            for partner in state.equations.partners(value)[:1]:
+                if state.is_new("norm", value * partner) and state.equations.value(value * partner):
+                    law = state.derive(rules.log_product, value * partner)
+                    state.learn(law, prefer=state.atoms.generators[index])
+                    state.is_new("rationalise", min(state.atoms.log(value * partner).variables))
 
 
 def _normalise_arguments(state: State, index: int) -> bool:
@@ -111,7 +123,7 @@ def _relate_exponentials(state: State) -> None:
         if log in units and argument:
             whole = state.derive(rules.exp_sum, ((ONE / units[log], units[log] * log),))
             state.learn(state.derive(rules.exp_log, argument), prefer=atoms.exp(log))
-            state.learn(whole)
+            state.learn(whole, prefer=atoms.exp(units[log] * log))
 
 
 def _additive_parts(

@@ -4,7 +4,7 @@ from itertools import groupby, product
 
 import sympy as sp
 
-from eefsym.algebra.polynomial import UNIT, Poly, Size, as_size, identity
+from eefsym.algebra.polynomial import UNIT, Poly, Size, as_size, identity, size_product
 from eefsym.proof.checker.rules import structure
 from eefsym.proof.checker.rules.equations import entry
 from eefsym.proof.search.state import State
@@ -50,6 +50,8 @@ def sort_factors(state: State) -> None:
             for frame in frames:
                 if step.poly.letters & bases[frame] and state.is_new("lift", step, frame):
                     state.learn(state.derive(structure.lift, frame[0], step, frame[1]))
+    for letter in lifted:
+        _enlarge(state, letter)
     for goal in state.goals:
         for word in state.normal(goal).terms:
             _name_entries(state, word)
@@ -72,6 +74,20 @@ def _interchange(state: State, first: str, second: str) -> None:
             structure.mixed_product, atoms.word(early), atoms.lifted(between, late, UNIT)
         )
         state.learn(state.derive(structure.lift, left, swap, right))
+
+
+def _enlarge(state: State, letter: str) -> None:
+    """Relate the product of a ones vector, or of a block, to the larger one that it is."""
+    left, base, right = position(state, letter)
+    kind, args, *_ = state.atoms.original(base)
+    if left is not UNIT or not state.is_new("enlarge", kind, args, right):
+        return
+    if kind == "ones":
+        longer = size_product(args[0], right)
+        if any(own[:2] == ("ones", (longer,)) for own in state.atoms.letters.values()):
+            state.learn(state.derive(structure.kronecker_ones, args[0], right))
+    elif kind == "injection":
+        state.learn(state.derive(structure.kronecker_blocks, *args, right))
 
 
 def _name_entries(state: State, word: str) -> None:

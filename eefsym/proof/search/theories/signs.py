@@ -159,7 +159,8 @@ class Signs:
             yield from self._by_bounds(value, index, used)
         for index in sorted(value.variables, reverse=True):
             yield self._by_square(value, index, used)
-            yield self._by_conjugate(value, index, used)
+        for other in self.state.equations.partners(value):
+            yield self._by_partner(value, other, used)
 
     def _factored(self, unit: fmpq, parts: list[tuple[Ratio, int]], used: Used) -> Step | None:
         total, unsigned = self._constant(abs(unit)), ONE if unit > 0 else -ONE
@@ -229,17 +230,13 @@ class Signs:
         remainder = self._rational(value - first.poly.value, used)
         return remainder and self._sum([first, remainder])
 
-    def _by_conjugate(self, value: Ratio, index: int, used: Used) -> Step | None:
+    def _by_partner(self, value: Ratio, other: Scalar, used: Used) -> Step | None:
         """For a square root r, sign a r + b from the sign of (a r + b)(a r - b)."""
-        solved = self.state.equations.solved.get(index)
-        found = scalars.coefficients(value, self.atoms.generators[index])
-        if solved is None or len(solved.tail) != 2 or len(found) != 2 or index in used:
-            return None
-        partner = self._signed(value - 2 * found[0], used)
+        partner = self._signed(other, used)
         if not partner or partner[1].kind is not Kind.POSITIVE:
             return None
         whole = value * partner[1].poly.value
-        step = self._rational(self.state.equations.value(whole), used | {index})
+        step = self._rational(self.state.equations.value(whole), used)
         step = self.state.restate(step, scalar(whole))
         return step and self._times(step, self._power(partner[1], -1))
 

@@ -19,6 +19,7 @@ from eefsym.proof.search.state import State
 from eefsym.proof.search.steps import Step
 
 ROWS = (200, 200, 1000, 5000, 20_000)  # by level
+MAX_EQUATIONS = 12
 ENTRIES = (12, 12, 24, 48, 96)
 
 
@@ -56,6 +57,14 @@ def nilpotent_traces(state: State) -> None:
             if zero := state.vanishing(state.atoms.word(word * degree)):
                 state.learn(state.derive(nilpotent, state.atoms.word(word), degree, zero, 0))
                 break
+
+
+def trace_equations(state: State) -> None:
+    """An equation with an identity term ties a size to traces: AB - BA = I makes the size 0."""
+    if state.level > 1:
+        for step in list(state.relations.values())[:MAX_EQUATIONS]:
+            if "" in step.poly.terms and state.is_new("traced", step):
+                state.learn(state.derive(cyclic_trace, ((ONE, step, ""),)))
 
 
 def name_entries(state: State) -> None:

@@ -1,0 +1,47 @@
+from .calculus import Maximum as Maximum, diff as diff, limit as limit, maximize as maximize
+from .codegen import generate as generate, lambdify as lambdify
+from .derivation import Derivation as Derivation, log_density as log_density
+from .errors import (
+    ContradictionError as ContradictionError,
+    InputError as InputError,
+    LimitError as LimitError,
+    ShapeError as ShapeError,
+    UndefinedError as UndefinedError,
+    UnsupportedError as UnsupportedError,
+)
+from .oracle import montecarlo as montecarlo
+from .probability import (
+    GAUSSIAN_INTEGRAL as GAUSSIAN_INTEGRAL,
+    ISSERLIS as ISSERLIS,
+    LINEAR_MAPS as LINEAR_MAPS,
+    Density as Density,
+    Gaussian as Gaussian,
+    cross_entropy as cross_entropy,
+    embed as embed,
+    entropy as entropy,
+    expect as expect,
+    kl as kl,
+    log_normalizer as log_normalizer,
+    mutual_information as mutual_information,
+    renyi as renyi,
+)
+from .proof import (
+    Certificate as Certificate,
+    Status as Status,
+    Verdict as Verdict,
+    check as check,
+    prove as prove,
+    replay as replay,
+    simplify as simplify,
+)
+from .report import notebook_view as notebook_view
+from .selection import (
+    Selection as Selection,
+    select as select,
+    select_ar as select_ar,
+    select_polynomial as select_polynomial,
+    select_transform as select_transform,
+)
+from .tex import latex as latex, parse_latex as parse_latex
+
+__version__: str

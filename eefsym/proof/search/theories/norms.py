@@ -1,0 +1,89 @@
+"""A matrix is zero when a norm of it is, or when it is a projector of rank zero."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from eefsym.algebra.atoms import ADJOINT
+from eefsym.algebra.facts import Kind
+from eefsym.algebra.polynomial import UNIT, Poly, Size, identity, scalar
+from eefsym.algebra.scalars import ONE
+from eefsym.proof.checker.rules import positivity as rules
+from eefsym.proof.checker.rules.determinants import empty_projector
+from eefsym.proof.checker.rules.equations import combine, cyclic_trace, mirror
+from eefsym.proof.search.state import State
+from eefsym.proof.search.steps import Step, sandwich
+from eefsym.proof.search.theories.inverses import inverse_pairs
+
+MAX_TERMS = 10
+MAX_WEIGHTS = 3
+
+
+def vanishing_matrix(state: State, matrix: Poly) -> Step | None:
+    if len(matrix.terms) > MAX_TERMS:
+        return None
+    return _by_norm(state, matrix) or _by_rank(state, matrix)
+
+
+def vanishing_words(state: State) -> None:
+    """Learn w = 0 from w*w = 0, or from tr(w*w) = 0."""
+    words = [rule.head for rule in state.completion.rules.values() if not rule.tail]
+    for index, (word,) in state.in_play("cycle"):
+        if not state.equations.value(state.atoms.generators[index]):
+            words.append(word)
+    for word in words:
+        for turn in (word[i:] + word[:i] for i in range(len(word))):
+            half = turn[(len(turn) + 1) // 2 :]
+            if half and turn.startswith(state.atoms.flip(half, ADJOINT)):
+                root = state.atoms.word(half)
+                if state.normal(root) and (step := _by_norm(state, root)):
+                    state.learn(step)
+            if not state.atoms.word(word).is_square:
+                break
+
+
+def _by_norm(state: State, matrix: Poly) -> Step | None:
+    """X = 0 from tr(X*MX) = 0, for X or its adjoint and a definite M."""
+    for root in dict.fromkeys((matrix, state.atoms.apply(matrix, ADJOINT))):
+        for weight in _weights(state, root.rows):
+            square = state.derive(rules.congruence, weight, root).poly
+            if zero := _vanishing_trace(state, square):
+                step = state.derive(rules.zero_norm, weight, root, zero)
+                return step if root is matrix else state.derive(mirror, step, ADJOINT)
+    return None
+
+
+def _by_rank(state: State, matrix: Poly) -> Step | None:
+    """X = 0 where X, or X times an invertible matrix, is a projector with trace 0."""
+    one = identity(matrix.cols)
+    for factor, inverse in [(one, one), *inverse_pairs(state, matrix.cols)] * matrix.is_square:
+        for sign in (ONE, -ONE):
+            projector = (matrix * factor).scaled(sign)
+            idempotent = state.vanishing(projector * projector - projector)
+            if idempotent and (zero := _vanishing_trace(state, projector)):
+                step = state.derive(empty_projector, projector, idempotent, zero)
+                terms = tuple(sandwich(one.scaled(sign), step, inverse))
+                return state.restate(state.derive(combine, one.rows, one.cols, terms), matrix)
+    return None
+
+
+def _vanishing_trace(state: State, matrix: Poly) -> Step | None:
+    """That a trace is 0. If that is not yet known, the traces that it needs come into play."""
+    reduced, zero = state.reduce(matrix)
+    rest = scalar(state.atoms.trace(reduced))
+    state.mention(rest)
+    if not (known := state.vanishing(rest)):
+        return None
+    parts = (state.derive(cyclic_trace, ((ONE, zero, ""),)), known)
+    return state.derive(combine, UNIT, UNIT, tuple((ONE, "", part, "") for part in parts))
+
+
+def _weights(state: State, size: Size) -> Iterator[Step]:
+    """The identity, the definite matrices of one size, and sums of two of these."""
+    known = [
+        step
+        for step in state.signs(of_scalars=False)
+        if step.kind is Kind.POSITIVE and step.poly.rows == size and state.level > 1
+    ]
+    weights = [state.derive(rules.constant, ONE, size), *known[:MAX_WEIGHTS]]
+    yield from weights
+    yield from (state.derive(rules.sum_sign, pair) for pair in combinations(weights, 2))
