@@ -1,0 +1,114 @@
+"""The slips that people make in a formula, each with the edit that undoes it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations, permutations
+
+import sympy as sp
+
+from eefsym.algebra import build
+from eefsym.algebra.shapes import same_size, shape_of
+from eefsym.errors import InputError
+
+_LEAVES = (sp.MatrixSymbol, sp.Identity, sp.OneMatrix, sp.ZeroMatrix)
+_OPAQUE = (sp.Derivative, sp.Limit, sp.Piecewise, sp.MatrixBase, sp.BlockMatrix)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """`words` has a {} for each of the `parts`. `make` builds the edited expression on demand."""
+
+    rank: int
+    words: str
+    parts: tuple[sp.Basic, ...]
+    make: Callable[[], sp.Basic]
+
+
+def edits_of(expr: sp.Basic, symbols: Sequence[sp.Basic]) -> Iterator[Edit]:
+    """Every single edit of `expr`. A lower rank is a commoner slip."""
+    yield Edit(0, "with the opposite sign", (), partial(build.neg, expr))
+    yield from _scalings(expr)
+    yield from _everywhere(expr, symbols)
+    sizes = [s for s in symbols if not s.is_Matrix and s.is_integer and expr.count(s) > 1]
+    for old, new in permutations([s for s in symbols if not s.is_Matrix and s.is_integer], 2):
+        if old in sizes:
+            yield Edit(2, "with {} for each {}", (new, old), partial(_renamed, expr, old, new))
+
+
+def _everywhere(node: sp.Basic, symbols: Sequence[sp.Basic]) -> Iterator[Edit]:
+    yield from _here(node, symbols)
+    if isinstance(node, _LEAVES + _OPAQUE):
+        return
+    for index, arg in enumerate(node.args[:1] if isinstance(node, sp.Inverse) else node.args):
+        for edit in _everywhere(arg, symbols):
+            make = partial(_with_argument, node, index, edit.make)
+            yield Edit(edit.rank, edit.words, edit.parts, make)
+
+
+def _with_argument(node: sp.Basic, index: int, make: Callable[[], sp.Basic]) -> sp.Basic:
+    return build.rebuild(node, [*node.args[:index], make(), *node.args[index + 1 :]])
+
+
+def _renamed(node: sp.Basic, old: sp.Basic, new: sp.Basic) -> sp.Basic:
+    """Replace a size where it is a number, and not where it is a shape."""
+    if isinstance(node, _LEAVES + _OPAQUE) or not node.args:
+        return new if node == old else node
+    return build.rebuild(node, [_renamed(arg, old, new) for arg in node.args])
+
+
+def _here(node: sp.Basic, symbols: Sequence[sp.Basic]) -> Iterator[Edit]:
+    shape = shape_of(node)
+    if isinstance(node, sp.Add):
+        yield from _of_terms(node)
+    elif isinstance(node, sp.MatMul):
+        yield from _of_factors(node)
+    elif isinstance(node, sp.Transpose | sp.Adjoint):
+        yield Edit(1, "with {} for {}", (node.arg, node), lambda: node.arg)
+        if isinstance(node, sp.Transpose):
+            yield _swap(3, node, build.adjoint(node.arg))
+    elif isinstance(node, sp.Pow | sp.MatPow):
+        with suppress(InputError):
+            yield _swap(3, node, node.base if node.exp == -1 else build.power(node.base, -node.exp))
+            if node.exp != -1:
+                yield _swap(5, node, node.base)
+    if shape and same_size(*shape) and isinstance(node, sp.MatrixSymbol | sp.Inverse | sp.MatAdd):
+        yield _swap(1, node, build.transpose(node))
+    if isinstance(node, sp.Symbol | sp.MatrixSymbol):
+        if not shape or same_size(*shape):
+            yield _swap(4, node, build.inv(node))
+            yield _swap(6, node, build.power(node, 2))
+        for other in symbols:
+            if other != node and shape_of(other) == shape and other.is_integer == node.is_integer:
+                yield _swap(2 if node.is_integer else 5, node, other)
+
+
+def _swap(rank: int, old: sp.Basic, new: sp.Basic) -> Edit:
+    return Edit(rank, "with {} for {}", (new, old), lambda: new)
+
+
+def _of_terms(node: sp.Add) -> Iterator[Edit]:
+    for index, term in enumerate(node.args):
+        of_term = [Edit(0, "with the sign of {} changed", (term,), partial(build.neg, term))]
+        of_term.append(Edit(5, "without the term {}", (term,), lambda: sp.S.Zero))
+        for edit in (*of_term, *_scalings(term)):
+            make = partial(_with_argument, node, index, edit.make)
+            yield Edit(edit.rank, edit.words, edit.parts, make)
+
+
+def _scalings(expr: sp.Basic) -> Iterator[Edit]:
+    for factor, words in ((2, "with {} doubled"), (sp.S.Half, "with {} halved")):
+        yield Edit(4, words, (expr,), partial(build.mul, factor, expr))
+
+
+def _of_factors(node: sp.MatMul) -> Iterator[Edit]:
+    matrices = [index for index, factor in enumerate(node.args) if shape_of(factor)]
+    for first, second in combinations(matrices, 2):
+        factors = list(node.args)
+        factors[first], factors[second] = factors[second], factors[first]
+        if factors != list(node.args):
+            parts = node.args[first], node.args[second]
+            rank = 1 if second == first + 1 else 3
+            yield Edit(rank, "with {} and {} swapped", parts, partial(build.mul, *factors))
+    yield Edit(2, "with {} transposed", (node,), partial(build.transpose, node))

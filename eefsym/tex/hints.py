@@ -1,0 +1,110 @@
+"""A small edit, or a missing hypothesis, that turns a refuted step into a proved one."""
+
+from collections.abc import Iterator, Sequence
+from time import monotonic
+
+import sympy as sp
+from sympy import Q
+
+from eefsym.algebra.claim import Claim, make_claim
+from eefsym.algebra.shapes import same_shape, same_size, shape_of
+from eefsym.errors import InputError
+from eefsym.proof import Status, decide
+from eefsym.proof.budget import Budget, OutOfTime
+from eefsym.proof.instances import Witness, find_witness
+from eefsym.tex.edits import edits_of
+from eefsym.tex.scope import symbols_in
+
+SECONDS = 2.0
+
+_Candidate = tuple[str, tuple[sp.Basic, ...], Claim]
+
+
+def suggest(claim: Claim, seconds: float = SECONDS) -> str | None:
+    """Say what would make a false claim true. Whatever is said has been proved.
+
+    >>> n = sp.Symbol("n", integer=True, positive=True)
+    >>> A, B = sp.MatrixSymbol("A", n, n), sp.MatrixSymbol("B", n, n)
+    >>> suggest(make_claim(sp.Transpose(A * B), A.T * B.T))
+    'it holds with A.T and B.T swapped on the right'
+    """
+    deadline = monotonic() + seconds
+    found = []
+    for stage in (_edited(claim), _with_hypotheses(claim)):
+        for words, parts, candidate in stage:
+            if (left := deadline - monotonic()) <= 0:
+                break
+            if _is_proved(candidate, left):
+                found.append(words.format(*map(_short, parts)))
+                break
+        deadline = max(deadline, monotonic() + seconds / 4)
+    if found:
+        return "it holds " + ", or ".join(found)
+    if isinstance(claim.lhs, sp.Symbol | sp.MatrixSymbol) and claim.lhs not in claim.definitions:
+        if claim.lhs not in symbols_in(claim.rhs, *claim.definitions.values()):
+            return (
+                f"{claim.lhs} is declared, so this claims its value; is it a given or a definition?"
+            )
+    return None
+
+
+def _short(expr: sp.Basic) -> str:
+    text = " ".join(str(expr).split())
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def _is_proved(claim: Claim, seconds: float) -> bool:
+    """One exact instance rules out most candidates before the prover sees them."""
+    try:
+        witness = find_witness(claim, Budget(seconds))
+        if not isinstance(witness, Witness) or not witness.agrees:
+            return False
+        return decide(claim, seconds).status is Status.PROVED
+    except (InputError, OutOfTime):
+        return False
+
+
+def _edited(claim: Claim) -> Iterator[_Candidate]:
+    symbols = symbols_in(claim.lhs, claim.rhs, *claim.given)
+    edits = [(edit, "right") for edit in edits_of(claim.rhs, symbols)]
+    edits += [(edit, "left") for edit in edits_of(claim.lhs, symbols)]
+    edits.sort(key=lambda pair: pair[0].rank + (10 if pair[1] == "left" else 0))
+    for edit, side in edits:
+        try:
+            edited = edit.make()
+            sides = (claim.lhs, edited) if side == "right" else (edited, claim.rhs)
+            if same_shape(*map(shape_of, sides)):
+                candidate = make_claim(*sides, claim.given, claim.relation)
+                yield f"{edit.words} on the {side}", edit.parts, candidate
+        except InputError:
+            continue
+
+
+def _with_hypotheses(claim: Claim) -> Iterator[_Candidate]:
+    for words, parts, givens in _hypotheses(claim):
+        if not set(givens) <= set(claim.given):
+            yield (
+                f"if {words}",
+                parts,
+                make_claim(claim.lhs, claim.rhs, [*claim.given, *givens], claim.relation),
+            )
+
+
+def _hypotheses(claim: Claim) -> Iterator[tuple[str, tuple[sp.Basic, ...], Sequence[sp.Basic]]]:
+    symbols = symbols_in(claim.lhs, claim.rhs, *claim.definitions.values())
+    free = [symbol for symbol in symbols if symbol not in claim.definitions]
+    definite = {
+        g.arguments[0] for g in claim.given if getattr(g, "function", 0) == Q.positive_definite
+    }
+    squares = [s for s in free if s.is_Matrix and same_size(*s.shape) and s not in definite]
+    mirror = ("Hermitian", Q.hermitian) if claim.is_complex else ("symmetric", Q.symmetric)
+    rotation = ("unitary", Q.unitary) if claim.is_complex else ("orthogonal", Q.orthogonal)
+    for word, predicate in (mirror, rotation):
+        for matrix in squares:
+            yield f"{{}} is {word}", (matrix,), [predicate(matrix)]
+        if squares[1:] and word == mirror[0]:
+            listed = ", ".join(["{}"] * (len(squares) - 1)) + " and {}"
+            yield f"{listed} are {word}", tuple(squares), list(map(predicate, squares))
+    for scalar in free:
+        if not scalar.is_Matrix and scalar.is_positive is None:
+            yield "{} is positive", (scalar,), [sp.Gt(scalar, 0, evaluate=False)]
