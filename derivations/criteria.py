@@ -57,8 +57,20 @@ d.kernel("misfit_known", [n, rss, s], known, doc="J = -max ln p for a known nois
 
 likeliest = ee.maximize(-known, s, positive)
 unknown = -likeliest.value
-d.step("variance-hat", likeliest.argmax, rss / n, text="The likeliest noise variance.")
-d.step("misfit-unknown", unknown, n * (log(2 * pi * rss / n) + 1) / 2, text="J at that variance.")
+d.step(
+    "variance-hat",
+    likeliest.argmax,
+    rss / n,
+    text="The likeliest noise variance.",
+    using=likeliest.rules,
+)
+d.step(
+    "misfit-unknown",
+    unknown,
+    n * (log(2 * pi * rss / n) + 1) / 2,
+    text="J at that variance.",
+    using=likeliest.rules,
+)
 d.kernel("misfit_unknown", [n, rss], unknown, doc="J = -max ln p for an estimated noise variance.")
 
 # The EEF compares each model with a reference, whose residual sum is rss0.
@@ -159,13 +171,15 @@ d.step(
 delta = Symbol("delta", positive=True)
 error = Symbol("epsilon", real=True)
 mean_cost = integrate(error**2 / 2, (error, -delta / 2, delta / 2)) / delta
-step = ee.maximize(log(delta) - mean_cost, delta, positive).argmax
+trade = ee.maximize(log(delta) - mean_cost, delta, positive)
+step = trade.argmax
 d.step(
     "grid-step",
     step,
     sqrt(12),
     text="A grid of step delta saves ln(delta) nats on a coordinate, and a uniform rounding error "
     "costs delta^2/24 on average. This step is the best trade.",
+    using=trade.rules,
 )
 
 m, u = Symbol("m", positive=True), Symbol("u", real=True)

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -19,7 +19,7 @@ from eefsym.selection.notation import OTHER_MARK, is_number, parse, possible_mar
 # Each separator with the decimal mark that goes with it. The first wins a tie, so that a lone
 # column keeps its commas.
 SEPARATORS = {";": ",", ",": ".", "\t": ".", "|": "."}
-HEADER_WITHIN_ROWS = 1000
+HEADER_WITHIN = 200_000  # characters
 SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|mean|average)\W*", re.IGNORECASE)
 
 
@@ -66,13 +66,23 @@ class Sheet:
         column = "" if position is None else f", column {self.names[position]!r}"
         return InputError(f"row {row}{column}: {cause}", str(self.path))
 
+    def _records(self) -> Iterator[tuple[int, list[str]]]:
+        """The rows below the header. Their quotes must be sound: a stray one swallows rows."""
+        stream, row = io.StringIO(self.text), self.header_row
+        list(islice(_reader(stream, self.separator, strict=False), row))
+        try:
+            for record in _reader(stream, self.separator, strict=True):
+                row += 1
+                yield row, record
+        except csv.Error as error:
+            raise self.error(row + 1, f"malformed quotes ({error})") from error
+
     def _cells(self, positions: Sequence[int]) -> tuple[list[int], list[list[str]]]:
         """The number of each row of data, and the cells of each column."""
         rows: list[int] = []
         cells: list[str] = []
         width = len(self.names)
-        records = _records(self.path, self.text, self.separator)
-        for row, record in islice(records, self.header_row, None):
+        for row, record in self._records():
             if not "".join(record).strip():
                 continue
             if len(record) != width:
@@ -134,50 +144,46 @@ def open_sheet(path: Path, name: str, encoding: str = "utf-8-sig") -> Sheet:
         raise InputError(f"{cause}; save it as CSV, or give --encoding (utf-16, say)", str(path))
     sheets = [sheet for mark in SEPARATORS if (sheet := _find_header(path, text, mark, name))]
     if not sheets:
-        raise InputError(f"no column is called {name!r}; {_describe(path, text)}", str(path))
+        raise InputError(f"no column is called {name!r}; {_describe(text)}", str(path))
     return max(sheets, key=lambda sheet: len(sheet.names))
 
 
 def _find_header(path: Path, text: str, separator: str, name: str) -> Sheet | None:
     """The last row to hold `name` before numbers start beneath it; a title may hold it too."""
     sheet, position = None, 0
-    for row, cells in _first_rows(path, text, separator):
-        if sheet and any(map(is_number, cells[position : position + 1])):
+    for row, cells in enumerate(_first_rows(text, separator), start=1):
+        if sheet and (tuple(cells) == sheet.names or any(map(is_number, cells[position:][:1]))):
             break
         if found := _positions(cells, name):
             sheet, position = Sheet(path, text, separator, row, tuple(cells)), found[0]
     return sheet
 
 
-def _describe(path: Path, text: str) -> str:
-    """Say what stands where the header should be: in the first of the widest rows."""
-    rows = [cells for mark in SEPARATORS for _, cells in _first_rows(path, text, mark)]
-    words = [cells for cells in rows if cells and not any(map(str.isdigit, cells[-1][:1]))]
+def _describe(text: str) -> str:
+    """Say what stands where the header should be: in the widest row that holds no number."""
+    rows = [cells for mark in SEPARATORS for cells in islice(_first_rows(text, mark), 100)]
+    width = max(map(len, rows), default=0)
+    words = [cells for cells in rows if not any(map(is_number, cells))]
     header = max(words, key=len, default=[])
-    if header and not all(map(is_number, header)):
+    if len(header) > 1 or len(header) == width == 1:
         cause = f"the header seems to be {_listed(header)}"
         return f"{cause}; give --encoding" if "\N{REPLACEMENT CHARACTER}" in cause else cause
-    return "the file has no header row" if text.strip() else "the file is empty"
+    return "the file has no header row" if width else "the file is empty"
 
 
-def _first_rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _first_rows(text: str, separator: str) -> Iterator[list[str]]:
     """The rows that may be a header, stripped, and without their trailing empty cells."""
-    with suppress(InputError):  # Quotes may well be malformed under the wrong separator.
-        for row, record in islice(_records(path, text, separator), HEADER_WITHIN_ROWS):
+    rows = _reader(io.StringIO(text[:HEADER_WITHIN]), separator, strict=False)
+    with suppress(csv.Error):  # Under the wrong separator, a cell may be too long.
+        for record in rows:
             cells = [cell.strip() for cell in record]
             while cells and not cells[-1]:
                 cells.pop()
-            yield row, cells
+            yield cells
 
 
-def _records(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    row = 0
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        for row, record in enumerate(reader, start=1):
-            yield row, record
-    except csv.Error as error:
-        raise InputError(f"row {row + 1}: malformed quotes ({error})", str(path)) from error
+def _reader(stream: Iterable[str], separator: str, strict: bool) -> Iterator[list[str]]:
+    return csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _positions(names: Sequence[str], wanted: str) -> list[int]:
