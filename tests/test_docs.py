@@ -2,6 +2,7 @@
 
 import doctest
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from markdown_it import MarkdownIt
 
 import eefsym
 from eefsym.cli import COMMANDS
+from eefsym.derivation import bundled, run
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -57,3 +59,9 @@ def test_the_reference_has_every_public_name_and_command():
 
 def test_every_public_name_loads():
     assert [name for name in eefsym.__all__ if not hasattr(eefsym, name)] == []
+
+
+def test_the_page_of_results_is_current():
+    script = runpy.run_path(ROOT / "docs" / "results.py")
+    current = script["markdown"](run(bundled()))
+    assert script["PAGE"].read_text("utf-8") == current, "run: python docs/results.py"

@@ -1,13 +1,11 @@
 """A collector for each derivation file, and a test for each of its steps."""
 
 from collections.abc import Generator, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from eefsym import tex
 from eefsym.cli.loading import load_files
 from eefsym.derivation import (
     AnyStep,
@@ -16,12 +14,12 @@ from eefsym.derivation import (
     Misprint,
     MisprintOutcome,
     Outcome,
-    Step,
     StepStatus,
     settle,
 )
 from eefsym.errors import InputError
 from eefsym.pytest_plugin.discovery import is_derivation
+from eefsym.report.hints import with_hint
 from eefsym.report.terminal import describe, describe_declarations
 
 Collectors = list[pytest.Collector]
@@ -81,11 +79,4 @@ class StepTest(pytest.Item):
         if isinstance(entry, Misprint):
             halves = (settle(half, timeout) for half in (entry.printed, entry.correction))
             return MisprintOutcome(entry, *halves)
-        outcome = settle(entry, timeout)
-        if (
-            isinstance(entry, Step)
-            and outcome.status is StepStatus.REFUTED
-            and (hint := tex.suggest(entry.claim))
-        ):
-            return replace(outcome, hints=(hint,))
-        return outcome
+        return with_hint(settle(entry, timeout))

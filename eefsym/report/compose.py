@@ -105,7 +105,11 @@ class _Composer:
         parts += self._conditions(printer, outcomes)
         worst = min(outcomes, key=lambda outcome: outcome.exit_status or 4)
         block = _block(entry, self._shown(worst), parts)
-        return replace(block, is_fault=bool(worst.exit_status))
+        return (
+            replace(block, place=short_place(worst.step), is_fault=True)
+            if worst.exit_status
+            else block
+        )
 
     def _misprint(self, misprint: Misprint) -> Block:
         printed, correction = (

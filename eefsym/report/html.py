@@ -32,4 +32,4 @@ def to_html(page: Page, whole: bool = True) -> str:
 
 def _image(plot: Plot) -> str | None:
     svg = plots.draw(plot, "svg")
-    return svg and "data:image/svg+xml;base64," + b64encode(svg).decode()
+    return "data:image/svg+xml;base64," + b64encode(svg).decode() if svg else None

@@ -1,10 +1,17 @@
 """The printer's LaTeX as MathML, which browsers typeset with no script and no download."""
 
+import re
+import unicodedata
+from contextlib import suppress
 from functools import lru_cache
 from html import unescape
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
+
+# The ASCII marks sit too low to be read as accents.
+_ACCENTS = {"^": "\N{MODIFIER LETTER CIRCUMFLEX ACCENT}", "~": "\N{SMALL TILDE}"}
+_ALPHABETS = ("bold", "bold-italic", "double-struck", "monospace", "sans-serif", "script")
 
 
 @lru_cache(maxsize=4096)
@@ -14,14 +21,46 @@ def mathml(formula: str) -> str:
     >>> mathml("a < b")
     '<math displaystyle="true"><mrow><mi>a</mi><mo>&lt;</mo><mi>b</mi></mrow></math>'
     """
-    math = convert_to_element(formula)
+    # The library would set a single upright letter in italics.
+    math = convert_to_element(re.sub(r"\\mathrm(?=\{\w\})", r"\\text", formula))
     math.attrib = {"displaystyle": "true"}
+    for element in math.iter():
+        # It also leaves character references in its text, and its own serialiser would turn
+        # an escaped < back into markup.
+        element.text = element.text and unescape(element.text)
     for element in math.iter():
         _adapt(element)
     return tostring(math, encoding="unicode", method="html")
 
 
 def _adapt(element: Element) -> None:
-    # The library leaves character references in its text. Its own serialiser would turn
-    # every escaped < back into markup.
-    element.text = element.text and unescape(element.text)
+    """Browsers implement MathML Core, which has fewer attributes than the library writes."""
+    text = element.text or ""
+    if (alphabet := element.get("mathvariant")) in _ALPHABETS:
+        element.text = "".join(_styled(letter, str(alphabet)) for letter in text)
+        del element.attrib["mathvariant"]
+    elif element.tag == "mo" and text.isalpha() and text.isascii() and text != "lim":
+        element.attrib = {"lspace": "0.17em", "rspace": "0"}
+    elif element.tag == "mi" and len(text) > 1:
+        element.tag, element.attrib = "mo", {"lspace": "0.17em", "rspace": "0"}
+    elif element.tag == "mo" and text == "|":
+        element.attrib |= {"lspace": "0", "rspace": "0"}
+    elif element.tag == "mover" and element[1].text in _ACCENTS:
+        element.set("accent", "true")
+        element[1].text = _ACCENTS[element[1].text]
+    elif element.tag == "mrow" and not _is_tall(element):
+        for bracket in element.findall("mo[@form]"):
+            bracket.set("stretchy", "false")
+
+
+def _styled(letter: str, alphabet: str) -> str:
+    """The character for a letter in a mathematical alphabet, if Unicode has one."""
+    name = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(letter, ""))
+    style = alphabet.upper().replace("BOLD-", "BOLD ")
+    with suppress(KeyError):
+        return unicodedata.lookup(f"MATHEMATICAL {style} {name}")
+    return letter
+
+
+def _is_tall(element: Element) -> bool:
+    return any(inner.tag in ("mfrac", "mtable", "munder", "munderover") for inner in element.iter())

@@ -28,6 +28,12 @@ class _PlainPrinter(StrPrinter):
     def _print_ImaginaryUnit(self, _: sp.Basic) -> str:
         return "i"  # I is the identity.
 
+    def _print_Trace(self, trace: sp.Trace) -> str:
+        return f"tr({self._print(trace.arg)})"
+
+    def _print_Determinant(self, determinant: sp.Determinant) -> str:
+        return f"det({self._print(determinant.arg)})"
+
     def _print_OneMatrix(self, ones: sp.OneMatrix) -> str:
         return f"ones({self.stringify(ones.shape, ', ')})"
 

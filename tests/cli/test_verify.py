@@ -32,7 +32,7 @@ def test_a_refuted_step_shows_its_sides_a_counterexample_and_a_hint(eefsym, tmp_
     assert (status, head) == (1, "model.py:7: refuted: swap")
     assert (fields["left"], fields["right"]) == ("B.T*A.T", "A.T*B.T")
     assert "n = 2" in fields["counterexample"]
-    assert "order" in fields["hint"]
+    assert "swapped" in fields["hint"]
 
 
 def test_the_json_counterexample_breaks_the_misprint(eefsym, tmp_path):
