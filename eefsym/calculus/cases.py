@@ -59,11 +59,15 @@ class Case:
         """Whether `expr operator 0` is proved."""
         return self.proves(sp.Rel(expr, 0, operator, evaluate=False), on)
 
+    def known_sign(self, expr: sp.Basic, first: int = 1, on: Facts = ()) -> int:
+        """1 if expr >= 0 is proved, -1 if expr <= 0 is, and otherwise 0."""
+        signs = (s for s in (first, -first) if self.compares(expr, ">=" if s > 0 else "<=", on))
+        return next(signs, 0)
+
     def sign(self, expr: sp.Basic, tie: int = -1) -> int:
         """1 if expr >= 0 and -1 if expr <= 0. Otherwise split, with zero on the side of `tie`."""
-        for sign in (tie, -tie):
-            if self.compares(expr, ">=" if sign > 0 else "<="):
-                return sign
+        if sign := self.known_sign(expr, tie):
+            return sign
         raise Split(comparison(expr, ">=" if tie > 0 else "<="))
 
     def strict_sign(self, expr: sp.Basic) -> int:

@@ -44,19 +44,25 @@ def limit(
     """
     node = _read_limit(expr, variable, point, direction)
     stated = make_claim(node, 0, given)
+    if variable in stated.sizes:  # only a closed form says what a matrix does as its size grows
+        short = proof.simplify(node.args[0], stated.given, timeout)
+        node = sp.Limit(short, *node.args[1:])
+        stated = make_claim(node, 0, stated.given)
     claim = expand_derivatives(stated)[0] if stated.holds(sp.Derivative) else stated
     budget = Budget(timeout)
     search = LimitSearch(lambda fact: find_proof(fact, _LEVEL, budget), budget)
     with suppress(OutOfTime):
         for values in _candidates(claim, search):
-            short = [_shortened(value, stated, budget) for value in values]
-            if proof.check(node, short[0], stated.given, max(budget.remaining, 1)):
-                return short[0]
-            if short[0] != short[-1]:
+            sides = [_shortened(value, stated, budget) for value in values]
+            if proof.check(node, sides[0], stated.given, max(budget.remaining, 1)):
+                return sides[0]
+            if sides[0] != sides[-1]:
                 raise UndefinedError(
-                    f"the limit is {short[0]} from above and {short[1]} from below"
+                    f"the limit is {sides[0]} from above and {sides[1]} from below"
                 )
     obstacle = f": {search.obstacle}" if search.obstacle else ""
+    step = str(variable) if point in (0, sp.oo) else f"|{variable} - {point}|"
+    obstacle = obstacle.replace(approaches(claim, claim.lhs)[0].symbol.name, step)
     raise UnsupportedError(
         f"cannot find the limit as {variable} tends to {point}{obstacle}; more in `given` may help"
     )

@@ -101,6 +101,10 @@ def _as_scalar_formula(
     if any(node.has(variable) for node in function.atoms(sp.Trace, sp.Determinant)):
         closed = tuple(map(_closed, inside(variable, piece)))
         short = proof.simplify(function, (*case.facts, *closed), case.timeout)
+        traces = [node for node in short.atoms(sp.Trace) if node.has(variable)]
+        short = build.substitute(
+            short, {node: sp.Trace(node.arg.expand()).doit() for node in traces}
+        )
         feasible = [end.value for end in (piece.start, piece.end) if end.is_feasible]
         for need in requirements(short):
             case.require(need, inside(variable, piece))

@@ -103,24 +103,24 @@ class Chart:
         if not factor.has(self.variable):
             return [replace(piece, sign=self.case.sign(factor))]
         coefficients = self._coefficients(factor)
-        if len(coefficients) != 2:
-            for sign, operator in ((1, ">="), (-1, "<=")):
-                if self.case.compares(factor, operator, inside(self.variable, piece)):
-                    return [replace(piece, sign=sign)]
-        if len(coefficients) in (2, 3):
-            signs = self._end_signs(factor, piece)
-            # An affine function changes sign at most once; so does a quadratic that ends opposite.
-            if len(coefficients) == 2 or self._are_opposite(factor, piece, signs):
-                return self._crossing(factor, piece)
+        if len(coefficients) == 2:
+            return self._crossing(factor, piece, self.case.known_sign(coefficients[0]))
+        if sign := self.case.known_sign(factor, on=inside(self.variable, piece)):
+            return [replace(piece, sign=sign)]
+        if len(coefficients) == 3 and self._ends_opposite(factor, piece):
+            return self._crossing(factor, piece, 0)
         monotone = merged(self.slopes(factor, piece))
-        return [part for stretch in monotone for part in self._crossing(factor, stretch)]
+        return [
+            part for stretch in monotone for part in self._crossing(factor, stretch, stretch.sign)
+        ]
 
-    def _crossing(self, function: sp.Basic, piece: Piece) -> list[Piece]:
-        """The signs of a function that changes sign at most once."""
-        first, last = self._end_signs(function, piece)
+    def _crossing(self, function: sp.Basic, piece: Piece, trend: int) -> list[Piece]:
+        """The signs of a function that changes sign at most once. `trend` only settles ties."""
+        start, end = self._end_values(function, piece)
+        first = self.case.sign(start, tie=trend or self.case.known_sign(end) or -1)
+        last = self.case.sign(end, tie=first)
         if first == last:
             return [replace(piece, sign=first)]
-        start, end = self._end_values(function, piece)
         ends = (piece.start, start, last), (piece.end, end, first)
         has_formula = len(self._coefficients(function)) in (2, 3)
         for point, value, other in ends:
@@ -177,13 +177,9 @@ class Chart:
             return
         yield from (unmask(root, originals) for root in roots if not root.has(sp.I))
 
-    def _end_signs(self, function: sp.Basic, piece: Piece) -> tuple[int, int]:
+    def _ends_opposite(self, function: sp.Basic, piece: Piece) -> bool:
         start, end = self._end_values(function, piece)
-        return self.case.sign(start, tie=-1), self.case.sign(end, tie=1)
-
-    def _are_opposite(self, function: sp.Basic, piece: Piece, signs: tuple[int, int]) -> bool:
-        values = self._end_values(function, piece)
-        return signs[0] != signs[1] and all(self.case.compares(value, "!=") for value in values)
+        return self.case.compares(build.mul(start, end), "<")
 
     def _end_values(self, function: sp.Basic, piece: Piece) -> tuple[sp.Basic, sp.Basic]:
         """Numbers with the signs that the function has, or tends to, at the two ends."""
@@ -210,7 +206,7 @@ class Chart:
         return [unmask(c, originals) for c in sp.Poly(masked, self.variable).all_coeffs()]
 
     def _factored(self, function: sp.Basic) -> sp.Basic:
-        return _tidied(lambda masked: sp.factor(sp.together(masked.doit())), function)
+        return _tidied(lambda masked: sp.factor(sp.together(sp.powsimp(masked.doit()))), function)
 
 
 def merged(pieces: list[Piece]) -> list[Piece]:

@@ -39,7 +39,9 @@ class TooShort(Stuck):
 class Expansion:
     """`holds` says whether a claim is granted. `defined` are nodes known to have a value.
 
-    `singular` collects the inverses and determinants whose leading matrix was not invertible.
+    The symbol is t or 1/t. With a `rate` that is replaced by -log(t) / rate, so that exponentials
+    become powers of t. For the search, `singular` collects the inverses and determinants whose
+    leading matrix was not invertible, and `rates` the rates of the exponentials.
     """
 
     symbol: sp.Symbol
@@ -48,7 +50,9 @@ class Expansion:
     context: Claim
     holds: Callable[[Claim], bool]
     defined: frozenset[sp.Basic]
+    rate: sp.Basic = sp.S.Zero
     singular: dict[sp.Basic, Series] = field(default_factory=dict)
+    rates: list[sp.Basic] = field(default_factory=list)
 
     @cached_property
     def log(self) -> sp.Symbol:
@@ -57,7 +61,13 @@ class Expansion:
 
     @cached_property
     def _known(self) -> dict[sp.Basic, Series]:
-        return {self.symbol: constant(sp.S.One).times_power(-1 if self.to_infinity else 1)}
+        direction = 1 if self.to_infinity else -1
+        if self.rate == 0:
+            return {self.symbol: constant(sp.S.One).times_power(-direction)}
+        self._constant(self.rate)
+        if self.rate.has(self.symbol, self.log) or not self._is(self.rate, ">"):
+            raise Stuck(f"the rate {self.rate} may not be a positive constant")
+        return {self.symbol: constant((self.log / self.rate) ** direction)}
 
     def limit(self, expr: sp.Basic) -> sp.Basic:
         """The limit of the expression, which for a scalar may be infinite."""
@@ -113,6 +123,10 @@ class Expansion:
                 return self._logarithm(node.args[0])
             case sp.exp():
                 return self._exponential(self.of(node.exp))
+            case sp.sinh() | sp.cosh() | sp.tanh() if (
+                self.of(node.args[0]).valuation < 0 or self.rate != 0
+            ):
+                return self.of(node.rewrite(sp.exp, deep=False))
             case _ if isinstance(node, _ENTIRE + _ANALYTIC_AT_ZERO):
                 return self._taylor(node.func, self.of(node.args[0]))
             case sp.Abs():
@@ -141,11 +155,15 @@ class Expansion:
         return Series((), sp.S.One)
 
     def _grid(self, parts: list[sp.Basic], width: int, layout: type) -> Series:
-        def placed(index: int, value: sp.Basic) -> sp.Basic:
-            cells = [value if i == index else zero_like(part) for i, part in enumerate(parts)]
-            return layout([cells[i : i + width] for i in range(0, len(cells), width)])
+        cells = [self._unshifted(self.of(part)) for part in parts]
 
-        return self._sum([self.of(part).map(partial(placed, i)) for i, part in enumerate(parts)])
+        def at(exponent: sp.Rational) -> sp.Basic:
+            pairs = zip(cells, parts, strict=True)
+            values = [dict(cell.terms).get(exponent, zero_like(part)) for cell, part in pairs]
+            return layout([values[i : i + width] for i in range(0, len(values), width)])
+
+        exponents = {exponent for cell in cells for exponent, _ in cell.terms}
+        return collect([(k, at(k)) for k in exponents], min(cell.order for cell in cells))
 
     def _power(self, node: sp.Basic) -> Series:
         base, exponent = node.base, node.exp
@@ -158,7 +176,7 @@ class Expansion:
             return self._exponential(times(self.of(exponent), self._logarithm(base)))
         self._constant(exponent)
         scale, lead, small = self._factored(base, "!=" if exponent.is_integer else ">")
-        if scale != 0 and not exponent.is_real:
+        if scale != 0 and not self._is_real(exponent):
             raise Stuck(f"the exponent {exponent} may not be real")
         binomial = power_series(
             lambda k: sp.Mul(*[exponent - j for j in range(k)]) / sp.factorial(k),
@@ -206,8 +224,19 @@ class Expansion:
 
     def _exponential(self, series: Series) -> Series:
         series = self._without_zeros(self._unshifted(series), below=sp.S.Zero)
-        if series.terms and series.valuation < 0 and self._eventually(-series.terms[0][1], ">"):
+        exponent, lead = series.terms[0] if series.terms else (sp.oo, sp.S.Zero)
+        if exponent == -1:
+            self.rates.extend([lead, -lead])
+        if exponent < 0 and self._eventually(-lead, ">"):
             return Series((), sp.Integer(self.depth))  # exp(-1/t) is below every power of t
+        if exponent == 0 and lead.has(self.log):
+            slope = differentiate(lead, self.log)
+            rest = build.substitute(lead, {self.log: sp.S.Zero})
+            is_affine = not slope.has(self.log) and self._is(lead - rest - slope * self.log, "==")
+            if not (is_affine and self._is_real(slope)):
+                raise Stuck(f"there is no series for exp({lead})")
+            bounded = total([self._constant(rest), series.tail])
+            return self._taylor(sp.exp, bounded).times_power(-slope)
         return self._taylor(sp.exp, series)
 
     def _taylor(self, function: type, series: Series) -> Series:
@@ -318,6 +347,9 @@ class Expansion:
         if isinstance(value, sp.Identity):
             return relation == "invertible"
         return self.holds(self.context.about(value, sp.S.Zero, relation))
+
+    def _is_real(self, value: sp.Basic) -> bool:
+        return bool(value.is_real or self._is(value, ">=") or self._is(-value, ">="))
 
     def _slower(self, coefficient: sp.Basic) -> "Expansion":
         """The expansion of a coefficient, which is defined, in log t."""

@@ -39,12 +39,14 @@ class Approach:
     context: Claim
     defined: frozenset[sp.Basic]
 
-    def expansion(self, depth: int, holds: Callable[[Claim], bool]) -> Expansion:
-        return Expansion(self.symbol, self.to_infinity, depth, self.context, holds, self.defined)
+    def expansion(self, depth: int, rate: sp.Basic, holds: Callable[[Claim], bool]) -> Expansion:
+        return Expansion(
+            self.symbol, self.to_infinity, depth, self.context, holds, self.defined, rate
+        )
 
 
 def limit_rule(claim: Claim, hints: tuple[Any, ...]) -> list[Claim]:
-    """The hints hold, for each side of the first limit, (rewritings, depth, answers).
+    """The hints hold, for each side of the first limit, (rewritings, rate, depth, answers).
 
     Each answer says whether the next fact that the expansion asks for is granted, as a premise.
     """
@@ -118,6 +120,7 @@ def conclusions(
 def _value(
     side: Approach,
     rewritings: tuple[tuple[sp.Basic, sp.Basic], ...],
+    rate: sp.Basic,
     depth: int,
     answers: tuple[int, ...],
     premises: list[Claim],
@@ -126,12 +129,13 @@ def _value(
         raise Rejected(f"the depth of a series must be 1 to {MAX_DEPTH}")
     known = side.context.about(side.body, side.body)
     for part, replacement in rewritings:
-        identity = side.context.about(part, replacement)
         if not same_shape(shape_of(part), shape_of(replacement)):
             raise Rejected(f"{replacement} does not have the shape of {part}")
-        if not (_symbols(identity) <= _symbols(known) and identity.sizes <= known.sizes):
-            raise Rejected(f"{replacement} brings in a new symbol")
-        premises.append(identity)
+        premises.append(side.context.about(part, replacement))
+    for new in (rate, *[replacement for _, replacement in rewritings]):
+        used = side.context.about(new, new)
+        if not (_symbols(used) <= _symbols(known) and used.sizes <= known.sizes):
+            raise Rejected(f"{new} brings in a new symbol")
     pending = iter(answers)
 
     def holds(fact: Claim) -> bool:
@@ -139,7 +143,7 @@ def _value(
         premises.extend([fact] * granted)
         return granted
 
-    return side.expansion(depth, holds).limit(rewritten(side.body, dict(rewritings)))
+    return side.expansion(depth, rate, holds).limit(rewritten(side.body, dict(rewritings)))
 
 
 def _symbols(claim: Claim) -> set[sp.Basic]:

@@ -48,10 +48,10 @@ class LimitSearch:
     def value(self, side: Approach) -> tuple[sp.Basic, tuple[Any, ...]] | None:
         """The limit on one side, and the hint with which the rule finds it."""
         inner = self._inner_limits(side)
-        return None if inner is None else self._search(side, inner, MAX_REWRITINGS)
+        return None if inner is None else self._search(side, inner, sp.S.Zero, MAX_REWRITINGS)
 
     def _search(
-        self, side: Approach, rewritings: Rewritings, spare: int
+        self, side: Approach, rewritings: Rewritings, rate: sp.Basic, spare: int
     ) -> tuple[sp.Basic, tuple[Any, ...]] | None:
         body = rewritten(side.body, rewritings)
         answers: list[int] = []
@@ -62,16 +62,20 @@ class LimitSearch:
 
         for depth in range(1, MAX_DEPTH + 1):
             answers.clear()
-            expansion = side.expansion(depth, recorded)
+            expansion = side.expansion(depth, rate, recorded)
             try:
-                return expansion.limit(body), (tuple(rewritings.items()), depth, tuple(answers))
+                value = expansion.limit(body)
+                return value, (tuple(rewritings.items()), rate, depth, tuple(answers))
             except Stuck as stuck:
                 self.obstacle = self.obstacle or ("" if type(stuck) is TooShort else str(stuck))
                 if expansion.singular or not isinstance(stuck, TooShort):
                     break
+        for other in dict.fromkeys(expansion.rates) if rate == 0 else ():
+            if found := self._search(side, rewritings, other, spare):
+                return found
         for node, form in regular_forms(expansion) if spare else ():
             longer = _composed(side.body, rewritings, node, form)
-            if (found := self._search(side, longer, spare - 1)) and all(
+            if (found := self._search(side, longer, rate, spare - 1)) and all(
                 self.holds(side.context.about(*pair)) for pair in longer.items()
             ):
                 return found

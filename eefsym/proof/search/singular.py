@@ -38,7 +38,8 @@ def _through_low_rank(node: sp.Basic, series: Series, expansion: Expansion) -> I
         for left, middle, right in _factorings(chain):
             core = build.add(_inverse(weight, [middle]), product(right, inverse, left))
             if isinstance(node, sp.Determinant):
-                yield product(build.det(rest), build.det(product(weight, middle)), build.det(core))
+                matrices = [rest, product(weight, middle), core]
+                yield product(*[build.det(M) for M in matrices if not isinstance(M, sp.Identity)])
             else:
                 update = product(inverse, left, build.inv(core), right, inverse)
                 yield product(*[build.sub(inverse, update)] * int(-node.exp))
