@@ -22,6 +22,7 @@ from eefsym.proof.instances.witness import Witness
 
 _HIGH_PRECISION = 16_384
 _TYPICAL_NODES = 200
+_STEEP = (sp.Derivative, sp.Limit, sp.KroneckerProduct)  # their cost climbs steeply with size
 _STYLES = (*Style, Style.MIXED, Style.SPARSE, Style.MIXED, Style.LOW_RANK)
 
 
@@ -83,30 +84,29 @@ def _attempts(
     """Mostly small and peculiar instances, with now and then a large generic one."""
     problem, random = sampler.problem, sampler.draws.random
     generic = generic_sizes(problem, random)
-    for attempt in range(
-        max(effort.value * _TYPICAL_NODES // max(len(problem.nodes), _TYPICAL_NODES), 4)
-    ):
-        targets = []
-        if problem.targets and attempt % 2:
-            targets = random.choices(problem.targets, k=random.choice((1, 1, 2)))
+    is_steep = problem.claim.holds(*_STEEP)
+    count = effort.value * _TYPICAL_NODES // max(len(problem.nodes), _TYPICAL_NODES)
+    for attempt in range(max(count, 4)):
         if attempt % 10 == 0:
             is_fine = effort is Effort.THOROUGH and attempt % 50 == 0
-            yield (
-                next(generic),
-                Style.GENERIC,
-                [],
-                _HIGH_PRECISION if is_fine else DEFAULT_PRECISION,
-            )
-        elif attempt % 20 == 12:
-            size = 5 + attempt // 20 % 5
+            precision = _HIGH_PRECISION if is_fine else DEFAULT_PRECISION
+            yield next(generic), Style.GENERIC, [], precision
+        elif attempt % 20 == 12 and (not is_steep or attempt % 400 == 52):
+            size = 5 if is_steep else 5 + attempt // 20 % 5
             large = {s: size - random.choice((0, 0, 1, 3)) for s in problem.sizes}
             style = Style.GENERIC if attempt < 200 else random.choice(_STYLES)
             yield large, style, [], DEFAULT_PRECISION
         else:
-            sizes = any_sizes(problem, random, random.choice((2, 3, 3, 4, 5)))
+            sizes = any_sizes(
+                problem, random, random.choice((2, 3) if is_steep else (2, 3, 3, 4, 5))
+            )
             if sampler.usable_sizes and random.random() < sampler.miss_rate:
-                sizes = random.choice(sampler.usable_sizes)
-            yield sizes, _STYLES[attempt % len(_STYLES)], targets, DEFAULT_PRECISION
+                sizes = min(
+                    random.choices(sampler.usable_sizes, k=2), key=lambda s: sum(s.values())
+                )
+            aims = random.choice((0, 0, 0, 1, 1, 2)) if problem.targets else 0
+            targets = [random.choice(problem.targets) for _ in range(aims)]
+            yield sizes, random.choice(_STYLES), targets, DEFAULT_PRECISION
 
 
 def _reported(claim: Claim, outcome: Outcome, agreed: int) -> Search:

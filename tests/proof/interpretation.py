@@ -1,0 +1,105 @@
+"""What the prover's polynomials mean: their values at an exact instance."""
+
+from functools import cache, reduce
+from math import prod
+
+import sympy as sp
+
+from eefsym.algebra import scalars
+from eefsym.algebra.atoms import CONJUGATE, TRANSPOSE
+from eefsym.algebra.facts import Kind
+from eefsym.proof.instances.exact import conditions, elementary, matrices, numbers
+from eefsym.proof.instances.exact.numbers import ONE, ZERO
+
+
+class Interpretation:
+    """Gives each atom the value that its documentation promises, from an evaluator's point."""
+
+    def __init__(self, atoms, at):
+        self.atoms, self.at = atoms, at
+        self.letter, self.variable = cache(self._letter), cache(self._variable)
+
+    def matrix(self, poly):
+        zero = matrices.tabulate(*self.at.shape(poly.rows, poly.cols), lambda i, j: ZERO)
+        unit = matrices.identity(zero.nrows())
+        terms = (
+            reduce(matrices.multiply, [unit, *map(self.letter, word), self.scalar(coefficient)])
+            for word, coefficient in poly.terms.items()
+        )
+        return reduce(matrices.add, terms, zero)
+
+    def scalar(self, value):
+        top, bottom = (
+            sum(
+                prod((elementary.integer_power(self.variable(i), k) for i, k in powers), start=c)
+                for powers, c in scalars.terms(part)
+            )
+            + ZERO
+            for part in (scalars.numerator(value), scalars.denominator(value))
+        )
+        return top * numbers.reciprocal(bottom)
+
+    def holds(self, fact):
+        value = self.matrix(fact.poly)
+        match fact.kind:
+            case Kind.ZERO:
+                return not any(map(numbers.evidently_nonzero, value.entries()))
+            case Kind.NONNEGATIVE:
+                sums = matrices.minor_sums(value)
+                return conditions.satisfies(value, sp.Q.hermitian) and all(
+                    numbers.sign(total) >= 0 for total in sums
+                )
+            case Kind.POSITIVE:
+                return conditions.satisfies(value, sp.Q.positive_definite)
+            case Kind.INVERTIBLE | Kind.FULL_RANK:
+                return conditions.satisfies(value, sp.Q.fullrank)
+
+    def _letter(self, char):
+        kind, args, rows, cols = self.atoms.letters[char]
+        size = self.at.integer
+        match kind:
+            case "matrix":
+                return self.at(args[0])
+            case "inverse":
+                return matrices.inverse(self.matrix(args[0]))
+            case "name":
+                return self.matrix(args[0])
+            case "ones":
+                return matrices.tabulate(size(rows), 1, lambda i, j: ONE)
+            case "injection":
+                start = sum(map(size, args[0][: args[1]]))
+                shape = size(rows), size(cols)
+                return matrices.tabulate(*shape, lambda i, j: ONE if i == start + j else ZERO)
+            case "lifted":
+                left, right = (matrices.identity(size(side)) for side in args[::2])
+                return reduce(matrices.kronecker, [left, self.letter(args[1]), right])
+            case "image":
+                value = self.letter(args[0])
+                value = matrices.transpose(value) if args[1] & TRANSPOSE else value
+                return matrices.conjugate(value) if args[1] & CONJUGATE else value
+        raise NotImplementedError(kind)
+
+    def _variable(self, index):
+        kind, args, *_ = self.atoms.variables[index]
+        match kind:
+            case "symbol":
+                return self.at.scalar(args[0])
+            case "cycle":
+                return matrices.trace(self.matrix(self.atoms.word(args[0])))
+            case "det":
+                return matrices.determinant(self.matrix(args[0]))
+            case "conjugate_of":
+                return numbers.conjugate(self.variable(args[0]))
+        first, *rest = map(self.scalar, args)
+        match kind:
+            case "log":
+                return elementary.log(elementary.modulus(first))
+            case "abs":
+                return elementary.modulus(first)
+            case "exp":
+                return elementary.exp(first)
+            case "power":
+                return elementary.integer_power(first, numbers.to_integer(rest[0]))
+            case "root":
+                return elementary.real_power(elementary.modulus(first), rest[0])
+        raise NotImplementedError(kind)

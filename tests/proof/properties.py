@@ -1,0 +1,128 @@
+"""Properties of the prover. Each tries one random case, and says what became of it.
+
+A property that fails raises `AssertionError`. `test_properties.py` runs a few hundred cases, and
+`tests/benchmarks/soak.py` as many as one likes.
+"""
+
+from contextlib import suppress
+
+import sympy as sp
+
+from eefsym.algebra.atoms import OutOfVariables
+from eefsym.algebra.claim import make_claim
+from eefsym.algebra.derivatives import expand_derivatives
+from eefsym.algebra.problem import lower_claim
+from eefsym.algebra.scalars import TooLarge
+from eefsym.errors import UndefinedError, UnsupportedError
+from eefsym.proof import Status, decide
+from eefsym.proof.budget import Budget, OutOfTime
+from eefsym.proof.deciding import is_provable
+from eefsym.proof.instances import find_counterexample
+from eefsym.proof.instances.exact import matrices, numbers
+from eefsym.proof.instances.exact.numbers import Unsettled
+from eefsym.proof.instances.sampling.draws import Style
+from eefsym.proof.instances.sampling.sampler import Sampler
+from eefsym.proof.instances.sampling.sizes import any_sizes
+from tests.proof import random_claims
+from tests.proof.interpretation import Interpretation
+from tests.proof.random_claims import Expressions, rewritten, slipped
+
+NO_INSTANCE = "no instance"
+
+
+def lowering_keeps_values(random):
+    """The polynomial equals the expression, and each fact that lowering notes is true."""
+    source = Expressions(random)
+    expr = source.any(random.choice((2, 3, 4)))
+    claim = _claim(expr, 0, source.givens(expr))
+    outcomes = _instances(claim, random, 3)
+    if not outcomes:
+        return NO_INSTANCE
+    try:
+        problem = lower_claim(claim, 96, random.random() < 0.3, Budget(10).tick)
+    except (TooLarge, OutOfVariables):
+        return "too large"
+    for outcome in outcomes:
+        meaning = Interpretation(problem.atoms, outcome.values)
+        with suppress(Unsettled):
+            gap = matrices.subtract(meaning.matrix(problem.goal.poly), outcome.values.matrix(expr))
+            assert not any(map(numbers.evidently_nonzero, gap.entries())), claim
+            assert all(map(meaning.holds, problem.facts)), claim
+    return "kept"
+
+
+def derivatives_keep_values(random):
+    """The rules of differentiation agree with derivatives taken from their definition."""
+    source = Expressions(random)
+    body = source.scalar(random.choice((2, 3)))
+    variables = [v for v in body.free_symbols if v not in (random_claims.n, random_claims.p)]
+    variable = random.choice(sorted(variables, key=str) or [random_claims.a])
+    derivative = sp.Derivative(body, variable)
+    try:
+        formula, *side_conditions = expand_derivatives(make_claim(derivative, 0))
+        outcomes = _instances(make_claim(derivative, formula.lhs), random, 2)
+    except (UnsupportedError, UndefinedError):
+        return "unsupported"
+    if not outcomes:
+        return NO_INSTANCE
+    assert all(outcome.finding.value == "holds" for outcome in outcomes), derivative
+    return "kept, with side conditions" if side_conditions else "kept"
+
+
+def rewritten_expressions_are_proved(random, timeout=2):
+    source = Expressions(random)
+    expr = source.any(random.choice((2, 3)))
+    claim = _claim(expr, rewritten(expr, random, random.choice((1, 2, 3))), source.givens(expr))
+    if not _instances(claim, random, 1):
+        return NO_INSTANCE
+    verdict = decide(claim, timeout)
+    assert verdict.status is not Status.REFUTED, (claim, verdict.counterexample)
+    return "proved" if verdict else f"undecided: {claim}"
+
+
+def nothing_proved_has_a_counterexample(random, timeout=0.25):
+    """The proof search is called directly, since `check` would refute most slips before it ran."""
+    source = Expressions(random)
+    expr = source.any(random.choice((1, 2, 3)))
+    given = source.givens(expr)
+    other = slipped(rewritten(expr, random, random.choice((0, 1, 2))), random)
+    if not expr.is_Matrix and random.random() < 0.3:
+        other = random.choice((other, 0, 0))
+        claim = _claim(expr, other, given, random.choice((">=", ">", "!=")))
+    else:
+        claim = _claim(expr, other, given)
+    if not _instances(claim, random, 1):
+        return NO_INSTANCE
+    if not is_provable(claim, Budget(timeout), levels=random.choice([(1,)] * 6 + [(2,), (3,)])):
+        return "not proved"
+    found = find_counterexample(claim, Budget(10))
+    assert found.counterexample is None, (claim, found.counterexample)
+    return "proved"
+
+
+def _claim(lhs, rhs, given, relation="=="):
+    """None if SymPy has already met a division by zero."""
+    with suppress(UndefinedError):
+        return make_claim(lhs, rhs, given, relation)
+
+
+def _instances(claim, random, wanted):
+    """Up to `wanted` points at which the givens hold and both sides are defined."""
+    found = []
+    with suppress(OutOfTime):
+        sampler = claim and Sampler(claim, Budget(10), seed=random.randrange(1000))
+        for _ in range(4 * wanted + 4 if claim else 0):
+            own = sampler.draws.random
+            outcome = sampler.sample(any_sizes(sampler.problem, own, 3), own.choice(list(Style)))
+            found += [outcome] * outcome.is_valid
+            if len(found) == wanted:
+                break
+    return found
+
+
+PROPERTIES = (
+    lowering_keeps_values,
+    derivatives_keep_values,
+    rewritten_expressions_are_proved,
+    nothing_proved_has_a_counterexample,
+)
