@@ -20,7 +20,6 @@ from eefsym.derivation import (
     Outcome,
     Plot,
     Step,
-    StepStatus,
     Unread,
     Verification,
 )
@@ -47,7 +46,8 @@ class _Composer:
     def section(self) -> Section:
         document = self.verification.document
         parts = tuple(part for entry in document.entries if (part := self._part(entry)))
-        symbols = formulas.declarations(s for s in self._symbols if s not in self._namesakes)
+        introduced = self._namesakes | {name for name, _ in self._definitions}
+        symbols = formulas.declarations(s for s in self._symbols if s not in introduced)
         summary = summarize([self.verification])
         return Section(document.title, document.file.name, summary, symbols, parts)
 
@@ -75,9 +75,10 @@ class _Composer:
                 return entry
             case Note():
                 return _block(entry)
+            case Definition() if not entry.id:
+                return replace(_block(entry, "", _statement(entry)), label="Let")
             case Definition() | Cited():
-                status = StepStatus.CITED if isinstance(entry, Cited) else StepStatus.DEFINITION
-                return _block(entry, status if entry.id else "", _statement(entry))
+                return _block(entry, self.verification[entry].status, _statement(entry))
             case Kernel():
                 return replace(_block(entry, "", _kernel(entry)), label="Kernel", text=entry.doc)
             case Step() | Unread():

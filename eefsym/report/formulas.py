@@ -80,7 +80,7 @@ def declarations(symbols: Iterable[sp.Basic]) -> tuple[str, ...]:
 
 def _kind(symbol: sp.Basic) -> str:
     if symbol.is_Matrix:
-        return ": " + Printer(symbol.shape).size(symbol.shape)
+        return r"\text{ of size } " + Printer(symbol.shape).size(symbol.shape)
     facts = symbol.assumptions0
     return next((text for needs, text in _RANGES if all(map(facts.get, needs))), "")
 

@@ -58,8 +58,7 @@ def _part(part: Part, figures: Mapping[Plot, str]) -> Iterator[str]:
             yield rf"\subsection*{{{escape(part.text)}}}"
         case Block():
             side = f"{escape(part.place)} {_status(part.status)}" if part.status else ""
-            label = part.label or ("" if part.status else part.place * (not part.text))
-            yield rf"\entry{{{escape(label)}}}{{{escape(part.text)}}}{{{side}}}"
+            yield rf"\entry{{{escape(part.label)}}}{{{escape(part.text)}}}{{{side}}}"
             for item in part.parts:
                 yield from _display(item) if isinstance(item, Display) else _remark(item)
         case Plot():

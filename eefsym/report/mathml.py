@@ -9,8 +9,8 @@ from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 
-# The ASCII marks sit too low to be read as accents.
-_ACCENTS = {"^": "\N{MODIFIER LETTER CIRCUMFLEX ACCENT}", "~": "\N{SMALL TILDE}"}
+# The ASCII marks sit too low to be read as accents. These are for a letter, and for a word.
+_ACCENTS = {"^": "\u02c6\u0302", "~": "\u02dc\u0303"}
 _ALPHABETS = ("bold", "bold-italic", "double-struck", "monospace", "sans-serif", "script")
 
 
@@ -39,15 +39,14 @@ def _adapt(element: Element) -> None:
     if (alphabet := element.get("mathvariant")) in _ALPHABETS:
         element.text = "".join(_styled(letter, str(alphabet)) for letter in text)
         del element.attrib["mathvariant"]
-    elif element.tag == "mo" and text.isalpha() and text.isascii() and text != "lim":
-        element.attrib = {"lspace": "0.17em", "rspace": "0"}
-    elif element.tag == "mi" and len(text) > 1:
+    elif element.tag in ("mi", "mo") and re.fullmatch("(?!lim)[A-Za-z]{2,}", text):
         element.tag, element.attrib = "mo", {"lspace": "0.17em", "rspace": "0"}
     elif element.tag == "mo" and text == "|":
         element.attrib |= {"lspace": "0", "rspace": "0"}
     elif element.tag == "mover" and element[1].text in _ACCENTS:
         element.set("accent", "true")
-        element[1].text = _ACCENTS[element[1].text]
+        is_wide = len("".join(element[0].itertext())) > 1
+        element[1].text = _ACCENTS[element[1].text][is_wide]
     elif element.tag == "mrow" and not _is_tall(element):
         for bracket in element.findall("mo[@form]"):
             bracket.set("stretchy", "false")

@@ -11,7 +11,7 @@ import sympy as sp
 from eefsym.derivation import Plot
 from eefsym.errors import InputError
 
-MISSING = 'This plot needs Matplotlib, from the extra "plot": pip install ".[plot]".'
+MISSING = "This plot needs Matplotlib: install eefsym with its extra [plot]."
 _POINTS = 241
 _DASHES = ("-", "--", "-.", ":")
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}

@@ -7,6 +7,7 @@ expression. SymPy's own printer serves for the special functions, sums and sets.
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Context, Decimal
+from itertools import pairwise
 from typing import Any, Protocol, runtime_checkable
 
 import sympy as sp
@@ -14,7 +15,7 @@ from sympy import Q
 from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 
-from eefsym.algebra.claim import read_expression, read_givens
+from eefsym.algebra.claim import read_expression, read_givens, subexpressions
 from eefsym.algebra.shapes import check_depth, shape_of
 from eefsym.errors import LimitError
 from eefsym.tex.printer_names import name_symbols, read_name
@@ -88,6 +89,8 @@ class Printer(LatexPrinter):
         for expr in context:
             check_depth(expr)
         self._names = name_symbols(context)
+        calls = (node for node in subexpressions(*context) if isinstance(node, AppliedUndef))
+        self._functions = {str(read_name(call.name)) for call in calls}
         self._printed: dict[sp.Basic, str] = {}
 
     def size(self, sizes: Sequence[sp.Basic]) -> str:
@@ -166,9 +169,8 @@ class Printer(LatexPrinter):
                 return _OPERATORS[type(expr)] + self._arguments(expr)
             case AppliedUndef():
                 return str(read_name(expr.name)) + self._arguments(expr)
-            case sp.Integral() if all(len(limit) == 1 for limit in expr.limits):
-                measure = "".join(rf" \, \mathrm{{d}}{show(x)}" for (x,) in expr.limits)
-                return r"\int " * len(expr.limits) + self._term(expr.function) + measure
+            case sp.Integral():
+                return self._integral(expr)
             case sp.Abs():
                 return rf"\left|{show(expr.args[0])}\right|"
             case sp.Derivative():
@@ -189,16 +191,9 @@ class Printer(LatexPrinter):
         return None
 
     def _sum(self, expr: sp.Add) -> str:
-        terms = [self._term(term) for term in expr.args]
+        terms = [self._term(term) for term in _identity_first(expr)]
         if not isinstance(expr, sp.MatAdd):
-            # SymPy keeps no order among scalars. Write 1 + x, l - p, and logarithms last.
-            terms.sort(
-                key=lambda term: (
-                    term[0] == "-",
-                    r"\ln" in term,
-                    term.lstrip("-").isdigit() == (term[0] == "-"),
-                )
-            )
+            terms.sort(key=_scalar_order)
         elif terms[0][0] == "-":
             terms.sort(key=lambda term: term[0] == "-")
         first, *rest = terms
@@ -228,16 +223,18 @@ class Printer(LatexPrinter):
             return self._print(factors[0]) if factors else "1"
         # x'y z is clear enough, but x'y A would read as a product whose shapes do not fit.
         crowded = sum(_is_inner_product(f) or bool(shape_of(f)) for f in factors) > 1
-        text = ""
+        parts = []
         for factor in factors:
             bare = _is_inner_product(factor) and not crowded and self._print(factor)[0] != "-"
-            part = self._print(factor) if bare else self._factor(factor)
-            if text and (part[0].isdigit() or part.startswith(r"\frac")):
-                text += r" \cdot"
-            elif text and any(t.startswith(r"\mathrm{") for t in (part, text.split()[-1])):
-                text += r" \,"
-            text = f"{text} {part}".lstrip()
-        return text
+            parts.append(self._print(factor) if bare else self._factor(factor))
+        return parts[0] + "".join(self._joint(*pair) + pair[1] for pair in pairwise(parts))
+
+    def _joint(self, before: str, after: str) -> str:
+        """A dot where two factors would read as a number or a call, and a gap beside a word."""
+        is_call = before in self._functions and after.startswith(r"\left(")
+        if is_call or after[0].isdigit() or after.startswith(r"\frac"):
+            return r" \cdot "
+        return r" \, " if any(text.startswith(r"\mathrm{") for text in (before, after)) else " "
 
     def _factor(self, expr: sp.Basic) -> str:
         text = self._print(expr)
@@ -280,6 +277,14 @@ class Printer(LatexPrinter):
         bar = len(texts) - getattr(call.func, "conditioned", 0)
         return bracket(r" \mid ".join(filter(None, map(", ".join, (texts[:bar], texts[bar:])))))
 
+    def _integral(self, expr: sp.Integral) -> str:
+        text = self._term(expr.function)
+        for variable, *ends in expr.limits:
+            marks = zip("_^"[2 - len(ends) :], map(self._print, ends), strict=True)
+            scripts = "".join(f"{mark}{{{end}}}" for mark, end in marks)
+            text = rf"\int{scripts} {text} \, \mathrm{{d}}{self._print(variable)}"
+        return text
+
     def _case(self, value: sp.Basic, condition: sp.Basic) -> tuple[str, str]:
         if condition is sp.true:
             return self._print(value), r"\text{otherwise}"
@@ -290,6 +295,25 @@ class Printer(LatexPrinter):
             return self._print(expr.arguments[0]) + r" \succ 0"
         operands = ", ".join(map(self._print, expr.arguments))
         return rf"{operands} \text{{ {property_name(expr.function)}}}"
+
+
+def _scalar_order(term: str) -> tuple[bool, ...]:
+    """SymPy keeps no order among scalar terms. Write 1 + x and x - 1, and logarithms last."""
+    is_negative, is_whole = term[0] == "-", term.lstrip("-").isdigit()
+    return is_negative, r"\ln" in term, is_whole == is_negative
+
+
+def _identity_first(total: sp.Add) -> Sequence[sp.Basic]:
+    """The terms as written; but where SymPy has sorted them, write s I + g P as papers do."""
+    is_identity = [
+        isinstance(t.args[-1] if isinstance(t, sp.MatMul) else t, sp.Identity) for t in total.args
+    ]
+    if True not in is_identity[1:] or list(total.args) != sorted(
+        total.args, key=sp.default_sort_key
+    ):
+        return total.args
+    terms = list(total.args)
+    return [terms.pop(is_identity.index(True)), *terms]
 
 
 def _sort_factors(expr: sp.Basic) -> tuple[bool, list[sp.Basic], list[sp.Basic], list[sp.Basic]]:
@@ -323,7 +347,9 @@ def _rank(factor: sp.Basic) -> int:
     base = factor.base if isinstance(factor, sp.Pow) else factor
     if base.is_Atom:
         return 0 if factor.is_Number else 1 if factor.is_number else 2 if factor.is_Atom else 3
-    return 5 if _is_inner_product(base) else 4
+    if isinstance(base, sp.Add | AppliedUndef):
+        return 4
+    return 5 if _is_inner_product(base) else 6
 
 
 def _is_reciprocal(expr: sp.Basic) -> bool:

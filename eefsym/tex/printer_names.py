@@ -35,13 +35,14 @@ _LONGEST_PARSED = 120
 
 @dataclass(frozen=True)
 class Name:
-    """A letter or a word, with its accents (innermost first) and its scripts."""
+    """A letter or a word, with its accents (innermost first), its scripts and its argument."""
 
     stem: str
     accents: tuple[str, ...] = ()
     bold: bool = False
     sub: str = ""
     sup: str = ""
+    argument: str = ""
 
     def __str__(self) -> str:
         text = self.stem
@@ -53,7 +54,8 @@ class Name:
         for accent in self.accents:
             wide = self.stem.startswith(r"\mathrm")
             text = rf"\{_WIDE.get(accent, accent) if wide else accent}{{{text}}}"
-        return text + (self.sub and f"_{{{self.sub}}}") + (self.sup and f"^{{{self.sup}}}")
+        text += (self.sub and f"_{{{self.sub}}}") + (self.sup and f"^{{{self.sup}}}")
+        return text + (self.argument and f"({self.argument})")
 
 
 def name_symbols(exprs: Iterable[sp.Basic]) -> dict[sp.Basic, Name]:
@@ -81,12 +83,15 @@ def name_symbols(exprs: Iterable[sp.Basic]) -> dict[sp.Basic, Name]:
 
 @lru_cache(maxsize=4096)
 def read_name(text: str, bold: bool = False) -> Name:
-    r"""Read `eta_hat`, `xbar`, `x1`, `P_{k|k-1}` or `\hat{x}^-`; spell out anything else."""
+    r"""Read `eta_hat`, `xbar`, `x1`, `C(t)` or `\hat{x}_{k|k}^-`; spell out anything else."""
     try:
         if len(text) > _LONGEST_PARSED:
             raise ValueError
         tokens = _TOKEN.findall(_as_latex(text))[::-1]
         name = _name(tokens)
+        if tokens[-1:] == ["("] and tokens[0] == ")":
+            tokens[-1], tokens[0] = "{", "}"
+            name = replace(name, argument=_script(tokens))
         if tokens or not name.stem.lstrip("\\")[0].isalpha():
             raise ValueError
     except (ValueError, IndexError):
@@ -115,8 +120,8 @@ def _seniority(symbol: sp.Basic) -> tuple[object, ...]:
 
 
 def _likeness(name: Name) -> str:
-    """A symbol named `x^2` looks like the square of `x`, so the two count as one name."""
-    return str(name if name.sup in _SIGNS else replace(name, sup=""))
+    """`x^2` looks like a power of `x`, and `x(t)` like a product, so all count as one name."""
+    return str(replace(name, sup=name.sup if name.sup in _SIGNS else "", argument=""))
 
 
 def _as_latex(text: str) -> str:

@@ -33,6 +33,7 @@ def short(expr, **options):
         (sp.MatrixSymbol("theta", p, 1), r"\boldsymbol{\theta}"),
         (sp.MatrixSymbol("C1", N, N), r"\mathbf{C}_{1}"),
         (sp.MatrixSymbol("P_H", N, N), r"\mathbf{P}_{H}"),
+        (sp.MatrixSymbol(r"C(\eta)", N, N), r"\mathbf{C}(\eta)"),
         (sp.MatrixSymbol(r"\hat x_{k|k-1}^-", N, 1), r"\hat{\mathbf{x}}_{k|k-1}^{-}"),
     ],
 )
