@@ -1,0 +1,150 @@
+"""A Monte Carlo check as plain data: a value, and the random quantity whose mean it should be."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+
+from eefsym.algebra.build import as_scalar
+from eefsym.algebra.claim import make_claim, read_expression
+from eefsym.algebra.shapes import describe, same_shape, shape_of
+from eefsym.derivation.model import Kernel
+from eefsym.errors import InputError, ShapeError
+from eefsym.probability import Gaussian
+
+Law = Gaussian | Sequence[Gaussian]
+Pairs = tuple[tuple[sp.Basic, sp.Basic], ...]
+
+
+class LogDensity(sp.Expr):
+    """ln p(x) for the Gaussian (mean, cov, circular). Only the oracle gives it a value."""
+
+    is_commutative = True
+    is_real = True
+
+
+@dataclass(frozen=True)
+class Draw:
+    """A random vector. Its law is the equal mixture of `components`, most often just one."""
+
+    symbol: sp.MatrixSymbol
+    components: tuple[LogDensity, ...]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """In each of `cases`, the value `expr` should be the mean of `mean_of` over `draws`.
+
+    `expr` is a function of `parameters` under `conditions`, and is called with `args`. The other
+    fields describe the model, in which `definitions` are the givens that name an expression.
+    """
+
+    name: str
+    parameters: tuple[sp.Basic, ...]
+    expr: sp.Basic
+    conditions: tuple[sp.Basic, ...]
+    args: tuple[sp.Basic, ...]
+    mean_of: sp.Basic
+    draws: tuple[Draw, ...]
+    cases: tuple[Pairs, ...]
+    given: tuple[sp.Basic, ...]
+    definitions: Pairs
+    is_complex: bool
+
+
+def log_density(x: object, law: Law) -> sp.Expr:
+    """Stand for ln p(x) in a Monte Carlo check. A list of Gaussians is their equal mixture.
+
+    Unlike `Gaussian.logpdf` it does no algebra: the oracle evaluates the density as defined.
+
+    >>> x = sp.MatrixSymbol("x", 2, 1)
+    >>> log_density(x, Gaussian(sp.ZeroMatrix(2, 1), 3 * sp.Identity(2)))
+    LogDensity(x, 0, 3*I, 0)
+    """
+    parts = _components(read_expression(x), law)
+    return parts[0] if len(parts) == 1 else sp.log(sp.Add(*map(sp.exp, parts)) / len(parts))
+
+
+def experiment(
+    value: object,
+    *,
+    mean_of: object,
+    over: Mapping[sp.MatrixSymbol, Law],
+    at: Iterable[Mapping[sp.Basic, object]] | Mapping[sp.Basic, object] = ({},),
+    args: Iterable[object] | None = None,
+    given: Iterable[object] = (),
+) -> Experiment:
+    """Validate the arguments of `Derivation.montecarlo`, which explains them."""
+    if isinstance(value, Kernel):
+        name, parameters, expr, conditions = value.name, value.args, value.expr, value.given
+    elif args is None:
+        name, expr, conditions = "", read_expression(value), ()
+        parameters = _parameters(expr)
+    else:
+        raise InputError("args are those of a kernel; substitute into an expression instead")
+    expr, integrand = as_scalar(expr), as_scalar(read_expression(mean_of))
+    arguments = parameters if args is None else tuple(map(read_expression, args))
+    if len(arguments) != len(parameters):
+        raise InputError(f"{name} takes {len(parameters)} arguments, not {len(arguments)}")
+    draws = _draws(over)
+    cases = tuple(map(_case, [at] if isinstance(at, Mapping) else at))
+    if not cases:
+        raise InputError("`at` lists no case, so the check could not fail")
+    laws = [component for draw in draws for component in draw.components]
+    facts = [*given, *(conditions if args is None else ())]
+    claim = make_claim(integrand, sp.Add(*laws), facts)
+    circular = any(law.args[-1] for law in laws)
+    return Experiment(
+        name=name,
+        parameters=parameters,
+        expr=expr,
+        conditions=conditions,
+        args=arguments,
+        mean_of=integrand,
+        draws=draws,
+        cases=cases,
+        given=claim.given,
+        definitions=tuple(claim.definitions.items()),
+        is_complex=claim.is_complex or circular,
+    )
+
+
+def _parameters(expr: sp.Basic) -> tuple[sp.Basic, ...]:
+    """The symbols of an expression, except the sizes that its matrices bring along."""
+    sizes = {size for matrix in expr.atoms(sp.MatrixSymbol) for size in matrix.shape}
+    return tuple(sorted(expr.free_symbols - sizes, key=str))
+
+
+def _components(x: sp.Basic, law: Law) -> tuple[LogDensity, ...]:
+    laws = list(law) if isinstance(law, list | tuple) else [law]
+    parts = []
+    for part in laws or [None]:
+        if not isinstance(part, Gaussian):
+            raise InputError(f"the law of {x} must be a Gaussian or a list of them, not {part!r}")
+        if not same_shape(shape_of(x), shape_of(part.mean)):
+            raise ShapeError(f"{describe(x)} cannot have the mean {describe(part.mean)}")
+        parts.append(LogDensity(x, part.mean, part.cov, sp.Integer(int(part.circular))))
+    return tuple(parts)
+
+
+def _draws(over: Mapping[sp.MatrixSymbol, Law]) -> tuple[Draw, ...]:
+    if not isinstance(over, Mapping) or not over:
+        raise InputError("`over` maps each random vector to its law, as in over={x: p1}")
+    for symbol in over:
+        if not isinstance(symbol, sp.MatrixSymbol | sp.Symbol):
+            raise InputError(f"only a symbol can be drawn, not {symbol}")
+    return tuple(Draw(symbol, _components(symbol, law)) for symbol, law in over.items())
+
+
+def _case(values: Mapping[sp.Basic, Any]) -> Pairs:
+    if not isinstance(values, Mapping):
+        raise InputError(f"a case maps symbols to values, as in {{N: 4}}; {values!r} does not")
+    pairs = []
+    for symbol, value in values.items():
+        if not isinstance(symbol, sp.Symbol | sp.MatrixSymbol):
+            raise InputError(f"a case gives values to symbols, and {symbol!r} is not one")
+        if isinstance(value, Iterable) and not isinstance(value, str | sp.Basic):
+            value = sp.ImmutableMatrix(value).applyfunc(read_expression)
+        pairs.append((symbol, read_expression(value)))
+    return tuple(pairs)
