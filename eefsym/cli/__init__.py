@@ -58,6 +58,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return PIPE_CLOSED
     except InputError as error:
         return _refuse(error.place, error.cause)
+    except MemoryError:
+        return _refuse(None, "out of memory")
     except OSError as error:
         return _refuse(error.filename, error.strerror or str(error))
 

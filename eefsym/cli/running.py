@@ -1,11 +1,16 @@
 """Worker processes and a progress bar, for the commands that take a while."""
 
 import multiprocessing
+import os
 import signal
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
+
+from eefsym.errors import LimitError
 
 
 @contextmanager
@@ -15,11 +20,11 @@ def workers(jobs: int) -> Iterator[Executor | None]:
         yield None
         return
     others = set(multiprocessing.active_children())
-    # Ctrl-C reaches the whole process group; only the parent should act on it.
-    deaf = (signal.SIGINT, signal.SIG_IGN)
-    pool = ProcessPoolExecutor(jobs, initializer=signal.signal, initargs=deaf)
+    pool = ProcessPoolExecutor(jobs, initializer=_follow_parent)
     try:
         yield pool
+    except BrokenExecutor:
+        raise LimitError("a worker was killed, perhaps for lack of memory; lower --jobs") from None
     except BaseException:
         for process in set(multiprocessing.active_children()) - others:
             process.terminate()
@@ -39,7 +44,28 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     # No refresh thread: a process that forks workers must not hold another thread's locks.
-    options = {"transient": True, "auto_refresh": False, "redirect_stdout": False}
-    with Progress(*columns, console=Console(stderr=True), **options) as bar:  # type: ignore[arg-type]
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
+    console = Console(stderr=True)
+    bar = Progress(
+        *columns, console=console, transient=True, auto_refresh=False, redirect_stdout=False
+    )
+    task, due = bar.add_task(label, total=None), 0.0
+
+    def update(done: int, total: int) -> None:
+        nonlocal due
+        if time.monotonic() >= due:  # Drawing takes longer than proving a small step.
+            bar.update(task, completed=done, total=total, refresh=True)
+            due = time.monotonic() + 0.1
+
+    with bar:
+        yield update
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C, which reaches the whole process group, to the parent; and never outlive it."""
+
+    def exit_with(parent: multiprocessing.process.BaseProcess) -> None:
+        parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=exit_with, args=[multiprocessing.parent_process()], daemon=True).start()

@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -78,16 +79,24 @@ if __name__ == "__main__":
 """
 
 
-def test_ctrl_c_ends_busy_workers_without_a_traceback(tmp_path):
+@pytest.mark.parametrize(
+    ("stop", "status", "message"),
+    [
+        (lambda parent, worker: os.killpg(parent, signal.SIGINT), 130, "eefsym: interrupted\n"),
+        (lambda parent, worker: os.kill(parent, signal.SIGKILL), -signal.SIGKILL, ""),
+        (lambda parent, worker: os.kill(worker, signal.SIGKILL), 2, "eefsym: a worker was .*\n"),
+    ],
+    ids=["Ctrl-C", "parent killed", "worker killed"],
+)
+def test_busy_workers_end_with_the_command(stop, status, message, tmp_path):
     script = tmp_path / "busy.py"
     script.write_text(BUSY)
     line = [sys.executable, script, tmp_path]
-    with subprocess.Popen(line, stderr=subprocess.PIPE, start_new_session=True) as process:
-        while len(workers := list(tmp_path.glob("*.pid"))) < 2 and process.poll() is None:
-            time.sleep(0.02)
-        os.killpg(process.pid, signal.SIGINT)
-        assert process.communicate(timeout=30)[1] == b"eefsym: interrupted\n"
-    assert process.returncode == 130
-    for worker in workers:
-        with pytest.raises(ProcessLookupError):
-            os.kill(int(worker.stem), 0)
+    process = subprocess.Popen(line, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    while len(workers := list(tmp_path.glob("*.pid"))) < 2:
+        assert process.poll() is None
+        time.sleep(0.02)
+    stop(process.pid, int(workers[0].stem))
+    # The workers share this pipe, so it closes only when they have all ended.
+    assert re.fullmatch(message, process.communicate(timeout=30)[1])
+    assert process.returncode == status
