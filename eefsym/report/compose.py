@@ -65,7 +65,8 @@ class _Composer:
     @cached_property
     def _definitions(self) -> set[tuple[sp.Basic | None, ...]]:
         """These are displayed where they are made, and not again under each step."""
-        return {(entry.lhs, entry.rhs) for entry in self.verification.document.of(Definition)}
+        entries = self.verification.document.of(Definition)
+        return {(e.lhs, e.rhs) for e in entries if isinstance(e.lhs, sp.Symbol | sp.MatrixSymbol)}
 
     def _part(self, entry: Entry) -> Part | None:
         match entry:
@@ -154,7 +155,9 @@ class _Composer:
     def _conditions(self, printer: Printer, outcomes: list[Outcome]) -> Iterator[Remark]:
         claims = [outcome.step.claim for outcome in outcomes if isinstance(outcome.step, Step)]
         given = dict.fromkeys(fact for claim in claims for fact in claim.given)
-        stated = [fact for fact in given if fact.args not in self._definitions]
+        stated = [
+            fact for fact in given if not (fact.is_Equality and fact.args in self._definitions)
+        ]
         own = formulas.declarations({s for c in claims for s in c.nodes & self._namesakes})
         if stated or own:
             yield Remark("Given", formulas=(*map(printer.doprint, stated), *own))

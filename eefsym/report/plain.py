@@ -5,7 +5,7 @@ from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
 from eefsym.algebra.shapes import shape_of
-from eefsym.tex.printer import property_name
+from eefsym.tex.printer import is_inner_product, property_name
 
 
 def plain(expr: sp.Basic) -> str:
@@ -29,7 +29,7 @@ class _PlainPrinter(StrPrinter):
         return "i"  # I is the identity.
 
     def _print_Trace(self, trace: sp.Trace) -> str:
-        return f"tr({self._print(trace.arg)})"
+        return f"{'' if is_inner_product(trace) else 'tr'}({self._print(trace.arg)})"
 
     def _print_Determinant(self, determinant: sp.Determinant) -> str:
         return f"det({self._print(determinant.arg)})"

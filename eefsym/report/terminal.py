@@ -5,7 +5,7 @@ from pathlib import Path
 
 import sympy as sp
 
-from eefsym.derivation import MisprintOutcome, Outcome, Place, Step, StepStatus
+from eefsym.derivation import MisprintOutcome, Outcome, Place, Step, StepStatus, Unread
 from eefsym.errors import InputError
 from eefsym.proof import Verdict
 from eefsym.report.plain import plain
@@ -75,6 +75,8 @@ def _details(outcome: Outcome, verbose: bool) -> Iterator[tuple[str, str]]:
         yield "right", plain(step.right)
         if verbose and step.claim.given:
             yield "given", ", ".join(map(plain, step.claim.given))
+    if isinstance(step, Unread) and step.source:
+        yield "source", step.source
     yield from _findings(outcome)
     if verdict is not None and verdict.conditions and outcome.status is StepStatus.PROVED:
         yield "defined where", ", ".join(map(plain, verdict.conditions))

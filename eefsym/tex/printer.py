@@ -161,7 +161,7 @@ class Printer(LatexPrinter):
                     self._base(arg) if isinstance(arg, sp.OneMatrix) else self._factor(arg)
                     for arg in expr.args
                 )
-            case sp.Trace() if _is_inner_product(expr):
+            case sp.Trace() if is_inner_product(expr):
                 return show(expr.arg)
             case sp.log() if len(expr.args) == 2:
                 return self._fraction(*(r"\ln" + bracket(show(arg)) for arg in expr.args))
@@ -222,10 +222,10 @@ class Printer(LatexPrinter):
         if not factors or (alone and len(factors) == 1):
             return self._print(factors[0]) if factors else "1"
         # x'y z is clear enough, but x'y A would read as a product whose shapes do not fit.
-        crowded = sum(_is_inner_product(f) or bool(shape_of(f)) for f in factors) > 1
+        crowded = sum(is_inner_product(f) or bool(shape_of(f)) for f in factors) > 1
         parts = []
         for factor in factors:
-            bare = _is_inner_product(factor) and not crowded and self._print(factor)[0] != "-"
+            bare = is_inner_product(factor) and not crowded and self._print(factor)[0] != "-"
             parts.append(self._print(factor) if bare else self._factor(factor))
         return parts[0] + "".join(self._joint(*pair) + pair[1] for pair in pairwise(parts))
 
@@ -239,7 +239,7 @@ class Printer(LatexPrinter):
     def _factor(self, expr: sp.Basic) -> str:
         text = self._print(expr)
         compound = (sp.Add, sp.Mul, sp.KroneckerProduct, sp.HadamardProduct, *_OPEN_ENDED)
-        needs_brackets = isinstance(expr, compound) or _is_inner_product(expr) or text[0] == "-"
+        needs_brackets = isinstance(expr, compound) or is_inner_product(expr) or text[0] == "-"
         return bracket(text) if needs_brackets else text
 
     def _base(self, expr: sp.Basic) -> str:
@@ -349,7 +349,7 @@ def _rank(factor: sp.Basic) -> int:
         return 0 if factor.is_Number else 1 if factor.is_number else 2 if factor.is_Atom else 3
     if isinstance(base, sp.Add | AppliedUndef):
         return 4
-    return 5 if _is_inner_product(base) else 6
+    return 5 if is_inner_product(base) else 6
 
 
 def _is_reciprocal(expr: sp.Basic) -> bool:
@@ -357,7 +357,7 @@ def _is_reciprocal(expr: sp.Basic) -> bool:
     return is_scalar_power and expr.exp.is_Rational and expr.exp.is_negative
 
 
-def _is_inner_product(expr: sp.Basic) -> bool:
+def is_inner_product(expr: sp.Basic) -> bool:
     """Whether this is the trace of a 1 x 1 product, which papers write with no trace."""
     return (
         isinstance(expr, sp.Trace)
@@ -368,7 +368,7 @@ def _is_inner_product(expr: sp.Basic) -> bool:
 
 def _is_call(expr: sp.Basic) -> bool:
     calls = (sp.Function, *_OPERATORS, *_OPEN_ENDED)
-    return isinstance(expr, calls) and not _is_inner_product(expr)
+    return isinstance(expr, calls) and not is_inner_product(expr)
 
 
 def _environment(name: str, rows: Iterable[Iterable[str]]) -> str:
