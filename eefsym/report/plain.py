@@ -5,7 +5,8 @@ from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
 from eefsym.algebra.shapes import shape_of
-from eefsym.tex.printer import is_inner_product, property_name
+from eefsym.tex.printer import property_name
+from eefsym.tex.printer_order import is_inner_product
 
 
 def plain(expr: sp.Basic) -> str:

@@ -19,6 +19,13 @@ from eefsym.algebra.claim import read_expression, read_givens, subexpressions
 from eefsym.algebra.shapes import check_depth, shape_of
 from eefsym.errors import LimitError
 from eefsym.tex.printer_names import name_symbols, read_name
+from eefsym.tex.printer_order import (
+    identity_first,
+    is_inner_product,
+    is_reciprocal,
+    scalar_order,
+    sort_factors,
+)
 
 MAX_LENGTH = 1_000_000
 
@@ -145,7 +152,7 @@ class Printer(LatexPrinter):
                 return self._sum(expr)
             case sp.Mul():
                 return self._product(expr)
-            case sp.Pow() if _is_reciprocal(expr):
+            case sp.Pow() if is_reciprocal(expr):
                 return self._product(expr)
             case sp.Pow() | sp.MatPow():
                 return self._power(expr.base, expr.exp)
@@ -164,7 +171,7 @@ class Printer(LatexPrinter):
             case sp.Trace() if is_inner_product(expr):
                 return show(expr.arg)
             case sp.log() if len(expr.args) == 2:
-                return self._fraction(*(r"\ln" + bracket(show(arg)) for arg in expr.args))
+                return _fraction(*(r"\ln" + bracket(show(arg)) for arg in expr.args))
             case _ if type(expr) in _OPERATORS:
                 return _OPERATORS[type(expr)] + self._arguments(expr)
             case AppliedUndef():
@@ -176,9 +183,7 @@ class Printer(LatexPrinter):
             case sp.Derivative():
                 text = show(expr.expr)
                 for variable in expr.variables:
-                    text = self._fraction(r"\partial", rf"\partial {show(variable)}") + bracket(
-                        text
-                    )
+                    text = _fraction(r"\partial", rf"\partial {show(variable)}") + bracket(text)
                 return text
             case sp.Limit():
                 return rf"\lim_{{{self.approach(expr)}}}" + bracket(show(expr.args[0]))
@@ -191,9 +196,9 @@ class Printer(LatexPrinter):
         return None
 
     def _sum(self, expr: sp.Add) -> str:
-        terms = [self._term(term) for term in _identity_first(expr)]
+        terms = [self._term(term) for term in identity_first(expr)]
         if not isinstance(expr, sp.MatAdd):
-            terms.sort(key=_scalar_order)
+            terms.sort(key=scalar_order)
         elif terms[0][0] == "-":
             terms.sort(key=lambda term: term[0] == "-")
         first, *rest = terms
@@ -205,7 +210,7 @@ class Printer(LatexPrinter):
 
     def _product(self, expr: sp.Basic) -> str:
         """A sign, a fraction of the plain scalars, then functions, tall sums and matrices."""
-        negative, above, below, matrices = _sort_factors(expr)
+        negative, above, below, matrices = sort_factors(expr)
         if not below:
             calls = [factor for factor in above if _is_call(factor)]
             plain = [factor for factor in above if not _is_call(factor)]
@@ -213,7 +218,7 @@ class Printer(LatexPrinter):
         is_ratio = any(map(_is_call, below))
         outside = [f for f in above if not is_ratio and (_is_call(f) or self._is_tall(f))]
         inside = [factor for factor in above if factor not in outside]
-        text = self._fraction(self._row(inside, alone=True), self._row(below, alone=True))
+        text = _fraction(self._row(inside, alone=True), self._row(below, alone=True))
         rest = [*outside, *matrices]
         return "-" * negative + (f"{text} {self._row(rest, alone=False)}" if rest else text)
 
@@ -265,9 +270,6 @@ class Printer(LatexPrinter):
             text = f"({text})"  # A power, where a reader expects a transpose.
         return f"{self._base(base)}^{{{text}}}"
 
-    def _fraction(self, above: str, below: str) -> str:
-        return rf"\frac{{{above}}}{{{below}}}"
-
     def _is_tall(self, factor: sp.Basic) -> bool:
         return any(mark in self._print(factor) for mark in (r"\frac", r"\begin", r"\ln"))
 
@@ -297,78 +299,13 @@ class Printer(LatexPrinter):
         return rf"{operands} \text{{ {property_name(expr.function)}}}"
 
 
-def _scalar_order(term: str) -> tuple[bool, ...]:
-    """SymPy keeps no order among scalar terms. Write 1 + x and x - 1, and logarithms last."""
-    is_negative, is_whole = term[0] == "-", term.lstrip("-").isdigit()
-    return is_negative, r"\ln" in term, is_whole == is_negative
-
-
-def _identity_first(total: sp.Add) -> Sequence[sp.Basic]:
-    """The terms as written; but where SymPy has sorted them, write s I + g P as papers do."""
-    is_identity = [
-        isinstance(t.args[-1] if isinstance(t, sp.MatMul) else t, sp.Identity) for t in total.args
-    ]
-    if True not in is_identity[1:] or list(total.args) != sorted(
-        total.args, key=sp.default_sort_key
-    ):
-        return total.args
-    terms = list(total.args)
-    return [terms.pop(is_identity.index(True)), *terms]
-
-
-def _sort_factors(expr: sp.Basic) -> tuple[bool, list[sp.Basic], list[sp.Basic], list[sp.Basic]]:
-    """Whether a product is negated; its scalars above and below the bar; and its matrices."""
-    negative = False
-    above: list[sp.Basic] = []
-    below: list[sp.Basic] = []
-    matrices: list[sp.Basic] = []
-    pending = list(reversed(expr.args)) if isinstance(expr, sp.Mul) else [expr]
-    while pending:
-        factor = pending.pop()
-        if shape_of(factor):
-            matrices.append(factor)
-        elif isinstance(factor, sp.Mul):
-            pending.extend(reversed(factor.args))
-        elif factor.is_Number:
-            negative ^= bool(factor.is_extended_negative)
-            top, bottom = abs(factor).as_numer_denom()
-            above[:0] = [top] * (top is not sp.S.One)
-            below[:0] = [bottom] * (bottom is not sp.S.One)
-        elif _is_reciprocal(factor):
-            base, exponent = factor.base, -factor.exp
-            below.append(base if exponent == 1 else sp.Pow(base, exponent, evaluate=False))
-        else:
-            above.append(factor)
-    return negative, sorted(above, key=_rank), sorted(below, key=_rank), matrices
-
-
-def _rank(factor: sp.Basic) -> int:
-    """Write 2 pi N s^2 (1 + k) x'x in that order."""
-    base = factor.base if isinstance(factor, sp.Pow) else factor
-    if base.is_Atom:
-        return 0 if factor.is_Number else 1 if factor.is_number else 2 if factor.is_Atom else 3
-    if isinstance(base, sp.Add | AppliedUndef):
-        return 4
-    return 5 if is_inner_product(base) else 6
-
-
-def _is_reciprocal(expr: sp.Basic) -> bool:
-    is_scalar_power = isinstance(expr, sp.Pow) and not shape_of(expr)
-    return is_scalar_power and expr.exp.is_Rational and expr.exp.is_negative
-
-
-def is_inner_product(expr: sp.Basic) -> bool:
-    """Whether this is the trace of a 1 x 1 product, which papers write with no trace."""
-    return (
-        isinstance(expr, sp.Trace)
-        and isinstance(expr.arg, sp.MatMul)
-        and shape_of(expr.arg) == (1, 1)
-    )
-
-
 def _is_call(expr: sp.Basic) -> bool:
     calls = (sp.Function, *_OPERATORS, *_OPEN_ENDED)
     return isinstance(expr, calls) and not is_inner_product(expr)
+
+
+def _fraction(above: str, below: str) -> str:
+    return rf"\frac{{{above}}}{{{below}}}"
 
 
 def _environment(name: str, rows: Iterable[Iterable[str]]) -> str:
