@@ -1,6 +1,7 @@
 """Derivations: stating steps, loading them from files, and settling them."""
 
 from eefsym.derivation.builder import Derivation
+from eefsym.derivation.experiment import log_density
 from eefsym.derivation.loading import bundled, bundled_paths, load, load_all
 from eefsym.derivation.model import (
     AnyStep,
@@ -54,6 +55,7 @@ __all__ = [
     "exit_status",
     "load",
     "load_all",
+    "log_density",
     "run",
     "settle",
 ]
