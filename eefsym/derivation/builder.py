@@ -128,7 +128,9 @@ class Derivation:
         self, id: str, start: object, *, given: Givens = (), text: str = "", using: Using = ()
     ) -> "ChainBuilder":
         """Begin a displayed chain. Its lines are `id.1`, `id.2`, ...; `id` joins its two ends."""
-        chain = ChainBuilder(self._head(id, text), self._context.for_step(given), start, using)
+        own = Context().assuming(given)
+        head, givens = self._head(id, text), (*own.facts, *own.densities)
+        chain = ChainBuilder(head, lambda: self._context.for_step(givens), start, using)
         self._entries.append(chain)
         return chain
 

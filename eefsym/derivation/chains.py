@@ -1,5 +1,6 @@
 """A displayed chain of equations or inequalities, stated line by line."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Self
 
@@ -10,13 +11,17 @@ from eefsym.derivation import model
 from eefsym.derivation.context import Context, Using, caller
 from eefsym.derivation.model import Sign, Step
 from eefsym.errors import InputError
+from eefsym.proof.search.transitivity import Via
 
 
 class ChainBuilder:
     """Adds lines to a chain. Each method returns the chain, so that calls can follow each other."""
 
-    def __init__(self, head: dict[str, Any], context: Context, start: object, using: Using) -> None:
-        self._head, self._context, self._using = head, context, using
+    def __init__(
+        self, head: dict[str, Any], now: Callable[[], Context], start: object, using: Using
+    ) -> None:
+        self._head, self._now, self._using = head, now, using
+        self._context = now()
         self._first = self._last = read_expression(start)
         self._lines: list[Step] = []
 
@@ -45,7 +50,17 @@ class ChainBuilder:
         order: tuple[Sign, ...] = ("<=", ">=", "->", "==")
         sign = next(sign for sign in order if sign in signs)
         whole = self._context.step(self._head, self._first, sign, self._last, self._using)
-        return model.Chain(**self._head, lines=tuple(self._lines), whole=replace(whole, text=""))
+        via = self._via(whole) if len(self._lines) > 1 and "->" not in signs else None
+        whole = replace(whole, text="", via=via)
+        return model.Chain(**self._head, lines=tuple(self._lines), whole=whole)
+
+    def _via(self, whole: Step) -> Via:
+        """The lines from `whole.claim.lhs` to its `rhs`, in the symbols that the claim knows."""
+        known = whole.claim.definitions
+        between = [self._context.spelled_out(line.right, keep=known) for line in self._lines[:-1]]
+        relations = [line.claim.relation for line in self._lines]
+        direction = -1 if whole.sign == "<=" else 1
+        return tuple(between[::direction]), tuple(relations[::direction])
 
     def _add(self, sign: Sign, expr: object, text: str) -> Self:
         if {"<=", ">="} <= {sign, *(line.sign for line in self._lines)}:
@@ -56,6 +71,7 @@ class ChainBuilder:
             "text": text,
         }
         using = () if self._lines else self._using
+        self._context = self._now()  # A line may use a name that is newer than the chain.
         self._lines.append(self._context.step(head, self._last, sign, expr, using))
         self._last = self._lines[-1].right
         return self

@@ -55,7 +55,9 @@ class Context:
                 claim = make_claim(lhs, rhs, given)
             case _:
                 claim = make_claim(lhs, rhs, given, sign)
-        densities = self.densities if claim.holds(*(p.function for p in self.densities)) else ()
+        used = tuple(p for p in self.densities if claim.holds(p.function))
+        # A joint or a marginal may link the others, even where the claim does not mention it.
+        densities = used and used + tuple(p for p in self.densities if p.factors or p.joint)
         rules = (using,) if isinstance(using, str) else tuple(using)
         return Step(**head, claim=claim, sign=sign, using=rules, densities=densities)
 

@@ -12,6 +12,7 @@ import sympy as sp
 
 from eefsym.algebra.claim import Claim
 from eefsym.probability.densities import Density
+from eefsym.proof.search.transitivity import Via
 
 Sign = Literal["==", "!=", ">=", ">", "<=", "<", "->"]
 
@@ -42,6 +43,7 @@ class Step(Entry):
 
     `using` names the theorems by which the author computed a side, `densities` the general
     densities that the claim speaks of, and `source` is the LaTeX that it was read from.
+    `via` holds the lines between the sides, which may help the prover.
     """
 
     claim: Claim
@@ -49,6 +51,7 @@ class Step(Entry):
     using: tuple[str, ...] = ()
     densities: tuple[Density, ...] = ()
     source: str = ""
+    via: Via | None = None
 
     @property
     def left(self) -> sp.Basic:

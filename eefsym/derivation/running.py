@@ -71,7 +71,7 @@ def _status_after(error: InputError, step: Step) -> StepStatus:
 def _verdict(step: Step, timeout: float) -> proof.Verdict:
     if step.densities:
         return check_densities(step.claim, step.densities, timeout)
-    return proof.decide(step.claim, timeout)
+    return proof.decide(step.claim, timeout, step.via)
 
 
 def _to_settle(document: Document) -> Iterator[AnyStep]:

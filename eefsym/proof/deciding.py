@@ -16,6 +16,7 @@ from eefsym.proof.certificate import Certificate, Proof, Rejected
 from eefsym.proof.checker.certify import certify, check_proof, claim_for
 from eefsym.proof.instances import Effort, NoWitness, Witness, find_counterexample, find_witness
 from eefsym.proof.search.tactics import find_proof
+from eefsym.proof.search.transitivity import Via, find_proof_via
 from eefsym.proof.storage import AlteredError
 from eefsym.proof.verdict import Status, Verdict
 
@@ -50,9 +51,9 @@ def prove(statement: object, given: Iterable[object] = (), timeout: float | None
     return _decide(statement_claim(statement, given), budget)
 
 
-def decide(claim: Claim, timeout: float | None = 10) -> Verdict:
-    """`check`, for a claim that is already made."""
-    return _decide(claim, budget_for(timeout))
+def decide(claim: Claim, timeout: float | None = 10, via: Via | None = None) -> Verdict:
+    """`check`, for a claim that is already made. `via` offers a chain that joins its sides."""
+    return _decide(claim, budget_for(timeout), via)
 
 
 def replay(certificate: Certificate, timeout: float | None = 60) -> Verdict:
@@ -96,25 +97,25 @@ def refuse_if_vacuous(claim: Claim, budget: Budget) -> None:
         raise UndefinedError(f"a side is nowhere defined: it needs {_listed(needs)}")
 
 
-def _decide(claim: Claim, budget: Budget) -> Verdict:
+def _decide(claim: Claim, budget: Budget, via: Via | None = None) -> Verdict:
     try:
         witness = find_witness(claim, budget.part(0.5))
         if isinstance(witness, NoWitness):
             refuse_if_vacuous(claim, budget)
             return _undecided(claim, _why_no_witness(witness))
-        return _search(claim, witness, budget)
+        return _search(claim, witness, budget, via)
     except UnsupportedError as error:
         return _undecided(claim, f"no instance could be evaluated: {error}")
     except OutOfTime:
         return _undecided(claim, "ran out of time before an instance was found")
 
 
-def _search(claim: Claim, witness: Witness, budget: Budget) -> Verdict:
+def _search(claim: Claim, witness: Witness, budget: Budget, via: Via | None) -> Verdict:
     agreed, timed_out, fault = 0, False, ""
     schedule = SCHEDULE if witness.agrees else ((0, 0, Effort.QUICK),)
     for level, share, effort in schedule:
         try:
-            if level and (proof := find_proof(claim, level, budget.part(share))):
+            if level and (proof := find_proof_via(claim, via, level, budget.part(share))):
                 return _certified(claim, proof, witness, budget)
         except OutOfTime:
             timed_out = True

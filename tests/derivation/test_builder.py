@@ -118,3 +118,10 @@ def test_a_plot_writes_out_abbreviations(d):
 def test_a_slip_is_refused_with_its_cause(d, state, message):
     with pytest.raises(ee.InputError, match=message):
         state(d)
+
+
+def test_a_line_may_use_a_name_that_is_newer_than_its_chain(d):
+    line = d.chain("eq", 2 * a)
+    double = d.let("u", a + a)
+    line.equals(double)
+    assert [step.claim.definitions for step in d.document.steps] == [{double: 2 * a}] * 2

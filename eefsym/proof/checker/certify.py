@@ -14,6 +14,7 @@ from eefsym.proof.certificate import Certificate, Proof, Rejected
 from eefsym.proof.checker.branches import branch_rule
 from eefsym.proof.checker.limits import limit_rule
 from eefsym.proof.checker.script import replay_algebra
+from eefsym.proof.checker.transitivity import transitivity_rule
 from eefsym.proof.instances.exact import confirm
 from eefsym.proof.verdict import Status, Verdict
 
@@ -22,6 +23,7 @@ REDUCTIONS: dict[str, tuple[str, Callable[[Claim, Any], Sequence[Claim]]]] = {
     "derivatives": ("rules of differentiation", lambda claim, _: expand_derivatives(claim)),
     "limit": ("series expansion of a limit", limit_rule),
     "branches": ("case split on a branch", branch_rule),
+    "transitivity": ("transitivity", transitivity_rule),
 }
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 

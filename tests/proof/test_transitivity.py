@@ -1,0 +1,48 @@
+import pytest
+import sympy as sp
+
+import eefsym as ee
+from eefsym.algebra import build
+from eefsym.algebra.claim import make_claim
+from eefsym.proof import decide
+from eefsym.proof.budget import Budget
+from eefsym.proof.certificate import Rejected
+from eefsym.proof.checker.transitivity import transitivity_rule
+from eefsym.proof.search.transitivity import find_proof_via
+
+n, p = sp.symbols("n p", integer=True, positive=True)
+a, b = sp.symbols("a b", real=True)
+
+
+def test_least_squares_is_best_by_way_of_pythagoras():
+    X, Y, A = sp.MatrixSymbol("X", p, n), sp.MatrixSymbol("Y", p, n), sp.MatrixSymbol("A", p, p)
+    best = Y * X.T * sp.Inverse(X * X.T)
+    any_fit, best_fit, gap = (sp.Trace(M.T * M) for M in (Y - A * X, Y - best * X, (A - best) * X))
+    verdict = decide(make_claim(any_fit, best_fit, (), ">="), via=((best_fit + gap,), ("==", ">=")))
+    assert "transitivity" in verdict.rules
+    assert ee.replay(ee.Certificate.from_json(verdict.certificate.to_json())).status == "proved"
+
+
+def test_a_middle_line_that_is_undefined_somewhere_proves_nothing():
+    """Each link holds where its sides are defined, but the claim fails at a = 0."""
+    claim = make_claim(sp.Abs(a) + sp.Piecewise((1, sp.Eq(a, 0)), (0, True)), sp.Abs(a))
+    between = build.mul(sp.Abs(a), a, build.inv(a))
+    *links, defined = transitivity_rule(claim, ((between,), ("==", "==")))
+    assert (len(links), decide(defined).status) == (2, "refuted")
+    assert find_proof_via(claim, ((between,), ("==", "==")), 2, Budget(5)) is None
+
+
+@pytest.mark.parametrize(
+    ("relation", "between", "relations"),
+    [
+        ("==", a, (">=", "==")),
+        (">", a, (">=", ">=")),
+        ("!=", a, ("!=", "!=")),
+        (">=", sp.Symbol("c", real=True), (">=", ">=")),
+        (">=", sp.oo, (">=", ">=")),
+        (">=", sp.tan(a), (">=", ">=")),
+    ],
+)
+def test_the_rule_rejects_a_chain_that_would_not_imply_the_claim(relation, between, relations):
+    with pytest.raises(Rejected):
+        transitivity_rule(make_claim(a, b, (), relation), ((between,), relations))
