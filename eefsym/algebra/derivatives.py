@@ -28,7 +28,7 @@ def differentiate(
     >>> differentiate(sp.log(sp.Determinant(X)), X)
     (X**(-1)).T
     """
-    return _derivative(expr, Differential(variable, definitions or {}, is_complex=False))
+    return _derivative(expr, Differential(variable, definitions or {}))
 
 
 def expand_derivatives(claim: Claim) -> list[Claim]:
@@ -66,6 +66,7 @@ class _Expansion(Mapping[sp.Basic, sp.Basic]):
 
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
+        self.stated = {*claim.given, *requirements(claim.lhs, claim.rhs)}
         self.needs: list[sp.Basic] = []
         self._done: dict[sp.Basic, sp.Basic] = {}
 
@@ -97,10 +98,10 @@ class _Expansion(Mapping[sp.Basic, sp.Basic]):
         if not all(count.is_Integer for count in counts) or sum(counts) > MAX_ORDER:
             raise LimitError(f"the order of a derivative must be a number up to {MAX_ORDER}")
         for variable in node.variables:
-            differential = Differential(variable, self, self.claim.is_complex)
-            stated = requirements(expr)
+            differential = Differential(variable, self, self.claim.is_complex, self.stated)
+            own = requirements(expr)
             expr = _derivative(expr, differential)
-            self.needs += [need for need in differential.needs if need not in stated]
+            self.needs += [need for need in differential.needs if need not in own]
         return expr
 
     def _under_binder(self, node: sp.Basic) -> sp.Basic:

@@ -4,7 +4,7 @@ It is a sum of terms L dX R, L dX' R and L <R, dX>, where <R, dX> = tr(R' dX). S
 the last kind. So has everything when X is a scalar, and then R = 1.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -59,11 +59,19 @@ class Term:
 
 
 class Differential:
-    """Differentials by one variable. `needs` collects where their formulas hold."""
+    """Differentials by one variable. `needs` collects where their formulas hold.
+
+    `stated` are conditions that are likely to be at hand. They only choose between formulas.
+    """
 
     def __init__(
-        self, variable: sp.Basic, definitions: Mapping[sp.Basic, sp.Basic], is_complex: bool
+        self,
+        variable: sp.Basic,
+        definitions: Mapping[sp.Basic, sp.Basic],
+        is_complex: bool = False,
+        stated: Collection[sp.Basic] = (),
     ) -> None:
+        self.stated = stated
         self.variable = variable
         self.definitions = definitions
         self.is_complex = is_complex
@@ -160,7 +168,26 @@ class Differential:
     def _determinant(self, matrix: sp.Basic) -> list[Term]:
         if same_shape(shape_of(matrix), None):
             return _traced(self.of(matrix))
+        if sp.Q.invertible(matrix) not in self.stated and (parts := self._det_factors(matrix)):
+            return self._product(parts)
         return [term.between([build.det(matrix)], []) for term in self._log_determinant(matrix)]
+
+    def _det_factors(self, matrix: sp.Basic) -> list[sp.Basic]:
+        """Factors of the determinant that spare us the inverse of the matrix, if there are any."""
+        size = shape_of(matrix)[0]
+        if isinstance(matrix, sp.MatMul):
+            shapes = [shape_of(factor) for factor in matrix.args]
+            if all(shape is None or same_size(*shape) for shape in shapes):
+                return [build.det(f) if shape_of(f) else build.power(f, size) for f in matrix.args]
+        if isinstance(matrix, sp.MatAdd):
+            update, *others = filter(self.varies, matrix.args)
+            base = build.add(*[term for term in matrix.args if not self.varies(term)])
+            is_regular = isinstance(base, sp.Identity) or sp.Q.invertible(base) in self.stated
+            if is_regular and not others and _has_rank_one(update):
+                # The matrix determinant lemma.
+                self.needs.append(sp.Q.invertible(base))
+                return [build.det(base), 1 + build.trace(product(build.inv(base), update))]
+        return []
 
     def _log_determinant(self, matrix: sp.Basic) -> list[Term]:
         """Jacobi's formula. It holds only where the matrix is invertible."""
@@ -335,6 +362,12 @@ def _is_square_kronecker(matrix: sp.Basic) -> bool:
     return isinstance(matrix, sp.KroneckerProduct) and all(
         same_size(*factor.shape) for factor in matrix.args
     )
+
+
+def _has_rank_one(matrix: sp.Basic) -> bool:
+    """Whether it is a product through a column, so that its rank is at most one."""
+    shapes = map(shape_of, matrix.args) if isinstance(matrix, sp.MatMul) else []
+    return any(shape and shape[1] == 1 for shape in shapes)
 
 
 def selector(sizes: list[sp.Expr], index: int) -> sp.Basic:

@@ -8,8 +8,9 @@ from sympy.core.relational import Relational
 from eefsym import proof
 from eefsym.algebra import build
 from eefsym.algebra.claim import subexpressions
-from eefsym.errors import UnsupportedError
+from eefsym.errors import LimitError, UnsupportedError
 from eefsym.proof import Verdict
+from eefsym.proof.budget import Budget
 
 Facts = tuple[sp.Basic, ...]
 
@@ -26,7 +27,7 @@ class Case:
     """The givens, the comparisons chosen so far, and every verdict proved under them."""
 
     given: Facts
-    timeout: float
+    budget: Budget
     chosen: tuple[Relational, ...] = ()
     proved: dict[tuple[sp.Basic, Facts], Verdict] = field(default_factory=dict)
 
@@ -34,21 +35,28 @@ class Case:
     def facts(self) -> Facts:
         return (*self.given, *self.chosen)
 
-    def where(self, comparison: Relational) -> "Case":
-        return Case(self.given, self.timeout, (*self.chosen, comparison), dict(self.proved))
+    @property
+    def timeout(self) -> float:
+        """The seconds that are left."""
+        if self.budget.remaining <= 0:
+            raise LimitError("no maximum was certified in the time allowed; raise `timeout`")
+        return self.budget.remaining
 
-    def proves(self, statement: sp.Basic, on: Facts = ()) -> bool:
+    def where(self, comparison: Relational) -> "Case":
+        return Case(self.given, self.budget, (*self.chosen, comparison), dict(self.proved))
+
+    def proves(self, statement: sp.Basic, on: Facts = (), share: float = 0.2) -> bool:
         if isinstance(statement, Relational) and all(side.is_Number for side in statement.args):
             return bool(statement.func(*statement.args))
         if (statement, on) not in self.proved:
-            verdict = proof.prove(statement, (*self.facts, *on), self.timeout)
+            verdict = proof.prove(statement, (*self.facts, *on), share * self.timeout)
             if not verdict:
                 return False
             self.proved[statement, on] = verdict
         return True
 
     def require(self, statement: sp.Basic, on: Facts = ()) -> None:
-        if not self.proves(statement, on):
+        if not self.proves(statement, on, share=1):
             where = " and ".join(map(str, (*self.chosen, *on)))
             raise UnsupportedError(
                 f"cannot certify a maximum: {statement} is not proved"
@@ -92,7 +100,12 @@ def comparison(expr: sp.Basic, operator: str) -> Relational:
     right = -sp.Add(*[term for term in terms if term.could_extract_minus_sign()])
     sides = [unmask(sp.factor_terms(side), originals) for side in (core + right, right)]
     relation = sp.Rel(*sides, operator, evaluate=False)
-    return relation.reversed if sides[0].is_number and not sides[1].is_number else relation
+    return relation if sides[0] == min(sides, key=_as_subject) else relation.reversed
+
+
+def _as_subject(side: sp.Basic) -> tuple[object, ...]:
+    """Sorts first the side that reads as the statistic, and last the one that is a threshold."""
+    return side.is_number, not side.has(sp.Trace), sp.count_ops(side), sp.default_sort_key(side)
 
 
 def mask(expr: sp.Basic) -> tuple[sp.Basic, dict[sp.Basic, sp.Basic]]:

@@ -12,6 +12,7 @@ from eefsym.algebra.derivatives import expand_derivatives
 from eefsym.errors import InputError, UndefinedError, UnsupportedError
 from eefsym.proof.budget import Budget, OutOfTime
 from eefsym.proof.checker.limits import approaches
+from eefsym.proof.deciding import budget_for, is_provable
 from eefsym.proof.search.limits import LimitSearch
 from eefsym.proof.search.tactics import find_proof
 
@@ -49,14 +50,14 @@ def limit(
         node = sp.Limit(short, *node.args[1:])
         stated = make_claim(node, 0, stated.given)
     claim = expand_derivatives(stated)[0] if stated.holds(sp.Derivative) else stated
-    budget = Budget(timeout)
+    budget = budget_for(timeout)
     search = LimitSearch(lambda fact: find_proof(fact, _LEVEL, budget), budget)
     with suppress(OutOfTime):
-        for values in _candidates(claim, search):
-            sides = [_shortened(value, stated, budget) for value in values]
-            if proof.check(node, sides[0], stated.given, max(budget.remaining, 1)):
+        for values, is_guess in _candidates(claim, search):
+            sides = _checked(stated, values, is_guess, budget)
+            if sides and sides[0] == sides[-1]:
                 return sides[0]
-            if sides[0] != sides[-1]:
+            if sides:
                 raise UndefinedError(
                     f"the limit is {sides[0]} from above and {sides[1]} from below"
                 )
@@ -79,7 +80,7 @@ def _read_limit(expr: sp.Basic, variable: sp.Symbol, point: sp.Basic, direction:
     return sp.Limit(read_expression(expr), variable, point, direction)
 
 
-def _candidates(claim: Claim, search: LimitSearch) -> Iterator[list[sp.Basic]]:
+def _candidates(claim: Claim, search: LimitSearch) -> Iterator[tuple[list[sp.Basic], bool]]:
     """Values on each side: under the givens, then assuming that leading terms are invertible."""
     pending: deque[tuple[sp.Basic, ...]] = deque([()])
     while pending:
@@ -87,7 +88,7 @@ def _candidates(claim: Claim, search: LimitSearch) -> Iterator[list[sp.Basic]]:
         before = len(search.asked)
         found = [search.value(side) for side in approaches(claim.assuming(*assumed), claim.lhs)]
         if all(found):
-            yield [side[0] for side in found if side]
+            yield [side[0] for side in found if side], bool(assumed)
         elif len(assumed) < MAX_ASSUMPTIONS:
             pending += [
                 (*assumed, _AS_GIVEN[fact.relation](fact.lhs))
@@ -96,7 +97,27 @@ def _candidates(claim: Claim, search: LimitSearch) -> Iterator[list[sp.Basic]]:
             ]
 
 
-def _shortened(value: sp.Basic, claim: Claim, budget: Budget) -> sp.Basic:
-    if value.is_infinite:
-        return value
-    return proof.simplify(value, claim.given, max(budget.remaining, 1))
+def _checked(
+    claim: Claim, values: list[sp.Basic], is_guess: bool, budget: Budget
+) -> list[sp.Basic] | None:
+    """The values in short form, if the checker confirms each one under the givens alone."""
+    body, variable, point, direction = claim.lhs.args
+    sides = str(direction) if len(values) > 1 else [direction]
+    short = []
+    for side, value in zip(sides, values, strict=True):
+        with suppress(*[UndefinedError] * is_guess):
+            value = (
+                value if value.is_infinite else proof.simplify(value, claim.given, _left(budget))
+            )
+            result = claim.about(sp.Limit(body, variable, point, side), value)
+            if is_guess:
+                # What was assumed must show in the value, and must not hold for special sizes only.
+                verdict = proof.decide(result, _left(budget))
+                short += [value] if verdict and not verdict.detail else []
+            elif is_provable(result, Budget(_left(budget))):
+                short.append(value)
+    return short if len(short) == len(values) else None
+
+
+def _left(budget: Budget) -> float:
+    return max(budget.remaining, 1)

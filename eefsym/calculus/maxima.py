@@ -22,6 +22,7 @@ from eefsym.errors import LimitError, UnsupportedError
 from eefsym.proof import Verdict
 
 MAX_SPLITS = 6
+_SECONDS_TO_SHORTEN = 3
 RULES = ("mean value theorem", "intermediate value theorem")
 
 
@@ -75,7 +76,7 @@ def maximize(
     variable: sp.Symbol,
     interval: sp.Interval = sp.S.Reals,
     given: Iterable[object] = (),
-    timeout: float = 10,
+    timeout: float = 60,
 ) -> Maximum:
     """The certified global maximum. Raise if there is none, or none that can be certified.
 
@@ -87,11 +88,14 @@ def maximize(
     leaves = _explore(objective, case)
     branches = tuple(_branch(objective, leaf) for leaf in leaves)
     tests = [sp.And(*leaf.tests) for leaf in leaves]
-    return Maximum(
-        sp.Piecewise(*zip([branch.argmax for branch in branches], tests, strict=True)),
-        sp.Piecewise(*zip([branch.value for branch in branches], tests, strict=True)),
-        branches,
-    )
+    argmax = _piecewise([branch.argmax for branch in branches], tests)
+    return Maximum(argmax, _piecewise([branch.value for branch in branches], tests), branches)
+
+
+def _piecewise(values: list[sp.Basic], tests: list[sp.Basic]) -> sp.Basic:
+    if len(set(values)) == 1:
+        return values[0]
+    return sp.Piecewise(*zip(values, tests, strict=True), evaluate=False)
 
 
 def _explore(objective: Objective, case: Case) -> list[_Leaf]:
@@ -113,7 +117,13 @@ def _explore(objective: Objective, case: Case) -> list[_Leaf]:
                 {(*key, index): verdict for key, verdict in leaf.case.proved.items()}
             )
         return [_Leaf(case, leaves[0].argmax)]
-    return [_Leaf(leaf.case, leaf.argmax, (test, *leaf.tests)) for leaf in holds] + fails
+    return [_guarded(leaf, test, case) for leaf in holds] + fails
+
+
+def _guarded(leaf: _Leaf, test: sp.Basic, case: Case) -> _Leaf:
+    """The leaf with one more test, unless those that it has imply it."""
+    is_implied = bool(leaf.tests) and case.proves(test, leaf.tests)
+    return leaf if is_implied else _Leaf(leaf.case, leaf.argmax, (test, *leaf.tests))
 
 
 def _best_point(objective: Objective, case: Case) -> sp.Basic:
@@ -176,7 +186,7 @@ def _some_point(interval: Piece) -> sp.Basic:
 
 def _branch(objective: Objective, leaf: _Leaf) -> Branch:
     case, height = leaf.case, objective.at(leaf.argmax)
-    value = proof.simplify(height, case.facts, case.timeout)
+    value = proof.simplify(height, case.facts, min(case.timeout, _SECONDS_TO_SHORTEN))
     case.require(sp.Eq(height, value, evaluate=False))
     verdicts = {id(verdict): verdict for verdict in case.proved.values()}
     return Branch(sp.And(*case.chosen), leaf.argmax, value, tuple(verdicts.values()))

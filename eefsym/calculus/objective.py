@@ -15,6 +15,7 @@ from eefsym.algebra.domain import is_understood, requirements
 from eefsym.calculus.cases import Case, Facts
 from eefsym.calculus.signs import Piece, Point, inside
 from eefsym.errors import InputError, UnsupportedError
+from eefsym.proof.deciding import budget_for
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def read_objective(
             *[need for need in needs if need not in moving],
             *[Q.real(symbol) for symbol in parameters if symbol.is_real is None],
         ),
-        timeout,
+        budget_for(timeout),
     )
     if not any(end.value.is_infinite for end in (ends.start, ends.end)):
         case.require(sp.Lt(ends.start.value, ends.end.value, evaluate=False))
@@ -101,10 +102,7 @@ def _as_scalar_formula(
     if any(node.has(variable) for node in function.atoms(sp.Trace, sp.Determinant)):
         closed = tuple(map(_closed, inside(variable, piece)))
         short = proof.simplify(function, (*case.facts, *closed), case.timeout)
-        traces = [node for node in short.atoms(sp.Trace) if node.has(variable)]
-        short = build.substitute(
-            short, {node: sp.Trace(node.arg.expand()).doit() for node in traces}
-        )
+        short = _with_plain_traces(short, variable, case)
         feasible = [end.value for end in (piece.start, piece.end) if end.is_feasible]
         for need in requirements(short):
             case.require(need, inside(variable, piece))
@@ -116,6 +114,22 @@ def _as_scalar_formula(
         lambda node: isinstance(node, sp.Max | sp.Min) and node.has(variable),
         lambda node: node.rewrite(sp.Abs, deep=False),
     )
+
+
+def _with_plain_traces(function: sp.Basic, variable: sp.Symbol, case: Case) -> sp.Basic:
+    """Multiply out the traces that hold the variable, and write equal traces alike."""
+    sums = {
+        node: sp.Trace(node.arg.expand()).doit()
+        for node in function.atoms(sp.Trace)
+        if node.has(variable)
+    }
+    function = build.substitute(function, sums)
+    names: dict[sp.Basic, sp.Basic] = {}
+    for node in sorted(function.atoms(sp.Trace), key=sp.default_sort_key):
+        twins = (name for name in names.values() if name.free_symbols == node.free_symbols)
+        equal = (name for name in twins if case.proves(sp.Eq(node, name, evaluate=False)))
+        names[node] = next(equal, node)
+    return build.substitute(function, names)
 
 
 def _closed(bound: Relational) -> Relational:

@@ -63,11 +63,11 @@ class Chart:
         if self.derivatives >= MAX_DERIVATIVES:
             raise UnsupportedError(f"cannot certify a maximum: no sign was found for {function}")
         derivative = sp.Derivative(function, self.variable, evaluate=False)
-        slope = self._factored(differentiate(function, self.variable))
+        slope = _factored(differentiate(function, self.variable))
         return replace(self, derivatives=self.derivatives + 1)._signs(derivative, slope, piece)
 
     def signs(self, function: sp.Basic, piece: Piece) -> list[Piece]:
-        return self._signs(function, self._factored(function), piece)
+        return self._signs(function, _factored(function), piece)
 
     def value_at(self, function: sp.Basic, point: sp.Basic, side: str) -> sp.Basic:
         """The value of a function at a point, or its limit there from one side."""
@@ -179,7 +179,10 @@ class Chart:
 
     def _ends_opposite(self, function: sp.Basic, piece: Piece) -> bool:
         start, end = self._end_values(function, piece)
-        return self.case.compares(build.mul(start, end), "<")
+        first = self.case.sign(start, tie=self.case.known_sign(end) or -1)
+        if first == self.case.sign(end, tie=first):
+            return False
+        return self.case.compares(start, "!=") and self.case.compares(end, "!=")
 
     def _end_values(self, function: sp.Basic, piece: Piece) -> tuple[sp.Basic, sp.Basic]:
         """Numbers with the signs that the function has, or tends to, at the two ends."""
@@ -205,9 +208,6 @@ class Chart:
             return []
         return [unmask(c, originals) for c in sp.Poly(masked, self.variable).all_coeffs()]
 
-    def _factored(self, function: sp.Basic) -> sp.Basic:
-        return _tidied(lambda masked: sp.factor(sp.together(sp.powsimp(masked.doit()))), function)
-
 
 def merged(pieces: list[Piece]) -> list[Piece]:
     """Join neighbours that have the same sign."""
@@ -218,6 +218,22 @@ def merged(pieces: list[Piece]) -> list[Piece]:
         else:
             joined.append(piece)
     return joined
+
+
+def _factored(function: sp.Basic) -> sp.Basic:
+    """A product of factors. SymPy alone would not see t**n in t**(n - 1)."""
+    masked, originals = mask(function)
+    powers: dict[sp.Basic, sp.Basic] = {}
+
+    def split(power: sp.Pow) -> sp.Basic:
+        whole, rest = power.exp.as_coeff_Add()
+        return powers.setdefault(sp.Pow(power.base, rest), sp.Dummy()) * power.base**whole
+
+    masked = masked.doit().replace(lambda node: node.is_Pow and not node.exp.is_number, split)
+    factored = sp.factor(sp.together(masked))
+    for power, symbol in reversed(powers.items()):
+        factored = factored.xreplace({symbol: power})
+    return unmask(factored, originals)
 
 
 def _tidied(tidy: Callable[[sp.Basic], sp.Basic], expr: sp.Basic) -> sp.Basic:

@@ -46,7 +46,9 @@ class Gaussian:
             if not same_shape(shape_of(cov), (size, size)):
                 raise ShapeError(f"a covariance must be square, not {describe(cov)}")
             if not same_shape(shape_of(mean), (size, sp.S.One)):
-                raise ShapeError(f"the mean must be {size} x 1, not {describe(read_expression(self.mean))}")
+                raise ShapeError(
+                    f"the mean must be {size} x 1, not {describe(read_expression(self.mean))}"
+                )
         object.__setattr__(self, "mean", mean)
         object.__setattr__(self, "cov", cov)
 

@@ -17,6 +17,7 @@ from tests.calculus.symbols import (
     g,
     instance,
     logdet,
+    n,
     number,
     p,
     pd,
@@ -73,6 +74,19 @@ def test_mixed_derivative_by_a_scalar_and_a_vector():
 )
 def test_the_claim_itself_can_rule_out_kinks(lhs, rhs, given):
     assert ee.check(lhs, rhs, given).status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("lhs", "rhs"),
+    [
+        (Derivative(det(A * X * B), X), det(A * X * B) * sp.Transpose(inv(X))),
+        (Derivative(det(a * A), a), n * a ** (n - 1) * det(A)),
+        (Derivative(det(A + x * y.T), x), det(A) * sp.Transpose(inv(A)) * y),
+        (Derivative(det(In + a * x * y.T), a), tr(y.T * x)),
+    ],
+)
+def test_a_determinant_that_factors_needs_no_inverse_of_its_own(lhs, rhs):
+    assert ee.check(lhs, rhs).status == "proved"
 
 
 def test_a_determinant_gradient_does_not_make_its_matrix_invertible():

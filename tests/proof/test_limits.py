@@ -132,6 +132,8 @@ TRUE = {
         sp.Piecewise((0, l <= p), (l - p, True)),
         [],
     ),
+    "signal that may vanish": (Limit(inv(In + c * u * u.T) * u, c, oo), sp.ZeroMatrix(n, 1), []),
+    "tall or wide": (Limit(inv(In + c * H * H.T) * H, c, oo), sp.ZeroMatrix(n, p), [Q.fullrank(H)]),
     "logistic": (Limit(exp(s * c) / (1 + exp(s * c)), c, oo), 1, []),
     "softplus": (Limit(log(1 + exp(c)) - c, c, oo), 0, []),
     "cold softmax": (Limit(c * log(1 + exp(s / c)), c, 0), s, []),
@@ -188,6 +190,13 @@ def test_a_rewriting_cannot_bring_an_inverse_for_free():
     padded = mul(side.body, A, inv(A))
     with pytest.raises(Rejected, match="undefined"):
         limit_rule(claim, ((((side.body, padded),), sp.S.Zero, 1, ()),))
+
+
+@pytest.mark.parametrize("test", [a > 0, Eq(sp.tan(a), 0), Eq(b, 0), sp.Le(a, n)], ids=str)
+def test_cases_must_cover_and_keep_the_definitions(test):
+    claim = make_claim(Limit(b * A, k, oo), ZERO, [Eq(1 / k, b)])
+    with pytest.raises(Rejected):
+        limit_rule(claim, ("cases", test))
 
 
 @pytest.mark.parametrize(

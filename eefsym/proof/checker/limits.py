@@ -2,7 +2,8 @@
 
 The body, with some parts rewritten, is expanded in a series at the point. The premises are that
 each rewriting is an identity, the facts about leading coefficients that the expansion asks for,
-and the claim with the value in place of the limit.
+and the claim with the value in place of the limit. Where a leading coefficient vanishes only for
+some values, the rule splits the claim into cases first.
 """
 
 from collections.abc import Callable, Mapping
@@ -14,7 +15,8 @@ import sympy as sp
 from eefsym.algebra import build
 from eefsym.algebra.claim import Claim, subexpressions
 from eefsym.algebra.dependence import constraints_on, written_out
-from eefsym.algebra.domain import evaluated_parts, requirements
+from eefsym.algebra.derivatives import as_claim
+from eefsym.algebra.domain import evaluated_parts, is_understood, requirements
 from eefsym.algebra.shapes import same_shape, shape_of
 from eefsym.errors import UnsupportedError
 from eefsym.proof.certificate import Rejected
@@ -49,11 +51,14 @@ def limit_rule(claim: Claim, hints: tuple[Any, ...]) -> list[Claim]:
     """The hints hold, for each side of the first limit, (rewritings, rate, depth, answers).
 
     Each answer says whether the next fact that the expansion asks for is granted, as a premise.
+    Or the hints are ("cases", comparison).
     """
     limit = first_limit(claim)
     if limit is None:
         raise Rejected("the claim holds no limit")
     sides = approaches(claim, limit)
+    if hints[:1] == ("cases",):
+        return _cases(claim, sides[0].context, *hints[1:])
     if len(hints) != len(sides):
         raise Rejected("a limit needs one hint for each side")
     premises: list[Claim] = []
@@ -115,6 +120,21 @@ def conclusions(
     if rest.holds(sp.Limit) and rest.definitions.keys() != claim.definitions.keys():
         raise Rejected("removing the limit would change what the givens define")
     return [context.about(other, value) for other in values[1:]] + [rest]
+
+
+def _cases(claim: Claim, fixed: Claim, test: sp.Basic) -> list[Claim]:
+    """Split on whether a scalar is zero, or on the order of two sizes."""
+    is_zero_test = isinstance(test, sp.Eq) and test.rhs == 0 and not shape_of(test.lhs)
+    if not (is_zero_test or (isinstance(test, sp.Le) and set(test.args) <= claim.sizes)):
+        raise Rejected(f"cannot split a limit on {test}")
+    cases = [claim.assuming(test), claim.assuming(test.negated)]
+    keeps_meaning = all(
+        claim.definitions.items() <= case.definitions.items() and case.sizes == claim.sizes
+        for case in cases
+    )
+    if not (keeps_meaning and all(map(is_understood, subexpressions(*test.args)))):
+        raise Rejected(f"{test} may be undefined, or change a definition")
+    return [as_claim(need, fixed) for need in requirements(*test.args)] + cases
 
 
 def _value(

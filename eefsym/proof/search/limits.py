@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 import sympy as sp
 
+from eefsym.algebra.build import as_scalar
 from eefsym.algebra.claim import Claim, subexpressions
 from eefsym.algebra.domain import evaluated_parts
+from eefsym.algebra.shapes import same_shape, shape_of
 from eefsym.proof.budget import Budget
 from eefsym.proof.certificate import Proof, Rejected
 from eefsym.proof.checker.asymptotics import Stuck, TooShort
@@ -100,13 +103,34 @@ def limit_tactic(claim: Claim, solve: Solve, budget: Budget) -> Proof | None:
         return None
     search = LimitSearch(solve, budget)
     found = [search.value(side) for side in approaches(claim, limit)]
-    hints = tuple(side[1] for side in found if side)
+    if all(found):
+        return _by_rule(claim, tuple(side[1] for side in found if side), search)
+    for test in _doubts(claim, list(search.asked.items())):
+        if not {test, test.negated} & set(claim.given):
+            return _by_rule(claim, ("cases", test), search)
+    return None
+
+
+def _by_rule(claim: Claim, hints: tuple[Any, ...], search: LimitSearch) -> Proof | None:
     try:
         premises = limit_rule(claim, hints)
     except Rejected:
         return None
-    proofs = tuple(proof for premise in premises if (proof := search.proof_of(premise)))
+    proofs = tuple(takewhile(bool, map(search.proof_of, premises)))
     return Proof("limit", hints, proofs) if len(proofs) == len(premises) else None
+
+
+def _doubts(claim: Claim, asked: list[tuple[Claim, Proof | None]]) -> Iterator[sp.Basic]:
+    """Comparisons that may settle a leading coefficient: tall or wide, zero or not."""
+    for given in claim.given:
+        if getattr(given, "function", None) == sp.Q.fullrank:
+            rows, cols = shape_of(given.arguments[0]) or (1, 1)
+            if rows != cols and {rows, cols} <= claim.sizes:
+                yield sp.Le(cols, rows, evaluate=False)
+    for fact, proof in asked:
+        is_open = proof is None and fact.relation in ("!=", "invertible")
+        if is_open and same_shape(shape_of(fact.lhs), None):
+            yield sp.Eq(as_scalar(fact.lhs), 0, evaluate=False)
 
 
 def _limits_in(body: sp.Basic) -> Iterator[sp.Limit]:

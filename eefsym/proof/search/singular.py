@@ -20,10 +20,29 @@ Summand = tuple[sp.Basic, list[sp.Basic]]  # a scalar, and a chain of matrices
 def regular_forms(expansion: Expansion) -> Iterator[tuple[sp.Basic, sp.Basic]]:
     """Pairs (node, another form of it) for the nodes at which the expansion met a singularity."""
     for node, series in list(expansion.singular.items()):
-        for form in _through_low_rank(node, series, expansion):
-            yield node, form
-        for form in _through_projector(node, series, expansion):
-            yield node, form
+        for propose in (_through_rows, _through_low_rank, _through_projector):
+            for form in propose(node, series, expansion):
+                yield node, form
+
+
+def _through_rows(node: sp.Basic, series: Series, expansion: Expansion) -> Iterator[sp.Basic]:
+    """Bring each row of blocks to the order of a constant."""
+    if not isinstance(node.args[0], sp.BlockMatrix):
+        return
+    rows, sizes = node.args[0].blocks.tolist(), node.args[0].rowblocksizes
+    orders = [min(expansion.of(block).valuation for block in row) for row in rows]
+    if len(set(orders)) == 1 or sp.oo in orders:
+        return
+    scales = [_power_of_t(-order, expansion) for order in orders]
+    scaled = sp.BlockMatrix(
+        [[product(scale, block) for block in row] for scale, row in zip(scales, rows, strict=True)]
+    )
+    pairs = list(zip(scales, sizes, strict=True))
+    if isinstance(node, sp.Determinant):
+        yield product(*[scale**-size for scale, size in pairs], build.det(scaled))
+    elif node.exp == -1:
+        diagonal = sp.BlockDiagMatrix(*[scale * sp.Identity(size) for scale, size in pairs])
+        yield product(build.inv(scaled), sp.BlockMatrix(diagonal.blocks.tolist()))
 
 
 def _through_low_rank(node: sp.Basic, series: Series, expansion: Expansion) -> Iterator[sp.Basic]:
@@ -52,7 +71,7 @@ def _through_projector(node: sp.Basic, series: Series, expansion: Expansion) -> 
     (first, lead), (second, _) = series.terms[:2]
     matrix, context = node.args[0], expansion.context
     identity = sp.Identity(lead.rows)
-    growth = expansion.symbol ** ((second - first) * (1 if expansion.to_infinity else -1))
+    growth = _power_of_t(first - second, expansion)
     for guess in _group_inverses(lead, context):
         if expansion.holds(context.about(product(guess, lead, lead), lead)):
             onto = product(guess, lead)
@@ -102,6 +121,10 @@ def _summands(matrix: sp.Basic, context: Claim) -> list[Summand]:
         weights.append(weight)
         chain += factors
     return [(build.mul(*weights), chain)]
+
+
+def _power_of_t(exponent: sp.Expr, expansion: Expansion) -> sp.Expr:
+    return expansion.symbol ** (-exponent if expansion.to_infinity else exponent)
 
 
 def _leads(summand: sp.Basic, series: Series, expansion: Expansion) -> bool:
