@@ -1,49 +1,32 @@
 """Zhu & Kay, section IV: a DC level in white Gaussian noise, x = A 1 + w."""
 
-from sympy import (
-    Derivative,
-    Identity,
-    Interval,
-    Inverse,
-    MatrixSymbol,
-    OneMatrix,
-    Piecewise,
-    Q,
-    Rational,
-    Symbol,
-    exp,
-    log,
-    oo,
-    pi,
-    sqrt,
-    symbols,
-)
-from sympy import Determinant as det
-from sympy import Trace as tr
+import sympy as sp
+from sympy import Determinant as det, Inverse, Q, Trace as tr, exp, log, oo, pi, sqrt
 
 import eefsym as ee
 
 d = ee.Derivation("IV. A DC level in white Gaussian noise")
 
-N = Symbol("N", integer=True, positive=True)
-sigma, k = symbols("sigma k", positive=True)
-A, eta = symbols("A eta", real=True)
-x, ones, I = MatrixSymbol("x", N, 1), OneMatrix(N, 1), Identity(N)
+N = sp.Symbol("N", integer=True, positive=True)
+sigma, k = sp.symbols("sigma k", positive=True)
+A, eta = sp.symbols("A eta", real=True)
+x, ones, I = sp.MatrixSymbol("x", N, 1), sp.OneMatrix(N, 1), sp.Identity(N)
 J = ones * ones.T
 energy = tr(x.T * J * x)
 
 in_range = [eta >= 0, eta < 1]
 d.assume(*in_range)
 x_bar = d.let("x_bar", tr(ones.T * x) / N)
-l = d.let(Symbol("l", nonnegative=True), N * x_bar**2 / sigma**2)
+l = d.let(sp.Symbol("l", nonnegative=True), N * x_bar**2 / sigma**2)
 
 # The level is deterministic.
 
 objective = eta * l / 2 + log(1 - eta) / 2
-d.cite("eef-d", "From reference [8]: EEF_d is the maximum of this over eta.", rhs=objective)
+d.cite("eef-d", "From reference [8]: EEF_d is the maximum of this over η.", rhs=objective)
 
-best = ee.maximize(objective, eta, Interval.Ropen(0, 1))
-d.step("eef-d-argmax", best.argmax, Piecewise((0, l < 1), (1 - 1 / l, True)), using=best.rules)
+best = ee.maximize(objective, eta, sp.Interval.Ropen(0, 1))
+eta_d = d.let("eta_hat_d", best.argmax)
+d.step("eef-d-argmax", eta_d, sp.Piecewise((0, l < 1), (1 - 1 / l, True)), using=best.rules)
 EEF_d = d.let("EEF_d", best.value)
 d.step("eef-d-max", EEF_d, (l - 1) / 2 - log(l) / 2, given=[l > 1], using=best.rules)
 
@@ -54,7 +37,7 @@ p1 = ones * ee.Gaussian(0, k * sigma**2 / N) + noise
 C0, C1 = d.let("C_0", p0.cov), d.let("C_1", p1.cov)
 d.step("dc-laws", C1, sigma**2 * I + k * sigma**2 / N * J, using=ee.LINEAR_MAPS)
 
-S0, S1 = MatrixSymbol("Sigma_0", N, N), MatrixSymbol("Sigma_1", N, N)
+S0, S1 = sp.MatrixSymbol("Sigma_0", N, N), sp.MatrixSymbol("Sigma_1", N, N)
 definite = [Q.positive_definite(S0), Q.positive_definite(S1)]
 q0, q1 = ee.Gaussian(0, S0), ee.Gaussian(0, S1)
 q_eta = ee.embed(q1, q0, eta, given=definite + in_range)
@@ -91,8 +74,8 @@ line.equals(Inverse((I - eta * c * J / N) / sigma**2))
 line.equals(sigma**2 * (I - (-eta * c) / (-eta * c + 1) * J / N))
 line.tends_to(sigma**2 * I + eta / (1 - eta) * sigma**2 / N * J, k, oo)
 d.note(
-    "(8) is stated as an equation, but holds only in the limit: at k = 1 and eta = 1/2 the "
-    "coefficient is 1/3, not 1. It is singular at eta = 1, which the estimate never reaches.",
+    "(8) is stated as an equation, but holds only in the limit: at k = 1 and η = 1/2 the "
+    "coefficient is 1/3, not 1. It is singular at η = 1, which the estimate never reaches.",
     id="E7",
 )
 
@@ -100,10 +83,10 @@ p_eta = finite.map(lambda part: ee.limit(part, k, oo, given=in_range))
 C_eta = d.let("C_eta", p_eta.cov)
 level_var = ee.simplify(tr(finite.cov - p0.cov) / N, given=in_range)
 d.plot(
-    "The variance that the embedding gives the level rises to eta / (1 - eta), in (8)",
-    {f"eta = {at}": level_var.subs({eta: at, sigma: 1, N: 1}) for at in (0.25, 0.5, 0.75)},
+    "The variance that the embedding gives the level rises to η / (1 - η), in (8)",
+    {f"η = {at}": level_var.subs({eta: at, sigma: 1, N: 1}) for at in (0.25, 0.5, 0.75)},
     over=(k, 0.1, 1000),
-    ylabel="variance, in units of sigma^2 / N",
+    ylabel="variance, in units of sigma² / N",
     logx=True,
 )
 
@@ -123,8 +106,9 @@ def density(cov):
     return exp(-tr(x.T * Inverse(cov) * x) / 2) / sqrt((2 * pi) ** N * det(cov))
 
 
-ratio = ee.simplify(2 * (p_eta.logpdf(x) - p0.logpdf(x)), given=in_range)
-L = d.let("L_eta", 2 * (p_eta.logpdf(x) - p0.logpdf(x)))
+ratio = 2 * (p_eta.logpdf(x, simplified=False) - p0.logpdf(x, simplified=False))
+ratio = ee.simplify(ratio, given=in_range)
+L = d.let("L_eta", ratio)
 line = d.chain("eq9", L)
 line.equals(2 * log(density(C_eta) / density(sigma**2 * I)))
 line.equals(
@@ -134,14 +118,14 @@ line.equals(
 line.equals(eta / (N * sigma**2) * energy - log(det(I + eta / (1 - eta) * J / N)))
 line.equals(eta / (N * sigma**2) * energy - log(1 + eta / (1 - eta)))
 
-d.step("eq10", Derivative(L, eta), energy / (N * sigma**2) - 1 / (1 - eta))
+d.step("eq10", sp.Derivative(L, eta), energy / (N * sigma**2) - 1 / (1 - eta))
 
-best = ee.maximize(ratio, eta, Interval.Ropen(0, 1))
+best = ee.maximize(ratio, eta, sp.Interval.Ropen(0, 1))
 eta_hat = d.let("eta_hat", best.argmax)
 d.step(
     "eta-hat",
     eta_hat,
-    Piecewise((0, energy < N * sigma**2), ((energy - N * sigma**2) / energy, True)),
+    sp.Piecewise((0, energy < N * sigma**2), ((energy - N * sigma**2) / energy, True)),
     using=best.rules,
 )
 d.note(
@@ -149,10 +133,10 @@ d.note(
     id="E6",
 )
 d.plot(
-    "The likelihood ratio (9) peaks at eta = 1 - 1/l, or at 0 where l < 1",
+    "The likelihood ratio (9) peaks at η = 1 - 1/l, or at 0 where l < 1",
     {
         f"l = {at}": ee.simplify(ratio.subs(x, sqrt(at / N) * sigma * ones))
-        for at in (Rational(1, 2), 2, 5)
+        for at in (sp.Rational(1, 2), 2, 5)
     },
     over=(eta, 0, 0.97),
     ylabel="L",
@@ -174,7 +158,7 @@ def divergence(variance):
 
 line = d.chain("eq11", EEF_r, given=[l > 1], using=ee.GAUSSIAN_INTEGRAL)
 line.equals(divergence(v))
-line.equals(energy / (2 * N * sigma**2) - Rational(1, 2) - log(energy / (N * sigma**2)) / 2)
+line.equals(energy / (2 * N * sigma**2) - sp.Rational(1, 2) - log(energy / (N * sigma**2)) / 2)
 line.equals((N * x_bar**2 / sigma**2 - 1) / 2 - log(N * x_bar**2 / sigma**2) / 2)
 d.misprint(
     "E4",
@@ -182,13 +166,11 @@ d.misprint(
     printed=divergence(eta_hat**2 * v),
     corrected=divergence(v),
     given=[l > 1],
-    text="The second line of (11), as transcribed, has the square of the estimate of eta times a "
-    "variance sigma_A^2 that is never defined. Read as the level's variance v, it needs no factor.",
+    text="The second line of (11), as transcribed, has the square of the estimate of η times a "
+    "variance sigma_A² that is never defined. Read as the level's variance v, it needs no factor.",
 )
 
-d.step(
-    "r-equals-d", EEF_r, EEF_d, text="Both readings of the level give one EEF, on both branches."
-)
+d.step("r-equals-d", EEF_r, EEF_d, text="A fixed and a random level agree, on both branches.")
 
 # Its penalty is the estimated mutual information.
 

@@ -15,7 +15,7 @@ p_eta = d.let(
     Symbol("p_eta", positive=True),
     blend / Integral(blend, (x, -oo, oo)),
     id="eq7",
-    text="The embedded density of x, which runs from p0 at eta = 0 to p1 at eta = 1.",
+    text="The embedded density of x, which runs from p0 at η = 0 to p1 at η = 1.",
 )
 d.step("eq7-normalised", Integral(p_eta, (x, -oo, oo)), 1)
 
@@ -31,12 +31,12 @@ d.step(
     "exp-form-kl",
     Integral(p_eta * log(p_eta / p0(x)), (x, -oo, oo)),
     eta * Integral(p_eta * T, (x, -oo, oo)) - K0,
-    text="Its divergence from p0 is the mean of eta T - K0, the quantity that the EEF maximises.",
+    text="Its divergence from p0 is the mean of η T - K0, the quantity that the EEF maximises.",
 )
 
 d.cite(
     "reduced-form",
-    "When p1 has unknown parameters, the EEF is the maximum over eta of -eta ln p(T') - K0, where "
+    "When p1 has unknown parameters, the EEF is the maximum over η of -η ln p(T') - K0, where "
     "T' is the log of the generalised likelihood ratio and p is its density under H0. The paper "
     "takes this from its reference [8].",
 )

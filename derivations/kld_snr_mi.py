@@ -1,8 +1,7 @@
 """Zhu & Kay, section II: KLD = SNR - MI for any densities, then for a white Gaussian signal."""
 
-from sympy import Determinant as det
-from sympy import Identity, Integral, Inverse, MatrixSymbol, Q, Symbol, log, oo, sqrt, symbols
-from sympy import Trace as tr
+import sympy as sp
+from sympy import Determinant as det, Integral, Inverse, Q, Trace as tr, log, oo, sqrt
 
 import eefsym as ee
 
@@ -10,7 +9,7 @@ d = ee.Derivation("II. KLD, SNR and mutual information")
 
 # Any signal in any noise.
 
-x, t = symbols("x t", real=True)
+x, t = sp.symbols("x t", real=True)
 p0 = ee.Density("p_0", x)
 prior = ee.Density("pi", t)
 conditional = ee.Density("p_1", x, given=t)
@@ -52,11 +51,11 @@ d.define("eq5", "The names of the three terms of (1).", KLD, SNR - MI)
 
 # A white Gaussian signal in white Gaussian noise.
 
-N = Symbol("N", integer=True, positive=True)
-sigma = Symbol("sigma", positive=True)
-sigma_t = Symbol("sigma_t", nonnegative=True)
-I = Identity(N)
-t = MatrixSymbol("t", N, 1)
+N = sp.Symbol("N", integer=True, positive=True)
+sigma = sp.Symbol("sigma", positive=True)
+sigma_t = sp.Symbol("sigma_t", nonnegative=True)
+I = sp.Identity(N)
+t = sp.MatrixSymbol("t", N, 1)
 
 signal = ee.Gaussian(0, sigma_t**2 * I)
 p0 = noise = ee.Gaussian(0, sigma**2 * I)
@@ -65,14 +64,15 @@ ratio = sigma_t**2 / sigma**2
 
 d.step(
     "white-laws",
-    p1.cov,
+    d.let("C_1", p1.cov),
     (sigma**2 + sigma_t**2) * I,
     text="x is Gaussian with zero mean under both hypotheses. This is its covariance under H1.",
     using=ee.LINEAR_MAPS,
 )
 
 white_kld = ee.kl(p1, p0)
-line = d.chain("eq6", d.let("KLD_w", white_kld), using=ee.GAUSSIAN_INTEGRAL)
+KLD = d.let("KLD_w", white_kld)
+line = d.chain("eq6", KLD, using=ee.GAUSSIAN_INTEGRAL)
 line.equals(
     log(det(sigma**2 * I) / det((sigma**2 + sigma_t**2) * I)) / 2
     + tr((sigma**2 + sigma_t**2) * Inverse(sigma**2 * I) - I) / 2
@@ -82,25 +82,27 @@ line.equals(N / 2 * ratio - N / 2 * log(1 + ratio))
 known_signal = ee.kl(t + noise, p0)
 d.step(
     "white-cond",
-    known_signal,
+    d.let("D", known_signal),
     tr(t.T * t) / (2 * sigma**2),
     text="The divergence from p0 when the signal is known.",
     using=ee.GAUSSIAN_INTEGRAL,
 )
 
 white_snr = ee.expect(known_signal, t, signal)
-d.step("white-snr", d.let("SNR_w", white_snr), N / 2 * ratio, using=ee.ISSERLIS)
+SNR = d.let("SNR_w", white_snr)
+d.step("white-snr", SNR, N / 2 * ratio, using=ee.ISSERLIS)
 
 white_mi = ee.mutual_information(I, signal, noise)
-d.step("white-mi", d.let("MI_w", white_mi), N / 2 * log(1 + ratio), using=ee.GAUSSIAN_INTEGRAL)
+MI = d.let("MI_w", white_mi)
+d.step("white-mi", MI, N / 2 * log(1 + ratio), using=ee.GAUSSIAN_INTEGRAL)
 
-d.step("white-split", white_kld, white_snr - white_mi, text="(5), each term computed by itself.")
+d.step("white-split", KLD, SNR - MI, text="(5), each term computed by itself.")
 
 # Kernels.
 
-n = Symbol("n", integer=True, positive=True)
-signal_var = Symbol("signal_var", nonnegative=True)
-noise_var = Symbol("noise_var", positive=True)
+n = sp.Symbol("n", integer=True, positive=True)
+signal_var = sp.Symbol("signal_var", nonnegative=True)
+noise_var = sp.Symbol("noise_var", positive=True)
 kl_white = d.kernel(
     "kl_white",
     [n, signal_var, noise_var],
@@ -108,8 +110,8 @@ kl_white = d.kernel(
     doc="Divergence of a white signal in white noise from the noise alone, in nats: (6).",
 )
 
-mean1, mean0 = MatrixSymbol("mean1", n, 1), MatrixSymbol("mean0", n, 1)
-cov1, cov0 = MatrixSymbol("cov1", n, n), MatrixSymbol("cov0", n, n)
+mean1, mean0 = sp.MatrixSymbol("mean1", n, 1), sp.MatrixSymbol("mean0", n, 1)
+cov1, cov0 = sp.MatrixSymbol("cov1", n, n), sp.MatrixSymbol("cov0", n, n)
 definite = [Q.positive_definite(cov1), Q.positive_definite(cov0)]
 kl_gaussian = d.kernel(
     "kl_gaussian",

@@ -11,9 +11,7 @@ p, q = ee.Density("p", x), ee.Density("q", x)
 model = ee.Density("f", x, given=theta)
 d.assume(p, q, model)
 
-d.define(
-    "lecture-fit", "The estimate of theta minimises the divergence D(p || f) from the truth p."
-)
+d.define("lecture-fit", "The estimate of θ minimises the divergence D(p || f) from the truth p.")
 D = d.let("D", p.kl(q), id="lecture-kl", text="The divergence D(p || q), on the line or in space.")
 
 # It is no metric.
@@ -41,13 +39,13 @@ d.inequality(
 
 r1, r2 = symbols("r_1 r_2", positive=True)
 t = Symbol("t", real=True)
-d.inequality(
-    "lecture-concave",
-    t * log(r1) + (1 - t) * log(r2),
-    "<=",
-    log(t * r1 + (1 - t) * r2),
-    given=[t >= 0, t <= 1],
-)
+mean = t * r1 + (1 - t) * r2
+line = d.chain("lecture-concave", t * log(r1) + (1 - t) * log(r2), given=[t >= 0, t <= 1])
+line.equals(log(mean) + t * log(r1 / mean) + (1 - t) * log(r2 / mean))
+line.at_most(log(mean) + t * (r1 / mean - 1) + (1 - t) * log(r2 / mean))
+line.at_most(log(mean) + t * (r1 / mean - 1) + (1 - t) * (r2 / mean - 1))
+line.equals(log(mean))
+
 r = Function("r", positive=True)
 d.inequality("lecture-jensen", p.mean(log(r(x))), "<=", log(p.mean(r(x))))
 
@@ -83,7 +81,7 @@ d.step(
     "lecture-cross-entropy",
     p.kl(model),
     Integral(p(x) * log(p(x)), (x, -oo, oo)) - p.mean(log(model(x, theta))),
-    text="The first term does not depend on theta.",
+    text="The first term does not depend on θ.",
 )
 d.step(
     "lecture-argmax",

@@ -1,33 +1,17 @@
 """Balan's lecture, second part: least squares, and three nested models Y = A (X - z) + noise."""
 
-from sympy import (
-    Eq,
-    Identity,
-    Interval,
-    Inverse,
-    MatrixSymbol,
-    OneMatrix,
-    Q,
-    Symbol,
-    ZeroMatrix,
-    exp,
-    oo,
-    pi,
-    sqrt,
-    symbols,
-)
-from sympy import Determinant as det
-from sympy import Trace as tr
+import sympy as sp
+from sympy import Determinant as det, Inverse, Q, Trace as tr, exp, oo, pi, sqrt
 
 import eefsym as ee
 
 d = ee.Derivation("Lecture: least squares and nested models")
 
-dim, n = symbols("d n", integer=True, positive=True)
-sigma, a = symbols("sigma a", positive=True)
-X, Y = MatrixSymbol("X", dim, n), MatrixSymbol("Y", dim, n)
-A, z = MatrixSymbol("A", dim, dim), MatrixSymbol("z", dim, 1)
-I, ones = Identity(dim), OneMatrix(n, 1)
+dim, n = sp.symbols("d n", integer=True, positive=True)
+sigma, a = sp.symbols("sigma a", positive=True)
+X, Y = sp.MatrixSymbol("X", dim, n), sp.MatrixSymbol("Y", dim, n)
+A, z = sp.MatrixSymbol("A", dim, dim), sp.MatrixSymbol("z", dim, 1)
+I, ones = sp.Identity(dim), sp.OneMatrix(n, 1)
 
 
 def norm2(matrix):
@@ -39,14 +23,14 @@ def norm2(matrix):
 
 RSS = d.let("RSS", norm2(Y - A * (X - z * ones.T)))
 
-nu, other = MatrixSymbol("nu", dim * n, 1), MatrixSymbol("mu", dim * n, 1)
-noise = ee.Gaussian(0, sigma**2 * Identity(dim * n))
+nu, other = sp.MatrixSymbol("nu", dim * n, 1), sp.MatrixSymbol("mu", dim * n, 1)
+noise = ee.Gaussian(0, sigma**2 * sp.Identity(dim * n))
 d.step(
     "lecture-awgn",
     noise.pdf(nu),
     exp(-norm2(Y - A * X + A * z * ones.T) / (2 * sigma**2)) / (sqrt(2 * pi) * sigma) ** (dim * n),
-    given=[Eq(norm2(nu), RSS)],
-    text="The density of Y, given X. nu stacks the n columns of the residual, so it has that norm.",
+    given=[sp.Eq(norm2(nu), RSS)],
+    text="The density of Y, given X. The vector nu stacks the columns of the residual.",
 )
 d.inequality(
     "lecture-ls",
@@ -60,7 +44,7 @@ d.inequality(
 # In every model the best offset leaves a fit of the centred data.
 
 x_bar, y_bar = d.let("x_bar", X * ones / n), d.let("y_bar", Y * ones / n)
-Xc, Yc = MatrixSymbol("X_c", dim, n), MatrixSymbol("Y_c", dim, n)
+Xc, Yc = sp.MatrixSymbol("X_c", dim, n), sp.MatrixSymbol("Y_c", dim, n)
 
 
 def rss(A):
@@ -72,28 +56,28 @@ d.step(
     "models-centring",
     RSS,
     rss(A) + n * norm2(offset),
-    given=[Eq(Xc, X - x_bar * ones.T), Eq(Yc, Y - y_bar * ones.T)],
+    given=[sp.Eq(Xc, X - x_bar * ones.T), sp.Eq(Yc, Y - y_bar * ones.T)],
 )
 d.step(
     "models-offset",
     offset,
-    ZeroMatrix(dim, 1),
-    given=[Eq(z, x_bar - Inverse(A) * y_bar)],
+    sp.ZeroMatrix(dim, 1),
+    given=[sp.Eq(z, x_bar - Inverse(A) * y_bar)],
     text="If A is singular, only the product A z can be identified.",
 )
 
-V = d.let(Symbol("V", positive=True), norm2(Xc))
+V = d.let(sp.Symbol("V", positive=True), norm2(Xc))
 R = d.let("R", Yc * Xc.T)
 
 # M1: a scale. M2: a scale and a rotation.
 
-rotation = MatrixSymbol("Q", dim, dim)
+rotation = sp.MatrixSymbol("Q", dim, dim)
 d.assume(Q.orthogonal(rotation))
 fit = d.let("f", tr(rotation.T * R), text="How well Q aligns the data. In M1, Q = I.")
 in_scale = norm2(Yc) - 2 * a * fit + a**2 * V
 d.step("models-similarity", rss(a * rotation), in_scale)
 
-best = ee.maximize(-in_scale, a, Interval(0, oo))
+best = ee.maximize(-in_scale, a, sp.Interval(0, oo))
 a_hat = d.let("a_hat", best.argmax)
 d.step("m2-scale", a_hat, fit / V, given=[fit > 0], using=best.rules)
 d.step("m2-rss", rss(a_hat * rotation), norm2(Yc) - a_hat**2 * V, using=best.rules)
@@ -109,7 +93,7 @@ d.step(
     using=best.rules,
 )
 
-U, S, W, E = (MatrixSymbol(name, dim, dim) for name in "USWE")
+U, S, W, E = (sp.MatrixSymbol(name, dim, dim) for name in "USWE")
 svd = [Q.orthogonal(U), Q.orthogonal(W), Q.diagonal(S), Q.orthogonal(E), Q.diagonal(E)]
 Q_hat = d.let(
     "Q_hat",
@@ -118,7 +102,11 @@ Q_hat = d.let(
 )
 d.step("m2-orthogonal", Q_hat.T * Q_hat, I, given=svd)
 d.step(
-    "m2-proper", det(Q_hat), 1, given=[*svd, Eq(det(E), det(U * W.T))], text="E bars a reflection."
+    "m2-proper",
+    det(Q_hat),
+    1,
+    given=[*svd, sp.Eq(det(E), det(U * W.T))],
+    text="E bars a reflection.",
 )
 d.step(
     "m2-rotation",
@@ -132,7 +120,7 @@ d.cite("m2-procrustes", "No rotation has a larger f. This is the orthogonal Proc
 # M3: any invertible matrix.
 
 A_hat = d.let("A_hat", R * Inverse(Xc * Xc.T))
-d.step("m3-normal-equations", ee.diff(rss(A), A).subs(A, A_hat), ZeroMatrix(dim, dim))
+d.step("m3-normal-equations", ee.diff(rss(A), A).subs(A, A_hat), sp.ZeroMatrix(dim, dim))
 d.step("m3-minimum", rss(A), rss(A_hat) + norm2((A - A_hat) * Xc))
 
 d.inequality(
@@ -155,7 +143,7 @@ d.step(
     "m2-parameters",
     d.let("D_2", 1 + (dim**2 - dim * (dim + 1) / 2) + dim),
     1 + dim * (dim - 1) / 2 + dim,
-    text="Q has d^2 entries, less one for each distinct entry of the symmetric equation Q'Q = I.",
+    text="Q has d² entries, less one for each distinct entry of the symmetric equation Q'Q = I.",
     using="the regular value theorem",
 )
 d.let("D_3", dim**2 + dim, id="m3-parameters", text="Every entry of A, and the offset.")
@@ -163,12 +151,12 @@ d.let("D_3", dim**2 + dim, id="m3-parameters", text="Every entry of A, and the o
 # Why Akaike adds the number of parameters.
 
 d.cite("lecture-bias", "The lecture motivates Akaike's penalty by a bias of D in the estimate.")
-theta, sample = symbols("theta x", real=True)
+theta, sample = sp.symbols("theta x", real=True)
 law = ee.Gaussian(theta, 1)
-estimate = ee.maximize(law.logpdf(sample), theta, Interval(-oo, oo))
+estimate = ee.maximize(law.logpdf(sample), theta, sp.Interval(-oo, oo))
 d.step(
     "lecture-bias-estimate",
-    ee.expect(estimate.argmax, sample, law),
+    d.let("theta_bar", ee.expect(estimate.argmax, sample, law)),
     theta,
     text="The maximum likelihood estimate of a Gaussian mean has no bias.",
     using=[*estimate.rules, ee.ISSERLIS],

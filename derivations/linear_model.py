@@ -1,38 +1,22 @@
 """Zhu & Kay, section V: the linear model x = H theta + w. Here g is the paper's xi^2 / p."""
 
-from sympy import (
-    Identity,
-    Interval,
-    Inverse,
-    MatrixSymbol,
-    Max,
-    OneMatrix,
-    Piecewise,
-    Q,
-    Symbol,
-    exp,
-    log,
-    oo,
-    sqrt,
-    symbols,
-)
-from sympy import Determinant as det
-from sympy import Trace as tr
+import sympy as sp
+from sympy import Determinant as det, Inverse, Q, Trace as tr, exp, log, oo, sqrt
 
 import eefsym as ee
 
 d = ee.Derivation("V. The linear model")
 
-N, p = symbols("N p", integer=True, positive=True)
-sigma = Symbol("sigma", positive=True)
-g = Symbol("g", nonnegative=True)
-eta = Symbol("eta", real=True)
-H, I = MatrixSymbol("H", N, p), Identity(N)
-x, theta = MatrixSymbol("x", N, 1), MatrixSymbol("theta", p, 1)
+N, p = sp.symbols("N p", integer=True, positive=True)
+sigma = sp.Symbol("sigma", positive=True)
+g = sp.Symbol("g", nonnegative=True)
+eta = sp.Symbol("eta", real=True)
+H, I = sp.MatrixSymbol("H", N, p), sp.Identity(N)
+x, theta = sp.MatrixSymbol("x", N, 1), sp.MatrixSymbol("theta", p, 1)
 
 d.assume(Q.fullrank(H), p <= N, eta >= 0, eta < 1)
 P = d.let("P_H", H * Inverse(H.T * H) * H.T)
-l = d.let(Symbol("l", nonnegative=True), tr(x.T * P * x) / sigma**2)
+l = d.let(sp.Symbol("l", nonnegative=True), tr(x.T * P * x) / sigma**2)
 xi2 = d.let(r"\xi^2", g * p)
 model = d.given
 
@@ -46,10 +30,10 @@ def covariance(g):
     return sigma**2 * I + g * sigma**2 * P
 
 
-d.step("linear-law", p_eta.cov, covariance(g), using=ee.LINEAR_MAPS)
+d.step("linear-law", d.let("C_eta", p_eta.cov), covariance(g), using=ee.LINEAR_MAPS)
 
 odds = eta / (1 - eta)
-d.step("reparam", odds / (1 + odds), eta, text="g = eta / (1 - eta) is undone by g / (1 + g).")
+d.step("reparam", odds / (1 + odds), eta, text="g = η / (1 - η) is undone by g / (1 + g).")
 d.step("reparam-onto", odds.subs(eta, g / (1 + g)), g, text="It reaches every g.")
 
 # The objective, and its maximum.
@@ -57,19 +41,19 @@ d.step("reparam-onto", odds.subs(eta, g / (1 + g)), g, text="It reaches every g.
 objective = ee.simplify(p_eta.logpdf(x) - p0.logpdf(x), given=model)
 d.step(
     "linear-objective",
-    objective,
+    d.let("L", objective),
     g / (1 + g) * tr(x.T * P * x) / (2 * sigma**2) - p / 2 * log(1 + g),
     text="The paper cites this objective. It is the log-likelihood ratio of the model.",
 )
 
-best = ee.maximize(objective, g, Interval(0, oo))
-g_hat = d.let(Symbol("g_hat", nonnegative=True), best.argmax)
+best = ee.maximize(objective, g, sp.Interval(0, oo))
+g_hat = d.let(sp.Symbol("g_hat", nonnegative=True), best.argmax)
 d.step("xi-hat", g_hat, l / p - 1, given=[l >= p], using=best.rules)
 d.misprint(
     "E5",
     g_hat,
     printed=l / p - 1,
-    corrected=Max(0, l / p - 1),
+    corrected=sp.Max(0, l / p - 1),
     text="As transcribed, the estimate and (12) have no clamp. Where l < p the estimate would be "
     "a negative variance, and (12) would be positive although the maximum is 0.",
 )
@@ -78,7 +62,7 @@ EEF = d.let("EEF", best.value)
 d.step("eq12", EEF, (l - p) / 2 - p / 2 * log(l / p), given=[l >= p], using=best.rules)
 d.step("eq12-clamp", EEF, 0, given=[l <= p], using=best.rules)
 
-by_eta = ee.maximize(objective.subs(g, odds), eta, Interval.Ropen(0, 1))
+by_eta = ee.maximize(objective.subs(g, odds), eta, sp.Interval.Ropen(0, 1))
 d.step("reparam-argmax", by_eta.argmax, g_hat / (1 + g_hat), using=by_eta.rules)
 
 # The statistic under the null hypothesis.
@@ -86,18 +70,19 @@ d.step("reparam-argmax", by_eta.argmax, g_hat / (1 + g_hat), using=by_eta.rules)
 moments = ee.expect(exp(eta * l / 2), x, p0, given=model)
 d.step(
     "chi2-null",
-    moments,
+    d.let("M", moments),
     (1 - eta) ** (-p / 2),
-    text="Under H0, the mean of exp(eta l / 2) is that of a chi-squared law with p degrees of "
+    text="Under H0, the mean of exp(η l / 2) is that of a chi-squared law with p degrees of "
     "freedom, so l has that law.",
     using=[ee.GAUSSIAN_INTEGRAL, "uniqueness of the moment generating function"],
 )
-d.step("chi2-null-mean", ee.expect(l, x, p0, given=model), p, using=ee.ISSERLIS)
+l_bar = d.let("l_bar", ee.expect(l, x, p0, given=model))
+d.step("chi2-null-mean", l_bar, p, text="The mean of l under H0.", using=ee.ISSERLIS)
 d.step(
     "reduced-form-leading",
     eta * l / 2 - log(moments),
     objective.subs(g, odds),
-    text="The reduced form of section III, with T' = l / 2 in place of -ln p(T'), is this objective.",
+    text="The reduced form, with T' = l / 2 in place of -ln p(T'), is the objective above.",
     using=ee.GAUSSIAN_INTEGRAL,
 )
 
@@ -106,9 +91,8 @@ d.step(
 mean, shrink = H * theta, g / (g + 1)
 volume = log(det(covariance(g)) / det(sigma**2 * I)) / 2
 spread = ee.kl(known_theta, p_eta, given=model)
-line = d.chain(
-    "cond-kl", d.let("D", spread, text="D(p(x | theta) || p(x))."), using=ee.GAUSSIAN_INTEGRAL
-)
+D = d.let("D", spread, text="The divergence of p(x | θ) from p(x).")
+line = d.chain("cond-kl", D, using=ee.GAUSSIAN_INTEGRAL)
 line.equals(
     volume
     + tr(sigma**2 * Inverse(covariance(g)) - I) / 2
@@ -118,9 +102,7 @@ line.equals(volume + tr(-shrink * P) / 2 + tr(mean.T * (I - shrink * P) * mean) 
 line.equals((p * log(1 + g) - p * shrink + tr(mean.T * mean) / (sigma**2 * (1 + g))) / 2)
 
 moment = ee.expect(tr(mean.T * mean), theta, prior, given=model)
-d.step(
-    "prior-moment", moment, tr(g * sigma**2 * P), text="The mean of |H theta|^2.", using=ee.ISSERLIS
-)
+d.step("prior-moment", moment, tr(g * sigma**2 * P), text="The mean of |H θ|².", using=ee.ISSERLIS)
 
 d.step("inverse", Inverse(I + g * P), I - g / (g + 1) * P)
 d.misprint(
@@ -129,16 +111,14 @@ d.misprint(
     printed=I - (xi2 / p) / (xi2 / (p + 1)) * P,
     corrected=I - (xi2 / p) / (xi2 / p + 1) * P,
     given=[g > 0],
-    text="As transcribed, the 1 has slipped into the denominator of xi^2 / p.",
+    text="As transcribed, the 1 has slipped into the denominator of ξ² / p.",
 )
 d.step("determinant", det(I + g * P), (1 + g) ** p)
 
 mi = ee.mutual_information(H, prior, noise, given=model)
 MI_hat = d.let("MI_hat", mi.subs(g, g_hat))
 line = d.chain("eq13", MI_hat, given=[l >= p], using=[ee.GAUSSIAN_INTEGRAL, ee.ISSERLIS])
-line.equals(
-    ee.expect(spread, theta, prior, given=model).subs(g, g_hat), "The mean of D over theta."
-)
+line.equals(ee.expect(spread, theta, prior, given=model).subs(g, g_hat), "The mean of D over θ.")
 line.equals((volume + tr(-shrink * P) / 2 + moment / (2 * sigma**2 * (g + 1))).subs(g, g_hat))
 line.equals(volume.subs(g, g_hat))
 line.equals(p / 2 * log(tr(x.T * P * x) / (p * sigma**2)))
@@ -148,7 +128,7 @@ d.misprint(
     printed=p / 2 * log(tr(x.T * P * x) / (sigma**2 / p)),
     corrected=p / 2 * log(tr(x.T * P * x) / (p * sigma**2)),
     given=[l >= p],
-    text="As transcribed, (13) divides by sigma^2 / p. It needs p sigma^2, as in (12).",
+    text="As transcribed, (13) divides by sigma² / p. It needs p sigma², as in (12).",
 )
 
 snr = ee.expect(ee.kl(known_theta, p0, given=model), theta, prior, given=model)
@@ -158,9 +138,10 @@ d.step("eef-split", EEF, SNR_hat - MI_hat, text="The paper's main result, on bot
 
 # The DC level is the case H = 1.
 
-ones = OneMatrix(N, 1)
+ones = sp.OneMatrix(N, 1)
 l_dc = d.let(
-    Symbol("l_1", nonnegative=True), tr(x.T * ones * Inverse(ones.T * ones) * ones.T * x) / sigma**2
+    sp.Symbol("l_1", nonnegative=True),
+    tr(x.T * ones * Inverse(ones.T * ones) * ones.T * x) / sigma**2,
 )
 dc_mi = d.expand(MI_hat, keep=[l]).subs({p: 1, l: l_dc})
 in_eq11 = log(tr(x.T * ones * ones.T * x) / (N * sigma**2)) / 2
@@ -204,7 +185,7 @@ mi_hat = d.kernel(
     "mi_hat", [l, p], short(MI_hat), doc="The estimated mutual information (13), in nats."
 )
 
-noise_var = Symbol("noise_var", positive=True)
+noise_var = sp.Symbol("noise_var", positive=True)
 linear_eef = d.kernel(
     "linear_eef",
     [H, x, noise_var],
