@@ -1,24 +1,11 @@
 """Reading and writing LaTeX.
 
-A document is read in stages, each feeding the next: `tokens`, `macros`, `displays`, `atoms` and
-`chains` find the equations; `terminals`, `grammar` and `formulas` give each side its meaning; and
-`document` turns them into claims. The names load on first use, so printing needs no parser.
+A document is read in stages, each feeding the next: `tokens`, `macros`, `displays`, `atomizer` and
+`chains` find the equations; `terminals`, `grammar` and `formulas` give each side its meaning;
+`steps` and `claims` make the steps; and `document` runs it all. The `printer` modules write.
+The names load on first use, so printing needs no parser.
 """
 
-from importlib import import_module
-from typing import Any
+import lazy_loader
 
-_HOME = {
-    "latex": "printer",
-    "parse_latex": "parse",
-    "read_document": "document",
-    "Document": "document",
-    "suggest": "hints",
-}
-__all__ = list(_HOME)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOME:
-        raise AttributeError(f"module 'eefsym.tex' has no attribute {name!r}")
-    return getattr(import_module(f"eefsym.tex.{_HOME[name]}"), name)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -7,7 +7,7 @@ from eefsym.tex import vocabulary as words
 from eefsym.tex.atoms import PROSE, Atom, Atoms, spell, texts_of
 from eefsym.tex.pieces import Piece, cut, needs_more
 
-_REASONS = frozenset({"by", "since", "because", "from", "using", "via", "see"})
+_REPEATED = ("+", "\\times", "\\cdot")
 
 
 @dataclass
@@ -16,12 +16,14 @@ class Chain:
 
     `doubts` says, by side, why the layout leaves the reading open. A chain that is `implied`
     follows an arrow. `conditions` are the chains that qualify this one, as in "if x > 0".
+    The next display may continue the chain that `is_last`, which alone may lack a relation.
     """
 
     sides: list[list[Atom]] = field(default_factory=lambda: [[]])
     relations: list[Atom] = field(default_factory=list)
     role: Literal["claim", "condition", "range", "remark"] = "claim"
     implied: bool = False
+    is_last: bool = False
     doubts: dict[int, str] = field(default_factory=dict)
     conditions: list["Chain"] = field(default_factory=list)
 
@@ -30,7 +32,7 @@ class Chain:
             side = self.sides[-1]
             # Some house styles repeat the sign at which a line is broken.
             if index not in piece.relations:
-                if index or texts_of(side[-1:]) != [atom.text] or atom.text not in ("+", "\\times"):
+                if index or texts_of(side[-1:]) != [atom.text] or atom.text not in _REPEATED:
                     side.append(atom)
             elif side or index or texts_of(self.relations[-1:]) != [atom.text]:
                 self.relations.append(atom)
@@ -47,7 +49,8 @@ def read_chains(atoms: Atoms, kind: str = "equation") -> list[Chain]:
     layout = _Layout(kind)
     for piece in cut(_without_system_brace(atoms)):
         layout.add(piece)
-    return [chain for chain in layout.chains if chain.relations]
+    layout.last.is_last = True
+    return [chain for chain in layout.chains if chain.relations or chain.is_last]
 
 
 def _without_system_brace(atoms: Atoms) -> Atoms:
@@ -68,7 +71,13 @@ class _Layout:
         self._main = self._current = Chain()
         self._columns: dict[int, Chain] = {}
         self._crowded: set[int] = set()
+        self._opening = Piece()
         self.chains.append(self._main)
+
+    @property
+    def last(self) -> Chain:
+        """The chain that a following display may continue."""
+        return self._main
 
     def add(self, piece: Piece) -> None:
         if piece.relations[:1] == [0] and not _has_named_side(piece):
@@ -88,7 +97,7 @@ class _Layout:
             chain.doubt("an equation with a label before it may be a hypothesis")
         elif piece.prose and not _is_connective(piece):
             chain.doubt("the words before this equation may be part of it")
-        elif set(piece.words[-1:]) & words.CONDITIONAL_WORDS and piece.starts_row:
+        elif _is_conditional(piece) and piece.starts_row:
             chain.doubt(f"an equation after `{piece.words[-1]}` may be a hypothesis")
         chain.extend(piece)
         self.chains.append(chain)
@@ -106,45 +115,55 @@ class _Layout:
 
     def _start_row(self, piece: Piece) -> None:
         main = self._main
-        if not self._continues(piece):
-            starts_negative = piece.first == "-" and not piece.is_set_apart and not piece.column
-            self._main = self._open(piece)
-            if starts_negative and main.relations and self._kind != "gather":
-                for chain in (main, self._main):
-                    chain.doubt("the row after a line break may continue it or start afresh")
-            self._columns, self._crowded = {}, set()
-        else:
+        continues, is_certain = self._continues(piece)
+        why = "a row after a line break may go on with the one above, or start afresh"
+        if not is_certain:
+            main.doubt(why)
+        if continues:
             self._current = main
-            if piece.first not in words.OPERATORS and not needs_more(main.sides[-1]):
-                if piece.relations or not (piece.tabs or self._kind == "multline"):
-                    main.doubt("the row after a line break may or may not continue the product")
             main.extend(piece)
+        else:
+            self._main, self._opening = self._open(piece), piece
+            self._columns, self._crowded = {}, set()
+            if not is_certain:
+                self._main.doubts.setdefault(0, why)
         if piece.relations:
             self._columns.setdefault(piece.column, self._main)
 
-    def _continues(self, piece: Piece) -> bool:
-        """Whether a row goes on with the side that the row above left off."""
-        side = self._main.sides[-1]
-        if not (side or self._main.relations) or piece.implied or piece.prose:
-            return False
+    def _continues(self, piece: Piece) -> tuple[bool, bool]:
+        """Whether a row goes on with the side that the row above left off, and if that is sure."""
+        main, opening = self._main, self._opening
+        side, is_negative = main.sides[-1], piece.first == "-"
+        if not (side or main.relations) or piece.implied or piece.prose:
+            return False, True
         if needs_more(side) or piece.first in words.OPERATORS - {"-"}:
-            return True
+            return True, True
         if piece.punctuation or set(texts_of(piece.atoms)) == {"\\dots"}:
-            return False
-        if not piece.relations or not self._main.relations or self._kind == "multline":
-            return True
-        return bool(piece.tabs) and (piece.wide or (piece.first == "-" and self._hangs(piece)))
-
-    def _hangs(self, piece: Piece) -> bool:
-        """Whether the chain above has its left side before the tab, unlike this row."""
-        return piece.column in self._columns and len(self._main.sides[0]) > 0
+            return False, True
+        if self._kind == "multline":
+            return True, is_negative or not piece.relations
+        if not main.relations:
+            return True, is_negative or (not piece.relations and piece.indent > opening.indent)
+        if piece.relations and piece.column > piece.tabs:  # its left side is in a cell of its own
+            return False, True
+        if piece.indent > opening.indent:
+            hangs = piece.wide or piece.tabs > min(self._columns, default=0)
+            return is_negative or hangs or not piece.relations, is_negative or (
+                hangs and not piece.relations
+            )
+        if piece.relations:
+            return False, not is_negative or self._kind == "gather"
+        is_aligned = any(self._columns) and (not piece.tabs or not opening.relations)
+        if is_negative:
+            return True, True
+        return not is_aligned, is_aligned
 
     def _beside(self, piece: Piece) -> None:
         """An equation that follows something else on its row."""
         before = self._current
-        if piece.first == "-" and not piece.is_set_apart and piece.tabs <= 1:
-            if not piece.tabs or piece.column % 2 == 0 or self._kind != "align":
-                before.doubt("the minus after a gap may continue this side or start afresh")
+        has_own_cell = piece.tabs and piece.column % 2 and self._kind.endswith("align")
+        if piece.first == "-" and not (piece.is_set_apart or has_own_cell):
+            before.doubt("the minus after a gap may continue this side or start afresh")
         chain = self._open(piece)
         if not before.relations:
             if not piece.is_set_apart and before.sides[0] and not _is_label(before.sides[0]):
@@ -172,7 +191,7 @@ class _Layout:
             self._words(piece)
         elif piece.first == "-" and not piece.is_set_apart:
             chain.extend(piece)
-        elif piece.first == "(" and (PROSE in texts or _is_label(piece.atoms) or piece.tabs > 1):
+        elif piece.first == "(" and _is_aside(piece):
             said = next((atom for atom in piece.atoms if atom.text == PROSE), None)
             if said and _is_conditional(Piece(prose=[said])):
                 self._main.doubt(f"the condition {spell(piece.atoms)} is not read")
@@ -213,9 +232,10 @@ def _is_connective(piece: Piece) -> bool:
 
 
 def _is_conditional(piece: Piece) -> bool:
-    said = set(piece.words)
-    universal = set(piece.words[-1:]) & {"all", "any", "every", "each"}
-    return bool(said & words.CONDITIONAL_WORDS) and not (said & _REASONS or universal)
+    said = piece.words
+    if set(said[-1:]) & {"all", "any", "every", "each"}:
+        return False
+    return bool(set(said) & words.CONDITIONS or set(said[:1]) & words.LEADING_CONDITIONS)
 
 
 def _qualifies(piece: Piece, before: Chain) -> bool:
@@ -233,6 +253,12 @@ def _is_range(chain: Chain, following: list[str]) -> bool:
     if len(chain.sides) != 2 or len(chain.sides[0]) != 1 or len(chain.sides[1]) > 3:
         return False
     return "\\dots" in following or "".join(texts_of(chain.sides[1]) + following).isdigit()
+
+
+def _is_aside(piece: Piece) -> bool:
+    """Whether a bracket after a gap is a comment on the step."""
+    is_statement = bool({PROSE, *words.RELATIONS}.intersection(texts_of(piece.atoms)))
+    return is_statement or _is_label(piece.atoms) or piece.tabs > 1
 
 
 def _is_label(atoms: list[Atom]) -> bool:

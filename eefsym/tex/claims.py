@@ -12,6 +12,7 @@ from eefsym.algebra.shapes import shape_of
 from eefsym.derivation import Step, StepStatus, settle
 from eefsym.derivation.model import Sign
 from eefsym.errors import UnsupportedError
+from eefsym.tex import typical
 from eefsym.tex.formulas import Formula
 from eefsym.tex.relations import comparable
 from eefsym.tex.scope import Scope
@@ -56,10 +57,13 @@ def _is_proved(step: Step) -> bool:
 def _step(scope: Scope, link: Link, fields: dict) -> Step:
     given = [*scope.givens_for(link.left, link.right, *link.assuming), *link.assuming]
     given += _fields_of_entries(scope, [link.left, link.right, *given])
+    if link.sign == "!=" and any(e.has(typical.Count) for e in (link.left, link.right, *given)):
+        raise UnsupportedError("\\neq between these sums is not supported")
+    left, right, *given = typical.counted(scope, [link.left, link.right], given)
     if link.sign in ("<", "<="):
-        claim = make_claim(link.right, link.left, given, ">" if link.sign == "<" else ">=")
+        claim = make_claim(right, left, given, ">" if link.sign == "<" else ">=")
     else:
-        claim = make_claim(link.left, link.right, given, "==" if link.sign == "->" else link.sign)
+        claim = make_claim(left, right, given, "==" if link.sign == "->" else link.sign)
     return Step(claim=claim, sign=link.sign, **fields)
 
 
@@ -78,14 +82,25 @@ def _fields_of_entries(scope: Scope, exprs: Sequence[sp.Basic]) -> list[sp.Basic
 def _inherited_doubts(scope: Scope, step: Step) -> Iterator[str]:
     nodes = step.claim.nodes
     yield from (why for symbol, why in scope.doubts.items() if symbol in nodes)
-    for family, member in scope.families.items():
-        if family not in nodes:
-            continue
-        if member in nodes:
-            yield f"{member} stands both inside and outside a sum over its index"
-        for other in nodes - scope.families.keys() - scope.definitions.keys():
-            if isinstance(other, sp.MatrixSymbol) and set(other.shape) == set(family.shape):
-                yield f"if {member} belongs to {other}, declare it as `row of` or `column of` that"
+    families = {family: owner for family, owner in scope.families.items() if family in nodes}
+    free = nodes - families.keys() - scope.definitions.keys() if families else set()
+    for family, owner in families.items():
+        if owner in nodes or list(families.values()).count(owner) > 1:
+            yield f"{owner} is used both under a sum over its index and in another way"
+        for other in free:
+            if isinstance(other, sp.MatrixSymbol) and _may_hold(scope, other, family):
+                yield f"if {owner} belongs to {other}, declare it as `row of` or `column of` that"
+
+
+def _may_hold(scope: Scope, matrix: sp.MatrixSymbol, family: sp.Basic) -> bool:
+    """Whether the members of a family could be the entries, rows or columns of a matrix."""
+    rows, columns = shape_of(family) or (1, 1)
+    counts = [columns]
+    if family in scope.typical.values():
+        counts = [
+            last - first + 1 for first, last in set(scope.counts.values()) if last is not None
+        ]
+    return any(set(matrix.shape) == {rows, count} for count in counts)
 
 
 def _with_sizes_settled(formula: Formula, link: Link, fields: dict) -> Step:

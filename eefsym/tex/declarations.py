@@ -12,7 +12,8 @@ from eefsym.algebra.claim import read_givens
 from eefsym.algebra.shapes import Shape, same_shape, shape_of
 from eefsym.errors import InputError
 from eefsym.tex import definitions, gaussians
-from eefsym.tex.atoms import Atom, Atoms, atomize, spell, split
+from eefsym.tex.atomizer import atomize
+from eefsym.tex.atoms import Atom, Atoms, spell, split
 from eefsym.tex.formulas import Formula
 from eefsym.tex.names import Name, whole_name
 from eefsym.tex.relations import read_relations
@@ -33,6 +34,8 @@ _PROPERTIES: dict[str, Callable[[sp.Basic], sp.Basic]] = {
     "invertible": Q.invertible,
     "orthogonal": Q.orthogonal,
     "full rank": Q.fullrank,
+    "full column rank": lambda matrix: Q.fullrank(matrix) & (matrix.rows >= matrix.cols),
+    "full row rank": lambda matrix: Q.fullrank(matrix) & (matrix.rows <= matrix.cols),
     "diagonal": Q.diagonal,
     "hermitian": Q.hermitian,
     "unitary": Q.unitary,

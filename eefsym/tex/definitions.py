@@ -8,11 +8,10 @@ import sympy as sp
 from eefsym.algebra import build
 from eefsym.algebra.shapes import shape_of
 from eefsym.errors import UnsupportedError
-from eefsym.probability import Gaussian
 from eefsym.tex import gaussians, vocabulary as words
 from eefsym.tex.atoms import Atom, spell, split, texts_of
 from eefsym.tex.formulas import Formula
-from eefsym.tex.names import SEPARATORS, Name, is_label, whole_name
+from eefsym.tex.names import SEPARATORS, Name, is_label, is_law, whole_name
 from eefsym.tex.scope import Constant, Function, Scope, Unknown, Value
 from eefsym.tex.sizes import is_scalar, open_sizes
 
@@ -48,53 +47,57 @@ def _is_new(name: Name, scope: Scope) -> bool:
     stem = name.stem
     if known(name.key) or (name.call and known(name.signature)) or stem[0].text in "01":
         return False
-    if isinstance(scope.meanings.get(spell(stem)), Constant) and name.sub and not name.call:
-        if all(not atom.is_name or known(spell([atom])) for atom in name.sub):
-            return False
+    is_sized = name.sub and all(not atom.is_name or known(spell([atom])) for atom in name.sub)
+    if is_sized and not name.call and isinstance(scope.meanings.get(spell(stem)), Constant):
+        return False
     if _is_standard_function(name, scope):
         return False
-    if stem[1:]:
-        is_increment = len(stem) == 2 and stem[0].text in ("\\Delta", "\\delta")
-        is_acronym = all(atom.text.isupper() and not atom.font for atom in stem) and stem[2:]
-        letters = stem[:1] if is_increment else stem if is_acronym else None
-        if letters is None or all(known(spell([letter])) for letter in letters):
-            return False
+    if stem[1:] and not _is_long_name(stem, scope):
+        return False
     if stem[0].text == "\\bar" and scope.expr(Name(stem[0].args[0], name.sub).key) in scope.complex:
         return False
     if name.label and not _has_label(name, scope):
         return False
-    if name.call and known(name.head.key):
+    if name.call and (known(name.head.key) or known(Name(stem, name.sub).key)):
         return len(name.arguments) > 1
     return True
+
+
+def _is_long_name(stem: Sequence[Atom], scope: Scope) -> bool:
+    """Whether several letters are one name, like MSE or \\Delta x, and not a product."""
+    if stem[0].text in ("\\Delta", "\\delta"):
+        return len(stem) == 2 and not scope.get(spell(stem[:1]))
+    values = [scope.expr(spell([letter])) for letter in stem]
+    has_matrix = any(value is not None and shape_of(value) for value in values)
+    is_acronym = len(stem) > 2 and all(atom.text.isupper() and not atom.font for atom in stem)
+    return is_acronym and None in values and not has_matrix
 
 
 def _is_standard_function(name: Name, scope: Scope) -> bool:
     word = "".join(texts_of(name.stem)).lstrip("\\")
     if word in ("D", "KL", "H", "h") and name.call:
         heads = [whole_name(argument) for argument in name.arguments]
-        if all(head and _is_law(head, scope) for head in heads):
+        if all(head and is_law(head, scope) for head in heads):
             return True
     if name.stem[0].is_word and (name.stem[0].text in words.FUNCTIONS or name.stem[1:]):
         return True
     return bool(name.call) and word in {*words.FUNCTIONS, *words.OTHER_FUNCTIONS, "N", "CN"}
 
 
-def _is_law(name: Name, scope: Scope) -> bool:
-    is_literal = "".join(texts_of(name.stem)) in ("N", "CN") and bool(name.call)
-    is_random = scope.expr(name.key) in scope.laws
-    return is_literal or is_random or isinstance(scope.get(name.head.key), Gaussian)
-
-
 def _has_label(name: Name, scope: Scope) -> bool:
     """Whether the superscript is part of the name, and not an operation on a known one."""
-    base = scope.expr(replace(name, label=()).key)
+    base = scope.expr(replace(name, label=()).key) or scope.expr(Name(name.stem, name.sub).key)
     text = spell(name.label)
     if text == "2":
         return base is None and name.stem[0].text != "e"
-    if base is not None and (text == "*" and base in scope.complex):
+    if text == "*" and (
+        base in scope.complex or (scope.has_adjoints and base in scope.definitions)
+    ):
         return False
-    if base is not None and shape_of(base) and text in ("\\prime", "*", "\\dagger"):
-        return text != "\\prime" and not scope.has_adjoints
+    if text == "\\prime" and base is not None and shape_of(base):
+        return False
+    if set(texts_of(name.label)) == {"\\prime"} and scope.get(replace(name, label=()).signature):
+        return False
     is_exponential = replace(name, label=()).key == "e" and name.label[0].is_name
     return is_label(name.label, scope) and not is_exponential
 

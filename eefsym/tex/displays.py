@@ -1,8 +1,9 @@
 """The displayed mathematics of a document and its eefsym comments, in order."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from eefsym.errors import InputError
@@ -14,6 +15,7 @@ _DISPLAY = re.compile(
     r"\\begin\{((equation|displaymath|align|flalign|x{0,2}alignat|gather|multline|eqnarray"
     r"|subeqnarray|IEEEeqnarray|dmath|empheq|numcases)\*?)\}"
 )
+_LEAD = 30
 _TAKES_ARGUMENT = ("alignat", "xalignat", "xxalignat", "IEEEeqnarray", "empheq")
 _MARK = re.compile(r"%(given|skip)\.?\s*(?:[%(].*)?|%(skip)\b.*", re.IGNORECASE)
 
@@ -31,12 +33,14 @@ class Display:
     """One piece of mathematics: its `kind` is its environment, or "inline".
 
     `marks` holds the bare `given` and `skip` comments by line; `mark` is one for the whole display.
+    `lead` is the end of the prose since the mathematics before it.
     """
 
     tokens: tuple[Token, ...]
     kind: str
     marks: dict[Place, str]
     mark: str = ""
+    lead: str = ""
 
 
 def read_displays(path: Path) -> list[Directive | Display]:
@@ -50,6 +54,7 @@ class _Scanner:
         self._found: list[Directive | Display] = []
         self._comments: list[Token] = []
         self._mark = ""
+        self._prose: deque[str] = deque(maxlen=_LEAD)
         self._last_line: Place | None = None
 
     def scan(self) -> list[Directive | Display]:
@@ -60,7 +65,7 @@ class _Scanner:
             if text[0] == "%":
                 self._comment(token)
             elif inline is not None and text in ("$", "$$", "\\)"):
-                self._found.append(Display(tuple(inline), "inline", {}))
+                self._found.append(Display(tuple(inline), "inline", {}, lead=self._take_lead()))
                 inline = [] if text == "$$" else None  # $a$$b$ is two inline formulas
             elif text in ("$", "\\("):
                 inline = []
@@ -75,15 +80,22 @@ class _Scanner:
                 break
             elif inline is not None:
                 inline.append(token)
+            else:
+                self._prose.append(text)
         self._flush()
         return self._found
+
+    def _take_lead(self) -> str:
+        lead = "".join(self._prose).strip()
+        self._prose.clear()
+        return lead
 
     def _comment(self, token: Token) -> None:
         mark = _mark_of(token)
         if not mark:
             self._comments.append(token)
         elif token.place == self._last_line and isinstance(last := self._found[-1], Display):
-            self._found[-1] = Display(last.tokens, last.kind, last.marks, mark)
+            self._found[-1] = replace(last, mark=mark)
         else:
             self._mark = mark
 
@@ -114,7 +126,8 @@ class _Scanner:
         elif kind == "numcases":
             begin, end = tokenize(r"\begin{cases}\end{cases}", *opener.place)
             cursor = Cursor([*cursor.argument(), begin, *iter(cursor.next, None), end])
-        self._found.append(Display(tuple(iter(cursor.next, None)), kind, marks, self._mark))
+        tokens = tuple(iter(cursor.next, None))
+        self._found.append(Display(tokens, kind, marks, self._mark, self._take_lead()))
         self._mark = ""
 
     def _body(self, opener: Token, closer: str) -> Iterator[Token]:

@@ -1,23 +1,21 @@
 """A LaTeX document as a derivation."""
 
 import os
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
 
 from eefsym import derivation
-from eefsym.derivation import Entry, Step
+from eefsym.derivation import Definition, Entry, Step
 from eefsym.errors import InputError
-from eefsym.tex.atoms import atomize, texts_of, walk
-from eefsym.tex.chains import Chain, read_chains
-from eefsym.tex.declarations import Declaration, declare, read_declarations
-from eefsym.tex.displays import Directive, Display, read_displays
+from eefsym.tex.declarations import Declaration, declare
+from eefsym.tex.displays import Display, read_displays
 from eefsym.tex.inference import propose_declarations
-from eefsym.tex.names import Name
-from eefsym.tex.scope import Scope
+from eefsym.tex.names import Name, whole_name
+from eefsym.tex.passages import Passage, habits, read_passages
+from eefsym.tex.scope import Scope, UndeclaredError
 from eefsym.tex.steps import ChainReader, Context
 
 # How many equations ahead a definition may stand, as in "..., where S = ...".
@@ -47,98 +45,107 @@ def read_document(path: str | os.PathLike[str]) -> Document:
     """
     path = Path(path)
     found = read_displays(path)
-    reader = _Reader(found)
+    items = list(read_passages(found))
+    reader = _Reader(items)
     entries = tuple(reader.entries())
     if not entries:
         raise InputError("found no equation in displayed mathematics", str(path))
     proposal = ""
     if reader.context.has_undeclared:
         inline = [item for item in found if isinstance(item, Display) and item.kind == "inline"]
-        proposal = propose_declarations(reader.chains, inline, reader.context.scope)
+        chains = [item.chain for item in items if isinstance(item, Passage) and not item.is_inline]
+        proposal = propose_declarations(chains, inline, reader.context.scope)
     return Document(derivation.Document(path.name, path, entries), proposal)
 
 
 class _Reader:
-    def __init__(self, found: Sequence[Directive | Display]) -> None:
+    """Takes the declarations and chains in order, and looks around when a name is missing."""
+
+    def __init__(self, items: list[Declaration | Passage]) -> None:
         self.context = Context(Scope(), self._define_early)
-        self.chains: list[Chain] = []
-        self._items: list[Declaration | ChainReader] = []
+        self._items = [
+            item if isinstance(item, Declaration) else ChainReader(item, self.context)
+            for item in items
+        ]
         self._position = 0
         self._defining: set[ChainReader] = set()
         self._declared: set[tuple[int, str]] = set()
-        for item in found:
-            if isinstance(item, Directive):
-                self._items += read_declarations(item.tokens, item.place)
-            elif item.kind != "inline":
-                self._add(item)
-        self._announce_declarations()
+        self._waiting: list[tuple[Declaration, UndeclaredError]] = []
+        self._in_prose: dict[str, ChainReader] = {}
+        scope = self.context.scope
+        scope.has_adjoints, scope.plain_t_transposes = habits(items)
+        for position, item in enumerate(items):
+            for name in item.names if isinstance(item, Declaration) else ():
+                # A name's first declaration also serves the uses above it.
+                scope.later.setdefault(name.key, partial(self._declare, position, name))
+                scope.longest_stem = max(scope.longest_stem, len(name.stem))
 
     def entries(self) -> Iterator[Entry]:
-        for self._position, item in enumerate(self._items):
-            if isinstance(item, Declaration):
-                self._declare(self._position, item)
-                continue
-            self._defining = {item}
-            for is_step, run in groupby(item.entries(), lambda entry: isinstance(entry, Step)):
-                lines: tuple = tuple(run)
-                if is_step and lines[1:]:
-                    yield derivation.Chain(place=lines[0].place, lines=lines)
-                else:
-                    yield from lines
-
-    def _add(self, display: Display) -> None:
-        atoms = atomize(display.tokens)
-        chains = read_chains(atoms, display.kind)
-        self.context.scope.has_adjoints |= any(
-            atom.text == "^" and texts_of(atom.args[0]) in (["H"], ["-", "H"])
-            for atom in walk(atoms)
-        )
-        marks = _marks(display, chains)
-        for index, chain in enumerate(chains):
-            implies = any(following.implied for following in chains[index + 1 : index + 2])
-            own = [marks.get(id(relation), display.mark) for relation in chain.relations]
-            self._items.append(ChainReader(chain, own, implies, self.context))
-        self.chains += chains
-
-    def _announce_declarations(self) -> None:
-        """A name's first declaration also serves the uses above it."""
-        scope = self.context.scope
         for position, item in enumerate(self._items):
+            self._position = position
             if isinstance(item, Declaration):
-                for name in item.names:
-                    scope.later.setdefault(name.key, partial(self._declare, position, item, name))
-                    scope.longest_stem = max(scope.longest_stem, len(name.stem))
+                self._declare(position)
+            elif item.passage.is_inline:
+                self._note_in_prose(item)
+            else:
+                for is_step, run in groupby(self._read(item), lambda e: isinstance(e, Step)):
+                    lines: tuple = tuple(run)
+                    if is_step and lines[1:]:
+                        yield derivation.Chain(place=lines[0].place, lines=lines)
+                    else:
+                        yield from lines
+        if self._waiting:
+            raise self._waiting[0][1]
 
-    def _declare(self, position: int, item: Declaration, only: Name | None = None) -> None:
+    def _read(self, reader: ChainReader) -> Iterator[Entry]:
+        self._defining = {reader}
+        if reader.passage.chain.relations and (name := whole_name(reader.passage.chain.sides[0])):
+            self._drop_prose_definition(name.key)
+        for entry in reader.entries():
+            if isinstance(entry, Definition):
+                waiting, self._waiting = self._waiting, []
+                for declaration, _ in waiting:
+                    self._apply(declaration)
+            yield entry
+
+    def _declare(self, position: int, only: Name | None = None) -> None:
+        item = self._items[position]
+        assert isinstance(item, Declaration)
         wanted = [only] if only else item.names
         names = tuple(name for name in wanted if (position, name.key) not in self._declared)
         self._declared.update((position, name.key) for name in names)
         if names or not item.names:
-            declare(self.context.scope, Declaration(names, item.text, item.place))
+            self._apply(replace(item, names=names))
+
+    def _apply(self, declaration: Declaration) -> None:
+        """A comment about a name that is defined further down waits for that definition."""
+        try:
+            declare(self.context.scope, declaration)
+        except UndeclaredError as error:
+            self._waiting.append((declaration, error))
+
+    def _note_in_prose(self, reader: ChainReader) -> None:
+        chain = reader.passage.chain
+        if not chain.relations:
+            self.context.last_side = reader.last_side
+        elif (name := whole_name(chain.sides[0])) and self._in_prose.get(name.key) is not reader:
+            self._drop_prose_definition(name.key)
+            if reader.defines():
+                self._in_prose[name.key] = reader
+
+    def _drop_prose_definition(self, key: str) -> None:
+        if self._in_prose.pop(key, None):
+            self.context.scope.meanings.pop(key, None)
 
     def _define_early(self, name: Name) -> bool:
-        for item in self._items[self._position + 1 :][:_LOOKAHEAD]:
-            if isinstance(item, ChainReader) and item not in self._defining:
-                if (defined := item.defines()) and defined.key == name.key:
-                    self._defining.add(item)
-                    return item.define_early()
+        """Define a missing name from "let $r = ...$" above, or "where S = ..." just below."""
+        ahead = self._items[self._position + 1 : self._position + 1 + _LOOKAHEAD]
+        for item in (self._in_prose.get(name.key), *ahead):
+            if not isinstance(item, ChainReader) or item in self._defining:
+                continue
+            if (defined := item.defines()) and defined.key == name.key:
+                self._defining.add(item)
+                if item.passage.is_inline:
+                    self._in_prose[name.key] = item
+                return item.define_early()
         return False
-
-
-def _marks(display: Display, chains: list[Chain]) -> dict[int, str]:
-    """Which relations each `given` or `skip` comment inside a display is about.
-
-    It is about those on its line; else the step that its line continues; else the next line's.
-    """
-    relations = sorted((r for chain in chains for r in chain.relations), key=lambda r: r.place)
-    places = [relation.place for relation in relations]
-    written = {token.place for token in display.tokens if token.text != " "}
-    marks = {}
-    for place, mark in display.marks.items():
-        at = bisect_left(places, place)
-        if place not in places and places:
-            continues = at and (place in written or at == len(places))
-            place = places[at - 1 if continues else at]
-        for relation in relations[bisect_left(places, place) : bisect_right(places, place)]:
-            marks[id(relation)] = mark
-    return marks

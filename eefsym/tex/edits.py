@@ -31,10 +31,14 @@ def edits_of(expr: sp.Basic, symbols: Sequence[sp.Basic]) -> Iterator[Edit]:
     yield Edit(0, "with the opposite sign", (), partial(build.neg, expr))
     yield from _scalings(expr)
     yield from _everywhere(expr, symbols)
+    for first, second in combinations([s for s in symbols if expr.has(s)], 2):
+        if shape_of(first) == shape_of(second) and first.is_integer == second.is_integer:
+            exchange = partial(_renamed, expr, {first: second, second: first})
+            yield Edit(3, "with {} and {} exchanged", (first, second), exchange)
     sizes = [s for s in symbols if not s.is_Matrix and s.is_integer and expr.count(s) > 1]
     for old, new in permutations([s for s in symbols if not s.is_Matrix and s.is_integer], 2):
         if old in sizes:
-            yield Edit(2, "with {} for each {}", (new, old), partial(_renamed, expr, old, new))
+            yield Edit(2, "with {} for each {}", (new, old), partial(_renamed, expr, {old: new}))
 
 
 def _everywhere(node: sp.Basic, symbols: Sequence[sp.Basic]) -> Iterator[Edit]:
@@ -51,11 +55,11 @@ def _with_argument(node: sp.Basic, index: int, make: Callable[[], sp.Basic]) -> 
     return build.rebuild(node, [*node.args[:index], make(), *node.args[index + 1 :]])
 
 
-def _renamed(node: sp.Basic, old: sp.Basic, new: sp.Basic) -> sp.Basic:
-    """Replace a size where it is a number, and not where it is a shape."""
+def _renamed(node: sp.Basic, names: dict[sp.Basic, sp.Basic]) -> sp.Basic:
+    """Replace symbols, but leave the sizes in shapes alone."""
     if isinstance(node, _LEAVES + _OPAQUE) or not node.args:
-        return new if node == old else node
-    return build.rebuild(node, [_renamed(arg, old, new) for arg in node.args])
+        return names.get(node, node)
+    return build.rebuild(node, [_renamed(arg, names) for arg in node.args])
 
 
 def _here(node: sp.Basic, symbols: Sequence[sp.Basic]) -> Iterator[Edit]:
@@ -91,10 +95,18 @@ def _swap(rank: int, old: sp.Basic, new: sp.Basic) -> Edit:
 def _of_terms(node: sp.Add) -> Iterator[Edit]:
     for index, term in enumerate(node.args):
         of_term = [Edit(0, "with the sign of {} changed", (term,), partial(build.neg, term))]
+        if (shape := shape_of(term)) and same_size(*shape):
+            words = "with half of {} transposed"
+            of_term.append(Edit(3, words, (term,), partial(_symmetric_part, term)))
         of_term.append(Edit(5, "without the term {}", (term,), lambda: sp.S.Zero))
         for edit in (*of_term, *_scalings(term)):
             make = partial(_with_argument, node, index, edit.make)
             yield Edit(edit.rank, edit.words, edit.parts, make)
+
+
+def _symmetric_part(matrix: sp.Basic) -> sp.Basic:
+    """Undo the merging of M + M' into 2 M."""
+    return build.mul(sp.S.Half, build.add(matrix, build.transpose(matrix)))
 
 
 def _scalings(expr: sp.Basic) -> Iterator[Edit]:

@@ -35,6 +35,7 @@ class Formula(Interpreter[Token, Any]):
     doubts: list[str] = field(default_factory=list)
     using: list[str] = field(default_factory=list)
     indices: dict[str, sums.Index] = field(default_factory=dict)
+    sums_are_typical: bool = False  # whether to read every sum by its typical term
     is_at_solution: bool = False  # whether a computed point was put in place of a variable
 
     def read(self, atoms: Sequence[Atom]) -> sp.Basic:
@@ -69,6 +70,7 @@ class Formula(Interpreter[Token, Any]):
         return build.neg(term) if sign == "-" else term
 
     def product(self, tree: Tree) -> sp.Basic:
+        functions.check_reach(self, tree.children)
         return self.sizes.mul(self.visit_children(tree))
 
     times = product
@@ -120,10 +122,8 @@ class Formula(Interpreter[Token, Any]):
     def conjugate(self, tree: Tree) -> sp.Basic:
         [operand] = self.visit_children(tree)
         scope = self.scope
-        if not (scope.has_adjoints or scope.complex & set(scope.reach(operand))):
-            raise UnsupportedError(
-                f"a bar over {describe(operand)}, which is real, is not declared"
-            )
+        if scope.complex and not scope.complex & set(scope.reach(operand)):
+            self.doubts.append(f"a bar over {describe(operand)}, which is real, is not declared")
         if not scope.complex:
             self.doubts.append("a bar was taken for a conjugate; declare its symbol complex")
         return _conjugate(operand)
@@ -175,6 +175,8 @@ class Formula(Interpreter[Token, Any]):
 
     def superscript(self, tree: Tree) -> sp.Basic:
         base, sup = tree.children[0], tree.children[1].value
+        if texts_of(sup)[0] == "\\prime" and (primed := operators.primed(self, tree)) is not None:
+            return primed
         if base.data == "norm" and spell(sup) in ("2", "4"):
             operand, closer = self.visit_children(base)
             square = functions.squared_norm(self, operand, closer.value)
@@ -198,6 +200,8 @@ class Formula(Interpreter[Token, Any]):
         exponent = self.scalar(sup)
         if base is sp.E:
             return sp.exp(exponent, evaluate=False)
+        if isinstance(base, sp.Pow) and base.exp == sp.S.Half and base.base.is_positive:
+            return build.power(base.base, exponent / 2)
         if isinstance(base, sp.Abs) and exponent == 2:
             return self._squared_modulus(base.args[0])
         if is_scalar(base):
@@ -230,7 +234,6 @@ class Formula(Interpreter[Token, Any]):
         if exponent is None or shape_of(exponent):
             return bool(shape) or mark.text != "t"
         if shape and (not same_size(*shape) or is_scalar(base)):
-            self.scope.plain_t_transposes |= mark.text == "T"
             return True
         if shape and mark.text != "t":
             if not self.scope.plain_t_transposes:

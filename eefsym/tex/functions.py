@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import sympy as sp
@@ -40,6 +41,16 @@ def apply(formula: Formula, function: Operator, operand: Tree) -> sp.Basic:
     for sup in outer:
         value = formula.raised(value, sup)
     return value
+
+
+def check_reach(formula: Formula, factors: list[Tree]) -> None:
+    r"""Doubt `\log (2\pi)^n |C|`, whose author may want the determinant under the logarithm."""
+    for factor, following in pairwise(factors):
+        is_log = factor.data == "function" and factor.children[0].value.name == "log"
+        while following.data == "superscript":
+            following = following.children[0]
+        if is_log and following.data == "bars":
+            formula.doubts.append("the bars after a logarithm may or may not be under it")
 
 
 def _exponent_is_outside(

@@ -15,7 +15,8 @@ import sympy as sp
 from eefsym.algebra.shapes import shape_of
 from eefsym.errors import InputError
 from eefsym.tex import vocabulary as words
-from eefsym.tex.atoms import Atom, Atoms, atomize, spell, split, texts_of, walk
+from eefsym.tex.atomizer import atomize
+from eefsym.tex.atoms import Atom, Atoms, spell, split, texts_of, walk
 from eefsym.tex.chains import Chain
 from eefsym.tex.definitions import target_of
 from eefsym.tex.displays import Display
@@ -36,7 +37,7 @@ def propose_declarations(chains: Sequence[Chain], inline: Sequence[Display], sco
             del scope.meanings[key]
     guesser = _Guesser(scope, [side for chain in chains for side in chain.sides], inline)
     for chain in chains:
-        if chain.role == "claim":
+        if chain.role == "claim" and chain.relations:
             guesser.read(chain)
     return guesser.declarations()
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from eefsym.probability import Gaussian
 from eefsym.tex.atoms import Atom, Atoms, closer_of, spell, split, texts_of
 from eefsym.tex.scope import Scope
 
@@ -110,6 +111,8 @@ def _labels(sups: list[Atoms]) -> Iterator[tuple[Atoms, list[Atoms]]]:
         if label and label[-1].text != "-" and not label[-1].text.isdigit():
             yield label, [operation, *sups[1:]]
     yield (), sups
+    if sups and texts_of(sups[0]) in (["-", "T"], ["-", "\\top"], ["-", "H"]):
+        yield sups[0][:1], [sups[0][1:], *sups[1:]]
 
 
 def whole_name(atoms: Sequence[Atom]) -> Name | None:
@@ -133,3 +136,10 @@ def is_label(sup: Atoms, scope: Scope) -> bool:
         return True
     letters = all(atom.is_name for atom in sup) and texts not in (["T"], ["H"])
     return letters and not any(scope.get(spell([atom])) for atom in sup)
+
+
+def is_law(name: Name, scope: Scope) -> bool:
+    """Whether a name stands for a Gaussian, or for a symbol that has one as its law."""
+    is_literal = "".join(texts_of(name.stem)) in ("N", "CN") and bool(name.call)
+    is_random = scope.expr(name.key) in scope.laws
+    return is_literal or is_random or isinstance(scope.get(name.head.key), Gaussian)

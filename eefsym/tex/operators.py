@@ -43,6 +43,18 @@ def derivative(formula: Formula, operator: Operator, operand: Tree) -> sp.Basic:
     return substitute(formula, value, point) if at_point else value
 
 
+def primed(formula: Formula, tree: Tree) -> sp.Basic | None:
+    """The derivative that f'(x) or f''(x) stands for, if f is a scalar function of a scalar."""
+    order = 0
+    while tree.data == "superscript" and set(texts_of(tree.children[1].value)) == {"\\prime"}:
+        order, tree = order + len(tree.children[1].value), tree.children[0]
+    function, point = _called_function(formula, tree) if tree.data == "name" else (None, {})
+    if not function or len(point) != 1 or any(map(shape_of, (function.symbol, *point))):
+        return None
+    value = sp.Derivative(function.symbol, (*point, order), evaluate=False)
+    return substitute(formula, value, point)
+
+
 def _called_function(
     formula: Formula, operand: Tree
 ) -> tuple[Function | None, dict[sp.Basic, sp.Basic]]:
@@ -106,20 +118,14 @@ def _derivative(
         return build.mul(build.inv(2 * variable.base), by_root)
     if not isinstance(variable, sp.Symbol | sp.MatrixSymbol):
         raise UnsupportedError(f"a derivative by {describe(variable)} is not supported")
-    if first_order and shape_of(value) and shape_of(variable):
-        if not set(formula.scope.reach(value)) & _gradients(formula) and not value.has(
-            sp.Derivative
-        ):
-            formula.doubts.append("a Jacobian is laid out in two ways; write the variable as x^T")
+    is_gradient = isinstance(formula.scope.definitions.get(value, value), sp.Derivative)
+    if first_order and shape_of(value) and shape_of(variable) and not is_gradient:
+        formula.doubts.append("a Jacobian is laid out in two ways; write the variable as x^T")
     if variable not in formula.scope.reach(value):
         formula.doubts.append(f"{describe(value)} does not depend on {variable} as declared")
     result = sp.Derivative(value, variable, evaluate=False)
     shape_of(result)
     return result
-
-
-def _gradients(formula: Formula) -> set[sp.Basic]:
-    return {s for s, body in formula.scope.definitions.items() if isinstance(body, sp.Derivative)}
 
 
 def limit(formula: Formula, label: Atoms, value: sp.Basic) -> sp.Basic:

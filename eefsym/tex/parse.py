@@ -8,7 +8,8 @@ from eefsym.algebra import build
 from eefsym.algebra.claim import read_expression
 from eefsym.errors import InputError, UnsupportedError
 from eefsym.tex import vocabulary as words
-from eefsym.tex.atoms import Atoms, atomize, split, texts_of, walk
+from eefsym.tex.atomizer import atomize
+from eefsym.tex.atoms import Atoms, split, texts_of, walk
 from eefsym.tex.declarations import declare, read_declarations
 from eefsym.tex.formulas import Formula
 from eefsym.tex.macros import Expander

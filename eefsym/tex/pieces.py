@@ -38,6 +38,10 @@ class Piece:
         return re.findall(r"s\.t\.|[a-z]+", " ".join(atom.note for atom in self.prose).lower())
 
     @property
+    def indent(self) -> tuple[int, bool]:
+        return self.tabs, self.wide
+
+    @property
     def is_set_apart(self) -> bool:
         return bool(self.punctuation or self.prose or self.implied)
 

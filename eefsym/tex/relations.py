@@ -45,6 +45,8 @@ def relate(formula: Formula, left: sp.Basic, sign: str, right: sp.Basic) -> sp.B
         return sp.Q.positive_definite(large if is_zero else build.sub(large, small))
     if sign not in _KINDS or (shape_of(left) and _KINDS[sign] not in (sp.Eq, sp.Ne)):
         raise UnsupportedError(f"the relation {sign} is not supported here")
+    if isinstance(left, sp.Pow) and left.exp == sp.S.Half and right.is_positive:
+        left, right = left.base, right**2  # as in |x| = 1
     return _KINDS[sign](left, right, evaluate=False)
 
 

@@ -93,6 +93,8 @@ class Scope:
         self.complex: set[sp.Basic] = set()
         self.doubts: dict[sp.Basic, str] = {}
         self.families: dict[sp.Basic, sp.Basic] = {}
+        self.typical: dict[tuple[sp.Basic, object], sp.Basic] = {}
+        self.counts: dict[sp.Basic, tuple[sp.Expr, sp.Expr | None]] = {}
         self.has_adjoints = False
         self.plain_t_transposes = False
         self._uses: dict[sp.Basic, list[sp.Basic]] = {}

@@ -1,7 +1,7 @@
 """One chain of equations as definitions, steps and unread steps."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import sympy as sp
@@ -11,18 +11,20 @@ from eefsym.algebra.claim import read_givens
 from eefsym.derivation import Cited, Definition, Step, Unread
 from eefsym.derivation.model import AnyStep, Sign
 from eefsym.errors import InputError, LimitError, UnsupportedError
+from eefsym.proof import prove
 from eefsym.tex import definitions, operators, vocabulary as words
 from eefsym.tex.atoms import Atom, spell, texts_of, walk
-from eefsym.tex.chains import Chain
-from eefsym.tex.claims import DoubtError, Link, make_step
+from eefsym.tex.claims import TRIAL_SECONDS, DoubtError, Link, make_step
 from eefsym.tex.definitions import Target
 from eefsym.tex.formulas import Formula
 from eefsym.tex.names import Name, whole_name
+from eefsym.tex.passages import Passage
 from eefsym.tex.relations import read_relations, relate
 from eefsym.tex.scope import Scope, UndeclaredError
 from eefsym.tex.tokens import Place
 
 _SIGNS: dict[str, Sign] = {"<": "<", ">": ">", "\\leq": "<=", "\\geq": ">=", "\\neq": "!="}
+_WEAKENING = ("c", "+", "+c", "+C", "const", "d", "D", "L", "\\text{a.s.}")
 _MARK_IT = "; if it is a hypothesis, mark it `% eefsym: given`"
 
 
@@ -48,7 +50,7 @@ class Context:
 
     scope: Scope
     define_early: Callable[[Name], bool]
-    last_side: Side | None = None
+    last_side: Callable[[], Side] | None = None
     premise: tuple[sp.Basic, ...] | None = None
     gradients: set[str] = field(default_factory=set)
     ids: dict[Place, int] = field(default_factory=dict)
@@ -56,10 +58,11 @@ class Context:
 
 
 class ChainReader:
-    """`marks` gives "given", "skip" or "" for each relation; `implies` says an arrow follows."""
+    """Reads each side once, so that two neighbouring steps agree on what it means."""
 
-    def __init__(self, chain: Chain, marks: list[str], implies: bool, context: Context) -> None:
-        self._chain, self._marks, self._implies, self._context = chain, marks, implies, context
+    def __init__(self, passage: Passage, context: Context) -> None:
+        self.passage, self._context = passage, context
+        self._chain, self._marks, self._implies = passage.chain, passage.marks, passage.implies
         self._scope = context.scope
         self._formula = Formula(self._scope)
         self._sides: dict[int, Side] = {}
@@ -82,15 +85,20 @@ class ChainReader:
 
     def entries(self) -> Iterator[AnyStep]:
         chain, context = self._chain, self._context
-        if not chain.sides[0] and context.last_side:
-            self._sides[0] = context.last_side
+        if not chain.sides[0] and chain.relations and context.last_side:
+            self._sides[0] = context.last_side()
         premise, context.premise = context.premise if chain.implied else None, None
         for index, relation in enumerate(chain.relations):
             if relation.text not in words.STATEMENTS:
                 yield self._entry(index, premise)
-        context.last_side = self._sides.get(len(chain.relations)) or Side(
-            chain.sides[-1], UnsupportedError("the line before this one is not read")
-        )
+        if chain.is_last:
+            context.last_side = self.last_side
+
+    def last_side(self) -> Side:
+        side = self._side(len(self._chain.relations))
+        if isinstance(side.value, InputError):
+            return side
+        return replace(side, value=self._formula.settled(side.value))
 
     def _entry(self, index: int, premise: tuple[sp.Basic, ...] | None) -> AnyStep:
         chain, relation = self._chain, self._chain.relations[index]
@@ -104,7 +112,7 @@ class ChainReader:
         if chain.role == "range":
             return Definition(text="the range of an index", **fields)
         try:
-            return self._definition(index, fields) or self._step(index, premise, fields)
+            return self._definition(index, fields) or self._claim(index, premise, fields)
         except InputError as error:
             if isinstance(error, UndeclaredError):
                 self._context.has_undeclared = True
@@ -150,7 +158,8 @@ class ChainReader:
 
     def _target(self, index: int) -> Target | None:
         chain = self._chain
-        if index or chain.role != "claim" or chain.relations[0].text not in words.EQUALS - {"!="}:
+        signs = set(texts_of(chain.relations[:1]))
+        if index or chain.role != "claim" or not signs & words.EQUALS - {"!="}:
             return None
         return definitions.target_of(chain.sides[0], self._scope)
 
@@ -238,6 +247,21 @@ class ChainReader:
 
     # Claims.
 
+    def _claim(self, index: int, premise: tuple[sp.Basic, ...] | None, fields: dict) -> Step:
+        try:
+            return self._step(index, premise, fields)
+        except DoubtError as doubt:
+            sides = self._chain.sides[index : index + 2]
+            if not sides[0] or "\\sum" not in texts_of(walk([*sides[0], *sides[1]])):
+                raise
+            # Two sums that were read in different ways may still agree term by term.
+            again = ChainReader(self.passage, self._context)
+            again._formula.sums_are_typical = True
+            try:
+                return again._step(index, premise, fields)
+            except InputError:
+                raise doubt from None
+
     def _step(self, index: int, premise: tuple[sp.Basic, ...] | None, fields: dict) -> Step:
         relation = self._chain.relations[index]
         first, second = self._side(index), self._side(index + 1)
@@ -280,6 +304,18 @@ class ChainReader:
                 doubts.append(f"the condition {spell(atoms)} may be one of several")
         return assuming, doubts
 
+    def _is_qualified(self, relation: Atom) -> bool:
+        """Whether the label on an = may weaken it, as "c" does, or "x = 0" unless that is true."""
+        label = relation.args[0] if relation.args and relation.text == "=" else ()
+        if not words.RELATIONS.intersection(texts_of(label)):
+            return spell(label, fonts=False) in _WEAKENING
+        try:
+            said = read_relations(Formula(self._scope), label)
+            given = self._scope.givens_for(*said)
+            return not all(prove(part, given, TRIAL_SECONDS).status == "proved" for part in said)
+        except InputError:
+            return True
+
     def _hypothesis_doubts(self, index: int, sign: Sign) -> Iterator[str]:
         """Why a relation may be a condition to solve, and not an identity."""
         chain, gradients = self._chain, self._context.gradients
@@ -297,6 +333,10 @@ class ChainReader:
         elif any(is_zero) and not self._formula.is_at_solution:
             if differentiates or gradients.intersection(sides):
                 yield "a derivative set to zero is a condition" + _MARK_IT
+        elif self._is_qualified(chain.relations[index]):
+            yield f"the label {spell(chain.relations[index].args[0])} may qualify this equation"
+        elif index == 0 and (name := whole_name(chain.sides[0])) and spell(name.label) == "*":
+            yield f"{name.key} may be a conjugate or a new name"
         if differentiates:
             gradients.update(side for side, zero in zip(sides, is_zero, strict=True) if not zero)
         if self._implies and len(chain.relations) == 1:

@@ -2,10 +2,13 @@ r"""Indexed sums as matrix algebra.
 
 Under a sum over i, the entry x_i is e_i' x for the unit vector e_i, and a family of vectors x_i
 is X e_i for the matrix that has them as columns. `contraction` then sums the e_i away.
+A sum that is not quadratic in the e_i is read by its typical term instead; see `typical`.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -15,10 +18,12 @@ from lark import Tree
 from eefsym.algebra import build
 from eefsym.algebra.shapes import describe, shape_of
 from eefsym.errors import UnsupportedError
+from eefsym.tex import typical
 from eefsym.tex.atoms import Atom, Atoms, spell, split, texts_of, walk
 from eefsym.tex.contraction import sum_over_units
 from eefsym.tex.names import Name
 from eefsym.tex.scope import Slice, Value, undeclared
+from eefsym.tex.sizes import open_sizes
 from eefsym.tex.terminals import Operator
 
 if TYPE_CHECKING:
@@ -33,6 +38,7 @@ class Index:
 
     unit: sp.MatrixSymbol
     value: sp.Dummy
+    is_typical: bool = False
 
 
 def summation(formula: Formula, operator: Operator, operand: Tree) -> sp.Basic:
@@ -43,23 +49,48 @@ def summation(formula: Formula, operator: Operator, operand: Tree) -> sp.Basic:
         raise UnsupportedError(f"the range of the sum over {spell(operator.sub)} is not supported")
     first = formula.scalar(start[0]) if start else sp.S.One
     last = formula.scalar(operator.sups[0]) if operator.sups else None
-    outer = dict(formula.indices)
+    if last is not None and not ((last - first + 1).is_integer and (last - first + 1).is_positive):
+        raise UnsupportedError(f"a sum from {first} to {last} is not supported")
+    is_single = len(names) == 1 and not formula.indices
+    if not (formula.sums_are_typical and is_single):
+        known_doubts = len(formula.doubts)
+        try:
+            return _contracted(formula, names, operand, first, last)
+        except UnsupportedError:
+            if not is_single:
+                raise
+            del formula.doubts[known_doubts:]
+    with _bound(formula, names, sp.S.One, is_typical=True) as [index]:
+        term = _term(formula, operand, names)
+    if term.has(index.value, index.unit):
+        raise UnsupportedError(f"this use of {names[0]} under its sum is not supported")
+    return typical.summed(formula, term, first, last)
+
+
+@contextmanager
+def _bound(
+    formula: Formula, names: list[str], count: sp.Expr | None, is_typical: bool = False
+) -> Iterator[list[Index]]:
+    outer = formula.indices
+    values = [sp.Dummy(name, integer=True) for name in names]
+    units = [
+        sp.MatrixSymbol(f"e{v.dummy_index}", count or formula.sizes.fresh(), 1) for v in values
+    ]
+    indices = [Index(unit, value, is_typical) for unit, value in zip(units, values, strict=True)]
+    formula.indices = outer | dict(zip(names, indices, strict=True))
     try:
-        for name in names:
-            count = formula.sizes.fresh() if last is None else sp.expand(last - first + 1)
-            if not (count.is_integer and count.is_positive):
-                raise UnsupportedError(f"a sum from {first} to {last} is not supported")
-            value = sp.Dummy(name, integer=True)
-            unit = sp.MatrixSymbol(f"e_{{{name}{len(formula.indices)}}}", count, 1)
-            while any(unit.name == index.unit.name for index in outer.values()):
-                unit = sp.MatrixSymbol(unit.name + "'", count, 1)
-            formula.indices[name] = Index(unit, value)
-        total = formula.visit(operand)
-        _check_free_uses(formula, total, names)
-        for name in reversed(names):
-            total = _summed(formula, total, formula.indices[name], first, last)
+        yield indices
     finally:
         formula.indices = outer
+
+
+def _contracted(
+    formula: Formula, names: list[str], operand: Tree, first: sp.Expr, last: sp.Expr | None
+) -> sp.Basic:
+    with _bound(formula, names, None if last is None else sp.expand(last - first + 1)) as indices:
+        total = _term(formula, operand, names)
+    for index in reversed(indices):
+        total = _summed(formula, total, index, first, last)
     return total
 
 
@@ -67,6 +98,8 @@ def _summed(
     formula: Formula, term: sp.Basic, index: Index, first: sp.Expr, last: sp.Expr | None
 ) -> sp.Basic:
     term, unit = formula.settled(term), formula.settled(index.unit)
+    if open_sizes(unit):
+        raise UnsupportedError(f"nothing settles the range of the sum over {index.value.name}")
     if not term.has(index.value):
         if term.has(unit) and first not in (0, 1):
             raise UnsupportedError("a sum over part of a vector is not supported")
@@ -76,13 +109,14 @@ def _summed(
     return sp.summation(sp.expand(term), (index.value, first, last))
 
 
-def _check_free_uses(formula: Formula, term: sp.Basic, names: list[str]) -> None:
-    """A definition such as r = y_i - m varies with i, though its name does not show it."""
-    scope = formula.scope
-    for symbol in scope.reach(term):
+def _term(formula: Formula, operand: Tree, names: list[str]) -> sp.Basic:
+    """The summand. A definition such as r = y_i - m varies with i, though it does not show it."""
+    term = formula.visit(operand)
+    for symbol in formula.scope.reach(term):
         for name in names:
             if f"_{{{name}}}" in symbol.name or f"^{{({name})}}" in symbol.name:
                 raise UnsupportedError(f"the sum over {name} hides {symbol} inside a definition")
+    return term
 
 
 def entry(formula: Formula, matrix: sp.Basic, sub: Atoms) -> sp.Basic:
@@ -92,6 +126,10 @@ def entry(formula: Formula, matrix: sp.Basic, sub: Atoms) -> sp.Basic:
     if not shape or not set(letters) <= formula.indices.keys() or len(letters) != 2 - (1 in shape):
         raise UnsupportedError(f"the subscript {spell(sub)} on {describe(matrix)} is not read")
     units = [formula.indices[letter].unit for letter in letters]
+    if formula.indices[letters[0]].is_typical:
+        if letters[1:] or not isinstance(matrix, sp.MatrixSymbol):
+            raise UnsupportedError(f"this sum over entries of {describe(matrix)} is not supported")
+        return typical.member(formula, matrix, None)
     if len(units) == 1 and shape[0] == 1:
         matrix = build.transpose(matrix)
     return build.trace(formula.sizes.mul([build.transpose(units[0]), matrix, *units[1:]]))
@@ -180,6 +218,8 @@ def _member(formula: Formula, name: Name, letter: str) -> sp.Basic | None:
     meaning = scope.get(known.key)
     if isinstance(meaning, Slice):
         matrix = build.transpose(meaning.matrix) if meaning.axis == 0 else meaning.matrix
+        if index.is_typical:
+            return typical.member(formula, meaning.matrix, (shape_of(matrix)[0], sp.S.One))
         return formula.sizes.mul([matrix, index.unit])
     if not isinstance(meaning, Value):
         return None
@@ -189,6 +229,8 @@ def _member(formula: Formula, name: Name, letter: str) -> sp.Basic | None:
             return formula.read(meaning.source)
         finally:
             formula.indices = outer
+    if index.is_typical and meaning.expr not in scope.laws:
+        return typical.member(formula, meaning.expr, shape_of(meaning.expr))
     rows, columns = shape_of(meaning.expr) or (sp.S.One, sp.S.One)
     count = formula.settled(index.unit).rows
     if columns != 1 or meaning.expr in scope.laws or count.has(sp.Dummy):

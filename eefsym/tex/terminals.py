@@ -22,8 +22,17 @@ from eefsym.tex.atoms import (
     texts_of,
     with_depth,
 )
+from eefsym.tex.bars import resolve_bars
 from eefsym.tex.grammar import terminal
-from eefsym.tex.names import Name, scan_name, take_call, take_scripts
+from eefsym.tex.names import (
+    SEPARATORS,
+    Name,
+    is_law,
+    scan_name,
+    take_call,
+    take_scripts,
+    whole_name,
+)
 from eefsym.tex.scope import Function, Scope
 
 MAX_DIGITS = 400
@@ -72,7 +81,7 @@ class Terminals:
     found: list[Token] = field(default_factory=list)
 
     def read(self, atoms: Sequence[Atom]) -> list[Token]:
-        atoms = _paired_bars(_evaluation_bars(atoms))
+        atoms = resolve_bars([a for a in atoms if a.text not in ("\\indent", "\\quad")])
         if any(depth > MAX_NESTING for _, depth in with_depth(atoms)):
             raise LimitError(f"brackets are nested more than {MAX_NESTING} deep")
         index = 0
@@ -152,31 +161,31 @@ class Terminals:
     def _name(self, atoms: Sequence[Atom], start: int) -> int:
         name, sups, end = scan_name(atoms, start, self.scope)
         known = self.scope.get(name.key) or (name.call and self.scope.get(name.signature))
-        if not known or (len(name.stem) == 1 and self._spelt_function(atoms, start)):
-            if stop := self._built_in(atoms, start):
-                return stop
-            inner = name.stem[0].args[0] if name.stem[0].text == "\\bar" else ()
-            if inner and self._is_conjugated(inner, name):
-                self._emit("_CONJUGATE", "\\overline")
-                self._group([*inner, Atom("_", inner[0].place, args=(name.sub,))])
-                self._superscripts(sups)
-                return end
-        call = () if name.call else take_call(atoms, end)
-        if call and ((not known and len(name.stem) == 1) or spell(call[1:-1]) in self.indices):
-            if known or not (name.sub or name.label) or len(split(call[1:-1], "+", "-")) == 1:
-                if known or not self._is_factor(name):
-                    name, end = replace(name, call=call), end + len(call)
-        elif call and known:
-            end += self._argument_or_factor(name, call)
-        self._emit("NAME", name.key, name)
+        may_be_built_in = not known or (not name.stem[1:] and self._spelt_function(atoms, start))
+        if may_be_built_in and (stop := self._built_in(atoms, start)):
+            return stop
+        if not known and (inner := self._under_bar(name)):
+            self._emit("_CONJUGATE", "\\overline")
+            self._group([*inner, Atom("_", inner[0].place, args=(name.sub,))])
+        else:
+            call = () if name.call else take_call(atoms, end)
+            if call and self._is_argument(name, call, bool(known)):
+                name, end = replace(name, call=call), end + len(call)
+            elif call and not sups and not take_scripts(atoms, end + len(call))[1]:
+                end += self._argument_or_factor(name, call)
+            self._emit("NAME", name.key, name)
         self._superscripts(sups)
         return end
 
-    def _is_factor(self, name: Name) -> bool:
-        """Whether a name that is not in the scope will still have a value, like pi or x_i."""
-        indexed = set(texts_of(name.sub + name.label)) & self.indices
-        constant = name.stem[0].text in ("\\pi", "e", "i", "j") and not name.sub
-        return bool(indexed or constant or self.scope.get(spell(name.stem)))
+    def _is_argument(self, name: Name, call: Atoms, known: bool) -> bool:
+        """Whether a bracket is an index or the arguments of a name, as in x[n] and p(y | x)."""
+        inside = call[1:-1]
+        if spell(inside) in self.indices:
+            return True
+        if known or name.key in ("\\pi", "e") or self.scope.get(spell(name.stem)):
+            return False
+        is_index = len(inside) == 1 or (len(inside) == 3 and inside[2].text.isdigit())
+        return is_index or name.stem[0].is_word or len(split(inside, *SEPARATORS)) > 1
 
     def _argument_or_factor(self, name: Name, call: Atoms) -> int:
         """How much of the bracket after a known name only repeats what it depends on."""
@@ -188,13 +197,20 @@ class Terminals:
             if expr in self.scope.definitions and set(inside) <= set(self.scope.reach(expr)):
                 return len(call)
             self.doubts.append(f"{name.key}{spell(call)} may be a function's value or a product")
-        elif shape_of(expr) and len(call) == 5 and call[3].text.isdigit():
-            if self.scope.expr(spell(call[1:2])) in self.scope.sizes:
-                self.doubts.append(f"{name.key}{spell(call)} may be a time index or a product")
+        elif shape_of(expr) and call[3:-1] and self._is_shifted_size(call[1:-1]):
+            self.doubts.append(f"{name.key}{spell(call)} may be a time index or a product")
         return 0
 
-    def _is_conjugated(self, inner: Atoms, name: Name) -> bool:
-        return len(inner) > 1 or bool(self.scope.get(Name(inner, name.sub).key))
+    def _is_shifted_size(self, atoms: Atoms) -> bool:
+        return spell(atoms[2:]).isdigit() and self.scope.expr(spell(atoms[:1])) in self.scope.sizes
+
+    def _under_bar(self, name: Name) -> Atoms:
+        """What an undeclared bar conjugates, if the document has complex numbers."""
+        scope = self.scope
+        if name.stem[0].text != "\\bar" or not (scope.has_adjoints or scope.complex):
+            return ()
+        inner = name.stem[0].args[0]
+        return inner if inner[1:] or (inner and scope.get(Name(inner, name.sub).key)) else ()
 
     def _spelt_function(self, atoms: Sequence[Atom], start: int) -> str:
         """A function typed in italics, like tr, provided that its letters are not all names."""
@@ -212,27 +228,28 @@ class Terminals:
             return self._operator(word, atoms, after)
         sub, sups, end = take_scripts(atoms, after)
         call = take_call(atoms, end)
-        law = word in ("N", "KL", "D", "CN", "H", "h") and call and not sups
         if word == "C" and texts_of(atoms[after : after + 1]) == ["N"]:
-            word, end = "CN", after + 1
-            law = call = take_call(atoms, end)
-        if law:
+            word, end, call = "CN", after + 1, take_call(atoms, after + 1)
+        if call and not sups and self._is_about_laws(word, call[1:-1]):
             self._emit("LAW", word + spell(call), Operator(word, sub, arguments=(call[1:-1],)))
             return end + len(call)
-        if word not in words.FUNCTIONS or (
-            word == "E" and atoms[start].font == "bold" and not call
-        ):
-            return None
-        if word == "E" and not (call or atoms[start].font):
+        is_matrix_e = word == "E" and not call and atoms[start].font in ("", "bold")
+        if word not in words.FUNCTIONS or is_matrix_e:
             return None
         self._emit("FUNCTION", word, Operator(words.FUNCTIONS[word], sub, tuple(sups)))
         if word == "E" and texts_of(call[:1]) not in (["["], ["\\{"]):
-            following = texts_of(atoms[end + len(call) :][:1])
-            if following and following[0] not in words.OPERATORS | words.CLOSERS:
+            after = (closer_of(atoms, end) or end) + 1
+            after = after if call else take_scripts(atoms, after)[2]
+            if set(texts_of(atoms[after : after + 1])) - words.OPERATORS - words.CLOSERS:
                 self.doubts.append("without square brackets, the reach of E is unclear")
         if words.FUNCTIONS[word] == "log" and texts_of(atoms[end : end + 1]) == ["2"]:
             return self._log_of_two_pi(atoms, end)
         return end
+
+    def _is_about_laws(self, word: str, inside: Atoms) -> bool:
+        if word not in ("H", "h"):
+            return word in ("N", "CN", "KL", "D") and len(split(inside, *SEPARATORS)) > 1
+        return bool((name := whole_name(inside)) and is_law(name, self.scope))
 
     def _log_of_two_pi(self, atoms: Sequence[Atom], start: int) -> int:
         end = start + 1
@@ -324,70 +341,3 @@ class Terminals:
         self.doubts.append(f"{spell(atoms[start : end + 1])} was taken for a row; use bmatrix")
         self._matrix([cells])
         return end + 1
-
-
-def _evaluation_bars(atoms: Sequence[Atom]) -> list[Atom]:
-    r"""Turn the bar of `f|_{x=a}` into a bracket round f, and drop invisible delimiters."""
-    result: list[Atom] = []
-    for index, atom in enumerate(atoms):
-        script = atoms[index + 1] if index + 1 < len(atoms) else atom
-        if atom.text in ("|", "\\rvert") and script.text == "_" and "=" in texts_of(script.args[0]):
-            result.insert(_start_of_evaluated(result), Atom("(", atom.place))
-            result.append(Atom(")", atom.place))
-        else:
-            result.append(atom)
-    return [atom for atom in result if atom.text not in ("\\left.", "\\right.")]
-
-
-def _start_of_evaluated(atoms: list[Atom]) -> int:
-    depth, term = 0, None
-    for index in reversed(range(len(atoms))):
-        text = atoms[index].text
-        depth += (text in words.CLOSERS) - (text in words.OPENERS)
-        if depth == 0 and text == "\\left.":
-            return index
-        if depth < 0:
-            return term or index + 1
-        if depth == 0 and text in ("+", "-") and index:
-            term = term or index + 1
-    return term or 0
-
-
-def _paired_bars(atoms: list[Atom]) -> list[Atom]:
-    """Say of each plain bar whether it opens or closes. One with no partner, as in p(x|y), stays.
-
-    A doubled opening bar is a norm.
-    """
-    result: list[Atom] = []
-    opened: list[tuple[int, str]] = []
-    index = 0
-    while index < len(atoms):
-        atom = atoms[index]
-        text = atom.text
-        doubled = text == "|" and texts_of(atoms[index + 1 : index + 2]) == ["|"]
-        if text in ("|", "\\|"):
-            start, kind = opened[-1] if opened else (0, "")
-            closes = kind == text or (kind == "\\|" and doubled)
-            if closes and not _expects_operand(result[-1]) and start < len(result) - 1:
-                opened.pop()
-                side = "vert" if kind == "|" else "Vert"
-                result[start] = atom._replace(text=f"\\l{side}")
-                doubled, text = kind != text, f"\\r{side}"
-            else:
-                text = "\\|" if doubled else text
-                opened.append((len(result), text))
-            index += doubled
-        elif text in words.OPENERS:
-            opened.append((len(result), text))
-        elif text in words.CLOSERS:
-            while opened and opened.pop()[1] not in words.OPENERS:
-                pass
-        result.append(atom._replace(text=text))
-        index += 1
-    return result
-
-
-def _expects_operand(atom: Atom) -> bool:
-    return atom.text in words.OPERATORS | words.OPENERS or atom.text in words.FUNCTIONS.keys() - {
-        "E"
-    }

@@ -39,7 +39,7 @@ def tokenize(source: str, file: str, line: int = 1) -> Iterator[Token]:
     r"""The tokens of `source`, without verbatim text or ordinary comments.
 
     >>> [token.text for token in tokenize(r"\hat x^2 % estimate", "paper.tex")]
-    ['\\hat', 'x', '^', '2', ' ']
+    ['\\hat', ' ', 'x', '^', '2', ' ']
     """
     walker = LatexWalker(source, latex_context=LatexContextDb())
     state = walker.make_parsing_state()
@@ -68,15 +68,17 @@ def tokenize(source: str, file: str, line: int = 1) -> Iterator[Token]:
             yield Token("\\ " if token.tok == "macro" else " ", place)
         else:
             yield Token(_SPELLING.get(token.tok, "{}").format(token.arg), place)
+            if token.tok == "macro" and token.post_space:
+                yield Token(" ", place)
 
 
 def untokenize(tokens: Iterable[Token]) -> str:
     """The tokens as text again."""
-    spaced = (token.text + " " * is_word_macro(token.text) for token in tokens)
-    return "".join(spaced).strip()
+    spaced = (token.text + " " * _is_word_macro(token.text) for token in tokens)
+    return " ".join("".join(spaced).split())
 
 
-def is_word_macro(text: str) -> bool:
+def _is_word_macro(text: str) -> bool:
     return text[0] == "\\" and text[1:].isalpha()
 
 

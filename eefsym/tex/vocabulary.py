@@ -1,6 +1,10 @@
 """The LaTeX that the reader knows by name."""
 
 
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 def _macros(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
 
@@ -52,9 +56,9 @@ FUNCTIONS = {
     "E": "E",
 }
 # Standard functions that are not read. An equation about one is a claim, never a definition.
-OTHER_FUNCTIONS = frozenset(
+OTHER_FUNCTIONS = _words(
     "rank diag Diag vec vech erf erfc sign sgn adj dim ker span Pr arg argmin argmax sup inf "
-    "lim Gamma KL".split()
+    "lim Gamma KL"
 )
 SYNONYMS = {
     **{f"\\{name}": "\\frac" for name in ("dfrac", "tfrac", "cfrac", "nicefrac", "sfrac")},
@@ -77,6 +81,7 @@ SYNONYMS = {
     "\\gt": ">",
     "\\ast": "*",
     "\\colon": ":",
+    "\\vcentcolon": ":",
     "\\dag": "\\dagger",
     "\\lbrack": "[",
     "\\rbrack": "]",
@@ -127,11 +132,12 @@ IMPLICATIONS = _macros(
     "Longleftarrow impliedby therefore leadsto rightsquigarrow"
 )
 
-CONDITIONAL_WORDS = frozenset(
-    "if iff when whenever for provided assuming under at as given subject s.t. unless only "
-    "otherwise else suppose".split()
-)
-CONNECTIVES = CONDITIONAL_WORDS | frozenset(
-    "and or where with by since because so hence thus then therefore from using via i.e. e.g. "
-    "which see".split()
+# Words that restrict an equation: anywhere in a remark, or only at its start.
+CONDITIONS = _words("if iff when whenever provided assuming suppose subject s.t. unless otherwise")
+LEADING_CONDITIONS = _words("for under at given only else")
+CONNECTIVES = (
+    CONDITIONS
+    | LEADING_CONDITIONS
+    | _words("and or where with by since because as so hence thus then therefore from using via")
+    | _words("i.e. e.g. which see")
 )

@@ -1,0 +1,99 @@
+"""Macros, included files, and the limits on both."""
+
+import pytest
+
+from eefsym.errors import InputError, LimitError
+from eefsym.tex import read_document
+
+
+@pytest.mark.parametrize(
+    ("definition", "use"),
+    [
+        (r"\newcommand*\twice[1]{#1 + #1}", r"\twice a"),
+        (r"\newcommand{\scaled}[2][2]{#1 #2}", r"\scaled{a}"),
+        (r"\newcommand{\scaled}[2][5]{#1 #2}", r"\scaled[2]{a}"),
+        (r"\def\two{3} \def\two{2} \providecommand{\two}{4}", r"\two a"),
+        (r"\def\pair(#1,#2){#1 #2}", r"\pair(2,a)"),
+        (r"\def\make#1{\def\made##1{#1 ##1}} \make{2}", r"\made{a}"),
+        (r"\let\old\frac \renewcommand{\frac}[2]{\old{#2}{#1}}", r"\frac{1}{2a}"),
+        (r"\NewDocumentCommand{\scaled}{O{2} m}{#1 #2}", r"\scaled{a}"),
+        (r"\DeclareMathOperator{\spur}{tr}", r"\spur(2a)"),
+        (r"\makeatletter \def\section{\@startsection\section} \makeatother \section{A}", "2a"),
+        (r"\newif\iflong \iflong \def\k{3} \else \def\k{2} \fi", r"\k a"),
+        (r"\verb|$$| \url{a.org/%20} 5\% \$", "2a"),
+        ("", "2\N{MULTIPLICATION SIGN}a \N{MINUS SIGN} 0\N{GREEK SMALL LETTER PI}"),
+    ],
+)
+def test_a_macro_means_what_tex_makes_of_it(definition, use, statuses):
+    assert statuses(f"{definition} $$ {use} = 2a $$") == "proved"
+
+
+def test_an_equals_sign_from_a_macro_is_on_the_line_of_its_use(outcomes):
+    [outcome] = outcomes("\\def\\same{=}\n\n$$ a\n\\same a $$")
+    assert outcome.step.place.line == 5
+
+
+def test_steps_of_an_included_file_are_placed_there(tmp_path, outcomes):
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts" / "one two.tex").write_text(
+        "\n\n$$ \\k a = a + a $$ \\endinput $$ a = b $$"
+    )
+    (tmp_path / "mine.sty").write_text(r"\ProvidesPackage{mine} \newcommand{\k}{2}")
+    inner, outer = outcomes(r"\usepackage{amsmath,mine} \include{parts/one two} $$ b = b $$")
+    assert (inner.step.id, inner.status) == ("one two.tex:3", "proved")
+    assert outer.step.id == "paper.tex:2"
+
+
+def test_nothing_outside_the_folder_is_read(tmp_path):
+    folder = tmp_path / "paper"
+    folder.mkdir()
+    (tmp_path / "other.tex").write_text("$$ 1 = 2 $$")
+    (folder / "link.tex").symlink_to(tmp_path / "other.tex")
+    for name in ("../other", tmp_path / "other.tex", "link"):
+        (folder / "main.tex").write_text(rf"\input{{{name}}}")
+        with pytest.raises(InputError, match=r"main\.tex:1: .* folder"):
+            read_document(folder / "main.tex")
+
+
+def test_a_missing_file_can_be_skipped(statuses):
+    with pytest.raises(InputError, match="cannot find gone"):
+        statuses(r"\input gone $$ a = a $$")
+    assert statuses("\\input{gone} % eefsym: skip\n$$ a = a $$") == "proved"
+
+
+def test_nothing_in_a_document_is_executed(tmp_path, statuses):
+    target = tmp_path / "made"
+    body = rf"\write18{{touch {target}}} $$ a = \text{{open('{target}', 'w')}} $$"
+    assert statuses(body) == "unread"
+    assert not target.exists()
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (r"\def\f{\f} $$ \f $$", r"\\f is recursive"),
+        (r"\def\f{a\g} \def\g{\f\f} \f", "is recursive"),
+        (r"\def\f#1{#1#1} \f\f", "is recursive"),
+        (r"\def\f#1{#1#1#1#1} $$" + r"\f{" * 20 + "a" + "}" * 20 + "$$", "past the limit"),
+        (r"\input{paper}", "includes itself"),
+        ("$$ a = " + "{" * 500 + "a" + "}" * 500 + "$$", "nested more than 50"),
+    ],
+    ids=["direct", "mutual", "self-applied", "exponential", "include", "groups"],
+)
+def test_runaway_input_is_refused_with_its_place(body, cause, document):
+    with pytest.raises(LimitError, match=rf"paper\.tex:2: .*{cause}"):
+        read_document(document(body))
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (r"\begin{align} a = a", r"paper\.tex:2: \\begin\{align\} is not closed"),
+        (r"\def\f{a $$ a = a $$", r"paper\.tex:2: the file ends"),
+        ("Only prose.", "no equation"),
+        ("\0", "not UTF-8"),
+    ],
+)
+def test_a_broken_file_gets_its_cause(body, cause, document):
+    with pytest.raises(InputError, match=cause):
+        read_document(document(body))
