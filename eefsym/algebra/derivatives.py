@@ -11,9 +11,10 @@ import sympy as sp
 
 from eefsym.algebra import build
 from eefsym.algebra.claim import Claim, subexpressions
-from eefsym.algebra.differentials import Differential, Term, product, transpose, zero_like
+from eefsym.algebra.differentials import Differential, Term
 from eefsym.algebra.domain import requirements
 from eefsym.algebra.shapes import describe, same_shape, shape_of
+from eefsym.algebra.tidy import product, transpose, zero_like
 from eefsym.errors import LimitError, ShapeError, UnsupportedError
 
 MAX_ORDER = 12

@@ -15,6 +15,7 @@ from eefsym.algebra import build
 from eefsym.algebra.claim import subexpressions
 from eefsym.algebra.domain import nonzero, positive, requirements
 from eefsym.algebra.shapes import describe, same_shape, same_size, shape_of
+from eefsym.algebra.tidy import inverse, product, rows_of, selector, transpose, zero_like
 from eefsym.errors import LimitError, UnsupportedError
 
 MAX_TERMS = 2000
@@ -168,26 +169,32 @@ class Differential:
     def _determinant(self, matrix: sp.Basic) -> list[Term]:
         if same_shape(shape_of(matrix), None):
             return _traced(self.of(matrix))
-        if sp.Q.invertible(matrix) not in self.stated and (parts := self._det_factors(matrix)):
+        if not self._seems_regular(matrix) and (parts := self._det_factors(matrix)):
             return self._product(parts)
         return [term.between([build.det(matrix)], []) for term in self._log_determinant(matrix)]
 
     def _det_factors(self, matrix: sp.Basic) -> list[sp.Basic]:
         """Factors of the determinant that spare us the inverse of the matrix, if there are any."""
-        size = shape_of(matrix)[0]
         if isinstance(matrix, sp.MatMul):
             shapes = [shape_of(factor) for factor in matrix.args]
             if all(shape is None or same_size(*shape) for shape in shapes):
-                return [build.det(f) if shape_of(f) else build.power(f, size) for f in matrix.args]
+                return [
+                    build.det(f) if shape_of(f) else build.power(f, matrix.rows)
+                    for f in matrix.args
+                ]
         if isinstance(matrix, sp.MatAdd):
             update, *others = filter(self.varies, matrix.args)
             base = build.add(*[term for term in matrix.args if not self.varies(term)])
-            is_regular = isinstance(base, sp.Identity) or sp.Q.invertible(base) in self.stated
-            if is_regular and not others and _has_rank_one(update):
+            if self._seems_regular(base) and not others and _has_rank_one(update):
                 # The matrix determinant lemma.
                 self.needs.append(sp.Q.invertible(base))
-                return [build.det(base), 1 + build.trace(product(build.inv(base), update))]
+                return [build.det(base), 1 + build.trace(product(inverse(base), update))]
         return []
+
+    def _seems_regular(self, matrix: sp.Basic) -> bool:
+        kinds = (sp.Q.invertible, sp.Q.positive_definite)
+        facts = [kind(form) for kind in kinds for form in (matrix, transpose(matrix))]
+        return isinstance(matrix, sp.Identity) or any(fact in self.stated for fact in facts)
 
     def _log_determinant(self, matrix: sp.Basic) -> list[Term]:
         """Jacobi's formula. It holds only where the matrix is invertible."""
@@ -205,8 +212,10 @@ class Differential:
             reason = f"its exponent must be an integer up to {MAX_POWER}"
             raise self._refusal(build.power(base, exponent), reason)
         if exponent == -1:
-            inverse = build.inv(base)
-            return [term.between([sp.S.NegativeOne, inverse], [inverse]) for term in self.of(base)]
+            inverted = build.inv(base)
+            return [
+                term.between([sp.S.NegativeOne, inverted], [inverted]) for term in self.of(base)
+            ]
         return self._product([base if exponent > 0 else build.inv(base)] * abs(int(exponent)))
 
     def _power(self, node: sp.Pow) -> list[Term]:
@@ -240,7 +249,10 @@ class Differential:
 
     def _blocks(self, node: sp.BlockMatrix) -> list[Term]:
         if self.by_scalar:
-            return self._entrywise(list(node.blocks), lambda new: _block(new, node.blocks.cols))
+            width = node.blocks.cols
+            return self._entrywise(
+                list(node.blocks), lambda new: sp.BlockMatrix(rows_of(new, width))
+            )
         return [
             term.between([selector(node.rowblocksizes, i)], [selector(node.colblocksizes, j).T])
             for i, row in enumerate(node.blocks.tolist())
@@ -322,24 +334,6 @@ class Differential:
         )
 
 
-def product(*factors: sp.Basic) -> sp.Basic:
-    """A product as written, less the identity matrices that it can do without."""
-    matrices = [factor for factor in factors if shape_of(factor)]
-    kept = [factor for factor in matrices if not isinstance(factor, sp.Identity)] or matrices[:1]
-    return build.mul(*[factor for factor in factors if not shape_of(factor)], *kept)
-
-
-def transpose(expr: sp.Basic) -> sp.Basic:
-    if isinstance(expr, sp.Identity):
-        return expr
-    return expr.arg if isinstance(expr, sp.Transpose) else build.transpose(expr)
-
-
-def zero_like(expr: sp.Basic) -> sp.Basic:
-    shape = shape_of(expr)
-    return sp.ZeroMatrix(*shape) if shape else sp.S.Zero
-
-
 def _traced(terms: list[Term]) -> list[Term]:
     return [
         replace(term, left=build.trace(term.left))
@@ -368,15 +362,3 @@ def _has_rank_one(matrix: sp.Basic) -> bool:
     """Whether it is a product through a column, so that its rank is at most one."""
     shapes = map(shape_of, matrix.args) if isinstance(matrix, sp.MatMul) else []
     return any(shape and shape[1] == 1 for shape in shapes)
-
-
-def selector(sizes: list[sp.Expr], index: int) -> sp.Basic:
-    """The block column that places a block at position `index`."""
-    width = sizes[index]
-    blocks = [sp.ZeroMatrix(size, width) for size in sizes]
-    blocks[index] = sp.Identity(width)
-    return _block(blocks, 1)
-
-
-def _block(blocks: list[sp.Basic], columns: int) -> sp.Basic:
-    return sp.BlockMatrix([blocks[i : i + columns] for i in range(0, len(blocks), columns)])

@@ -112,10 +112,9 @@ def _explore(objective: Objective, case: Case) -> list[_Leaf]:
     holds, fails = (_explore(objective, case.where(side)) for side in (test, test.negated))
     leaves = [*holds, *fails]
     if len({leaf.argmax for leaf in leaves}) == 1:
-        for index, leaf in enumerate(leaves):
-            case.proved.update(
-                {(*key, index): verdict for key, verdict in leaf.case.proved.items()}
-            )
+        for leaf in leaves:
+            for (statement, on), verdict in leaf.case.proved.items():
+                case.proved[statement, (*leaf.case.chosen, *on)] = verdict
         return [_Leaf(case, leaves[0].argmax)]
     return [_guarded(leaf, test, case) for leaf in holds] + fails
 

@@ -61,7 +61,8 @@ def read_objective(
         _check_implied(build.substitute(fact, values), case, within)
     for need in moving:
         case.require(need, within)
-    piece = Piece(*[_checked_end(end, real, moving, case) for end in (ends.start, ends.end)])
+    start, end = (_checked_end(end, real, moving, case) for end in (ends.start, ends.end))
+    piece = Piece(start, end)
     return Objective(_as_scalar_formula(function, real, piece, case), real, piece), case
 
 

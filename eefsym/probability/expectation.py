@@ -6,8 +6,8 @@ from eefsym.algebra import build
 from eefsym.algebra.claim import make_claim, read_expression, subexpressions
 from eefsym.algebra.dependence import written_out
 from eefsym.algebra.derivatives import differentiate, expand_derivatives
-from eefsym.algebra.differentials import product, transpose, zero_like
 from eefsym.algebra.shapes import describe, shape_of
+from eefsym.algebra.tidy import product, shaped_like, transpose, zero_like
 from eefsym.errors import InputError, UnsupportedError
 from eefsym.probability.covariance import Givens, is_definite
 from eefsym.probability.gaussian import Gaussian, Given, check_alike, closed_form, total
@@ -94,8 +94,7 @@ def _tilt(
     hessian = differentiate(gradient, x)
     if hessian.has(x):
         raise UnsupportedError(f"the exponent {describe(exponent)} is not quadratic in {x}")
-    mean = law.mean if shape_of(x) else build.as_scalar(law.mean)
-    at_mean = {x: product(mean, sp.Identity(1)) if shape_of(x) else mean}
+    at_mean = {x: shaped_like(x, law.mean)}
     height, slope = build.substitute(exponent, at_mean), build.substitute(gradient, at_mean)
     cov, spread = law.cov, sp.S.One
     if hessian != zero_like(hessian):

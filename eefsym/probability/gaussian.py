@@ -11,8 +11,8 @@ import eefsym
 from eefsym import proof
 from eefsym.algebra import build
 from eefsym.algebra.claim import read_expression, read_givens
-from eefsym.algebra.differentials import product, selector, transpose, zero_like
 from eefsym.algebra.shapes import describe, same_shape, same_size, shape_of
+from eefsym.algebra.tidy import product, selector, transpose, zero_like
 from eefsym.errors import InputError, ShapeError, UndefinedError
 from eefsym.probability import covariance
 from eefsym.probability.covariance import Givens

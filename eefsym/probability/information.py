@@ -7,8 +7,8 @@ import sympy as sp
 
 from eefsym.algebra import build
 from eefsym.algebra.claim import read_expression, read_givens
-from eefsym.algebra.differentials import product
 from eefsym.algebra.shapes import describe
+from eefsym.algebra.tidy import product
 from eefsym.errors import InputError, UndefinedError, UnsupportedError
 from eefsym.probability.covariance import Givens, is_singular
 from eefsym.probability.gaussian import Gaussian, Given, check_alike, closed_form, scaled_sum, total

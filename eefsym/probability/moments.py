@@ -14,8 +14,8 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from eefsym.algebra import build
-from eefsym.algebra.differentials import product, selector, transpose, zero_like
 from eefsym.algebra.shapes import describe, same_shape, shape_of
+from eefsym.algebra.tidy import product, selector, transpose, zero_like
 from eefsym.errors import LimitError, UnsupportedError
 from eefsym.probability.gaussian import Gaussian
 
@@ -69,7 +69,7 @@ class _Moments:
             return self._constant(node)
         match node:
             case _ if node == self.x:
-                z = {((), (Z,)): sp.S.One}
+                z: Polynomial = {((), (Z,)): sp.S.One}
                 parts = [self._as(node, z), self._as(node, self._summands(self.law.mean))]
                 return _sum(parts)
             case sp.Add():

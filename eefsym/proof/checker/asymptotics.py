@@ -14,9 +14,17 @@ from sympy.core.relational import Relational
 from eefsym.algebra import build
 from eefsym.algebra.claim import Claim, Relation
 from eefsym.algebra.derivatives import as_claim, differentiate
-from eefsym.algebra.differentials import product, transpose, zero_like
 from eefsym.algebra.domain import evaluated_parts, is_understood, own_requirements
 from eefsym.algebra.shapes import shape_of
+from eefsym.algebra.tidy import (
+    determinant,
+    inverse,
+    one_like,
+    rows_of,
+    shaped_like,
+    transpose,
+    zero_like,
+)
 from eefsym.proof.certificate import Rejected
 from eefsym.proof.checker.series import Series, collect, constant, power_series, times, total
 
@@ -87,7 +95,7 @@ class Expansion:
     def of(self, node: sp.Basic) -> Series:
         if node not in self._known:
             series = self._expand(node) if node.has(self.symbol) else self._constant(node)
-            self._known[node] = series.map(partial(_shaped_like, node))
+            self._known[node] = series.map(partial(shaped_like, node))
         return self._known[node]
 
     def _constant(self, node: sp.Basic) -> Series:
@@ -160,7 +168,7 @@ class Expansion:
         def at(exponent: sp.Rational) -> sp.Basic:
             pairs = zip(cells, parts, strict=True)
             values = [dict(cell.terms).get(exponent, zero_like(part)) for cell, part in pairs]
-            return layout([values[i : i + width] for i in range(0, len(values), width)])
+            return layout(rows_of(values, width))
 
         exponents = {exponent for cell in cells for exponent, _ in cell.terms}
         return collect([(k, at(k)) for k in exponents], min(cell.order for cell in cells))
@@ -187,8 +195,8 @@ class Expansion:
 
     def _inverse(self, node: sp.Basic) -> Series:
         scale, lead, small = self._factored(node.base, "invertible", owner=node)
-        neumann = power_series(lambda k: sp.S.NegativeOne**k, small, _one(lead), self.depth)
-        return times(neumann, constant(_inverse(lead))).times_power(-scale)
+        neumann = power_series(lambda k: sp.S.NegativeOne**k, small, one_like(lead), self.depth)
+        return times(neumann, constant(inverse(lead))).times_power(-scale)
 
     def _determinant(self, node: sp.Determinant) -> Series:
         size = node.arg.rows
@@ -203,13 +211,13 @@ class Expansion:
             first = collect([(sp.S.Zero, build.det(lead))], series.tail.valuation - exponent)
             return first.times_power((exponent + series.shift) * size)
         rest = self._exponential(self._trace_log(small, lead))
-        return times(constant(_determinant(lead)), rest).times_power(scale * size)
+        return times(constant(determinant(lead)), rest).times_power(scale * size)
 
     def _logarithm(self, argument: sp.Basic) -> Series:
         is_det = isinstance(argument, sp.Determinant) and argument.has(self.symbol)
         inner, size = (argument.arg, argument.arg.rows) if is_det else (argument, 1)
         scale, lead, small = self._factored(inner, "invertible" if is_det else ">", owner=argument)
-        value = _determinant(lead)
+        value = determinant(lead)
         if not self._eventually(value, ">"):
             raise Stuck(f"{value} may not be positive")
         first = sp.S.Zero if value == 1 else sp.log(value, evaluate=False)
@@ -218,7 +226,10 @@ class Expansion:
     def _trace_log(self, small: Series, like: sp.Basic) -> Series:
         """log det(I + small)."""
         mercator = power_series(
-            lambda k: -sp.Rational((-1) ** k, k) if k else sp.S.Zero, small, _one(like), self.depth
+            lambda k: -sp.Rational((-1) ** k, k) if k else sp.S.Zero,
+            small,
+            one_like(like),
+            self.depth,
         )
         return mercator.map(build.trace)
 
@@ -303,7 +314,7 @@ class Expansion:
                 self.singular[owner] = series
             raise Stuck(f"the leading term {lead} may vanish or be singular")
         scale = exponent + series.shift
-        return scale, lead, times(constant(_inverse(lead)), series.tail.times_power(-scale))
+        return scale, lead, times(constant(inverse(lead)), series.tail.times_power(-scale))
 
     def _bounded(self, series: Series) -> tuple[sp.Basic, Series]:
         """(constant term, the rest) of a series with no negative power."""
@@ -358,23 +369,3 @@ class Expansion:
 
     def _under(self, condition: sp.Basic) -> "Expansion":
         return replace(self, context=self.context.assuming(condition))
-
-
-def _shaped_like(node: sp.Basic, value: sp.Basic) -> sp.Basic:
-    """A 1 x 1 matrix where the node is one, and a scalar where it is that."""
-    if not shape_of(node):
-        return build.as_scalar(value)
-    return value if shape_of(value) else product(value, sp.Identity(1))
-
-
-def _one(like: sp.Basic) -> sp.Basic:
-    shape = shape_of(like)
-    return sp.Identity(shape[0]) if shape else sp.S.One
-
-
-def _inverse(value: sp.Basic) -> sp.Basic:
-    return value if isinstance(value, sp.Identity) else build.inv(value)
-
-
-def _determinant(value: sp.Basic) -> sp.Basic:
-    return sp.S.One if isinstance(value, sp.Identity) else build.det(value)

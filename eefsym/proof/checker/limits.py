@@ -62,7 +62,7 @@ def limit_rule(claim: Claim, hints: tuple[Any, ...]) -> list[Claim]:
     if len(hints) != len(sides):
         raise Rejected("a limit needs one hint for each side")
     premises: list[Claim] = []
-    values = [_value(side, *hint, premises) for side, hint in zip(sides, hints, strict=True)]
+    values = [_value(side, premises, *hint) for side, hint in zip(sides, hints, strict=True)]
     return premises + conclusions(claim, limit, sides, values)
 
 
@@ -139,12 +139,13 @@ def _cases(claim: Claim, fixed: Claim, test: sp.Basic) -> list[Claim]:
 
 def _value(
     side: Approach,
+    premises: list[Claim],
     rewritings: tuple[tuple[sp.Basic, sp.Basic], ...],
     rate: sp.Basic,
     depth: int,
     answers: tuple[int, ...],
-    premises: list[Claim],
 ) -> sp.Basic:
+    """The limit on one side. What that rests on is appended to `premises`."""
     if not 1 <= depth <= MAX_DEPTH:
         raise Rejected(f"the depth of a series must be 1 to {MAX_DEPTH}")
     known = side.context.about(side.body, side.body)

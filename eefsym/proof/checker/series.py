@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import sympy as sp
 
 from eefsym.algebra import build
-from eefsym.algebra.differentials import product
+from eefsym.algebra.tidy import product
 
 
 @dataclass(frozen=True)

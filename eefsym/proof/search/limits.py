@@ -116,7 +116,7 @@ def _by_rule(claim: Claim, hints: tuple[Any, ...], search: LimitSearch) -> Proof
         premises = limit_rule(claim, hints)
     except Rejected:
         return None
-    proofs = tuple(takewhile(bool, map(search.proof_of, premises)))
+    proofs = tuple(filter(None, takewhile(bool, map(search.proof_of, premises))))
     return Proof("limit", hints, proofs) if len(proofs) == len(premises) else None
 
 

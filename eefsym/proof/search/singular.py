@@ -9,8 +9,8 @@ import sympy as sp
 
 from eefsym.algebra import build
 from eefsym.algebra.claim import Claim
-from eefsym.algebra.differentials import product, transpose
 from eefsym.algebra.shapes import same_size, shape_of
+from eefsym.algebra.tidy import determinant, product, transpose
 from eefsym.proof.checker.asymptotics import Expansion, Stuck
 from eefsym.proof.checker.series import Series
 
@@ -58,7 +58,7 @@ def _through_low_rank(node: sp.Basic, series: Series, expansion: Expansion) -> I
             core = build.add(_inverse(weight, [middle]), product(right, inverse, left))
             if isinstance(node, sp.Determinant):
                 matrices = [rest, product(weight, middle), core]
-                yield product(*[build.det(M) for M in matrices if not isinstance(M, sp.Identity)])
+                yield product(*map(determinant, matrices))
             else:
                 update = product(inverse, left, build.inv(core), right, inverse)
                 yield product(*[build.sub(inverse, update)] * int(-node.exp))
