@@ -1,7 +1,7 @@
 """A claim as polynomials: the facts that may be assumed, and the one to be shown."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -56,24 +56,33 @@ class Problem:
             return bool(size in self.sizes or size > 0)
         return (size.is_Add or size.is_Mul or size.is_Pow) and all(map(self.is_size, size.args))
 
-    def is_nonzero(self, factor: Ratio) -> bool:
+    def is_nonzero(self, value: Ratio) -> bool:
         """Whether a polynomial plainly cannot vanish.
 
-        It cannot if it divides a scalar that is assumed nonzero, is an exponential or a power
-        of something nonzero, or has only positive coefficients and positive variables.
+        It cannot if it has only positive coefficients and positive variables, is a product of
+        exponentials, or divides a scalar that is assumed nonzero.
         """
-        if factor.variables <= self._positive and all(c > 0 for c in factor.num.coeffs()):
+        if value.variables <= self._positive and all(c > 0 for c in value.num.coeffs()):
             return True
-        if len(factor.num) == 1 and all(map(self._never_vanishes, factor.variables)):
+        kinds = {self.atoms.variables[index].kind for index in value.variables}
+        if len(value.num) == 1 and kinds == {"exp"}:
             return True
-        return any(scalars.divides(factor, value) for value in self._nonzero)
+        return any(scalars.divides(value, other) for other in self._nonzero)
 
-    def _never_vanishes(self, index: int) -> bool:
-        kind, args, *_ = self.atoms.variables[index]
-        if kind != "power":
-            return kind == "exp"
-        parts = scalars.numerator(args[0]), scalars.denominator(args[0])
-        return all(self.is_nonzero(part) if isinstance(part, Ratio) else part for part in parts)
+    def doubts(self, divisors: Iterable[Ratio]) -> list[Ratio]:
+        """Irreducible polynomials that may vanish; where none does, no divisor does."""
+        found: dict[Ratio, None] = {}
+        for divisor in dict.fromkeys(divisors):
+            for part, _ in () if self.is_nonzero(divisor) else scalars.factors(divisor)[1]:
+                if self.is_nonzero(part):
+                    continue
+                kind, args, *_ = self.atoms.variables[min(part.variables)]
+                if kind == "power" and len(part.num) == 1 and args[0]:  # nonzero if its base is
+                    base = scalars.numerator(args[0]), scalars.denominator(args[0])
+                    found |= dict.fromkeys(self.doubts(b for b in base if isinstance(b, Ratio)))
+                else:
+                    found[part] = None
+        return list(found)
 
     @cached_property
     def _nonzero(self) -> list[Ratio]:

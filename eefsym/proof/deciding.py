@@ -138,12 +138,12 @@ def _search(claim: Claim, witness: Witness, budget: Budget, via: Via | None) -> 
 
 
 def _certified(claim: Claim, proof: Proof, witness: Witness, budget: Budget) -> Verdict:
-    implied = []
+    implied, spare = [], budget.part(0.3, at_most=1)
     level = int(any(isinstance(given, sp.Eq) for given in claim.given))
     for need in requirements(claim.lhs, claim.rhs):
         with suppress(OutOfTime):
             if need not in claim.given and _may_follow(need, claim):
-                own = find_proof(claim_for(need, claim), level, budget.part(0.1, at_most=0.5))
+                own = find_proof(claim_for(need, claim), level, spare.part(0.3))
                 implied += [(need, own)] if own else []
     verdict = certify(Certificate(claim, proof, witness.instance, tuple(implied)), budget)
     if witness.forced:

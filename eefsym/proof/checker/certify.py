@@ -15,13 +15,15 @@ from eefsym.proof.checker.branches import branch_rule
 from eefsym.proof.checker.limits import limit_rule
 from eefsym.proof.checker.script import replay_algebra
 from eefsym.proof.checker.transitivity import transitivity_rule
+from eefsym.proof.checker.weakening import weakening_rule
 from eefsym.proof.instances.exact import confirm
 from eefsym.proof.verdict import Status, Verdict
 
-# Rules that reduce a claim to other claims: the theorem's name, and what yields the premises.
+# Rules that reduce a claim to other claims: the theorem's name if it is one, and what yields the premises.
 REDUCTIONS: dict[str, tuple[str, Callable[[Claim, Any], Sequence[Claim]]]] = {
     "derivatives": ("rules of differentiation", lambda claim, _: expand_derivatives(claim)),
     "limit": ("series expansion of a limit", limit_rule),
+    "weakening": ("", weakening_rule),
     "branches": ("case split on a branch", branch_rule),
     "transitivity": ("transitivity", transitivity_rule),
 }
@@ -58,4 +60,4 @@ def check_proof(claim: Claim, proof: Proof, budget: Budget) -> set[str]:
         pairs = list(zip(reduction(claim, proof.hints), proof.premises, strict=True))
     except (Misfit, TooLarge, OutOfVariables, *_MALFORMED) as error:
         raise Rejected(f"a step of the rule {proof.rule!r} is malformed") from error
-    return {name}.union(*(check_proof(premise, own, budget) for premise, own in pairs))
+    return {name}.union(*(check_proof(premise, own, budget) for premise, own in pairs)) - {""}

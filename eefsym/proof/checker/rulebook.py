@@ -73,7 +73,7 @@ THEOREMS: dict[str, tuple[Rule, ...]] = {
         functions.log_exp,
         functions.log_power,
     ),
-    "log r <= r - 1": (functions.log_bound,),
+    "log r <= r - 1": (functions.log_bound, functions.exp_bound),
     "laws of exponents": (
         functions.exp_sum,
         functions.exp_log,

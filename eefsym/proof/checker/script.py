@@ -2,10 +2,11 @@
 
 A script is a list of steps and a list of cases. The steps may divide. Each irreducible factor of
 each divisor either plainly cannot vanish, or has a case: a script of its own, which settles the
-claim with that factor equal to zero. So at every instance one script applies in full.
+claim with that factor equal to zero and those of the earlier cases not. So at every instance one
+script applies in full.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from eefsym.algebra import scalars
@@ -32,18 +33,15 @@ def replay_algebra(claim: Claim, hints: Sequence[Any], tick: Callable[[], None])
         require(kind in DECLARABLE)
         constructor = getattr(Atoms, kind)
         constructor(problem.atoms, *reader.all(parameters(constructor), args))
-    return _replay(problem, problem.facts, script, tick)
-
-
-def open_divisors(problem: Problem, divisors: Iterable[Ratio]) -> list[Ratio]:
-    """The irreducible factors that might vanish."""
-    doubtful = [divisor for divisor in dict.fromkeys(divisors) if not problem.is_nonzero(divisor)]
-    parts = dict.fromkeys(part for divisor in doubtful for part, _ in scalars.factors(divisor)[1])
-    return [part for part in parts if not problem.is_nonzero(part)]
+    return _replay(problem, problem.facts, (), script, tick)
 
 
 def _replay(
-    problem: Problem, assumed: Sequence[Fact], script: Any, tick: Callable[[], None]
+    problem: Problem,
+    assumed: Sequence[Fact],
+    nonzero: Sequence[Ratio],
+    script: Any,
+    tick: Callable[[], None],
 ) -> set[str]:
     steps, conclusion, cases = script
     ctx, facts = Context(problem), list(assumed)
@@ -55,11 +53,13 @@ def _replay(
     if not (last.implies(problem.goal) or last.is_absurd):
         raise Rejected("the steps do not arrive at the claim")
     theorems = {THEOREM_OF[name] for name, *_ in steps if name in THEOREM_OF}
-    covered = []
+    covered = list(nonzero)
     for hint, case in cases:
-        covered.append(reader.scalar(hint))
-        vanishes = Fact(Kind.ZERO, scalar(covered[-1]))
-        theorems |= _replay(problem, (*assumed, vanishes), case, tick)
-    if any(divisor not in covered for divisor in open_divisors(problem, ctx.divisors)):
+        factor = reader.scalar(hint)
+        require(scalars.denominator(factor) == 1)
+        vanishes = Fact(Kind.ZERO, scalar(factor))
+        theorems |= _replay(problem, (*assumed, vanishes), covered, case, tick)
+        covered.append(factor)
+    if any(divisor not in covered for divisor in problem.doubts(ctx.divisors)):
         raise Rejected("a step divides by something that may be zero")
     return theorems

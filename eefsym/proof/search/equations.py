@@ -67,8 +67,8 @@ class Equations:
         """Whether dividing by a polynomial will cost at most a case that is quickly absurd."""
         return (
             not isinstance(factor, Ratio)
-            or self.problem.is_nonzero(factor)
             or any(scalars.divides(factor, step.poly.value) for step in self.nonzero)
+            or not self.problem.doubts([factor])
         )
 
     def add(self, step: Step, prefer: int | None = None) -> list[int]:

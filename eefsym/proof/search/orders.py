@@ -12,6 +12,7 @@ from eefsym.algebra.problem import Problem
 class Style(Enum):
     SHORT = auto()  # towards short words, so a definition folds into its name
     EXPANDED = auto()  # names are replaced by what they stand for
+    STATES = auto()  # in a recursion, all but the sums that are passed on give way
     CLOSED = auto()  # as SHORT, but the inverse of a sum gives way to a closed form if it has one
 
 
@@ -21,6 +22,8 @@ class Order(dict[str, Any]):
     def __init__(self, problem: Problem, style: Style, bodies: dict[str, Poly]) -> None:
         self.letters, self.style, self.bodies = problem.atoms.letters, style, bodies
         self.partitioned: set[Size] = set()
+        inverses = (args[0] for kind, args, *_ in self.letters.values() if kind == "inverse")
+        self.inverted = {word for poly in inverses if len(poly.terms) == 1 for word in poly.terms}
         self._letters: dict[str, tuple[int, int]] = {}
         for letter in bodies:  # in dependency order, which keeps the recursion shallow
             self._letter(letter)
@@ -48,6 +51,10 @@ class Order(dict[str, Any]):
         own = 4 if kind != "injection" and self.partitioned & {rows, cols} else 1
         if self.style is Style.EXPANDED and letter in self.bodies:
             return own + self._heaviest(self.bodies[letter])
+        if self.style is Style.STATES:
+            name = next(iter(args[0].terms), "") if kind == "inverse" else letter
+            if name in self.bodies and (name in self.inverted or len(self.bodies[name].terms) == 1):
+                return 8 if kind == "inverse" else 20
         if kind == "inverse" and self.style is Style.CLOSED:
             return own + (3 * self._heaviest(args[0]) + 6) * (len(args[0].terms) > 1)
         return own

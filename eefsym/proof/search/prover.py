@@ -19,7 +19,6 @@ from eefsym.proof.checker.hints import parameters
 from eefsym.proof.checker.rules import positivity, structure
 from eefsym.proof.checker.rules.determinants import nonsingular
 from eefsym.proof.checker.rules.equations import combine, definition, nonzero, rewrite
-from eefsym.proof.checker.script import open_divisors
 from eefsym.proof.search.orders import Style
 from eefsym.proof.search.state import State
 from eefsym.proof.search.steps import Absurd, Step, Writer, multiple
@@ -48,6 +47,12 @@ class Strategy:
     name_sums: bool = False
 
 
+@dataclass(frozen=True)
+class Case:
+    zeros: tuple[Step, ...] = ()
+    nonzero: tuple[Ratio, ...] = ()
+
+
 def prove_algebra(claim: Claim, strategy: Strategy, budget: Budget) -> Proof | None:
     for width in WIDTHS:
         try:
@@ -67,7 +72,7 @@ class Prover:
         self.cases = 0
 
     def proof(self) -> Proof | None:
-        script = self.script(self.axioms)
+        script = self.script(Case())
         if script is None:
             return None
         writer = Writer(())
@@ -77,14 +82,14 @@ class Prover:
         )
         return Proof("algebra", (self.width, int(self.strategy.name_sums), declarations, script))
 
-    def script(self, assumed: Sequence[Step]) -> Any:
-        """A script that settles the goal under these assumptions, or None."""
+    def script(self, case: Case) -> Any:
+        """A script that settles the goal in one case, or None."""
         state = self.state()
         try:
-            conclusion = self.conclude(state, assumed)
+            conclusion = self.conclude(state, case)
         except Absurd as absurd:
             conclusion = absurd.step
-        return conclusion and self.finish(conclusion, assumed, state)
+        return conclusion and self.finish(conclusion, case, state)
 
     def state(self) -> State:
         lowered = self.problem.lowered
@@ -95,12 +100,13 @@ class Prover:
         }
         return State(self.problem, self.strategy.style, bodies, self.budget)
 
-    def conclude(self, state: State, assumed: Sequence[Step]) -> Step | None:
+    def conclude(self, state: State, case: Case) -> Step | None:
         goal = self.problem.goal
         if goal.kind is Kind.ZERO and not goal.poly:
             return state.vanishing(goal.poly)
-        self.assume(state, assumed)
-        in_case = len(assumed) > len(self.axioms)
+        unequal = [state.derive(nonzero, value) for value in case.nonzero]
+        self.assume(state, [*self.axioms, *unequal, *case.zeros])
+        in_case = bool(case.zeros)
         reached = None
         for _ in saturate(state, self.strategy.level, in_case or goal.kind is not Kind.ZERO):
             if reached != (state.version, state.level):
@@ -109,40 +115,68 @@ class Prover:
                     return found
         return _reach(state, goal, last_resort=True)
 
-    def assume(self, state: State, assumed: Sequence[Step], keep_names: bool = False) -> None:
-        """Load the facts. A scalar's definition replaces its name, or with `keep_names` a trace."""
+    def assume(self, state: State, assumed: Sequence[Step]) -> None:
+        """Load the facts. A scalar's definition replaces its name, but a name replaces a trace."""
         state.pursue(self.problem.goal.poly)
-        defined = {
-            self.problem.lowered[symbol].value: None
+        style = self.strategy.style
+        defined = [
+            self.problem.lowered[symbol].value
             for symbol, body in self.claim.definitions.items()
-            if not symbol.is_Matrix and not (keep_names and body.has(sp.Trace, sp.Determinant))
-        }
+            if not symbol.is_Matrix and (style is Style.EXPANDED or not body.has(sp.Trace))
+        ]
+        staged = dict.fromkeys(self.definitions(assumed) if style is Style.STATES else ())
         # Inequalities go first: an equation is then solved without dividing by a possible zero.
         for step in sorted(assumed, key=lambda step: step.kind is Kind.ZERO):
-            own = [state.atoms.generators[index] for index in sorted(step.poly.variables)]
-            names = [variable for variable in own if variable in defined]
-            state.learn(step, prefer=max(names, key=list(defined).index) if names else None)
+            names = [name for name in defined if name.variables <= step.poly.variables]
+            if step in staged:
+                state.mention(step.poly)
+            else:
+                state.learn(step, prefer=names[-1] if names else None)
         inverses.written_inverses(state)
         _define_letters(state)
+        if staged:
+            inverses.more_inverses(state)
+        # A recursion is taken one definition at a time. With the inverse of each state known
+        # before the next is met, equations stay between neighbours and the cost grows linearly.
+        for step in staged:
+            state.learn(step)
+            for _ in range(2):
+                for found in state.complete(WORK[1]):
+                    inverses.equal_to_invertible(state, found)
 
-    def finish(self, conclusion: Step, assumed: Sequence[Step], state: State | None) -> Any:
+    def definitions(self, assumed: Sequence[Step]) -> list[Step]:
+        """The equations that define matrices, each after those it uses."""
+        lowered, by_poly = self.problem.lowered, {step.poly: step for step in assumed}
+        differences = (
+            lowered[symbol] - lowered[body]
+            for symbol, body in self.claim.definitions.items()
+            if body is not sp.S.Zero and not lowered[symbol].is_scalar
+        )
+        steps = (by_poly.get(poly) or by_poly.get(-poly) for poly in differences)
+        return [step for step in steps if step and step.kind is Kind.ZERO]
+
+    def finish(self, conclusion: Step, case: Case, state: State | None) -> Any:
         """Write out a conclusion, with a case for each divisor that may vanish."""
-        writer = Writer(assumed)
+        writer = Writer([*self.axioms, *case.zeros])
         last = writer.write(conclusion, self.budget.tick)
-        excluded = [step.poly.value for step in assumed[len(self.axioms) :]]
-        cases = []
-        for divisor in open_divisors(self.problem, writer.divisors):
+        excluded = [step.poly.value for step in case.zeros]
+        divisors = [d for d in self.problem.doubts(writer.divisors) if d not in case.nonzero]
+        if any(d in excluded for d in divisors) or (divisors and len(excluded) >= MAX_CASE_DEPTH):
+            return None
+        scripts, covered = [], case.nonzero
+        for divisor in sorted(divisors, key=lambda d: (max(d.variables), len(d.num))):
             self.cases += 1
-            if divisor in excluded or len(excluded) >= MAX_CASE_DEPTH or self.cases > MAX_CASES:
+            inner = Case((*case.zeros, Step(Kind.ZERO, scalar(divisor))), covered)
+            if self.cases > MAX_CASES:
                 return None
-            inner = [*assumed, Step(Kind.ZERO, scalar(divisor))]
-            case = (state and self.by_sign(divisor, inner, state)) or self.script(inner)
-            if case is None:
+            script = (state and self.by_sign(divisor, inner, state)) or self.script(inner)
+            if script is None:
                 return None
-            cases.append((Writer(()).scalar(divisor), case))
-        return tuple(writer.lines), last, tuple(cases)
+            scripts.append((Writer(()).scalar(divisor), script))
+            covered += (divisor,)
+        return tuple(writer.lines), last, tuple(scripts)
 
-    def by_sign(self, divisor: Ratio, assumed: Sequence[Step], state: State) -> Any:
+    def by_sign(self, divisor: Ratio, case: Case, state: State) -> Any:
         """The quick way to dismiss a case: the divisor is positive, or negative."""
         try:
             definiteness.sign_atoms(state)
@@ -151,8 +185,8 @@ class Prover:
             return None
         if found is None or found[1].kind is not Kind.POSITIVE:
             return None
-        zero = multiple(scalars.ONE * found[0], assumed[-1])
-        return self.finish(state.derive(rewrite, found[1], zero), assumed, None)
+        zero = multiple(scalars.ONE * found[0], case.zeros[-1])
+        return self.finish(state.derive(rewrite, found[1], zero), case, None)
 
 
 def saturate(state: State, top_level: int, needs_signs: bool) -> Iterator[None]:

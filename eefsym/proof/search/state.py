@@ -95,19 +95,22 @@ class State:
             for involution in self._involutions:
                 self.learn(self.derive(mirror, step, involution))
 
-    def complete(self, work: int) -> None:
-        """Run the completion, and solve what it finds out about scalars."""
+    def complete(self, work: int) -> list[Step]:
+        """Run the completion, and solve what it finds out about scalars. Return the rest."""
         self._find_involutions()
+        found = []
         while True:
             completion = self.completion
             for step in completion.advance(work):
                 self.version += 1
-                if not any(step.poly.terms):
-                    self.learn(step)
-                    if completion is not self.completion:
-                        break
+                if any(step.poly.terms):
+                    found.append(step)
+                    continue
+                self.learn(step)
+                if completion is not self.completion:
+                    break
             else:
-                return
+                return found
 
     def restart(self) -> None:
         """Complete afresh, because the coefficients or the order have changed."""

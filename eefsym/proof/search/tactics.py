@@ -2,17 +2,21 @@
 
 import sympy as sp
 
-from eefsym.algebra.claim import Claim
+from eefsym.algebra.claim import Claim, subexpressions
 from eefsym.algebra.derivatives import expand_derivatives
 from eefsym.algebra.polynomial import Misfit
 from eefsym.errors import UndefinedError, UnsupportedError
 from eefsym.proof.budget import Budget, OutOfTime
 from eefsym.proof.certificate import Proof, Rejected
 from eefsym.proof.checker.branches import branch_rule, comparisons
+from eefsym.proof.checker.weakening import weakening_rule
 from eefsym.proof.instances import Witness, find_witness
 from eefsym.proof.search.limits import limit_tactic
 from eefsym.proof.search.orders import Style
 from eefsym.proof.search.prover import Strategy, prove_algebra
+
+
+RECURSION = 5  # this many named matrices are likely a recursion
 
 
 def find_proof(claim: Claim, level: int, budget: Budget) -> Proof | None:
@@ -41,7 +45,13 @@ def find_proof(claim: Claim, level: int, budget: Budget) -> Proof | None:
             return limit_tactic(claim, solve_if_plausible, budget)
         if claim.holds(sp.Piecewise) and (test := next(comparisons(claim), None)) is not None:
             return by_premises("branches", (test,), branch_rule(claim, (test,)))
-        return _algebra(claim, level, budget)
+        for kept in _fewer_givens(claim) if level < 3 else ():
+            if proof := _algebra(weakening_rule(claim, kept)[0], level, budget.part(0.7)):
+                return Proof("weakening", kept, (proof,))
+        proof = _algebra(claim, level, budget)
+        if proof is None:
+            budget.tick()
+        return proof
     except (UnsupportedError, UndefinedError, Rejected, Misfit):
         return None
 
@@ -54,10 +64,39 @@ def _fails_somewhere(claim: Claim, budget: Budget) -> bool:
     return isinstance(witness, Witness) and not witness.agrees
 
 
+def _fewer_givens(claim: Claim) -> list[tuple[int, ...]]:
+    """Subsets of the givens to try first: without the definitions that nothing refers to."""
+    if not claim.definitions:
+        return []
+    symbols = [_symbols(given) for given in claim.given]
+    wanted = _symbols(claim.lhs) | _symbols(claim.rhs)
+    own = tuple(index for index, used in enumerate(symbols) if used <= wanted)
+    bodies = claim.definitions
+    defining = {
+        index: name
+        for index, given in enumerate(claim.given)
+        if isinstance(given, sp.Eq)
+        for name, body in (given.args, given.args[::-1])
+        if bodies.get(name) == body
+    }
+    wanted = wanted.union(*(used for index, used in enumerate(symbols) if index not in defining))
+    for name in reversed(bodies):
+        wanted |= _symbols(bodies[name]) if name in wanted else set()
+    needed = tuple(i for i in range(len(symbols)) if i not in defining or defining[i] in wanted)
+    # A condition on a given matrix, such as that it is invertible, needs only what is said of it.
+    subsets = [own, needed] if claim.relation != "==" else [needed]
+    return [kept for kept in dict.fromkeys(subsets) if len(kept) < len(symbols)]
+
+
+def _symbols(expr: sp.Basic) -> set[sp.Basic]:
+    return {node for node in subexpressions(expr) if node.is_symbol}
+
+
 def _algebra(claim: Claim, level: int, budget: Budget) -> Proof | None:
     strategies = [Strategy(Style.SHORT, level)]
-    has_names = any(symbol.is_Matrix for symbol in claim.definitions)
-    if has_names and level > 0:
+    if sum(symbol.is_Matrix for symbol in claim.definitions) >= RECURSION:
+        strategies.insert(0, Strategy(Style.STATES, level))
+    if claim.definitions and level > 0:
         strategies.append(Strategy(Style.EXPANDED, level))
     if claim.holds(sp.MatAdd) and level > 1:
         strategies += [Strategy(Style.CLOSED, level), Strategy(Style.SHORT, level, name_sums=True)]
@@ -66,5 +105,5 @@ def _algebra(claim: Claim, level: int, budget: Budget) -> Proof | None:
             if proof := prove_algebra(claim, strategy, budget.part(1 if left == 1 else 0.6)):
                 return proof
         except OutOfTime:
-            budget.tick()
+            continue
     return None

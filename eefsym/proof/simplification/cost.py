@@ -20,12 +20,26 @@ def cost(node: sp.Basic) -> float:
     if isinstance(node, sp.Determinant) or (isinstance(node, sp.MatPow) and node.exp.is_negative):
         return inner + 0.5 + (OPEN_FORM if _is_structured(node.args[0]) else 0)
     if isinstance(node, sp.Trace):
-        return inner + 1 + (2 if isinstance(node.arg, sp.Identity | sp.Inverse) else 0)
+        return inner + 1 + (OPEN_FORM if _has_scalar_factor(node.arg) else 0)
+    if isinstance(node, sp.log) and any(not power.exp.is_Number for power in node.atoms(sp.Pow)):
+        return inner + OPEN_FORM  # s**N overflows where N log(s) does not
+    if isinstance(node, sp.Mul) and node.args[0].is_negative and node.args[-1].is_Add:
+        return inner + 0.2
     if isinstance(node, sp.Add):
         return inner + 0.3 * len(node.args)
     if isinstance(node, sp.Derivative | sp.Limit):
         return inner + 1000
     return inner + (1.5 if isinstance(node, sp.Function) else 0.1)
+
+
+def _has_scalar_factor(matrix: sp.Basic) -> bool:
+    """Scalars belong outside a trace, where calculus and kernels can get at them."""
+    if isinstance(matrix, sp.MatMul):
+        return any(not factor.is_Matrix or _has_scalar_factor(factor) for factor in matrix.args)
+    if isinstance(matrix, sp.MatAdd):
+        scaled = (term for term in matrix.args if isinstance(term, sp.MatMul))
+        return any(not term.args[0].is_Matrix and not term.args[0].is_Number for term in scaled)
+    return isinstance(matrix, sp.Identity)
 
 
 def _is_structured(matrix: sp.Basic) -> bool:

@@ -166,6 +166,11 @@ class Raising:
         )
         forms = [self.scalar(rest) + sum(self.scalar(w) * log for w, log in logs)] if logs else []
         for scale in dict.fromkeys([factor, logs[0][0], -logs[0][0]]) if logs else ():
+            parts = [rest / scale, *(weight / scale for weight, _ in logs)]
+            if any(
+                scalars.variables(scale) & scalars.variables(scalars.denominator(p)) for p in parts
+            ):
+                continue
             inner = self.scalar(rest / scale) + sum(self.scalar(w / scale) * log for w, log in logs)
             forms.append(self.scalar(scale) * inner)
         return min(forms or self._scalar_forms(value), key=cost)
@@ -293,7 +298,9 @@ class Raising:
                 powers = (log.args[0] ** self.scalar(weight) for weight, log in logs)
                 return sp.exp(self.scalar(rest)) * sp.Mul(*powers)
             case "power":
-                return self.scalar(args[0]) ** self.scalar(args[1])
+                sign, _ = Signs.of(self.state).either(args[0]) or (1, None)
+                exponent = self.scalar(args[1])
+                return sp.Integer(sign) ** exponent * self.scalar(args[0] * sign) ** exponent
             case "conjugate_of":
                 return sp.conjugate(self.variable(args[0]))
             case "function":

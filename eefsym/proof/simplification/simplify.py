@@ -99,7 +99,7 @@ def _saturated(claim: Claim, style: Style, budget: Budget) -> State:
         try:
             prover = Prover(claim, Strategy(style, level=1), width, budget)
             state = prover.state()
-            prover.assume(state, prover.axioms, keep_names=style is not Style.EXPANDED)
+            prover.assume(state, prover.axioms)
             for _ in saturate(state, top_level=1, needs_signs=False):
                 pass
             for _ in range(2):  # a Kronecker factor is met only in the first pass

@@ -77,6 +77,13 @@ def exp_sign(ctx: Context, value: Scalar, real: Fact) -> Fact:
     return Fact(Kind.POSITIVE, scalar(ctx.atoms.exp(value)))
 
 
+def exp_bound(ctx: Context, value: Scalar, real: Fact, strict: int) -> Fact:
+    """e^y >= 1 + y for real y, strictly unless y = 0: the bound on the logarithm, at r = e^y."""
+    if strict:
+        ctx.divide_by(value)
+    return Fact(SIGNS[bool(strict)], exp_sign(ctx, value, real).poly - scalar(1 + value))
+
+
 def root_exp(ctx: Context, base: Scalar, exponent: Scalar) -> Fact:
     """|x|^y = exp(y log|x|) for nonzero x; |0|^y is 1 at y = 0 and otherwise 0."""
     root = ctx.atoms.root(base, exponent)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from eefsym.algebra import scalars
 from eefsym.algebra.atoms import ADJOINT
 from eefsym.algebra.facts import NONZERO, Kind
 from eefsym.algebra.polynomial import UNIT, Poly, identity, scalar
@@ -9,7 +10,7 @@ from eefsym.algebra.scalars import ONE
 from eefsym.proof.checker.rules import functions, inverses
 from eefsym.proof.checker.rules import positivity as rules
 from eefsym.proof.checker.rules.determinants import det_sign
-from eefsym.proof.checker.rules.equations import mirror
+from eefsym.proof.checker.rules.equations import mirror, nonzero
 from eefsym.proof.checker.rules.structure import lift
 from eefsym.proof.search.factoring import eigenprojector, eigenvalues, word_factors
 from eefsym.proof.search.state import State
@@ -257,6 +258,8 @@ def _sign_of_atom(state: State, index: int) -> Step | None:
         return real and state.derive(functions.exp_sign, args[0], real)
     if kind == "power":
         base = Signs.of(state).prove(args[0])
+        if not base and args[0] and state.equations.is_nonzero(scalars.numerator(args[0])):
+            base = state.derive(nonzero, args[0])
         return base and state.derive(functions.power_sign, base, args[1])
     if kind == "det" and args[0].rows is not UNIT:
         fact = definite(state, args[0])

@@ -84,7 +84,7 @@ class Exploration:
 
     def expansions(self) -> Iterator[None]:
         yield
-        for _ in range(EXPANSIONS[self.state.level] + 2 * self.count):
+        for _ in range(EXPANSIONS[self.state.level] + 8 * self.count):
             if not self.queue:
                 return
             _, self.depth, number = heappop(self.queue)
@@ -189,18 +189,20 @@ class Exploration:
                 self.queued.add(mirrored)
         if self.unlift(matrix) or self.eliminate_blocks(matrix):
             return
+        self.open_name(matrix)
         for left, right in self.factorings(matrix):
             if left.is_square and any(left.terms) and any(right.terms):
                 self.multiply(left, right, always=True)
         self.update(matrix, identity(matrix.rows), identity(matrix.rows))
         for pivot, inverse in self.pairs[matrix.rows]:
             shared = pivot.terms.keys() & matrix.terms.keys() - {""}
-            if shared or state.level > 1 or pivot.letters <= matrix.letters:
+            is_few = state.level > 1 and len(self.pairs[matrix.rows]) < 24
+            if shared or is_few or pivot.letters <= matrix.letters:
                 self.multiply(inverse, matrix)
                 self.multiply(matrix, inverse)
             if shared and self.update(matrix, pivot, inverse):
                 self.multiply(matrix, inverse, always=True)
-        if matrix in self.targets or state.level > 2:
+        if len(self.targets) < 10 and (matrix in self.targets or state.level > 2):
             for other in self.targets:
                 if other.rows == matrix.rows and other != matrix:
                     # PX = P says nothing about det X, though the exponents would suggest so.
@@ -209,6 +211,14 @@ class Exploration:
                         self.multiply(matrix, other)
         if len(matrix.terms) <= 8 and (state.level > 0 or self.by_size):
             self.diagonalise(matrix)
+
+    def open_name(self, matrix: Poly) -> None:
+        """A name is as good as its definition, in the form that it was written."""
+        body = self.state.order.bodies.get(next(iter(matrix.terms)))
+        if body and len(matrix.terms) == 1 and self.state.equations.normal(body)[0] is body:
+            if zero := self.state.vanishing(matrix - body):
+                self.record(matrix, [body], (rules.det_atom, matrix, zero))
+                self.visit(body)
 
     def factorings(self, matrix: Poly) -> Iterator[tuple[Poly, Poly]]:
         yield from word_factors(self.atoms, matrix)

@@ -50,8 +50,7 @@ def more_inverses(state: State) -> None:
                     state.learn(state.derive(rules.independent_columns, fact, left, right))
     derived = [rule.step for rule in state.completion.rules.values()][:MAX_RULES_READ]
     for step in [*reversed(state.relations.values()), *derived]:
-        if step.poly.is_square and len(step.poly.terms) > 1:
-            _equal_to_invertible(state, step)
+        equal_to_invertible(state, step)
 
 
 def invertible_word(state: State, word: str) -> Step | None:
@@ -126,10 +125,10 @@ def _factors_of(state: State, fact: Step) -> None:
             _factors_of(state, other)
 
 
-def _equal_to_invertible(state: State, step: Step) -> None:
+def equal_to_invertible(state: State, step: Step) -> None:
     """Where one term of an equation is invertible, so is the sum of the others."""
     terms = step.poly.terms
-    for word in sorted(terms, key=len)[:2]:
+    for word in sorted(terms, key=len)[:2] if step.poly.is_square and len(terms) > 1 else ():
         if not state.equations.is_nonzero(scalars.numerator(terms[word])):
             continue
         term = step.poly.like({word: terms[word]})

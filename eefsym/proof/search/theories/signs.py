@@ -20,6 +20,7 @@ from eefsym.algebra.scalars import ONE, ZERO, Ratio, Scalar
 from eefsym.proof.checker.rules import functions
 from eefsym.proof.checker.rules import positivity as rules
 from eefsym.proof.checker.rules.equations import nonzero, rewrite
+from eefsym.proof.search.samples import sample, sign_at
 from eefsym.proof.search.state import State
 from eefsym.proof.search.steps import Absurd, Step, multiple
 
@@ -38,6 +39,15 @@ class Signs:
         self.one = state.derive(rules.constant, ONE, UNIT)
         for step in state.signs(of_scalars=True):
             self._admit(state.equations.restated(step))
+        integers = {i for i, variable in enumerate(self.atoms.variables) if variable.is_integer}
+        width, earlier = len(self.atoms.generators), state.cache.get("points", ())
+        self.points = state.cache["points"] = sample(list(self.known), integers, width, earlier)
+        # A point ignores what ties these variables to the others, so it says nothing about them.
+        self.tied = {index for index, _ in state.in_play("log", "exp")} | set(
+            state.equations.solved
+        )
+        if not self.atoms.all_real:
+            self.tied |= {i for i, own in enumerate(self.atoms.variables) if not own.is_real}
         for step in list(self.known.values()):
             self._admit_core(step)
 
@@ -133,6 +143,8 @@ class Signs:
         if not isinstance(value, Ratio):
             return self._constant(value) if value >= 0 else None
         if (value, used) not in self.memo:
+            if not value.variables & self.tied and any(sign_at(value, p) < 0 for p in self.points):
+                return None
             self.attempts += 1
             if self.attempts > ATTEMPTS[self.state.level]:
                 return None
@@ -155,6 +167,7 @@ class Signs:
         if not value.den.is_one():
             return
         yield from self._by_logarithms(value, used)
+        yield from self._by_exponentials(value, used)
         for index in sorted(value.variables - used, reverse=True):
             yield from self._by_bounds(value, index, used)
         for index in sorted(value.variables, reverse=True):
@@ -199,21 +212,26 @@ class Signs:
         self, coefficients: list[Scalar], used: Used, gap: Step, other: Step | None = None
     ) -> Step | None:
         """The sum of c_k gap^k other^(degree - k), if every c_k is nonnegative."""
-        terms = []
+        terms, signs = [], []
         for k, coefficient in enumerate(coefficients):
             if not (step := self._rational(coefficient, used)):
                 return None
+            signs.append(step)
             step = self._times(step, self._power(gap, k))
             terms.append(
                 self._times(step, self._power(other or self.one, len(coefficients) - 1 - k))
             )
+        if other and len(signs) == 2 and all(step.kind is Kind.POSITIVE for step in signs):
+            # With u + v = 1 either may vanish, but (a v + b u)(a + b) = ab + a^2 v + b^2 u cannot.
+            total = self._sum([self._times(*signs), *map(self._times, signs, terms)])
+            return self._times(total, self._power(self._sum(signs), -1))
         return self._sum(terms)
 
     def _by_square(self, value: Ratio, index: int, used: Used) -> Step | None:
         """Complete the square in the top even power of a variable, or in it and its conjugate."""
         variable = self.atoms.generators[index]
         *rest, top = scalars.coefficients(value, variable)
-        mirror = self.atoms.conjugate_of(index) if len(rest) == 1 else variable
+        mirror = self.atoms.conjugate(variable) if len(rest) == 1 else variable
         if len(rest) == 1 and mirror != variable and isinstance(mirror, Ratio):
             *slope, top = scalars.coefficients(top, mirror)
             if len(slope) != 1 or not top:
@@ -262,6 +280,20 @@ class Signs:
             if gap := self._log_gap(ratio, logs, used):
                 first = self._times(self._times(weight[1], self._constant(unit)), gap)
                 rest = self._rational(value - first.poly.value, used | set(group))
+                yield rest and self._sum([first, rest])
+
+    def _by_exponentials(self, value: Ratio, used: Used) -> Iterator[Step | None]:
+        """Bound c exp(y) from below by c (1 + y)."""
+        for index, (exponent,) in self.state.in_play("exp", among=value.variables):
+            own = self.atoms.generators[index]
+            slope = scalars.coefficients(value, own)[1:]
+            weight = len(slope) == 1 and index not in used and self._rational(slope[0], used)
+            real = self.state.vanishing(scalar(exponent - self.atoms.conjugate(exponent)))
+            if weight and real:
+                is_strict = self.may_split or self._is_nonzero(exponent)
+                gap = self.state.derive(functions.exp_bound, exponent, real, int(is_strict))
+                first = self._times(weight, gap)
+                rest = self._rational(value - first.poly.value, used | {index})
                 yield rest and self._sum([first, rest])
 
     def _log_gap(self, ratio: Scalar, logs: Scalar, used: Used) -> Step | None:
