@@ -76,7 +76,7 @@ class Case:
         """1 if expr >= 0 and -1 if expr <= 0. Otherwise split, with zero on the side of `tie`."""
         if sign := self.known_sign(expr, tie):
             return sign
-        raise Split(comparison(expr, ">=" if tie > 0 else "<="))
+        raise self._split(expr, ">=" if tie > 0 else "<=")
 
     def strict_sign(self, expr: sp.Basic) -> int:
         """1, -1 or 0."""
@@ -86,10 +86,16 @@ class Case:
             return sign
         if self.compares(expr, at_most):
             return 0
-        raise Split(comparison(expr, at_most))
+        raise self._split(expr, at_most)
+
+    def _split(self, expr: sp.Basic, operator: str) -> Split:
+        """On the tidy form of the comparison, if the prover can get from that to this one."""
+        plain, tidy = sp.Rel(expr, 0, operator, evaluate=False), _comparison(expr, operator)
+        pairs = (plain, tidy), (plain.negated, tidy.negated)
+        return Split(tidy if all(self.proves(goal, (test,)) for goal, test in pairs) else plain)
 
 
-def comparison(expr: sp.Basic, operator: str) -> Relational:
+def _comparison(expr: sp.Basic, operator: str) -> Relational:
     """`expr operator 0` as a person would write it: l <= p, not l/s - p/s <= 0."""
     masked, originals = mask(expr)
     factors = sp.Mul.make_args(sp.factor(masked))
