@@ -252,7 +252,7 @@ yes("any_inverse_of_gram", H * D * gram, H, eq(gram * D * gram, gram))
 yes("projector_is_own_pseudoinverse", X, A, sym(A) + idempotent(A) + penrose(A, X))
 no("reverse_order_law", X, R * P, penrose(A, P) + penrose(B, R) + penrose(A * B, X))
 no("pseudoinverse_commutes", A * X, X * A, penrose(A, X))
-no("pseudoinverse_rank_is_full", tr(A * X), n, sym(A) + penrose(A, X) + [tr(A * A) > 0])
+no("pseudoinverse_rank_is_full", tr(A * X), n, [*sym(A), *penrose(A, X), tr(A * A) > 0])
 
 yes, no = recorders(CASES, "complex")
 capon = inv(R) * u / tr(u.H * inv(R) * u)
@@ -326,6 +326,6 @@ yes(
     log((c + s) / (2 * sp.sqrt(c * s))) / 2,
     log((c / s + s / c + 2) / 4) / 4,
 )
-yes("scalar_riccati_root", c**2, s * (c + b), eq(c, (s + root(s**2 + 4 * s * b)) / 2) + [b > 0])
+yes("scalar_riccati_root", c**2, s * (c + b), [*eq(c, (s + root(s**2 + 4 * s * b)) / 2), b > 0])
 no("shrinkage_unclamped", sp.Max(0, 1 - p / c), 1 - p / c)
 no("correlation_root_unsigned", root(1 - (1 - a**2)), a, [a > -TINY, a < 1])

@@ -84,7 +84,7 @@ def _attempts(
     """Mostly small and peculiar instances, with now and then a large generic one."""
     problem, random = sampler.problem, sampler.draws.random
     generic = generic_sizes(problem, random)
-    is_steep = problem.claim.holds(*_STEEP)
+    is_steep = problem.claim.holds(*_STEEP) or len(problem.nodes) > _TYPICAL_NODES
     count = effort.value * _TYPICAL_NODES // max(len(problem.nodes), _TYPICAL_NODES)
     for attempt in range(max(count, 4)):
         if attempt % 10 == 0:
@@ -104,8 +104,7 @@ def _attempts(
                 sizes = min(
                     random.choices(sampler.usable_sizes, k=2), key=lambda s: sum(s.values())
                 )
-            aims = random.choice((0, 0, 0, 1, 1, 2)) if problem.targets else 0
-            targets = [random.choice(problem.targets) for _ in range(aims)]
+            targets = sampler.aims(random.choice((0, 0, 0, 1, 1, 2)))
             yield sizes, random.choice(_STYLES), targets, DEFAULT_PRECISION
 
 

@@ -19,8 +19,9 @@ from eefsym.proof.instances.sampling.sampler import Sampler
 from eefsym.proof.instances.sampling.sizes import smaller_sizes
 
 _MAX_SIZES = 40
-_STYLES = (Style.SMALL, Style.GENERIC, Style.SPARSE, Style.SMALL, Style.LOW_RANK, Style.MIXED)
+_STYLES = (Style.SMALL, Style.GENERIC, Style.SPARSE, Style.FRACTIONS, Style.LOW_RANK, Style.MIXED)
 _SIMPLE = (ZERO, ONE, -ONE, fmpq(2), IMAGINARY_UNIT, HALF)
+_HARD_ROUNDS = 3
 _MAX_REDRAWS = 40
 _MAX_WORK = 60_000  # nodes and entries evaluated
 _PLAIN_COST = 10
@@ -55,6 +56,10 @@ class _Shrinker:
     def sizes(self) -> dict[sp.Basic, int]:
         return {size: int(self.point[size]) for size in self.problem.sizes}
 
+    @property
+    def entry_count(self) -> int:
+        return sum(x.nrows() * x.ncols() for x in self.point.values() if matrices.is_matrix(x))
+
     def lower_sizes(self) -> None:
         for sizes in islice(smaller_sizes(self.sizes), _MAX_SIZES):
             if self.work > _MAX_WORK // 2:
@@ -80,7 +85,7 @@ class _Shrinker:
             if self.work > _MAX_WORK or all(map(_is_plain, self.point.values())):
                 return
             kept = {s: x for s, x in self.point.items() if _is_plain(x) and random.random() < 0.7}
-            style = random.choice((Style.SPARSE, Style.SMALL, Style.SMALL))
+            style = random.choice((Style.SPARSE, Style.SMALL, Style.SMALL, Style.FRACTIONS))
             self._offer(
                 self.sampler.sample(
                     self.sizes, style, (), self.precision, kept if attempt % 2 else {}
@@ -112,9 +117,9 @@ class _Shrinker:
         for index in range(rows * cols):
             i, j = divmod(index, cols)
             for number in _simpler_numbers(self.point[symbol][i, j]):
-                items = self.point[symbol].entries()
-                if _cost(number) >= _cost(items[index]):
+                if _cost(number) >= _cost(self.point[symbol][i, j]):
                     continue
+                items = self.point[symbol].entries()
                 if rows == cols and i != j and self.problem.traits.get(symbol):
                     mirrored = list(items)
                     mirrored[index], mirrored[j * cols + i] = number, numbers.conjugate(number)
@@ -138,12 +143,17 @@ class _Shrinker:
         return False
 
     def _found_at(self, sizes: dict[sp.Basic, int]) -> bool:
-        random, targets = self.sampler.draws.random, self.problem.targets
-        for attempt, style in enumerate(_STYLES):
-            aims = [random.choice(targets)] if targets and attempt % 2 else []
-            outcome = self.sampler.sample(sizes, style, aims, self.precision)
+        """Sample at these sizes; for longer if the givens are hard to meet."""
+        valid, rounds = 0, _HARD_ROUNDS if self.problem.constraints else 1
+        for attempt, style in enumerate(_STYLES * rounds):
+            if valid == len(_STYLES) or (attempt >= len(_STYLES) and self.work > _MAX_WORK // 4):
+                break
+            outcome = self.sampler.sample(
+                sizes, style, self.sampler.aims(attempt % 2), self.precision
+            )
             if self._offer(outcome):
                 return True
+            valid += outcome.is_valid
         return False
 
     def _try(self, point: Point) -> bool:
@@ -152,7 +162,7 @@ class _Shrinker:
         return False
 
     def _offer(self, outcome: Outcome) -> bool:
-        self.work += len(outcome.values.known) + sum(size**2 for size in self.sizes.values())
+        self.work += len(outcome.values.known) + self.entry_count
         if outcome.finding is not self.best.finding:
             return False
         if self._rank(outcome.values.point) >= self._rank(self.point):

@@ -21,10 +21,12 @@ from eefsym.proof.instances.sampling.draws import Style
 from eefsym.proof.instances.sampling.sampler import Sampler, Sizes
 from eefsym.proof.instances.sampling.sizes import any_sizes, generic_sizes
 
+Misses = Counter[tuple[Finding, sp.Basic | None]]
+
 _GENERIC_ATTEMPTS = 60
 _OTHER_ATTEMPTS = 240
 _SURVEY_ATTEMPTS = 40
-_STYLES = (Style.GENERIC, Style.MIXED, Style.SMALL, Style.MIXED, Style.SCALED, Style.DIAGONAL)
+_STYLES = (*Style, Style.MIXED, Style.GENERIC, Style.FRACTIONS)
 
 
 @dataclass(frozen=True)
@@ -61,14 +63,17 @@ def find_witness(claim: Claim, budget: Budget) -> Witness | NoWitness:
     Witness(agrees=True, forced=(Eq(n, p),))
     """
     sampler = Sampler(claim, budget, seed=1)
-    misses: list[Outcome] = []
-    for sizes, style in _attempts(sampler):
-        outcome = sampler.sample(sizes, style)
+    misses: Misses = Counter()
+    diverging, outgrew = None, False
+    for attempt, (sizes, style) in enumerate(_attempts(sampler)):
+        # Powers of zeros and ones stay short where those of other numbers outgrow every bound.
+        outcome = sampler.sample(sizes, Style.DIAGONAL if outgrew and attempt % 4 else style)
         if outcome.is_valid:
-            is_generic = len(misses) < _GENERIC_ATTEMPTS
-            return _witness(outcome) if is_generic else _surveyed(sampler, outcome)
-        misses.append(outcome)
-    diverging = next((miss for miss in misses if miss.finding is Finding.DIVERGES), None)
+            return _witness(outcome) if attempt < _GENERIC_ATTEMPTS else _surveyed(sampler, outcome)
+        misses[outcome.finding, outcome.culprit] += 1
+        outgrew = outcome.finding is Finding.UNSETTLED
+        if outcome.finding is Finding.DIVERGES:
+            diverging = diverging or outcome
     return _witness(diverging) if diverging else _explained(misses)
 
 
@@ -107,13 +112,15 @@ def _surveyed(sampler: Sampler, first: Outcome) -> Witness:
     return _witness(max(usable, key=merit), tuple(sp.Eq(*pair, evaluate=False) for pair in forced))
 
 
-def _explained(misses: list[Outcome]) -> NoWitness:
-    """Report the furthest that any attempt got."""
-    found = Counter(miss.finding for miss in misses)
+def _explained(misses: Misses) -> NoWitness:
+    """Report the furthest that attempts got."""
+    found = Counter(finding for finding, _ in misses.elements())
     reason: Literal["givens", "undefined", "unsettled"] = "givens"
-    if found[Finding.UNSETTLED] > found[Finding.UNDEFINED] // 4:
+    if found[Finding.UNSETTLED] > max(found[Finding.UNDEFINED], found[Finding.GIVENS]) // 4:
         reason = "unsettled"
     elif found[Finding.UNDEFINED]:
         reason = "undefined"
-    culprits = Counter(miss.culprit for miss in misses if miss.finding is Finding(reason))
-    return NoWitness(reason, max(culprits, key=culprits.__getitem__, default=None), len(misses))
+    culprits = (
+        culprit for (finding, culprit), _ in misses.most_common() if finding.value == reason
+    )
+    return NoWitness(reason, next(culprits, None), misses.total())

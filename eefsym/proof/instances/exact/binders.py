@@ -110,8 +110,8 @@ def _approach(at: Evaluator, body: sp.Basic, symbol: sp.Basic, path: dict[int, S
     """The limit along a path in t, with more terms each time that cancellation eats them all."""
     rank = _rank(at)
     for terms in _LIMIT_TERMS:
-        logarithmic = Variable(rank - 1, terms, from_above=True)
-        small = Variable(rank, terms, from_above=True, logarithmic=logarithmic)
+        log = Series(Variable(rank - 1, terms, from_above=True), {-1: -ONE})
+        small = Variable(rank, terms, from_above=True, log=log, exponential=[])
         inner = at.binding(symbol, Series(small, path), through_definitions=True)
         try:
             return matrices.mapped(lambda x: _end(x, rank - 1), inner(body))
@@ -129,8 +129,8 @@ def _end(x: Scalar, lowest_rank: int) -> Scalar:
 
 
 def _rank(at: Evaluator) -> int:
-    """Above that of every enclosing variable, with room below for a logarithm."""
-    return 10 + 2 * at.depth
+    """Above that of every enclosing variable, with room for a logarithm and an exponential."""
+    return 10 + 3 * at.depth
 
 
 def _accumulated(combine: Callable[[Value, Value], Value], empty: Scalar) -> Rule:

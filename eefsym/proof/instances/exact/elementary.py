@@ -24,11 +24,14 @@ from eefsym.proof.instances.exact.numbers import (
     is_zero,
     parts,
     reciprocal,
+    rough,
     sign,
     to_integer,
     to_sympy,
 )
-from eefsym.proof.instances.exact.series import Series
+from eefsym.proof.instances.exact.series import Series, Variable
+
+_MAX_EXPONENT = 1 << 64
 
 
 def integer_power(base: Scalar, exponent: int) -> Scalar:
@@ -75,9 +78,9 @@ def log(x: Scalar) -> Scalar:
     total = rest.substituted(lambda k: fmpq((-1) ** (k + 1), k) if k else log(scale))
     if not exponent:
         return total
-    if x.variable.logarithmic is None:
+    if x.variable.log is None:
         raise Unsettled
-    return total + Series(x.variable.logarithmic, {-1: -_rational(exponent)})
+    return total + x.variable.log * fmpq(exponent.numerator, exponent.denominator)
 
 
 def exp(x: Scalar) -> Scalar:
@@ -85,11 +88,36 @@ def exp(x: Scalar) -> Scalar:
         turn = Complex(Irrational(arb.cos, sp.cos, x.imag), Irrational(arb.sin, sp.sin, x.imag))
         return exp(x.real) * turn
     if type(x) is not Series:
-        return ONE if is_exactly_zero(x) else Irrational(arb.exp, sp.exp, parts(x)[0])
-    if (pole := x.pole()) is not None and sign(pole) < 0:
-        return Series(x.variable, {}, x.variable.terms)  # smaller than every power
+        if not abs(rough(x)) < _MAX_EXPONENT:
+            raise Unsettled
+        return ONE if type(x) is fmpq and not x else Irrational(arb.exp, sp.exp, x)
+    if (pole := x.pole()) is not None:
+        return _exp_at_pole(x, pole)
     centre, rest = x.centred()
     return rest.substituted(lambda k: fmpq(1, factorial(k))) * exp(centre)
+
+
+def _exp_at_pole(x: Series, pole: Scalar) -> Scalar:
+    """A power of the limit's exponential variable, if the pole is a multiple of its logarithm."""
+    small, direction = x.variable, sign(pole)
+    first, *others = (e for e, c in x.coefficients.items() if e < 0 and not is_zero(c))
+    if small.exponential is not None and not others and type(pole) in (fmpq, Irrational):
+        if not small.exponential:
+            own_log = Series(small, {first: pole * -direction})
+            small.exponential.append(Variable(small.rank + 1, small.terms, True, log=own_log))
+        [tiny] = small.exponential
+        unit = tiny.log.coefficients.get(first) if tiny.log else None
+        if unit is not None and (ratio := to_sympy(pole) / to_sympy(unit)).is_Rational:
+            rest = Series(small, {e: c for e, c in x.coefficients.items() if e >= 0}, x.order)
+            return Series(tiny, {Fraction(ratio.p, ratio.q): exp(rest)})
+    if direction > 0:
+        raise Unsettled
+    return negligible(small)
+
+
+def negligible(variable: Variable) -> Series:
+    """Something smaller than every power of a variable."""
+    return Series(variable, {}, variable.terms)
 
 
 def modulus(x: Scalar) -> Scalar:
@@ -127,10 +155,6 @@ def _balls(irreducible: Any) -> list[Any]:
         return [root for root, _ in irreducible.complex_roots()]
 
 
-def is_exactly_zero(x: Scalar) -> bool:
-    return type(x) is fmpq and not x
-
-
 def _looks_real(x: Scalar) -> bool:
     if type(x) is Series:
         return x.variable.is_real and all(map(_looks_real, x.coefficients.values()))
@@ -144,7 +168,3 @@ def _series_power(base: Series, exponent: fmpq) -> Scalar:
     valuation, scale, rest = base.factored()
     shift = valuation * Fraction(int(exponent.p), int(exponent.q))
     return rest.substituted(binomial) * Series(base.variable, {shift: real_power(scale, exponent)})
-
-
-def _rational(exponent: Fraction) -> fmpq:
-    return fmpq(exponent.numerator, exponent.denominator)

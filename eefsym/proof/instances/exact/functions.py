@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy as sp
 from flint import acb, arb, fmpq
+from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 
 from eefsym.proof.instances.exact import elementary, numbers
 from eefsym.proof.instances.exact.evaluator import Evaluator, Rule
@@ -58,14 +59,14 @@ def _special(at: Evaluator, node: sp.Function) -> Scalar:
         return _taylor(at, node, args)
     if any(type(arg) not in (fmpq, Irrational) for arg in args):
         raise Unsettled
-    if not all(abs(_rough(arg)) < _MAX_ARGUMENT for arg in args):
+    if not all(abs(numbers.rough(arg)) < _MAX_ARGUMENT for arg in args):
         raise Unsettled
     if all(type(arg) is fmpq and arg.q <= 2 for arg in args):
         known = node.func(*map(numbers.to_sympy, args))
         if known.is_Rational:
             return at(known)
     value = Irrational(_ON_BALLS[node.func], node.func, *args)
-    if not _rough(value).is_finite():
+    if not numbers.rough(value).is_finite():
         raise Unsettled
     return value
 
@@ -74,6 +75,8 @@ def _taylor(at: Evaluator, node: sp.Function, args: list[Scalar]) -> Scalar:
     """Expand in the innermost variable; SymPy gives the derivatives of the bare function."""
     moving = max(range(len(args)), key=lambda k: getattr(args[k], "rank", 0))
     names = [sp.Dummy(real=True) if type(x) is not fmpq else numbers.to_sympy(x) for x in args]
+    if len(args) == 1 and (pole := args[0].pole()) is not None:
+        return _at_infinity(at, node.func, args[0], numbers.sign(pole))
     centre, rest = args[moving].centred()
     if type(centre) is Series and centre.variable.from_above:
         centre.centred()  # raises if log t takes the argument to infinity
@@ -93,8 +96,17 @@ def _taylor(at: Evaluator, node: sp.Function, args: list[Scalar]) -> Scalar:
     return rest.substituted(coefficient)
 
 
-def _rough(x: Scalar) -> Any:
-    return x if type(x) is fmpq else x.ball(96)
+def _at_infinity(at: Evaluator, function: Any, x: Series, direction: int) -> Scalar:
+    name = sp.Dummy()
+    if function in (sp.erf, sp.erfc):
+        return at(function(direction * sp.oo)) + elementary.negligible(x.variable)
+    if function is sp.atan:
+        form = direction * sp.pi / 2 - sp.atan(1 / name, evaluate=False)
+    elif issubclass(function, HyperbolicFunction):
+        form = function(name).rewrite(sp.exp)
+    else:
+        raise Unsettled
+    return at.binding(name, x, False).scalar(form)
 
 
 def _log(at: Evaluator, node: sp.log) -> Scalar:

@@ -45,7 +45,7 @@ class General:
 
 def matrix(rows: int, cols: int, items: list[Scalar]) -> Matrix:
     """The matrix with these entries, row by row."""
-    if all(type(x) is fmpq for x in items):
+    if set(map(type, items)) == {fmpq}:
         return fmpq_mat(rows, cols, items)
     return General(rows, cols, items)
 
@@ -94,9 +94,8 @@ def mapped(function: Callable[..., Scalar], first: Value, *others: Value) -> Val
 
 def bounded(x: Value) -> Value:
     """Return `x`, unless its numbers have grown so long that the next step could not be stopped."""
-    items = entries(x)
-    bits = max(map(fmpq.height_bits if type(x) is fmpq_mat else numbers.height, items))
-    if bits > numbers.MAX_BITS or bits * len(items) > _MAX_TOTAL_BITS:
+    bits = list(map(fmpq.height_bits if type(x) is fmpq_mat else numbers.height, entries(x)))
+    if max(bits) > numbers.MAX_BITS or sum(bits) > _MAX_TOTAL_BITS:
         raise Unsettled
     return x
 
@@ -245,7 +244,7 @@ def _gaussian_parts(m: Matrix) -> tuple[Matrix, Matrix] | None:
 def _solvable(m: fmpq_mat) -> fmpq_mat:
     """Elimination makes entries n times as long, and flint cannot be interrupted."""
     size = m.nrows()
-    if size > 4 and size**3 * max(map(fmpq.height_bits, m.entries())) > 4 * _MAX_TOTAL_BITS:
+    if size > 4 and size * sum(map(fmpq.height_bits, m.entries())) > 4 * _MAX_TOTAL_BITS:
         raise Unsettled
     return m
 

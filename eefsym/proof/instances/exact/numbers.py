@@ -17,6 +17,7 @@ Scalar = Any  # fmpq or Number; flint's annotations do not admit mixed operation
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 MAX_BITS = 1 << 16
 DEFAULT_PRECISION = 512
+_FIRST_PRECISION = 96
 _MAX_TERM_SIZE = 150
 
 # flint keeps its precision in one global. Balls are rigorous at any precision, but without the
@@ -131,7 +132,7 @@ class Irrational(Number):
 
     def evident_sign(self, precision: int = DEFAULT_PRECISION) -> int:
         """The sign if a ball shows it, else 0. Long rationals in the recipe raise the precision."""
-        for bits in (96, min(precision + 4 * self.height, MAX_BITS)):
+        for bits in (_FIRST_PRECISION, min(precision + 4 * self.height, MAX_BITS)):
             ball = self.ball(bits)
             if ball > 0 or ball < 0:
                 return 1 if ball > 0 else -1
@@ -269,6 +270,13 @@ def evidently_nonzero(x: Scalar, precision: int = DEFAULT_PRECISION) -> bool:
     if type(x) is Complex:
         return evidently_nonzero(x.real, precision) or evidently_nonzero(x.imag, precision)
     return bool(x.evident_sign(precision)) if type(x) is Irrational else not is_zero(x)
+
+
+def rough(x: Scalar) -> Any:
+    """A real number or a ball around it, for telling its magnitude."""
+    if type(x) not in (fmpq, Irrational):
+        raise Undefined
+    return x if type(x) is fmpq else x.ball(_FIRST_PRECISION)
 
 
 def difference(x: Scalar, y: Scalar) -> Scalar:

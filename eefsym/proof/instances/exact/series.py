@@ -19,22 +19,25 @@ Exponent = Any  # int, Fraction, or inf as the order of an exact series
 _MAX_LENGTH = 64
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Variable:
     """A quantity t that tends to 0: from above in a limit, from anywhere in a derivative.
 
-    `terms` is how far functions of t are expanded. `logarithmic` is the variable -1 / log t.
+    `terms` is how far functions of t are expanded. A limit has three variables, each smaller than
+    every power of the one before: -1 / log t, then t, then an exponential of t once one is met.
+    `log` is the logarithm of this variable as a series in the one before.
     """
 
     rank: int
     terms: int
     from_above: bool
     is_real: bool = True
-    logarithmic: "Variable | None" = None
+    log: "Series | None" = None
+    exponential: "list[Variable] | None" = None  # a slot; None if there can be no such variable
 
 
 class Series(Number):
-    """`sum(c * t**e for e, c in coefficients) + O(t**order)`, up to powers of log t."""
+    """`sum(c * t**e for e, c in coefficients) + O(t**order)`, up to powers of lower variables."""
 
     __slots__ = ("coefficients", "order", "rank", "variable")
 

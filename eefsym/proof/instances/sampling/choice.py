@@ -9,10 +9,11 @@ import sympy as sp
 from flint import fmpq
 from sympy.core.relational import Relational
 
+from eefsym.algebra import build
 from eefsym.proof.instances.exact import conditions, matrices, numbers
 from eefsym.proof.instances.exact.evaluator import Evaluator
 from eefsym.proof.instances.exact.matrices import Value
-from eefsym.proof.instances.exact.numbers import ONE, ZERO, NoValue, Scalar
+from eefsym.proof.instances.exact.numbers import ONE, ZERO, NoValue, Scalar, Unsettled
 from eefsym.proof.instances.sampling import lines, seeds
 from eefsym.proof.instances.sampling.draft import Draft
 from eefsym.proof.instances.sampling.draws import Style
@@ -21,8 +22,9 @@ from eefsym.proof.instances.sampling.linear import Solutions, real_entries, solv
 from eefsym.proof.instances.sampling.problem import Constraint
 
 _REDRAWS = 3
-_SEEDS = 24
-_MAX_LINES = 4
+_SPREADING = {Style.GENERIC: 1.0, Style.SPARSE: 0.3, Style.DIAGONAL: 0.0}
+_MAX_LINES = 3
+_MAX_SEARCHED_SIZE = 12  # where each trial evaluates matrices of that size
 
 Line = Callable[[Scalar], Value]
 
@@ -38,6 +40,9 @@ class Choice:
         self.constraints = constraints
         self.traits = [self.problem.constraint(trait(unknown)) for trait in traits]
         self.culprit = constraints[0].condition
+        self._sizes_matrices = unknown in self.problem.sizes and any(
+            c.condition.has(sp.MatrixExpr) for c in constraints
+        )
 
     def make(self, first: Value) -> bool:
         """Give the unknown a value that fits, starting from `first`. False if none was found."""
@@ -56,7 +61,11 @@ class Choice:
                 nonlinear = equations
         if solutions and solutions.is_unique:
             return self._fits(solutions.completing(self.coordinates.origin))
-        for source in (self._drawn, self._isolated, self._seeded, self._along_lines):
+        # Seeds give only very special solutions of a single equation, so lines often go first.
+        last = [self._seeded, self._along_lines]
+        if nonlinear and self._is_single(nonlinear, first) and self.draws.chance():
+            last.reverse()
+        for source in (self._drawn, self._isolated, *last):
             with suppress(NoValue):
                 if any(map(self._fits, source(first, solutions, nonlinear))):
                     return True
@@ -68,7 +77,7 @@ class Choice:
         with suppress(NoValue):
             if not draft.examiner.admits(self.unknown, value):
                 return False
-            at = draft.trying(self.unknown, value)
+            at = self._trying(value)
             for constraint in self.constraints + self.traits:
                 self.culprit = constraint.condition
                 if not draft.value(at, constraint.condition):
@@ -77,13 +86,24 @@ class Choice:
             return True
         return False
 
+    def _trying(self, value: Value) -> Evaluator:
+        if self._sizes_matrices and not (type(value) is fmpq and value <= _MAX_SEARCHED_SIZE):
+            raise Unsettled
+        return self.draft.trying(self.unknown, value)
+
     def _meets(self, constraints: list[Constraint], value: Value) -> bool:
         with suppress(NoValue):
             return all(map(numbers.is_zero, self._residual(constraints, value)))
         return False
 
+    def _is_single(self, equations: list[Constraint], value: Value) -> bool:
+        """Whether the equations miss by just one number at this value."""
+        with suppress(NoValue):
+            return sum(map(bool, self._residual(equations, value))) == 1
+        return False
+
     def _residual(self, constraints: list[Constraint], value: Value) -> list[Scalar]:
-        at = self.draft.trying(self.unknown, value)
+        at = self._trying(value)
         return [x for c in constraints for x in real_entries(self._defect(at, c.condition))]
 
     def _defect(self, at: Evaluator, condition: sp.Basic) -> Value:
@@ -113,6 +133,7 @@ class Choice:
         def holds_unknown(node: sp.Basic) -> bool:
             return self.unknown in self.problem.depends(node)
 
+        sign = self.draws.random.choice((1, -1)) if not self.unknown.is_nonnegative else 1
         for condition in (c.condition for c in self.constraints):
             at = self.draft.trying(self.unknown, first)
             with suppress(NoValue):
@@ -120,7 +141,7 @@ class Choice:
                     other, node = sorted(condition.args, key=holds_unknown)
                     if not holds_unknown(other) and node.is_Matrix <= other.is_Matrix:
                         target = self.draft.value(at, other)
-                        yield isolate(at, node, target, self.unknown, holds_unknown)
+                        yield isolate(at, node, target, self.unknown, holds_unknown, sign)
                 elif isinstance(condition, sp.AppliedPredicate):
                     node = condition.args[1]
                     shape = matrices.shape(matrices.as_matrix(self.draft.value(at, node)))
@@ -128,7 +149,7 @@ class Choice:
                     target = self.draws.matrix(
                         shape, style, [condition.function], self.coordinates.is_complex
                     )
-                    yield isolate(at, node, target, self.unknown, holds_unknown)
+                    yield isolate(at, node, target, self.unknown, holds_unknown, sign)
 
     def _seeded(
         self, first: Value, solutions: Solutions | None, nonlinear: list[Constraint]
@@ -140,16 +161,16 @@ class Choice:
         roots = self._crossings(nonlinear[0], lambda t: matrices.multiply(t, unit))
         eigenvalues = [ZERO, ONE, -ONE, *(t for t in roots if type(t) is fmpq), ZERO, ONE]
         fallback = []
-        for _ in range(_SEEDS):
-            seed = seeds.canonical(self.draws, shape, eigenvalues, is_complex)
-            seed = solutions.nearest(seed) if solutions else seed
+        for guess in seeds.guesses(self.draws, shape, eigenvalues, is_complex):
+            seed = solutions.nearest(guess) if solutions else guess
             if self._meets(nonlinear, seed):
                 # 0 and I solve most equations and test little, so they wait their turn.
-                if (seed == unit or matrices.is_zero(seed)) and self.draws.chance(0.9):
+                is_trivial = matrices.is_zero(seed) or (shape[0] == shape[1] and seed == unit)
+                if is_trivial and self.draws.chance(0.9):
                     fallback.append(seed)
                     continue
                 style = self.draft.style(self.unknown)
-                if style is Style.GENERIC or self.draws.chance(0.6):
+                if self.draws.chance(_SPREADING.get(style, 0.6)):
                     yield from seeds.spread(self.draws, seed, style, is_complex)
                 yield seed
         yield from fallback[:2]
@@ -157,10 +178,9 @@ class Choice:
     def _along_lines(
         self, first: Value, solutions: Solutions | None, nonlinear: list[Constraint]
     ) -> Iterator[Value]:
-        relations = [c for c in self.constraints if isinstance(c.condition, Relational)]
-        aims = nonlinear[:1] or [c for c in relations if not c.is_equation]
+        aims = nonlinear[:1] or [aim for c in self.constraints for aim in self._boundary(c)]
         # A line rarely meets the solutions of several equations, unless it is the ray.
-        is_single = not nonlinear or sum(map(bool, self._residual(nonlinear, first))) == 1
+        is_single = not nonlinear or self._is_single(nonlinear, first)
         for line in islice(self._lines(first, solutions), _MAX_LINES if is_single else 1):
             cuts = [t for aim in aims for t in self._crossings(aim, line)]
             steps = [t for t in cuts if type(t) is fmpq]
@@ -175,6 +195,14 @@ class Choice:
                 yield from map(line, lines.LADDER)
             elif self.draft.allows_irrational and is_single:
                 yield from (line(t) for t in cuts if type(t) is not fmpq)
+
+    def _boundary(self, constraint: Constraint) -> Iterator[Constraint]:
+        """An inequality whose two sides meet where the constraint begins to fail."""
+        condition = constraint.condition
+        if isinstance(condition, Relational):
+            yield from [constraint] * (not constraint.is_equation)
+        elif condition.function == sp.Q.positive_definite:
+            yield self.problem.constraint(sp.Gt(build.det(condition.args[1]), 0, evaluate=False))
 
     def _lines(self, first: Value, solutions: Solutions | None) -> Iterator[Line]:
         """Lines within the solutions of the linear equations: a ray, then ones across it."""

@@ -85,7 +85,7 @@ class Draft:
     def _draw_matrix(self, unknown: sp.Basic) -> Value:
         shape, style = self.settled.shape(*unknown.shape), self.style(unknown)
         traits = self.problem.traits.get(unknown, ())
-        if unknown in self.sparse and not traits and self.draws.chance(0.4):
+        if unknown in self.sparse and not traits and self.draws.chance(0.6):
             return matrices.unit_diagonal(*shape)
         needs_rank = Q.invertible in traits or Q.fullrank in traits
         for attempt in range(_MATRIX_DRAWS):

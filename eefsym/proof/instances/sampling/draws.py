@@ -20,17 +20,20 @@ class Style(Enum):
     GENERIC = "generic"
     SMALL = "small"
     SPARSE = "sparse"  # full of coincidences
+    FRACTIONS = "fractions"  # stable, and below the identity
     DIAGONAL = "diagonal"
     LOW_RANK = "low rank"
     SCALED = "scaled"  # very large or very small
     MIXED = "mixed"  # another style for each symbol
 
 
+_MAX_DENSE, _CORNER = 12, 4
 _PURE_STYLES = [style for style in Style if style is not Style.MIXED]
 _ENTRIES = {
     Style.GENERIC: [fmpq(k) for k in range(-9, 10) if k],
     Style.SMALL: [fmpq(k) for k in (-2, -1, 0, 1, 1, 2, 3)],
     Style.SPARSE: [fmpq(k) for k in (-1, 0, 0, 0, 1, 1)],
+    Style.FRACTIONS: [ZERO, ZERO, ZERO, HALF, HALF, -HALF, fmpq(1, 3), fmpq(1, 4)],
     Style.DIAGONAL: [fmpq(k) for k in (-1, 0, 0, 1, 1, 1, 2)],
 }
 _SMALL_NUMBERS = [*_ENTRIES[Style.SMALL], HALF, -HALF] * 2 + [fmpq(3, 5), fmpq(4, 5)]
@@ -102,6 +105,12 @@ class Draws:
         return diagonal_part(m) if Q.diagonal in traits else m
 
     def plain(self, rows: int, cols: int, style: Style, is_complex: bool) -> Matrix:
+        if min(rows, cols) > _MAX_DENSE:
+            # Only a corner is dense, or the entries of an inverse would have hundreds of digits.
+            corner, rest = self.plain(_CORNER, _CORNER, style, is_complex), fmpq(2)
+            return matrices.tabulate(
+                rows, cols, lambda i, j: corner[i, j] if max(i, j) < _CORNER else rest * int(i == j)
+            )
         if style is Style.SCALED:
             m = self.plain(rows, cols, Style.SMALL, is_complex)
             return matrices.multiply(self.random.choice(_SCALES), m)
@@ -149,7 +158,8 @@ class Draws:
     def _positive_definite(self, size: int, style: Style, is_complex: bool) -> Matrix:
         root = self.plain(size, size, Style.SMALL if style is Style.SCALED else style, is_complex)
         gram = matrices.multiply(root, matrices.adjoint(root))
-        shift = self.random.choice(_SCALES[:5]) if style is Style.SCALED else ONE
+        shifts = {Style.SCALED: _SCALES[:5], Style.FRACTIONS: [ONE, HALF, HALF**2]}
+        shift = self.random.choice(shifts[style]) if style in shifts else ONE
         m = matrices.add(gram, matrices.identity(size) * shift)
         return matrices.multiply(self.random.choice(_SCALES), m) if style is Style.SCALED else m
 

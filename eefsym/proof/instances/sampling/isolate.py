@@ -26,8 +26,12 @@ def isolate(
     target: Value,
     unknown: sp.Basic,
     holds_unknown: Callable[[sp.Basic], bool],
+    sign: int,
 ) -> Value:
-    """A value of the unknown at which `node` equals `target`. Raises `NoValue` if there is none."""
+    """A value of the unknown at which `node` equals `target`. Raises `NoValue` if there is none.
+
+    `sign` chooses between the two values that a square or a modulus could have come from.
+    """
     while node != unknown:
         if node in at.setting.definitions:
             node = at.setting.definitions[node]
@@ -35,7 +39,10 @@ def isolate(
         places = [k for k, arg in enumerate(node.args) if holds_unknown(arg)]
         if len(places) != 1:
             raise Unsettled
-        target, node = _undo(at, node, places[0], target), node.args[places[0]]
+        target = _undo(at, node, places[0], target)
+        if isinstance(node, sp.Abs) or (node.is_Pow and node.exp.is_even and places == [0]):
+            target = matrices.multiply(ONE * sign, target)
+        node = node.args[places[0]]
     return matrices.as_matrix(target) if unknown.is_Matrix else _entry(target)
 
 

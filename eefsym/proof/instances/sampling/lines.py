@@ -15,7 +15,7 @@ LADDER = [ZERO, *(sign * magnitude for magnitude in _MAGNITUDES for sign in (1, 
 
 _DEGREE = 5
 _PROBES = [fmpq(k, 7) for k in (2, 11, 25, 1, 3, 4, 5, 6, 9, 16, 19, 31, -3, -10, -20, 45, 60)]
-_BISECTIONS = 48
+_BISECTIONS = 36
 
 
 def crossings(function: Function, exactly: bool) -> list[Scalar]:
@@ -38,12 +38,16 @@ def crossings(function: Function, exactly: bool) -> list[Scalar]:
 
 
 def between(points: list[Scalar]) -> list[fmpq]:
-    """A simple rational in each of the intervals that these points cut the line into."""
+    """A few simple rationals in each of the intervals that these points cut the line into."""
     cuts = sorted(map(_approximately, points))
     if not cuts:
         return []
-    inner = [simplest(low, high) for low, high in pairwise(cuts) if low < high]
-    return [*inner, fmpq(cuts[-1].floor() + 1), fmpq(cuts[0].ceil() - 1)]
+    found = [fmpq(end) for k in (1, 2) for end in (cuts[-1].floor() + k, cuts[0].ceil() - k)]
+    for low, high in pairwise(cuts):
+        if low < high:
+            middle = simplest(low, high)
+            found += [middle, simplest(low, middle), simplest(middle, high)]
+    return found
 
 
 def simplest(low: fmpq, high: fmpq) -> fmpq:

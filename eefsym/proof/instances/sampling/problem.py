@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from math import inf
+from math import inf, prod
 
 import sympy as sp
 from sympy import Q
@@ -14,7 +14,10 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from eefsym.algebra import build
 from eefsym.algebra.claim import Claim, subexpressions
+from eefsym.algebra.domain import own_requirements
+from eefsym.errors import UnsupportedError
 from eefsym.proof.instances.exact.conditions import DEFECTS
+from eefsym.proof.instances.exact.matrices import MAX_ENTRIES
 
 _TABULATED = (AppliedUndef, sp.Indexed)
 _ADDITIVE = (
@@ -54,6 +57,7 @@ class Problem:
         self.sizes = sorted(claim.sizes & self.unknowns, key=name_order)
         self.others = sorted(self.unknowns - claim.sizes, key=name_order)
 
+        _refuse_huge(self.others)
         self.traits: dict[sp.Basic, set[sp.Predicate]] = {}
         self.constraints: list[Constraint] = []
         for condition in conditions:
@@ -111,10 +115,9 @@ class Problem:
 
     def _domains(self) -> Iterator[sp.Basic]:
         for node in self.nodes:
-            if isinstance(node, sp.log):
-                yield sp.Gt(node.args[0], 0, evaluate=False)
-            elif isinstance(node, sp.Pow) and not node.exp.is_integer:
-                yield sp.Ge(node.base, 0, evaluate=False)
+            if isinstance(node, sp.log | sp.Pow):
+                needs = own_requirements(node)
+                yield from (need for need in needs if isinstance(need, sp.Gt | sp.Ge))
             elif isinstance(node, sp.MatrixSymbol | sp.Identity | sp.ZeroMatrix | sp.OneMatrix):
                 yield from (sp.Gt(size, 0, evaluate=False) for size in node.shape if size.args)
             elif node.is_Symbol and node in self.claim.definitions:
@@ -148,8 +151,11 @@ class Problem:
                 yield from combinations(node.args, 2)
             elif isinstance(node, sp.Abs | sp.sign | sp.Heaviside):
                 yield node.args[0], sp.S.Zero
-            elif isinstance(node, sp.Pow) and node.exp.is_even:
-                yield node.base, sp.S.Zero  # under a root, a square is an absolute value
+            elif isinstance(node, sp.Pow) and not node.exp.is_integer:
+                # A root has a kink where its base vanishes, and a square under it hides a sign.
+                squares = [x for x in sp.Mul.make_args(node.base) if x.is_Pow and x.exp.is_even]
+                for base in [x.base for x in squares] or [node.base] * (not node.base.is_positive):
+                    yield base, sp.S.Zero
 
     def _in_shape(self, node: sp.Basic) -> frozenset[sp.Basic]:
         sizes = node.args[1:] if node.is_Matrix else ()
@@ -184,6 +190,14 @@ class Problem:
         if isinstance(node, sp.Derivative):
             return max(self.degree(node.expr, unknown) - (unknown in dict(node.variable_count)), 0)
         return inf
+
+
+def _refuse_huge(unknowns: list[sp.Basic]) -> None:
+    for unknown in unknowns:
+        if unknown.is_Matrix and prod(s.p for s in unknown.shape if s.is_Integer) > MAX_ENTRIES:
+            raise UnsupportedError(
+                f"{unknown} has more than {MAX_ENTRIES:,} entries; give it a symbolic size"
+            )
 
 
 def name_order(unknown: sp.Basic) -> tuple[str, bool, int]:

@@ -1,5 +1,6 @@
 """Build a point that should meet the givens, and have it examined."""
 
+from collections import Counter, deque
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
@@ -31,8 +32,18 @@ class Sampler:
         self.problem = Problem(claim, self.examiner.conditions)
         self.draws = Draws(seed)
         self.usable_sizes: list[dict[sp.Basic, int]] = []
+        self._usable_orders: deque[list[sp.Basic]] = deque(maxlen=16)
         self._misses = 0
         self._attempts = 0
+        self._futile: Counter[Constraint] = Counter()
+
+    def aims(self, count: int) -> list[Constraint]:
+        """Some of the claim's targets. One that has often been out of reach is seldom tried."""
+        targets = self.problem.targets
+        chosen = [self.draws.random.choice(targets) for _ in range(count if targets else 0)]
+        return [
+            target for target in chosen if self.draws.chance(1 / (1 + self._futile[target]) ** 2)
+        ]
 
     @property
     def miss_rate(self) -> float:
@@ -60,21 +71,25 @@ class Sampler:
             # Coupled equations mostly have a sparse solution, in the right basis.
             draft.sparse = frozenset().union(*(c.unknowns for c in constraints if c.is_equation))
         start = {size: fmpq(value) for size, value in sizes.items()} | dict(keeping or {})
-        outcome = self._complete(draft, start, constraints) or draft.filling(
+        order = self._order(constraints)
+        outcome = self._complete(draft, order, start, constraints) or draft.filling(
             lambda: self.examiner.examine(draft.point, precision)
         )
         self._attempts += 1
+        for target in targets:
+            self._futile[target] = 0 if outcome.is_valid else self._futile[target] + 1
         if not outcome.is_valid:
             self._misses += 1
-        elif (used := {s: int(draft.point[s]) for s in sizes}) not in self.usable_sizes:
+            return outcome
+        self._usable_orders.append(order)
+        if (used := {s: int(draft.point[s]) for s in sizes}) not in self.usable_sizes:
             self.usable_sizes.append(used)
         return outcome
 
     def _complete(
-        self, draft: Draft, start: Point, constraints: list[Constraint]
+        self, draft: Draft, order: list[sp.Basic], start: Point, constraints: list[Constraint]
     ) -> Outcome | None:
         """Give every unknown a value, or say what stood in the way."""
-        order = self._order(constraints)
         place = {unknown: k for k, unknown in enumerate(order)}
         duties: dict[sp.Basic, list[Constraint]] = {}
         for constraint in constraints:
@@ -104,6 +119,8 @@ class Sampler:
         sizes, others = self.problem.sizes, self.problem.others
         if constraints:
             random = self.draws.random
+            if self._usable_orders and self.draws.chance(0.8 * self.miss_rate):
+                return random.choice(self._usable_orders)
             noise = random.choice((0.1, 3, 30)) if self._attempts else 0
             ease = dict.fromkeys(others, 0.0)
             for constraint in constraints:

@@ -12,10 +12,23 @@ from eefsym.proof.instances.exact.matrices import Matrix
 from eefsym.proof.instances.exact.numbers import ONE, ZERO, Scalar, Undefined
 from eefsym.proof.instances.sampling.draws import Draws, Style
 
+_GUESSES = 24
 _FORMS = ("diagonal", "permuted", "projector") * 2 + ("shift", "rotation", "sparse", "small")
 
 
-def canonical(
+def guesses(
+    draws: Draws, shape: tuple[int, int], eigenvalues: Sequence[Scalar], is_complex: bool
+) -> Iterator[Matrix]:
+    """Canonical forms. The first and the last axes lead, as they span orthogonal subspaces."""
+    rows, cols = shape
+    if rows != cols and draws.chance(0.8):
+        yield matrices.unit_diagonal(rows, cols)
+        yield matrices.tabulate(rows, cols, lambda i, j: ONE if rows - i == cols - j else ZERO)
+    for _ in range(_GUESSES):
+        yield _canonical(draws, shape, eigenvalues, is_complex)
+
+
+def _canonical(
     draws: Draws, shape: tuple[int, int], eigenvalues: Sequence[Scalar], is_complex: bool
 ) -> Matrix:
     """A diagonal matrix, perhaps permuted; a projector, shift or rotation; or just a small one."""

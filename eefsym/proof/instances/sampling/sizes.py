@@ -37,9 +37,8 @@ def generic_sizes(problem: Problem, random: Random) -> Iterator[dict[sp.Basic, i
         if chosen and random.random() < 0.6:
             # One size with room for all the others, as orthogonal subspaces need.
             index = random.choice((count - 1, random.randrange(count)))
-            chosen[index] = min(
-                sum(chosen) - chosen[index] * (count > 1) + random.randint(0, 1), 12
-            )
+            spare = random.randint(0, 1) if count > 2 else chosen[index]
+            chosen[index] = min(sum(chosen) - chosen[index] + spare, 12)
         yield dict(zip(sizes, chosen, strict=True))
 
 
