@@ -106,8 +106,7 @@ def density(cov):
     return exp(-tr(x.T * Inverse(cov) * x) / 2) / sqrt((2 * pi) ** N * det(cov))
 
 
-ratio = 2 * (p_eta.logpdf(x, simplified=False) - p0.logpdf(x, simplified=False))
-ratio = ee.simplify(ratio, given=in_range)
+ratio = ee.simplify(2 * (p_eta.logpdf(x, in_range) - p0.logpdf(x)), given=in_range)
 L = d.let("L_eta", ratio)
 line = d.chain("eq9", L)
 line.equals(2 * log(density(C_eta) / density(sigma**2 * I)))

@@ -149,7 +149,7 @@ class Derivation:
         Pass `printed` as a lambda if SymPy refuses to build it because its shapes do not fit.
         """
         head, context = self._head(id, text), self._context.for_step(given)
-        part = head | {"text": ""}
+        part: dict[str, Any] = head | {"text": ""}
         correction = context.step(part, lhs, "==", corrected)
         wrong: Step | model.Unread
         try:

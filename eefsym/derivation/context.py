@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import sympy as sp
 
@@ -12,7 +12,7 @@ from eefsym.algebra.claim import make_claim, read_expression, read_givens, subex
 from eefsym.derivation.model import Place, Sign, Step
 from eefsym.probability.densities import Density, with_ancestors
 
-Givens = Iterable[object] | sp.Basic | Density
+Givens: TypeAlias = Iterable[object] | sp.Basic | Density
 Using = str | Iterable[str]
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import sympy as sp
 
 from eefsym.errors import InputError
 
-Variables = sp.Symbol | Iterable[sp.Symbol]
+Variables: TypeAlias = sp.Symbol | Iterable[sp.Symbol]
 
 
 @dataclass(frozen=True, init=False)
@@ -29,7 +30,7 @@ class Density:
     factors: tuple["Density", ...] = field(repr=False)
     joint: "Density | None" = field(repr=False)
 
-    def __init__(self, name: str, variables: Variables, given: Variables = ()) -> None:
+    def __init__(self, name: str, variables: Variables, given: Variables: TypeAlias = ()) -> None:
         own, others = _symbols(variables), _symbols(given)
         if not own or len(set(own + others)) < len(own + others):
             raise InputError(f"the density {name} needs at least one variable, and none twice")
