@@ -1,0 +1,129 @@
+"""Estimate the mean of a case's integrand. Nothing here sees the value under test."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import product
+from typing import Any
+
+import numpy as np
+from mpmath import MPContext
+from numpy.typing import NDArray
+
+from eefsym.derivation.experiment import Draw
+from eefsym.errors import InputError, UndefinedError
+from eefsym.oracle.batches import entrywise, precision
+from eefsym.oracle.cases import Case
+from eefsym.oracle.evaluation import Evaluator
+from eefsym.oracle.points import MAX_DEGREE, Method, cubature_rule, degree, sobol_normals
+
+SCRAMBLINGS = 8
+GUARD_DIGITS = 20
+_CHUNK = 4096
+_PROBES = 4
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`error` is the standard error, which for cubature is only that of rounding.
+
+    `rounding` is a bound on what finite precision did to `mean`, and `magnitude` is the mean
+    size of the terms that were added.
+    """
+
+    points: int
+    mean: Decimal
+    error: Decimal
+    rounding: Decimal
+    magnitude: Decimal
+
+
+def methods(case: Case) -> list[Method]:
+    """Those that apply: cubature needs a polynomial."""
+    exact = degree(case.experiment, case.meanings) <= MAX_DEGREE
+    return [method for method in Method if exact or method is not Method.CUBATURE]
+
+
+def estimate(case: Case, method: Method, digits: int, points: int, repeats: int = 1) -> Estimate:
+    """Sobol takes `points` points and plain sampling a quarter as many, both times `repeats`.
+
+    Runs that differ in `repeats` are independent.
+    """
+    sizes = case.evaluator(digits)
+    dimension = sum(_width(draw, sizes) for draw in case.experiment.draws)
+    if method is Method.CUBATURE:
+        return _integrate(case, dimension, digits)
+    generator = np.random.default_rng((*case.seed, list(Method).index(method), repeats))
+    if method is Method.PLAIN:
+        normals = generator.standard_normal((repeats * points // 4, dimension))
+        return _average(case, normals, len(normals), digits)
+    seeds = generator.integers(2**63, size=repeats * SCRAMBLINGS)
+    normals = np.vstack([sobol_normals(points // SCRAMBLINGS, dimension, int(s)) for s in seeds])
+    return _average(case, normals, len(seeds), digits)
+
+
+def to_decimal(number: Any, digits: int) -> Decimal:
+    """An mpmath number, rounded to so many significant digits."""
+    return Decimal(number.context.nstr(number, digits, strip_zeros=False) if number else 0)
+
+
+def _average(case: Case, normals: NDArray[Any], groups: int, digits: int) -> Estimate:
+    """The mean over the rows of `normals`, which fall into independent groups of equal size."""
+    mp = precision(digits)
+    values = integrand(case, normals, mp)
+    means = [mp.fsum(group) / len(group) for group in values.reshape(groups, -1).tolist()]
+    mean = mp.fsum(means) / groups
+    error = mp.sqrt(mp.fsum((m - mean for m in means), squared=True) / (groups * (groups - 1)))
+    magnitude = mp.fsum(values, absolute=True) / len(values)
+    finer = integrand(case, normals[:_PROBES], precision(digits + GUARD_DIGITS))
+    rounding = abs(finer - values[:_PROBES]).max() + magnitude * mp.mpf(10) ** (1 - digits)
+    figures = (to_decimal(figure, digits) for figure in (mean, error, rounding, magnitude))
+    return Estimate(len(values), *figures)
+
+
+def _integrate(case: Case, dimension: int, digits: int) -> Estimate:
+    """The rule is exact, so its results at two precisions differ by the rounding error alone."""
+    order, sums = int(degree(case.experiment, case.meanings)), []
+    for mp in precision(digits + GUARD_DIGITS // 2), precision(digits + GUARD_DIGITS):
+        weights, nodes = zip(*cubature_rule(mp, dimension, order), strict=True)
+        terms = integrand(case, np.array(nodes, dtype=object), mp) * weights
+        sums.append(mp.fsum(terms))
+    coarse, mean = sums
+    magnitude = mp.fsum(terms, absolute=True)
+    rounding = abs(mean - coarse) + magnitude * mp.mpf(10) ** (1 - digits)
+    figures = (to_decimal(figure, digits) for figure in (mean, rounding, rounding, magnitude))
+    return Estimate(len(terms), *figures)
+
+
+def integrand(case: Case, normals: NDArray[Any], mp: MPContext) -> NDArray[np.object_]:
+    """The value of `mean_of` at each row of standard normals.
+
+    A mixture is stratified: each row is used once for each component, and the values averaged.
+    That leaves a smooth function of the normals, as Sobol points and cubature need.
+    """
+    draws = case.experiment.draws
+    choices = list(product(*(draw.components for draw in draws)))
+    chunks = []
+    for start in range(0, len(normals), _CHUNK):
+        rows = entrywise(mp.mpf, normals[start : start + _CHUNK, :, None])
+        values = []
+        for laws in choices:
+            value, rest = Evaluator(mp, case.meanings), rows
+            for draw, law in zip(draws, laws, strict=True):
+                own, rest = np.split(rest, [_width(draw, value)], axis=1)
+                value.draw(law, own)
+            values.append(value.real(case.experiment.mean_of).ravel())
+        mean = values[0] if len(values) == 1 else sum(values) / len(values)
+        chunks.append(np.broadcast_to(mean, len(rows)))
+    result = np.concatenate(chunks)
+    if not mp.isfinite(mp.fsum(result)):
+        raise UndefinedError("`mean_of` is not finite at some of the points")
+    return result
+
+
+def _width(draw: Draw, value: Evaluator) -> int:
+    """How many real normals a draw takes."""
+    kinds = {bool(law.args[-1]) for law in draw.components}
+    if len(kinds) > 1:
+        raise InputError(f"the mixture for {draw.symbol} joins real and circular Gaussians")
+    rows = value.size(draw.symbol.rows) if draw.symbol.is_Matrix else 1
+    return 2 * rows if kinds.pop() else rows
