@@ -1,11 +1,26 @@
 """Which symbols depend on a variable, through the definitions among a claim's givens."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import islice
 
 import sympy as sp
 
 from eefsym.algebra.build import substitute
 from eefsym.algebra.claim import Claim
+from eefsym.errors import UnsupportedError
+
+MAX_NODES = 20_000
+
+
+def mentions(*symbols: sp.Basic) -> Callable[[sp.Basic], bool]:
+    """A test like `expr.has(*symbols)` that visits each shared subexpression only once."""
+
+    @cache
+    def test(node: sp.Basic) -> bool:
+        return node in symbols or any(map(test, node.args))
+
+    return test
 
 
 def written_out(claim: Claim, variable: sp.Basic, value: sp.Basic) -> dict[sp.Basic, sp.Basic]:
@@ -14,7 +29,18 @@ def written_out(claim: Claim, variable: sp.Basic, value: sp.Basic) -> dict[sp.Ba
     for symbol, body in claim.definitions.items():
         if symbol != variable and body.has(*values):
             values[symbol] = substitute(body, values)
+            check_length(symbol, [values[symbol]])
     return values
+
+
+def check_length(symbol: sp.Basic, formulas: Iterable[sp.Basic]) -> None:
+    """Stop a chain of definitions whose length, once written out, multiplies at each link."""
+    nodes = (node for formula in formulas for node in sp.preorder_traversal(formula))
+    if next(islice(nodes, MAX_NODES, None), None) is not None:
+        raise UnsupportedError(
+            f"{symbol} has over {MAX_NODES} parts once its definitions are written out; take the "
+            "chain one link at a time"
+        )
 
 
 def constraints_on(claim: Claim, moving: Iterable[sp.Basic]) -> list[sp.Basic]:

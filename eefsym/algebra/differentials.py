@@ -13,6 +13,7 @@ from sympy.core.relational import Relational
 
 from eefsym.algebra import build
 from eefsym.algebra.claim import subexpressions
+from eefsym.algebra.dependence import check_length
 from eefsym.algebra.domain import nonzero, positive, requirements
 from eefsym.algebra.shapes import describe, same_shape, same_size, shape_of
 from eefsym.algebra.tidy import inverse, product, rows_of, selector, transpose, zero_like
@@ -101,6 +102,7 @@ class Differential:
             return [self._seed()]
         if node in self.definitions:
             body = self.definitions[node]
+            check_length(node, [part for term in self.of(body) for part in (term.left, term.right)])
             return _reshaped(self.of(body), body, node)
         match node:
             case sp.Add():

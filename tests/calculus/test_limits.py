@@ -1,3 +1,6 @@
+from functools import partial
+from itertools import pairwise
+
 import pytest
 import sympy as sp
 from hypothesis import given, settings, strategies as st
@@ -73,6 +76,14 @@ def vanishing_scalars():
 @given(vanishing_scalars())
 def test_random_slopes_are_the_value_near_zero(function):
     assert agrees_near_the_point(build.mul(function, 1 / c), 0)
+
+
+@pytest.mark.parametrize("operation", [ee.diff, partial(ee.limit, point=0)])
+def test_a_chain_too_long_to_write_out_is_refused(operation):
+    states = [c * A, *[sp.MatrixSymbol(f"S{i}", n, n) for i in range(40)]]
+    chain = [sp.Eq(new, old * inv(old + R) * old) for old, new in pairwise(states)]
+    with pytest.raises(ee.UnsupportedError, match="written out"):
+        operation(states[-1], c, given=chain)
 
 
 def test_a_size_may_grow():

@@ -13,6 +13,7 @@ from sympy.core.relational import Relational
 
 from eefsym.algebra import build
 from eefsym.algebra.claim import Claim, Relation
+from eefsym.algebra.dependence import mentions
 from eefsym.algebra.derivatives import as_claim, differentiate
 from eefsym.algebra.domain import evaluated_parts, is_understood, own_requirements
 from eefsym.algebra.shapes import shape_of
@@ -77,6 +78,14 @@ class Expansion:
             raise Stuck(f"the rate {self.rate} may not be a positive constant")
         return {self.symbol: constant((self.log / self.rate) ** direction)}
 
+    @cached_property
+    def _varies(self) -> Callable[[sp.Basic], bool]:
+        return mentions(self.symbol)
+
+    @cached_property
+    def _has_log(self) -> Callable[[sp.Basic], bool]:
+        return mentions(self.log)
+
     def limit(self, expr: sp.Basic) -> sp.Basic:
         """The limit of the expression, which for a scalar may be infinite."""
         series = self.of(expr)
@@ -87,14 +96,14 @@ class Expansion:
             return zero_like(expr)
         exponent, lead = self._lead(series)
         if exponent + series.shift == 0:
-            return self._slower(lead).limit(lead) if lead.has(self.log) else lead
+            return self._slower(lead).limit(lead) if self._has_log(lead) else lead
         if shape_of(expr) or not self._is(-exponent - series.shift, ">"):
             raise Stuck(f"{expr} seems to diverge")
         return self._sign(lead) * sp.oo
 
     def of(self, node: sp.Basic) -> Series:
         if node not in self._known:
-            series = self._expand(node) if node.has(self.symbol) else self._constant(node)
+            series = self._expand(node) if self._varies(node) else self._constant(node)
             self._known[node] = series.map(partial(shaped_like, node))
         return self._known[node]
 
@@ -180,7 +189,7 @@ class Expansion:
             return reduce(times, [factor] * abs(int(exponent)))
         if shape_of(base):
             raise Stuck(f"there is no series for {node}")
-        if exponent.has(self.symbol):
+        if self._varies(exponent):
             return self._exponential(times(self.of(exponent), self._logarithm(base)))
         self._constant(exponent)
         scale, lead, small = self._factored(base, "!=" if exponent.is_integer else ">")
@@ -214,7 +223,7 @@ class Expansion:
         return times(constant(determinant(lead)), rest).times_power(scale * size)
 
     def _logarithm(self, argument: sp.Basic) -> Series:
-        is_det = isinstance(argument, sp.Determinant) and argument.has(self.symbol)
+        is_det = isinstance(argument, sp.Determinant) and self._varies(argument)
         inner, size = (argument.arg, argument.arg.rows) if is_det else (argument, 1)
         scale, lead, small = self._factored(inner, "invertible" if is_det else ">", owner=argument)
         value = determinant(lead)
@@ -240,10 +249,10 @@ class Expansion:
             self.rates.extend([lead, -lead])
         if exponent < 0 and self._eventually(-lead, ">"):
             return Series((), sp.Integer(self.depth))  # exp(-1/t) is below every power of t
-        if exponent == 0 and lead.has(self.log):
+        if exponent == 0 and self._has_log(lead):
             slope = differentiate(lead, self.log)
             rest = build.substitute(lead, {self.log: sp.S.Zero})
-            is_affine = not slope.has(self.log) and self._is(lead - rest - slope * self.log, "==")
+            is_affine = not self._has_log(slope) and self._is(lead - rest - slope * self.log, "==")
             if not (is_affine and self._is_real(slope)):
                 raise Stuck(f"there is no series for exp({lead})")
             bounded = total([self._constant(rest), series.tail])
@@ -252,7 +261,7 @@ class Expansion:
 
     def _taylor(self, function: type, series: Series) -> Series:
         centre, small = self._bounded(series)
-        if centre.has(self.log) or not (function in _ENTIRE or self._is(centre, "==")):
+        if self._has_log(centre) or not (function in _ENTIRE or self._is(centre, "==")):
             raise Stuck(f"there is no series for {function} at {centre}")
         blank = sp.Dummy()
         slopes = [function(blank)]
@@ -279,7 +288,7 @@ class Expansion:
         if not pairs:
             raise Stuck("no branch holds near the point")
         (value, test), rest = pairs[0], pairs[1:]
-        if isinstance(test, Relational) and not test.has(self.symbol):
+        if isinstance(test, Relational) and not self._varies(test):
             self._constant(test.lhs - test.rhs)
             taken, left = self._under(test).of(value), self._under(test.negated)._branches(rest)
             zero = zero_like(value)
@@ -344,7 +353,7 @@ class Expansion:
 
     def _eventually(self, value: sp.Basic, relation: Relation) -> bool:
         """Whether a coefficient is positive or invertible once log t is large."""
-        if not value.has(self.log):
+        if not self._has_log(value):
             return self._is(value, relation)
         slower = self._slower(value)
         _, lead = slower._lead(slower._without_zeros(slower.of(value)))

@@ -8,13 +8,14 @@ some values, the rule splits the claim into cases first.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from typing import Any
 
 import sympy as sp
 
 from eefsym.algebra import build
 from eefsym.algebra.claim import Claim, subexpressions
-from eefsym.algebra.dependence import constraints_on, written_out
+from eefsym.algebra.dependence import constraints_on, mentions, written_out
 from eefsym.algebra.derivatives import as_claim
 from eefsym.algebra.domain import evaluated_parts, is_understood, requirements
 from eefsym.algebra.shapes import same_shape, shape_of
@@ -80,17 +81,13 @@ def approaches(claim: Claim, limit: sp.Limit) -> list[Approach]:
     _check_variable(claim, limit, moving)
     symbol = _fresh_symbol(claim, variable, point)
 
-    def is_fixed(node: sp.Basic) -> bool:
-        return not any(
-            part in moving or isinstance(part, sp.Limit) for part in subexpressions(node)
-        )
-
+    varies = mentions(symbol, *moving, *[n for n in claim.nodes if isinstance(n, sp.Limit)])
     sides = []
     for path in _paths(variable, point, str(direction), symbol):
         near = build.substitute(body, written_out(claim, variable, path))
         parts = evaluated_parts(claim.lhs, claim.rhs, *claim.given, point, near)
-        fixed = [part for part in parts if is_fixed(part) and not part.has(symbol)]
-        context = replace(claim, given=tuple(filter(is_fixed, claim.given)))
+        fixed = list(filterfalse(varies, parts))
+        context = replace(claim, given=tuple(filterfalse(varies, claim.given)))
         context = context.assuming(*requirements(*fixed))
         sides.append(Approach(near, symbol, bool(point.is_infinite), context, frozenset(fixed)))
     return sides
