@@ -18,7 +18,7 @@ from eefsym.algebra import scalars
 from eefsym.algebra.atoms import ADJOINT, CONJUGATE, TRANSPOSE, Atoms
 from eefsym.algebra.facts import Fact, Kind
 from eefsym.algebra.polynomial import MAX_LENGTH, UNIT, Poly, as_size, identity, scalar
-from eefsym.algebra.scalars import ONE, Scalar, TooLarge
+from eefsym.algebra.scalars import ONE, ZERO, Scalar, TooLarge
 from eefsym.algebra.shapes import shape_of
 from eefsym.errors import UndefinedError, UnsupportedError
 
@@ -104,7 +104,9 @@ class Lowering:
                 return scalar(atoms.trace(self(node.args[0])))
             case sp.Determinant():
                 matrix = self(node.args[0])
-                return matrix if matrix.is_scalar else scalar(atoms.det(matrix))
+                if matrix.is_scalar or matrix == identity(matrix.rows):
+                    return scalar(matrix.terms.get("", ZERO))
+                return scalar(atoms.det(matrix))
             case sp.KroneckerProduct():
                 return reduce(atoms.kron, map(self, node.args))
             case sp.BlockMatrix():

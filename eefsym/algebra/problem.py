@@ -38,6 +38,7 @@ _PROPERTIES = {
     Q.invertible: Kind.INVERTIBLE,
     Q.fullrank: Kind.FULL_RANK,
 }
+_NONZERO_WITH_BASE = ("power", "root", "abs")
 _INVERTED_BY = {Q.orthogonal: TRANSPOSE, Q.unitary: ADJOINT}
 
 
@@ -77,7 +78,7 @@ class Problem:
                 if self.is_nonzero(part):
                     continue
                 kind, args, *_ = self.atoms.variables[min(part.variables)]
-                if kind == "power" and len(part.num) == 1 and args[0]:  # nonzero if its base is
+                if kind in _NONZERO_WITH_BASE and len(part.num) == 1 and args[0]:
                     base = scalars.numerator(args[0]), scalars.denominator(args[0])
                     found |= dict.fromkeys(self.doubts(b for b in base if isinstance(b, Ratio)))
                 else:

@@ -138,7 +138,10 @@ class Equations:
             slope = scalars.coefficients(value, self.atoms.generators[index])[1:]
             if len(slope) == 1:
                 kind, _, _, is_integer = self.atoms.variables[index]
-                linear.append((not is_integer, kind == "det", self.is_nonzero(slope[0]), index))
+                own = inner_variables(self.problem, index)
+                goes_first = kind == "det" or bool(own & self.solved.keys())
+                is_safe = self.is_nonzero(slope[0])
+                linear.append((not is_integer, goes_first, is_safe, len(own), index))
         return max(linear)[-1] if linear else max(value.variables)
 
     def _rewrite_once(self, value: Scalar) -> tuple[Scalar, Step] | None:

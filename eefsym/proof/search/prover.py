@@ -9,7 +9,7 @@ import sympy as sp
 from eefsym.algebra import scalars
 from eefsym.algebra.atoms import WIDTHS, Atoms, OutOfVariables
 from eefsym.algebra.claim import Claim
-from eefsym.algebra.facts import SIGNS, Fact, Kind
+from eefsym.algebra.facts import NONZERO, SIGNS, Fact, Kind
 from eefsym.algebra.polynomial import Poly, scalar
 from eefsym.algebra.problem import lower_claim
 from eefsym.algebra.scalars import Ratio, Scalar, TooLarge
@@ -108,12 +108,15 @@ class Prover:
         self.assume(state, [*self.axioms, *unequal, *case.zeros])
         in_case = bool(case.zeros)
         reached = None
-        for _ in saturate(state, self.strategy.level, in_case or goal.kind is not Kind.ZERO):
-            if reached != (state.version, state.level):
-                reached = (state.version, state.level)
-                if found := _reach(state, goal, last_resort=False):
-                    return found
-        return _reach(state, goal, last_resort=True)
+        while True:
+            for _ in saturate(state, self.strategy.level, in_case or goal.kind is not Kind.ZERO):
+                if reached != (state.version, state.level):
+                    reached = (state.version, state.level)
+                    if found := _reach(state, goal, last_resort=False):
+                        return found
+            if (factor := state.equations.split()) is None:
+                return _reach(state, goal, last_resort=True)
+            state.learn(factor)
 
     def assume(self, state: State, assumed: Sequence[Step]) -> None:
         """Load the facts. A scalar's definition replaces its name, but a name replaces a trace."""
@@ -169,29 +172,32 @@ class Prover:
             inner = Case((*case.zeros, Step(Kind.ZERO, scalar(divisor))), covered)
             if self.cases > MAX_CASES:
                 return None
-            script = (state and self.by_sign(divisor, inner, state)) or self.script(inner)
+            script = (state and self.dismiss(divisor, inner, state)) or self.script(inner)
             if script is None:
                 return None
             scripts.append((Writer(()).scalar(divisor), script))
             covered += (divisor,)
         return tuple(writer.lines), last, tuple(scripts)
 
-    def by_sign(self, divisor: Ratio, case: Case, state: State) -> Any:
-        """The quick way to dismiss a case: the divisor is positive, or negative."""
+    def dismiss(self, divisor: Ratio, case: Case, state: State) -> Any:
+        """The quick way with a case: the divisor divides something known to be nonzero."""
         try:
             definiteness.sign_atoms(state)
-            found = Signs.of(state).either(divisor)
+            known = [step for step in state.facts if step.kind in NONZERO and step.poly.is_scalar]
+            known += state.equations.nonzero
+            fact = next((s for s in known if scalars.divides(divisor, s.poly.value)), None)
+            fact = fact or (Signs.of(state).either(divisor) or (0, None))[1]
         except Absurd:
             return None
-        if found is None or found[1].kind is not Kind.POSITIVE:
+        if fact is None or fact.kind not in NONZERO:
             return None
-        zero = multiple(scalars.ONE * found[0], case.zeros[-1])
-        return self.finish(state.derive(rewrite, found[1], zero), case, None)
+        zero = multiple(fact.poly.value / divisor, case.zeros[-1])
+        return self.finish(state.derive(rewrite, fact, zero), case, None)
 
 
 def saturate(state: State, top_level: int, needs_signs: bool) -> Iterator[None]:
     """Work ever harder, and yield whenever something may have been learned."""
-    for state.level in range(top_level + 1):
+    for state.level in range(state.level, top_level + 1):
         for round_ in range(ROUNDS):
             version = state.version
             blocks.split_into_blocks(state)
@@ -210,7 +216,8 @@ def saturate(state: State, top_level: int, needs_signs: bool) -> Iterator[None]:
 
 def _theories(state: State, needs_signs: bool) -> Iterator[None]:
     traces.relate_traces(state)
-    functions.expand_functions(state)
+    if not (state.in_play("det") and state.in_play("root", "exp")):
+        functions.expand_functions(state)
     yield
     traces.name_entries(state)
     _define_letters(state)
@@ -220,8 +227,11 @@ def _theories(state: State, needs_signs: bool) -> Iterator[None]:
     yield
     for _ in determinants.relate_determinants(state):
         state.complete(0)
-        functions.expand_functions(state)
+        if not state.in_play("root", "exp"):  # their expansions would be redone after each
+            functions.expand_functions(state)
         yield
+    functions.expand_functions(state)
+    yield
     if needs_signs or state.level > 0 or state.in_play("abs"):
         _make_real(state)
         definiteness.sign_atoms(state)
@@ -235,8 +245,6 @@ def _theories(state: State, needs_signs: bool) -> Iterator[None]:
         traces.nilpotent_traces(state)
         traces.trace_equations(state)
         functions.rationalise_logarithms(state)
-        if (factor := state.equations.split()) is not None:
-            state.learn(factor)
     yield
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 import sympy as sp
 
 # What a closed form may add before the inverse or determinant of a sum is the better choice.
-OPEN_FORM = 16
+OPEN_FORM = 60
 
 
 @lru_cache(maxsize=8192)

@@ -77,6 +77,13 @@ class Raising:
                 if inner.terms[min(inner.terms, key=len)] == 1 or factor != -1:
                     yield _product([self.scalar(factor), min(self._grouped(inner, True), key=cost)])
         yield from self._grouped(poly, False)
+        if len(values) == 2 and "" in poly.terms and values[0] + values[1]:  # a (I - P) + b P
+            word = self._word(max(poly.terms), poly)
+            complement = _sum([sp.Identity(poly.rows), _product([-sp.S.One, word])])
+            weights = map(self.scalar, (values[0], values[0] + values[1]))
+            yield _sum(
+                [_product([*pair]) for pair in zip(weights, (complement, word), strict=True)]
+            )
 
     def _grouped(self, poly: Poly, with_sum: bool) -> Iterator[sp.Basic]:
         """Forms with a factor taken out of all the terms, or out of some."""

@@ -35,7 +35,9 @@ def relate_determinants(state: State) -> Iterator[None]:
     )
     wanted = wanted.union(*(state.equations.normal(goal)[0].variables for goal in state.goals))
     targets = state.in_play("det", among=wanted)
-    if targets and state.is_new("determinants", len(targets), state.level):
+    values = (state.equations.value(state.atoms.generators[index]) for index, _ in targets)
+    is_open = any(state.in_play("det", among=scalars.variables(value)) for value in values)
+    if is_open and state.is_new("determinants", len(targets), state.level):
         yield from Exploration(state, [matrix for _, (matrix,) in targets]).relate()
 
 
@@ -85,7 +87,7 @@ class Exploration:
     def expansions(self) -> Iterator[None]:
         yield
         for _ in range(EXPANSIONS[self.state.level] + 8 * self.count):
-            if not self.queue:
+            if not self.queue or not any(self.table.reduce({i: ONE})[0] for i in range(self.count)):
                 return
             _, self.depth, number = heappop(self.queue)
             try:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import reduce
+from typing import Any
 
 from flint import fmpq
 
@@ -11,18 +12,20 @@ from eefsym.algebra.scalars import ONE, ZERO, Ratio, Scalar
 from eefsym.proof.checker.rules import functions as rules
 from eefsym.proof.search.equations import scalar_arguments
 from eefsym.proof.search.state import State
+from eefsym.proof.search.steps import Step
 from eefsym.proof.search.theories.signs import Signs
 
-MAX_PASSES = 12
+MAX_PASSES = 24
 
 
 def expand_functions(state: State) -> None:
     for _ in range(MAX_PASSES):
         version = state.version
-        for index, _ in state.in_play(*rules.FUNCTIONS):
+        for index, _ in _live(state, *rules.FUNCTIONS):
             if not _normalise_arguments(state, index):
                 _expand(state, index)
-        _relate_exponentials(state)
+        if state.version == version:  # exponents first have to settle
+            _relate_exponentials(state)
         if state.version == version:
             return
 
@@ -31,11 +34,11 @@ def resolve_magnitudes(state: State) -> None:
     """Drop |x| where the sign of x is known; join x^k with |x|^y where it is positive."""
     magnitudes = [
         (index, value)
-        for index, (value,) in state.in_play("abs")
+        for index, (value,) in _live(state, "abs")
         if state.equations.value(value) == value and ("resolved", index) not in state.cache
     ]
     has_exponentials = bool(state.in_play("exp"))
-    powers = state.in_play("power") if has_exponentials else []
+    powers = _live(state, "power") if has_exponentials else []
     for index, value in magnitudes:
         own = state.atoms.generators[index]
         if found := Signs.of(state).either(value):
@@ -46,7 +49,7 @@ def resolve_magnitudes(state: State) -> None:
     for index, (base, exponent) in powers:
         if index not in state.equations.solved and (sign := Signs.of(state).prove(base)):
             fact = state.derive(rules.power_root, sign, exponent)
-            state.learn(fact, prefer=state.atoms.generators[index])
+            _replace(state, index, fact)
 
 
 def rationalise_logarithms(state: State) -> None:
@@ -56,8 +59,22 @@ def rationalise_logarithms(state: State) -> None:
             for partner in state.equations.partners(value)[:1]:
                 if state.is_new("norm", value * partner) and state.equations.value(value * partner):
                     law = state.derive(rules.log_product, value * partner)
-                    state.learn(law, prefer=state.atoms.generators[index])
+                    _replace(state, index, law)
                     state.is_new("rationalise", min(state.atoms.log(value * partner).variables))
+
+
+def _live(state: State, *kinds: str) -> list[tuple[int, Any]]:
+    replaced = state.cache.setdefault("replaced", set())
+    return [pair for pair in state.in_play(*kinds) if pair[0] not in replaced]
+
+
+def _replace(state: State, index: int, law: Step) -> None:
+    """Learn a law that writes an atom through others. Then only those need attention."""
+    was_solved = index in state.equations.solved
+    state.learn(law, prefer=state.atoms.generators[index])
+    solved = state.equations.solved.get(index)
+    if solved and len(solved.tail) == 1 and not was_solved:
+        state.cache.setdefault("replaced", set()).add(index)
 
 
 def _normalise_arguments(state: State, index: int) -> bool:
@@ -70,7 +87,7 @@ def _normalise_arguments(state: State, index: int) -> bool:
         zeros = tuple(state.reduce(scalar(argument))[1] for argument in arguments)
         if state.atoms.variables[index].kind != "power" or state.atoms.is_integer(normal[1]):
             fact = state.derive(rules.same_arguments, index, zeros)
-            state.learn(fact, prefer=state.atoms.generators[index])
+            _replace(state, index, fact)
         else:
             return False
     return True
@@ -91,7 +108,7 @@ def _expand(state: State, index: int) -> None:
         laws = [(rules.power_product, *args)]
         laws += [(rules.alternating, args[1])] if args[0] == -1 else []
     for rule, *arguments in laws:
-        state.learn(state.derive(rule, *arguments), prefer=state.atoms.generators[index])
+        _replace(state, index, state.derive(rule, *arguments))
 
 
 def _log_of_atom(state: State, value: Scalar) -> list[tuple[object, ...]]:
@@ -107,17 +124,17 @@ def _log_of_atom(state: State, value: Scalar) -> list[tuple[object, ...]]:
 def _relate_exponentials(state: State) -> None:
     """Write all exponentials as products of integer powers of independent ones."""
     atoms = state.atoms
-    exponents = {i: y for i, (y,) in state.in_play("exp") if state.equations.value(y) == y}
+    exponents = {i: y for i, (y,) in _live(state, "exp") if state.equations.value(y) == y}
     if not exponents or not state.is_new("exponentials", tuple(exponents)):
         return
-    logs = [atoms.generators[index] for index, _ in state.in_play("log")]
+    logs = [atoms.generators[index] for index, _ in _live(state, "log")]
     parts = _additive_parts(state, exponents, logs)
     units: dict[Scalar, fmpq] = {}
     for element, count in (pair for found in parts.values() for pair in found.items()):
         units[element] = units.get(element, ONE if element in logs else ZERO).gcd(count)
     for index, found in parts.items():
         terms = tuple((count / units[y], units[y] * y) for y, count in found.items())
-        state.learn(state.derive(rules.exp_sum, terms), prefer=atoms.generators[index])
+        _replace(state, index, state.derive(rules.exp_sum, terms))
     for log in logs:
         [argument] = atoms.variables[min(log.variables)].args
         if log in units and argument:
