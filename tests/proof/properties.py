@@ -69,7 +69,7 @@ def derivatives_keep_values(random):
     return "kept, with side conditions" if side_conditions else "kept"
 
 
-def rewritten_expressions_are_proved(random, timeout=2):
+def rewritten_expressions_are_proved(random, timeout=1):
     source = Expressions(random)
     expr = source.any(random.choice((2, 3)))
     claim = _claim(expr, rewritten(expr, random, random.choice((1, 2, 3))), source.givens(expr))
@@ -80,7 +80,7 @@ def rewritten_expressions_are_proved(random, timeout=2):
     return "proved" if verdict else f"undecided: {claim}"
 
 
-def nothing_proved_has_a_counterexample(random, timeout=0.25):
+def nothing_proved_has_a_counterexample(random, timeout=0.05):
     """The proof search is called directly, since `check` would refute most slips before it ran."""
     source = Expressions(random)
     expr = source.any(random.choice((1, 2, 3)))

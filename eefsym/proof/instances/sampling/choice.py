@@ -192,7 +192,7 @@ class Choice:
                 steps = sorted(near, key=lambda t: abs(t - first))
             yield from map(line, steps)
             if not nonlinear:
-                yield from map(line, lines.LADDER)
+                yield from map(line, () if cuts else lines.LADDER)
             elif self.draft.allows_irrational and is_single:
                 yield from (line(t) for t in cuts if type(t) is not fmpq)
 

@@ -87,6 +87,8 @@ class Draft:
         traits = self.problem.traits.get(unknown, ())
         if unknown in self.sparse and not traits and self.draws.chance(0.6):
             return matrices.unit_diagonal(*shape)
+        if unknown in self.problem.often_definite and self.draws.chance(0.8):
+            traits = {*traits, Q.positive_definite}
         needs_rank = Q.invertible in traits or Q.fullrank in traits
         for attempt in range(_MATRIX_DRAWS):
             m = self.draws.matrix(shape, style, traits, self.problem.claim.is_complex)

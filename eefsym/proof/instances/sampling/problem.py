@@ -88,6 +88,29 @@ class Problem:
         return degrees[node]
 
     @cached_property
+    def often_definite(self) -> frozenset[sp.Basic]:
+        """Square matrices that are terms or blocks of something that must be positive definite."""
+        found, stack = (
+            set(),
+            [
+                c.condition.args[1]
+                for c in self.constraints
+                if getattr(c.condition, "function", None) == Q.positive_definite
+            ],
+        )
+        while stack:
+            node = stack.pop()
+            if isinstance(node, sp.MatAdd):
+                stack += node.args
+            elif isinstance(node, sp.BlockMatrix):
+                stack += node.blocks.diagonal()
+            elif isinstance(node, sp.MatMul) and sum(arg.is_Matrix for arg in node.args) == 1:
+                stack += node.args
+            elif node.is_Matrix and node in self.unknowns:
+                found.add(node)
+        return frozenset(found)
+
+    @cached_property
     def hints(self) -> list[Constraint]:
         """Inequalities that follow from the givens, or from the sides being defined."""
         return self._usable([*self._domains(), *self._chained()])
