@@ -30,7 +30,7 @@ class Density:
     factors: tuple["Density", ...] = field(repr=False)
     joint: "Density | None" = field(repr=False)
 
-    def __init__(self, name: str, variables: Variables, given: Variables: TypeAlias = ()) -> None:
+    def __init__(self, name: str, variables: Variables, given: Variables = ()) -> None:
         own, others = _symbols(variables), _symbols(given)
         if not own or len(set(own + others)) < len(own + others):
             raise InputError(f"the density {name} needs at least one variable, and none twice")
