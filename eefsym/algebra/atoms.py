@@ -156,6 +156,11 @@ class Atoms:
         """The magnitude of the base to any exponent."""
         return self._variable(Variable("root", (base, exponent)))
 
+    def principal(self, base: Scalar, exponent: Scalar) -> Ratio:
+        """The principal value of a power, which is complex where the base is negative."""
+        self.all_real = False
+        return self._variable(Variable("principal", (base, exponent)))
+
     def function(self, name: int, args: tuple[Scalar, ...]) -> Ratio:
         """An unknown function, which has the variable numbered `name` as its identity."""
         return self._variable(Variable("function", (name, args), self.variables[name].is_real))

@@ -44,7 +44,8 @@ _RELATIONS = {Q.eq: sp.Eq, Q.ne: sp.Ne, Q.gt: sp.Gt, Q.ge: sp.Ge, Q.lt: sp.Lt, Q
 class Claim:
     """`lhs relation rhs`, for every size and value at which `given` holds and both are defined.
 
-    Between matrices, `> 0` means positive definite. Each given is an `Eq`, `Ne`, `Gt`, `Ge`, `Lt` or `Le`, or an applied matrix predicate.
+    Between matrices, `> 0` means positive definite.
+    Each given is an `Eq`, `Ne`, `Gt`, `Ge`, `Lt` or `Le`, or an applied matrix predicate.
     """
 
     lhs: sp.Basic
@@ -137,8 +138,8 @@ def statement_claim(statement: object, given: Iterable[object] = ()) -> Claim:
     return make_claim(matrix, 0, given, "invertible" if predicate == Q.invertible else ">")
 
 
-def subexpressions(*roots: sp.Basic) -> Iterator[sp.Basic]:
-    """Each distinct node once, in a fixed order; shared parts are not walked twice."""
+def subexpressions(*roots: sp.Basic, shut: tuple[type, ...] = ()) -> Iterator[sp.Basic]:
+    """Each distinct node once, in a fixed order. Nodes of a `shut` type are not entered."""
     seen: set[sp.Basic] = set()
     stack = list(reversed(roots))
     while stack:
@@ -146,7 +147,8 @@ def subexpressions(*roots: sp.Basic) -> Iterator[sp.Basic]:
         if node not in seen:
             seen.add(node)
             yield node
-            stack.extend(reversed(node.args[1:] if _is_symbol(node) else node.args))
+            if not isinstance(node, shut):
+                stack.extend(reversed(node.args[1:] if _is_symbol(node) else node.args))
 
 
 def read_expression(value: object) -> sp.Basic:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import sympy as sp
 from sympy import Q
 
+from eefsym.algebra.claim import subexpressions
+
 _CONTINUOUS = (
     *(sp.Atom, sp.Add, sp.Mul, sp.log, sp.exp, sp.Abs, sp.Max, sp.Min, sp.conjugate, sp.re, sp.im),
     *(sp.sin, sp.cos, sp.sinh, sp.cosh, sp.erf, sp.erfc),
@@ -25,15 +27,7 @@ def requirements(*roots: sp.Basic) -> tuple[sp.Basic, ...]:
 
 def evaluated_parts(*roots: sp.Basic) -> Iterator[sp.Basic]:
     """The nodes that have a value whenever the roots do: not those in a branch or a limit."""
-    seen: set[sp.Basic] = set()
-    stack = list(reversed(roots))
-    while stack:
-        node = stack.pop()
-        if node not in seen:
-            seen.add(node)
-            yield node
-            if not isinstance(node, sp.Piecewise | sp.Limit | sp.Sum | sp.Integral | sp.Subs):
-                stack.extend(reversed(node.args))
+    return subexpressions(*roots, shut=(sp.Piecewise, sp.Limit, sp.Sum, sp.Integral, sp.Subs))
 
 
 def own_requirements(node: sp.Basic) -> Iterator[sp.Basic]:
@@ -43,7 +37,7 @@ def own_requirements(node: sp.Basic) -> Iterator[sp.Basic]:
             yield Q.invertible(node.base)
         case sp.log():
             yield from positive(node.args[0])
-        case sp.Pow() if node.exp.is_integer:
+        case sp.Pow() if not is_root(node):
             if node.exp.is_negative:
                 yield from nonzero(node.base)
         case sp.Pow() if node.exp.is_negative:
@@ -52,11 +46,17 @@ def own_requirements(node: sp.Basic) -> Iterator[sp.Basic]:
             yield sp.Ge(node.base, 0, evaluate=False)
 
 
+def is_root(power: sp.Pow) -> bool:
+    """Only a root asks for a base >= 0. Any other exponent may turn out to be an integer."""
+    return bool(power.exp.is_Rational and not power.exp.is_Integer)
+
+
 def is_understood(node: sp.Basic) -> bool:
     """Whether a node is defined and continuous where its operands are and its requirements hold."""
     if isinstance(node, sp.Pow | sp.MatPow):  # 0**k has a value for some k only
         known_sign = node.exp.is_negative or node.exp.is_nonnegative or node.base.is_positive
-        return bool(known_sign and (node.exp.is_integer or isinstance(node, sp.Pow)))
+        off_the_cut = isinstance(node, sp.Pow) and (is_root(node) or node.base.is_nonnegative)
+        return bool(known_sign and (node.exp.is_integer or off_the_cut))
     return isinstance(node, _CONTINUOUS)
 
 
@@ -69,7 +69,7 @@ def nonzero(expr: sp.Basic) -> Iterator[sp.Basic]:
         case sp.Determinant():
             yield Q.invertible(expr.arg)
         case sp.Pow() if expr.exp.is_nonzero:
-            yield from (nonzero if expr.exp.is_integer else positive)(expr.base)
+            yield from (positive if is_root(expr) else nonzero)(expr.base)
         case sp.Abs():
             yield from nonzero(expr.args[0])
         case _ if not expr.is_nonzero:

@@ -16,6 +16,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from eefsym.algebra import scalars
 from eefsym.algebra.atoms import ADJOINT, CONJUGATE, TRANSPOSE, Atoms
+from eefsym.algebra.domain import is_root
 from eefsym.algebra.facts import Fact, Kind
 from eefsym.algebra.polynomial import MAX_LENGTH, UNIT, Poly, as_size, identity, scalar
 from eefsym.algebra.scalars import ONE, ZERO, Scalar, TooLarge
@@ -160,7 +161,7 @@ class Lowering:
                 return self.value(form)
         if not node.is_commutative and node.is_Symbol:
             raise UnsupportedError(f"{node} does not commute; use a MatrixSymbol")
-        if node.is_Atom and not (node.is_Symbol or node.is_finite) or node.is_Float:
+        if node.is_Float or (node.is_Atom and not (node.is_Symbol or node.is_finite)):
             raise UnsupportedError(f"{node} is not a finite exact number")
         if isinstance(node, _POINTWISE) and _takes_scalars(node):
             is_real = bool(isinstance(node, AppliedUndef) and node.is_real)
@@ -205,12 +206,14 @@ class Lowering:
             return reduce(self._times, [base] * count, identity(base.rows))
         if not base.is_scalar:
             return self._matrix_power(node, base)
+        if node.exp.is_negative:
+            self.note(Kind.INVERTIBLE, base)
         if self.atoms.is_integer(exponent):
-            if node.exp.is_negative:
-                self.note(Kind.INVERTIBLE, base)
             return scalar(self.atoms.power(base.value, exponent))
-        self.note(Kind.POSITIVE if node.exp.is_negative else Kind.NONNEGATIVE, base)
-        return scalar(self.atoms.root(base.value, exponent))
+        if is_root(node) or node.base.is_nonnegative:
+            self.note(Kind.POSITIVE if node.exp.is_negative else Kind.NONNEGATIVE, base)
+            return scalar(self.atoms.root(base.value, exponent))
+        return scalar(self.atoms.principal(base.value, exponent))
 
     def _matrix_power(self, node: sp.Basic, base: Poly) -> Poly:
         """A^k with k >= 0 is A^j times a few factors A, for the least j >= 0 of the same form."""

@@ -16,7 +16,8 @@ _BINDERS = (sp.Derivative, sp.Limit, sp.Sum, sp.Product, sp.Integral, sp.Subs, s
 
 def comparisons(claim: Claim) -> Iterator[Relational]:
     """The comparisons that are evaluated wherever the claim is: those of a first, outer branch."""
-    for choice in _outer_choices(claim.lhs, claim.rhs, *claim.given):
+    outer = subexpressions(claim.lhs, claim.rhs, *claim.given, shut=(sp.Piecewise, *_BINDERS))
+    for choice in (node for node in outer if isinstance(node, sp.Piecewise)):
         parts = list(_comparisons_in(choice.args[0].cond))
         # In And(x > 0, log(x) > 1) the second part may never be evaluated.
         yield from (part for part in parts if len(parts) == 1 or _is_total(part))
@@ -55,18 +56,6 @@ def _assume(claim: Claim, true: Relational, false: Relational) -> Claim:
 
     given = (*map(settle, claim.given), true)
     return replace(claim, lhs=settle(claim.lhs), rhs=settle(claim.rhs), given=given)
-
-
-def _outer_choices(*roots: sp.Basic) -> Iterator[sp.Piecewise]:
-    seen, stack = set(roots), list(reversed(roots))
-    while stack:
-        node = stack.pop()
-        if isinstance(node, sp.Piecewise):
-            yield node
-        elif not isinstance(node, _BINDERS):
-            fresh = [arg for arg in reversed(node.args) if arg not in seen]
-            seen.update(fresh)
-            stack += fresh
 
 
 def _comparisons_in(condition: sp.Basic) -> Iterator[Relational]:

@@ -44,6 +44,8 @@ THEOREMS: dict[str, tuple[Rule, ...]] = {
     "rank of a product": (
         inverses.invertible_product,
         inverses.square_factor,
+        inverses.kronecker_factor,
+        det.det_narrow,
         inverses.independent_columns,
         inverses.rank_bound,
         inverses.full_column_rank,
@@ -80,6 +82,7 @@ THEOREMS: dict[str, tuple[Rule, ...]] = {
         functions.exp_sign,
         functions.root_exp,
         functions.power_root,
+        functions.principal_root,
         functions.power_product,
         functions.alternating,
         functions.power_sign,
@@ -98,5 +101,5 @@ RULES = {rule.__name__: rule for rules in (ARITHMETIC, *THEOREMS.values()) for r
 # The atoms that a certificate may name, by their constructors in `Atoms`.
 DECLARABLE = frozenset(
     "inverse name ones injection lifted image cycle det rank log abs exp power root function "
-    "conjugate_of".split()
+    "principal conjugate_of".split()
 )

@@ -147,9 +147,12 @@ class Equations:
     def _rewrite_once(self, value: Scalar) -> tuple[Scalar, Step] | None:
         for index in sorted(scalars.variables(value) & self.solved.keys(), reverse=True):
             step, tail = self.solved[index]
+            variable = self.atoms.generators[index]
+            is_unit = len(tail) == 2 and not tail[1] and not isinstance(tail[0], Ratio)
+            if is_unit and tail[0] and scalars.divides(variable, scalars.denominator(value)):
+                return value * variable * variable / tail[0], step  # 1/i is -i
             if max(value.num.degrees()[index], value.den.degrees()[index]) >= len(tail):
                 self.tick()
-                variable = self.atoms.generators[index]
                 below = scalars.denominator(value)
                 new_below = _remainder(below, variable, tail)
                 if not new_below:
@@ -173,7 +176,7 @@ def scalar_arguments(problem: Problem, index: int) -> tuple[Scalar, ...]:
     kind, args, *_ = problem.atoms.variables[index]
     if kind == "function":
         return args[1]
-    return args if kind in ("log", "abs", "exp", "power", "root") else ()
+    return args if kind in ("log", "abs", "exp", "power", "root", "principal") else ()
 
 
 def _quotient_term(value: Scalar, step: Step) -> Callable[[], list[Term]]:

@@ -55,6 +55,11 @@ class Order(dict[str, Any]):
             name = next(iter(args[0].terms), "") if kind == "inverse" else letter
             if name in self.bodies and (name in self.inverted or len(self.bodies[name].terms) == 1):
                 return 8 if kind == "inverse" else 20
+        # The inverse of a Kronecker product must give way to its factors, which sort.
+        if kind == "inverse" and any(self.letters[c].kind == "lifted" for c in args[0].letters):
+            return own + 2 * self._heaviest(args[0]) * (
+                len(args[0].terms) == 1 or self.style is Style.CLOSED
+            )
         if kind == "inverse" and self.style is Style.CLOSED:
             return own + (3 * self._heaviest(args[0]) + 6) * (len(args[0].terms) > 1)
         return own

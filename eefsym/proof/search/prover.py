@@ -197,7 +197,8 @@ class Prover:
 
 def saturate(state: State, top_level: int, needs_signs: bool) -> Iterator[None]:
     """Work ever harder, and yield whenever something may have been learned."""
-    for state.level in range(state.level, top_level + 1):
+    for level in range(state.level, top_level + 1):
+        state.level = level
         for round_ in range(ROUNDS):
             version = state.version
             blocks.split_into_blocks(state)
@@ -221,8 +222,10 @@ def _theories(state: State, needs_signs: bool) -> Iterator[None]:
     yield
     traces.name_entries(state)
     _define_letters(state)
-    if state.level > 0 or state.in_play("det"):
+    has_products = any(letter.kind == "lifted" for letter in state.atoms.letters.values())
+    if state.level > 0 or has_products or state.in_play("det"):
         inverses.more_inverses(state)
+        kronecker.sort_factors(state)
     state.complete(WORK[state.level] // 4)
     yield
     for _ in determinants.relate_determinants(state):
@@ -232,7 +235,7 @@ def _theories(state: State, needs_signs: bool) -> Iterator[None]:
         yield
     functions.expand_functions(state)
     yield
-    if needs_signs or state.level > 0 or state.in_play("abs"):
+    if needs_signs or state.level > 0 or state.in_play("abs", "principal"):
         _make_real(state)
         definiteness.sign_atoms(state)
         functions.resolve_magnitudes(state)
@@ -287,7 +290,8 @@ def _reach_zero(state: State, goal: Poly) -> Step | None:
     if goal.is_scalar:
         rest = _vanishing_surd(state, reduced.value)
     else:
-        rest = norms.vanishing_matrix(state, reduced) if state.level > 1 else None
+        rest = inverses.vanishing_multiple(state, reduced) if state.level > 0 else None
+        rest = rest or (norms.vanishing_matrix(state, reduced) if state.level > 1 else None)
     parts = ((scalars.ONE, "", zero, ""), (scalars.ONE, "", rest, ""))
     return rest and state.derive(combine, goal.rows, goal.cols, parts)
 

@@ -7,7 +7,7 @@ from eefsym.algebra.atoms import ADJOINT, CONJUGATE, TRANSPOSE
 from eefsym.algebra.facts import NONZERO, SIGNS, Kind
 from eefsym.algebra.polynomial import Poly, Size, scalar
 from eefsym.algebra.problem import Problem
-from eefsym.algebra.scalars import ONE, Scalar
+from eefsym.algebra.scalars import ONE, Scalar, variables
 from eefsym.proof.budget import Budget
 from eefsym.proof.checker.rulebook import Rule
 from eefsym.proof.checker.rules.equations import cyclic_trace, mirror, rewrite
@@ -142,7 +142,7 @@ class State:
         return [s for s in self.facts if s.kind in SIGNS and s.poly.is_scalar == of_scalars]
 
     def _solve(self, step: Step, prefer: Scalar | None) -> None:
-        solved = self.equations.add(step, None if prefer is None else min(prefer.variables))
+        solved = self.equations.add(step, min(variables(prefer), default=None))
         if not solved:
             return
         self.version += 1

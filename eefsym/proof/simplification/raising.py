@@ -308,6 +308,8 @@ class Raising:
                 sign, _ = Signs.of(self.state).either(args[0]) or (1, None)
                 exponent = self.scalar(args[1])
                 return sp.Integer(sign) ** exponent * self.scalar(args[0] * sign) ** exponent
+            case "principal":
+                return self.scalar(args[0]) ** self.scalar(args[1])
             case "conjugate_of":
                 return sp.conjugate(self.variable(args[0]))
             case "function":

@@ -47,7 +47,9 @@ def _simplify(claim: Claim, budget: Budget) -> sp.Basic:
     expr = claim.lhs
     if claim.holds(sp.Derivative):
         with suppress(UnsupportedError):
-            return _simplify(expand_derivatives(claim)[0], budget)
+            expanded, *needs = expand_derivatives(claim)
+            if all(is_provable(need, budget.part(0.3)) for need in needs):
+                return _simplify(expanded, budget)
     if expr.has(sp.Piecewise):
         return _by_branches(claim, budget)
     candidates = sorted(dict.fromkeys(_candidates(claim, budget)), key=cost)

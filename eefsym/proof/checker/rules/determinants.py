@@ -41,6 +41,14 @@ def det_scaled(ctx: Context, factor: Scalar, matrix: Poly) -> Fact:
     return equal(det_of(ctx, matrix.scaled(factor)), power * det_of(ctx, matrix))
 
 
+def det_narrow(ctx: Context, left: Poly, right: Poly, excess: Fact) -> Fact:
+    """A product that passes through a smaller size is singular."""
+    size = ctx.atoms.size
+    require(left.cols == right.rows)
+    require(known(excess, Kind.POSITIVE).value == size(left.rows) - size(left.cols))
+    return equal(det_of(ctx, left * right), ZERO)
+
+
 def sylvester(ctx: Context, left: Poly, right: Poly, zero: Fact, swapped_zero: Fact) -> Fact:
     """det(I + UV) = det(I + VU)."""
     require((left.rows, left.cols) == (right.cols, right.rows))

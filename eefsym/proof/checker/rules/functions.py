@@ -14,7 +14,7 @@ from eefsym.algebra.polynomial import scalar
 from eefsym.algebra.scalars import ONE, ZERO, Scalar
 from eefsym.proof.checker.context import Context, equal, known, require
 
-FUNCTIONS = ("log", "abs", "exp", "power", "root", "function")
+FUNCTIONS = ("log", "abs", "exp", "power", "root", "principal", "function")
 
 
 def same_arguments(ctx: Context, index: int, zeros: tuple[Fact, ...]) -> Fact:
@@ -97,6 +97,12 @@ def power_root(ctx: Context, base: Fact, exponent: Scalar) -> Fact:
     """For x >= 0, the integer power x^k is |x|^k."""
     value = known(base, *SIGNS).value
     return equal(ctx.atoms.power(value, exponent), ctx.atoms.root(value, exponent))
+
+
+def principal_root(ctx: Context, base: Fact, exponent: Scalar) -> Fact:
+    """For x >= 0, the principal value of x^y is |x|^y."""
+    value = known(base, *SIGNS).value
+    return equal(ctx.atoms.principal(value, exponent), ctx.atoms.root(value, exponent))
 
 
 def power_product(ctx: Context, base: Scalar, exponent: Scalar) -> Fact:

@@ -2,7 +2,7 @@
 
 from eefsym.algebra.atoms import ADJOINT
 from eefsym.algebra.facts import NONZERO, SIGNS, Fact, Kind
-from eefsym.algebra.polynomial import Poly, identity, scalar
+from eefsym.algebra.polynomial import Poly, Size, identity, scalar
 from eefsym.proof.checker.context import Context, known, require
 
 
@@ -24,6 +24,12 @@ def square_factor(ctx: Context, fact: Fact, left: Poly, right: Poly, index: int)
     """Square factors of an invertible product are invertible."""
     require(known(fact, *NONZERO) == left * right and left.is_square and right.is_square)
     return Fact(Kind.INVERTIBLE, (left, right)[index])
+
+
+def kronecker_factor(ctx: Context, fact: Fact, left: Size, matrix: Poly, right: Size) -> Fact:
+    """If I (x) X (x) I is invertible then so is X."""
+    require(known(fact, *NONZERO) == ctx.atoms.lift(left, matrix, right))
+    return Fact(Kind.INVERTIBLE, matrix)
 
 
 def independent_columns(ctx: Context, fact: Fact, left: Poly, right: Poly) -> Fact:

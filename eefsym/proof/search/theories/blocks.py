@@ -29,6 +29,13 @@ def partition_of(state: State, size: Size) -> tuple[Size, ...]:
     return max(fitting, key=len, default=(size,))
 
 
+def written_partition(state: State, matrix: Poly) -> tuple[Size, ...]:
+    """The partition in which the rows of a matrix are written, if a size has several."""
+    starts = (state.atoms.letters[word[0]] for word in matrix.terms if word)
+    own = {letter.args[0] for letter in starts if letter.kind == "injection"}
+    return own.pop() if len(own) == 1 else partition_of(state, matrix.rows)
+
+
 def split_into_blocks(state: State) -> None:
     for letter in list(state.letters):
         kind, args, rows, cols = state.atoms.original(letter)

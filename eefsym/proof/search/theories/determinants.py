@@ -6,6 +6,7 @@ the few moves that relate the determinants of the claim, and only those become s
 """
 
 from collections.abc import Iterator
+from functools import partial
 from heapq import heappop, heappush
 from itertools import permutations, product
 from typing import Any
@@ -14,15 +15,17 @@ import sympy as sp
 
 from eefsym.algebra import scalars
 from eefsym.algebra.atoms import TRANSPOSE
+from eefsym.algebra.facts import Kind
 from eefsym.algebra.polynomial import UNIT, Poly, Size, accumulate, identity
 from eefsym.algebra.scalars import ONE, ZERO, Scalar, TooLarge
 from eefsym.proof.checker.rules import determinants as rules
 from eefsym.proof.search.echelon import Echelon
 from eefsym.proof.search.factoring import eigenprojector, eigenvalues, outer_products, word_factors
 from eefsym.proof.search.state import State
-from eefsym.proof.search.theories.blocks import grid_of, partition_of, use_partition
+from eefsym.proof.search.theories.blocks import grid_of, use_partition, written_partition
 from eefsym.proof.search.theories.inverses import inverse_pairs
-from eefsym.proof.search.theories.kronecker import position, unlift
+from eefsym.proof.search.theories.kronecker import after_first_factor, unlifted
+from eefsym.proof.search.theories.signs import Signs
 
 EXPANSIONS = (10, 30, 120, 500, 2000)  # by level
 Move = tuple[Any, ...]  # a rule of the checker, then its arguments
@@ -183,7 +186,10 @@ class Exploration:
         if matrix.rows not in self.pairs:
             self.pairs[matrix.rows] = inverse_pairs(state, matrix.rows)
         mirrored, zero = state.reduce(self.atoms.apply(matrix, TRANSPOSE))
-        if mirrored != matrix:
+        if mirrored == -matrix:  # this relates a determinant to itself, which no exponent shows
+            moves = [(rules.det_transpose, matrix, zero), (rules.det_scaled, -ONE, matrix)]
+            self.apply([(ONE, (mirrored, moves))])
+        elif mirrored != matrix:
             self.record(mirrored, [matrix], (rules.det_transpose, matrix, zero))
             if state.level > 0:
                 self.visit(mirrored)
@@ -195,6 +201,11 @@ class Exploration:
         for left, right in self.factorings(matrix):
             if left.is_square and any(left.terms) and any(right.terms):
                 self.multiply(left, right, always=True)
+            elif not left.is_square:
+                excess = self.atoms.size(left.rows) - self.atoms.size(left.cols)
+                sign = Signs.of(state).prove(excess)
+                if sign and sign.kind is Kind.POSITIVE:
+                    self.record(matrix, [], (rules.det_narrow, left, right, sign))
         self.update(matrix, identity(matrix.rows), identity(matrix.rows))
         for pivot, inverse in self.pairs[matrix.rows]:
             shared = pivot.terms.keys() & matrix.terms.keys() - {""}
@@ -225,7 +236,11 @@ class Exploration:
     def factorings(self, matrix: Poly) -> Iterator[tuple[Poly, Poly]]:
         yield from word_factors(self.atoms, matrix)
         if len(matrix.terms) > 3:
-            for cut in (_after_first, self.first_narrowing, self.first_position(matrix)):
+            for cut in (
+                _after_first,
+                self.first_narrowing,
+                partial(after_first_factor, self.state),
+            ):
                 products = outer_products(self.atoms, matrix, cut)
                 yield from products if len(products) == 1 else ()
 
@@ -258,25 +273,11 @@ class Exploration:
         letters = [self.atoms.letters[letter] for letter in word]
         return next((i for i, x in enumerate(letters, 1) if x.cols != letters[0].rows), None)
 
-    def first_position(self, matrix: Poly) -> Any:
-        """Cut a word after its letters in the leftmost Kronecker factor."""
-
-        def cut(word: str) -> int | None:
-            later = (i for i, c in enumerate(word) if position(self.state, c)[0] is not UNIT)
-            return next(later, len(word))
-
-        return cut
-
     def unlift(self, matrix: Poly) -> bool:
-        frames = {position(self.state, letter)[::2] for letter in matrix.letters}
-        if not frames or (UNIT, UNIT) in frames:
-            return False
-        left, right = (sp.gcd_list(list(sizes)).expand() for sizes in zip(*frames, strict=True))
-        inner = None if left == right == 1 else unlift(self.state, matrix, left, right)
-        if inner is not None:
+        if found := unlifted(self.state, matrix):
             zero = self.state.reduce(matrix.like({}))[1]
-            self.record(matrix, [], (rules.det_kronecker, left, inner, right, zero))
-        return inner is not None
+            self.record(matrix, [], (rules.det_kronecker, *found, zero))
+        return bool(found)
 
     def diagonalise(self, matrix: Poly) -> None:
         """A matrix with known eigenvalues is a product of factors I + cP."""
@@ -306,7 +307,7 @@ class Exploration:
                 total = factor if total is None else self.multiply(total, factor, always=True)
 
     def eliminate_blocks(self, matrix: Poly) -> bool:
-        parts = partition_of(self.state, matrix.rows)
+        parts = written_partition(self.state, matrix)
         if len(parts) == 1 or self.split_blocks(matrix):
             return len(parts) > 1
         grid = grid_of(self.state, matrix, parts)
@@ -318,14 +319,26 @@ class Exploration:
                 sheared = self.multiply(sheared, undo, always=True)
             if sheared is not None:
                 self.split_blocks(sheared)
+        for other in list(self.state.partitions):
+            if other == parts[::-1] != parts:
+                self.reverse(matrix, parts)
         if len(parts) == 2 and parts[0] == parts[1]:
             self.commuting(grid, self.atoms.block(grid))
         return True
 
+    def reverse(self, matrix: Poly, parts: tuple[Size, ...]) -> None:
+        """Turn the order of the block rows and of the block columns round."""
+        inject, turn = self.atoms.injection, matrix.like({})
+        for index in range(len(parts)):
+            row = self.atoms.apply(inject(parts, index), TRANSPOSE)
+            turn += inject(parts[::-1], len(parts) - 1 - index) * row
+        rest = (matrix - identity(matrix.rows)) * self.atoms.apply(turn, TRANSPOSE)
+        self.swap(turn, rest)
+
     def split_blocks(self, matrix: Poly) -> bool:
         """Take apart a matrix of scalars, or a block triangular one. Then it needs no more work."""
         state, atoms = self.state, self.atoms
-        parts = partition_of(state, matrix.rows)
+        parts = written_partition(state, matrix)
         grid = grid_of(state, matrix, parts)
         whole = atoms.block(grid)
         if not (zero := state.vanishing(whole - matrix)):
@@ -363,6 +376,10 @@ class Exploration:
                 for k in set(range(len(parts))) - {i}:
                     shear -= columns[k] * grid[k][i] * inverse * rows[i]
                 yield self.state.normal(shear), None
+        for i, k in permutations(range(len(parts)), 2):  # a block that is a multiple of a pivot
+            for left, right in word_factors(self.atoms, grid[k][i]) if grid[i][i] else ():
+                if right == grid[i][i] and not self.inverse(right):
+                    yield self.state.normal(one - columns[k] * left * rows[i]), None
         units = [ONE, -ONE]
         if (imaginary := self.state.problem.lowered.get(sp.I)) is not None:
             units.append(imaginary.value)

@@ -46,10 +46,12 @@ def resolve_magnitudes(state: State) -> None:
             state.learn(state.derive(rules.abs_value, value, found[1]), prefer=own)
         elif state.level > 0 and state.is_new("square", index):
             state.learn(state.derive(rules.abs_square, value), prefer=own)
-    for index, (base, exponent) in powers:
-        if index not in state.equations.solved and (sign := Signs.of(state).prove(base)):
-            fact = state.derive(rules.power_root, sign, exponent)
-            _replace(state, index, fact)
+    for index, (base, exponent) in powers + _live(state, "principal"):
+        if ("resolved", index) not in state.cache and (sign := Signs.of(state).prove(base)):
+            state.cache["resolved", index] = True
+            is_whole = state.atoms.variables[index].kind == "power"
+            law = rules.power_root if is_whole else rules.principal_root
+            _replace(state, index, state.derive(law, sign, exponent))
 
 
 def rationalise_logarithms(state: State) -> None:

@@ -1,5 +1,7 @@
 """Inverses: the equations of each letter, and further matrices that turn out to have one."""
 
+from functools import partial
+
 from eefsym.algebra import scalars
 from eefsym.algebra.atoms import ADJOINT, TRANSPOSE
 from eefsym.algebra.facts import NONZERO
@@ -9,9 +11,10 @@ from eefsym.proof.checker.rules import inverses as rules
 from eefsym.proof.checker.rules.determinants import nonsingular
 from eefsym.proof.checker.rules.equations import mirror, nonzero, rewrite
 from eefsym.proof.checker.rules.positivity import constant
-from eefsym.proof.search.factoring import word_factors
+from eefsym.proof.search.factoring import outer_products, word_factors
 from eefsym.proof.search.state import State
-from eefsym.proof.search.steps import Step, multiple
+from eefsym.proof.search.steps import Step, combination, multiple, sandwich
+from eefsym.proof.search.theories.kronecker import after_first_factor, unlifted
 
 MAX_RULES_READ = 300
 
@@ -41,7 +44,7 @@ def more_inverses(state: State) -> None:
         if fact.kind in NONZERO and not fact.poly.is_scalar:
             if state.is_new("factors", fact):
                 _factors_of(state, fact)
-            if len(fact.poly.terms) == 1 or state.level > 1:
+            if state.level > 1 or (len(fact.poly.terms) == 1 and not unlifted(state, fact.poly)):
                 use_inverse(state, fact)
     if state.level > 1:
         for fact in list(state.inverses.values()):
@@ -112,7 +115,27 @@ def _unknown_factors(state: State, product: Poly) -> list[tuple[Poly, Poly, int]
     ]
 
 
+def _kronecker_factors_of(state: State, fact: Step) -> None:
+    """Invert the factors of a Kronecker product themselves, not their products with identities."""
+    if found := unlifted(state, fact.poly):
+        inner = state.derive(rules.kronecker_factor, fact, *found)
+        if state.is_new("unlifted", inner.poly):
+            _factors_of(state, inner)
+            [word, *more] = inner.poly.terms
+            if more or not invertible_word(state, word):
+                use_inverse(state, inner)
+        return
+    products = outer_products(state.atoms, fact.poly, partial(after_first_factor, state))
+    if len(products) == 1 and all(part.is_square and part.letters for part in products[0]):
+        for side in (0, 1):
+            factor = state.derive(rules.square_factor, fact, *products[0], side)
+            _kronecker_factors_of(state, factor)
+
+
 def _factors_of(state: State, fact: Step) -> None:
+    if any(state.atoms.letters[letter].kind == "lifted" for letter in fact.poly.letters):
+        _kronecker_factors_of(state, fact)
+        return
     for left, right, side in _unknown_factors(state, fact.poly):
         factor = state.derive(rules.square_factor, fact, left, right, side)
         [(word, coefficient)] = factor.poly.terms.items()
@@ -128,6 +151,9 @@ def _factors_of(state: State, fact: Step) -> None:
 def equal_to_invertible(state: State, step: Step) -> None:
     """Where one term of an equation is invertible, so is the sum of the others."""
     terms = step.poly.terms
+    if state.level < 2 and len(terms) == 2 and "" in terms and len(pair := max(terms)) == 2:
+        if state.completion.find(pair[::-1]):  # each letter is the other's inverse already
+            return
     for word in sorted(terms, key=len)[:2] if step.poly.is_square and len(terms) > 1 else ():
         if not state.equations.is_nonzero(scalars.numerator(terms[word])):
             continue
@@ -135,6 +161,27 @@ def equal_to_invertible(state: State, step: Step) -> None:
         rest = term - step.poly
         if _unknown_factors(state, rest) and (fact := invertible_term(state, term)):
             _factors_of(state, state.derive(rewrite, fact, step))
+
+
+def vanishing_multiple(state: State, matrix: Poly) -> Step | None:
+    """Show G = 0 from XG = 0 or GX = 0, where the inverse of X begins or ends a word of G."""
+    firsts, lasts = {word[:1] for word in matrix.terms}, {word[-1:] for word in matrix.terms}
+    for factor, fact in state.inverses.items():
+        inverse = state.atoms.inverse(factor)
+        [letter] = inverse.terms
+        if (
+            len(factor.terms) > 1
+            and letter in firsts
+            and (zero := state.vanishing(factor * matrix))
+        ):
+            one, undo = identity(matrix.cols), state.derive(rules.left_inverse, fact)
+            terms = sandwich(inverse, zero, one) + sandwich(-identity(matrix.rows), undo, matrix)
+            return combination(matrix, partial(tuple, terms))
+        if len(factor.terms) > 1 and letter in lasts and (zero := state.vanishing(matrix * factor)):
+            one, undo = identity(matrix.rows), state.derive(rules.right_inverse, fact)
+            terms = sandwich(one, zero, inverse) + sandwich(matrix, undo, -identity(matrix.cols))
+            return combination(matrix, partial(tuple, terms))
+    return None
 
 
 def inverse_pairs(state: State, size: object) -> list[tuple[Poly, Poly]]:
@@ -146,7 +193,8 @@ def inverse_pairs(state: State, size: object) -> list[tuple[Poly, Poly]]:
             left, right = map(state.atoms.word, rule.head)
             if left.is_square:
                 pairs[left] = right.scaled(ONE / rule.tail[0][1])
-    for matrix in state.inverses:
+    letters = (state.atoms.letters[letter] for letter in state.letters)
+    for matrix in [letter.args[0] for letter in letters if letter.kind == "inverse"]:
         if matrix.rows == size:
             inverse = state.normal(state.atoms.inverse(matrix))
             pairs[matrix], pairs[inverse] = inverse, state.normal(matrix)

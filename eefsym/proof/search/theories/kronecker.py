@@ -1,6 +1,7 @@
 """Kronecker products, as products of letters I (x) A (x) I that sort by their position."""
 
-from itertools import groupby, product
+from collections import defaultdict
+from itertools import groupby, pairwise, product
 
 import sympy as sp
 
@@ -10,11 +11,13 @@ from eefsym.proof.checker.rules.equations import entry
 from eefsym.proof.search.state import State
 
 MAX_LETTERS = 80
+MAX_PASSES = 8
+Position = tuple[Size, str, Size]  # a letter between two identities
 
 
-def position(state: State, letter: str) -> tuple[Size, str, Size]:
+def position(state: State, letter: str) -> Position:
     kind, args, *_ = state.atoms.letters[letter]
-    return args if kind == "lifted" else (UNIT, letter, UNIT)  # type: ignore[return-value]
+    return args if kind == "lifted" else (UNIT, letter, UNIT)
 
 
 def unlift(state: State, poly: Poly, left: Size, right: Size) -> Poly | None:
@@ -32,47 +35,89 @@ def unlift(state: State, poly: Poly, left: Size, right: Size) -> Poly | None:
     return Poly(rows, cols, {word.translate(table): c for word, c in poly.terms.items()})
 
 
+def unlifted(state: State, poly: Poly) -> tuple[Size, Poly, Size] | None:
+    """The largest identities for which `poly` is I (x) X (x) I, with X; None if there are none."""
+    frames = {position(state, letter)[::2] for letter in poly.letters}
+    if not frames or (UNIT, UNIT) in frames:
+        return None
+    left, right = (as_size(sp.gcd_list(list(sizes))) for sizes in zip(*frames, strict=True))
+    inner = None if left == right == 1 else unlift(state, poly, left, right)
+    return (left, inner, right) if inner else None
+
+
+def after_first_factor(state: State, word: str) -> int:
+    """Where a sorted word has done with the leftmost Kronecker factor."""
+    return next((i for i, c in enumerate(word) if position(state, c)[0] is not UNIT), len(word))
+
+
 def sort_factors(state: State) -> None:
-    lifted = [c for c in state.letters if state.atoms.letters[c].kind == "lifted"]
-    if not lifted or len(lifted) > MAX_LETTERS * (1 + state.level):
-        return
-    state.letters.update(dict.fromkeys(position(state, letter)[1] for letter in lifted))
-    for first, second in product(list(state.letters), repeat=2):
-        if state.atoms.letters[first].cols == state.atoms.letters[second].rows:
-            _interchange(state, first, second)
-    frames = dict.fromkeys(position(state, letter)[::2] for letter in lifted)
-    bases = {
-        frame: {position(state, c)[1] for c in lifted if position(state, c)[::2] == frame}
-        for frame in frames
-    }
+    for _ in range(MAX_PASSES):
+        version = state.version
+        lifted = [c for c in state.letters if state.atoms.letters[c].kind == "lifted"]
+        if not lifted or len(lifted) > MAX_LETTERS * (1 + state.level):
+            return
+        state.letters.update(dict.fromkeys(position(state, letter)[1] for letter in lifted))
+        words = _words_of_interest(state)
+        neighbours = {pair for word in words for pair in pairwise(word)}
+        positions = {position(state, letter) for letter in state.letters}
+        for first, second in product(list(state.letters), repeat=2):
+            if state.atoms.letters[first].cols == state.atoms.letters[second].rows:
+                _interchange(
+                    state, first, second, None if (first, second) in neighbours else positions
+                )
+        _lift_equations(state, lifted)
+        for letter in lifted:
+            _enlarge(state, letter)
+        for word in words:
+            _name_entries(state, word)
+        state.complete(0)
+        if state.version == version:
+            break
+    for _, (word,) in state.in_play("cycle"):
+        for own in (word, *state.normal(state.atoms.word(word)).terms):
+            has_lifted = any(state.atoms.letters[letter].kind == "lifted" for letter in own)
+            if has_lifted and state.is_new("kronecker trace", own):
+                _split_trace(state, own)
+
+
+def _words_of_interest(state: State) -> list[str]:
+    """The words with a lifted letter in the goals, in what is inverted, in traces and determinants."""
+    polys = [*state.goals, *state.inverses, *(matrix for _, (matrix,) in state.in_play("det"))]
+    polys += [state.atoms.word(word) for _, (word,) in state.in_play("cycle")]
+    polys += [fact.poly for fact in state.problem.facts]
+    words = (word for poly in polys for word in state.normal(poly).terms)
+    return [w for w in words if any(state.atoms.letters[c].kind == "lifted" for c in w)]
+
+
+def _lift_equations(state: State, lifted: list[str]) -> None:
+    bases = defaultdict(set)
+    for left, base, right in (position(state, letter) for letter in lifted):
+        bases[left, right].add(base)
     for step in list(state.relations.values()):
         if not step.poly.letters.intersection(lifted):
-            for frame in frames:
-                if step.poly.letters & bases[frame] and state.is_new("lift", step, frame):
-                    state.learn(state.derive(structure.lift, frame[0], step, frame[1]))
-    for letter in lifted:
-        _enlarge(state, letter)
-    for goal in state.goals:
-        for word in state.normal(goal).terms:
-            _name_entries(state, word)
-    for index, (word,) in state.in_play("cycle"):
-        if set(word).intersection(lifted) and state.is_new("kronecker trace", index):
-            _split_trace(state, index, word)
+            for (left, right), used in bases.items():
+                if step.poly.letters & used and state.is_new("lift", step, left, right):
+                    state.learn(state.derive(structure.lift, left, step, right))
 
 
-def _interchange(state: State, first: str, second: str) -> None:
-    """If `second` acts to the left of `first`, learn that they change places."""
-    if not state.is_new("interchange", first, second):
-        return
+def _interchange(state: State, first: str, second: str, allowed: set[Position] | None) -> None:
+    """If `second` acts to the left of `first`, learn that they change places.
+
+    That may need new letters, which would call for more: `allowed` lists those that may be used.
+    """
     atoms = state.atoms
-    (late_left, late, right), (left, early, early_right) = (
-        position(state, c) for c in (first, second)
-    )
+    late_left, late, right = position(state, first)
+    left, early, early_right = position(state, second)
     between = _quotient(state, late_left, left * atoms.letters[early].rows)
-    if between is not None and as_size(between * atoms.letters[late].cols * right) == early_right:
-        swap = state.derive(
-            structure.mixed_product, atoms.word(early), atoms.lifted(between, late, UNIT)
-        )
+    if between is None or size_product(between, atoms.letters[late].cols, right) != early_right:
+        return
+    swapped = {
+        (left, early, size_product(between, atoms.letters[late].rows, right)),
+        (size_product(left, atoms.letters[early].cols, between), late, right),
+    }
+    if (allowed is None or swapped <= allowed) and state.is_new("interchange", first, second):
+        inner = atoms.lifted(between, late, UNIT)
+        swap = state.derive(structure.mixed_product, atoms.word(early), inner)
         state.learn(state.derive(structure.lift, left, swap, right))
 
 
@@ -113,12 +158,12 @@ def kronecker_factors(state: State, word: str) -> tuple[Poly, Poly] | None:
     return None
 
 
-def _split_trace(state: State, index: int, word: str) -> None:
+def _split_trace(state: State, word: str) -> None:
     for start in range(len(word)):
         pair = kronecker_factors(state, word[start:] + word[:start])
         if pair and pair[0].is_square:
             fact = state.derive(structure.kronecker_trace, *pair)
-            state.learn(fact, prefer=state.atoms.generators[index])
+            state.learn(fact, prefer=state.atoms.trace_of(word))
             return
 
 
