@@ -43,6 +43,8 @@ def _character(letter: str) -> str:
     if letter.isascii() and letter.isprintable():
         return _ASCII.get(letter, letter)
     code = unicode_to_latex(letter, unknown_char_policy="keep", unknown_char_warning=False)
+    if code.strip("{\\}") in GREEK:  # The library leaves a few of these in text mode.
+        code = rf"\ensuremath{code}"
     is_known = code.isascii() and code.isprintable()
     if is_known and _PRINTABLE.issuperset(re.findall(r"\\([A-Za-z]+)", code)):
         return code

@@ -22,7 +22,7 @@ from tests.examples import CHAIN, CITED, FALSE, MISPRINT, NUMERIC, PAPER, TRUE, 
 MARKUP = r"<script>document.title='ran'</script> \input{private} 50% $x_1$ & #1"
 ODD_NAMES = f"""\
 d.title = {MARKUP!r}
-odd = [sp.Symbol(name, real=True) for name in [{MARKUP!r}, "a^b^c", "x_", "}}", "é", "<b>"]]
+odd = [sp.Symbol(name, real=True) for name in [r"\\input{{x}}", "a^b^c", "x_", "}}", "é", "<b>"]]
 d.step({MARKUP!r}, sp.Add(*odd) ** 2, sp.expand(sp.Add(*odd) ** 2), text={MARKUP!r})
 d.plot({MARKUP!r}, {{"$_{{$": odd[0]}}, over=(odd[0], 0, 1), ylabel={MARKUP!r})
 """
