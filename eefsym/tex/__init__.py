@@ -1,9 +1,7 @@
 """Reading and writing LaTeX.
 
-A document is read in stages, each feeding the next: `tokens`, `macros`, `displays`, `atomizer` and
-`chains` find the equations; `terminals`, `grammar` and `formulas` give each side its meaning;
-`steps` and `claims` make the steps; and `document` runs it all. The `printer` modules write.
-The names load on first use, so printing needs no parser.
+`document` reads a file in four stages, each feeding the next: `source`, `layout`, `formula` and
+`reasoning`. The `printer` modules write. Names load on first use, so printing needs no parser.
 """
 
 import lazy_loader

@@ -1,6 +1,7 @@
 """A LaTeX document as a derivation."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -8,18 +9,19 @@ from itertools import groupby
 from pathlib import Path
 
 from eefsym import derivation
-from eefsym.derivation import Definition, Entry, Step
+from eefsym.derivation import Definition, Entry, Heading, Step
 from eefsym.errors import InputError
-from eefsym.tex.declarations import Declaration, declare
-from eefsym.tex.displays import Display, read_displays
-from eefsym.tex.inference import propose_declarations
-from eefsym.tex.names import Name, whole_name
-from eefsym.tex.passages import Passage, habits, read_passages
-from eefsym.tex.scope import Scope, UndeclaredError
-from eefsym.tex.steps import ChainReader, Context
+from eefsym.tex.formula.names import Name, whole_name
+from eefsym.tex.formula.scope import Scope, UndeclaredError
+from eefsym.tex.reasoning.declarations import Declaration, declare
+from eefsym.tex.reasoning.inference import propose_declarations
+from eefsym.tex.reasoning.passages import Passage, habits, read_passages
+from eefsym.tex.reasoning.steps import ChainReader, Context
+from eefsym.tex.source.displays import Display, Title, read_displays
 
 # How many equations ahead a definition may stand, as in "..., where S = ...".
 _LOOKAHEAD = 6
+_MARKUP = str.maketrans("", "", "{}$\\")
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,10 @@ def read_document(path: str | os.PathLike[str]) -> Document:
         inline = [item for item in found if isinstance(item, Display) and item.kind == "inline"]
         chains = [item.chain for item in items if isinstance(item, Passage) and not item.is_inline]
         proposal = propose_declarations(chains, inline, reader.context.scope)
-    return Document(derivation.Document(path.name, path, entries), proposal)
+    titles = [_plain(item) for item in found if isinstance(item, Title) and not item.is_section]
+    return Document(
+        derivation.Document(next(filter(None, titles), path.name), path, entries), proposal
+    )
 
 
 class _Reader:
@@ -81,6 +86,7 @@ class _Reader:
                 scope.longest_stem = max(scope.longest_stem, len(name.stem))
 
     def entries(self) -> Iterator[Entry]:
+        found: list[tuple[Passage, Entry]] = []
         for position, item in enumerate(self._items):
             self._position = position
             if isinstance(item, Declaration):
@@ -88,14 +94,10 @@ class _Reader:
             elif item.passage.is_inline:
                 self._note_in_prose(item)
             else:
-                for is_step, run in groupby(self._read(item), lambda e: isinstance(e, Step)):
-                    lines: tuple = tuple(run)
-                    if is_step and lines[1:]:
-                        yield derivation.Chain(place=lines[0].place, lines=lines)
-                    else:
-                        yield from lines
+                found += ((item.passage, entry) for entry in self._read(item))
         if self._waiting:
             raise self._waiting[0][1]
+        return _arranged(found)
 
     def _read(self, reader: ChainReader) -> Iterator[Entry]:
         self._defining = {reader}
@@ -149,3 +151,23 @@ class _Reader:
                     self._in_prose[name.key] = item
                 return item.define_early()
         return False
+
+
+def _arranged(found: list[tuple[Passage, Entry]]) -> Iterator[Entry]:
+    """The entries in source order under their headings, with the steps of a chain together."""
+    found.sort(key=lambda pair: (pair[0].display, pair[1].place.line))
+    for title, part in groupby(found, lambda pair: pair[0].section):
+        if title:
+            yield Heading(place=derivation.Place(*title.place), text=_plain(title))
+        for chain, run in groupby(part, lambda pair: isinstance(pair[1], Step) and id(pair[0])):
+            lines: tuple = tuple(entry for _, entry in run)
+            if chain and lines[1:]:
+                yield derivation.Chain(place=lines[0].place, lines=lines)
+            else:
+                yield from lines
+
+
+def _plain(title: Title) -> str:
+    """A title's words: footnotes and labels go, and other macros leave their arguments."""
+    text = re.sub(r"\\(thanks|footnote|label) ?\{[^{}]*\}", "", title.text)
+    return " ".join(re.sub(r"\\[a-zA-Z]+|\\\\|~", " ", text).translate(_MARKUP).split())

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations, permutations
 
@@ -24,6 +24,7 @@ class Edit:
     words: str
     parts: tuple[sp.Basic, ...]
     make: Callable[[], sp.Basic]
+    parent: sp.Basic | None = None
 
 
 def edits_of(expr: sp.Basic, symbols: Sequence[sp.Basic]) -> Iterator[Edit]:
@@ -48,7 +49,7 @@ def _everywhere(node: sp.Basic, symbols: Sequence[sp.Basic]) -> Iterator[Edit]:
     for index, arg in enumerate(node.args[:1] if isinstance(node, sp.Inverse) else node.args):
         for edit in _everywhere(arg, symbols):
             make = partial(_with_argument, node, index, edit.make)
-            yield Edit(edit.rank, edit.words, edit.parts, make)
+            yield replace(edit, make=make, parent=node if edit.parent is None else edit.parent)
 
 
 def _with_argument(node: sp.Basic, index: int, make: Callable[[], sp.Basic]) -> sp.Basic:
@@ -71,7 +72,7 @@ def _here(node: sp.Basic, symbols: Sequence[sp.Basic]) -> Iterator[Edit]:
     elif isinstance(node, sp.Transpose | sp.Adjoint):
         yield Edit(1, "with {} for {}", (node.arg, node), lambda: node.arg)
         if isinstance(node, sp.Transpose):
-            yield _swap(3, node, build.adjoint(node.arg))
+            yield _swap(7, node, build.adjoint(node.arg))
     elif isinstance(node, sp.Pow | sp.MatPow):
         with suppress(InputError):
             yield _swap(3, node, node.base if node.exp == -1 else build.power(node.base, -node.exp))
@@ -101,7 +102,7 @@ def _of_terms(node: sp.Add) -> Iterator[Edit]:
         of_term.append(Edit(5, "without the term {}", (term,), lambda: sp.S.Zero))
         for edit in (*of_term, *_scalings(term)):
             make = partial(_with_argument, node, index, edit.make)
-            yield Edit(edit.rank, edit.words, edit.parts, make)
+            yield replace(edit, make=make, parent=node)
 
 
 def _symmetric_part(matrix: sp.Basic) -> sp.Basic:

@@ -13,7 +13,7 @@ from eefsym.proof import Status, decide
 from eefsym.proof.budget import Budget, OutOfTime
 from eefsym.proof.instances import Witness, find_witness
 from eefsym.tex.edits import edits_of
-from eefsym.tex.scope import symbols_in
+from eefsym.tex.formula.scope import symbols_in
 
 SECONDS = 2.0
 
@@ -34,17 +34,16 @@ def suggest(claim: Claim, seconds: float = SECONDS) -> str | None:
         for words, parts, candidate in stage:
             if (left := deadline - monotonic()) <= 0:
                 break
-            if _is_proved(candidate, left):
+            if _is_proved(candidate, max(left, seconds / 2)):
                 found.append(words.format(*map(_short, parts)))
                 break
         deadline = max(deadline, monotonic() + seconds / 4)
     if found:
         return "it holds " + ", or ".join(found)
-    if isinstance(claim.lhs, sp.Symbol | sp.MatrixSymbol) and claim.lhs not in claim.definitions:
-        if claim.lhs not in symbols_in(claim.rhs, *claim.definitions.values()):
-            return (
-                f"{claim.lhs} is declared, so this claims its value; is it a given or a definition?"
-            )
+    is_symbol = isinstance(claim.lhs, sp.Symbol | sp.MatrixSymbol)
+    elsewhere = symbols_in(claim.rhs, *claim.definitions, *claim.definitions.values())
+    if is_symbol and claim.lhs not in elsewhere:
+        return f"{claim.lhs} is declared, so this claims its value; is it a given or a definition?"
     return None
 
 
@@ -56,7 +55,7 @@ def _short(expr: sp.Basic) -> str:
 def _is_proved(claim: Claim, seconds: float) -> bool:
     """One exact instance rules out most candidates before the prover sees them."""
     try:
-        witness = find_witness(claim, Budget(seconds))
+        witness = find_witness(claim, Budget(seconds / 8))
         if not isinstance(witness, Witness) or not witness.agrees:
             return False
         return decide(claim, seconds).status is Status.PROVED
@@ -75,7 +74,15 @@ def _edited(claim: Claim) -> Iterator[_Candidate]:
             sides = (claim.lhs, edited) if side == "right" else (edited, claim.rhs)
             if same_shape(*map(shape_of, sides)):
                 candidate = make_claim(*sides, claim.given, claim.relation)
-                yield f"{edit.words} on the {side}", edit.parts, candidate
+                whole = claim.rhs if side == "right" else claim.lhs
+                if edit.parent not in (None, whole) and whole.count(edit.parts[-1]) > 1:
+                    yield (
+                        f"{edit.words} in {{}} on the {side}",
+                        (*edit.parts, edit.parent),
+                        candidate,
+                    )
+                else:
+                    yield f"{edit.words} on the {side}", edit.parts, candidate
         except InputError:
             continue
 

@@ -1,26 +1,27 @@
 """One formula, from LaTeX to SymPy."""
 
 from collections.abc import Iterable, Mapping
+from typing import TypeAlias
 
 import sympy as sp
 
 from eefsym.algebra import build
 from eefsym.algebra.claim import read_expression
 from eefsym.errors import InputError, UnsupportedError
-from eefsym.tex import vocabulary as words
-from eefsym.tex.atomizer import atomize
-from eefsym.tex.atoms import Atoms, split, texts_of, walk
-from eefsym.tex.declarations import declare, read_declarations
-from eefsym.tex.formulas import Formula
-from eefsym.tex.macros import Expander
-from eefsym.tex.names import whole_name
+from eefsym.tex.formula.names import whole_name
+from eefsym.tex.formula.reader import Formula
+from eefsym.tex.formula.relations import read_relations
+from eefsym.tex.formula.scope import Constant, Scope, Value, symbols_in
+from eefsym.tex.formula.sizes import open_sizes
+from eefsym.tex.layout import vocabulary as words
+from eefsym.tex.layout.atomizer import atomize
+from eefsym.tex.layout.atoms import Atoms, split, texts_of, walk
 from eefsym.tex.printer_names import name_symbols
-from eefsym.tex.relations import read_relations
-from eefsym.tex.scope import Constant, Scope, Value, symbols_in
-from eefsym.tex.sizes import open_sizes
-from eefsym.tex.tokens import Place
+from eefsym.tex.reasoning.declarations import declare, read_declarations
+from eefsym.tex.source.macros import Expander
+from eefsym.tex.source.tokens import Place
 
-Symbols = str | sp.Basic | Iterable[str | sp.Basic] | Mapping[str, sp.Basic]
+Symbols: TypeAlias = str | sp.Basic | Iterable[str | sp.Basic] | Mapping[str, sp.Basic]
 
 _PLACE = Place("formula", 1)
 _LAYOUT = ("$$", "\\[", "\\]", "\\(", "\\)", "&", "\\\\", "\\quad", "\\indent")
@@ -93,6 +94,9 @@ def _read(formula: Formula, atoms: Atoms) -> sp.Basic:
         result = formula.settled(formula.read(kept))
     if formula.doubts:
         raise UnsupportedError(f"ambiguous: {formula.doubts[0]}")
+    zeros = [zero for zero in result.atoms(sp.ZeroMatrix) if not open_sizes(zero.rows)]
+    columns = open_sizes(*(zero.cols for zero in zeros))  # 0_n is a vector, if use allows
+    result = build.substitute(result, dict.fromkeys(columns, sp.S.One))
     if open_sizes(result):
         if len(formula.scope.sizes) != 1:
             raise UnsupportedError("nothing settles the size of I or 0; write it as a subscript")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from eefsym.derivation import run
+from eefsym.derivation import Heading, run
 from eefsym.tex import read_document, suggest
 
 DOCUMENTS = sorted(Path(__file__).with_name("documents").glob("*.tex"))
@@ -56,7 +56,7 @@ def test_the_papers_chains_hold_but_for_the_misprint_in_13():
     [wrong] = [step for step in result.steps if step.status not in ("proved", "definition")]
     assert wrong.status == "refuted"
     assert r"\tag{13}" in EXAMPLE.read_text().splitlines()[wrong.step.place.line - 1]
-    assert "with p for 1/p" in suggest(wrong.step.claim)
+    assert "with 1/p for p in" in suggest(wrong.step.claim)
 
 
 def test_a_step_is_handed_only_the_givens_that_bear_on_it(document):
@@ -69,3 +69,12 @@ def test_a_step_is_handed_only_the_givens_that_bear_on_it(document):
 def test_steps_on_one_line_have_different_ids(document):
     steps = read_document(document("$$ a = a = a $$")).derivation.steps
     assert [step.id for step in steps] == ["paper.tex:2", "paper.tex:2.2"]
+
+
+def test_the_title_and_the_sections_that_hold_steps_are_kept(document):
+    body = (
+        r"\title{On \emph{sums}\thanks{X}} \section{Empty} \section*[s]{The $A$ case} $$ a = a $$"
+    )
+    derivation = read_document(document(body)).derivation
+    assert derivation.title == "On sums"
+    assert [heading.text for heading in derivation.of(Heading)] == ["The A case"]

@@ -26,9 +26,14 @@ FAMILIES = (
         (r"\sum_{i=1}^n \log(s w_i) = \log s + \sum_{i=1}^n \log w_i", "refuted"),
         (r"\sum_{i=1}^n (x_i + e^{x_i}) = \sum_{i=1}^n x_i + \sum_{i=1}^n e^{x_i}", "proved"),
         (
-            r"\frac{d}{da} \sum_{i=1}^n \frac{(y_i - a)^2}{2 w_i} = \sum_{i=1}^n \frac{a - y_i}{w_i}",
+            r"\partial_a \sum_{i=1}^n \frac{(y_i - a)^2}{2 w_i} = \sum_{i=1}^n \frac{a - y_i}{w_i}",
             "proved",
         ),
+        (r"\sum_{i=1}^n x_i y_i^2 = y^T \operatorname{diag}(x) y", "proved"),
+        (r"\sum_{i=1}^n x_i h_i h_i^T = H \operatorname{diag}(x) H^T", "proved"),
+        (r"\sum_{i=1}^n x_i^3 = x^Tx", "refuted"),
+        (r"\sum_{k=1}^{3} k A^k = A + 2A^2 + 3A^3", "proved"),
+        (r"g_1 = a, \; g_2 = b, \; \sum_{k=1}^2 g_k = a + b", "definition definition proved"),
         (r"\sum_{k=0}^{n} k = n(n+1)/2", "proved"),
     ],
 )
@@ -41,15 +46,16 @@ def test_a_sum_is_checked_for_every_length(formula, expected, statuses):
     [
         r"\sum_{i=1}^n C_i = n C_i",
         r"\sum_{i=1}^n \frac{1}{w_i} \sum_{i=1}^n w_i^3 = n \sum_{i=1}^n w_i^2",
-        r"\frac{\sum_{i=1}^n w_i^4}{\sum_{i=1}^n w_i^3} = \frac{\sum_{i=1}^n w_i^5}{\sum_{i=1}^n w_i^4}",
+        r"\sum_{i=1}^n w_i^6 / \sum_{i=1}^n w_i^5 = \sum_{i=1}^n w_i^7 / \sum_{i=1}^n w_i^6",
         r"\det \sum_{i=1}^n C_i = n^{m-1} \sum_{i=1}^n \det C_i",
         r"\sum_{i=1}^n \log w_i = \frac{n}{m} \sum_{i=1}^m \log w_i",
         r"\sum_{i=1}^n \sum_{j=1}^n \log(w_i / w_j) C_i = 0",
         r"\sum_{i=1}^n u_i u_i^T = HH^T",
         r"\sum_{i=1}^{m} x_i = \sum_{i=1}^{m} x_i",
         r"\sum_{i=1}^n x_i x_{i+1} = x^Tx",
+        r"\nabla_x \operatorname{tr} \operatorname{diag}(x) = 0",
         r"\sum_{i<j} x_i x_j = 0",
-        r"\sum_{i=1}^n x_i^3 = x^Tx",
+        r"\sum_{i=1}^n e^{x_i} = x^Tx",
     ],
 )
 def test_a_sum_that_cannot_be_read_exactly_gets_no_verdict(formula, statuses):

@@ -1,0 +1,214 @@
+"""Derivatives, limits and evaluation at a point."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import sympy as sp
+from lark import Tree
+
+from eefsym.algebra import build
+from eefsym.algebra.claim import subexpressions
+from eefsym.algebra.derivatives import differentiate
+from eefsym.algebra.shapes import describe, same_shape, shape_of
+from eefsym.errors import ShapeError, UnsupportedError
+from eefsym.tex.formula.grammar import payload
+from eefsym.tex.formula.names import Name
+from eefsym.tex.formula.scope import Function
+from eefsym.tex.formula.sizes import is_scalar
+from eefsym.tex.formula.terminals import Operator
+from eefsym.tex.layout.atoms import Atoms, spell, split, texts_of
+
+if TYPE_CHECKING:
+    from eefsym.tex.formula.reader import Formula
+
+MAX_ORDER = 8
+
+
+def derivative(formula: Formula, operator: Operator, operand: Tree) -> sp.Basic:
+    """A gradient has the shape of its variable. The gradient of f(a) is that of f, at a."""
+    function, point = _called_function(formula, operand)
+    variables = _variables(formula, operator, function)
+    explicit = bool(operator.sub or operator.arguments)
+    reached = formula.scope.reach(*point.values())
+    at_point = function is not None and all(
+        v in point and not (explicit and v in reached and point[v] != v) for v in variables
+    )
+    value = function.symbol if function and at_point else _operand(formula, operand, variables)
+    for variable in variables:
+        value = _derivative(formula, value, variable, first_order=len(variables) == 1)
+    return substitute(formula, value, point) if at_point else value
+
+
+def primed(formula: Formula, tree: Tree) -> sp.Basic | None:
+    """The derivative that f'(x) or f''(x) stands for, if f is a scalar function of a scalar."""
+    order = 0
+    while tree.data == "superscript" and set(texts_of(payload(tree, 1))) == {"\\prime"}:
+        order, tree = order + len(payload(tree, 1)), tree.children[0]
+    function, point = _called_function(formula, tree) if tree.data == "name" else (None, {})
+    if not function or len(point) != 1 or any(map(shape_of, (function.symbol, *point))):
+        return None
+    value = sp.Derivative(function.symbol, (*point, order), evaluate=False)
+    return substitute(formula, value, point)
+
+
+def _called_function(
+    formula: Formula, operand: Tree
+) -> tuple[Function | None, dict[sp.Basic, sp.Basic]]:
+    while operand.data in ("sum", "product", "group") and len(operand.children) == 1:
+        operand = operand.children[0]
+    if operand.data != "name":
+        return None, {}
+    name: Name = payload(operand)
+    function = formula.scope.get(name.key) or formula.scope.get(name.signature)
+    if not isinstance(function, Function):
+        return None, {}
+    values = map(formula.read, name.arguments) if name.call else function.parameters
+    return function, dict(zip(function.parameters, values, strict=True))
+
+
+def _operand(formula: Formula, operand: Tree, variables: list[sp.Basic]) -> sp.Basic:
+    if operand.data != "product" or len(operand.children) == 1:
+        return formula.visit(operand)
+    first, *rest = factors = formula.visit_children(operand)
+    if operand.children[0].data == "group" and is_scalar(first):
+        if set(formula.scope.reach(*variables)) & set(formula.scope.reach(*rest)):
+            formula.doubts.append("the derivative may be of the bracket or of the whole product")
+    elif any(isinstance(factor, sp.Derivative) for factor in rest):
+        formula.doubts.append("the reach of a derivative that stands before another is unclear")
+    return formula.sizes.mul(factors)
+
+
+def _variables(formula: Formula, operator: Operator, function: Function | None) -> list[sp.Basic]:
+    order = spell(operator.sups[0]) if operator.sups else "1"
+    if len(order) != 1 or not "1" <= order <= str(MAX_ORDER):
+        raise UnsupportedError(f"a derivative of order {order} is not supported")
+    if operator.arguments:
+        variables = [formula.read(atoms) for atoms in operator.arguments]
+        last = operator.arguments[-1]
+        if len(variables) < int(order) and last[-1].text == "^":  # d^2/dx^2
+            repeats = int(order) - len(variables) + 1
+            if spell(last[-1].args[0]) == str(repeats):
+                variables[-1:] = [formula.read(last[:-1])] * repeats
+    elif operator.sub:
+        variables = [formula.read(operator.sub)] * int(order)
+    elif function and len(function.parameters) == 1 and operator.name == "nabla":
+        variables = [function.parameters[0]] * int(order)
+    else:
+        raise UnsupportedError(f"\\{operator.name} does not say with respect to what")
+    if len(variables) != int(order):
+        raise UnsupportedError("the order of a derivative does not match its variables")
+    if len(variables) == 2 and isinstance(variables[0], sp.Transpose):
+        variables.reverse()
+    return variables
+
+
+def _derivative(
+    formula: Formula, value: sp.Basic, variable: sp.Basic, first_order: bool
+) -> sp.Basic:
+    value = formula.settled(build.as_scalar(value) if is_scalar(value) else value)
+    if isinstance(variable, sp.Transpose):
+        result = _derivative(formula, value, variable.arg, first_order=False)
+        return result if shape_of(value) else build.transpose(result)
+    if isinstance(variable, sp.Pow) and variable.exp == 2 and variable.base.is_positive:
+        by_root = _derivative(formula, value, variable.base, first_order)
+        return build.mul(build.inv(2 * variable.base), by_root)
+    if not isinstance(variable, sp.Symbol | sp.MatrixSymbol):
+        raise UnsupportedError(f"a derivative by {describe(variable)} is not supported")
+    formula.scope.check_varies(formula.scope.reach(value), {variable})
+    is_gradient = isinstance(formula.scope.definitions.get(value, value), sp.Derivative)
+    if first_order and shape_of(value) and shape_of(variable) and not is_gradient:
+        formula.doubts.append("a Jacobian is laid out in two ways; write the variable as x^T")
+    if variable not in formula.scope.reach(value):
+        formula.doubts.append(f"{describe(value)} does not depend on {variable} as declared")
+    result = sp.Derivative(value, variable, evaluate=False)
+    shape_of(result)
+    return result
+
+
+def limit(formula: Formula, label: Atoms, value: sp.Basic) -> sp.Basic:
+    r"""The limit of `value` that a label such as `k \to \infty` describes."""
+    parts = split(label, "\\to", "\\downarrow", "\\uparrow", "\\searrow", "\\nearrow")
+    if len(parts) != 2 or not parts[1]:
+        raise UnsupportedError("a limit needs a variable, an arrow and a point")
+    variable, point, arrow = formula.read(parts[0]), parts[1], label[len(parts[0])].text
+    side = {"\\to": "+-", "\\downarrow": "+", "\\searrow": "+"}.get(arrow, "-")
+    if point[-1].text == "^" and texts_of(point[-1].args[0]) in (["+"], ["-"]):
+        side, point = point[-1].args[0][0].text, point[:-1]
+    elif point[1:] and point[-1].text in ("+", "-"):
+        side, point = point[-1].text, point[:-1]
+    to = formula.scalar(point)
+    if isinstance(variable, sp.Pow) and variable.exp == 2 and to in (0, sp.oo):
+        variable = variable.base if variable.base.is_positive else variable
+    if not isinstance(variable, sp.Symbol):
+        raise UnsupportedError(f"a limit in {describe(variable)} is not supported")
+    formula.scope.check_varies(formula.scope.reach(value), {variable})
+    if side == "+-" and not to.is_infinite:
+        side = _side_within_range(formula, variable, to)
+    value = formula.settled(build.as_scalar(value) if is_scalar(value) else value)
+    return sp.Limit(value, variable, to, side)
+
+
+def _side_within_range(formula: Formula, variable: sp.Symbol, to: sp.Basic) -> str:
+    """A variable can reach the end of its declared range from one side only."""
+    if to == 0 and variable.is_nonnegative:
+        return "+"
+    for given in formula.scope.givens_for(variable):
+        ends = (getattr(given, "lts", None), getattr(given, "gts", None))
+        if ends in ((variable, to), (to, variable)):
+            return "-" if ends[0] == variable else "+"
+    return "+-"
+
+
+def check_reach(formula: Formula, terms: Sequence[sp.Basic]) -> None:
+    """Doubt a limit that ends at a plus sign, if its variable goes on after it."""
+    for index, term in enumerate(terms[:-1]):
+        for factor in sp.Mul.make_args(term):
+            if isinstance(factor, sp.Limit):
+                later = [other for other in terms[index + 1 :] if not other.has(sp.Limit)]
+                if factor.args[1] in formula.scope.reach(*later):
+                    formula.doubts.append("the limit may be of one term or of the whole sum")
+
+
+def evaluated_at(formula: Formula, value: sp.Basic, label: Atoms) -> sp.Basic:
+    point = {}
+    for equation in split(label, ","):
+        sides = [formula.read(side) for side in split(equation, "=")]
+        if len(sides) != 2 or not isinstance(sides[0], sp.Symbol | sp.MatrixSymbol):
+            raise UnsupportedError(f"cannot evaluate at {spell(equation)}")
+        point[sides[0]] = sides[1]
+    return substitute(formula, value, point)
+
+
+def substitute(formula: Formula, expr: sp.Basic, point: Mapping[sp.Basic, sp.Basic]) -> sp.Basic:
+    """Give symbols other values, inside definitions too, and after taking derivatives."""
+    values = {s: _fitted(formula, s, value) for s, value in point.items() if value != s}
+    if not values:
+        return expr
+    formula.is_at_solution |= any(
+        value in formula.scope.definitions or not isinstance(value, sp.Symbol | sp.MatrixSymbol)
+        for value in values.values()
+    )
+    expr = formula.scope.expand(formula.settled(expr), values)
+    while derivatives := [n for n in subexpressions(expr) if isinstance(n, sp.Derivative)]:
+        node = derivatives[-1]
+        result = node.expr
+        for variable, count in node.variable_count:
+            for _ in range(count):
+                result = differentiate(formula.scope.expand(result, [variable]), variable)
+        expr = build.substitute(expr, {node: result})
+    bound = {node.args[1] for node in subexpressions(expr) if isinstance(node, sp.Limit)}
+    if bound & set(formula.scope.reach(*values, *values.values())):
+        raise UnsupportedError("cannot put a value into the variable of a limit")
+    return build.substitute(expr, values)
+
+
+def _fitted(formula: Formula, symbol: sp.Basic, value: sp.Basic) -> sp.Basic:
+    shape = shape_of(symbol)
+    if shape is None:
+        return formula.settled(build.as_scalar(value))
+    value = sp.ZeroMatrix(*shape) if value == 0 else formula.sizes.align([symbol, value])[1]
+    if not same_shape(shape, shape_of(value)):
+        raise ShapeError(f"cannot put {describe(value)} in place of {describe(symbol)}")
+    return formula.settled(value)

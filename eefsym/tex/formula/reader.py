@@ -1,0 +1,249 @@
+"""The meaning of one formula: its syntax tree as SymPy, kept as written."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import sympy as sp
+from lark import Token, Tree
+from lark.visitors import Interpreter
+
+from eefsym.algebra import build
+from eefsym.algebra.shapes import describe, same_size, shape_of
+from eefsym.errors import LimitError, UnsupportedError
+from eefsym.tex.formula import functions, gaussians, lookup, operators, relations, sums
+from eefsym.tex.formula.grammar import parse, payload
+from eefsym.tex.formula.scope import Scope
+from eefsym.tex.formula.sizes import Sizes, is_scalar
+from eefsym.tex.formula.terminals import Terminals
+from eefsym.tex.layout.atoms import Atom, Atoms, spell, texts_of
+
+MAX_TERMINALS = 20_000
+
+_TRANSPOSE = re.compile(r"(- |- 1 |\* )?([TtH]|\\top|\\prime)")
+
+
+@dataclass
+class Formula(Interpreter[Token, Any]):
+    """Reads sides that stand together, and so share the sizes of their identities.
+
+    Where a reading is only the likeliest one, `doubts` says so: such a step may be proved, but
+    is never refuted. `using` gathers the theorems by which a side was computed.
+    """
+
+    scope: Scope
+    is_complex: bool = False
+    sizes: Sizes = field(default_factory=Sizes)
+    doubts: list[str] = field(default_factory=list)
+    using: list[str] = field(default_factory=list)
+    indices: dict[str, sums.Index] = field(default_factory=dict)
+    numbered: dict[str, int] = field(default_factory=dict)  # the indices of written-out sums
+    sums_are_typical: bool = False  # whether to read every sum by its typical term
+    is_at_solution: bool = False  # whether a computed point was put in place of a variable
+
+    def read(self, atoms: Sequence[Atom]) -> sp.Basic:
+        terminals = Terminals(self.scope, set(self.indices), self.doubts).read(atoms)
+        if len(terminals) > MAX_TERMINALS:
+            raise LimitError(f"a formula has more than {MAX_TERMINALS:,} symbols")
+        try:
+            return self.visit(parse(terminals))
+        except RecursionError:
+            raise LimitError("a formula is nested too deeply; name its parts") from None
+
+    def scalar(self, atoms: Sequence[Atom]) -> sp.Basic:
+        return build.as_scalar(self.read(atoms))
+
+    def settled(self, expr: sp.Basic) -> sp.Basic:
+        return self.sizes.resolve(expr)
+
+    def dual(self, expr: sp.Basic) -> sp.Basic:
+        """The transpose, or the adjoint if the entries may be complex."""
+        is_complex = self.is_complex or self.scope.complex & set(self.scope.reach(expr))
+        return build.adjoint(expr) if is_complex else build.transpose(expr)
+
+    # One method for each rule of the grammar.
+
+    def sum(self, tree: Tree) -> sp.Basic:
+        terms = self.visit_children(tree)
+        operators.check_reach(self, terms)
+        return self.sizes.add(terms)
+
+    def signed(self, tree: Tree) -> sp.Basic:
+        sign, term = self.visit_children(tree)
+        return build.neg(term) if sign == "-" else term
+
+    def product(self, tree: Tree) -> sp.Basic:
+        functions.check_reach(self, tree.children)
+        return self.sizes.mul(self.visit_children(tree))
+
+    times = product
+
+    def kronecker(self, tree: Tree) -> sp.Basic:
+        left, sign, right = self.visit_children(tree)
+        if sign == "\\otimes":
+            return build.kron(left, right)
+        product = sp.Basic.__new__(sp.HadamardProduct, *self.sizes.align([left, right]))
+        return product if shape_of(product) else build.mul(left, right)
+
+    def divide(self, tree: Tree) -> sp.Basic:
+        above, below = tree.children
+        factors = self.visit_children(below)
+        count = 1
+        while count < len(factors) and not is_scalar(self.sizes.mul(factors[:count])):
+            count += 1
+        rest = factors[count:]
+        could_divide = rest and (is_scalar(rest[0]) or is_scalar(self.sizes.mul(rest)))
+        if could_divide and not (factors[0].is_Number and below.children[count].data == "function"):
+            self.doubts.append("the factors after a slash may or may not be in the denominator")
+            count, rest = (len(factors), []) if all(map(is_scalar, rest)) else (count, rest)
+        divisor = build.as_scalar(self.sizes.mul(factors[:count]))
+        return self.sizes.mul([self.visit(above), build.inv(divisor), *rest])
+
+    def fraction(self, tree: Tree) -> sp.Basic:
+        above, below = self.visit_children(tree)
+        if not is_scalar(below):
+            raise UnsupportedError(f"cannot divide by {describe(below)}; write its inverse")
+        return self.sizes.mul([above, build.inv(build.as_scalar(below))])
+
+    def number(self, tree: Tree) -> sp.Basic:
+        digits = payload(tree)
+        return sp.oo if digits == "\\infty" else sp.Rational(digits)
+
+    def name(self, tree: Tree) -> sp.Basic:
+        return lookup.value_of(self, payload(tree))
+
+    def group(self, tree: Tree) -> sp.Basic:
+        if len(tree.children) > 1:
+            raise UnsupportedError("a list in brackets is not supported")
+        return self.visit(tree.children[0])
+
+    def root(self, tree: Tree) -> sp.Basic:
+        degree, base = self.visit_children(tree)
+        exponent = build.inv(self.scalar(degree.value[0])) if degree.value else sp.S.Half
+        return build.power(self.sizes.square(base), exponent)
+
+    def conjugate(self, tree: Tree) -> sp.Basic:
+        [operand] = self.visit_children(tree)
+        scope = self.scope
+        if scope.complex and not scope.complex & set(scope.reach(operand)):
+            self.doubts.append(f"a bar over {describe(operand)}, which is real, is not declared")
+        if not scope.complex:
+            self.doubts.append("a bar was taken for a conjugate; declare its symbol complex")
+        return _conjugate(operand)
+
+    def bars(self, tree: Tree) -> sp.Basic:
+        [operand] = self.visit_children(tree)
+        if is_scalar(operand):
+            return sp.Abs(build.as_scalar(operand), evaluate=False)
+        if 1 in (shape_of(operand) or ()):
+            self.doubts.append(f"single bars round {describe(operand)} were taken for a norm")
+            return build.power(functions.squared_norm(self, operand, ()), sp.S.Half)
+        return build.det(self.sizes.square(operand))
+
+    def norm(self, tree: Tree) -> sp.Basic:
+        operand, closer = self.visit_children(tree)
+        return build.power(functions.squared_norm(self, operand, closer.value), sp.S.Half)
+
+    def inner_product(self, tree: Tree) -> sp.Basic:
+        left, right = self.sizes.align(self.visit_children(tree))
+        if (dual := self.dual(left)) != build.transpose(left):
+            self.doubts.append("either side of a complex inner product may be the conjugated one")
+        return build.trace(self.sizes.mul([dual, right]))
+
+    def matrix(self, tree: Tree) -> sp.Basic:
+        return self.sizes.block([self.visit_children(row) for row in tree.children])
+
+    def cases(self, tree: Tree) -> sp.Basic:
+        return relations.piecewise(self, payload(tree))
+
+    def function(self, tree: Tree) -> sp.Basic:
+        return functions.apply(self, payload(tree), tree.children[1])
+
+    def law(self, tree: Tree) -> sp.Basic:
+        return gaussians.value_of(self, payload(tree))
+
+    def operator(self, tree: Tree) -> sp.Basic:
+        operator, operand = payload(tree), tree.children[1]
+        if operator.name == "sum":
+            return sums.summation(self, operator, operand)
+        if operator.name == "lim":
+            return operators.limit(self, operator.sub, self.visit(operand))
+        return operators.derivative(self, operator, operand)
+
+    def subscript(self, tree: Tree) -> sp.Basic:
+        operand, sub = self.visit_children(tree)
+        if "=" in texts_of(sub.value):
+            return operators.evaluated_at(self, operand, sub.value)
+        return sums.entry(self, operand, sub.value)
+
+    def superscript(self, tree: Tree) -> sp.Basic:
+        base, sup = tree.children[0], payload(tree, 1)
+        if texts_of(sup)[0] == "\\prime" and (primed := operators.primed(self, tree)) is not None:
+            return primed
+        if base.data == "norm" and spell(sup) in ("2", "4"):
+            operand, closer = self.visit_children(base)
+            square = functions.squared_norm(self, operand, closer.value)
+            return square if spell(sup) == "2" else build.power(square, 2)
+        return self.raised(self.visit(base), sup)
+
+    def raised(self, base: sp.Basic, sup: Atoms) -> sp.Basic:
+        """`base` under a superscript: a transpose, an adjoint, a conjugate or a power."""
+        texts = texts_of(sup)
+        if texts == ["*"]:
+            return self._starred(base)
+        if _TRANSPOSE.fullmatch(" ".join(texts)) and self._transposes(base, sup[-1]):
+            if texts[0] == "*":
+                base = _conjugate(base)
+            elif texts[0] == "-":
+                base = build.inv(self.sizes.square(base))
+            return build.adjoint(base) if texts[-1] == "H" else build.transpose(base)
+        if len(sup) == 1 and not (sup[0].is_name or texts[0].isdigit() or sup[0].args):
+            raise UnsupportedError(f"the superscript {spell(sup)} on {describe(base)} is not read")
+        exponent = self.scalar(sup)
+        if base is sp.E:
+            return sp.exp(exponent, evaluate=False)
+        if isinstance(base, sp.Pow) and base.exp == sp.S.Half and base.base.is_positive:
+            return build.power(base.base, exponent / 2)
+        if isinstance(base, sp.Abs) and exponent == 2:
+            return self._squared_modulus(base.args[0])
+        if is_scalar(base):
+            base = build.as_scalar(base)
+        return build.power(self.sizes.square(base), exponent)
+
+    def _squared_modulus(self, operand: sp.Basic) -> sp.Basic:
+        is_complex = self.dual(operand) != operand or operand.has(sp.Adjoint, sp.conjugate, sp.I)
+        if is_complex or not all(s.is_Matrix or s.is_real for s in operand.free_symbols):
+            return build.mul(operand, build.adjoint(operand))
+        return build.power(operand, 2)
+
+    def _starred(self, base: sp.Basic) -> sp.Basic:
+        scope = self.scope
+        if not (scope.has_adjoints or scope.complex & set(scope.reach(base))):
+            raise UnsupportedError(f"the star on {describe(base)} is not declared or defined")
+        if not is_scalar(base) and not scope.has_adjoints:
+            self.doubts.append("a star on a matrix may be its adjoint or its conjugate")
+            return build.adjoint(base)
+        return _conjugate(build.as_scalar(base) if is_scalar(base) else base)
+
+    def _transposes(self, base: sp.Basic, mark: Atom) -> bool:
+        """Whether a mark is a transpose, or a power whose exponent happens to be named T."""
+        shape = shape_of(base)
+        if mark.text == "\\prime" and not shape and not base.has(sp.MatrixSymbol):
+            raise UnsupportedError(f"the prime on {describe(base)} is not declared or defined")
+        exponent = self.scope.expr(spell([mark])) if not mark.font else None
+        if mark.text in self.indices or mark.text in self.numbered:
+            return False
+        if exponent is None or shape_of(exponent):
+            return bool(shape) or mark.text != "t"
+        if shape and (not same_size(*shape) or is_scalar(base)):
+            return True
+        if shape and mark.text != "t":
+            if not self.scope.plain_t_transposes:
+                self.doubts.append(f"{mark.text} is declared, so ^{mark.text} may be a power")
+            return True
+        return False
+
+
+def _conjugate(expr: sp.Basic) -> sp.Basic:
+    return build.transpose(build.adjoint(expr))

@@ -1,0 +1,206 @@
+"""What the names of a document mean at one point in it, and what is assumed there."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+import sympy as sp
+
+from eefsym.algebra import build
+from eefsym.algebra.claim import subexpressions
+from eefsym.errors import InputError, UnsupportedError
+from eefsym.probability import Gaussian
+from eefsym.tex.layout.atoms import Atoms
+
+if TYPE_CHECKING:
+    from eefsym.tex.formula.names import Name
+
+
+@dataclass(frozen=True)
+class Value:
+    """A symbol, or an expression that is written out wherever its name is used.
+
+    A definition keeps its `source`, to be read again under a sum over its subscript. That is all
+    it has if each use settles its size, as with `C = \\sigma^2 I`.
+    """
+
+    expr: sp.Basic | None
+    source: Atoms = ()
+
+
+@dataclass(frozen=True)
+class Function:
+    """A name defined with arguments. `symbol` is its value at the parameters themselves."""
+
+    symbol: sp.Basic
+    parameters: tuple[sp.Basic, ...]
+
+
+@dataclass(frozen=True)
+class Constant:
+    """The identity, ones or zero, whose size a subscript or each use may set."""
+
+    kind: Literal["identity", "ones", "zero"]
+    shape: tuple[sp.Expr, sp.Expr] | None = None
+
+
+@dataclass(frozen=True)
+class Slice:
+    """A row or column of `matrix`, as a column vector. `axis` 0 runs over the rows."""
+
+    matrix: sp.Basic
+    axis: int
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """A name whose definition could not be read."""
+
+    reason: str
+
+
+Meaning = Value | Function | Constant | Slice | Unknown | Gaussian
+
+
+class UndeclaredError(InputError):
+    """A name that is neither declared nor defined."""
+
+    name: "Name | None" = None
+
+
+def undeclared(name: "Name") -> UndeclaredError:
+    error = UndeclaredError(f"{name.key} is not declared")
+    error.name = name
+    return error
+
+
+def symbols_in(*exprs: sp.Basic) -> list[sp.Basic]:
+    """The symbols of the expressions, bound ones and those in shapes included."""
+    return [n for n in subexpressions(*exprs) if isinstance(n, sp.Symbol | sp.MatrixSymbol)]
+
+
+class Scope:
+    """Names are keyed by their spelling. `later` declares a name that is used too early."""
+
+    def __init__(self) -> None:
+        self.meanings: dict[str, Meaning] = {}
+        self.later: dict[str, Callable[[], None]] = {}
+        self.longest_stem = 1
+        self.sizes: list[sp.Symbol] = []
+        self.definitions: dict[sp.Basic, sp.Basic] = {}
+        self.laws: dict[sp.Basic, Gaussian] = {}
+        self.complex: set[sp.Basic] = set()
+        self.doubts: dict[sp.Basic, str] = {}
+        self.families: dict[sp.Basic, sp.Basic] = {}
+        self.typical: dict[tuple[sp.Basic, object], sp.Basic] = {}
+        self.counts: dict[sp.Basic, tuple[sp.Expr, sp.Expr | None]] = {}
+        self.stand_ins: set[sp.Basic] = set()
+        self.has_adjoints = False
+        self.plain_t_transposes = False
+        self._uses: dict[sp.Basic, list[sp.Basic]] = {}
+        self._givens: dict[sp.Basic, list[sp.Basic]] = defaultdict(list)
+        self._diagonals: dict[sp.Basic, sp.Basic] = {}
+        self._names: set[str] = set()
+
+    def get(self, key: str) -> Meaning | None:
+        if key not in self.meanings and key in self.later:
+            self.later.pop(key)()
+        return self.meanings.get(key)
+
+    def expr(self, key: str) -> sp.Basic | None:
+        meaning = self.get(key)
+        return meaning.expr if isinstance(meaning, Value) else None
+
+    def unique_name(self, *choices: str) -> str:
+        """A name for a new symbol that no other symbol has."""
+        name = next((choice for choice in choices if choice not in self._names), None)
+        count = 1
+        while name is None or name in self._names:
+            name = f"{choices[0]}^{{({(count := count + 1)})}}"
+        self._names.add(name)
+        return name
+
+    def define(self, symbol: sp.Basic, body: sp.Basic) -> None:
+        self.definitions[symbol] = body
+        self._uses[symbol] = symbols_in(body)
+
+    def assume(self, given: sp.Basic) -> None:
+        """File a given under the symbols it constrains. Sizes count only if it has no other."""
+        symbols = self.reach(given)
+        self._uses[given] = symbols_in(given)
+        for symbol in [s for s in symbols if s not in self.sizes] or symbols:
+            self._givens[symbol].append(given)
+
+    def diagonal(self, vector: sp.Basic) -> sp.Basic:
+        """diag(v): a diagonal matrix D with D 1 = v. Only steps that use D are given that."""
+        if vector not in self._diagonals:
+            size = vector.rows
+            matrix = self._diagonals[vector] = sp.MatrixSymbol(self.unique_name("D"), size, size)
+            sides = vector, build.mul(matrix, sp.OneMatrix(size, 1))
+            if isinstance(vector, sp.Transpose):
+                sides = vector.arg, build.transpose(sides[1])
+            self._givens[matrix] = [sp.Q.diagonal(matrix), sp.Eq(*sides, evaluate=False)]
+            self._uses[matrix] = symbols_in(vector)
+            self.stand_ins.add(matrix)
+            if self.complex & set(self.reach(vector)):
+                self.complex.add(matrix)
+        return self._diagonals[vector]
+
+    def retract(self, symbol: sp.Basic) -> None:
+        """Drop all that is assumed of a symbol."""
+        self.laws.pop(symbol, None)
+        self.doubts.pop(symbol, None)
+        self.complex.discard(symbol)
+        for given in self._givens.pop(symbol, []):
+            for other in self.reach(given):
+                self._givens[other] = [g for g in self._givens[other] if g != given]
+
+    def forget_uses(self, symbol: sp.Basic) -> None:
+        """Free the names that were defined from a symbol whose own name now means another."""
+        for key, meaning in list(self.meanings.items()):
+            own = getattr(meaning, "symbol", getattr(meaning, "expr", None))
+            if own in self.definitions and symbol in self.reach(own):
+                del self.meanings[key]
+
+    def reach(self, *exprs: sp.Basic) -> list[sp.Basic]:
+        """The symbols of the expressions and of the definitions that they rest on."""
+        found = dict.fromkeys(symbols_in(*exprs))
+        queue = list(found)
+        for symbol in queue:
+            for used in self._uses.get(symbol, ()):
+                if used not in found:
+                    found[used] = None
+                    queue.append(used)
+        return queue
+
+    def givens_for(self, *exprs: sp.Basic) -> list[sp.Basic]:
+        """Only the definitions and givens that can bear on the expressions."""
+        queue = symbols_in(*exprs)
+        seen = set(queue)
+        givens: dict[sp.Basic, None] = {}
+        for symbol in queue:
+            for source in (symbol, *self._givens.get(symbol, ())):
+                if source is not symbol:
+                    givens[source] = None
+                fresh = [used for used in self._uses.get(source, ()) if used not in seen]
+                seen.update(fresh)
+                queue.extend(fresh)
+        defined = [s for s in reversed(queue) if s in self.definitions]
+        return [*(sp.Eq(s, self.definitions[s], evaluate=False) for s in defined), *givens]
+
+    def check_varies(self, used: Iterable[sp.Basic], varying: set[sp.Basic]) -> None:
+        """The D of diag(v) does not follow v when v is varied or replaced."""
+        if any(varying.intersection(self.reach(s)) for s in self.stand_ins.intersection(used)):
+            raise UnsupportedError("a derivative or a substitution through diag is not supported")
+
+    def expand(self, expr: sp.Basic, through: Iterable[sp.Basic]) -> sp.Basic:
+        """Write out the definitions that depend on any of these symbols."""
+        targets = set(through)
+        needed = set(self.reach(expr)) - targets
+        self.check_varies(needed, targets)
+        written: dict[sp.Basic, sp.Basic] = {}
+        for symbol, body in self.definitions.items():
+            if symbol in needed and any(u in targets or u in written for u in self._uses[symbol]):
+                written[symbol] = build.substitute(body, written)
+        return build.substitute(expr, written)

@@ -1,0 +1,356 @@
+"""Tokens as atoms: fonts, accents, scripts and environments are read, and layout is dropped."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from pylatexenc.latexencode import unicode_to_latex
+
+from eefsym.errors import LimitError
+from eefsym.tex.layout import vocabulary as words
+from eefsym.tex.layout.atoms import (
+    CASES,
+    MATRIX,
+    MAX_NESTING,
+    PROSE,
+    ROW,
+    UNREADABLE,
+    Atom,
+    Atoms,
+    spell,
+    split,
+    with_depth,
+)
+from eefsym.tex.source.tokens import Cursor, Place, Token, tokenize, untokenize
+
+_MATRIX = re.compile(r"([pbBvV]?)(small)?matrix\*?|array|IEEEeqnarraybox")
+_FENCES = {"v": ("\\lvert", "\\rvert"), "V": ("\\lVert", "\\rVert")}
+_SIDED = {
+    "l": {"|": "\\lvert", "\\|": "\\lVert", "<": "\\langle", ".": "\\left."},
+    "r": {"|": "\\rvert", "\\|": "\\rVert", ">": "\\rangle", ".": "\\right."},
+}
+_LABELLED = {"!": "!=", "set": "!="} | dict.fromkeys(
+    ("def", "Delta", "triangle", "vartriangle", "bigtriangleup"), ":="
+)
+_LENGTH = re.compile(r"[-+\d.,\s]*(pt|em|ex|mm|cm|in|mu|\\[a-z]*(skip|jot|amount))")
+
+
+def atomize(tokens: Iterable[Token], font: str = "", depth: int = 0) -> Atoms:
+    r"""The atoms that expanded tokens typeset.
+
+    >>> spell(atomize(tokenize(r"\widehat{\bm x_k}^{\rm ML}", "paper.tex")))
+    '\\hat{\\mathbf{x}}_{k}^{ML}'
+    """
+    return _Atomizer(tokens, font, depth).run()
+
+
+class _Atomizer:
+    def __init__(self, tokens: Iterable[Token], font: str, depth: int) -> None:
+        self._cursor = Cursor(tokens)
+        self._font = font
+        self._depth = depth
+        self._atoms: list[Atom] = []
+
+    def run(self) -> Atoms:
+        while token := self._cursor.next():
+            if self._depth > MAX_NESTING:
+                raise LimitError(
+                    f"groups are nested more than {MAX_NESTING} deep", str(token.place)
+                )
+            if token.text in words.WIDE_SPACES and self._in_square_brackets():
+                self._atoms.append(Atom("\\;", token.place))
+            elif token.text not in words.IGNORED:
+                self._read(words.SYNONYMS.get(token.text, token.text), token.place)
+        texts = [atom.text for atom in self._atoms]
+        if "\\over" in texts:
+            at = texts.index("\\over")
+            parts = (tuple(self._atoms[:at]), tuple(self._atoms[at + 1 :]))
+            return (Atom("\\frac", self._atoms[at].place, args=parts),)
+        return tuple(self._atoms)
+
+    def _in_square_brackets(self) -> bool:
+        """There a wide space may part the entries of a row."""
+        depth = 0
+        for atom in reversed(self._atoms[-100:]):
+            depth += (atom.text in words.CLOSERS) - (atom.text in words.OPENERS)
+            if depth < 0:
+                return atom.text == "["
+        return False
+
+    def _read(self, text: str, place: Place) -> None:
+        cursor, atoms = self._cursor, self._atoms
+        if text.isascii() and text.isalnum():
+            self._letters(text, place)
+        elif text == "{":
+            self._group(cursor.until("}"), place)
+        elif text in ("^", "_"):
+            atoms.append(Atom(text, place, args=(self._argument(""),)))
+        elif text == "'":
+            atoms.append(Atom("^", place, args=((Atom("\\prime", place),),)))
+        elif text in words.SIZES:
+            fence = untokenize(cursor.argument()) or "."
+            fence = words.SYNONYMS.get(fence, fence)
+            fence = _SIDED.get(words.SIZES[text], {".": "\\left."}).get(fence, fence)
+            atoms.append(Atom(fence, place))
+        elif text in words.FONTS:
+            cursor.take("*")
+            atoms.extend(self._argument(_combine(self._font, words.FONTS[text])))
+        elif text in words.FONT_SWITCHES:
+            self._font = _combine(self._font, words.FONT_SWITCHES[text])
+        elif text in words.ACCENTS:
+            self._accent(text, place)
+        elif text in words.OPERATOR_NAMES:
+            atoms.append(Atom(text[1:], place, "roman"))
+        elif text in words.GREEK:
+            atoms.append(Atom(text, place, "bold" if self._font == "bold" else ""))
+        elif text in words.TEXT:
+            self._text(cursor.argument(), words.TEXT[text], place)
+        elif text.startswith("\\begin{"):
+            self._environment(text[7:-1], place)
+        elif not (self._structure(text, place) or self._layout(text, place)):
+            self._symbol(text, place)
+
+    def _inner(self, tokens: Iterable[Token], font: str) -> Atoms:
+        return atomize(tokens, font, self._depth + 1)
+
+    def _argument(self, font: str) -> Atoms:
+        tokens = self._cursor.argument()
+        head = words.SYNONYMS.get(tokens[0].text, tokens[0].text) if len(tokens) == 1 else ""
+        takes_more = head in words.FONTS or head in words.TEXT or head in words.ACCENTS
+        if takes_more or head == "\\frac":  # as in x^\mathrm{T} and x^\frac12
+            for _ in range(1 if takes_more else 2):
+                tokens += _braced(self._cursor.argument(), tokens[0].place)
+        return self._inner(tokens, font)
+
+    def _letters(self, text: str, place: Place) -> None:
+        font = self._font
+        if text.isdigit():
+            font = font if text in "01" and font in ("bold", "double") else ""
+        elif font in ("roman", "sans", "italic"):
+            while re.fullmatch(r"[a-zA-Z]|\\,", following := self._cursor.peek()):
+                self._cursor.next()
+                text += following.strip("\\,")
+            font = "roman" if text[1:] else "" if font == "italic" else font
+        self._atoms.append(Atom(text, place, font))
+
+    def _symbol(self, text: str, place: Place) -> None:
+        previous = self._atoms[-1].text if self._atoms else ""
+        if not text.isascii() and (macro := _as_macro(text)):
+            self._cursor.push(list(tokenize(macro, *place)))
+        elif (previous, text) in ((":", "="), ("=", ":")):
+            self._atoms[-1] = Atom(":=", place)
+        elif previous == "\\not" and text in words.RELATIONS:
+            self._atoms[-1] = Atom("\\neq" if text in words.EQUALS else "\\notin", place)
+        elif previous in ("<", ">") and text == "=":
+            self._atoms[-1] = Atom("\\leq" if previous == "<" else "\\geq", place)
+        elif text == "}":
+            self._atoms.append(Atom(UNREADABLE, place, note="a } closes no group"))
+        else:
+            self._atoms.append(Atom(text, place))
+
+    def _group(self, tokens: list[Token], place: Place) -> None:
+        inner = self._inner(tokens, self._font)
+        sets_font = any(token.text in words.FONT_SWITCHES for token in tokens[:3])
+        if self._cursor.peek() in ("^", "'") and not sets_font and _operands(inner) > 1:
+            why = f"the exponent after {{{spell(inner)}}} is typeset on its last symbol alone"
+            inner = (*inner, Atom(UNREADABLE, place, note=why + "; add brackets"))
+        self._atoms.extend(inner)
+
+    def _accent(self, accent: str, place: Place) -> None:
+        inner = self._argument(self._font)
+        if len(inner) == 2 and inner[1].text == "_":
+            self._atoms += [Atom(accent, place, args=(inner[:1],)), inner[1]]
+        else:
+            self._atoms.append(Atom(accent, place, args=(inner,)))
+
+    def _text(self, tokens: list[Token], font: str, place: Place) -> None:
+        texts = [token.text for token in tokens]
+        if "\\boldmath" in texts:
+            self._atoms += self._inner([t for t in tokens if t.text != "\\boldmath"], "bold")
+            return
+        styles = {"{", "}", "\\tiny", "\\scriptsize", "\\normalfont", "\\upshape"}
+        kept = [t for t in tokens if t.text not in styles and t.text not in words.FONT_SWITCHES]
+        text = re.sub(r"\\[ ,;]|\\q?quad|~", " ", untokenize(kept)).strip()
+        is_name = text.isascii() and text.isalnum() and text.lower() not in words.CONNECTIVES
+        if is_name and (font != "bold" or len(text) == 1):
+            self._atoms += self._inner(kept, "bold" if "\\bf" in texts else font)
+        elif text in (".", ",", ";"):
+            self._atoms.append(Atom(text, place))
+        elif text:
+            self._atoms.append(Atom(PROSE, place, note=text))
+
+    def _structure(self, text: str, place: Place) -> bool:
+        """Read a macro whose arguments are mathematics."""
+        if text == "\\frac":
+            self._atoms.append(Atom(text, place, args=(self._argument(""), self._argument(""))))
+        elif text == "\\sqrt":
+            degree = self._inner(self._cursor.option() or [], "")
+            root = self._argument("")
+            self._atoms.append(Atom(text, place, args=(root, degree) if degree else (root,)))
+        elif text in ("\\stackrel", "\\overset", "\\underset"):
+            self._stacked("_" if text == "\\underset" else "^", place)
+        elif text in ("\\xrightarrow", "\\xlongequal"):
+            label = self._inner(self._cursor.option() or [], "")
+            label = self._argument("") or label
+            self._atoms.append(Atom("=" if "equal" in text else "\\to", place, args=(label,)))
+        elif text in words.BRACES:
+            self._braced_part(place)
+        else:
+            return False
+        return True
+
+    def _stacked(self, script: str, place: Place) -> None:
+        label, base = self._argument(""), self._argument(self._font)
+        if len(base) == 1 and base[0].text == "=":
+            said = re.sub(r"\\text|[^\w!]", "", spell(label, fonts=False))
+            self._atoms.append(Atom(_LABELLED.get(said, "="), base[0].place, args=(label,)))
+        elif len(base) == 1 and base[0].text in words.RELATIONS | words.IMPLICATIONS:
+            self._atoms.append(base[0]._replace(args=(label,) if base[0].text == "\\to" else ()))
+        else:
+            self._atoms += [*base, Atom(script, place, args=(label,))]
+
+    def _braced_part(self, place: Place) -> None:
+        self._cursor.option()
+        inner = self._argument(self._font)
+        if self._cursor.take("_") or self._cursor.take("^"):
+            self._argument("")
+        before = next((a.text for a in self._atoms[::-1] if a.text not in ("&", "\\quad")), "+")
+        after = words.SYNONYMS.get(following := self._cursor.peek(), following)
+        bounds = {"", "+", ",", ".", "&", "\\\\", "\\quad", *words.RELATIONS}
+        stands_alone = (before in bounds or before in words.OPENERS) and (
+            after in bounds | words.CLOSERS | words.DROPPED
+            or after in ("-", "\\right", "\\nonumber", "\\notag")
+            or after in words.IGNORED
+            or words.SIZES.get(after) == "r"
+        )
+        if not stands_alone and any(split(inner, "+", "-")[1:]) and _operands(inner) > 2:
+            why = f"the brace over the sum {spell(inner)} may or may not stand for brackets"
+            inner = (*inner, Atom(UNREADABLE, place, note=why))
+        self._atoms += inner
+
+    def _layout(self, text: str, place: Place) -> bool:
+        cursor = self._cursor
+        if text == "\\\\":
+            cursor.take("*")
+            if cursor.peek() == "[" and (opener := cursor.next()):
+                option = cursor.until("]")
+                if not _LENGTH.fullmatch(untokenize(option)):
+                    cursor.push([opener, *option, Token("]", place)])
+            self._atoms.append(Atom(text, place))
+        elif text in ("\\intertext", "\\shortintertext"):
+            cursor.argument()
+            self._atoms.append(Atom("\\\\", place))
+        elif text in words.DROPPED:
+            cursor.take("*")
+            cursor.argument()
+            if text.endswith(("phantom", "hspace")):
+                self._atoms.append(Atom("\\indent", place))
+        elif text in words.REFERENCES:
+            cursor.option()
+            self._atoms.append(Atom(PROSE, place, note=f"({untokenize(cursor.argument())})"))
+        elif text in ("\\MoveEqLeft", "\\displaybreak"):
+            cursor.option()
+        elif text in ("\\textcolor", "\\mathcolor", "\\colorbox", "\\scalebox", "\\raisebox"):
+            cursor.option()
+            cursor.argument()
+        elif text in ("\\IEEEeqnarraymulticol", "\\multicolumn", "\\resizebox"):
+            cursor.argument()
+            cursor.argument()
+        elif text in ("\\eqno", "\\leqno"):
+            cursor.until("\\\\")
+        elif text in ("\\kern", "\\mkern", "\\hskip", "\\mskip"):
+            length = ""
+            while len(length) < 20 and not _LENGTH.fullmatch(length) and (token := cursor.next()):
+                length += token.text
+        elif text == "\\because":
+            self._atoms.append(Atom(PROSE, place, note="because"))
+        else:
+            return text in words.TRANSPARENT
+        return True
+
+    def _environment(self, name: str, place: Place) -> None:
+        body = Cursor(self._environment_body(name))
+        if name.startswith(("array", "aligned", "IEEE")) or name.endswith(("gathered", "matrix*")):
+            _alignment_option(body)
+        if name in ("array", "alignedat", "IEEEeqnarraybox"):
+            body.argument()
+        inner = self._inner(iter(body.next, None), self._font)
+        matrix = _MATRIX.fullmatch(name)
+        is_cases = ("cases" in name or matrix) and not _is_system(inner)
+        if is_cases and (not matrix or self._take_open_brace()):
+            self._atoms.append(Atom(CASES, place, args=(_rows(inner, place),)))
+        elif matrix and not any(atom.text in words.RELATIONS for atom in inner):
+            left, right = _FENCES.get(matrix[1], ("(", ")"))
+            grid = Atom(MATRIX, place, args=(_rows(inner, place),))
+            self._atoms += [Atom(left, place), grid, Atom(right, place)]
+        else:
+            self._atoms += inner
+
+    def _take_open_brace(self) -> bool:
+        r"""Whether an array stands between `\left\{` and `\right.`, as cases once were set."""
+        after_brace = [atom.text for atom in self._atoms[-1:]] == ["\\{"]
+        if not (
+            after_brace and self._cursor.peek() == "\\right" and (right := self._cursor.next())
+        ):
+            return False
+        if not self._cursor.take("."):
+            self._cursor.push([right])
+            return False
+        self._atoms.pop()
+        return True
+
+    def _environment_body(self, name: str) -> Iterator[Token]:
+        depth = 1
+        while token := self._cursor.next():
+            depth += (token.text == f"\\begin{{{name}}}") - (token.text == f"\\end{{{name}}}")
+            if depth == 0:
+                return
+            yield token
+
+
+def _alignment_option(body: Cursor) -> None:
+    if body.peek() == "[" and (opener := body.next()):
+        option = body.until("]")
+        if untokenize(option) not in tuple("tbclr"):
+            body.push([opener, *option, Token("]", opener.place)])
+
+
+def _is_system(cases: Atoms) -> bool:
+    """Whether the rows of `cases` are equations, and not values with their conditions."""
+    first, *cells = split(split(cases, "\\\\")[0], "&")
+    texts = [atom.text for atom in first if atom.text != "\\quad"]
+    before_words = texts[: texts.index(PROSE)] if PROSE in texts else texts
+    second = [atom.text for atom in cells[0][:1]] if cells else []
+    return bool(words.RELATIONS.intersection(before_words + second))
+
+
+def _rows(atoms: Atoms, place: Place) -> Atoms:
+    kept = [atom for atom in atoms if atom.text != "\\indent"]
+    rows = [tuple(row) for ends, row in groupby(kept, lambda a: a.text == "\\\\") if not ends]
+    return tuple(Atom(ROW, place, args=tuple(split(row, "&"))) for row in rows)
+
+
+def _operands(atoms: Atoms) -> int:
+    """How many things stand side by side, a bracket or a number counting as one."""
+    outer = [atom.text for atom, depth in with_depth(atoms) if depth == 0]
+    bars = [index for index, text in enumerate(outer) if text in ("|", "\\|")]
+    if bars:
+        outer = outer[: bars[0]] + outer[bars[-1] :]
+    counted = [text for text in outer if text not in ("^", "_") and text not in words.CLOSERS]
+    return 1 if "".join(counted).isdigit() else len(counted)
+
+
+def _combine(outer: str, inner: str) -> str:
+    return "bold" if outer == "bold" and inner in ("roman", "italic", "sans") else inner
+
+
+def _braced(tokens: list[Token], place: Place) -> list[Token]:
+    return [Token("{", place), *tokens, Token("}", place)]
+
+
+def _as_macro(character: str) -> str:
+    """The macro for a mathematical character typed directly, such as a Greek letter."""
+    encoded = unicode_to_latex(character, unknown_char_warning=False)
+    if found := re.fullmatch(r"\\ensuremath\{(.*)\}", encoded):
+        return found[1]
+    return {"\\texttimes": "\\times", "~": " "}.get(encoded.strip("{}"), "")

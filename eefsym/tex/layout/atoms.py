@@ -1,0 +1,107 @@
+r"""A formula as it is typeset: layout removed, and one spelling for each symbol.
+
+`{\bf H}`, `\mathbf{H}` and `\bm H` all become the atom H in the font "bold".
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from eefsym.tex.layout import vocabulary as words
+from eefsym.tex.source.tokens import Place
+
+MAX_NESTING = 50
+
+# Atoms that stand for no single macro. PROSE and UNREADABLE keep their words in `note`.
+PROSE, UNREADABLE, MATRIX, CASES, ROW = "\\text", "\\?", "\\matrix", "\\cases", "\\row"
+
+
+class Atom(NamedTuple):
+    text: str
+    place: Place
+    font: str = ""
+    args: tuple[tuple["Atom", ...], ...] = ()
+    note: str = ""
+
+    @property
+    def is_word(self) -> bool:
+        """Whether this is several letters set as one name, like tr or SNR."""
+        return len(self.text) > 1 and self.text[0].isalpha()
+
+    @property
+    def is_name(self) -> bool:
+        if self.text in ("0", "1"):
+            return self.font in ("bold", "double")
+        return self.text[0].isalpha() or self.text in words.GREEK or self.text in words.ACCENTS
+
+
+Atoms = tuple[Atom, ...]
+
+
+def spell(atoms: Iterable[Atom], fonts: bool = True) -> str:
+    """The atoms as LaTeX. Formulas that are typeset alike are spelled alike."""
+    text = ""
+    for atom in atoms:
+        part = _spell_atom(atom, fonts)
+        text += " " + part if part[:1].isalpha() and re.search(r"\\[a-zA-Z]+$", text) else part
+    return text
+
+
+def _spell_atom(atom: Atom, fonts: bool) -> str:
+    if atom.text in (PROSE, UNREADABLE):
+        return f"\\text{{{atom.note}}}" if atom.text == PROSE else "?"
+    if atom.text in (MATRIX, CASES):
+        rows = (" & ".join(map(spell, row.args)) for row in atom.args[0])
+        name = atom.text[1:]
+        return f"\\begin{{{name}}}" + " \\\\ ".join(rows) + f"\\end{{{name}}}"
+    if atom.args:
+        inner = fonts and atom.text not in ("_", "^")
+        return atom.text + "".join(f"{{{spell(arg, inner)}}}" for arg in atom.args)
+    if fonts and atom.font in words.FONT_MACROS:
+        bold_greek = atom.font == "bold" and atom.text in words.GREEK
+        macro = "\\boldsymbol" if bold_greek else words.FONT_MACROS[atom.font]
+        return f"{macro}{{{atom.text}}}"
+    return atom.text
+
+
+def split(atoms: Sequence[Atom], *separators: str) -> list[Atoms]:
+    """Split at the separators that no bracket encloses."""
+    parts: list[list[Atom]] = [[]]
+    for atom, depth in with_depth(atoms):
+        if depth <= 0 and atom.text in separators:
+            parts.append([])
+        else:
+            parts[-1].append(atom)
+    return [tuple(part) for part in parts]
+
+
+def with_depth(atoms: Iterable[Atom]) -> Iterator[tuple[Atom, int]]:
+    """Each atom, and how many brackets enclose it."""
+    depth = 0
+    for atom in atoms:
+        depth -= atom.text in words.CLOSERS
+        yield atom, depth
+        depth += atom.text in words.OPENERS
+
+
+def closer_of(atoms: Sequence[Atom], start: int) -> int | None:
+    """Where the bracket that opens at `start` is closed, if one opens there and is closed."""
+    if start >= len(atoms) or atoms[start].text not in words.OPENERS:
+        return None
+    depth = 0
+    for index in range(start, len(atoms)):
+        depth += (atoms[index].text in words.OPENERS) - (atoms[index].text in words.CLOSERS)
+        if depth == 0:
+            return index
+    return None
+
+
+def texts_of(atoms: Iterable[Atom]) -> list[str]:
+    return [atom.text for atom in atoms]
+
+
+def walk(atoms: Iterable[Atom]) -> Iterator[Atom]:
+    for atom in atoms:
+        yield atom
+        for arg in atom.args:
+            yield from walk(arg)

@@ -1,0 +1,272 @@
+"""The equations of a display: which sides belong together, and what is only a remark."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from eefsym.tex.layout import vocabulary as words
+from eefsym.tex.layout.atoms import PROSE, Atom, Atoms, spell, texts_of
+from eefsym.tex.layout.pieces import Piece, cut, needs_more
+
+_REPEATED = ("+", "\\times", "\\cdot")
+
+
+@dataclass
+class Chain:
+    """Sides with a relation between each two. An empty first side continues an earlier display.
+
+    `doubts` says, by side, why the layout leaves the reading open. A chain that is `implied`
+    follows an arrow. `conditions` are the chains that qualify this one, as in "if x > 0".
+    The next display may continue the chain that `is_last`, which alone may lack a relation.
+    """
+
+    sides: list[list[Atom]] = field(default_factory=lambda: [[]])
+    relations: list[Atom] = field(default_factory=list)
+    role: Literal["claim", "condition", "range", "remark"] = "claim"
+    implied: bool = False
+    is_last: bool = False
+    doubts: dict[int, str] = field(default_factory=dict)
+    conditions: list["Chain"] = field(default_factory=list)
+
+    def extend(self, piece: Piece) -> None:
+        for index, atom in enumerate(piece.atoms):
+            side = self.sides[-1]
+            # Some house styles repeat the sign at which a line is broken.
+            if index not in piece.relations:
+                if index or texts_of(side[-1:]) != [atom.text] or atom.text not in _REPEATED:
+                    side.append(atom)
+            elif side or index or texts_of(self.relations[-1:]) != [atom.text]:
+                self.relations.append(atom)
+                self.sides.append([])
+            else:
+                self.relations[-1] = atom
+
+    def doubt(self, why: str) -> None:
+        self.doubts.setdefault(len(self.sides) - 1, why)
+
+
+def read_chains(atoms: Atoms, kind: str = "equation") -> list[Chain]:
+    """The chains of one display, in order. `kind` is the name of its environment."""
+    layout = _Layout(kind)
+    for piece in cut(_without_system_brace(atoms)):
+        layout.add(piece)
+    layout.last.is_last = True
+    return [chain for chain in layout.chains if chain.relations or chain.is_last]
+
+
+def _without_system_brace(atoms: Atoms) -> Atoms:
+    texts = texts_of(atoms)
+    for brace, other in (("\\{", "\\}"), ("\\}", "\\{")):
+        if texts.count(brace) == texts.count(other) + 1:
+            at = texts.index(brace) if brace == "\\{" else len(texts) - 1 - texts[::-1].index(brace)
+            outside = texts[:at] if brace == "\\{" else texts[at + 1 :]
+            if set(outside) <= {"\\left.", "\\right.", ".", ","}:
+                return atoms[:at] + atoms[at + 1 :]
+    return atoms
+
+
+class _Layout:
+    def __init__(self, kind: str) -> None:
+        self.chains: list[Chain] = []
+        self._kind = kind
+        self._main = self._current = Chain()
+        self._columns: dict[int, Chain] = {}
+        self._crowded: set[int] = set()
+        self._opening = Piece()
+        self.chains.append(self._main)
+
+    @property
+    def last(self) -> Chain:
+        """The chain that a following display may continue."""
+        return self._main
+
+    def add(self, piece: Piece) -> None:
+        if piece.relations[:1] == [0] and not _has_named_side(piece):
+            self._continue_column(piece)
+        elif piece.starts_row and piece.atoms:
+            self._start_row(piece)
+        elif piece.relations:
+            self._beside(piece)
+        elif not piece.starts_row:
+            self._remark(piece)
+
+    def _open(self, piece: Piece) -> Chain:
+        chain = self._current = Chain(implied=piece.implied)
+        if piece.relations[:1] == [0]:
+            chain.sides[0].extend(piece.prose)
+        elif piece.punctuation == ":":
+            chain.doubt("an equation with a label before it may be a hypothesis")
+        elif piece.prose and not _is_connective(piece):
+            chain.doubt("the words before this equation may be part of it")
+        elif _is_conditional(piece) and piece.starts_row:
+            chain.doubt(f"an equation after `{piece.words[-1]}` may be a hypothesis")
+        chain.extend(piece)
+        self.chains.append(chain)
+        return chain
+
+    def _continue_column(self, piece: Piece) -> None:
+        chain = self._columns.get(piece.column)
+        if piece.starts_row:
+            self._main = chain = chain or self._main
+        self._current = chain = chain or self._current
+        if piece.column in self._crowded:
+            chain.doubts[len(chain.sides)] = "this line may continue either equation above it"
+        chain.extend(piece)
+        self._columns.setdefault(piece.column, chain)
+
+    def _start_row(self, piece: Piece) -> None:
+        main = self._main
+        continues, is_certain = self._continues(piece)
+        why = "a row after a line break may go on with the one above, or start afresh"
+        if not is_certain:
+            main.doubt(why)
+        if continues:
+            self._current = main
+            main.extend(piece)
+        else:
+            self._main, self._opening = self._open(piece), piece
+            self._columns, self._crowded = {}, set()
+            if not is_certain:
+                self._main.doubts.setdefault(0, why)
+        if piece.relations:
+            self._columns.setdefault(piece.column, self._main)
+
+    def _continues(self, piece: Piece) -> tuple[bool, bool]:
+        """Whether a row goes on with the side that the row above left off, and if that is sure."""
+        main, opening = self._main, self._opening
+        side, is_negative = main.sides[-1], piece.first == "-"
+        if not (side or main.relations) or piece.implied or piece.prose:
+            return False, True
+        if needs_more(side) or piece.first in words.OPERATORS - {"-"}:
+            return True, True
+        if piece.punctuation or set(texts_of(piece.atoms)) == {"\\dots"}:
+            return False, True
+        if self._kind == "multline":
+            return True, is_negative or not piece.relations
+        if not main.relations:
+            return True, is_negative or (not piece.relations and piece.indent > opening.indent)
+        if piece.relations and piece.column > piece.tabs:  # its left side is in a cell of its own
+            return False, True
+        if piece.indent > opening.indent:
+            hangs = piece.wide or piece.tabs > min(self._columns, default=0)
+            return is_negative or hangs or not piece.relations, is_negative or (
+                hangs and not piece.relations
+            )
+        if piece.relations:
+            return False, not is_negative or self._kind == "gather"
+        is_aligned = any(self._columns) and (not piece.tabs or not opening.relations)
+        if is_negative:
+            return True, True
+        return not is_aligned, is_aligned
+
+    def _beside(self, piece: Piece) -> None:
+        """An equation that follows something else on its row."""
+        before = self._current
+        has_own_cell = piece.tabs and piece.column % 2 and self._kind.endswith("align")
+        if piece.first == "-" and not (piece.is_set_apart or has_own_cell):
+            before.doubt("the minus after a gap may continue this side or start afresh")
+        chain = self._open(piece)
+        if piece.first == "\\forall":
+            del chain.sides[0][0]
+        if not before.relations and before.role != "remark":
+            if not piece.is_set_apart and before.sides[0] and not _is_label(before.sides[0]):
+                chain.doubts[0] = f"{spell(before.sides[0])} may be a factor of this side"
+            if before is self._main:
+                self._main = chain
+        elif _qualifies(piece, before):
+            chain.role = "condition"
+            self._main.conditions.append(chain)
+            return
+        elif piece.implied or piece.words[-1:] in (["so"], ["hence"], ["thus"], ["therefore"]):
+            self._main, self._columns = chain, {}
+        elif piece.column in self._columns and not piece.prose:
+            self._crowded.add(piece.column)
+        self._columns.setdefault(piece.column, chain)
+
+    def _remark(self, piece: Piece) -> None:
+        """Words, or mathematics with no relation, that follow something else on the row."""
+        chain, texts = self._current, texts_of(piece.atoms)
+        if piece.punctuation == "," and not piece.prose and _is_range(chain, texts):
+            chain.role = "range"
+        elif chain.role in ("range", "remark") or "\\forall" in texts:
+            self._current = Chain(role="remark") if chain.role == "claim" else chain
+        elif piece.prose:
+            self._words(piece)
+        elif piece.first == "-" and not piece.is_set_apart:
+            chain.extend(piece)
+        elif piece.first == "(" and _is_aside(piece):
+            said = next((atom for atom in piece.atoms if atom.text == PROSE), None)
+            if said and _is_conditional(Piece(prose=[said])):
+                self._main.doubt(f"the condition {spell(piece.atoms)} is not read")
+        elif piece.punctuation == ".":
+            return
+        elif piece.is_set_apart:
+            chain.doubt(f"{spell(piece.atoms)} follows this side, and may belong to it")
+            if piece.implied:
+                self._open(piece)
+        elif not (piece.tabs > 1 or (piece.atoms[0].is_word and len(texts) == 1)):
+            chain.doubt(f"{spell(piece.atoms)} after a gap may be a factor or a remark")
+            chain.extend(piece)
+
+    def _words(self, piece: Piece) -> None:
+        said = " ".join(atom.note for atom in piece.prose)
+        attached = not (piece.tabs or piece.wide or piece.punctuation)
+        if needs_more(self._current.sides[-1]):
+            self._current.sides[-1].extend([*piece.prose, *piece.atoms])
+            return
+        if _is_conditional(piece):
+            self._main.doubt(f"the condition `{said}` is not read")
+        elif attached and not _is_connective(piece):
+            self._current.doubt(f"the words `{said}` may be part of the formula")
+        elif piece.first in words.OPERATORS and piece.tabs < 2:
+            self._current.doubt(f"the formula may go on after `{said}`")
+        if self._current.relations:
+            self._current = Chain(role="remark")
+
+
+def _has_named_side(piece: Piece) -> bool:
+    """Whether words such as "total cost" are the left side."""
+    return bool(piece.prose) and not _is_connective(piece)
+
+
+def _is_connective(piece: Piece) -> bool:
+    said = piece.prose[-1].note
+    return said[0] == "(" or said[-1] in ":,.)" or bool(set(piece.words) & words.CONNECTIVES)
+
+
+def _is_conditional(piece: Piece) -> bool:
+    said = piece.words
+    if set(said[-1:]) & {"all", "any", "every", "each"}:
+        return False
+    return bool(set(said) & words.CONDITIONS or set(said[:1]) & words.LEADING_CONDITIONS)
+
+
+def _qualifies(piece: Piece, before: Chain) -> bool:
+    """Whether this is a condition on the equation before it, and not a statement of its own."""
+    if piece.implied:
+        return False
+    if (
+        _is_conditional(piece)
+        or piece.first == "\\forall"
+        or (before.role == "condition" and piece.words in ([], ["and"]))
+    ):
+        return True
+    signs = {piece.atoms[index].text for index in piece.relations}
+    return not signs & words.EQUALS and bool(set(texts_of(before.relations)) & words.EQUALS)
+
+
+def _is_range(chain: Chain, following: list[str]) -> bool:
+    """Whether this is the start of `i = 1, 2, ..., n`."""
+    if len(chain.sides) != 2 or len(chain.sides[0]) != 1 or len(chain.sides[1]) > 3:
+        return False
+    return "\\dots" in following or "".join(texts_of(chain.sides[1]) + following).isdigit()
+
+
+def _is_aside(piece: Piece) -> bool:
+    """Whether a bracket after a gap is a comment on the step."""
+    is_statement = bool({PROSE, *words.RELATIONS}.intersection(texts_of(piece.atoms)))
+    return is_statement or _is_label(piece.atoms) or piece.tabs > 1
+
+
+def _is_label(atoms: list[Atom]) -> bool:
+    inner = "".join(texts_of(atoms[1:-1])).replace(".", "")
+    return atoms[0].text == "(" and (len(atoms) == 3 or inner.isdigit() or not inner.strip("iv*"))

@@ -1,0 +1,1 @@
+"""From chains and comments to definitions, givens and claims."""

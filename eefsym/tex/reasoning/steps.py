@@ -1,0 +1,345 @@
+"""One chain of equations as definitions, steps and unread steps."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import sympy as sp
+
+from eefsym import derivation
+from eefsym.algebra.claim import read_givens
+from eefsym.derivation import Cited, Definition, Step, Unread
+from eefsym.derivation.model import AnyStep, Sign
+from eefsym.errors import InputError, LimitError, UnsupportedError
+from eefsym.proof import prove
+from eefsym.tex.formula import operators
+from eefsym.tex.formula.names import Name, whole_name
+from eefsym.tex.formula.reader import Formula
+from eefsym.tex.formula.relations import read_relations, relate
+from eefsym.tex.formula.scope import Scope, UndeclaredError
+from eefsym.tex.layout import vocabulary as words
+from eefsym.tex.layout.atoms import Atom, spell, texts_of, walk
+from eefsym.tex.reasoning import definitions
+from eefsym.tex.reasoning.claims import TRIAL_SECONDS, DoubtError, Link, make_step
+from eefsym.tex.reasoning.definitions import Target
+from eefsym.tex.reasoning.passages import Passage
+from eefsym.tex.source.tokens import Place
+
+_SIGNS: dict[str, Sign] = {"<": "<", ">": ">", "\\leq": "<=", "\\geq": ">=", "\\neq": "!="}
+_WEAKENING = ("c", "+", "+c", "+C", "const", "d", "D", "L", "\\text{a.s.}")
+_MARK_IT = "; if it is a hypothesis, mark it `% eefsym: given`"
+
+
+@dataclass(frozen=True)
+class Side:
+    """A side that has been read, or the error that kept it from being read."""
+
+    atoms: Sequence[Atom]
+    value: sp.Basic | InputError
+    doubts: tuple[str, ...] = ()
+    using: tuple[str, ...] = ()
+
+    @property
+    def expr(self) -> sp.Basic:
+        if isinstance(self.value, InputError):
+            raise self.value
+        return self.value
+
+
+@dataclass
+class Context:
+    """What one chain leaves for the next, and what the rest of the document offers it."""
+
+    scope: Scope
+    define_early: Callable[[Name], bool]
+    last_side: Callable[[], Side] | None = None
+    premise: tuple[sp.Basic, ...] | None = None
+    gradients: set[str] = field(default_factory=set)
+    ids: dict[Place, int] = field(default_factory=dict)
+    has_undeclared: bool = False
+
+
+class ChainReader:
+    """Reads each side once, so that two neighbouring steps agree on what it means."""
+
+    def __init__(self, passage: Passage, context: Context) -> None:
+        self.passage, self._context = passage, context
+        self._chain, self._marks, self._implies = passage.chain, passage.marks, passage.implies
+        self._scope = context.scope
+        self._formula = Formula(self._scope)
+        self._sides: dict[int, Side] = {}
+        self._early: tuple[sp.Basic, ...] | None = None
+        self._undefined: Target | None = None
+
+    def defines(self) -> Name | None:
+        """The name that the first relation would define now."""
+        target = self._target(0)
+        return target.name if target and self._marks[0] != "skip" else None
+
+    def define_early(self) -> bool:
+        """Make the definition ahead of its turn, for a "where" that follows its use."""
+        try:
+            if target := self._target(0):
+                self._early = self._define(target, 1)
+        except InputError:
+            return False
+        return self._early is not None
+
+    def entries(self) -> Iterator[AnyStep]:
+        chain, context = self._chain, self._context
+        if not chain.sides[0] and chain.relations and context.last_side:
+            self._sides[0] = context.last_side()
+        premise, context.premise = context.premise if chain.implied else None, None
+        for index, relation in enumerate(chain.relations):
+            if relation.text not in words.STATEMENTS:
+                yield self._entry(index, premise)
+        if chain.is_last:
+            context.last_side = self.last_side
+
+    def last_side(self) -> Side:
+        side = self._side(len(self._chain.relations))
+        if isinstance(side.value, InputError):
+            return side
+        return replace(side, value=self._formula.settled(side.value))
+
+    def _entry(self, index: int, premise: tuple[sp.Basic, ...] | None) -> AnyStep:
+        chain, relation = self._chain, self._chain.relations[index]
+        left = self._sides[0].atoms if index == 0 and 0 in self._sides else chain.sides[index]
+        sign = "=" if relation.text == "!=" else relation.text
+        source = f"{spell(left)} {sign} {spell(chain.sides[index + 1])}"
+        fields: dict = {"place": derivation.Place(*relation.place), "id": self._id(relation.place)}
+        if self._marks[index] == "skip":
+            return Cited(text=f"skipped: {source}", **fields)
+        fields["source"] = source
+        if chain.role == "range":
+            return Definition(text="the range of an index", **fields)
+        try:
+            return self._definition(index, fields) or self._claim(index, premise, fields)
+        except InputError as error:
+            if isinstance(error, UndeclaredError):
+                self._context.has_undeclared = True
+            if self._implies:
+                self._context.premise = self._context.premise or ()
+            return Unread(reason=error.cause + self._define_late(index), **fields)
+
+    def _id(self, place: Place) -> str:
+        count = self._context.ids[place] = self._context.ids.get(place, 0) + 1
+        return f"{Path(place.file).name}:{place.line}" + (f".{count}" if count > 1 else "")
+
+    def _side(self, index: int) -> Side:
+        if index not in self._sides:
+            atoms, formula = self._chain.sides[index], self._formula
+            value: sp.Basic | InputError
+            try:
+                value = self._attempt(lambda: formula.read(atoms))
+            except InputError as error:
+                value = error
+            layout = [self._chain.doubts[index]] if index in self._chain.doubts else []
+            self._sides[index] = Side(atoms, value, (*layout, *formula.doubts), (*formula.using,))
+        return self._sides[index]
+
+    def _attempt(self, read: Callable[[], sp.Basic]) -> sp.Basic:
+        """Read, and read again whenever a missing name turns out to be defined just below."""
+        self._formula.is_complex = self._scope.has_adjoints and not self._is_written_real()
+        while True:
+            self._formula.doubts, self._formula.using = [], []
+            try:
+                return read()
+            except UndeclaredError as error:
+                if not (error.name and self._context.define_early(error.name)):
+                    raise
+            except RecursionError:
+                raise LimitError("a formula is nested too deeply; name its parts") from None
+
+    def _is_written_real(self) -> bool:
+        atoms = walk(atom for side in self._chain.sides for atom in side)
+        marks = {atom.args[0][-1].text for atom in atoms if atom.text == "^" and atom.args[0]}
+        return bool(marks & {"T", "\\top"}) and not marks & {"H", "*"}
+
+    # Definitions and givens.
+
+    def _target(self, index: int) -> Target | None:
+        chain = self._chain
+        signs = set(texts_of(chain.relations[:1]))
+        if index or chain.role != "claim" or not signs & words.EQUALS - {"!="}:
+            return None
+        return definitions.target_of(chain.sides[0], self._scope)
+
+    def _definition(self, index: int, fields: dict) -> Definition | None:
+        chain, sign = self._chain, self._chain.relations[index].text
+        defined: tuple[sp.Basic, ...] | None = self._early if index == 0 else None
+        if defined is None and (target := self._target(index)):
+            self._undefined = target
+            definitions.give_up(self._scope, target, fields["place"].line)
+            defined = self._define(target, index + 1)
+            self._undefined = None
+        elif defined is None and sign in (":=", "\\equiv", "\\doteq"):
+            if target := definitions.target_of(chain.sides[index + 1], self._scope):
+                defined = self._define(target, index)
+            elif sign == ":=" and index == 0 and (target := self._redefined()):
+                defined = self._define(target, 1)
+        if defined is not None:
+            return Definition(**dict(zip(("lhs", "rhs"), defined, strict=False)), **fields)
+        if self._marks[index] == "given" or (sign == ":=" and self._names_free_symbol(index)):
+            self._assume(index)
+            return Definition(text="taken as given", **fields)
+        if chain.role == "condition":
+            return Definition(text="a condition on the equation before it", **fields)
+        return None
+
+    def _define(self, target: Target, side: int) -> tuple[sp.Basic, ...]:
+        atoms = self._sides[side].atoms if side in self._sides else self._chain.sides[side]
+        defined = self._attempt(lambda: definitions.define(self._formula, target, atoms))
+        doubts = self._chain.doubts
+        if defined and (doubt := doubts.get(side) or doubts.get(0) or self._condition_doubt()):
+            self._scope.doubts[defined[0]] = f"in the definition of {target.name.key}, {doubt}"
+        return defined
+
+    def _condition_doubt(self) -> str:
+        return "a condition is attached" if self._chain.conditions else ""
+
+    def _define_late(self, index: int) -> str:
+        """Define a name by the first side that can be read, as in x = argmin ... = A^{-1} b."""
+        if not (index and self._undefined):
+            return ""
+        target, self._undefined = self._undefined, None
+        try:
+            if self._chain.relations[index].text in words.EQUALS:
+                self._define(target, index + 1)
+                return f"; {target.name.key} is defined by the right side of this step"
+        except InputError:
+            self._undefined = target
+        return ""
+
+    def _redefined(self) -> Target | None:
+        name = whole_name(self._chain.sides[0])
+        is_defined = name and self._scope.expr(name.key) in self._scope.definitions
+        return Target(name) if name and is_defined else None
+
+    def _names_free_symbol(self, index: int) -> bool:
+        """Whether `:=` gives a value to a declared symbol, without using that symbol."""
+        left, right = self._side(index).expr, self._side(index + 1).expr
+        if not isinstance(left, sp.Symbol | sp.MatrixSymbol):
+            return False
+        if left in self._scope.reach(right):
+            self._scope.doubts[left] = f"{left} is assigned a new value with :="
+            raise UnsupportedError(f"an assignment to {left} is not an equation")
+        return left not in self._scope.definitions
+
+    def _assume(self, index: int) -> None:
+        sides = self._side(index), self._side(index + 1)
+        line = self._chain.relations[index].place.line
+        try:
+            if doubts := sides[0].doubts + sides[1].doubts:
+                raise UnsupportedError(doubts[0])
+            for given in read_givens([self._relation(index)]):
+                self._scope.assume(given)
+        except InputError:
+            for atom in walk((*sides[0].atoms, *sides[1].atoms)):
+                for key, meaning in self._scope.meanings.items():
+                    if atom.is_name and key.startswith(spell([atom])):
+                        symbol = getattr(meaning, "expr", None)
+                        if symbol is not None and symbol not in self._scope.sizes:
+                            self._scope.doubts[symbol] = f"the given on line {line} is unread"
+            raise
+
+    def _relation(self, index: int) -> sp.Basic:
+        left, right = self._side(index).expr, self._side(index + 1).expr
+        return relate(self._formula, left, self._chain.relations[index].text, right)
+
+    # Claims.
+
+    def _claim(self, index: int, premise: tuple[sp.Basic, ...] | None, fields: dict) -> Step:
+        try:
+            return self._step(index, premise, fields)
+        except UnsupportedError as doubt:
+            sides = self._chain.sides[index : index + 2]
+            if not sides[0] or "\\sum" not in texts_of(walk([*sides[0], *sides[1]])):
+                raise
+            # Two sums that were read in different ways may still agree term by term.
+            again = ChainReader(self.passage, self._context)
+            again._formula.sums_are_typical = True
+            try:
+                return again._step(index, premise, fields)
+            except InputError:
+                raise doubt from None
+
+    def _step(self, index: int, premise: tuple[sp.Basic, ...] | None, fields: dict) -> Step:
+        relation = self._chain.relations[index]
+        first, second = self._side(index), self._side(index + 1)
+        is_limit = relation.text == "\\to" and any(relation.args)
+        if relation.text in words.LOOSE_RELATIONS and not is_limit:
+            raise UnsupportedError(f"{relation.text} is not checked")
+        left, right = first.expr, second.expr
+        sign = _SIGNS.get(relation.text, "->" if is_limit else "==")
+        if is_limit:
+            left = operators.limit(self._formula, relation.args[0], left)
+        assuming, doubts = self._conditions()
+        doubts += [*first.doubts, *second.doubts, *self._hypothesis_doubts(index, sign)]
+        if premise is not None and index == 0:
+            assuming += premise
+            doubts.append("this does not follow, as it stands, from the equation before the arrow")
+        link = Link(left, sign, right, tuple(assuming), tuple(doubts))
+        using = tuple(dict.fromkeys(first.using + second.using))
+        try:
+            return make_step(self._formula, link, using=using, **fields)
+        except DoubtError:
+            if self._implies and index == len(self._chain.relations) - 1:
+                self._context.premise = (*assuming, self._relation(index))
+            raise
+        finally:
+            if premise and self._implies and not self._context.premise:
+                self._context.premise = premise
+
+    def _conditions(self) -> tuple[list[sp.Basic], list[str]]:
+        assuming, doubts = [], []
+        for condition in self._chain.conditions:
+            atoms = list(condition.sides[0])
+            for relation, side in zip(condition.relations, condition.sides[1:], strict=True):
+                atoms += [relation, *side]
+            try:
+                if condition.role != "range":
+                    assuming += read_relations(Formula(self._scope), atoms)
+            except InputError:
+                doubts.append(f"the condition {spell(atoms)} is not read")
+            if condition.doubts:
+                doubts.append(f"the condition {spell(atoms)} may be one of several")
+        return assuming, doubts
+
+    def _is_qualified(self, relation: Atom) -> bool:
+        """Whether the label on an = may weaken it, as "c" does, or "x = 0" unless that is true."""
+        label = relation.args[0] if relation.args and relation.text == "=" else ()
+        if not words.RELATIONS.intersection(texts_of(label)):
+            return spell(label, fonts=False) in _WEAKENING
+        try:
+            said = read_relations(Formula(self._scope), label)
+            given = self._scope.givens_for(*said)
+            return not all(prove(part, given, TRIAL_SECONDS).status == "proved" for part in said)
+        except InputError:
+            return True
+
+    def _hypothesis_doubts(self, index: int, sign: Sign) -> Iterator[str]:
+        """Why a relation may be a condition to solve, and not an identity."""
+        chain, gradients = self._chain, self._context.gradients
+        sides = [spell(self._side(index + k).atoms) for k in (0, 1)]
+        earlier = texts_of(walk(atom for side in chain.sides[: index + 2] for atom in side))
+        differentiates = bool({"\\nabla", "\\partial"} & set(earlier)) or any(
+            not isinstance(side.value, InputError) and side.value.has(sp.Derivative)
+            for side in self._sides.values()
+        )
+        is_zero = [side.split("_")[0] in ("0", "\\mathbf{0}") for side in sides]
+        if sign not in ("==", "->"):
+            yield "this inequality is not proved" + _MARK_IT
+        elif chain.relations[index].text == "!=":
+            yield "this equation is set, not derived" + _MARK_IT
+        elif any(is_zero) and not self._formula.is_at_solution:
+            if differentiates or gradients.intersection(sides):
+                yield "a derivative set to zero is a condition" + _MARK_IT
+        elif self._is_qualified(chain.relations[index]):
+            yield f"the label {spell(chain.relations[index].args[0])} may qualify this equation"
+        elif index == 0 and (name := whole_name(chain.sides[0])) and spell(name.label) == "*":
+            yield f"{name.key} may be a conjugate or a new name"
+        if differentiates:
+            gradients.update(side for side, zero in zip(sides, is_zero, strict=True) if not zero)
+        if self._implies and len(chain.relations) == 1:
+            yield "an equation before an arrow is a premise" + _MARK_IT

@@ -1,0 +1,1 @@
+"""From files to displayed mathematics: tokens, macros and included files."""
