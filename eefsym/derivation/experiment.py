@@ -9,6 +9,7 @@ import sympy as sp
 from eefsym.algebra.build import as_scalar
 from eefsym.algebra.claim import make_claim, read_expression
 from eefsym.algebra.shapes import describe, same_shape, shape_of
+from eefsym.derivation.context import Context
 from eefsym.derivation.model import Kernel
 from eefsym.errors import InputError, ShapeError
 from eefsym.probability import Gaussian
@@ -22,6 +23,10 @@ class LogDensity(sp.Expr):
 
     is_commutative = True
     is_real = True
+
+    @property
+    def circular(self) -> bool:
+        return bool(self.args[-1])
 
 
 @dataclass(frozen=True)
@@ -76,29 +81,29 @@ def experiment(
     given: Iterable[object] = (),
 ) -> Experiment:
     """Validate the arguments of `Derivation.montecarlo`, which explains them."""
-    if isinstance(value, Kernel):
-        name, parameters, expr, conditions = value.name, value.args, value.expr, value.given
-    elif args is None:
-        name, expr, conditions = "", read_expression(value), ()
-        parameters = _parameters(expr)
-    else:
-        raise InputError("args are those of a kernel; substitute into an expression instead")
-    expr, integrand = as_scalar(expr), as_scalar(read_expression(mean_of))
-    arguments = parameters if args is None else tuple(map(read_expression, args))
-    if len(arguments) != len(parameters):
-        raise InputError(f"{name} takes {len(parameters)} arguments, not {len(arguments)}")
-    draws = _draws(over)
+    integrand, draws = as_scalar(read_expression(mean_of)), _draws(over)
     cases = tuple(map(_case, [at] if isinstance(at, Mapping) else at))
     if not cases:
         raise InputError("`at` lists no case, so the check could not fail")
     laws = [component for draw in draws for component in draw.components]
-    facts = [*given, *(conditions if args is None else ())]
-    claim = make_claim(integrand, sp.Add(*laws), facts)
-    circular = any(law.args[-1] for law in laws)
+    inherited = value.given if isinstance(value, Kernel) and args is None else ()
+    claim = make_claim(integrand, sp.Add(*laws), [*given, *inherited])
+
+    if isinstance(value, Kernel):
+        name, parameters, expr, conditions = value.name, value.args, value.expr, value.given
+    elif args is None:
+        chosen = {symbol for case in cases for symbol, _ in case}
+        expr = _written_out(read_expression(value), claim.definitions, keep=chosen)
+        name, parameters, conditions = "", _parameters(expr), ()
+    else:
+        raise InputError("args are those of a kernel; substitute into an expression instead")
+    arguments = parameters if args is None else tuple(map(read_expression, args))
+    if len(arguments) != len(parameters):
+        raise InputError(f"{name} takes {len(parameters)} arguments, not {len(arguments)}")
     return Experiment(
         name=name,
         parameters=parameters,
-        expr=expr,
+        expr=as_scalar(expr),
         conditions=conditions,
         args=arguments,
         mean_of=integrand,
@@ -106,8 +111,16 @@ def experiment(
         cases=cases,
         given=claim.given,
         definitions=tuple(claim.definitions.items()),
-        is_complex=claim.is_complex or circular,
+        is_complex=claim.is_complex or any(law.circular for law in laws),
     )
+
+
+def _written_out(
+    expr: sp.Basic, definitions: Mapping[sp.Basic, sp.Basic], keep: set[sp.Basic]
+) -> sp.Basic:
+    """A derivative must see through every name but its own variable."""
+    keep = keep.union(*(derivative.variables for derivative in expr.atoms(sp.Derivative)))
+    return Context(abbreviations=tuple(definitions.items())).spelled_out(expr, keep)
 
 
 def _parameters(expr: sp.Basic) -> tuple[sp.Basic, ...]:

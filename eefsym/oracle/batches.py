@@ -31,7 +31,8 @@ def entrywise(function: Callable[..., Any], *batches: Batch) -> Batch:
 
 def matrixwise(function: Callable[..., Any], *batches: Batch) -> Batch:
     """Apply a function of matrices, which returns a matrix or a scalar, at each point."""
-    return np.array([np.atleast_2d(function(*group)) for group in zip(*aligned(*batches))], object)  # noqa: B905
+    results = map(function, *aligned(*batches))
+    return np.array([np.atleast_2d(result) for result in results], dtype=object)
 
 
 def aligned(*batches: Batch) -> list[Batch]:
@@ -80,20 +81,19 @@ def cholesky(mp: MPContext, matrix: Batch) -> Batch:
     Unlike mpmath's it takes a singular matrix, such as a prior of zero variance, and its test of
     a pivot does not depend on the units.
     """
-    scales = [mp.sqrt(abs(entry)) for entry in matrix.diagonal()]
-    noise = 2**20 * mp.eps
+    scales = np.array([mp.sqrt(abs(entry)) for entry in matrix.diagonal()])
+    negligible = np.outer(scales, scales) * (2**20 * mp.eps)
+    if (abs(matrix - adjoint(matrix)) > negligible).any():
+        raise ValueError("it is not symmetric")
     factor = np.full(matrix.shape, mp.zero, dtype=object)
     for j in range(len(matrix)):
         pivot = mp.zero
         for i in range(j, len(matrix)):
             rest = matrix[i, j] - mp.fdot(factor[i, :j], factor[j, :j], conjugate=True)
-            negligible = noise * scales[i] * scales[j]
-            if abs(matrix[i, j] - mp.conj(matrix[j, i])) > negligible:
-                raise ValueError("it is not symmetric")
-            if i == j and mp.re(rest) > negligible:
+            if i == j and mp.re(rest) > negligible[j, j]:
                 factor[j, j] = pivot = mp.sqrt(mp.re(rest))
             elif pivot:
                 factor[i, j] = rest / pivot
-            elif abs(rest) > negligible:
+            elif abs(rest) > negligible[i, j]:
                 raise ValueError("it is not positive semidefinite")
     return factor

@@ -67,6 +67,8 @@ def make_case(experiment: Experiment, values: Pairs, seed: int, id: str) -> Case
         if symbol in fixed:
             _check_value(symbol, value)
     for given in experiment.given:
+        if isinstance(given, sp.Eq) and meanings.get(given.lhs) == given.rhs:
+            continue
         if _symbols([given], meanings) <= fixed and not _holds(given, value):
             raise InputError(f"the given {given} does not hold; choose values for it in `at`")
     return case

@@ -11,7 +11,7 @@ import sympy as sp
 
 from eefsym import codegen
 from eefsym.derivation.model import MonteCarlo
-from eefsym.errors import InputError, UnsupportedError
+from eefsym.errors import InputError
 from eefsym.oracle.batches import Batch
 from eefsym.oracle.cases import Case
 from eefsym.oracle.estimators import GUARD_DIGITS, Estimate, to_decimal
@@ -109,28 +109,32 @@ def compare(
 
 
 def kernel_values(case: Case, digits: int) -> KernelValues:
-    """Generate the code for the value under test, and call it on the case's arguments."""
-    check, value = case.experiment, case.evaluator(digits + 2 * GUARD_DIGITS)
-    pairs = [(value(arg), name) for arg, name in zip(check.args, check.parameters, strict=True)]
-    definition = check.parameters, check.expr, check.conditions
-    try:
-        double = _compiled(*definition, "numpy")(*(_as_double(*pair) for pair in pairs))
-        with mpmath.workdps(digits + 2 * GUARD_DIGITS):
-            arguments = [_as_mpmath(*pair) for pair in pairs]
-        with mpmath.workdps(digits + GUARD_DIGITS):
-            precise = mpmath.mpmathify(_compiled(*definition, "mpmath")(*arguments))
-    except UnsupportedError:
-        if check.name:
-            raise
-        # No kernel, and no code for it: a formula that holds an integral, say.
+    """The value under test: from generated code, unless it is a formula that has none."""
+    check = case.experiment
+    if check.expr.has(sp.Integral, sp.Sum) and not check.name:
         double = precise = case.evaluator(digits + GUARD_DIGITS).real(check.expr).item()
-    except InputError:
-        raise
-    except (ValueError, ArithmeticError) as error:
-        raise InputError(f"the kernel refuses its arguments: {error}") from None
+    else:
+        double, precise = _call_generated(case, digits + GUARD_DIGITS)
     if abs(precise.imag) > abs(precise) * mpmath.mpf(10) ** -digits:
         raise InputError("the value under test is not real; check its real and imaginary parts")
     return KernelValues(Decimal(repr(complex(double).real)), to_decimal(precise.real, digits))
+
+
+def _call_generated(case: Case, digits: int) -> tuple[Any, Any]:
+    check, value = case.experiment, case.evaluator(digits + GUARD_DIGITS)
+    pairs = [(value(arg), name) for arg, name in zip(check.args, check.parameters, strict=True)]
+    for_numpy, for_mpmath = (
+        _compiled(check.parameters, check.expr, check.conditions, target)
+        for target in ("numpy", "mpmath")
+    )
+    with mpmath.workdps(digits + GUARD_DIGITS):
+        arguments = [_as_mpmath(*pair) for pair in pairs]
+    try:
+        double = for_numpy(*(_as_double(*pair) for pair in pairs))
+        with mpmath.workdps(digits):
+            return double, mpmath.mpmathify(for_mpmath(*arguments))
+    except (ValueError, ArithmeticError) as error:
+        raise InputError(f"the kernel refuses its arguments: {error}") from None
 
 
 @lru_cache(maxsize=64)

@@ -1,5 +1,6 @@
 """Estimate the mean of a case's integrand. Nothing here sees the value under test."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import product
@@ -19,6 +20,7 @@ from eefsym.oracle.points import MAX_DEGREE, Method, cubature_rule, degree, sobo
 SCRAMBLINGS = 8
 GUARD_DIGITS = 20
 _CHUNK = 4096
+_PLAIN_GROUPS = 1024
 _PROBES = 4
 
 
@@ -54,11 +56,13 @@ def estimate(case: Case, method: Method, digits: int, points: int, repeats: int 
         return _integrate(case, dimension, digits)
     generator = np.random.default_rng((*case.seed, list(Method).index(method), repeats))
     if method is Method.PLAIN:
-        normals = generator.standard_normal((repeats * points // 4, dimension))
-        return _average(case, normals, len(normals), digits)
-    seeds = generator.integers(2**63, size=repeats * SCRAMBLINGS)
-    normals = np.vstack([sobol_normals(points // SCRAMBLINGS, dimension, int(s)) for s in seeds])
-    return _average(case, normals, len(seeds), digits)
+        total = repeats * points // 4
+        size, groups = min(total, _CHUNK), min(total, _PLAIN_GROUPS)
+        blocks = (generator.standard_normal((size, dimension)) for _ in range(total // size))
+        return _average(case, blocks, total, groups, digits)
+    seeds = generator.integers(2**63, size=repeats * SCRAMBLINGS).tolist()
+    blocks = (sobol_normals(points // SCRAMBLINGS, dimension, seed) for seed in seeds)
+    return _average(case, blocks, repeats * points, len(seeds), digits)
 
 
 def to_decimal(number: Any, digits: int) -> Decimal:
@@ -66,18 +70,27 @@ def to_decimal(number: Any, digits: int) -> Decimal:
     return Decimal(number.context.nstr(number, digits, strip_zeros=False) if number else 0)
 
 
-def _average(case: Case, normals: NDArray[Any], groups: int, digits: int) -> Estimate:
-    """The mean over the rows of `normals`, which fall into independent groups of equal size."""
-    mp = precision(digits)
-    values = integrand(case, normals, mp)
-    means = [mp.fsum(group) / len(group) for group in values.reshape(groups, -1).tolist()]
+def _average(
+    case: Case, blocks: Iterable[NDArray[Any]], total: int, groups: int, digits: int
+) -> Estimate:
+    """The mean over `total` rows of normals, which fall into independent groups of equal size.
+
+    Only sums are kept, so memory does not grow with the number of points.
+    """
+    mp, size = precision(digits), total // groups
+    sums, magnitude = [], mp.zero
+    for block in blocks:
+        for normals in np.array_split(block, -(-len(block) // _CHUNK)):
+            values = integrand(case, normals, mp)
+            sums += [mp.fsum(run) for run in values.reshape(-1, min(size, len(values))).tolist()]
+            magnitude += mp.fsum(values, absolute=True) / total
+    means = np.reshape(sums, (groups, -1)).sum(axis=1) / size
     mean = mp.fsum(means) / groups
-    error = mp.sqrt(mp.fsum((m - mean for m in means), squared=True) / (groups * (groups - 1)))
-    magnitude = mp.fsum(values, absolute=True) / len(values)
+    error = mp.sqrt(mp.fsum(means - mean, squared=True) / (groups * (groups - 1)))
     finer = integrand(case, normals[:_PROBES], precision(digits + GUARD_DIGITS))
     rounding = abs(finer - values[:_PROBES]).max() + magnitude * mp.mpf(10) ** (1 - digits)
     figures = (to_decimal(figure, digits) for figure in (mean, error, rounding, magnitude))
-    return Estimate(len(values), *figures)
+    return Estimate(total, *figures)
 
 
 def _integrate(case: Case, dimension: int, digits: int) -> Estimate:
@@ -100,21 +113,15 @@ def integrand(case: Case, normals: NDArray[Any], mp: MPContext) -> NDArray[np.ob
     A mixture is stratified: each row is used once for each component, and the values averaged.
     That leaves a smooth function of the normals, as Sobol points and cubature need.
     """
-    draws = case.experiment.draws
-    choices = list(product(*(draw.components for draw in draws)))
-    chunks = []
-    for start in range(0, len(normals), _CHUNK):
-        rows = entrywise(mp.mpf, normals[start : start + _CHUNK, :, None])
-        values = []
-        for laws in choices:
-            value, rest = Evaluator(mp, case.meanings), rows
-            for draw, law in zip(draws, laws, strict=True):
-                own, rest = np.split(rest, [_width(draw, value)], axis=1)
-                value.draw(law, own)
-            values.append(value.real(case.experiment.mean_of).ravel())
-        mean = values[0] if len(values) == 1 else sum(values) / len(values)
-        chunks.append(np.broadcast_to(mean, len(rows)))
-    result = np.concatenate(chunks)
+    draws, rows = case.experiment.draws, entrywise(mp.mpf, normals[:, :, None])
+    values = []
+    for laws in product(*(draw.components for draw in draws)):
+        value, rest = Evaluator(mp, case.meanings), rows
+        for draw, law in zip(draws, laws, strict=True):
+            own, rest = np.split(rest, [_width(draw, value)], axis=1)
+            value.draw(law, own)
+        values.append(value.real(case.experiment.mean_of).ravel())
+    result = np.broadcast_to(sum(values) / len(values) if values[1:] else values[0], len(rows))
     if not mp.isfinite(mp.fsum(result)):
         raise UndefinedError("`mean_of` is not finite at some of the points")
     return result
@@ -122,7 +129,7 @@ def integrand(case: Case, normals: NDArray[Any], mp: MPContext) -> NDArray[np.ob
 
 def _width(draw: Draw, value: Evaluator) -> int:
     """How many real normals a draw takes."""
-    kinds = {bool(law.args[-1]) for law in draw.components}
+    kinds = {law.circular for law in draw.components}
     if len(kinds) > 1:
         raise InputError(f"the mixture for {draw.symbol} joins real and circular Gaussians")
     rows = value.size(draw.symbol.rows) if draw.symbol.is_Matrix else 1

@@ -62,8 +62,8 @@ class Evaluator:
 
     def draw(self, law: LogDensity, normals: Batch) -> None:
         """Bind the law's symbol to mean + L z, where L L' is its covariance."""
-        symbol, mean, cov, circular = law.args
-        if circular:
+        symbol, mean, cov, _ = law.args
+        if law.circular:
             real, imaginary = np.split(normals * self.mp.sqrt(0.5), 2, axis=1)
             normals = entrywise(self.mp.mpc, real, imaginary)
         noise = batches.product(self.mp, self._factor(cov), normals)
@@ -76,14 +76,15 @@ class Evaluator:
         except ValueError as error:
             raise InputError(f"{cov} is not a covariance: {error}") from None
 
-    def _log_density(self, x: sp.Basic, mean: sp.Basic, cov: sp.Basic, circular: bool) -> Batch:
+    def _log_density(self, law: LogDensity) -> Batch:
+        x, mean, cov, _ = law.args
         mp, factor = self.mp, self._factor(cov)
         if not factor.diagonal(axis1=1, axis2=2).all():
             raise UndefinedError(f"{cov} is singular, so its Gaussian has no density")
         whitener = np.tril(batches.inverse(mp, factor))
         white = batches.product(mp, whitener, batches.plus(self(x), -self(mean)))
         squares = [mp.fdot(v, v, conjugate=True).real for v in white[:, :, 0].tolist()]
-        weight = mp.mpf(1 if circular else 0.5)
+        weight = mp.mpf(1 if law.circular else 0.5)
         log_det = matrixwise(lambda root: 2 * mp.log(mp.fprod(root.diagonal())), factor)
         log_volume = log_det + factor.shape[1] * mp.log(mp.pi / weight)
         return (np.array(squares, dtype=object).reshape(-1, 1, 1) + log_volume) * -weight
@@ -105,8 +106,7 @@ class Evaluator:
             case sp.BlockMatrix():
                 return self._blocks(expr.blocks.tolist())
             case LogDensity():
-                x, mean, cov, circular = expr.args
-                return self._log_density(x, mean, cov, bool(circular))
+                return self._log_density(expr)
             case sp.Add():
                 return reduce(batches.plus, map(self, expr.args))
             case sp.Mul():
@@ -205,7 +205,7 @@ class Evaluator:
     def _constant(self, expr: sp.Basic) -> Batch:
         """Any other scalar that does not depend on the draws is left to SymPy's `evalf`."""
         values = {symbol: self(symbol) for symbol in expr.free_symbols}
-        if all(value.size == 1 for value in values.values()):
+        if all(value.size == 1 for value in values.values()) and not expr.has(sp.Derivative):
             numbers = {symbol: _to_sympy(self.mp, v.item()) for symbol, v in values.items()}
             parts = expr.xreplace(numbers).evalf(self.mp.dps).as_real_imag()
             if all(part.is_Number and part.is_finite for part in parts):
