@@ -1,4 +1,4 @@
-"""Fixtures for what lies outside the project: absent, it skips a test here and fails it in CI."""
+"""Shared fixtures. A missing program or data folder skips a test here, and fails it in CI."""
 
 import os
 import shutil
@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
+
+from eefsym import derivation
 
 ROOT = Path(__file__).parent.parent
 
@@ -43,3 +45,15 @@ def command():
         return subprocess.run(line, capture_output=True, encoding="utf-8", timeout=300, **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def documents():
+    """The bundled derivations, loaded once."""
+    return derivation.bundled()
+
+
+@pytest.fixture(scope="session")
+def verifications(documents):
+    """Their outcomes, settled once, with time to spare on a busy machine."""
+    return derivation.run(documents, timeout=60)

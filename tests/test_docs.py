@@ -10,7 +10,6 @@ from markdown_it import MarkdownIt
 
 import eefsym
 from eefsym.cli import COMMANDS
-from eefsym.derivation import bundled, run
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -61,7 +60,7 @@ def test_every_public_name_loads():
     assert [name for name in eefsym.__all__ if not hasattr(eefsym, name)] == []
 
 
-def test_the_page_of_results_is_current():
+def test_the_page_of_results_is_current(verifications):
     script = runpy.run_path(ROOT / "docs" / "results.py")
-    current = script["markdown"](run(bundled()))
+    current = script["markdown"](verifications)
     assert script["PAGE"].read_text("utf-8") == current, "run: python docs/results.py"

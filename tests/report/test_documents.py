@@ -13,6 +13,7 @@ import sympy as sp
 from eefsym.cli import main
 from eefsym.derivation import Place, Plot
 from eefsym.report import plots
+from eefsym.report.compose import compose
 from eefsym.report.escape import escape
 from eefsym.report.latex import to_latex
 from eefsym.report.page import Block, Page, Section
@@ -98,9 +99,9 @@ def test_tex_never_sees_the_source_of_a_document(text_of, tmp_path):
     assert "classified" not in text
 
 
-def test_the_bundled_derivations_compile_within_the_margins(text_of, tmp_path):
+def test_the_bundled_derivations_compile_within_the_margins(verifications, text_of, tmp_path):
     source = tmp_path / "paper.tex"
-    assert main(["latex", "-o", str(source)]) == 0
+    source.write_text(to_latex(compose(verifications, brief=True)), "ascii")
     text = text_of(typeset(source))
     assert all(name in text for name in ("eq8.1", "eq13", "E1", "lecture-aic"))
     assert "Overfull \\hbox" not in source.with_suffix(".log").read_text("latin-1")
