@@ -1,0 +1,122 @@
+"""Generate a kernel and load it. What a compiler makes of it is kept on disk between runs."""
+
+import hashlib
+import importlib.util
+import os
+import platform
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from eefsym.codegen.compiler import compile_kernel, printer_for
+from eefsym.codegen.printers import PRINTERS
+from eefsym.codegen.printers.binding import BindingPrinter
+from eefsym.codegen.program import Kernel, Program
+from eefsym.errors import InputError, UnsupportedError
+from eefsym.files import write_file
+
+_NAME = "kernel"
+# These let loops vectorise. None of them lets the compiler reorder arithmetic.
+_C_FLAGS = "-std=c99 -O3 -fno-math-errno -fno-trapping-math -shared -fPIC"
+_X86_FLAGS = "-march=native -mprefer-vector-width=512 -ffp-contract=fast"
+
+
+def lambdify(
+    args: Sequence[sp.Basic],
+    expr: Any,
+    target: str = "numpy",
+    given: Iterable[object] = (),
+    second_pass: bool = True,
+) -> Callable[..., Any]:
+    """A function that computes `expr` from `args`, on "numpy", "numba", "c" or "mpmath".
+
+    Sizes come from the arrays. Scalars broadcast, vectors are 1-D, and batch axes lead.
+
+    >>> r = sp.Symbol("r", nonnegative=True)
+    >>> float(lambdify([r], r - sp.log(1 + r))(2.0**-100) * 2.0**200)
+    0.5
+    """
+    if printer_for(target) is PRINTERS["octave"]:
+        raise InputError("Python cannot call Octave; use generate() and save the source")
+    kernel = Kernel(_NAME, args, expr, given if isinstance(given, sp.Basic) else tuple(given or ()))
+    printer = printer_for(target)
+    program = compile_kernel(kernel, printer, second_pass)
+    real = _load(program, target)
+    if program.is_complex or not any(param.shape for param in program.params):
+        return real
+
+    @cache
+    def for_complex_data() -> Callable[..., Any]:
+        return _load(compile_kernel(kernel, printer, second_pass, as_complex=True), target)
+
+    @wraps(real)
+    def either(*values: Any, **named: Any) -> Any:
+        is_complex = any(map(np.iscomplexobj, [*values, *named.values()])) and target != "mpmath"
+        return (for_complex_data() if is_complex else real)(*values, **named)
+
+    return either
+
+
+def _load(program: Program, target: str) -> Callable[..., Any]:
+    source = PRINTERS[target].source(program)
+    if target == "numba":
+        return _numba_module(source).kernel
+    if target == "c":
+        source = BindingPrinter(_shared_library(source)).source(program)
+    namespace: dict[str, Any] = {}
+    exec(compile(source, "<eefsym kernel>", "exec"), namespace)
+    return namespace[_NAME]
+
+
+def _numba_module(source: str) -> Any:
+    if importlib.util.find_spec("numba") is None:
+        raise UnsupportedError("the numba target needs Numba, which the extra `fast` installs")
+    name = f"eefsym_kernel_{_digest(source)}"
+    if name not in sys.modules:
+        path = cache_folder() / f"{name}.py"
+        if not path.exists():
+            write_file(path, source)
+        spec = importlib.util.spec_from_file_location(name, path)
+        assert spec is not None and spec.loader is not None
+        sys.modules[name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[name])
+    return sys.modules[name]
+
+
+def _shared_library(source: str) -> Path:
+    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
+    command = shlex.split(f"{os.environ.get('CC', 'cc')} {_C_FLAGS} {_X86_FLAGS * is_x86}")
+    # The code is for this processor, and a home folder may be shared between machines.
+    path = cache_folder() / f"{_digest(source, *command, platform.node())}.so"
+    if not path.exists():
+        with tempfile.TemporaryDirectory() as folder:
+            code, built = Path(folder, "kernel.c"), Path(folder, "kernel.so")
+            code.write_text(source, encoding="ascii")
+            try:
+                line = [*command, str(code), "-o", str(built), "-lm"]
+                subprocess.run(line, check=True, capture_output=True, text=True)
+            except FileNotFoundError:
+                raise UnsupportedError(
+                    f"the c target needs {command[0]}; install it, or set CC"
+                ) from None
+            except subprocess.CalledProcessError as error:
+                raise UnsupportedError(f"{command[0]} failed: {error.stderr[:300]}") from None
+            write_file(path, built.read_bytes())
+    return path
+
+
+def cache_folder() -> Path:
+    """Where compiled kernels are kept. It can be deleted at any time."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "eefsym"
+
+
+def _digest(*texts: str) -> str:
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:32]

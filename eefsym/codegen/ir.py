@@ -1,0 +1,239 @@
+"""The one intermediate form: a graph of typed operations, which every printer reads.
+
+Equal operations on equal operands are one node, so common subexpressions are shared by
+construction. An operation that a printer has no syntax for is a call to the helper of the same
+name in that target's runtime.
+"""
+
+import inspect
+import operator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, reduce, wraps
+from typing import Any, Literal
+from weakref import WeakValueDictionary
+
+Kind = Literal["real", "complex", "bool", "size", "matrix", "factors", "pair", "triple", "wide"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Node:
+    """One operation. Make it with `node`; Python's arithmetic and `<`, `&`, `|`, `~` work on it."""
+
+    op: str
+    args: tuple["Node", ...]
+    kind: Kind
+    data: Any
+
+    def __add__(self, other: "Operand") -> "Node":
+        return _arithmetic("add", self, other)
+
+    def __radd__(self, other: float) -> "Node":
+        return _arithmetic("add", other, self)
+
+    def __sub__(self, other: "Operand") -> "Node":
+        return _arithmetic("sub", self, other)
+
+    def __rsub__(self, other: float) -> "Node":
+        return _arithmetic("sub", other, self)
+
+    def __mul__(self, other: "Operand") -> "Node":
+        return _arithmetic("mul", self, other)
+
+    def __rmul__(self, other: float) -> "Node":
+        return _arithmetic("mul", other, self)
+
+    def __truediv__(self, other: "Operand") -> "Node":
+        return _arithmetic("truediv", self, other)
+
+    def __rtruediv__(self, other: float) -> "Node":
+        return _arithmetic("truediv", other, self)
+
+    def __neg__(self) -> "Node":
+        if self.op == "const":
+            return const(-self.data)
+        return self.args[0] if self.op == "neg" else node("neg", self, kind=self.kind)
+
+    def __abs__(self) -> "Node":
+        if self.op == "const":
+            return const(abs(self.data))
+        return abs(self.args[0]) if self.op in ("neg", "abs") else node("abs", self)
+
+    def __lt__(self, other: "Operand") -> "Node":
+        return node("lt", self, other, kind="bool")
+
+    def __le__(self, other: "Operand") -> "Node":
+        return node("le", self, other, kind="bool")
+
+    def __gt__(self, other: "Operand") -> "Node":
+        return node("gt", self, other, kind="bool")
+
+    def __ge__(self, other: "Operand") -> "Node":
+        return node("ge", self, other, kind="bool")
+
+    def equals(self, other: "Operand") -> "Node":
+        return node("eq", self, other, kind="bool")
+
+    def differs(self, other: "Operand") -> "Node":
+        return node("ne", self, other, kind="bool")
+
+    def __and__(self, other: "Node") -> "Node":
+        return node("and", self, other, kind="bool")
+
+    def __or__(self, other: "Node") -> "Node":
+        return node("or", self, other, kind="bool")
+
+    def __invert__(self) -> "Node":
+        return node("not", self, kind="bool")
+
+
+Operand = Node | float
+
+_NODES: WeakValueDictionary[Hashable, Node] = WeakValueDictionary()
+
+
+def node(op: str, *args: Operand, kind: Kind = "real", data: Hashable = None) -> Node:
+    """The node for this operation, which is the same object each time it is asked for."""
+    operands = tuple(map(const, args))
+    key = (op, operands, kind, repr(data) if isinstance(data, float) else data)
+    return _NODES.setdefault(key, Node(op, operands, kind, data))
+
+
+def const(value: Operand) -> Node:
+    return value if isinstance(value, Node) else node("const", data=float(value))
+
+
+def variable(name: str, kind: Kind = "real") -> Node:
+    return node("input", kind=kind, data=name)
+
+
+def named(name: str, value: Node) -> Node:
+    """Ask the printer to keep this value in a temporary of this name."""
+    return node("let", value, kind=value.kind, data=name)
+
+
+def select(condition: Node, yes: Operand, no: Operand) -> Node:
+    """A choice. Both sides may be computed, so neither may raise or warn."""
+    yes, no = const(yes), const(no)
+    return yes if yes is no else node("select", condition, yes, no, kind=common_kind(yes, no))
+
+
+def maximum(*values: Operand) -> Node:
+    """The largest value, or NaN if one is NaN."""
+    nodes = list(dict.fromkeys(map(const, values)))
+    if all(value.op == "const" for value in nodes):
+        return max(nodes, key=lambda value: value.data)
+    return reduce(lambda a, b: node("max", a, b), nodes)
+
+
+def is_nan(value: Node) -> Node:
+    return node("isnan", value, kind="bool")
+
+
+def any_of(conditions: Iterable[Node]) -> Node:
+    return reduce(operator.or_, dict.fromkeys(conditions))
+
+
+def pack(kind: Kind, *parts: Operand) -> Node:
+    return node("pack", *parts, kind=kind)
+
+
+def unpack(value: Node, names: str, kind: Kind = "real") -> list[Node]:
+    """The leading parts of a tuple, under these names."""
+    parts = enumerate(names.split())
+    return [named(name, node("part", value, kind=kind, data=index)) for index, name in parts]
+
+
+def common_kind(*values: Node) -> Kind:
+    return "complex" if any(value.kind == "complex" for value in values) else values[0].kind
+
+
+def _arithmetic(op: str, first: Operand, second: Operand) -> Node:
+    a, b = const(first), const(second)
+    left, right = (x.data if x.op == "const" else None for x in (a, b))
+    if left is not None and right:
+        return const(getattr(operator, op)(left, right))
+    if right == (1 if op in ("mul", "truediv") else 0):
+        return a
+    if (op, left) in (("mul", 1), ("add", 0)):
+        return b
+    if op in ("add", "sub") and b.op == "neg":
+        return a - b.args[0] if op == "add" else a + b.args[0]
+    if op == "add" and a.op == "neg":
+        return b - a.args[0]
+    return node(op, a, b, kind=common_kind(a, b))
+
+
+@dataclass(frozen=True, eq=False)
+class Routine:
+    """A function of scalars, written once in this form and printed for any target."""
+
+    name: str
+    doc: str
+    params: tuple[Node, ...]
+    body: Node
+
+    def __call__(self, *args: Operand) -> Node:
+        return node("call", *args, kind=self.body.kind, data=self)
+
+
+def routine(*kinds: Kind) -> Callable[[Callable[..., Node]], Callable[..., Node]]:
+    """Turn a function that builds nodes into one that calls a `Routine` of that body.
+
+    Positional parameters have the given kinds. Keywords are fixed while tracing: each choice of
+    them is a routine of its own, with their values added to its name.
+    """
+
+    def decorate(build: Callable[..., Node]) -> Callable[..., Node]:
+        @cache
+        def trace(**fixed: Hashable) -> Routine:
+            names = inspect.signature(build).parameters
+            params = tuple(variable(name, kind) for name, kind in zip(names, kinds, strict=False))
+            name = "_".join([build.__name__, *map(str, fixed.values())])
+            doc = (inspect.getdoc(build) or "").format(**fixed)
+            return Routine(name, doc, params, build(*params, **fixed))
+
+        @wraps(build)
+        def call(*args: Operand, **fixed: Hashable) -> Node:
+            return trace(**fixed)(*args)
+
+        return call
+
+    return decorate
+
+
+def walk(*roots: Node) -> Iterator[Node]:
+    """Each node once, after its operands."""
+    seen: set[Node] = set()
+    stack = [(root, False) for root in reversed(roots)]
+    while stack:
+        current, ready = stack.pop()
+        if ready:
+            yield current
+        elif current not in seen:
+            seen.add(current)
+            stack.append((current, True))
+            stack.extend((arg, False) for arg in reversed(current.args))
+
+
+def routines(*roots: Node) -> list[Routine]:
+    """The routines that these nodes call, each after those that it calls."""
+    found: dict[Routine, None] = {}
+
+    def visit(nodes: Iterable[Node]) -> None:
+        for current in nodes:
+            if isinstance(current.data, Routine) and current.data not in found:
+                visit(walk(current.data.body))
+                found[current.data] = None
+
+    visit(walk(*roots))
+    return list(found)
+
+
+def rewrite(roots: Iterable[Node], rule: Callable[[Node], Node]) -> Mapping[Node, Node]:
+    """Apply a rule to every node from the leaves up, and map each old node to its new one."""
+    done: dict[Node, Node] = {}
+    for old in walk(*roots):
+        args = [done[arg] for arg in old.args]
+        done[old] = rule(node(old.op, *args, kind=old.kind, data=old.data))
+    return done

@@ -1,0 +1,247 @@
+"""Stage one: validate a kernel as the user stated it, and give its symbols safe names."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import sympy as sp
+
+import eefsym
+from eefsym.algebra.build import substitute
+from eefsym.algebra.claim import Claim, read_expression, read_givens, subexpressions
+from eefsym.algebra.shapes import same_shape, shape_of
+from eefsym.codegen.names import Scope, identifier
+from eefsym.codegen.program import Kernel
+from eefsym.errors import InputError, LimitError, UndefinedError
+
+MAX_NODES = 5_000
+MAX_FORMULA = 400
+
+_COMPLEX = (sp.Adjoint, sp.adjoint, sp.conjugate, sp.re, sp.im, sp.arg, type(sp.I))
+_SIGNS = ("positive", "nonnegative", "negative", "nonpositive", "nonzero")
+_COMPARISONS = (">", ">=", "<", "<=", "!=")
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A valid kernel. Its symbols have safe names, and assume what the givens say of their sign.
+
+    `conditions` are the scalar inequalities to check on each call.
+    """
+
+    name: str
+    doc: str
+    args: tuple[sp.Basic, ...]
+    sizes: tuple[sp.Symbol, ...]
+    exprs: tuple[sp.Basic, ...]
+    is_tuple: bool
+    is_complex: bool
+    definitions: dict[sp.Basic, sp.Basic]
+    conditions: tuple[sp.Basic, ...]
+    predicates: tuple[sp.Basic, ...]
+
+    def says(self, matrix: sp.Basic, *predicates: sp.Predicate) -> bool:
+        """Whether one of these predicates is given of the matrix."""
+        return any(predicate(matrix) in self.predicates for predicate in predicates)
+
+
+def lower(kernel: Kernel, is_reserved: Callable[[str], bool], as_complex: bool = False) -> Problem:
+    """Raise `InputError` unless the arguments determine the kernel's value."""
+    args = _read_args(kernel.args)
+    is_tuple = isinstance(kernel.expr, tuple | list | sp.Tuple)
+    exprs = [read_expression(expr) for expr in (kernel.expr if is_tuple else [kernel.expr])]
+    if not exprs:
+        raise InputError("there is no expression to generate")
+    given = read_givens(kernel.given)
+    exprs = [_without_calculus(expr, given) for expr in exprs]
+    definitions = _definitions_used(exprs, given, args)
+
+    nodes = list(subexpressions(*args, *exprs, *definitions.values()))
+    if len(nodes) > MAX_NODES:
+        raise LimitError(f"a kernel may have {MAX_NODES} distinct subexpressions, not {len(nodes)}")
+    if sp.zoo in nodes:
+        raise UndefinedError("the expression holds zoo: SymPy met a division by zero or log(0)")
+    sizes = _sizes(args, nodes)
+    known = {*args, *sizes, *definitions}
+    missing = sorted(str(node) for node in nodes if _is_symbol(node) and node not in known)
+    if missing:
+        raise InputError(
+            f"{', '.join(missing)} must be among the arguments, be the size of one, or be defined "
+            "by an equation in `given`; symbols of one name differ if their assumptions do"
+        )
+
+    given = tuple(fact for fact in given if _symbols(fact) <= known)
+    is_complex = as_complex or _is_complex(nodes, given)
+    symbols = list(dict.fromkeys([*args, *sizes, *definitions]))
+    renamed = _renamed(symbols, sizes, given, is_complex, Scope(is_reserved, [kernel.name]))
+    scalars = [arg for arg in args if not arg.is_Matrix and arg not in sizes]
+    signs = [_sign_condition(renamed[arg]) for arg in scalars]
+    others = [fact for fact in given if _is_inequality(fact) and not _sign_given(fact, scalars)]
+    return Problem(
+        name=kernel.name,
+        doc=kernel.doc,
+        args=tuple(renamed[arg] for arg in args),
+        sizes=tuple(renamed[size] for size in sizes),
+        exprs=tuple(substitute(expr, renamed) for expr in exprs),
+        is_tuple=is_tuple,
+        is_complex=is_complex,
+        definitions={renamed[s]: substitute(body, renamed) for s, body in definitions.items()},
+        conditions=(
+            *(sign for sign in signs if sign is not None),
+            *(substitute(fact, renamed) for fact in others),
+        ),
+        predicates=tuple(
+            fact.function(substitute(fact.arguments[0], renamed))
+            for fact in given
+            if isinstance(fact, sp.AppliedPredicate) and shape_of(fact.arguments[0])
+        ),
+    )
+
+
+def describe(problem: Problem) -> str:
+    """The kernel's documentation: its formula, shapes and conditions."""
+    lines = [f"{problem.name} = {_text(expr)}" for expr in problem.exprs]
+    if problem.is_tuple:
+        lines = [f"result {i} = {_text(expr)}" for i, expr in enumerate(problem.exprs, 1)]
+    lines += [f"{symbol} = {_text(body)}" for symbol, body in problem.definitions.items()]
+    operands = [(str(arg), shape_of(arg)) for arg in problem.args]
+    operands += [("result", shape_of(expr)) for expr in problem.exprs]
+    lines.append("Shapes: " + "; ".join(f"{name} {_shape_text(s)}" for name, s in operands) + ".")
+    conditions = [_text(condition) for condition in problem.conditions]
+    for fact in problem.predicates:
+        quality = fact.function.name.replace("_", " ").replace("fullrank", "of full rank")
+        conditions.append(f"{_text(fact.arguments[0])} {quality}")
+    if conditions:
+        lines.append(f"Conditions: {'; '.join(conditions)}.")
+    summary = " ".join(problem.doc.split()) or f"Compute {problem.name}."
+    return "\n".join([summary, "", *lines])
+
+
+def _text(expr: sp.Basic) -> str:
+    size = sum(1 for _ in zip(range(MAX_FORMULA), sp.preorder_traversal(expr), strict=False))
+    return " ".join(sp.sstr(expr).split()) if size < MAX_FORMULA else "(too long to show)"
+
+
+def _shape_text(shape: tuple[sp.Expr, sp.Expr] | None) -> str:
+    if shape is None or same_shape(shape, None):
+        return "scalar"
+    return f"vector of {shape[0]}" if shape[1] == 1 else f"{shape[0]} by {shape[1]}"
+
+
+def _read_args(args: Iterable[sp.Basic] | sp.Basic) -> list[sp.Basic]:
+    listed = [args] if isinstance(args, sp.Basic | str) and not isinstance(args, sp.Tuple) else args
+    found: list[sp.Basic] = []
+    for arg in listed:
+        if not _is_symbol(arg):
+            raise InputError(f"an argument must be a Symbol or a MatrixSymbol, not {arg!r}")
+        if arg in found:
+            raise InputError(f"{arg} is among the arguments twice")
+        found.append(arg)
+    return found
+
+
+def _without_calculus(expr: sp.Basic, given: tuple[sp.Basic, ...]) -> sp.Basic:
+    """Carry out derivatives and limits, outermost first."""
+    for node in subexpressions(expr):
+        if isinstance(node, sp.Derivative):
+            value = node.expr
+            for variable in node.variables:
+                value = eefsym.diff(value, variable, given=given)
+        elif isinstance(node, sp.Limit):
+            value = eefsym.limit(*node.args[:3], given=given)
+        else:
+            continue
+        return _without_calculus(substitute(expr, {node: value}), given)
+    return expr
+
+
+def _definitions_used(
+    exprs: list[sp.Basic], given: tuple[sp.Basic, ...], args: list[sp.Basic]
+) -> dict[sp.Basic, sp.Basic]:
+    """The equations that define what the expressions need, each after those that it uses."""
+    equations = tuple(g for g in given if isinstance(g, sp.Eq) and g.lhs not in args)
+    needed = set().union(*map(_symbols, exprs))
+    used = {}
+    for symbol, body in reversed(Claim(sp.S.Zero, sp.S.Zero, equations).definitions.items()):
+        if symbol in needed and symbol not in args:
+            used[symbol] = _without_calculus(body, given)
+            needed |= _symbols(used[symbol])
+    return dict(reversed(used.items()))
+
+
+def _sizes(args: list[sp.Basic], nodes: list[sp.Basic]) -> list[sp.Symbol]:
+    """The sizes known on each call: whole dimensions of arguments, and arguments themselves."""
+    whole = [size for arg in args if arg.is_Matrix for size in arg.shape if size.is_Symbol]
+    leaves = (sp.MatrixSymbol, sp.Identity, sp.ZeroMatrix, sp.OneMatrix)
+    dimensions = sp.Tuple(*(node.shape for node in nodes if isinstance(node, leaves)))
+    return list(dict.fromkeys([*whole, *(arg for arg in args if dimensions.has(arg))]))
+
+
+def _is_complex(nodes: list[sp.Basic], given: tuple[sp.Basic, ...]) -> bool:
+    predicates = {getattr(fact, "function", None) for fact in given}
+    return bool(predicates & {sp.Q.hermitian, sp.Q.unitary, sp.Q.complex_elements}) or any(
+        isinstance(node, _COMPLEX) or (node.is_Symbol and _declared_complex(node)) for node in nodes
+    )
+
+
+def _declared_complex(symbol: sp.Symbol) -> bool:
+    return bool(symbol.is_complex) and not symbol.is_real
+
+
+def _renamed(
+    symbols: list[sp.Basic],
+    sizes: list[sp.Symbol],
+    given: tuple[sp.Basic, ...],
+    is_complex: bool,
+    scope: Scope,
+) -> dict[sp.Basic, sp.Basic]:
+    # A name that is safe already keeps it, whatever else would be cleaned to the same text.
+    order = sorted(symbols, key=lambda symbol: identifier(symbol.name) != symbol.name)
+    names = {symbol: scope.fresh(symbol.name) for symbol in order}
+    ordered = set().union(*(_symbols(fact) for fact in given if _is_inequality(fact)))
+    renamed = {}
+    for symbol in (symbol for symbol in symbols if not symbol.is_Matrix):
+        signs = {sign: True for sign in _SIGNS if getattr(symbol, f"is_{sign}")}
+        signs |= {sign: True for fact in given if (sign := _sign_given(fact, [symbol]))}
+        if symbol in sizes:
+            signs = {"positive": True, "integer": True}
+        elif not is_complex or symbol.is_real or symbol in ordered or sp.Q.real(symbol) in given:
+            signs["real"] = True
+        try:
+            renamed[symbol] = sp.Symbol(names[symbol], **signs)
+        except ValueError:
+            raise eefsym.ContradictionError(f"the signs given for {symbol} conflict") from None
+    for matrix in (symbol for symbol in symbols if symbol.is_Matrix):
+        shape = [size.xreplace(renamed) for size in matrix.shape]
+        renamed[matrix] = sp.MatrixSymbol(names[matrix], *shape)
+    return renamed
+
+
+def _is_inequality(fact: sp.Basic) -> bool:
+    return getattr(fact, "rel_op", None) in _COMPARISONS and not shape_of(fact.lhs)
+
+
+def _sign_given(fact: sp.Basic, symbols: list[sp.Basic]) -> str | None:
+    """The assumption that a given such as `0 < x` amounts to, for one of these symbols."""
+    if _is_inequality(fact):
+        for side, other, op in (
+            (fact.lhs, fact.rhs, fact.rel_op),
+            (fact.rhs, fact.lhs, fact.rel_op.translate(str.maketrans("<>", "><"))),
+        ):
+            if side in symbols and other == 0:
+                return _SIGNS[_COMPARISONS.index(op)]
+    return None
+
+
+def _sign_condition(symbol: sp.Symbol) -> sp.Basic | None:
+    for sign in ("positive", "negative", "nonnegative", "nonpositive", "nonzero"):
+        if getattr(symbol, f"is_{sign}"):
+            return sp.Rel(symbol, 0, _COMPARISONS[_SIGNS.index(sign)], evaluate=False)
+    return None
+
+
+def _symbols(expr: sp.Basic) -> set[sp.Basic]:
+    return set(filter(_is_symbol, subexpressions(expr)))
+
+
+def _is_symbol(node: object) -> bool:
+    return isinstance(node, sp.Symbol | sp.MatrixSymbol)

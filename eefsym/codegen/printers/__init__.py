@@ -1,0 +1,16 @@
+"""Stage four: print a program. A target is a printer and the runtime that it copies from."""
+
+from eefsym.codegen.printers.base import Printer
+from eefsym.codegen.printers.c import CPrinter
+from eefsym.codegen.printers.mpmath import MpmathPrinter
+from eefsym.codegen.printers.numba import NumbaPrinter
+from eefsym.codegen.printers.numpy import NumpyPrinter
+from eefsym.codegen.printers.octave import OctavePrinter
+
+PRINTERS: dict[str, Printer] = {
+    "numpy": NumpyPrinter(),
+    "numba": NumbaPrinter(),
+    "c": CPrinter(),
+    "octave": OctavePrinter(),
+    "mpmath": MpmathPrinter(),
+}

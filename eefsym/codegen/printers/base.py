@@ -1,0 +1,264 @@
+"""What all printers share: which values get a temporary, and how expressions are put together."""
+
+import math
+import textwrap
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+import sympy as sp
+
+from eefsym.codegen.ir import Node, Routine, any_of, routines, select, variable, walk
+from eefsym.codegen.names import Scope
+from eefsym.codegen.program import Operand, Program
+from eefsym.codegen.runtime import Library, library
+from eefsym.errors import UnsupportedError
+
+WIDTH = 100
+_LONGEST_EXPRESSION = 68
+
+# How tightly an expression binds. An operand that binds less than its place asks is bracketed.
+ANY, CHOICE, OR, AND, COMPARISON, SUM, PRODUCT, UNARY, CALL, NAME = range(10)
+
+Syntax = tuple[str, int, tuple[int, ...]]
+"""A format, how tightly it binds, and how tightly each operand must."""
+
+
+def infix(symbol: str, level: int) -> Syntax:
+    return f"{{}} {symbol} {{}}", level, (level, level + 1)
+
+
+def call(template: str) -> Syntax:
+    return template, CALL, ()
+
+
+def attribute(template: str) -> Syntax:
+    return template, CALL, (CALL,)
+
+
+def functions(prefix: str, names: str) -> dict[str, Syntax]:
+    """Calls of one argument. `op=name` gives one that the target names otherwise."""
+    pairs = [word.split("=") for word in names.split()]
+    return {pair[0]: call(f"{prefix}{pair[-1]}({{}})") for pair in pairs}
+
+
+ARITHMETIC: dict[str, Syntax] = {
+    "add": infix("+", SUM),
+    "sub": infix("-", SUM),
+    "mul": infix("*", PRODUCT),
+    "truediv": infix("/", PRODUCT),
+    "neg": ("-{}", UNARY, (CALL,)),
+    **{
+        op: (f"{{}} {symbol} {{}}", COMPARISON, (SUM, SUM))
+        for op, symbol in {
+            "lt": "<",
+            "le": "<=",
+            "gt": ">",
+            "ge": ">=",
+            "eq": "==",
+            "ne": "!=",
+        }.items()
+    },
+}
+
+
+class Printer(ABC):
+    """A target: its syntax, its runtime, and the frame around a kernel."""
+
+    title: ClassVar[str]
+    syntax: ClassVar[Mapping[str, Syntax]]
+    runtime: ClassVar[tuple[str, ...]]
+    helper_prefix: ClassVar[str]
+    infinity: ClassVar[str]
+    not_a_number: ClassVar[str]
+    has_any_precision: ClassVar[bool] = False
+
+    @abstractmethod
+    def is_reserved(self, name: str) -> bool:
+        """Whether a variable may not have this name."""
+
+    def is_reserved_function(self, name: str) -> bool:
+        return self.is_reserved(name)
+
+    @abstractmethod
+    def files(self, programs: Sequence[Program]) -> dict[str, str]: ...
+
+    def source(self, program: Program) -> str:
+        """One kernel as one standalone text."""
+        (text,) = self.files([program]).values()
+        return text
+
+    @abstractmethod
+    def assignment(self, name: str, value: Node, text: str, is_new: bool = True) -> str: ...
+
+    @abstractmethod
+    def tuple_of(self, value: Node, parts: list[str]) -> str: ...
+
+    @abstractmethod
+    def part_of(self, whole: str, index: int) -> str: ...
+
+    @property
+    def library(self) -> Library:
+        return library(*self.runtime)
+
+    def helper(self, value: Node) -> str:
+        """The name of the runtime's function for an operation that has no syntax."""
+        name = f"{self.helper_prefix}{value.op}"
+        if name not in self.library.definitions:
+            raise UnsupportedError(f"{self.title} has no {value.op.replace('_', ' ')} function")
+        return name
+
+    def routines_for(self, *roots: Node) -> list[Routine]:
+        """The routines to print: those for which the runtime has no version of its own."""
+        own = self.library.definitions
+        return [r for r in routines(*roots) if f"{self.helper_prefix}{r.name}" not in own]
+
+    def spelling(self, value: Node) -> Syntax | None:
+        return self.syntax.get(value.op)
+
+    def number(self, value: float) -> str:
+        if math.isfinite(value):
+            return repr(value).replace("e+", "e")
+        return self.not_a_number if math.isnan(value) else f"{'-' * (value < 0)}{self.infinity}"
+
+    def complex_number(self, value: complex) -> str:
+        return f"complex({self.number(value.real)}, {self.number(value.imag)})"
+
+    def polynomial(self, body: "Body", value: Node, x: str) -> str:
+        """Horner's rule, a step to a line."""
+        name = body.scope.fresh("poly")
+        lead, *others = value.data
+        text = self.number(lead)
+        for index, coefficient in enumerate(others):
+            sign = "-" if coefficient < 0 else "+"
+            step = f"{self.syntax['mul'][0].format(text, x)} {sign} {self.number(abs(coefficient))}"
+            body.lines.append(self.assignment(name, value, step, is_new=index == 0))
+            text = name
+        return text
+
+    def size_text(self, size: sp.Expr) -> str:
+        if size.is_Add or size.is_Mul or size.is_Pow:
+            parts = [size.base] * int(size.exp) if size.is_Pow else size.args
+            texts = [f"({self.size_text(p)})" if p.is_Add else self.size_text(p) for p in parts]
+            return (" + " if size.is_Add else " * ").join(texts)
+        if not (size.is_Symbol or size.is_Integer):
+            raise UnsupportedError(f"a size must be a sum or product of sizes, not {size}")
+        return str(size)
+
+
+class Body:
+    """The statements of one function. `text` adds those that a value needs, and spells the value."""
+
+    def __init__(self, printer: Printer, names: Sequence[str], roots: Sequence[Node]) -> None:
+        self.printer = printer
+        self.scope = Scope(printer.is_reserved, names)
+        self.lines: list[str] = []
+        self._uses = Counter([*roots, *(arg for part in walk(*roots) for arg in part.args)])
+        self._texts: dict[Node, tuple[str, int]] = {}
+        self._temporaries = 0
+
+    def text(self, root: Node) -> str:
+        for value in walk(root):
+            if value not in self._texts:
+                self._texts[value] = self._spelled(value)
+                if value.op == "let":
+                    self._keep(value, value.data)
+                elif self._uses[value] > 1 or value.kind == "factors":
+                    self._keep(value)
+        return self._texts[root][0]
+
+    def _keep(self, value: Node, wish: str | None = None) -> None:
+        text, level = self._texts[value]
+        if level != NAME and value.op != "const":
+            self._temporaries += wish is None
+            name = self.scope.fresh(wish or f"t{self._temporaries}")
+            self.lines.append(self.printer.assignment(name, value, text))
+            self._texts[value] = name, NAME
+
+    def _spelled(self, value: Node) -> tuple[str, int]:
+        printer = self.printer
+        match value.op:
+            case "input":
+                return value.data, NAME
+            case "const":
+                text = printer.number(value.data)
+                return text, UNARY if text.startswith("-") else NAME
+            case "const_complex":
+                return printer.complex_number(value.data), CALL
+            case "let":
+                return self._texts[value.args[0]]
+            case "part" | "polynomial":
+                self._keep(value.args[0])
+                operand = self._texts[value.args[0]][0]
+                if value.op == "part":
+                    return printer.part_of(operand, value.data), CALL
+                text = printer.polynomial(self, value, operand)
+                return text, NAME if text.isidentifier() else CALL
+        while True:
+            text, level = self._joined(value)
+            loose = [a for a in value.args if self._texts[a][1] != NAME and a.op != "const"]
+            if len(text) <= _LONGEST_EXPRESSION or not loose:
+                return text, level
+            self._keep(max(loose, key=lambda arg: len(self._texts[arg][0])))
+
+    def _joined(self, value: Node) -> tuple[str, int]:
+        printer, texts = self.printer, [self._texts[arg][0] for arg in value.args]
+        if value.op == "pack":
+            return printer.tuple_of(value, texts), CALL
+        if syntax := printer.spelling(value):
+            template, level, needs = syntax
+            for index, need in enumerate(needs):
+                if self._texts[value.args[index]][1] < need:
+                    texts[index] = f"({texts[index]})"
+            return template.format(*texts), level
+        is_routine = value.op == "call"
+        name = printer.helper_prefix + value.data.name if is_routine else printer.helper(value)
+        return f"{name}({', '.join(texts)})", CALL
+
+
+def first_pass(program: Program, index: int, screened: bool) -> Routine:
+    """One value of an elementwise program. If `screened`, it is NaN where a check fails."""
+    value = program.values[index]
+    doc = f"{program.name} in double precision"
+    cases = ["that is not enough"] * bool(program.second_pass[index])
+    if screened and program.checks:
+        value = select(any_of(check.failure for check in program.checks), math.nan, value)
+        cases.append("an argument is out of range")
+    doc += f", or NaN where {' or '.join(cases)}." if cases else "."
+    params = tuple(variable(param.name) for param in program.params)
+    return Routine(part_name(program, index, "first"), doc, params, value)
+
+
+def part_name(program: Program, index: int, role: str) -> str:
+    return f"{program.name}_{role}{index + 1 if program.is_tuple else ''}"
+
+
+def passes(program: Program, screened: bool) -> list[Node]:
+    """A call of each routine of an elementwise program."""
+    firsts = [first_pass(program, index, screened) for index in range(len(program.values))]
+    return [routine(*routine.params) for routine in [*firsts, *program.second_pass] if routine]
+
+
+def all_names(program: Program) -> list[str]:
+    return [program.name, *(param.name for param in program.params), *map(str, program.sizes)]
+
+
+def data_params(program: Program) -> list[Operand]:
+    """The arguments that are not sizes."""
+    return [param for param in program.params if param.name not in map(str, program.sizes)]
+
+
+def wrapped(text: str, width: int) -> list[str]:
+    """Lines of printable ASCII, however odd the text."""
+    lines = []
+    for line in text.split("\n"):
+        plain = "".join(c if " " <= c <= "~" else f"<U+{ord(c):04X}>" for c in line)
+        lines += textwrap.wrap(plain, width, subsequent_indent="    ", break_on_hyphens=False) or [
+            ""
+        ]
+    return lines
+
+
+def indented(lines: Sequence[str], indent: str = "    ") -> list[str]:
+    return [indent + line if line else "" for text in lines for line in text.split("\n")]

@@ -1,0 +1,27 @@
+"""Python in front of a compiled C kernel, so that it is called like the others."""
+
+import json
+from pathlib import Path
+
+from eefsym.codegen.ir import Node
+from eefsym.codegen.printers.numba import LoopPrinter
+from eefsym.codegen.program import Program
+
+
+class BindingPrinter(LoopPrinter):
+    title = "ctypes"
+    summary = "A kernel compiled from C."
+    runtime = ("foreign.py", "arrays.py")
+
+    def __init__(self, library_path: Path) -> None:
+        self._path = json.dumps(str(library_path), ensure_ascii=False)
+
+    def kernel(self, program: Program) -> tuple[list[str], list[Node]]:
+        messages = json.dumps([check.message for check in program.checks])
+        counts = f"{len(program.sizes)}, {len(program.results)}"
+        bound = [f'_loop = _bind_batch({self._path}, "{program.name}", {counts}, {messages})']
+        lines = self.looped(program, "_loop")
+        if program.is_elementwise and not program.is_tuple:
+            bound.append(f'_one = _bind_one({self._path}, "{program.name}", {len(program.params)})')
+            lines = self.shortcut(program, "_one") + lines
+        return ["\n\n\n".join([self.public(program, lines), *bound])], []

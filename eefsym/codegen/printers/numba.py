@@ -1,0 +1,137 @@
+"""Numba: a compiled function of one item, and a compiled loop over the batch."""
+
+from dataclasses import replace
+from typing import ClassVar
+
+from eefsym.codegen.ir import Node, Routine, walk
+from eefsym.codegen.printers.base import (
+    CHOICE,
+    OR,
+    Syntax,
+    all_names,
+    call,
+    data_params,
+    functions,
+    part_name,
+    passes,
+)
+from eefsym.codegen.printers.numpy import NUMPY_FUNCTIONS
+from eefsym.codegen.printers.python import (
+    SYNTAX,
+    PythonPrinter,
+    define,
+    dtype_of,
+    quoted,
+    returned,
+)
+from eefsym.codegen.program import Operand, Program
+
+LOOP_SYNTAX: dict[str, Syntax] = {
+    **SYNTAX,
+    "select": ("{1} if {0} else {2}", CHOICE, (OR, OR, OR)),
+    "not": ("not {}", OR, (OR + 1,)),
+    "plus": call("_combine({}, 1.0, {})"),
+    "subtract": call("_combine({}, -1.0, {})"),
+}
+
+
+class LoopPrinter(PythonPrinter):
+    """The Python in front of a compiled loop over the batch."""
+
+    def looped(self, program: Program, loop: str) -> list[str]:
+        operands = [f"({p.name}, {2 * bool(p.shape)})" for p in data_params(program)]
+        operands += [f"({self._shape(r)}, {dtype_of(r)}, {r.rank})" for r in program.results]
+        sizes = ", ".join(map(str, program.sizes))
+        lines = [*self.arguments(program), self.batch(program)]
+        lines.append(f"out = _looped({loop}, batch, [{sizes}], {', '.join(operands)})")
+        return [*lines, "return tuple(out)" if program.is_tuple else "return out[0]"]
+
+    def _shape(self, result: Operand) -> str:
+        return f"({', '.join(map(self.size_text, result.shape or ()))})"
+
+    def shortcut(self, program: Program, quick: str) -> list[str]:
+        """Lines that answer at once for plain numbers, unless the quick function gives NaN."""
+        names = [param.name for param in program.params]
+        value = f"{quick}({', '.join(f'float({name})' for name in names)})"
+        tests = [f"isinstance({name}, _PLAIN)" for name in names]
+        test = " and ".join(tests) if len(tests) < 3 else f"_are_plain({', '.join(names)})"
+        if program.is_tuple:
+            return []
+        return [f"if {test}:", f"    out = {value}", "    if out == out:", "        return out"]
+
+
+class NumbaPrinter(LoopPrinter):
+    title = "Numba"
+    summary = "Kernels compiled by Numba. Scalars broadcast, vectors are 1-D, and batch axes lead."
+    runtime = ("jitted.py", "loops.py", "arrays.py")
+    syntax: ClassVar[dict[str, Syntax]] = {
+        **LOOP_SYNTAX,
+        **NUMPY_FUNCTIONS,
+        **functions("math.", "gamma loggamma=lgamma erf erfc"),
+        "count": call("float({})"),
+        "to_complex": call("complex({})"),
+    }
+
+    def decorator(self, routine: Routine) -> str:
+        # Fusing operations would spoil the exact rounding errors that wide numbers are made of.
+        is_wide = any(part.kind in ("wide", "pair") for part in walk(routine.body))
+        return "@_jit" if is_wide else "@_inline"
+
+    def refusal(self, failure: str, message: str) -> str:
+        return f"if {failure}:\n    raise ValueError({quoted(message)})"
+
+    def kernel(self, program: Program) -> tuple[list[str], list[Node]]:
+        if program.is_elementwise:
+            return self._elementwise(program), passes(program, screened=True)
+        name, sizes = program.name, list(map(str, program.sizes))
+        data = [param.name for param in data_params(program)]
+        steps, values = self.computation(program, all_names(program))
+        one = define(f"_{name}_one", sizes + data, [*steps, returned(program, values)], "", "@_jit")
+        outputs = [f"_out{index}" for index in range(len(values))]
+        items = [f"_item({operand}, item)" for operand in data]
+        lines = [f"out = _{name}_one({', '.join(sizes + items)})"]
+        for index, (output, result) in enumerate(zip(outputs, program.results, strict=True)):
+            value = f"out[{index}]" if program.is_tuple else "out"
+            store = f"_place({output}[item], {value}, 0, 0, 1.0)"
+            lines.append(store if result.shape else f"{output}[item] = {value}")
+        lines = ["for item in range(start, stop):", *(f"    {line}" for line in lines)]
+        loop = define(
+            f"_{name}_loop", ["start", "stop", *sizes, *data, *outputs], lines, "", "@_jit"
+        )
+        return [
+            self.public(program, self.looped(program, f"_{name}_loop")),
+            one,
+            loop,
+        ], program.roots
+
+    def _elementwise(self, program: Program) -> list[str]:
+        names = [param.name for param in program.params]
+        args, items = ", ".join(names), ", ".join(f"_at({name}, item)" for name in names)
+        checks, _ = self.computation(replace(program, values=()), all_names(program))
+        definitions, values = [], []
+        for index, second in enumerate(program.second_pass):
+            first, one, loop, mend = (
+                f"_{part_name(program, index, role)}" for role in ("first", "one", "loop", "mend")
+            )
+            careful = [*checks, f"return {f'_{second.name}' if second else first}({args})"]
+            quick = [
+                "unsure = False",
+                "for item in range(out.size):",
+                f"    out[item] = {first}({items})",
+                "    unsure |= np.isnan(out[item])",
+                "return unsure",
+            ]
+            again = [
+                "for item in range(out.size):",
+                "    if np.isnan(out[item]):",
+                f"        out[item] = {one}({items})",
+            ]
+            definitions += [
+                define(one, names, careful, "", "@_jit"),
+                define(loop, ["out", *names], quick, "", "@_jit"),
+                define(mend, ["out", *names], again, "", "@_jit"),
+            ]
+            values.append(f"_elementwise({loop}, {mend}, batch, {args})")
+        lines = self.shortcut(program, f"_{part_name(program, 0, 'first')}")
+        lines += [*self.arguments(program), self.batch(program), returned(program, values)]
+        return [self.public(program, lines), *definitions]

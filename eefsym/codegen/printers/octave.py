@@ -1,0 +1,174 @@
+"""Octave and MATLAB: one file to a kernel, with its helpers as local functions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import ClassVar
+
+from eefsym.codegen.ir import Node, Routine
+from eefsym.codegen.printers.base import (
+    AND,
+    ARITHMETIC,
+    CALL,
+    COMPARISON,
+    OR,
+    PRODUCT,
+    SUM,
+    UNARY,
+    WIDTH,
+    Body,
+    Printer,
+    Syntax,
+    all_names,
+    attribute,
+    call,
+    data_params,
+    functions,
+    indented,
+    infix,
+    part_name,
+    passes,
+    wrapped,
+)
+from eefsym.codegen.program import Program
+
+_PARTIAL = "sqrt log log1p asin acos acosh atanh"
+_TOTAL = (
+    "abs exp expm1 sin cos tan atan sinh cosh tanh asinh floor ceil sign isnan real imag conj "
+    "angle gamma erf erfc erfinv erfcinv trace diag"
+)
+_RESERVED = frozenset(
+    "break case catch classdef continue do else elseif end endclassdef endenumeration endevents "
+    "endfor endfunction endif endmethods endparfor endproperties endspmd endswitch endwhile "
+    "endarguments end_try_catch end_unwind_protect enumeration events for function global if "
+    "methods otherwise parfor persistent properties return spmd switch try until unwind_protect "
+    "unwind_protect_cleanup while arguments varargin varargout nargin nargout ans Inf NaN size "
+    "ones kron complex atan2 psi besseli besselj besselk result "
+    f"{_PARTIAL} {_TOTAL}".split()
+)
+
+
+class OctavePrinter(Printer):
+    title = "Octave"
+    runtime = ("helpers.m",)
+    helper_prefix = "ee_"
+    infinity = "Inf"
+    not_a_number = "NaN"
+    syntax: ClassVar[dict[str, Syntax]] = {
+        **ARITHMETIC,
+        **functions("", f"{_PARTIAL} {_TOTAL} conjugate=conj diagonal=diag"),
+        "mul": infix(".*", PRODUCT),
+        "truediv": infix("./", PRODUCT),
+        "pow": ("{} .^ {}", UNARY, (CALL, CALL)),
+        "ne": ("{} ~= {}", COMPARISON, (SUM, SUM)),
+        "and": ("{} & {}", AND, (AND, COMPARISON)),
+        "or": ("{} | {}", OR, (COMPARISON, COMPARISON)),
+        "not": ("~{}", UNARY, (CALL,)),
+        "atan2": call("atan2({}, {})"),
+        "polygamma": call("psi({}, {})"),
+        **{f"bessel{kind}": call(f"bessel{kind}({{}}, {{}})") for kind in "ijk"},
+        "count": attribute("{}"),
+        "to_complex": attribute("{}"),
+        "columns": call("size({}, 2)"),
+        "fill": ("{2} * ones({0}, {1})", PRODUCT, (0, 0, PRODUCT)),
+        "adjoint": attribute("{}'"),
+        "plus": ARITHMETIC["add"],
+        "subtract": ARITHMETIC["sub"],
+        "scale": ARITHMETIC["mul"],
+        "matmul": ARITHMETIC["mul"],
+        "hadamard": infix(".*", PRODUCT),
+        "kron": call("kron({}, {})"),
+        "beside": call("[({}), ({})]"),
+        "above": call("[({}); ({})]"),
+        "either": call("ee_select({}, {}, {})"),
+    }
+
+    def is_reserved(self, name: str) -> bool:
+        return name in _RESERVED or name.startswith(("ee_", "result"))
+
+    def is_reserved_function(self, name: str) -> bool:
+        """A file named like a function that a helper calls would take its place."""
+        return self.is_reserved(name) or any(
+            f" {name}(" in text for text in self.library.definitions.values()
+        )
+
+    def spelling(self, value: Node) -> Syntax | None:
+        syntax = super().spelling(value)
+        is_whole = value.op == "pow" and value.args[1].op == "const" and value.args[1].data % 1 == 0
+        if (
+            syntax
+            and value.kind == "real"
+            and value.op in (*_PARTIAL.split(), "pow")
+            and not is_whole
+        ):
+            return f"ee_real_valued({syntax[0]})", CALL, syntax[2]
+        return syntax
+
+    def assignment(self, name: str, value: Node, text: str, is_new: bool = True) -> str:
+        return f"{name} = {text};"
+
+    def tuple_of(self, value: Node, parts: list[str]) -> str:
+        # Inside braces, a space would separate elements.
+        return "{" + ", ".join(f"({part})" if " " in part else part for part in parts) + "}"
+
+    def part_of(self, whole: str, index: int) -> str:
+        return f"{whole}{{{index + 1}}}"
+
+    def files(self, programs: Sequence[Program]) -> dict[str, str]:
+        return {f"{program.name}.m": self._file(program) for program in programs}
+
+    def _file(self, program: Program) -> str:
+        lines = self._arguments(program)
+        work = replace(program, values=()) if program.is_elementwise else program
+        body = Body(self, all_names(program), work.roots)
+        for check in program.checks:
+            failure, message = body.text(check.failure), check.message.replace("'", "''")
+            body.lines.append(f"ee_refuse({failure}, '{message}');")
+        args = ", ".join(param.name for param in program.params)
+        for index, result in enumerate(program.results):
+            if program.is_elementwise:
+                second = program.second_pass[index]
+                handles = f"@ee_{part_name(program, index, 'first')}, "
+                handles += f"@ee_{second.name}" if second else "[]"
+                text = f"ee_elementwise({handles}, {args})"
+            else:
+                text = body.text(program.values[index])
+            body.lines.append(f"{result.name} = {text};")
+        outputs = ", ".join(result.name for result in program.results)
+        head = f"{f'[{outputs}]' if program.is_tuple else outputs} = {program.name}({args})"
+        doc = f"{program.doc}\n\nGenerated by eefsym. Change the derivation, not this file."
+        roots = passes(program, screened=False) if program.is_elementwise else program.roots
+        parts = [
+            _function(head, doc, lines + body.lines),
+            *map(self._routine, self.routines_for(*roots)),
+        ]
+        return "\n\n".join([*parts, *self.library.needed_by("\n".join(parts))]) + "\n"
+
+    def _arguments(self, program: Program) -> list[str]:
+        lines, params = [], data_params(program)
+        known = {param.name for param in program.params if param not in params}
+        for param in program.params:
+            value = f"ee_numbers({param.name}, '{param.name}', {int(param.is_complex)})"
+            lines.append(f"{param.name} = {f'ee_column({value})' if param.rank == 1 else value};")
+            for axis, size in enumerate(param.shape or (), 1):
+                if size.is_Symbol and size.name not in known:
+                    known.add(size.name)
+                    lines.append(f"{size} = size({param.name}, {axis});")
+        for param in () if program.is_elementwise else program.params:
+            rows, cols = map(self.size_text, param.shape) if param.shape else "11"
+            lines.append(
+                f"ee_expect({param.name}, '{param.name}', '{rows} by {cols}', {rows}, {cols});"
+            )
+        return lines
+
+    def _routine(self, routine: Routine) -> str:
+        names = [param.data for param in routine.params]
+        body = Body(self, names, [routine.body])
+        text = body.text(routine.body)
+        head = f"result = ee_{routine.name}({', '.join(names)})"
+        return _function(head, routine.doc, [*body.lines, f"result = {text};"])
+
+
+def _function(head: str, doc: str, lines: list[str]) -> str:
+    # A line that holds only "%{" would open a block comment; the space prevents it.
+    comment = [f"% {line}".rstrip() for line in wrapped(doc, WIDTH - 4)]
+    return "\n".join([f"function {head}", *indented([*comment, *lines], "  "), "end"])

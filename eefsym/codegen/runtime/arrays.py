@@ -1,0 +1,112 @@
+"""Reading arguments and shaping results, for every target that Python calls."""
+
+import math
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+# Below this many input values, starting threads costs more than they save.
+_THREADED_WORK = 2_000_000
+
+_PLAIN = (float, int)
+
+
+def _are_plain(*values: Any) -> bool:
+    return all(isinstance(value, _PLAIN) for value in values)
+
+
+def _scalar(value: Any, name: str, dtype: type = float) -> Any:
+    if type(value) is float and dtype is float:
+        return np.float64(value)
+    array = np.asarray(value)
+    if array.dtype != dtype:
+        if array.dtype.kind == "c" and dtype is float:
+            raise ValueError(f"{name} is complex, and this kernel was generated for real data")
+        if array.dtype.kind not in "biufcO" or value is None:
+            raise ValueError(f"{name} must hold numbers, not {type(value).__name__}")
+        array = array.astype(dtype)
+    return array if array.ndim else array[()]
+
+
+def _size(value: Any, name: str) -> int:
+    if np.ndim(value) or not (1 <= value < math.inf and value == int(value)):
+        raise ValueError(f"{name} is a size, so it must be one positive whole number")
+    return int(value)
+
+
+def _matrix(value: Any, name: str, dtype: type = float) -> Any:
+    array = _scalar(value, name, dtype)
+    if array.size == 1 and array.ndim < 2:
+        return array.reshape(1, 1)
+    if array.ndim < 2:
+        raise ValueError(f"{name} must be a matrix, but has shape {array.shape}")
+    return array
+
+
+def _vector(value: Any, name: str, dtype: type = float, length: int = 1) -> Any:
+    """A column. Its entries lie along the last axis, unless it is a column of the known length."""
+    array = np.atleast_1d(_scalar(value, name, dtype))
+    return array if length > 1 and array.shape[-2:] == (length, 1) else array[..., None]
+
+
+def _expect(array: Any, name: str, shape: str, rows: int, cols: int) -> None:
+    if array.shape[-2:] != (rows, cols) or rows < 1 or cols < 1:
+        is_vector = cols == 1 and array.shape[-1] == 1
+        actual = array.shape[:-1] if is_vector else array.shape
+        wanted = "not empty" if min(rows, cols) < 1 else f"here {rows} by {cols}"
+        raise ValueError(f"{name} has shape {actual}, but must be {shape}, {wanted}")
+
+
+def _batch(**shapes: tuple[int, ...]) -> tuple[int, ...]:
+    """The leading axes that the arguments share."""
+    distinct = set(shapes.values()) - {()}
+    if len(distinct) < 2:
+        return distinct.pop() if distinct else ()
+    try:
+        return np.broadcast_shapes(*distinct)
+    except ValueError:
+        listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items() if shape)
+        raise ValueError(f"the batch shapes do not broadcast: {listed}") from None
+
+
+def _flat(array: Any, batch: tuple[int, ...], rank: int = 0) -> Any:
+    """A contiguous array with one batch axis, of length 1 if the whole batch shares it."""
+    leading, core = array.shape[: array.ndim - rank], array.shape[array.ndim - rank :]
+    if leading != batch and math.prod(leading) != 1:
+        array = np.broadcast_to(array, batch + core)
+    return np.ascontiguousarray(array).reshape((-1, *core))
+
+
+def _result(value: Any, batch: tuple[int, ...], rank: int = 0) -> Any:
+    """A new array with every batch axis, in which a vector is 1-D."""
+    value = np.asarray(value)
+    value = value[..., 0] if rank == 1 else value
+    shape = batch + value.shape[value.ndim - rank :]
+    return np.broadcast_to(value, shape).copy()[()]
+
+
+def _in_threads(run: Callable[[int, int], None], count: int, work: int) -> None:
+    """Call run(start, stop) over range(count), on every core if the job is large."""
+    limit = os.environ.get("NUMBA_NUM_THREADS") or os.environ.get("OMP_NUM_THREADS")
+    is_large = work >= _THREADED_WORK
+    threads = min(count, int(limit or os.cpu_count() or 1)) if is_large else 1
+    if threads <= 1:
+        return run(0, count)
+    cuts = [count * i // threads for i in range(threads + 1)]
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(run, cuts[:-1], cuts[1:]))
+
+
+def _looped(loop: Callable[..., None], batch: tuple[int, ...], sizes: Any, *operands: Any) -> Any:
+    """Run a compiled loop. An operand is (array, rank), and a result is (shape, dtype, rank)."""
+    count = math.prod(batch)
+    inputs = [_flat(item[0], batch, item[1]) for item in operands if len(item) == 2]
+    wanted = [item for item in operands if len(item) == 3]
+    outputs = [np.empty((count, *shape), dtype) for shape, dtype, _ in wanted]
+    work = count * sum(math.prod(array.shape[1:]) for array in inputs)
+    _in_threads(lambda start, stop: loop(start, stop, *sizes, *inputs, *outputs), count, work)
+    shapes = [batch + shape[:rank] for shape, _, rank in wanted]
+    return [output.reshape(shape)[()] for output, shape in zip(outputs, shapes, strict=True)]

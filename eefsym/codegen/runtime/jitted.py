@@ -1,0 +1,118 @@
+"""Scalar helpers for Numba. They have no branches and call no library, so that loops vectorise."""
+
+import math
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numba.extending
+import numpy as np
+
+from eefsym.codegen.runtime.arrays import _flat, _in_threads
+
+# Numba can keep compiled code on disk only for a module that it can import again.
+_CACHE = "__file__" in globals() and __name__ in sys.modules
+
+_jit = numba.njit(cache=_CACHE, nogil=True, error_model="numpy")
+
+# Fusing a product with a sum only removes a rounding. No other liberty is allowed.
+_inline = numba.njit(cache=_CACHE, error_model="numpy", forceinline=True, fastmath={"contract"})
+
+_EPSILON = 2.0**-52
+
+_sqrt = np.sqrt
+
+_log = np.log
+
+
+def _elementwise(loop: Callable[..., bool], mend: Any, batch: tuple[int, ...], *args: Any) -> Any:
+    """Run the quick loop, and the careful one only if that leaves a NaN."""
+    result = np.empty(math.prod(batch))
+    flat = [_flat(arg, batch) for arg in args]
+
+    def run(start: int, stop: int) -> None:
+        parts = [float(arg[0]) if arg.size == 1 else arg[start:stop] for arg in flat]
+        if loop(result[start:stop], *parts):
+            mend(result[start:stop], *parts)
+
+    _in_threads(run, result.size, result.size)
+    return result.reshape(batch)[()]
+
+
+@_inline
+def _at(values: Any, i: int) -> float:
+    return values if isinstance(values, float) else values[i]
+
+
+@_inline
+def _item(values: Any, i: int) -> Any:
+    return values[min(i, len(values) - 1)]
+
+
+@_inline
+def _bits(x: float) -> Any:
+    """The bits of x > 0, with the exponent carried on downwards where x is subnormal."""
+    is_subnormal = x < 2.2250738585072014e-308
+    bits = np.float64(x * 2.0**54 if is_subnormal else x).view(np.int64)
+    return bits - (54 << 52) if is_subnormal else bits
+
+
+@_inline
+def _align(a: float, b: float) -> tuple[float, float, float]:
+    """(ma, mb, k) with a/b = 2**k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b."""
+    mask, b_bits = (1 << 52) - 1, _bits(b)
+    apart = b_bits - _bits(a) if a < b else _bits(a) - b_bits
+    mb = (1023 << 52) + (b_bits & mask)
+    ma = mb - (apart & mask) if a < b else mb + (apart & mask)
+    # An integer below 2**52 is the low bits of 2**52 plus that integer.
+    k = np.int64((1075 << 52) + ((apart >> 52) & 4095)).view(np.float64) - 2.0**52
+    return np.int64(ma).view(np.float64), np.int64(mb).view(np.float64), -k if a < b else k
+
+
+@_inline
+def _is_extreme(x: float, limit: float) -> bool:
+    size = abs(x)
+    return (size > limit) & (size < math.inf) | (size < 1 / limit) & (size > 0)
+
+
+@_inline
+def _max(a: float, b: float) -> float:
+    return a if (a > b) | (a != a) else b
+
+
+@_inline
+def _min(a: float, b: float) -> float:
+    return a if (a < b) | (a != a) else b
+
+
+@_jit
+def _exponent(x: float) -> float:
+    return float(math.frexp(x)[1])
+
+
+@_jit
+def _ldexp(x: float, k: float) -> float:
+    return math.ldexp(x, int(min(k, 3000.0)) if k > -3000.0 else -3000)
+
+
+@numba.extending.intrinsic
+def _fma(context: Any, a: Any, b: Any, c: Any) -> Any:
+    signature = numba.float64(numba.float64, numba.float64, numba.float64)
+    return signature, lambda context, builder, signature, args: builder.fma(*args)
+
+
+@_inline
+def _product_error(a: float, b: float, product: float) -> float:
+    return _fma(a, b, -product)
+
+
+@_jit
+def _log1p_shortfall(d: float) -> float:
+    """d - log(1 + d), to 14 digits."""
+    if abs(d) >= 0.02:
+        return d - math.log1p(d)
+    total = 0.0
+    for k in range(10, 1, -1):
+        total = 1 / k - d * total
+    return d * d * total

@@ -1,0 +1,134 @@
+/* Scalar helpers and working memory for C. Each paragraph is one definition. */
+
+typedef struct ee_pair { double part[2]; } ee_pair;
+
+typedef struct ee_triple { double part[3]; } ee_triple;
+
+typedef struct ee_wide { double part[4]; } ee_wide;
+
+/* The bits of x > 0, with the exponent carried on downwards where x is subnormal. */
+static inline int64_t ee_bits(double x)
+{
+    const double scaled = x * 0x1p54;
+    int64_t bits, scaled_bits;
+    memcpy(&bits, &x, sizeof bits);
+    memcpy(&scaled_bits, &scaled, sizeof bits);
+    bits &= INT64_MAX;
+    return x < 0x1p-1022 ? (scaled_bits & INT64_MAX) - ((int64_t)54 << 52) : bits;
+}
+
+static inline double ee_from_bits(int64_t bits)
+{
+    double x;
+    memcpy(&x, &bits, sizeof x);
+    return x;
+}
+
+/* (ma, mb, k) with a/b = 2^k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b. */
+static inline ee_triple ee_align(double a, double b)
+{
+    const int64_t unit = (int64_t)1 << 52, one = 1023 * unit, b_bits = ee_bits(b);
+    const int64_t apart = (int64_t)((uint64_t)ee_bits(a) - (uint64_t)b_bits);
+    const uint64_t size = a < b ? -(uint64_t)apart : (uint64_t)apart;
+    const int64_t within = (int64_t)(size & (uint64_t)(unit - 1)), mb = one + (b_bits & (unit - 1));
+    /* An integer below 2^52 is the low bits of 2^52 plus that integer. */
+    const double k = ee_from_bits(1075 * unit + (int64_t)(size >> 52)) - 0x1p52;
+    const double ma = ee_from_bits(a < b ? mb - within : mb + within);
+    return (ee_triple){{ma, ee_from_bits(mb), a < b ? -k : k}};
+}
+
+static inline int ee_is_extreme(double x, double limit)
+{
+    const double size = fabs(x);
+    return ((size > limit) & (size < INFINITY)) | ((size < 1 / limit) & (size > 0));
+}
+
+static inline double ee_max(double a, double b)
+{
+    return (a > b) | (a != a) ? a : b;
+}
+
+static inline double ee_min(double a, double b)
+{
+    return (a < b) | (a != a) ? a : b;
+}
+
+static inline double ee_sign(double x)
+{
+    return x > 0 ? 1.0 : x < 0 ? -1.0 : x;
+}
+
+static inline double ee_exponent(double x)
+{
+    int exponent = 0;
+    frexp(x, &exponent);
+    return isfinite(x) ? exponent : 0;
+}
+
+static inline double ee_ldexp(double x, double k)
+{
+    return ldexp(x, k > 3000 ? 3000 : k > -3000 ? (int)k : -3000);
+}
+
+/* d - log(1 + d), to 14 digits. */
+static double ee_log1p_shortfall(double d)
+{
+    double total = 0;
+    if (fabs(d) >= 0.02) return d - log1p(d);
+    for (int k = 10; k > 1; k--) total = 1.0 / k - d * total;
+    return d * d * total;
+}
+
+/* `count` values from `start` on, side by side: in the array itself, or else in the buffer. */
+static const double *ee_gather(const double *values, size_t step, size_t start, size_t count,
+                               double *buffer)
+{
+    if (step == 1) return values + start;
+    if (step > 0 || start == 0)
+        for (size_t i = 0; i < count; i++) buffer[i] = values[(start + i) * step];
+    return buffer;
+}
+
+/* The temporaries of one call: on the stack while they fit, then in a list of heap blocks. */
+typedef struct ee_pool {
+    double stack[2048];
+    size_t used;
+    void *heap;
+    int failed;
+} ee_pool;
+
+static void ee_open(ee_pool *pool)
+{
+    pool->used = 0;
+    pool->heap = NULL;
+    pool->failed = 0;
+}
+
+/* Room for `count` doubles, all zero. Once this has failed, it gives NULL ever after. */
+static void *ee_take(ee_pool *pool, size_t count)
+{
+    double *block;
+    if (pool->failed) return NULL;
+    if (count <= sizeof pool->stack / sizeof(double) - pool->used) {
+        block = memset(pool->stack + pool->used, 0, count * sizeof(double));
+        pool->used += count;
+        return block;
+    }
+    block = calloc(count + 2, sizeof(double));
+    pool->failed = !block;
+    if (!block) return NULL;
+    memcpy(block, &pool->heap, sizeof pool->heap);
+    pool->heap = block;
+    return block + 2;
+}
+
+/* Free the pool and pass the status on, or -1 if memory ran out. */
+static int ee_close(ee_pool *pool, int status)
+{
+    while (pool->heap) {
+        void *block = pool->heap;
+        memcpy(&pool->heap, block, sizeof pool->heap);
+        free(block);
+    }
+    return pool->failed ? -1 : status;
+}

@@ -1,0 +1,216 @@
+"""Walk a real scalar formula, choosing its forms. Subclasses supply the arithmetic."""
+
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Generic, TypeVar
+
+import sympy as sp
+from sympy.core.relational import Relational
+
+from eefsym.codegen.ir import Node, const, node
+from eefsym.codegen.stabilise.forms import Forms, forms, is_exact
+from eefsym.codegen.stabilise.polynomials import factored
+from eefsym.codegen.stabilise.signs import Facts, learn, sign
+from eefsym.codegen.stabilise.tails import AsWritten, ExpTail, LogTail
+from eefsym.errors import UnsupportedError
+
+MAX_REWRITES = 120
+_MAX_SERIES_DEPTH = 2
+_MAX_DEPTH = 4
+RELATIONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "ne"}
+
+V = TypeVar("V")
+
+
+@dataclass(frozen=True)
+class Context:
+    """What is known at a place in the formula, and how many rewritings led there."""
+
+    facts: Facts = ()
+    depth: int = 0
+
+    def assuming(self, condition: sp.Basic) -> "Context":
+        return Context(learn(self.facts, condition), self.depth)
+
+    def deeper(self) -> "Context":
+        return Context(self.facts, self.depth + 1)
+
+
+def unsupported(expr: sp.Basic) -> UnsupportedError:
+    return UnsupportedError(f"cannot generate code for {type(expr).__name__}, in {str(expr)[:60]}")
+
+
+class Evaluator(ABC, Generic[V]):
+    """Turns a formula into values of type V, each with a small relative error where it can."""
+
+    def __init__(self, bindings: Mapping[sp.Symbol, Node]) -> None:
+        self.bindings = bindings
+        self._done: dict[tuple[sp.Basic, Facts], V] = {}
+        self._rewritten: set[sp.Basic] = set()
+
+    def value(self, expr: sp.Expr, at: Context) -> V:
+        if (expr, at.facts) not in self._done:
+            self._done[expr, at.facts] = self._value(expr, at)
+        return self._done[expr, at.facts]
+
+    def _value(self, expr: sp.Expr, at: Context) -> V:
+        if expr.is_Symbol:
+            return self.leaf(self.bindings[expr])
+        if expr.is_number:
+            return self.number(expr if expr.evalf().is_extended_real else sp.nan)
+        match expr:
+            case sp.Add():
+                return self.choice(self.forms(expr, at), expr, at)
+            case AsWritten():
+                return self.written(expr.args[0], at)
+            case sp.Mul() | sp.Pow() if expr.is_Mul or expr.exp.is_Integer:
+                return self._product(expr, at)
+            case sp.Pow() if (2 * expr.exp).is_Integer and expr.exp != sp.S.Half:
+                return self._product(expr, at)
+            case sp.Pow():
+                is_square_root = expr.exp == sp.S.Half
+                return self.sqrt(expr.base, at) if is_square_root else self.power(*expr.args, at)
+            case sp.exp():
+                return self.exp_tail(expr.args[0], -1, at)
+            case sp.log():
+                return self.log_tail(expr.args[0], 0, at)
+            case ExpTail():
+                return self.exp_tail(expr.args[0], int(expr.args[1]), at)
+            case LogTail():
+                return self.log_tail(expr.args[0], int(expr.args[1]), at)
+            case sp.Piecewise():
+                return self._piecewise(expr.args, at)
+        return self.function(expr, at)
+
+    def forms(self, total: sp.Add, at: Context) -> Forms:
+        if len(self._rewritten) < MAX_REWRITES and at.depth < _MAX_DEPTH:
+            self._rewritten.add(total)
+        return forms(total, at.facts, _effort(at.depth) if total in self._rewritten else 0)
+
+    def alternative(self, form: sp.Expr, total: sp.Expr, at: Context) -> V:
+        return self.written(form, at if form == total else at.deeper())
+
+    def written(self, form: sp.Expr, at: Context) -> V:
+        """A form as it stands: its own terms are added, and only their parts are rewritten."""
+        if not form.is_Add or form.is_number:
+            return self.value(form, at)
+        number = sp.Add(*(term for term in form.args if term.is_number))
+        terms = [term for term in form.args if not term.is_number] + [number] * (number != 0)
+        terms.sort(key=lambda term: term.as_coeff_Mul()[0].is_negative is True)
+        return self.total(terms, at)
+
+    def _product(self, expr: sp.Expr, at: Context) -> V:
+        factors = sp.Mul.make_args(expr)
+        above: list[tuple[sp.Expr, int]] = []
+        below: list[tuple[sp.Expr, int]] = []
+        for factor in (factor for factor in factors if not factor.is_number):
+            base, exponent = factor.args if factor.is_Pow else (factor, sp.S.One)
+            side = below if exponent.is_negative else above
+            if exponent.is_Integer:
+                side.append((base, abs(int(exponent))))
+            elif (2 * exponent).is_Integer:
+                side.append((sp.Pow(base, sp.S.Half, evaluate=False), 1))
+                side += [(base, int(abs(exponent)))] * int(abs(exponent) > 1)
+            else:
+                above.append((factor, 1))
+        number = sp.Mul(*(factor for factor in factors if factor.is_number))
+        return self.product(number if number.evalf().is_extended_real else sp.nan, above, below, at)
+
+    def _piecewise(self, pieces: Sequence[sp.Basic], at: Context) -> V:
+        if not pieces:
+            return self.number(sp.nan)
+        expr, condition = pieces[0].args
+        if condition == sp.true:
+            return self.value(expr, at)
+        yes = self.value(expr, at.assuming(condition))
+        no = self._piecewise(pieces[1:], at.assuming(~condition))
+        if isinstance(condition, Relational) and not expr.is_number:
+            # A comparison with NaN is false, so this sends NaN to the branch that passes it on.
+            return self.select(self.condition(condition.negated, at), no, yes)
+        return self.select(self.condition(condition, at), yes, no)
+
+    def condition(self, test: sp.Basic, at: Context) -> Node:
+        if isinstance(test, sp.And | sp.Or):
+            join = operator.and_ if isinstance(test, sp.And) else operator.or_
+            return reduce(join, (self.condition(part, at) for part in test.args))
+        if isinstance(test, sp.Not):
+            return ~self.condition(test.args[0], at)
+        if test in (sp.true, sp.false):
+            return const(int(test == sp.true)) > 0
+        if isinstance(test, sp.ITE | sp.Xor | sp.Implies):
+            return self.condition(test.to_nnf(), at)
+        if not isinstance(test, Relational):
+            raise unsupported(test)
+        difference = test.lhs - test.rhs
+        if not all(map(_is_plain, test.args)):
+            kept = [f for f in sp.Mul.make_args(factored(difference)) if not f.is_positive]
+            simpler = sp.Mul(*kept)
+            difference = (
+                simpler if sp.count_ops(simpler) <= sp.count_ops(difference) else difference
+            )
+            if difference.is_Add and len(difference.args) == 2:
+                left, right = sorted(
+                    difference.args, key=lambda term: -sign(term.as_coeff_Mul()[0])
+                )
+                test = test.func(left, -right, evaluate=False)
+        if all(_is_plain(side) for side in test.args):
+            sides = [self.bindings.get(side) or const(float(side)) for side in test.args]
+            return node(RELATIONS[test.rel_op], *sides, kind="bool")
+        return node(RELATIONS[test.rel_op], self.sign_carrier(difference, at), 0, kind="bool")
+
+    @abstractmethod
+    def leaf(self, bound: Node) -> V: ...
+
+    @abstractmethod
+    def number(self, number: sp.Expr) -> V: ...
+
+    @abstractmethod
+    def choice(self, found: Forms, total: sp.Expr, at: Context) -> V:
+        """The value of a sum, from the best of its forms."""
+
+    @abstractmethod
+    def total(self, terms: list[sp.Expr], at: Context) -> V: ...
+
+    @abstractmethod
+    def product(
+        self,
+        number: sp.Expr,
+        above: list[tuple[sp.Expr, int]],
+        below: list[tuple[sp.Expr, int]],
+        at: Context,
+    ) -> V:
+        """A number times a quotient of whole powers."""
+
+    @abstractmethod
+    def sqrt(self, expr: sp.Expr, at: Context) -> V: ...
+
+    @abstractmethod
+    def power(self, base: sp.Expr, exponent: sp.Expr, at: Context) -> V: ...
+
+    @abstractmethod
+    def log_tail(self, inner: sp.Expr, order: int, at: Context) -> V: ...
+
+    @abstractmethod
+    def exp_tail(self, inner: sp.Expr, order: int, at: Context) -> V:
+        """The tail of order -1 is the exponential itself."""
+
+    @abstractmethod
+    def function(self, expr: sp.Expr, at: Context) -> V: ...
+
+    @abstractmethod
+    def select(self, condition: Node, yes: V, no: V) -> V: ...
+
+    @abstractmethod
+    def sign_carrier(self, expr: sp.Expr, at: Context) -> Node:
+        """A double with the sign of the expression."""
+
+
+def _effort(depth: int) -> int:
+    return 2 if depth < _MAX_SERIES_DEPTH else 1
+
+
+def _is_plain(expr: sp.Expr) -> bool:
+    return expr.is_Symbol or expr in (sp.oo, -sp.oo) or (expr.is_Rational and is_exact(expr))

@@ -1,0 +1,73 @@
+"""Signs of expressions. A sum of terms of one sign cannot cancel."""
+
+from functools import lru_cache
+
+import sympy as sp
+
+from eefsym.codegen.stabilise.polynomials import factored, shifted
+from eefsym.codegen.stabilise.tails import AsWritten, ExpTail, LogTail
+
+Facts = tuple[sp.Expr, ...]
+"""Sums that are known not to be negative."""
+
+
+@lru_cache(maxsize=4096)
+def sign(expr: sp.Expr, facts: Facts = ()) -> int:
+    """1 if the expression is never negative, -1 if it is never positive, and 0 if unknown."""
+    match expr:
+        case sp.Mul():
+            product = 1
+            for factor in expr.args:
+                product *= sign(factor, facts)
+            return product
+        case sp.Pow():
+            return sign(expr.base, facts) if expr.exp.is_odd else _power_sign(expr, facts)
+        case sp.exp() | sp.Abs():
+            return 1
+        case AsWritten():
+            return sign(expr.args[0], facts)
+        case sp.log():
+            return sign(factored(expr.args[0] - 1), facts)
+        case LogTail():
+            return -1 if expr.args[1].is_odd else sign(factored(expr.args[0] - 1), facts)
+        case ExpTail():
+            return 1 if expr.args[1].is_odd else sign(expr.args[0], facts)
+        case sp.Add() if not expr.is_number:
+            return _sum_sign(expr, facts)
+    return 1 if expr.is_extended_nonnegative else -1 if expr.is_extended_nonpositive else 0
+
+
+def common_sign(expr: sp.Expr, facts: Facts) -> int:
+    """The sign that all the terms of a sum share, or 0."""
+    signs = {sign(term, facts) for term in sp.Add.make_args(expr)}
+    return signs.pop() if len(signs) == 1 else 0
+
+
+def learn(facts: Facts, condition: sp.Basic) -> Facts:
+    """The facts, with what a condition that holds adds to them."""
+    if isinstance(condition, sp.And):
+        for part in condition.args:
+            facts = learn(facts, part)
+    elif isinstance(condition, sp.Gt | sp.Ge | sp.Lt | sp.Le):
+        factors = sp.Mul.make_args(factored(condition.gts - condition.lts))
+        unknown = [factor for factor in factors if not sign(factor, facts)]
+        others = [factor for factor in factors if factor not in unknown]
+        if len(unknown) == 1 and all(factor.is_nonzero for factor in others):
+            return (*facts, unknown[0] * sign(sp.Mul(*others), facts))
+    return facts
+
+
+def _power_sign(power: sp.Pow, facts: Facts) -> int:
+    is_real_root = power.exp.is_Rational
+    return 1 if is_real_root or sign(power.base, facts) > 0 else 0
+
+
+def _sum_sign(total: sp.Add, facts: Facts) -> int:
+    if shared := common_sign(total, facts):
+        return shared
+    for fact in facts:
+        for direction in (1, -1):
+            rest = direction * total.primitive()[1] - fact.primitive()[1]
+            if rest == 0 or common_sign(rest, ()) > 0:
+                return direction
+    return common_sign(shifted(total), facts) if shifted(total).is_Add else 0
