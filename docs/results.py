@@ -1,5 +1,6 @@
 """Write results.md from the bundled derivations: python docs/results.py."""
 
+from operator import attrgetter
 from pathlib import Path
 
 from eefsym.derivation import bundled, run
@@ -31,7 +32,7 @@ def markdown(verifications):
     blocks = [part for s in page.sections for part in s.parts if isinstance(part, Block)]
     errata = sorted(filter(is_erratum, blocks), key=lambda block: erratum_number(block.label))
     lines = [INTRODUCTION, "| Section | File | Verdicts |", "| --- | --- | --- |"]
-    for section in page.sections:
+    for section in filter(attrgetter("parts"), page.sections):
         link = f"[{section.file}](../derivations/{section.file})"
         lines.append(f"| {section.title} | {link} | {section.summary} |")
     lines += [

@@ -34,6 +34,8 @@ from eefsym.tex.printer_names import spell
 def compose(verifications: Sequence[Verification], title: str = "", brief: bool = False) -> Page:
     """The page for some files. A `brief` one has the results, and verdicts only where they fail."""
     sections = tuple(_Composer(each, brief).section() for each in verifications)
+    if brief:  # A file of Monte Carlo checks has no results of its own.
+        sections = tuple(section for section in sections if section.parts)
     title = title or (sections[0].title if len(sections) == 1 else "Derivations")
     return Page(title, "" if brief else summarize(verifications), sections)
 

@@ -10,6 +10,7 @@ import sympy as sp
 
 from eefsym.derivation import Plot
 from eefsym.errors import InputError
+from eefsym.tex.printer import latex
 
 MISSING = "This plot needs Matplotlib: install eefsym with its extra [plot]."
 _POINTS = 241
@@ -36,7 +37,8 @@ def draw(plot: Plot, kind: Literal["svg", "pdf"]) -> bytes | None:
             for index, (_, curve) in enumerate(plot.curves)
         ]
         axes.legend(lines, [label for label, _ in plot.curves], frameon=False)
-        axes.set(xlabel=sp.pretty(plot.variable, use_unicode=True), ylabel=plot.ylabel)
+        axes.set_xlabel(_axis_label(plot.variable), parse_math=True)
+        axes.set_ylabel(plot.ylabel)
         if plot.logx:
             axes.set_xscale("log")
             axes.xaxis.set_major_formatter("{x:g}")
@@ -65,3 +67,15 @@ def values(plot: Plot, curve: sp.Basic, points: np.ndarray) -> list[float]:
 
     with np.errstate(all="ignore"):
         return [value(point) for point in points]
+
+
+def _axis_label(variable: sp.Symbol) -> str:
+    """The symbol as the formulas print it, if Matplotlib's subset of TeX can set that."""
+    from matplotlib.mathtext import MathTextParser
+
+    label = f"${latex(variable)}$"
+    try:
+        MathTextParser("path").parse(label)
+    except ValueError:
+        return variable.name.replace("$", r"\$")
+    return label
