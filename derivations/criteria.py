@@ -195,17 +195,22 @@ d.cite(
 d.kernel("integer_length", [m], integer_length, doc="The nats that send an integer m >= 1.")
 
 j = floor(Abs(u) / step + Rational(1, 2))
-coefficient_length = integer_length.subs(m, 2 * j + 1) + (Abs(u) - j * step) ** 2 / 2
 d.define(
     "two-part-code",
     "A model with D parameters is sent as the integer D + 1, and then each coordinate u as its "
     "nearest grid point j. The points j and -j are the integers 2j and 2j + 1, and both are "
     "charged as the longer, so that the sign of a regressor does not matter. The cost of rounding "
-    "is included. Unlike BIC's, this length depends on the size of the coefficients.",
+    "is added. Unlike BIC's, this length depends on the size of the coefficients.",
 )
 d.kernel(
     "coefficient_length",
     [u],
-    coefficient_length,
-    doc="The nats that send a coordinate of u noise deviations, with the cost of rounding it.",
+    integer_length.subs(m, 2 * j + 1),
+    doc="The nats that send a coordinate of u noise deviations, rounded to the grid.",
+)
+d.kernel(
+    "rounding_cost",
+    [u],
+    (Abs(u) - j * step) ** 2 / 2,
+    doc="The nats that rounding a coordinate of u noise deviations adds to the data's code.",
 )

@@ -32,6 +32,7 @@ __all__ = [
     "misfit_known",
     "misfit_unknown",
     "renyi_gaussian",
+    "rounding_cost",
     "snr_hat",
 ]
 
@@ -343,12 +344,13 @@ def _division_error(a: Any, b: Any, quotient: Any) -> Any:
 
 def _log1p_gap(d: Any, lost: Any, u: Any) -> Any:
     """d - log(u) for u = 1 + d, where `lost` is what rounding took from d."""
-    is_near = (d > -0.5) & (d < 1.0)
-    t1 = _align(u, 1.0)
-    ma = t1[0]
-    mb = t1[1]
-    t2 = (d >= 1.0) & (d < 1000000000000000.0)
-    rounding = np.where(t2, (d - (u - 1.0)) * (ma / u), 0.0)
+    t1 = d > -0.5
+    is_near = t1 & (d < 1.0)
+    t2 = _align(u, 1.0)
+    ma = t2[0]
+    mb = t2[1]
+    t3 = d < 1000000000000000.0
+    rounding = np.where((d >= 1.0) & t3, (d - (u - 1.0)) * (ma / u), 0.0)
     f = np.where(is_near, d, ma - mb + rounding)
     half = 0.5 * f * f
     s = f / (2.0 + f)
@@ -366,10 +368,10 @@ def _log1p_gap(d: Any, lost: Any, u: Any) -> Any:
         0.6666666666666666,
     )
     rest = _polynomial(z, coefficients) * z * s
-    correction = np.where(abs(d) < 1000000000000000.0, lost * (d / u), 0.0)
+    correction = np.where(t1 & t3, lost * (d / u), 0.0)
     near = half - (s * half + rest - correction)
     w = np.where(d > 0.0, 1.0, -0.5)
-    k = t1[2]
+    k = t2[2]
     offset = w - k * 0.6931471805599453
     far = d - w + (offset - 2.0 * s - (rest - correction))
     gap = np.where(is_near, near, far)
@@ -1032,16 +1034,20 @@ def _integer_length_wide(m: Any) -> Any:
 
 def _coefficient_length_first(u: Any) -> Any:
     """coefficient_length in double precision."""
+    t1 = 2.0 * np.floor(0.28867513459481287 * abs(u) + 0.5)
+    t2 = t1 + 1.0
+    t3 = np.maximum(1.0, 1.4426950408889634 * _log_near_one(t1, t2))
+    t4 = np.maximum(1.0, 1.4426950408889634 * np.log(t3))
+    t5 = np.maximum(1.0, 1.4426950408889634 * np.log(t4))
+    t6 = t2 * t3 * t4 * t5 * np.maximum(1.0, 1.4426950408889634 * np.log(t5))
+    return np.log(2.86511 * t6)
+
+
+def _rounding_cost_first(u: Any) -> Any:
+    """rounding_cost in double precision."""
     t1 = abs(u)
-    t2 = np.floor(0.28867513459481287 * t1 + 0.5)
-    t3 = t1 - 3.4641016151377544 * t2
-    t4 = 2.0 * t2
-    t5 = t4 + 1.0
-    t6 = np.maximum(1.0, 1.4426950408889634 * _log_near_one(t4, t5))
-    t7 = np.maximum(1.0, 1.4426950408889634 * np.log(t6))
-    t8 = np.maximum(1.0, 1.4426950408889634 * np.log(t7))
-    t9 = t5 * t6 * t7 * t8 * np.maximum(1.0, 1.4426950408889634 * np.log(t8))
-    return t3 * t3 / 2.0 + np.log(2.86511 * t9)
+    t2 = t1 - 3.4641016151377544 * np.floor(0.28867513459481287 * t1 + 0.5)
+    return t2 * t2 / 2.0
 
 
 @np.errstate(all="ignore")
@@ -1566,17 +1572,28 @@ def integer_length(m: Any) -> Any:
 
 @np.errstate(all="ignore")
 def coefficient_length(u: Any) -> Any:
-    """The nats that send a coordinate of u noise deviations, with the cost of rounding it.
+    """The nats that send a coordinate of u noise deviations, rounded to the grid.
 
-    coefficient_length = (Abs(u) - 2*sqrt(3)*floor(sqrt(3)*Abs(u)/6 + 1/2))**2/2 +
-        log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) + 1) + log(Max(1, log(2*floor(sqrt(3)*Abs(u)/6 +
-        1/2) + 1)/log(2))) + log(Max(1, log(Max(1, log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) +
-        1)/log(2)))/log(2))) + log(Max(1, log(Max(1, log(Max(1, log(2*floor(sqrt(3)*Abs(u)/6
-        + 1/2) + 1)/log(2)))/log(2)))/log(2))) + log(Max(1, log(Max(1, log(Max(1, log(Max(1,
-        log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) + 1)/log(2)))/log(2)))/log(2)))/log(2))) +
-        log(286511/100000)
+    coefficient_length = log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) + 1) + log(Max(1,
+        log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) + 1)/log(2))) + log(Max(1, log(Max(1,
+        log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) + 1)/log(2)))/log(2))) + log(Max(1, log(Max(1,
+        log(Max(1, log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) + 1)/log(2)))/log(2)))/log(2))) +
+        log(Max(1, log(Max(1, log(Max(1, log(Max(1, log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) +
+        1)/log(2)))/log(2)))/log(2)))/log(2))) + log(286511/100000)
     Shapes: u scalar; result scalar.
     """
     u = _scalar(u, "u")
     batch = _batch(u=u.shape)
     return _blockwise(_coefficient_length_first, None, batch, u)
+
+
+@np.errstate(all="ignore")
+def rounding_cost(u: Any) -> Any:
+    """The nats that rounding a coordinate of u noise deviations adds to the data's code.
+
+    rounding_cost = (Abs(u) - 2*sqrt(3)*floor(sqrt(3)*Abs(u)/6 + 1/2))**2/2
+    Shapes: u scalar; result scalar.
+    """
+    u = _scalar(u, "u")
+    batch = _batch(u=u.shape)
+    return _blockwise(_rounding_cost_first, None, batch, u)

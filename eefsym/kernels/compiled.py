@@ -35,6 +35,7 @@ __all__ = [
     "misfit_known",
     "misfit_unknown",
     "renyi_gaussian",
+    "rounding_cost",
     "snr_hat",
 ]
 
@@ -1123,6 +1124,27 @@ def _coefficient_length_mend(out: Any, u: Any) -> Any:
             out[item] = _coefficient_length_one(_at(u, item))
 
 
+@_jit
+def _rounding_cost_one(u: Any) -> Any:
+    return _rounding_cost_first(u)
+
+
+@_jit
+def _rounding_cost_loop(out: Any, u: Any) -> Any:
+    unsure = False
+    for item in range(out.size):
+        out[item] = _rounding_cost_first(_at(u, item))
+        unsure |= np.isnan(out[item])
+    return unsure
+
+
+@_jit
+def _rounding_cost_mend(out: Any, u: Any) -> Any:
+    for item in range(out.size):
+        if np.isnan(out[item]):
+            out[item] = _rounding_cost_one(_at(u, item))
+
+
 @_inline
 def _division_error(a: Any, b: Any, quotient: Any) -> Any:
     """a/b less its rounded value."""
@@ -1133,12 +1155,13 @@ def _division_error(a: Any, b: Any, quotient: Any) -> Any:
 @_inline
 def _log1p_gap(d: Any, lost: Any, u: Any) -> Any:
     """d - log(u) for u = 1 + d, where `lost` is what rounding took from d."""
-    is_near = (d > -0.5) & (d < 1.0)
-    t1 = _align(u, 1.0)
-    ma = t1[0]
-    mb = t1[1]
-    t2 = (d >= 1.0) & (d < 1000000000000000.0)
-    rounding = (d - (u - 1.0)) * (ma / u) if t2 else 0.0
+    t1 = d > -0.5
+    is_near = t1 & (d < 1.0)
+    t2 = _align(u, 1.0)
+    ma = t2[0]
+    mb = t2[1]
+    t3 = d < 1000000000000000.0
+    rounding = (d - (u - 1.0)) * (ma / u) if (d >= 1.0) & t3 else 0.0
     f = d if is_near else ma - mb + rounding
     half = 0.5 * f * f
     s = f / (2.0 + f)
@@ -1153,10 +1176,10 @@ def _log1p_gap(d: Any, lost: Any, u: Any) -> Any:
     poly = poly * z + 0.40000000000014585
     poly = poly * z + 0.6666666666666666
     rest = poly * z * s
-    correction = lost * (d / u) if abs(d) < 1000000000000000.0 else 0.0
+    correction = lost * (d / u) if t1 & t3 else 0.0
     near = half - (s * half + rest - correction)
     w = 1.0 if d > 0.0 else -0.5
-    k = t1[2]
+    k = t2[2]
     offset = w - k * 0.6931471805599453
     far = d - w + (offset - 2.0 * s - (rest - correction))
     gap = near if is_near else far
@@ -1898,16 +1921,21 @@ def _integer_length_wide(m: Any) -> Any:
 @_inline
 def _coefficient_length_first(u: Any) -> Any:
     """coefficient_length in double precision."""
+    t1 = 2.0 * np.floor(0.28867513459481287 * abs(u) + 0.5)
+    t2 = t1 + 1.0
+    t3 = _max(1.0, 1.4426950408889634 * _log_near_one(t1, t2))
+    t4 = _max(1.0, 1.4426950408889634 * np.log(t3))
+    t5 = _max(1.0, 1.4426950408889634 * np.log(t4))
+    t6 = t2 * t3 * t4 * t5 * _max(1.0, 1.4426950408889634 * np.log(t5))
+    return np.log(2.86511 * t6)
+
+
+@_inline
+def _rounding_cost_first(u: Any) -> Any:
+    """rounding_cost in double precision."""
     t1 = abs(u)
-    t2 = np.floor(0.28867513459481287 * t1 + 0.5)
-    t3 = t1 - 3.4641016151377544 * t2
-    t4 = 2.0 * t2
-    t5 = t4 + 1.0
-    t6 = _max(1.0, 1.4426950408889634 * _log_near_one(t4, t5))
-    t7 = _max(1.0, 1.4426950408889634 * np.log(t6))
-    t8 = _max(1.0, 1.4426950408889634 * np.log(t7))
-    t9 = t5 * t6 * t7 * t8 * _max(1.0, 1.4426950408889634 * np.log(t8))
-    return t3 * t3 / 2.0 + np.log(2.86511 * t9)
+    t2 = t1 - 3.4641016151377544 * np.floor(0.28867513459481287 * t1 + 0.5)
+    return t2 * t2 / 2.0
 
 
 def kl_white(n: Any, signal_var: Any, noise_var: Any) -> Any:
@@ -2330,15 +2358,14 @@ def integer_length(m: Any) -> Any:
 
 
 def coefficient_length(u: Any) -> Any:
-    """The nats that send a coordinate of u noise deviations, with the cost of rounding it.
+    """The nats that send a coordinate of u noise deviations, rounded to the grid.
 
-    coefficient_length = (Abs(u) - 2*sqrt(3)*floor(sqrt(3)*Abs(u)/6 + 1/2))**2/2 +
-        log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) + 1) + log(Max(1, log(2*floor(sqrt(3)*Abs(u)/6 +
-        1/2) + 1)/log(2))) + log(Max(1, log(Max(1, log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) +
-        1)/log(2)))/log(2))) + log(Max(1, log(Max(1, log(Max(1, log(2*floor(sqrt(3)*Abs(u)/6
-        + 1/2) + 1)/log(2)))/log(2)))/log(2))) + log(Max(1, log(Max(1, log(Max(1, log(Max(1,
-        log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) + 1)/log(2)))/log(2)))/log(2)))/log(2))) +
-        log(286511/100000)
+    coefficient_length = log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) + 1) + log(Max(1,
+        log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) + 1)/log(2))) + log(Max(1, log(Max(1,
+        log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) + 1)/log(2)))/log(2))) + log(Max(1, log(Max(1,
+        log(Max(1, log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) + 1)/log(2)))/log(2)))/log(2))) +
+        log(Max(1, log(Max(1, log(Max(1, log(Max(1, log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) +
+        1)/log(2)))/log(2)))/log(2)))/log(2))) + log(286511/100000)
     Shapes: u scalar; result scalar.
     """
     if isinstance(u, _PLAIN):
@@ -2348,3 +2375,18 @@ def coefficient_length(u: Any) -> Any:
     u = _scalar(u, "u")
     batch = _batch(u=u.shape)
     return _elementwise(_coefficient_length_loop, _coefficient_length_mend, batch, u)
+
+
+def rounding_cost(u: Any) -> Any:
+    """The nats that rounding a coordinate of u noise deviations adds to the data's code.
+
+    rounding_cost = (Abs(u) - 2*sqrt(3)*floor(sqrt(3)*Abs(u)/6 + 1/2))**2/2
+    Shapes: u scalar; result scalar.
+    """
+    if isinstance(u, _PLAIN):
+        out = _rounding_cost_first(float(u))
+        if out == out:
+            return out
+    u = _scalar(u, "u")
+    batch = _batch(u=u.shape)
+    return _elementwise(_rounding_cost_loop, _rounding_cost_mend, batch, u)

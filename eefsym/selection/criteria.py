@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eefsym import kernels
 from eefsym.errors import LimitError
-from eefsym.selection.blocked_qr import BLOCK_VALUES
 
 CRITERIA = ("eef", "aic", "bic", "mdl")
 
@@ -31,10 +30,11 @@ class Candidates:
     noise_var: NDArray | None  # series x 1: of one value, in the caller's units; None if estimated
     parameters: NDArray  # series x orders: beyond the reference model's
     shared_parameters: int  # the reference model's, without the variance
-    # The parameters in an orthonormal basis, and NaN where a column was dependent. Order k > 0
-    # has the coordinates in range(*spans[k - 1]).
+    # The parameters in an orthonormal basis, and NaN where a column was dependent. Order k has
+    # coordinates[:, starts[k]:stops[k]].
     coordinates: NDArray
-    spans: tuple[tuple[int, int], ...]
+    starts: NDArray
+    stops: NDArray
 
     def __post_init__(self) -> None:
         if self.noise_var is None:
@@ -103,24 +103,20 @@ class Candidates:
 
     def _code_length(self) -> NDArray:
         """The nats that state each order's parameters, with the cost of rounding them."""
-        length = np.zeros(self.rss.shape) + kernels.integer_length(self.parameters + 1)
-        if not self.spans:
-            return length
-        orders, members, starts = _memberships(self.spans)
-        variance = self._rss / self.values if self.noise_var is None else self._variance
-        noise = np.broadcast_to(np.sqrt(variance), self.rss.shape)
-        step = max(1, BLOCK_VALUES // 4 // len(members))
-        for first in range(0, len(length), step):
-            group = slice(first, first + step)
-            whitened = self.coordinates[group, members] / noise[group, orders]
-            each = np.fmax(kernels.coefficient_length(whitened), 0)  # NaN is not sent.
-            length[group, 1:] += np.add.reduceat(each, starts, axis=1)
-        return length
+        if self.noise_var is None:
+            # One grid serves all orders, so that rounding cannot favour one of them by chance.
+            spare = self.values - self.shared_parameters - self.parameters[:, -1:]
+            grid_variance, variance = self._rss[:, -1:] / spare, self._rss / self.values
+        else:
+            grid_variance = variance = self._variance
+        whitened = self.coordinates / np.sqrt(grid_variance)
+        return (
+            kernels.integer_length(self.parameters + 1)
+            + self._sum_by_order(kernels.coefficient_length(whitened))
+            + self._sum_by_order(kernels.rounding_cost(whitened)) * (grid_variance / variance)
+        )
 
-
-@lru_cache(maxsize=4)
-def _memberships(spans: tuple[tuple[int, int], ...]) -> tuple[NDArray, NDArray, NDArray]:
-    """Every pair of an order and one of its coordinates, and where each order's pairs start."""
-    sizes = np.array([stop - start for start, stop in spans])
-    orders = np.repeat(np.arange(1, len(spans) + 1), sizes)
-    return orders, np.concatenate([np.arange(*span) for span in spans]), sizes.cumsum() - sizes
+    def _sum_by_order(self, nats: NDArray) -> NDArray:
+        running = np.zeros((len(nats), nats.shape[1] + 1))
+        np.fmax(nats, 0).cumsum(axis=1, out=running[:, 1:])  # A NaN is not sent.
+        return running[:, self.stops] - running[:, self.starts]

@@ -97,7 +97,8 @@ class NestedFit:
             parameters=parameters,
             shared_parameters=parts * intercept,
             coordinates=np.ascontiguousarray(coordinates).view(float),
-            spans=tuple((0, parts * order) for order in range(1, highest + 1)),
+            starts=np.zeros(highest + 1, int),
+            stops=np.arange(0, parts * highest + 1, parts),
         )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import combinations, pairwise
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -67,7 +67,8 @@ def select_transform(X: ArrayLike, Y: ArrayLike, noise_var: float | None = None)
         parameters=parameters[None],
         shared_parameters=d,
         coordinates=np.concatenate(coordinates)[None],
-        spans=tuple(pairwise(parameters.cumsum().tolist())),
+        starts=parameters.cumsum() - parameters,
+        stops=parameters.cumsum(),
     )
     with np.errstate(all="ignore"):
         affine = np.concatenate([maps / source_unit, mean_y - maps @ mean_x], axis=2) * unit

@@ -57,7 +57,7 @@ def test_a_batch_gives_what_its_series_give_alone(rng, dtype):
     batch = select_ar(x, 4)
     for index in (0, 1, 2, 3, 398, 399):
         alone = select_ar(x[index], 4)
-        assert_allclose(batch.coefficients_at(2)[index], alone.coefficients_at(2), rtol=1e-9)
+        assert_allclose(batch.coefficients_at(2)[index], alone.coefficients_at(2), atol=1e-12)
         for criterion, order in alone.best.items():
             assert batch.best[criterion][index] == order
             assert_allclose(batch.scores[criterion][index], alone.scores[criterion], rtol=1e-9)

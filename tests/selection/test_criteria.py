@@ -41,7 +41,7 @@ def test_scores_follow_from_the_likelihood(problem, noise_var):
         assert (s.snr[k], s.mi[k], s.scores["eef"][k]) == pytest.approx((snr, mi, snr - mi))
 
         # Really send the rounded coefficients, and then the data given those.
-        step = sigma * math.sqrt(12)
+        step = math.sqrt(12 * (noise_var or np.linalg.lstsq(H, x)[1][0] / 35))
         grid = np.round(basis.T @ x / step)
         model = integer_length(k + 1) + sum(integer_length(2 * abs(j) + 1) for j in grid)
         data = -norm.logpdf(x, basis @ grid * step, sigma).sum()
@@ -90,3 +90,9 @@ def test_the_integer_code_meets_krafts_inequality():
     tail = math.log(2) ** 5 / (1 - math.log(2)) / 2.86511
     assert 0.99999 < weights.sum() + tail <= 1
     assert kernels.integer_length(1e300) == pytest.approx(integer_length(1e300))
+
+
+def test_rounding_does_not_lead_mdl_to_overfit_a_strong_signal(rng):
+    H = rng.normal(size=(100, 10))
+    s = select(1e6 * H[:, :6].sum(axis=1) + rng.normal(size=(2000, 100)), H)
+    assert np.mean(s.best["mdl"] == 6) > 0.95

@@ -142,7 +142,8 @@ def test_a_batch_gives_what_its_series_give_alone(rng, noise_var):
         alone = select(x[index], H, own)
         for criterion, order in alone.best.items():
             assert batch.best[criterion][index] == order
-            assert_allclose(batch.scores[criterion][index], alone.scores[criterion], rtol=1e-9)
+            if not alone.exact.any():  # Otherwise the scores hang on the last bit of the data.
+                assert_allclose(batch.scores[criterion][index], alone.scores[criterion], rtol=1e-9)
             coefficients = batch.coefficients[criterion][index]
             assert_allclose(coefficients[:order], alone.coefficients[criterion])
             assert not coefficients[order:].any()

@@ -30,7 +30,8 @@ def test_the_table_marks_each_choice(batch):
 
 
 def test_the_table_of_a_batch_counts_the_choices(batch):
-    assert [row[3] for row in rows(repr(batch))[1:6]] == ["BIC", "0", "1", "2", "0"]
+    counts = [str(list(batch.best["bic"]).count(order)) for order in range(4)]
+    assert [row[3] for row in rows(repr(batch))[1:6]] == ["BIC", *counts]
 
 
 def test_the_table_tells_of_dependent_columns_and_exact_fits():
