@@ -33,6 +33,8 @@ def evaluated_parts(*roots: sp.Basic) -> Iterator[sp.Basic]:
 def own_requirements(node: sp.Basic) -> Iterator[sp.Basic]:
     """What an inverse, a logarithm or a root needs, once its operands are defined."""
     match node:
+        case sp.MatPow() if is_root(node):
+            yield Q.positive_definite(node.base)
         case sp.MatPow() if node.exp.is_negative:
             yield Q.invertible(node.base)
         case sp.log():
@@ -46,7 +48,7 @@ def own_requirements(node: sp.Basic) -> Iterator[sp.Basic]:
             yield sp.Ge(node.base, 0, evaluate=False)
 
 
-def is_root(power: sp.Pow) -> bool:
+def is_root(power: sp.Pow | sp.MatPow) -> bool:
     """Only a root asks for a base >= 0. Any other exponent may turn out to be an integer."""
     return bool(power.exp.is_Rational and not power.exp.is_Integer)
 

@@ -150,6 +150,10 @@ class Lowering:
                 return atoms.exp(ONE)
             case sp.Abs():
                 return atoms.abs(self.value(node.args[0]))
+            case sp.sign():
+                value, sign = self.value(node.args[0]), atoms.symbol(node, bool(node.is_real))
+                self.note(Kind.ZERO, scalar(sign * atoms.abs(value) - value))
+                return sign
             case sp.Max() | sp.Min():
                 sign = 1 if isinstance(node, sp.Max) else -1
                 values = map(self.value, node.args)
@@ -217,18 +221,28 @@ class Lowering:
 
     def _matrix_power(self, node: sp.Basic, base: Poly) -> Poly:
         """A^k with k >= 0 is A^j times a few factors A, for the least j >= 0 of the same form."""
-        if (
-            node.exp.is_integer
-            and (node.exp - 1).is_nonnegative
-            and node.exp.as_coeff_Add()[0] < 50
-        ):
-            return self(sp.MatPow(node.base, node.exp - 1)) * base
+        if is_root(node):
+            return self._matrix_root(node, base)
         is_whole = node.exp.is_integer and node.exp.is_nonnegative
+        if is_whole and (node.exp - 1).is_nonnegative and node.exp.as_coeff_Add()[0] < 50:
+            return self(sp.MatPow(node.base, node.exp - 1)) * base
         is_real = is_whole and self.atoms.apply(base, CONJUGATE) == base
         power = self.atoms.matrix(node, base.rows, base.cols, {CONJUGATE} if is_real else set())
         if is_whole:
             self.note(Kind.ZERO, base * power - power * base)
         return power
+
+    def _matrix_root(self, node: sp.Basic, base: Poly) -> Poly:
+        """A power of the definite root of a definite matrix."""
+        written = sp.MatPow(node.base, sp.Rational(1, node.exp.q))
+        if node.exp.p != 1:
+            return self(sp.MatPow(written, node.exp.p))
+        is_real = self.atoms.apply(base, CONJUGATE) == base
+        fixed_by = {ADJOINT, CONJUGATE} if is_real else {ADJOINT}
+        root = self.done[written] = self.atoms.matrix(written, base.rows, base.cols, fixed_by)
+        self.note(Kind.ZERO, self(sp.MatPow(written, node.exp.q)) - base)
+        self.note(Kind.POSITIVE, root)
+        return root
 
     def _inverse(self, matrix: Poly, node: sp.Basic) -> Poly:
         if not matrix:

@@ -48,7 +48,7 @@ class Verdict:
             parts.append("the sides are {} and {}".format(*map(_plain, self.values)))
         return f"<{'; '.join(filter(None, [*parts, self.detail]))}>"
 
-    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+    def _repr_latex_(self) -> str:
         return eefsym.notebook_view(self)
 
 

@@ -12,6 +12,7 @@ from eefsym.algebra.scalars import TooLarge
 from eefsym.proof.budget import Budget
 from eefsym.proof.certificate import Certificate, Proof, Rejected
 from eefsym.proof.checker.branches import branch_rule
+from eefsym.proof.checker.induction import induction_rule
 from eefsym.proof.checker.limits import limit_rule
 from eefsym.proof.checker.script import replay_algebra
 from eefsym.proof.checker.transitivity import transitivity_rule
@@ -19,10 +20,11 @@ from eefsym.proof.checker.weakening import weakening_rule
 from eefsym.proof.instances.exact import confirm
 from eefsym.proof.verdict import Status, Verdict
 
-# Rules that reduce a claim to other claims: the theorem's name if it is one, and what yields the premises.
+# Rules that reduce a claim to others: the name of the theorem, if any, and what yields the premises.
 REDUCTIONS: dict[str, tuple[str, Callable[[Claim, Any], Sequence[Claim]]]] = {
     "derivatives": ("rules of differentiation", lambda claim, _: expand_derivatives(claim)),
     "limit": ("series expansion of a limit", limit_rule),
+    "induction": ("induction", induction_rule),
     "weakening": ("", weakening_rule),
     "branches": ("case split on a branch", branch_rule),
     "transitivity": ("transitivity", transitivity_rule),

@@ -72,10 +72,12 @@ THEOREMS: dict[str, tuple[Rule, ...]] = {
     "laws of logarithms": (
         functions.log_product,
         functions.log_magnitude,
+        functions.log_conjugate,
         functions.log_exp,
         functions.log_power,
     ),
     "log r <= r - 1": (functions.log_bound, functions.exp_bound),
+    "enclosure of a constant": (functions.enclosure,),
     "laws of exponents": (
         functions.exp_sum,
         functions.exp_log,
@@ -84,6 +86,7 @@ THEOREMS: dict[str, tuple[Rule, ...]] = {
         functions.power_root,
         functions.principal_root,
         functions.power_product,
+        functions.power_power,
         functions.alternating,
         functions.power_sign,
     ),

@@ -57,6 +57,7 @@ class Completion:
 
     def normal(self, poly: Poly) -> tuple[Poly, Callable[[], Iterable[Term]]]:
         """The normal form, and the terms whose sum is what was taken away."""
+        self.tick()
         start, before = self.equations.normal(poly)
         reduced, used = self._reduce(start)
         if self.equations.is_linear or not used:

@@ -13,8 +13,8 @@ Recipe = dict[int, Scalar]  # a multiple of each row, by the order in which they
 class Echelon:
     """The greatest column of a row, by `key`, is its pivot."""
 
-    def __init__(self, key: Callable[[Any], Any]) -> None:
-        self.key = key
+    def __init__(self, key: Callable[[Any], Any], tick: Callable[[], None]) -> None:
+        self.key, self.tick = key, tick
         self.pivots: dict[Hashable, int] = {}
         self._rows: list[tuple[Vector, Any, Recipe]] = []
 
@@ -38,6 +38,7 @@ class Echelon:
                     return pending, taken
                 rest[column] = pending.pop(column)
                 continue
+            self.tick()
             row = self._rows[self.pivots[column]][0]
             factor = taken[self.pivots[column]] = pending[column] / row[column]
             accumulate(pending, ((other, -factor * c) for other, c in row.items()))
@@ -48,6 +49,7 @@ class Echelon:
         pending: dict[Any, Scalar] = dict(recipe)
         found = []
         while pending:
+            self.tick()
             number = max(pending)
             factor, (_, source, taken) = pending.pop(number), self._rows[number]
             found.append((factor, source))

@@ -9,6 +9,7 @@ from eefsym.algebra.problem import Problem
 from eefsym.algebra.scalars import ONE, ZERO, Ratio, Scalar
 from eefsym.proof.checker.rules.equations import nonzero, rewrite
 from eefsym.proof.checker.rules.positivity import constant
+from eefsym.proof.search.orders import Order
 from eefsym.proof.search.steps import Absurd, Step, Term, combination, derive, multiple
 
 
@@ -22,8 +23,8 @@ class Solved(NamedTuple):
 class Equations:
     """A triangular system. It divides where it must; the case split at the end covers that."""
 
-    def __init__(self, problem: Problem, tick: Callable[[], None]) -> None:
-        self.problem, self.atoms, self.tick = problem, problem.atoms, tick
+    def __init__(self, problem: Problem, order: Order, tick: Callable[[], None]) -> None:
+        self.problem, self.atoms, self.order, self.tick = problem, problem.atoms, order, tick
         self.solved: dict[int, Solved] = {}
         self.nonzero: list[Step] = []
         self.is_linear = True
@@ -126,7 +127,7 @@ class Equations:
         return len(found) == 2 and not isinstance(found[1], Ratio)
 
     def _choose(self, value: Ratio, prefer: int | None) -> int:
-        """Solve for an outermost atom: a determinant first, a size last, without dividing if it can."""
+        """Solve for an outermost atom: a determinant first and a size last, best without dividing."""
         if prefer is not None and prefer in value.variables:
             slope = scalars.coefficients(value, self.atoms.generators[prefer])[1:]
             is_root = self.atoms.variables[prefer].kind in ("abs", "exp")
@@ -137,11 +138,12 @@ class Equations:
         for index in value.variables - inner:
             slope = scalars.coefficients(value, self.atoms.generators[index])[1:]
             if len(slope) == 1:
-                kind, _, _, is_integer = self.atoms.variables[index]
+                kind, args, _, is_integer = self.atoms.variables[index]
+                weight, length, _ = self.order[args[0] if kind == "cycle" else ""]
                 own = inner_variables(self.problem, index)
-                goes_first = kind == "det" or bool(own & self.solved.keys())
-                is_safe = self.is_nonzero(slope[0])
-                linear.append((not is_integer, goes_first, is_safe, len(own), index))
+                goes_first = kind in ("det", "conjugate_of") or bool(own & self.solved.keys())
+                rank = (goes_first, weight - length, self.is_nonzero(slope[0]), len(own))
+                linear.append((not is_integer, rank, index))
         return max(linear)[-1] if linear else max(value.variables)
 
     def _rewrite_once(self, value: Scalar) -> tuple[Scalar, Step] | None:

@@ -1,7 +1,6 @@
 """Ways to write a polynomial as a product, and the eigenvalues of a matrix that has few."""
 
 from collections.abc import Callable, Iterator
-from os.path import commonprefix
 
 from eefsym.algebra import scalars
 from eefsym.algebra.atoms import Atoms, OutOfVariables
@@ -15,12 +14,12 @@ MAX_EIGENVALUES = 4
 
 def word_factors(atoms: Atoms, poly: Poly) -> Iterator[tuple[Poly, Poly]]:
     """Each way to take out a word that all terms start with, or end with."""
-    words = list(poly.terms)
-    prefix = commonprefix(words)
+    words = list(poly.terms) or [""]
+    prefix = _shared_start(words)
     for cut in range(1, len(prefix) + (len(words) > 1)):
         left = atoms.word(prefix[:cut])
         yield left, Poly(left.cols, poly.cols, {w[cut:]: c for w, c in poly.terms.items()})
-    suffix = commonprefix([word[::-1] for word in words])[::-1] if len(words) > 1 else ""
+    suffix = _shared_start([word[::-1] for word in words])[::-1] if len(words) > 1 else ""
     for cut in range(1, len(suffix) + 1):
         right = atoms.word(suffix[-cut:])
         yield Poly(poly.rows, right.rows, {w[:-cut]: c for w, c in poly.terms.items()}), right
@@ -55,7 +54,7 @@ def eigenvalues(state: State, matrix: Poly) -> list[tuple[Scalar, int]]:
     if len(state.atoms.variables) == len(state.atoms.generators):
         raise OutOfVariables
     unknown = state.atoms.generators[-1]
-    table, power = Echelon(state.order.__getitem__), identity(matrix.rows)
+    table, power = Echelon(state.order.__getitem__, state.tick), identity(matrix.rows)
     for degree in range(MAX_EIGENVALUES + 1):
         rest, taken = table.reduce(power.terms)
         if not rest:
@@ -76,6 +75,11 @@ def eigenprojector(state: State, matrix: Poly, value: Scalar, spectrum: list[Sca
             factor = (matrix - identity(matrix.rows, other)).scaled(ONE / (value - other))
             projector = state.normal(projector * factor)
     return projector
+
+
+def _shared_start(words: list[str]) -> str:
+    first, last = min(words), max(words)
+    return next((first[:i] for i, letter in enumerate(first) if letter != last[i]), first)
 
 
 def _roots(polynomial: Scalar, unknown: scalars.Ratio) -> list[tuple[Scalar, int]]:

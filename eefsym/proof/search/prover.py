@@ -1,6 +1,7 @@
 """Prove a lowered claim: run the completion and the theories in turn, then cover the cases."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -181,14 +182,13 @@ class Prover:
 
     def dismiss(self, divisor: Ratio, case: Case, state: State) -> Any:
         """The quick way with a case: the divisor divides something known to be nonzero."""
-        try:
+        with suppress(Absurd):
             definiteness.sign_atoms(state)
-            known = [step for step in state.facts if step.kind in NONZERO and step.poly.is_scalar]
-            known += state.equations.nonzero
-            fact = next((s for s in known if scalars.divides(divisor, s.poly.value)), None)
+        known = [step for step in state.facts if step.kind in NONZERO and step.poly.is_scalar]
+        known += state.equations.nonzero
+        fact = next((s for s in known if scalars.divides(divisor, s.poly.value)), None)
+        with suppress(Absurd):
             fact = fact or (Signs.of(state).either(divisor) or (0, None))[1]
-        except Absurd:
-            return None
         if fact is None or fact.kind not in NONZERO:
             return None
         zero = multiple(fact.poly.value / divisor, case.zeros[-1])
@@ -236,10 +236,10 @@ def _theories(state: State, needs_signs: bool) -> Iterator[None]:
     functions.expand_functions(state)
     yield
     if needs_signs or state.level > 0 or state.in_play("abs", "principal"):
-        _make_real(state)
         definiteness.sign_atoms(state)
         functions.resolve_magnitudes(state)
         functions.expand_functions(state)
+        _make_real(state)
         yield
     if needs_signs or state.level > 0:
         Signs.of(state).squeeze()
@@ -265,7 +265,7 @@ def _make_real(state: State) -> None:
     if not state.atoms.all_real:
         for step in list(state.facts):
             if step.kind in SIGNS and state.is_new("real", step):
-                state.learn(state.derive(positivity.hermitian, step))
+                state.learn(state.derive(positivity.hermitian, state.equations.restated(step)))
 
 
 def _reach(state: State, goal: Fact, last_resort: bool) -> Step | None:
@@ -312,6 +312,10 @@ def _reach_invertible(state: State, matrix: Poly, last_resort: bool) -> Step | N
     value = matrix.value if matrix.is_scalar else state.atoms.det(matrix)
     if state.is_new("pursue", matrix):
         state.pursue(scalar(value))
+    if last_resort and state.level > 0:
+        determinants.shorten_determinants(state)
+        functions.expand_functions(state)
+        definiteness.sign_atoms(state)
     reduced = state.equations.value(value)
     unknown = state.in_play("det", among=scalars.variables(reduced))
     is_known = all(state.equations.is_nonzero(state.atoms.generators[i]) for i, _ in unknown)

@@ -23,7 +23,7 @@ class State:
     ) -> None:
         self.problem, self.atoms, self.tick = problem, problem.atoms, budget.tick
         self.order = Order(problem, style, bodies)
-        self.equations = Equations(problem, budget.tick)
+        self.equations = Equations(problem, self.order, budget.tick)
         self.completion = Completion(problem, self.equations, self.order, budget.tick)
         self.relations: dict[Poly, Step] = {}  # equations between matrices, as they were learned
         self.facts: list[Step] = []  # all that is not an equation

@@ -1,5 +1,7 @@
 """Take a claim apart until only algebra is left: derivatives, limits, then branches."""
 
+from contextlib import suppress
+
 import sympy as sp
 
 from eefsym.algebra.claim import Claim, subexpressions
@@ -9,6 +11,7 @@ from eefsym.errors import UndefinedError, UnsupportedError
 from eefsym.proof.budget import Budget, OutOfTime
 from eefsym.proof.certificate import Proof, Rejected
 from eefsym.proof.checker.branches import branch_rule, comparisons
+from eefsym.proof.checker.induction import induction_rule
 from eefsym.proof.checker.weakening import weakening_rule
 from eefsym.proof.instances import Witness, find_witness
 from eefsym.proof.search.limits import limit_tactic
@@ -45,6 +48,10 @@ def find_proof(claim: Claim, level: int, budget: Budget) -> Proof | None:
             return limit_tactic(claim, solve_if_plausible, budget)
         if claim.holds(sp.Piecewise) and (test := next(comparisons(claim), None)) is not None:
             return by_premises("branches", (test,), branch_rule(claim, (test,)))
+        for count in _exponents(claim) if level > 0 else ():
+            with suppress(Rejected):
+                if proof := by_premises("induction", (count,), induction_rule(claim, (count,))):
+                    return proof
         for kept in _fewer_givens(claim) if level < 3 else ():
             if proof := _algebra(weakening_rule(claim, kept)[0], level, budget.part(0.7)):
                 return Proof("weakening", kept, (proof,))
@@ -62,6 +69,12 @@ def _fails_somewhere(claim: Claim, budget: Budget) -> bool:
     except (UnsupportedError, OutOfTime):
         return False
     return isinstance(witness, Witness) and not witness.agrees
+
+
+def _exponents(claim: Claim) -> list[sp.Symbol]:
+    """The symbols in powers of matrices."""
+    powers = (node for node in claim.nodes if isinstance(node, sp.MatPow))
+    return sorted({s for power in powers for s in power.exp.free_symbols}, key=str)
 
 
 def _fewer_givens(claim: Claim) -> list[tuple[int, ...]]:

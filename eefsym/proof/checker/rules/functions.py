@@ -6,7 +6,7 @@ logarithms have positive arguments, where the two agree.
 
 from math import prod
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from eefsym.algebra import scalars
 from eefsym.algebra.facts import SIGNS, Fact, Kind
@@ -14,6 +14,7 @@ from eefsym.algebra.polynomial import scalar
 from eefsym.algebra.scalars import ONE, ZERO, Scalar
 from eefsym.proof.checker.context import Context, equal, known, require
 
+GRID = 10**9
 FUNCTIONS = ("log", "abs", "exp", "power", "root", "principal", "function")
 
 
@@ -40,6 +41,10 @@ def log_magnitude(ctx: Context, value: Scalar) -> Fact:
     return equal(ctx.atoms.log(ctx.atoms.abs(value)), ctx.atoms.log(value))
 
 
+def log_conjugate(ctx: Context, value: Scalar) -> Fact:
+    return equal(ctx.atoms.log(value), ctx.atoms.log(ctx.atoms.conjugate(value)))
+
+
 def log_exp(ctx: Context, value: Scalar) -> Fact:
     """log|e^y| is the real part of y."""
     return equal(ctx.atoms.log(ctx.atoms.exp(value)), (value + ctx.atoms.conjugate(value)) / 2)
@@ -56,6 +61,19 @@ def log_bound(ctx: Context, positive: Fact, strict: int) -> Fact:
     if strict:
         ctx.divide_by(value - 1)
     return Fact(SIGNS[bool(strict)], scalar(value - 1 - ctx.atoms.log(value)))
+
+
+def enclosure(ctx: Context, index: int, above: int) -> Fact:
+    """A rational bound on the logarithm or exponential of a rational, by ball arithmetic."""
+    kind, (value,), *_ = ctx.atoms.variables[index]
+    require(kind in ("log", "exp") and isinstance(value, fmpq) and bool(value))
+    require(abs(value) < (10**9 if kind == "log" else 10))
+    ball = arb(abs(value)).log() if kind == "log" else arb(value).exp()
+    # Rounding outwards to a fixed grid keeps the bound the same at any working precision.
+    edge = (ball.upper() if above else -ball.lower()) * GRID
+    bound = fmpq(edge.upper().ceil().unique_fmpz() + 1, GRID)
+    own = ctx.atoms.generators[index]
+    return Fact(Kind.POSITIVE, scalar(bound - own if above else bound + own))
 
 
 def exp_sum(ctx: Context, terms: tuple[tuple[Scalar, Scalar], ...]) -> Fact:
@@ -127,6 +145,12 @@ def power_product(ctx: Context, base: Scalar, exponent: Scalar) -> Fact:
         if unit < 0 and count.p % 2:  # k^2 has the parity of k
             value *= atoms.power(-ONE, prod((atoms.generators[i] for i, _ in monomial), start=ONE))
     return equal(power, value)
+
+
+def power_power(ctx: Context, base: Scalar, inner: Scalar, outer: Scalar) -> Fact:
+    """(x^j)^k = x^(jk). With 0 to a negative power taken as 0, x may be 0."""
+    atoms = ctx.atoms
+    return equal(atoms.power(atoms.power(base, inner), outer), atoms.power(base, inner * outer))
 
 
 def alternating(ctx: Context, exponent: Scalar) -> Fact:

@@ -1,12 +1,14 @@
 """Definite matrices, as sums of squares X*MX; and what definiteness says about scalars."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from eefsym.algebra import scalars
 from eefsym.algebra.atoms import ADJOINT
 from eefsym.algebra.facts import NONZERO, Kind
 from eefsym.algebra.polynomial import UNIT, Poly, identity, scalar
 from eefsym.algebra.scalars import ONE
+from eefsym.proof.certificate import Rejected
 from eefsym.proof.checker.rules import functions, inverses
 from eefsym.proof.checker.rules import positivity as rules
 from eefsym.proof.checker.rules.determinants import det_sign
@@ -76,6 +78,11 @@ def sign_atoms(state: State) -> None:
             for left, right in word_factors(state.atoms, fact.poly):
                 if not right.is_square and state.is_new("sizes", right.rows, right.cols):
                     state.learn(state.derive(inverses.rank_bound, fact, left, right))
+    for index, (value,) in state.in_play("log", "exp"):
+        if not scalars.variables(value) and state.level > 0 and state.is_new("enclosed", index):
+            with suppress(Rejected):
+                for above in (0, 1):
+                    state.learn(state.derive(functions.enclosure, index, above))
     for index in list(state.variables):
         key = ("signed", index)
         if key not in state.cache and (step := _sign_of_atom(state, index)):

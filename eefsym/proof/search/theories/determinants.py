@@ -68,9 +68,10 @@ class Exploration:
         self.numbers: dict[Poly, int] = {}
         self.matrices: list[Poly] = []
         self.keys: list[Any] = []
-        self.table = Echelon(self.keys.__getitem__)
+        self.table = Echelon(self.keys.__getitem__, state.tick)
         self.queue: list[tuple[int, int, int]] = []
         self.queued: set[Poly] = set()
+        self.eliminated: set[Poly] = set()
         self.found: list[Any] = []
         self.pairs: dict[Size, list[tuple[Poly, Poly]]] = {}
         self.depth = 0
@@ -123,6 +124,7 @@ class Exploration:
 
     def record(self, whole: Poly, factors: list[Poly], *moves: Move) -> None:
         """The moves show that det(whole) is a scalar times the determinants of the factors."""
+        self.state.tick()
         if any(factor in self.singular for factor in factors):
             factors = []
         signed = [(whole, ONE), *((factor, -ONE) for factor in factors)]
@@ -222,7 +224,7 @@ class Exploration:
                     words = state.normal(matrix * other).terms.keys()
                     if words not in (matrix.terms.keys(), other.terms.keys()) or "" in words:
                         self.multiply(matrix, other)
-        if len(matrix.terms) <= 8 and (state.level > 0 or self.by_size):
+        if len(matrix.terms) <= 8 and (state.level > 0 or self.by_size or matrix in self.targets):
             self.diagonalise(matrix)
 
     def open_name(self, matrix: Poly) -> None:
@@ -308,6 +310,7 @@ class Exploration:
 
     def eliminate_blocks(self, matrix: Poly) -> bool:
         parts = written_partition(self.state, matrix)
+        self.eliminated.add(matrix)
         if len(parts) == 1 or self.split_blocks(matrix):
             return len(parts) > 1
         grid = grid_of(self.state, matrix, parts)
@@ -357,7 +360,9 @@ class Exploration:
                 state.complete(0)
                 self.record(matrix, [grid[i][i], minor], (rules.block_triangular, grid, i, zero))
                 self.settle(grid[i][i])
-                self.settle(minor)
+                minor = self.settle(minor)
+                if len(others) > 1 and minor not in self.eliminated:
+                    self.eliminate_blocks(minor)
                 return True
         return False
 

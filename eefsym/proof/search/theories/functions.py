@@ -7,6 +7,7 @@ from typing import Any
 from flint import fmpq
 
 from eefsym.algebra import scalars
+from eefsym.algebra.atoms import Variable
 from eefsym.algebra.polynomial import scalar
 from eefsym.algebra.scalars import ONE, ZERO, Ratio, Scalar
 from eefsym.proof.checker.rules import functions as rules
@@ -16,6 +17,7 @@ from eefsym.proof.search.steps import Step
 from eefsym.proof.search.theories.signs import Signs
 
 MAX_PASSES = 24
+_LOG_OF = {"exp": rules.log_exp, "abs": rules.log_magnitude, "power": rules.log_power}
 
 
 def expand_functions(state: State) -> None:
@@ -47,15 +49,28 @@ def resolve_magnitudes(state: State) -> None:
         elif state.level > 0 and state.is_new("square", index):
             state.learn(state.derive(rules.abs_square, value), prefer=own)
     for index, (base, exponent) in powers + _live(state, "principal"):
-        if ("resolved", index) not in state.cache and (sign := Signs.of(state).prove(base)):
+        if ("resolved", index) in state.cache or base == -1:
+            continue
+        sign, fact = Signs.of(state).either(base) or (0, None)
+        is_whole = state.atoms.variables[index].kind == "power"
+        if sign > 0 or (sign and is_whole):
             state.cache["resolved", index] = True
-            is_whole = state.atoms.variables[index].kind == "power"
-            law = rules.power_root if is_whole else rules.principal_root
-            _replace(state, index, state.derive(law, sign, exponent))
+            if sign < 0:  # x^k = (-1)^k (-x)^k
+                _replace(state, index, state.derive(rules.power_product, -base, exponent))
+            law = state.derive(
+                rules.power_root if is_whole else rules.principal_root, fact, exponent
+            )
+            own = state.atoms.power(base * sign, exponent) if sign < 0 else None
+            _replace(state, min(own.variables) if own else index, law)
 
 
 def rationalise_logarithms(state: State) -> None:
-    """log(a + r) + log(a - r) = log(a^2 - r^2), for a square root r."""
+    """log(a + r) + log(a - r) = log(a^2 - r^2), for a square root r, and |z| = |z*|."""
+    for _, (value,) in _live(state, "log"):
+        if state.in_play("det", "cycle", "conjugate_of", among=scalars.variables(value)):
+            mirrored = scalars.variables(state.atoms.conjugate(value))
+            if mirrored <= state.variables.keys() and state.is_new("conjugate", value):
+                state.learn(state.derive(rules.log_conjugate, value))
     for index, (value,) in state.in_play("log"):
         if state.equations.value(value) == value and state.is_new("rationalise", index):
             for partner in state.equations.partners(value)[:1]:
@@ -97,11 +112,14 @@ def _normalise_arguments(state: State, index: int) -> bool:
 
 def _expand(state: State, index: int) -> None:
     kind, args, *_ = state.atoms.variables[index]
+    if kind == "root" and state.level == 0 and state.in_play("det", among=[index]):
+        return  # the determinant may yet turn out to be a product
     if not state.is_new("expand", index):
         return
-    laws = []
+    laws: list[tuple[Any, ...]] = []
     if kind == "log" and args[0]:
-        laws = [(rules.log_product, *args), *_log_of_atom(state, args[0])]
+        laws = [(rules.log_product, *args)]
+        laws += [(_LOG_OF[atom.kind], *atom.args) for atom in _as_atom(state, args[0], *_LOG_OF)]
     elif kind == "abs":
         laws = [(rules.abs_product, *args)]
     elif kind == "root":
@@ -109,18 +127,17 @@ def _expand(state: State, index: int) -> None:
     elif kind == "power":
         laws = [(rules.power_product, *args)]
         laws += [(rules.alternating, args[1])] if args[0] == -1 else []
+        laws += [
+            (rules.power_power, *atom.args, args[1]) for atom in _as_atom(state, args[0], "power")
+        ]
     for rule, *arguments in laws:
         _replace(state, index, state.derive(rule, *arguments))
 
 
-def _log_of_atom(state: State, value: Scalar) -> list[tuple[object, ...]]:
-    laws = {"exp": rules.log_exp, "abs": rules.log_magnitude, "power": rules.log_power}
-    return [
-        (laws[atom.kind], *atom.args)
-        for index in scalars.variables(value)
-        if (atom := state.atoms.variables[index]).kind in laws
-        and value == state.atoms.generators[index]
-    ]
+def _as_atom(state: State, value: Scalar, *kinds: str) -> list[Variable]:
+    """The atom that a value is, if it is one of these kinds."""
+    indices = (i for i in scalars.variables(value) if value == state.atoms.generators[i])
+    return [atom for index in indices if (atom := state.atoms.variables[index]).kind in kinds]
 
 
 def _relate_exponentials(state: State) -> None:

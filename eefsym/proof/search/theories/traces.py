@@ -30,7 +30,7 @@ def relate_traces(state: State) -> None:
     if not cycles or not rules or not state.is_new("traces", state.version, state.level):
         return
     necklace = cache(state.atoms.necklace)
-    table = Echelon(state.order.__getitem__)
+    table = Echelon(state.order.__getitem__, state.tick)
     for step, rest in _rows(state, {necklace(word) for _, (word,) in cycles}, necklace):
         size = state.atoms.size(step.poly.rows)
         row = (
