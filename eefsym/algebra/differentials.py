@@ -14,7 +14,7 @@ from sympy.core.relational import Relational
 from eefsym.algebra import build
 from eefsym.algebra.claim import subexpressions
 from eefsym.algebra.dependence import check_length
-from eefsym.algebra.domain import nonzero, positive, requirements
+from eefsym.algebra.domain import is_root, nonzero, positive, requirements
 from eefsym.algebra.shapes import describe, same_shape, same_size, shape_of
 from eefsym.algebra.tidy import inverse, product, rows_of, selector, transpose, zero_like
 from eefsym.errors import LimitError, UnsupportedError
@@ -327,6 +327,8 @@ class Differential:
             return not self.is_complex
         if scalar.is_Symbol:
             return scalar == self.variable and scalar.is_complex is None and not self.is_complex
+        if scalar.is_Pow and not (scalar.exp.is_integer or is_root(scalar)):
+            return False
         known = sp.Add | sp.Mul | sp.Pow | sp.log | sp.exp | sp.Trace | sp.Determinant
         return isinstance(scalar, known | sp.MatrixExpr) and all(map(self._is_real, scalar.args))
 

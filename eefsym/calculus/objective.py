@@ -11,7 +11,7 @@ from eefsym import proof
 from eefsym.algebra import build
 from eefsym.algebra.claim import make_claim, read_expression, subexpressions
 from eefsym.algebra.dependence import constraints_on, written_out
-from eefsym.algebra.domain import is_understood, requirements
+from eefsym.algebra.domain import is_understood, positive, requirements
 from eefsym.calculus.cases import Case, Facts
 from eefsym.calculus.signs import Piece, Point, inside
 from eefsym.errors import InputError, UnsupportedError
@@ -43,13 +43,17 @@ def read_objective(
     real = sp.Symbol(variable.name, real=True)
     values = written_out(claim, variable, real)
     function = build.substitute(claim.lhs, values)
-    needs = requirements(function)
-    moving = [need for need in needs if need.has(real)]
+    powers = _general_powers(function, real)
+    for node in subexpressions(function):
+        if node.has(real) and not (is_understood(node) or node in powers):
+            raise UnsupportedError(f"cannot certify a maximum: {node} may not be continuous")
+    moving = [need for need in requirements(function) if need.has(real)]
+    moving += [need for power in powers for need in positive(power.base)]
     parameters = sorted(function.atoms(sp.Symbol) - {real} - claim.sizes, key=str)
     case = Case(
         (
             *[fact for fact in claim.given if not fact.has(*values)],
-            *[need for need in needs if need not in moving],
+            *[need for need in requirements(function) if need not in moving],
             *[Q.real(symbol) for symbol in parameters if symbol.is_real is None],
         ),
         budget_for(timeout),
@@ -82,6 +86,12 @@ def _read_interval(variable: sp.Symbol, interval: sp.Interval) -> Piece:
     return Piece(start, end)
 
 
+def _general_powers(function: sp.Basic, variable: sp.Symbol) -> list[sp.Pow]:
+    """Powers such as t**a and a**t, which are real and continuous where their base is positive."""
+    powers = (node for node in subexpressions(function) if isinstance(node, sp.Pow))
+    return [power for power in powers if power.has(variable) and not is_understood(power)]
+
+
 def _check_implied(fact: sp.Basic, case: Case, within: Facts) -> None:
     if not case.proves(fact, within):
         raise InputError(f"the given {fact} restricts the variable; do that with the interval")
@@ -97,12 +107,9 @@ def _as_scalar_formula(
     function: sp.Basic, variable: sp.Symbol, piece: Piece, case: Case
 ) -> sp.Basic:
     """The function with the variable taken out of its matrices, and with Abs for its kinks."""
-    for node in subexpressions(function):
-        if node.has(variable) and not is_understood(node):
-            raise UnsupportedError(f"cannot certify a maximum: {node} may not be continuous")
     if any(node.has(variable) for node in function.atoms(sp.Trace, sp.Determinant)):
         closed = tuple(map(_closed, inside(variable, piece)))
-        short = proof.simplify(function, (*case.facts, *closed), case.timeout)
+        short = proof.simplify(function, (*case.facts, *inside(variable, piece)), case.timeout)
         short = _with_plain_traces(short, variable, case)
         feasible = [end.value for end in (piece.start, piece.end) if end.is_feasible]
         for need in requirements(short):

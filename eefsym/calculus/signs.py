@@ -11,7 +11,7 @@ import sympy as sp
 
 from eefsym.algebra import build
 from eefsym.algebra.derivatives import differentiate
-from eefsym.algebra.domain import requirements
+from eefsym.algebra.domain import is_root, requirements
 from eefsym.calculus.cases import Case, Facts, mask, unmask
 from eefsym.calculus.limits import limit
 from eefsym.errors import UnsupportedError
@@ -154,11 +154,13 @@ class Chart:
         return root
 
     def _solved_root(self, function: sp.Basic, piece: Piece) -> sp.Basic:
+        # A function that vanishes only once does so where its signs say: inside the piece.
+        bounds = () if self._is_one_to_one(function) else inside(self.variable, piece)
         for root in self._solutions(function):
             at_root = {self.variable: root}
             facts = [
                 *requirements(root),
-                *[build.substitute(bound, at_root) for bound in inside(self.variable, piece)],
+                *[build.substitute(bound, at_root) for bound in bounds],
                 sp.Eq(build.substitute(function, at_root), 0, evaluate=False),
             ]
             if all(map(self.case.proves, facts)):
@@ -166,6 +168,17 @@ class Chart:
         raise UnsupportedError(
             f"cannot certify a maximum: no closed form was found for the root of {function}"
         )
+
+    def _is_one_to_one(self, function: sp.Basic) -> bool:
+        """Whether it is affine in one exponential, logarithm or root of an affine function."""
+        parts = [*function.atoms(sp.exp, sp.log), *filter(is_root, function.atoms(sp.Pow))]
+        for part in parts:
+            if len(self._coefficients(part.args[0])) == 2:
+                blank = sp.Dummy()
+                outer = function.xreplace({part: blank})
+                if not outer.has(self.variable):
+                    return len(replace(self, variable=blank)._coefficients(outer)) == 2
+        return False
 
     def _solutions(self, function: sp.Basic) -> Iterator[sp.Basic]:
         masked, originals = mask(function)

@@ -95,7 +95,10 @@ def _tilt(
     if hessian.has(x):
         raise UnsupportedError(f"the exponent {describe(exponent)} is not quadratic in {x}")
     at_mean = {x: shaped_like(x, law.mean)}
-    height, slope = build.substitute(exponent, at_mean), build.substitute(gradient, at_mean)
+    height, slope = (
+        closed_form(build.substitute(part, at_mean), given, True, symmetric=[law])
+        for part in (exponent, gradient)
+    )
     cov, spread = law.cov, sp.S.One
     if hessian != zero_like(hessian):
         precision = closed_form(build.sub(build.inv(cov), hessian), given, True, [law])
@@ -105,7 +108,9 @@ def _tilt(
                 "that, or a range that implies it, in `given`"
             )
         cov = build.inv(precision)
-        spread = build.power(build.mul(build.det(law.cov), build.det(precision)), -sp.S.Half)
-    step = product(cov, slope)
-    peak = build.add(height, build.mul(sp.S.Half, build.trace(product(transpose(slope), step))))
-    return build.mul(spread, sp.exp(peak, evaluate=False)), Gaussian(total(law.mean, step), cov)
+        volumes = [closed_form(build.det(M), given, True, [law]) for M in (law.cov, precision)]
+        spread = build.power(closed_form(build.mul(*volumes), given, True, [law]), -sp.S.Half)
+    step = zero_like(slope) if slope == zero_like(slope) else product(cov, slope)
+    gain = sp.S.Zero if step == zero_like(step) else build.trace(product(transpose(slope), step))
+    scale = build.mul(spread, sp.exp(build.add(height, gain / 2)))
+    return scale, Gaussian(total(law.mean, step), cov)

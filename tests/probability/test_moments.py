@@ -8,7 +8,26 @@ from hypothesis import given, settings, strategies as st
 from eefsym.algebra import build
 from eefsym.errors import InputError, LimitError, ShapeError, UnsupportedError
 from eefsym.probability import Gaussian, expect
-from tests.calculus.symbols import A, B, C, X, a, b, close, instance, m, number, s, tr, u, x, y
+from tests.calculus.symbols import (
+    A,
+    B,
+    C,
+    In,
+    P,
+    X,
+    a,
+    b,
+    close,
+    instance,
+    m,
+    number,
+    p,
+    s,
+    tr,
+    u,
+    x,
+    y,
+)
 
 # Integer nodes whose moments are those of N(0, 1) up to degree 5.
 NODES = {0: sp.S.Half, 1: sp.S.One / 6, -1: sp.S.One / 6, 2: sp.S.One / 12, -2: sp.S.One / 12}
@@ -84,6 +103,12 @@ def test_polynomial_times_exponential_agrees_with_quadrature():
     density = sp.exp(-((a - 1) ** 2) / (2 * s)) / sp.sqrt(2 * sp.pi * s)
     integrand = sp.lambdify(a, (expr * density).subs({b: values[b], s: values[s]}), "mpmath")
     assert close(number(found, values), mpmath.quad(integrand, [-12, 0, 2, 12]), digits=10)
+
+
+def test_a_projected_energy_has_the_generating_function_of_chi_squared():
+    found = expect(sp.exp(a * tr(x.T * P * x) / (2 * s)), x, Gaussian(0, s * In), given=[a < 1])
+    assert not found.atoms(sp.MatrixExpr)
+    assert close(number(found, instance()), number((1 - a) ** (-p / 2), instance()))
 
 
 def test_a_mean_that_may_diverge_is_refused():

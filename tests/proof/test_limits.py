@@ -99,9 +99,14 @@ TRUE = {
         [],
     ),
     "blocks": (
-        Limit(inv(sp.BlockMatrix([[A, c * H], [c * K, D]])), c, 0),
-        sp.BlockMatrix([[inv(A), sp.ZeroMatrix(n, p)], [sp.ZeroMatrix(p, n), inv(D)]]),
+        Limit(inv(sp.BlockMatrix([[R, H], [H.T, -c * Ip]])), c, 0),
+        inv(sp.BlockMatrix([[R, H], [H.T, sp.ZeroMatrix(p, p)]])),
         [],
+    ),
+    "block that grows": (
+        Limit(inv(sp.BlockMatrix([[A, H], [K, c * D]])), c, oo),
+        sp.BlockMatrix([[inv(A), sp.ZeroMatrix(n, p)], [sp.ZeroMatrix(p, n), sp.ZeroMatrix(p, p)]]),
+        [Q.invertible(D)],
     ),
     "kronecker": (Limit(kron(c * A + B, D / c), c, oo), kron(A, D), []),
     "complex": (

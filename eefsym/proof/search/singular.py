@@ -27,22 +27,17 @@ def regular_forms(expansion: Expansion) -> Iterator[tuple[sp.Basic, sp.Basic]]:
 
 def _through_rows(node: sp.Basic, series: Series, expansion: Expansion) -> Iterator[sp.Basic]:
     """Bring each row of blocks to the order of a constant."""
-    if not isinstance(node.args[0], sp.BlockMatrix):
+    if not (isinstance(node, sp.Inverse) and isinstance(node.arg, sp.BlockMatrix)):
         return
-    rows, sizes = node.args[0].blocks.tolist(), node.args[0].rowblocksizes
+    rows, sizes = node.arg.blocks.tolist(), node.arg.rowblocksizes
     orders = [min(expansion.of(block).valuation for block in row) for row in rows]
     if len(set(orders)) == 1 or sp.oo in orders:
         return
     scales = [_power_of_t(-order, expansion) for order in orders]
-    scaled = sp.BlockMatrix(
-        [[product(scale, block) for block in row] for scale, row in zip(scales, rows, strict=True)]
-    )
-    pairs = list(zip(scales, sizes, strict=True))
-    if isinstance(node, sp.Determinant):
-        yield product(*[scale**-size for scale, size in pairs], build.det(scaled))
-    elif node.exp == -1:
-        diagonal = sp.BlockDiagMatrix(*[scale * sp.Identity(size) for scale, size in pairs])
-        yield product(build.inv(scaled), sp.BlockMatrix(diagonal.blocks.tolist()))
+    pairs = zip(scales, sizes, strict=True)
+    diagonal = sp.BlockDiagMatrix(*[scale * sp.Identity(size) for scale, size in pairs])
+    scaling = sp.BlockMatrix(diagonal.blocks.tolist())
+    yield product(build.inv(product(scaling, node.arg)), scaling)
 
 
 def _through_low_rank(node: sp.Basic, series: Series, expansion: Expansion) -> Iterator[sp.Basic]:
