@@ -151,7 +151,7 @@ def common_kind(*values: Node) -> Kind:
 def _arithmetic(op: str, first: Operand, second: Operand) -> Node:
     a, b = const(first), const(second)
     left, right = (x.data if x.op == "const" else None for x in (a, b))
-    if left is not None and right:
+    if left is not None and right is not None and (right or op != "truediv"):
         return const(getattr(operator, op)(left, right))
     if right == (1 if op in ("mul", "truediv") else 0):
         return a
@@ -159,8 +159,10 @@ def _arithmetic(op: str, first: Operand, second: Operand) -> Node:
         return b
     if op in ("add", "sub") and b.op == "neg":
         return a - b.args[0] if op == "add" else a + b.args[0]
-    if op == "add" and a.op == "neg":
-        return b - a.args[0]
+    if op != "sub" and a.op == "neg":
+        return b - a.args[0] if op == "add" else -_arithmetic(op, a.args[0], b)
+    if b.op == "neg":
+        return -_arithmetic(op, a, b.args[0])
     return node(op, a, b, kind=common_kind(a, b))
 
 

@@ -169,17 +169,6 @@ def _corner(a: Any) -> Any:
     return a[..., 0, 0].real[()]
 
 
-def _log_diagonal(a: Any) -> Any:
-    return np.log(np.abs(a.diagonal(0, -2, -1))).sum(axis=-1)
-
-
-def _sum_squares(a: Any) -> Any:
-    if a.ndim == 2:
-        entries = a.ravel("K")
-        return np.vdot(entries, entries).real
-    return np.einsum("...ij,...ij", a.conj(), a).real
-
-
 def _as_columns(solve: Any, b: Any) -> Any:
     """Apply one solver to a stack of right-hand sides at once."""
     if b.ndim == 2:
@@ -210,17 +199,54 @@ def _solve_lower(lower: Any, b: Any) -> Any:
     return x
 
 
-def _diag(column: Any) -> Any:
-    return np.where(np.eye(column.shape[-2], dtype=bool), column, 0)
+def _triangular_quotient(a: Any, b: Any) -> Any:
+    """b^-1 a for lower triangular a and b, skipping most of the zeros."""
+    size = a.shape[-1]
+    if size < 128 or a.ndim > 2 or b.ndim > 2:
+        return _solve_lower(b, a)
+    half = size // 2
+    x = np.zeros_like(a)
+    x[:half, :half] = _triangular_quotient(a[:half, :half], b[:half, :half])
+    x[half:, half:] = _triangular_quotient(a[half:, half:], b[half:, half:])
+    trmm = scipy.linalg.get_blas_funcs("trmm", [a, b])
+    known = trmm(1.0, x[:half, :half], b[half:, :half], side=1, lower=True)
+    x[half:, :half] = _solve_lower(b[half:, half:], a[half:, :half] - known)
+    return x
 
 
-def _fill(rows: float, cols: float, value: Any) -> Any:
-    return np.multiply.outer(value, np.ones((int(rows), int(cols))))
+def _sum_squares(a: Any) -> Any:
+    if a.ndim == 2:
+        entries = a.ravel("K")
+        return np.vdot(entries, entries).real
+    return np.einsum("...ij,...ij", a.conj(), a).real
 
 
-def _inner(a: Any, b: Any) -> Any:
-    """The trace of a' b."""
-    return np.vecdot(a, b, axis=-2).sum(axis=-1)
+def _divergence(a: Any, b: Any, difference: Any) -> Any:
+    """tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors a and b, and from A - B.
+
+    With M M' = b^-1 A b'^-1, it is the sum of the squares below M's diagonal, and of d - log(1 + d)
+    for d = M[i, i]**2 - 1. Where it is small, M is found again from the exact difference.
+    """
+    size, index = a.shape[-1], np.arange(a.shape[-1])
+    m = _triangular_quotient(a, b)
+    pivots = np.abs(m[..., index, index])
+    m[..., index, index] = 0
+    total = _sum_squares(m) + ((pivots - 1) * (pivots + 1) - 2 * np.log(pivots)).sum(axis=-1)
+    is_near = (total < min(1e-3 * size, 0.25)) & (_corner(a) > 0) & (_corner(b) > 0)
+    if not is_near.any():
+        return total
+    if m.ndim > 2:
+        b, difference = (x[is_near] for x in _same_batch(m, b, difference)[1:])
+    excess = _solve_lower(b, _adjoint(_solve_lower(b, difference)))
+    excess = (excess + _adjoint(excess)) / 2
+    m = _try_cholesky(excess + np.eye(size))
+    m[..., index, index] = 0
+    below = (np.abs(m) ** 2).sum(axis=-1)
+    d = excess[..., index, index].real - below
+    series = d * d * np.polyval([(-1) ** k / k for k in range(10, 1, -1)], d)
+    total = np.array(total)
+    total[is_near] = (below + np.where(np.abs(d) < 0.02, series, d - np.log1p(d))).sum(axis=-1)
+    return total[()]
 
 
 def _result(value: Any, batch: tuple[int, ...], rank: int = 0) -> Any:
@@ -275,9 +301,18 @@ def _lu_sign(factors: tuple[Any, Any]) -> Any:
     return (-1) ** swaps * np.sign(packed.diagonal()).prod()
 
 
+def _log_diagonal(a: Any) -> Any:
+    return np.log(np.abs(a.diagonal(0, -2, -1))).sum(axis=-1)
+
+
 def _lu_log(factors: tuple[Any, Any]) -> Any:
     packed, pivots = factors
     return pivots.logabsdet if packed.ndim > 2 else _log_diagonal(packed)
+
+
+def _inner(a: Any, b: Any) -> Any:
+    """The trace of a' b."""
+    return np.vecdot(a, b, axis=-2).sum(axis=-1)
 
 
 def _lu_solve(factors: tuple[Any, Any], b: Any) -> Any:
@@ -380,13 +415,12 @@ def _log1p_gap(d: Any, lost: Any, u: Any) -> Any:
 
 def _kl_white_first(n: Any, signal_var: Any, noise_var: Any) -> Any:
     """kl_white in double precision, or NaN where that is not enough."""
-    error = 2.0 * 0.0 + 3.0 + 1.0
-    t1 = np.logical_not(error <= 16.0) | _is_extreme(n, 1e60)
-    in_doubt = (t1 | _is_extreme(noise_var, 1e60)) | _is_extreme(signal_var, 1e60)
+    t1 = _is_extreme(n, 1e60) | _is_extreme(noise_var, 1e60)
+    in_doubt = t1 | _is_extreme(signal_var, 1e60)
     t2 = signal_var / noise_var
     t3 = _division_error(signal_var, noise_var, t2)
-    t4 = -(-_log1p_gap(t2, t3, (signal_var + noise_var) / noise_var) / 2.0)
-    return np.where(in_doubt, np.nan, n * t4)
+    t4 = n * (_log1p_gap(t2, t3, (signal_var + noise_var) / noise_var) / 2.0)
+    return np.where(in_doubt, np.nan, t4)
 
 
 def _widen(x: Any) -> Any:
@@ -697,11 +731,11 @@ def _finite_eef_first(l: Any, p: Any, k: Any) -> Any:
     t6 = l <= p
     t7 = t5 < 0.0
     t8 = k + 1.0
-    t9 = p * -_log1p_gap(k, 0.0, t8) / 2.0
+    t9 = p * _log1p_gap(k, 0.0, t8) / 2.0
     t10 = p + t3 - l
     t11 = k * t10 / t8 / 2.0
     t12 = ((t2 + t4 + t1) / abs(t10) + 1.0 + 1.0 + 1.0 + 1.0) * abs(t11)
-    t13 = -t9 - t11
+    t13 = t9 - t11
     t14 = np.where(t7, 3.0, (6.0 * abs(t9) + t12) / abs(t13) + 1.0)
     error = np.where(t6, 0.0, t14)
     t15 = (t1 + t2 + t4) / abs(t5) + 1.0 > 100000000000000.0
@@ -878,17 +912,17 @@ def _eef_unknown_first(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
     t8 = (t7 | np.logical_not(error <= 16.0)) | _is_extreme(n, 1e47)
     t9 = (t8 | _is_extreme(p, 1e47)) | _is_extreme(rss, 1e47)
     in_doubt = t9 | _is_extreme(rss0, 1e47)
-    t10 = np.where(t3, 0.0, -(p * -_log1p_gap(t5, 0.0, t4) / 2.0))
+    t10 = np.where(t3, 0.0, p * _log1p_gap(t5, 0.0, t4) / 2.0)
     return np.where(in_doubt, np.nan, t10)
 
 
 def _eef_unknown_wide(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
     """eef_unknown in wide numbers, for where double precision is not enough."""
     t1 = _widen(p)
-    t2 = _widen(rss)
-    t3 = _widen(rss0)
-    t4 = _wide_neg(_wide_div(_wide_add(t2, _wide_neg(t3)), t2))
-    t5 = _wide_mul(_widen(n), _wide_log_tail_0(t4, _wide_div(t3, t2)))
+    t2 = _widen(rss0)
+    t3 = _widen(rss)
+    t4 = _wide_div(_wide_add(t2, _wide_neg(t3)), t3)
+    t5 = _wide_mul(_widen(n), _wide_log_tail_0(t4, _wide_div(t2, t3)))
     t6 = _wide_add(t1, _wide_neg(t5))
     t7 = _wide_div(t5, t1)
     t8 = _wide_log_tail_1(_wide_add(t7, (-0.5, 0.0, 1.0, -np.inf)), t7)
@@ -1094,20 +1128,17 @@ def kl_gaussian(mean1: Any, cov1: Any, mean0: Any, cov0: Any) -> Any:
     L_cov0 = _cholesky(cov0)
     status = _corner(L_cov0)
     _refuse(status == -2.0, "cov0 is not positive definite")
-    _refuse(status == -1.0, "cov0 is singular, not positive definite")
     _refuse(_asymmetry(cov1) > 1e-08, "cov1 is not symmetric")
     L_cov1 = _cholesky(cov1)
     status2 = _corner(L_cov1)
     _refuse(status2 == -2.0, "cov1 is not positive definite")
-    _refuse(status2 == -1.0, "cov1 is singular, not positive definite")
-    log_det = 2.0 * _log_diagonal(L_cov0)
+    t1 = status2 == -1.0
+    t2 = status == -1.0
+    _refuse(t1 & t2, "both matrices are singular, so their divergence is undefined")
+    t3 = _divergence(L_cov1, L_cov0, cov1 - cov0)
+    divergence = np.where((t1 | t2) & (t3 == t3), np.inf, t3)
     squares = _sum_squares(_solve_lower(L_cov0, mean1 - mean0))
-    t1 = np.float64(n)
-    t2 = _solve_lower(L_cov0, _diag(_fill(t1, 1.0, 1.0)))
-    trace = _inner(t2, _solve_lower(L_cov0, cov1))
-    log_det2 = 2.0 * _log_diagonal(L_cov1)
-    t3 = log_det / 2.0 + squares / 2.0 + trace / 2.0 - log_det2 / 2.0
-    return _result(t3 - t1 / 2.0, batch)
+    return _result(divergence / 2.0 + squares / 2.0, batch)
 
 
 @np.errstate(all="ignore")
@@ -1212,7 +1243,7 @@ def linear_eef(H: Any, x: Any, noise_var: Any) -> Any:
     t8 = t7 + -1.0
     t9 = 2.0 * abs(t7) / abs(t8) + 1.0
     t10 = ((t6 < t9) | np.isnan(t8)) | (np.isnan(t9) & (t6 <= 16.0))
-    t11 = -(t1 * -_log1p_gap(np.where(t10, -(t5 / t4), t8), 0.0, t7) / 2.0)
+    t11 = t1 * _log1p_gap(np.where(t10, -(t5 / t4), t8), 0.0, t7) / 2.0
     return _result(np.where(t5 >= 0.0, 0.0, t11), batch)
 
 
@@ -1303,8 +1334,8 @@ def renyi_gaussian(m_1: Any, C_1: Any, m_0: Any, C_0: Any, eta: Any) -> Any:
     t18 = t17 / abs(t16) + 1.0
     t19 = ((t13 < t18) | np.isnan(t16)) | (np.isnan(t18) & (t13 <= 16.0))
     t20 = np.where(t19, t12, t16) / 2.0
-    t21 = -_log1p_gap(sign + -1.0, 0.0, sign) / 2.0
-    t22 = -t20 - t21
+    t21 = _log1p_gap(sign + -1.0, 0.0, sign) / 2.0
+    t22 = t21 - t20
     t23 = (np.where(t19, t13, t18) * abs(t20) + 5.0 * abs(t21)) / abs(t22)
     t24 = t23 + 1.0
     t25 = t15 / 2.0
@@ -1395,7 +1426,7 @@ def complex_eef(H: Any, x: Any, noise_var: Any) -> Any:
     t8 = t7 + -1.0
     t9 = 2.0 * abs(t7) / abs(t8) + 1.0
     t10 = ((t6 < t9) | np.isnan(t8)) | (np.isnan(t9) & (t6 <= 16.0))
-    t11 = -(t1 * -_log1p_gap(np.where(t10, -(t5 / t4), t8), 0.0, t7))
+    t11 = t1 * _log1p_gap(np.where(t10, -(t5 / t4), t8), 0.0, t7)
     return _result(np.where(t5 >= 0.0, 0.0, t11), batch)
 
 

@@ -211,11 +211,92 @@ def _corner(a: Any) -> Any:
 
 
 @_jit
-def _log_diagonal(a: Any) -> Any:
+def _solve_lower(lower: Any, b: Any) -> Any:
+    x = np.empty(b.shape, b.dtype)
+    for i in range(len(b)):
+        for j in range(b.shape[1]):
+            total = b[i, j]
+            for k in range(i):
+                total -= lower[i, k] * x[k, j]
+            x[i, j] = total / lower[i, i]
+    return x
+
+
+@_jit
+def _adjoint(a: Any) -> Any:
+    out = np.empty((a.shape[1], a.shape[0]), a.dtype)
+    for i in range(a.shape[0]):
+        for j in range(a.shape[1]):
+            out[j, i] = a[i, j].conjugate()
+    return out
+
+
+@_jit
+def _place(out: Any, a: Any, top: int, left: int, scale: Any) -> None:
+    for i in range(a.shape[0]):
+        for j in range(a.shape[1]):
+            out[top + i, left + j] = scale * a[i, j]
+
+
+@_jit
+def _scale(scalar: Any, a: Any) -> Any:
+    out = np.empty(a.shape, a.dtype)
+    _place(out, a, 0, 0, scalar)
+    return out
+
+
+@_jit
+def _log1p_shortfall(d: float) -> float:
+    """d - log(1 + d), to 14 digits."""
+    if abs(d) >= 0.02:
+        return d - math.log1p(d)
     total = 0.0
-    for i in range(len(a)):
-        total += _log(abs(a[i, i]))
+    for k in range(10, 1, -1):
+        total = 1 / k - d * total
+    return d * d * total
+
+
+@_jit
+def _divergence(a: Any, b: Any, difference: Any) -> Any:
+    """tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors a and b, and from A - B.
+
+    With M M' = b^-1 A b'^-1, it is the sum of the squares below M's diagonal, and of d - log(1 + d)
+    for d = M[i, i]**2 - 1. Where it is small, M is found again from the exact difference.
+    """
+    size, m = len(a), np.zeros(a.shape, a.dtype)
+    total = 0.0
+    for i in range(size):
+        for j in range(i + 1):
+            entry = a[i, j]
+            for k in range(j, i):
+                entry -= b[i, k] * m[k, j]
+            m[i, j] = entry = entry / b[i, i]
+            total += (entry.conjugate() * entry).real if j < i else 0.0
+        pivot = abs(m[i, i])
+        total += (pivot - 1) * (pivot + 1) - 2 * _log(pivot)
+    if not (total < min(1e-3 * size, 0.25) and _corner(a) > 0 and _corner(b) > 0):
+        return total
+    excess = _solve_lower(b, _adjoint(_solve_lower(b, difference)))
+    near = _scale(1.0, excess)
+    for i in range(size):
+        near[i, i] += 1
+    _try_cholesky(near, m, 0.0, 0.0)
+    total = 0.0
+    for i in range(size):
+        below = 0.0
+        for j in range(i):
+            below += (m[i, j].conjugate() * m[i, j]).real
+        total += below + _log1p_shortfall(excess[i, i].real - below)
     return total
+
+
+@_jit
+def _combine(a: Any, sign: float, b: Any) -> Any:
+    out = np.empty(a.shape, a.dtype)
+    for i in range(a.shape[0]):
+        for j in range(a.shape[1]):
+            out[i, j] = a[i, j] + sign * b[i, j]
+    return out
 
 
 @_jit
@@ -233,52 +314,9 @@ def _sum_squares(a: Any) -> Any:
     return _inner(a, a).real
 
 
-@_jit
-def _solve_lower(lower: Any, b: Any) -> Any:
-    x = np.empty(b.shape, b.dtype)
-    for i in range(len(b)):
-        for j in range(b.shape[1]):
-            total = b[i, j]
-            for k in range(i):
-                total -= lower[i, k] * x[k, j]
-            x[i, j] = total / lower[i, i]
-    return x
-
-
-@_jit
-def _combine(a: Any, sign: float, b: Any) -> Any:
-    out = np.empty(a.shape, a.dtype)
-    for i in range(a.shape[0]):
-        for j in range(a.shape[1]):
-            out[i, j] = a[i, j] + sign * b[i, j]
-    return out
-
-
-@_jit
-def _diag(column: Any) -> Any:
-    out = np.zeros((len(column), len(column)), column.dtype)
-    for i in range(len(column)):
-        out[i, i] = column[i, 0]
-    return out
-
-
-@_jit
-def _fill(rows: float, cols: float, value: Any) -> Any:
-    return np.full((int(rows), int(cols)), value)
-
-
 @_inline
 def _item(values: Any, i: int) -> Any:
     return values[min(i, len(values) - 1)]
-
-
-@_jit
-def _adjoint(a: Any) -> Any:
-    out = np.empty((a.shape[1], a.shape[0]), a.dtype)
-    for i in range(a.shape[0]):
-        for j in range(a.shape[1]):
-            out[j, i] = a[i, j].conjugate()
-    return out
 
 
 @_jit
@@ -346,20 +384,6 @@ def _matmul(a: Any, b: Any) -> Any:
 
 
 @_jit
-def _place(out: Any, a: Any, top: int, left: int, scale: Any) -> None:
-    for i in range(a.shape[0]):
-        for j in range(a.shape[1]):
-            out[top + i, left + j] = scale * a[i, j]
-
-
-@_jit
-def _scale(scalar: Any, a: Any) -> Any:
-    out = np.empty(a.shape, a.dtype)
-    _place(out, a, 0, 0, scalar)
-    return out
-
-
-@_jit
 def _lu(a: Any) -> tuple[Any, Any]:
     """The packed factors, and the row that each row was swapped with."""
     packed, pivots = _scale(1.0, a), np.arange(len(a))
@@ -384,6 +408,14 @@ def _lu_sign(factors: tuple[Any, Any]) -> Any:
         pivot = packed[i, i] if pivots[i] == i else -packed[i, i]
         sign *= pivot / abs(pivot) if pivot != 0 else pivot
     return sign
+
+
+@_jit
+def _log_diagonal(a: Any) -> Any:
+    total = 0.0
+    for i in range(len(a)):
+        total += _log(abs(a[i, i]))
+    return total
 
 
 @_jit
@@ -497,24 +529,20 @@ def _kl_gaussian_one(n: Any, mean1: Any, cov1: Any, mean0: Any, cov0: Any) -> An
     status = _corner(L_cov0)
     if status == -2.0:
         raise ValueError("cov0 is not positive definite")
-    if status == -1.0:
-        raise ValueError("cov0 is singular, not positive definite")
     if _asymmetry(cov1) > 1e-08:
         raise ValueError("cov1 is not symmetric")
     L_cov1 = _cholesky(cov1)
     status2 = _corner(L_cov1)
     if status2 == -2.0:
         raise ValueError("cov1 is not positive definite")
-    if status2 == -1.0:
-        raise ValueError("cov1 is singular, not positive definite")
-    log_det = 2.0 * _log_diagonal(L_cov0)
+    t1 = status2 == -1.0
+    t2 = status == -1.0
+    if t1 & t2:
+        raise ValueError("both matrices are singular, so their divergence is undefined")
+    t3 = _divergence(L_cov1, L_cov0, _combine(cov1, -1.0, cov0))
+    divergence = np.inf if (t1 | t2) & (t3 == t3) else t3
     squares = _sum_squares(_solve_lower(L_cov0, _combine(mean1, -1.0, mean0)))
-    t1 = float(n)
-    t2 = _solve_lower(L_cov0, _diag(_fill(t1, 1.0, 1.0)))
-    trace = _inner(t2, _solve_lower(L_cov0, cov1))
-    log_det2 = 2.0 * _log_diagonal(L_cov1)
-    t3 = log_det / 2.0 + squares / 2.0 + trace / 2.0 - log_det2 / 2.0
-    return t3 - t1 / 2.0
+    return divergence / 2.0 + squares / 2.0
 
 
 @_jit
@@ -651,7 +679,7 @@ def _linear_eef_one(N: Any, p: Any, H: Any, x: Any, noise_var: Any) -> Any:
     t8 = t7 + -1.0
     t9 = 2.0 * abs(t7) / abs(t8) + 1.0
     t10 = ((t6 < t9) | np.isnan(t8)) | (np.isnan(t9) & (t6 <= 16.0))
-    t11 = -(t1 * -_log1p_gap(-(t5 / t4) if t10 else t8, 0.0, t7) / 2.0)
+    t11 = t1 * _log1p_gap(-(t5 / t4) if t10 else t8, 0.0, t7) / 2.0
     return 0.0 if t5 >= 0.0 else t11
 
 
@@ -742,8 +770,8 @@ def _renyi_gaussian_one(n: Any, m_1: Any, C_1: Any, m_0: Any, C_0: Any, eta: Any
     t18 = t17 / abs(t16) + 1.0
     t19 = ((t13 < t18) | np.isnan(t16)) | (np.isnan(t18) & (t13 <= 16.0))
     t20 = (t12 if t19 else t16) / 2.0
-    t21 = -_log1p_gap(sign + -1.0, 0.0, sign) / 2.0
-    t22 = -t20 - t21
+    t21 = _log1p_gap(sign + -1.0, 0.0, sign) / 2.0
+    t22 = t21 - t20
     t23 = ((t13 if t19 else t18) * abs(t20) + 5.0 * abs(t21)) / abs(t22) + 1.0
     t24 = t15 / 2.0
     t25 = log_det / 2.0
@@ -834,7 +862,7 @@ def _complex_eef_one(N: Any, p: Any, H: Any, x: Any, noise_var: Any) -> Any:
     t8 = t7 + -1.0
     t9 = 2.0 * abs(t7) / abs(t8) + 1.0
     t10 = ((t6 < t9) | np.isnan(t8)) | (np.isnan(t9) & (t6 <= 16.0))
-    t11 = -(t1 * -_log1p_gap(-(t5 / t4) if t10 else t8, 0.0, t7))
+    t11 = t1 * _log1p_gap(-(t5 / t4) if t10 else t8, 0.0, t7)
     return 0.0 if t5 >= 0.0 else t11
 
 
@@ -1191,14 +1219,13 @@ def _kl_white_first(n: Any, signal_var: Any, noise_var: Any) -> Any:
     """kl_white in double precision, or NaN where that is not enough or an argument is out of
         range.
     """
-    error = 2.0 * 0.0 + 3.0 + 1.0
-    t1 = (not error <= 16.0) | _is_extreme(n, 1e60)
-    in_doubt = (t1 | _is_extreme(noise_var, 1e60)) | _is_extreme(signal_var, 1e60)
+    t1 = _is_extreme(n, 1e60) | _is_extreme(noise_var, 1e60)
+    in_doubt = t1 | _is_extreme(signal_var, 1e60)
     t2 = signal_var / noise_var
     t3 = _division_error(signal_var, noise_var, t2)
-    t4 = -(-_log1p_gap(t2, t3, (signal_var + noise_var) / noise_var) / 2.0)
+    t4 = n * (_log1p_gap(t2, t3, (signal_var + noise_var) / noise_var) / 2.0)
     t5 = ((n <= 0.0) | (signal_var < 0.0)) | (noise_var <= 0.0)
-    return np.nan if t5 else (np.nan if in_doubt else n * t4)
+    return np.nan if t5 else (np.nan if in_doubt else t4)
 
 
 @_jit
@@ -1545,11 +1572,11 @@ def _finite_eef_first(l: Any, p: Any, k: Any) -> Any:
     t6 = l <= p
     t7 = t5 < 0.0
     t8 = k + 1.0
-    t9 = p * -_log1p_gap(k, 0.0, t8) / 2.0
+    t9 = p * _log1p_gap(k, 0.0, t8) / 2.0
     t10 = p + t3 - l
     t11 = k * t10 / t8 / 2.0
     t12 = ((t2 + t4 + t1) / abs(t10) + 1.0 + 1.0 + 1.0 + 1.0) * abs(t11)
-    t13 = -t9 - t11
+    t13 = t9 - t11
     t14 = 3.0 if t7 else (6.0 * abs(t9) + t12) / abs(t13) + 1.0
     error = 0.0 if t6 else t14
     t15 = (t1 + t2 + t4) / abs(t5) + 1.0 > 100000000000000.0
@@ -1745,7 +1772,7 @@ def _eef_unknown_first(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
     t8 = (t7 | (not error <= 16.0)) | _is_extreme(n, 1e47)
     t9 = (t8 | _is_extreme(p, 1e47)) | _is_extreme(rss, 1e47)
     in_doubt = t9 | _is_extreme(rss0, 1e47)
-    t10 = 0.0 if t3 else -(p * -_log1p_gap(t5, 0.0, t4) / 2.0)
+    t10 = 0.0 if t3 else p * _log1p_gap(t5, 0.0, t4) / 2.0
     t11 = (((n <= 0.0) | (rss0 <= 0.0)) | (rss <= 0.0)) | (p <= 0.0)
     return np.nan if t11 else (np.nan if in_doubt else t10)
 
@@ -1754,10 +1781,10 @@ def _eef_unknown_first(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
 def _eef_unknown_wide(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
     """eef_unknown in wide numbers, for where double precision is not enough."""
     t1 = _widen(p)
-    t2 = _widen(rss)
-    t3 = _widen(rss0)
-    t4 = _wide_neg(_wide_div(_wide_add(t2, _wide_neg(t3)), t2))
-    t5 = _wide_mul(_widen(n), _wide_log_tail_0(t4, _wide_div(t3, t2)))
+    t2 = _widen(rss0)
+    t3 = _widen(rss)
+    t4 = _wide_div(_wide_add(t2, _wide_neg(t3)), t3)
+    t5 = _wide_mul(_widen(n), _wide_log_tail_0(t4, _wide_div(t2, t3)))
     t6 = _wide_add(t1, _wide_neg(t5))
     t7 = _wide_div(t5, t1)
     t8 = _wide_log_tail_1(_wide_add(t7, (-0.5, 0.0, 1.0, -np.inf)), t7)

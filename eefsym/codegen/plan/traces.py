@@ -101,7 +101,8 @@ class Traces:
             return None
         reference = definite[base] if base != 0 else self._identity(size)
         traces = [s for s in terms if s in self.relative and self.relative[s][1] == base]
-        traces = [s for s in traces if self.relative[s][0].rows == size]
+        known = {c for total, _ in [reference, *(definite[s] for s in logs)] for c in total.terms}
+        traces = [s for s in traces if known.issuperset(self.relative[s][0].terms)]
         gathered = Sum({}, size, size)
         for symbol in [*logs, *traces]:
             gathered += (definite.get(symbol) or self.relative[symbol])[0].times(terms[symbol])

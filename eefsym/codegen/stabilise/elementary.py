@@ -85,7 +85,7 @@ def log1p_gap(d: Node, lost: Node, u: Node) -> Node:
     s = named("s", f / (2 + f))
     rest = _rest(s)
     half = named("half", 0.5 * f * f)
-    correction = named("correction", select(abs(d) < 1e15, lost * (d / u), 0))
+    correction = named("correction", select((d > -0.5) & (d < 1e15), lost * (d / u), 0))
     near = named("near", half - (s * half + rest - correction))
     w = named("w", select(d > 0, 1, -0.5))
     offset = named("offset", w - k * math.log(2))

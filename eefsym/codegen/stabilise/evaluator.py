@@ -113,7 +113,7 @@ class Evaluator(ABC, Generic[V]):
                 side.append((base, abs(int(exponent))))
             elif (2 * exponent).is_Integer:
                 side.append((sp.Pow(base, sp.S.Half, evaluate=False), 1))
-                side += [(base, int(abs(exponent)))] * int(abs(exponent) > 1)
+                side += [(base, int(abs(exponent)))] * bool(abs(exponent) > 1)
             else:
                 above.append((factor, 1))
         number = sp.Mul(*(factor for factor in factors if factor.is_number))

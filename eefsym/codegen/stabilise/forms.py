@@ -193,12 +193,16 @@ def _logs_combined(total: sp.Expr) -> sp.Expr:
 def _exponentials_pulled_out(total: sp.Expr) -> sp.Expr:
     """log(b + exp(a)) = a + log(b exp(-a) + 1), which shows what cancels for large a."""
     pulled = {}
-    for part in outermost(total):
-        growths = [e for e in outermost(part.args[0]) if isinstance(e, sp.exp)]
-        if isinstance(part, sp.log) and growths:
-            exponent = growths[0].args[0]
-            terms = [term * sp.exp(-exponent) for term in sp.Add.make_args(part.args[0])]
-            pulled[part] = exponent + sp.log(sp.Add(*terms))
+    for part in (part for part in outermost(total) if isinstance(part, sp.log)):
+        outside, inside = sp.S.Zero, sp.S.One
+        for base, power in (factor.as_base_exp() for factor in sp.Mul.make_args(part.args[0])):
+            growths = [e for e in outermost(base) if isinstance(e, sp.exp)]
+            if base.is_Add and growths:
+                outside += power * growths[0].args[0]
+                base = sp.Add(*(term / growths[0] for term in base.args))
+            inside *= base**power
+        if outside != 0:
+            pulled[part] = outside + sp.log(inside)
     if not pulled:
         return total
     total = total.xreplace(pulled)

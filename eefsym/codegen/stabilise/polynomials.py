@@ -35,9 +35,11 @@ def factored(expr: sp.Expr) -> sp.Expr:
     constant, factors = sp.S.One, []
     for side, direction in zip(sp.fraction(sp.together(masked)), (1, -1), strict=True):
         for part in sp.Mul.make_args(side):
-            content, irreducible = sp.factor_list(part) if part.free_symbols else (part, [])
-            constant *= content**direction
-            factors += [base ** (power * direction) for base, power in irreducible]
+            base, power = part.as_base_exp()
+            base = sp.expand(base)
+            content, irreducible = sp.factor_list(base) if base.free_symbols else (base, [])
+            constant *= content ** (power * direction)
+            factors += [factor ** (times * power * direction) for factor, times in irreducible]
     product = _joined(sp.Mul(*factors).xreplace(unknowns))
     return scaled(constant, product)
 
