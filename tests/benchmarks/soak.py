@@ -1,6 +1,6 @@
 """Run the prover's properties on many random cases: `python -m tests.benchmarks.soak 100000`.
 
-Case k is property k mod 4 of `tests/proof/properties.py` on `random.Random(k)`, so any one can be
+Case k is property k mod 5 of `tests/proof/properties.py` on `random.Random(k)`, so any one can be
 run again alone with `--first k 1`. Failures and undecided claims are printed as they are met.
 """
 

@@ -100,6 +100,10 @@ class Interpretation:
                 return elementary.exp(first)
             case "power":
                 return elementary.integer_power(first, numbers.to_integer(rest[0]))
+            case "principal" if (whole := numbers.to_integer(rest[0])) is not None:
+                return elementary.integer_power(first, whole)
+            case "principal":
+                return elementary.real_power(first, rest[0])
             case "root":
                 return elementary.real_power(elementary.modulus(first), rest[0])
         raise NotImplementedError(kind)

@@ -9,11 +9,13 @@ from contextlib import suppress
 import sympy as sp
 
 from eefsym.algebra.atoms import OutOfVariables
+from eefsym.algebra.build import add, mul, substitute
 from eefsym.algebra.claim import make_claim
 from eefsym.algebra.derivatives import expand_derivatives
 from eefsym.algebra.problem import lower_claim
 from eefsym.algebra.scalars import TooLarge
-from eefsym.errors import UndefinedError, UnsupportedError
+from eefsym.calculus import limit
+from eefsym.errors import InputError, UndefinedError, UnsupportedError
 from eefsym.proof import Status, decide
 from eefsym.proof.budget import Budget, OutOfTime
 from eefsym.proof.deciding import is_provable
@@ -55,7 +57,7 @@ def derivatives_keep_values(random):
     """The rules of differentiation agree with derivatives taken from their definition."""
     source = Expressions(random)
     body = source.scalar(random.choice((2, 3)))
-    variables = [v for v in body.free_symbols if v not in (random_claims.n, random_claims.p)]
+    variables = [v for v in body.free_symbols if not v.is_integer]
     variable = random.choice(sorted(variables, key=str) or [random_claims.a])
     derivative = sp.Derivative(body, variable)
     try:
@@ -69,8 +71,29 @@ def derivatives_keep_values(random):
     return "kept, with side conditions" if side_conditions else "kept"
 
 
-def rewritten_expressions_are_proved(random, timeout=1):
+def limits_keep_values(random, timeout=0.2):
+    """A limit that is found by the series rule agrees with series taken at each instance."""
     source = Expressions(random)
+    c = random_claims.c
+    old = random.choice((random_claims.A, random_claims.B, random_claims.s))
+    new = random.choice(
+        (mul(c, old), add(old, mul(c, sp.Identity(old.rows) if old.is_Matrix else 1)))
+    )
+    body = substitute(source.any(random.choice((2, 3))), {old: new})
+    given = [one for one in source.givens(body) if not one.has(c)]
+    to = random.choice((0, sp.oo))
+    try:
+        value = limit(body, c, to, given=given, timeout=timeout)
+    except InputError:
+        return "no limit found"
+    found = find_counterexample(make_claim(sp.Limit(body, c, to), value, given), Budget(10))
+    assert found.counterexample is None, (body, to, given, value, found.counterexample)
+    return "kept"
+
+
+def rewritten_expressions_are_proved(random, timeout=1):
+    """Matrix powers are integer constants here: the prover does not look inside symbolic ones."""
+    source = Expressions(random, matrix_exponents=(2, 2, 3, -2))
     expr = source.any(random.choice((2, 3)))
     claim = _claim(expr, rewritten(expr, random, random.choice((1, 2, 3))), source.givens(expr))
     if not _instances(claim, random, 1):
@@ -123,6 +146,7 @@ def _instances(claim, random, wanted):
 PROPERTIES = (
     lowering_keeps_values,
     derivatives_keep_values,
+    limits_keep_values,
     rewritten_expressions_are_proved,
     nothing_proved_has_a_counterexample,
 )

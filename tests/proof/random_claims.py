@@ -22,7 +22,9 @@ from eefsym.algebra.shapes import shape_of
 n, p = sp.symbols("n p", integer=True, positive=True)
 a, b = sp.symbols("a b", real=True)
 c, s = sp.symbols("c s", positive=True)
+k, z = sp.Symbol("k", integer=True), sp.Symbol("z")
 UNIT = sp.S.One
+EXPONENTS = (2, 2, 3, n, n - p, sp.S.Half, sp.S.Half, -sp.S.Half, a, n / 2, k, n * (n + 1) / 2)
 SYMBOLS = {
     shape: [sp.MatrixSymbol(name, *shape) for name in names]
     for shape, names in {
@@ -37,6 +39,9 @@ SYMBOLS = {
 (A, B), (D,), (H, G), (K,), (x, y), (w,) = SYMBOLS.values()
 
 
+_WHOLE = (sp.MatrixSymbol, sp.Identity, sp.OneMatrix, sp.BlockMatrix, sp.Piecewise, sp.Max)
+
+
 def _equation(lhs, rhs):
     return sp.Eq(lhs, rhs, evaluate=False)
 
@@ -44,7 +49,7 @@ def _equation(lhs, rhs):
 GIVENS = [
     *(predicate(M) for predicate in (Q.symmetric, Q.positive_definite) for M in (A, B, D)),
     *(Q.orthogonal(B), Q.invertible(A), Q.diagonal(A), Q.diagonal(B), Q.fullrank(H)),
-    *(a > 0, a >= 0, a > b, a < 1, c > s, c <= 1, sp.Ne(a, b), n > p, n >= p),
+    *(a > 0, a >= 0, a > b, a < 1, c > s, c <= 1, sp.Ne(a, b), sp.Eq(a * b, 0)),
     _equation(mul(A, A), A),
     _equation(mul(A, A), sp.ZeroMatrix(n, n)),
     _equation(mul(A, B), mul(B, A)),
@@ -58,14 +63,15 @@ GIVENS = [
     _equation(trace(mul(transpose(x), x)), 1),
     _equation(y, mul(H, w)),
 ]
+SIZE_GIVENS = [n > p, n >= p, n <= p, n > 1]
 COMPLEX_GIVENS = [Q.hermitian(A), Q.unitary(B), Q.hermitian(D), Q.real(H), Q.real(x)]
 
 
 class Expressions:
     """Draws expressions over the symbols above from a `random.Random`."""
 
-    def __init__(self, random):
-        self.random = random
+    def __init__(self, random, matrix_exponents=(2, 2, 2, 3, -2, p, k)):
+        self.random, self.matrix_exponents = random, matrix_exponents
         self.is_complex = random.random() < 0.15
 
     def any(self, depth):
@@ -79,7 +85,7 @@ class Expressions:
         pool = GIVENS + COMPLEX_GIVENS * self.is_complex
         relevant = [given for given in pool if given.free_symbols & used - {n, p}]
         count = self.random.choice((0, 0, 1, 1, 2))
-        return self.random.sample(relevant + GIVENS[18:20], count)
+        return self.random.sample(relevant + SIZE_GIVENS, count)
 
     def matrix(self, rows, cols, depth):
         if depth <= 0:
@@ -102,13 +108,14 @@ class Expressions:
             forms += [
                 lambda: inv(part()),
                 lambda: inv(add(mul(self.scalar(0), sp.Identity(rows)), part())),
-                lambda: power(part(), self.random.choice((2, 2, 3, -2))),
+                lambda: power(part(), self.random.choice(self.matrix_exponents)),
             ]
         return self.random.choice(forms)()
 
     def scalar(self, depth):
         if depth <= 0:
-            return sp.sympify(self.random.choice((a, a, b, c, c, s, n, p, 1, 2, -1, sp.S.Half)))
+            usual = (a, a, b, c, c, s, n, p, 1, 2, -1, sp.S.Half)
+            return sp.sympify(self.random.choice(usual * 2 + (k, z) + (z, sp.I) * self.is_complex))
 
         def part():
             return self.scalar(depth - self.random.choice((1, 1, 2)))
@@ -125,9 +132,14 @@ class Expressions:
             lambda: sub(part(), part()),
             lambda: mul(part(), part()),
             lambda: mul(part(), inv(part())),
-            lambda: power(part(), self.random.choice((2, 3, n, n - p, sp.S.Half, -sp.S.Half, a))),
+            lambda: power(part(), self.random.choice(EXPONENTS)),
             lambda: self.random.choice((sp.log, sp.log, sp.exp, sp.Abs))(real(), evaluate=False),
         ]
+        if self.random.random() < 0.04:
+            first, second = self.random.sample((a, b, c, 1, n, trace(A)), 2)
+            test = self.random.choice((sp.Gt, sp.Ge, sp.Eq))(first, second)
+            branches = (part(), test), (part(), True)
+            return self.random.choice((sp.Max(first, second), sp.Piecewise(*branches)))
         return self.random.choice(forms)()
 
     def _square(self, depth):
@@ -178,7 +190,7 @@ def _places(node, path=()):
     yield path, node
     if isinstance(node, sp.Pow | sp.MatPow):
         yield from _places(node.base, (*path, 0))
-    elif not isinstance(node, sp.MatrixSymbol | sp.Identity | sp.OneMatrix | sp.BlockMatrix):
+    elif not isinstance(node, _WHOLE):
         for index, arg in enumerate(node.args):
             yield from _places(arg, (*path, index))
 
@@ -279,7 +291,11 @@ def _wrong_forms(node):
         yield mul(*reversed(own))
     match node:
         case sp.Symbol():
-            yield {n: p, p: n, a: b, b: sp.Abs(b), c: s, s: sp.Max(s, 1)}[node]
+            yield {n: p, p: n, a: b, b: sp.Abs(b), c: s, s: sp.Max(s, 1)}.get(node, sp.Abs(node))
+        case sp.Piecewise():
+            yield from (value for value, _ in node.args)
+        case sp.Max():
+            yield from node.args
         case sp.MatrixSymbol() if _is_square(node):
             yield from (transpose(node), mul(node, node), inv(transpose(node)))
         case sp.MatrixSymbol() if node.rows == n:
@@ -301,3 +317,4 @@ def _wrong_forms(node):
             yield power(operand.base, operand.exp * node.exp)
         case sp.Pow():
             yield power(power(operand, 2), node.exp / 2)
+            yield power(sp.Abs(operand, evaluate=False), node.exp)

@@ -27,6 +27,12 @@ def test_derivatives_keep_values(random):
     properties.derivatives_keep_values(random)
 
 
+@cases(60)
+@seeds
+def test_limits_keep_values(random):
+    properties.limits_keep_values(random)
+
+
 @cases(100)
 @seeds
 def test_nothing_proved_has_a_counterexample(random):

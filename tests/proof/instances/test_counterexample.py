@@ -21,6 +21,7 @@ FALSE = {
     "holds up to size 3": (det(In + A) + det(In - A), 2 + tr(A) ** 2 - tr(A**2), [], 4),
     "holds for equal sizes": (det(c * In + H * K), det(c * Ip + K * H), [], 3),
     "holds for even sizes": (det(-A), det(A), [], 1),
+    "holds for two sizes in four": ((-1) ** (n * (n - 1) / 2) * tr(J), -n, [], 1),
     "holds up to size 17": (sp.Min(n, 17) * tr(J), n**2, [], 18),
     "holds for rotations": (det(A), 1, orthogonal(A), 1),
     "holds if invertible": (limit(c * inv(A + c * In), c, 0), Z, [], 1),

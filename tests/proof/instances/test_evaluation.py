@@ -105,7 +105,7 @@ def test_a_matrix_root_is_the_positive_one(M):
         log(a - 2),
         log(a + I),
         root(1 - a),
-        (1 - a) ** c,
+        Mat(sp.MatPow(raw(J), sp.S.Half)),
         1 / (log(a**2) - 2 * log(a)),
         raw(A)[a, 0],
         sp.Piecewise((1, a > 5)),

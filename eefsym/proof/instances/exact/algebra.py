@@ -17,6 +17,7 @@ from sympy.matrices.expressions import (
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from eefsym.algebra.domain import is_root
 from eefsym.errors import UnsupportedError
 from eefsym.proof.instances.exact import elementary, matrices, numbers
 from eefsym.proof.instances.exact.evaluator import Evaluator, Missing, Rule
@@ -49,26 +50,26 @@ def _product(at: Evaluator, node: sp.Basic) -> Value:
 
 def _power(at: Evaluator, node: sp.Pow) -> Value:
     base, exponent = at(node.base), at.scalar(node.exp)
+    if not matrices.is_matrix(base):
+        return _scalar_power(base, exponent, node)
     whole = numbers.to_integer(exponent)
-    if matrices.is_matrix(base) and matrices.shape(base) != (1, 1):
-        return _matrix_root(base, exponent) if whole is None else matrices.power(base, whole)
-    return matrices.mapped(lambda x: _scalar_power(at, x, node.exp), base)
+    return _matrix_root(base, exponent) if whole is None else matrices.power(base, whole)
 
 
-def _scalar_power(at: Evaluator, base: Scalar, written: sp.Expr) -> Scalar:
-    """A real exponent asks for a base >= 0 even where its value happens to be an integer."""
-    exponent = at.scalar(written)
-    whole = numbers.to_integer(exponent)
-    if whole is not None and (
-        written.is_Integer
-        or all(s.is_integer or s in at.setting.sizes for s in written.free_symbols)
-    ):
+def _scalar_power(base: Scalar, exponent: Scalar, node: sp.Pow) -> Scalar:
+    if (whole := numbers.to_integer(exponent)) is not None:
         return elementary.integer_power(base, whole)
+    if not is_root(node) and (not numbers.is_real(base) or numbers.sign(base) < 0):
+        raise Unsettled  # it has a complex value, which few who write a power mean
     return elementary.real_power(base, exponent)
 
 
 def _matrix_root(base: Matrix, exponent: Scalar) -> Matrix:
-    """The principal power of a Hermitian matrix >= 0, by interpolation at its eigenvalues."""
+    """The principal power of a positive definite matrix, by interpolation at its eigenvalues."""
+    if numbers.is_zero(matrices.determinant(base)):
+        raise Undefined
+    if matrices.shape(base) == (1, 1):
+        return matrices.mapped(lambda x: elementary.real_power(x, exponent), base)
     real = matrices.mapped(lambda x: numbers.parts(x)[0], base)
     imag = matrices.mapped(lambda x: numbers.parts(x)[1], base)
     embedded = matrices.blocks([[real, matrices.multiply(-ONE, imag)], [imag, real]])
@@ -120,7 +121,7 @@ def _hadamard(at: Evaluator, node: sp.HadamardProduct) -> Matrix:
 def _hadamard_power(at: Evaluator, node: HadamardPower) -> Matrix:
     if node.exp.is_Matrix:
         raise UnsupportedError("cannot evaluate an entrywise power whose exponent is a matrix")
-    return matrices.mapped(lambda x: _scalar_power(at, x, node.exp), at(node.base))
+    return matrices.mapped(lambda x: _scalar_power(x, at.scalar(node.exp), node), at(node.base))
 
 
 def _entrywise(at: Evaluator, node: ElementwiseApplyFunction) -> Matrix:

@@ -32,11 +32,10 @@ class Setting:
         rules: Mapping[type, Rule],
         budget: Budget,
         definitions: Mapping[sp.Basic, sp.Basic],
-        sizes: frozenset[sp.Symbol] = frozenset(),
         is_complex: bool = False,
     ) -> None:
         self.rules, self.budget = dict(rules), budget
-        self.definitions, self.sizes, self.is_complex = definitions, sizes, is_complex
+        self.definitions, self.is_complex = definitions, is_complex
         self.uses = {
             symbol: [node for node in subexpressions(body) if node in definitions]
             for symbol, body in definitions.items()

@@ -57,7 +57,7 @@ class Examiner:
     def __init__(self, claim: Claim, budget: Budget) -> None:
         self.claim = claim
         definitions = claim.definitions
-        self.setting = Setting(_RULES, budget, definitions, claim.sizes, claim.is_complex)
+        self.setting = Setting(_RULES, budget, definitions, claim.is_complex)
         defining = {*definitions.items(), *((body, name) for name, body in definitions.items())}
         self.conditions = [
             given

@@ -14,7 +14,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from eefsym.algebra import build
 from eefsym.algebra.claim import Claim, subexpressions
-from eefsym.algebra.domain import own_requirements
+from eefsym.algebra.domain import is_root
 from eefsym.errors import UnsupportedError
 from eefsym.proof.instances.exact.conditions import DEFECTS
 from eefsym.proof.instances.exact.matrices import MAX_ENTRIES
@@ -112,7 +112,7 @@ class Problem:
 
     @cached_property
     def hints(self) -> list[Constraint]:
-        """Inequalities that follow from the givens, or from the sides being defined."""
+        """Conditions that follow from the givens, or from the sides being defined."""
         return self._usable([*self._domains(), *self._chained()])
 
     @cached_property
@@ -138,9 +138,13 @@ class Problem:
 
     def _domains(self) -> Iterator[sp.Basic]:
         for node in self.nodes:
-            if isinstance(node, sp.log | sp.Pow):
-                needs = own_requirements(node)
-                yield from (need for need in needs if isinstance(need, sp.Gt | sp.Ge))
+            if isinstance(node, sp.log):
+                yield sp.Gt(node.args[0], 0, evaluate=False)
+            elif isinstance(node, sp.Pow):
+                if not (node.exp.is_integer or node.base.is_nonnegative or node.base.is_number):
+                    yield sp.Ge(node.base, 0, evaluate=False)
+            elif isinstance(node, sp.MatPow) and is_root(node):
+                yield Q.positive_definite(node.base)
             elif isinstance(node, sp.MatrixSymbol | sp.Identity | sp.ZeroMatrix | sp.OneMatrix):
                 yield from (sp.Gt(size, 0, evaluate=False) for size in node.shape if size.args)
             elif node.is_Symbol and node in self.claim.definitions:
