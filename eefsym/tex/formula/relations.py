@@ -64,6 +64,8 @@ def read_relations(formula: Formula, atoms: Sequence[Atom]) -> list[sp.Basic]:
 
 
 def piecewise(formula: Formula, rows: Atoms) -> sp.Basic:
+    if not rows:
+        raise UnsupportedError("there are no cases")
     values, conditions = [], []
     for row in rows:
         value, *rest = row.args

@@ -29,6 +29,7 @@ _SIDED = {
     "l": {"|": "\\lvert", "\\|": "\\lVert", "<": "\\langle", ".": "\\left."},
     "r": {"|": "\\rvert", "\\|": "\\rVert", ">": "\\rangle", ".": "\\right."},
 }
+_SIZABLE = {*words.OPENERS, *words.CLOSERS, "|", "\\|", "/", "\\left.", "\\right."}
 _LABELLED = {"!": "!=", "set": "!="} | dict.fromkeys(
     ("def", "Delta", "triangle", "vartriangle", "bigtriangleup"), ":="
 )
@@ -91,7 +92,8 @@ class _Atomizer:
             fence = untokenize(cursor.argument()) or "."
             fence = words.SYNONYMS.get(fence, fence)
             fence = _SIDED.get(words.SIZES[text], {".": "\\left."}).get(fence, fence)
-            atoms.append(Atom(fence, place))
+            stray = Atom(UNREADABLE, place, note=f"{text} is not followed by a bracket")
+            atoms.append(Atom(fence, place) if fence in _SIZABLE else stray)
         elif text in words.FONTS:
             cursor.take("*")
             atoms.extend(self._argument(_combine(self._font, words.FONTS[text])))
@@ -107,6 +109,9 @@ class _Atomizer:
             self._text(cursor.argument(), words.TEXT[text], place)
         elif text.startswith("\\begin{"):
             self._environment(text[7:-1], place)
+        elif text in ("\\pmatrix", MATRIX, CASES, "\\eqalign"):  # plain TeX's environments
+            cursor.push([*cursor.argument(), Token(f"\\end{{{text[1:]}}}", place)])
+            self._environment(text[1:], place)
         elif not (self._structure(text, place) or self._layout(text, place)):
             self._symbol(text, place)
 
@@ -143,8 +148,8 @@ class _Atomizer:
             self._atoms[-1] = Atom("\\neq" if text in words.EQUALS else "\\notin", place)
         elif previous in ("<", ">") and text == "=":
             self._atoms[-1] = Atom("\\leq" if previous == "<" else "\\geq", place)
-        elif text == "}":
-            self._atoms.append(Atom(UNREADABLE, place, note="a } closes no group"))
+        elif text in ("}", ROW, UNREADABLE):
+            self._atoms.append(Atom(UNREADABLE, place, note=f"did not expect {text} here"))
         else:
             self._atoms.append(Atom(text, place))
 

@@ -106,7 +106,7 @@ class _Guesser:
             return _symbol(name.key, (*sizes, sp.S.One)[:2])
         if name.key in self._sizes:
             return sp.Symbol(name.key, integer=True, positive=True)
-        is_capital = letter.text.lstrip("\\")[0].isupper() and not letter.is_word
+        is_capital = letter.text.lstrip("\\")[:1].isupper() and not letter.is_word
         is_plain_matrix = not self._has_bold and self._vectors and is_capital and letter.text != "N"
         if letter.font == "bold" or is_plain_matrix or spell(name.stem) in self._vectors:
             return _symbol(name.key, (fresh(), fresh() if is_capital else sp.S.One))
