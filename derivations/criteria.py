@@ -71,7 +71,6 @@ d.step(
     text="J at that variance.",
     using=likeliest.rules,
 )
-d.kernel("misfit_unknown", [n, rss], unknown, doc="J = -max ln p for an estimated noise variance.")
 
 # The EEF compares each model with a reference, whose residual sum is rss0.
 

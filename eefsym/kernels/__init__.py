@@ -30,7 +30,6 @@ __all__ = [
     "mdl",
     "mi_hat",
     "misfit_known",
-    "misfit_unknown",
     "renyi_gaussian",
     "rounding_cost",
     "snr_hat",
@@ -840,55 +839,6 @@ def _misfit_known_wide(n: Any, rss: Any, noise_var: Any) -> Any:
     return np.where(np.isnan(value), t6 + 0.5 * rss / noise_var, value)
 
 
-def _log_near_one(d: Any, u: Any) -> Any:
-    """log(u) for u = 1 + d, from whichever of the two holds more digits."""
-    return np.where(d > -0.5, np.log1p(d), np.log(u))
-
-
-def _misfit_unknown_first(n: Any, rss: Any) -> Any:
-    """misfit_unknown in double precision, or NaN where that is not enough."""
-    t1 = 6.283185307179586 * rss
-    t2 = n - t1
-    t3 = 2.0 * abs(t1) / abs(t2) + 1.0 + 1.0
-    t4 = 6.283185307179586 * (rss / n)
-    t5 = t4 + -1.0
-    t6 = 3.0 * abs(t4) / abs(t5) + 1.0
-    t7 = ((t3 < t6) | np.isnan(t5)) | (np.isnan(t6) & (t3 <= 16.0))
-    t8 = _log_near_one(np.where(t7, -(t2 / n), t5), t4)
-    t9 = t8 + 1.0
-    t10 = (np.maximum(np.where(t7, t3, t6), 3.0) + 1.0) * abs(t8) / abs(t9)
-    error = t10 + 1.0 + 1.0
-    t11 = np.logical_not(error <= 16.0) | _is_extreme(n, 1e89)
-    in_doubt = t11 | _is_extreme(rss, 1e89)
-    return np.where(in_doubt, np.nan, n * t9 / 2.0)
-
-
-def _wide_best(x: Any, y: Any) -> Any:
-    """Of two values of one expression, that with the smaller error."""
-    y_noise = y[3]
-    x_noise = x[3]
-    y_hi = y[0]
-    x_hi = x[0]
-    t1 = np.logical_not((abs(x_hi) < np.inf) & (x_noise < np.inf))
-    t2 = ((y_noise < x_noise) & (abs(y_hi) < np.inf)) | t1
-    return _wide_select(t2, y, x)
-
-
-def _misfit_unknown_wide(n: Any, rss: Any) -> Any:
-    """misfit_unknown in wide numbers, for where double precision is not enough."""
-    t1 = _widen(n)
-    t2 = _widen(rss)
-    t3 = _wide_mul((0.7853981633974483, 3.061616997868383e-17, 3.0, 3.0), t2)
-    t4 = _wide_div(t3, t1)
-    t5 = (-0.7853981633974483, -3.061616997868383e-17, 3.0, 3.0)
-    t6 = _wide_neg(_wide_div(_wide_add(t1, _wide_mul(t5, t2)), t1))
-    t7 = _wide_best(_wide_add(t4, (-0.5, 0.0, 1.0, -np.inf)), t6)
-    t8 = _wide_add(_wide_log_tail_0(t7, t4), (0.5, 0.0, 1.0, -np.inf))
-    value = _narrow(_wide_mul(_wide_mul((0.5, 0.0, 0.0, -np.inf), t1), t8))
-    t9 = 0.5 * n * (1.0 + np.log(6.283185307179586 * rss / n))
-    return np.where(np.isnan(value), t9, value)
-
-
 def _glr_known_first(rss0: Any, rss: Any, noise_var: Any) -> Any:
     """glr_known in double precision."""
     return (rss0 - rss) / noise_var
@@ -1064,6 +1014,11 @@ def _integer_length_wide(m: Any) -> Any:
     t28 = np.log(np.maximum(1.0, t27 / 0.6931471805599453))
     t29 = 1.052606743845014 + t24 + t25 + t26 + t27 + t28
     return np.where(np.isnan(value), t29, value)
+
+
+def _log_near_one(d: Any, u: Any) -> Any:
+    """log(u) for u = 1 + d, from whichever of the two holds more digits."""
+    return np.where(d > -0.5, np.log1p(d), np.log(u))
 
 
 def _coefficient_length_first(u: Any) -> Any:
@@ -1446,22 +1401,6 @@ def misfit_known(n: Any, rss: Any, noise_var: Any) -> Any:
     _refuse(rss <= 0.0, "rss must be positive")
     _refuse(noise_var <= 0.0, "noise_var must be positive")
     return _blockwise(_misfit_known_first, _misfit_known_wide, batch, n, rss, noise_var)
-
-
-@np.errstate(all="ignore")
-def misfit_unknown(n: Any, rss: Any) -> Any:
-    """J = -max ln p for an estimated noise variance.
-
-    misfit_unknown = n*(log(2*pi*rss/n) + 1)/2
-    Shapes: n scalar; rss scalar; result scalar.
-    Conditions: n > 0; rss > 0.
-    """
-    n = _scalar(n, "n")
-    rss = _scalar(rss, "rss")
-    batch = _batch(n=n.shape, rss=rss.shape)
-    _refuse(n <= 0.0, "n must be positive")
-    _refuse(rss <= 0.0, "rss must be positive")
-    return _blockwise(_misfit_unknown_first, _misfit_unknown_wide, batch, n, rss)
 
 
 @np.errstate(all="ignore")

@@ -33,7 +33,6 @@ __all__ = [
     "mdl",
     "mi_hat",
     "misfit_known",
-    "misfit_unknown",
     "renyi_gaussian",
     "rounding_cost",
     "snr_hat",
@@ -903,31 +902,6 @@ def _misfit_known_mend(out: Any, n: Any, rss: Any, noise_var: Any) -> Any:
 
 
 @_jit
-def _misfit_unknown_one(n: Any, rss: Any) -> Any:
-    if n <= 0.0:
-        raise ValueError("n must be positive")
-    if rss <= 0.0:
-        raise ValueError("rss must be positive")
-    return _misfit_unknown_wide(n, rss)
-
-
-@_jit
-def _misfit_unknown_loop(out: Any, n: Any, rss: Any) -> Any:
-    unsure = False
-    for item in range(out.size):
-        out[item] = _misfit_unknown_first(_at(n, item), _at(rss, item))
-        unsure |= np.isnan(out[item])
-    return unsure
-
-
-@_jit
-def _misfit_unknown_mend(out: Any, n: Any, rss: Any) -> Any:
-    for item in range(out.size):
-        if np.isnan(out[item]):
-            out[item] = _misfit_unknown_one(_at(n, item), _at(rss, item))
-
-
-@_jit
 def _glr_known_one(rss0: Any, rss: Any, noise_var: Any) -> Any:
     if rss0 <= 0.0:
         raise ValueError("rss0 must be positive")
@@ -1688,61 +1662,6 @@ def _misfit_known_wide(n: Any, rss: Any, noise_var: Any) -> Any:
 
 
 @_inline
-def _log_near_one(d: Any, u: Any) -> Any:
-    """log(u) for u = 1 + d, from whichever of the two holds more digits."""
-    return np.log1p(d) if d > -0.5 else np.log(u)
-
-
-@_inline
-def _misfit_unknown_first(n: Any, rss: Any) -> Any:
-    """misfit_unknown in double precision, or NaN where that is not enough or an argument is
-        out of range.
-    """
-    t1 = 6.283185307179586 * rss
-    t2 = n - t1
-    t3 = 2.0 * abs(t1) / abs(t2) + 1.0 + 1.0
-    t4 = 6.283185307179586 * (rss / n)
-    t5 = t4 + -1.0
-    t6 = 3.0 * abs(t4) / abs(t5) + 1.0
-    t7 = ((t3 < t6) | np.isnan(t5)) | (np.isnan(t6) & (t3 <= 16.0))
-    t8 = _log_near_one(-(t2 / n) if t7 else t5, t4)
-    t9 = t8 + 1.0
-    error = (_max(t3 if t7 else t6, 3.0) + 1.0) * abs(t8) / abs(t9) + 1.0 + 1.0
-    t10 = (not error <= 16.0) | _is_extreme(n, 1e89)
-    in_doubt = t10 | _is_extreme(rss, 1e89)
-    t11 = np.nan if in_doubt else n * t9 / 2.0
-    return np.nan if (n <= 0.0) | (rss <= 0.0) else t11
-
-
-@_jit
-def _wide_best(x: Any, y: Any) -> Any:
-    """Of two values of one expression, that with the smaller error."""
-    y_noise = y[3]
-    x_noise = x[3]
-    y_hi = y[0]
-    x_hi = x[0]
-    t1 = not (abs(x_hi) < np.inf) & (x_noise < np.inf)
-    t2 = ((y_noise < x_noise) & (abs(y_hi) < np.inf)) | t1
-    return _wide_select(t2, y, x)
-
-
-@_jit
-def _misfit_unknown_wide(n: Any, rss: Any) -> Any:
-    """misfit_unknown in wide numbers, for where double precision is not enough."""
-    t1 = _widen(n)
-    t2 = _widen(rss)
-    t3 = _wide_mul((0.7853981633974483, 3.061616997868383e-17, 3.0, 3.0), t2)
-    t4 = _wide_div(t3, t1)
-    t5 = (-0.7853981633974483, -3.061616997868383e-17, 3.0, 3.0)
-    t6 = _wide_neg(_wide_div(_wide_add(t1, _wide_mul(t5, t2)), t1))
-    t7 = _wide_best(_wide_add(t4, (-0.5, 0.0, 1.0, -np.inf)), t6)
-    t8 = _wide_add(_wide_log_tail_0(t7, t4), (0.5, 0.0, 1.0, -np.inf))
-    value = _narrow(_wide_mul(_wide_mul((0.5, 0.0, 0.0, -np.inf), t1), t8))
-    t9 = 0.5 * n * (1.0 + np.log(6.283185307179586 * rss / n))
-    return t9 if np.isnan(value) else value
-
-
-@_inline
 def _glr_known_first(rss0: Any, rss: Any, noise_var: Any) -> Any:
     """glr_known in double precision, or NaN where an argument is out of range."""
     t1 = ((rss0 <= 0.0) | (rss <= 0.0)) | (noise_var <= 0.0)
@@ -1943,6 +1862,12 @@ def _integer_length_wide(m: Any) -> Any:
     t28 = np.log(_max(1.0, t27 / 0.6931471805599453))
     t29 = 1.052606743845014 + t24 + t25 + t26 + t27 + t28
     return t29 if np.isnan(value) else value
+
+
+@_inline
+def _log_near_one(d: Any, u: Any) -> Any:
+    """log(u) for u = 1 + d, from whichever of the two holds more digits."""
+    return np.log1p(d) if d > -0.5 else np.log(u)
 
 
 @_inline
@@ -2221,23 +2146,6 @@ def misfit_known(n: Any, rss: Any, noise_var: Any) -> Any:
     noise_var = _scalar(noise_var, "noise_var")
     batch = _batch(n=n.shape, rss=rss.shape, noise_var=noise_var.shape)
     return _elementwise(_misfit_known_loop, _misfit_known_mend, batch, n, rss, noise_var)
-
-
-def misfit_unknown(n: Any, rss: Any) -> Any:
-    """J = -max ln p for an estimated noise variance.
-
-    misfit_unknown = n*(log(2*pi*rss/n) + 1)/2
-    Shapes: n scalar; rss scalar; result scalar.
-    Conditions: n > 0; rss > 0.
-    """
-    if isinstance(n, _PLAIN) and isinstance(rss, _PLAIN):
-        out = _misfit_unknown_first(float(n), float(rss))
-        if out == out:
-            return out
-    n = _scalar(n, "n")
-    rss = _scalar(rss, "rss")
-    batch = _batch(n=n.shape, rss=rss.shape)
-    return _elementwise(_misfit_unknown_loop, _misfit_unknown_mend, batch, n, rss)
 
 
 def glr_known(rss0: Any, rss: Any, noise_var: Any) -> Any:

@@ -1,8 +1,8 @@
-"""Score fitted models. Every formula is a kernel generated from derivations/criteria.py."""
+"""Score fitted models, through the kernels that derivations/criteria.py declares."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,8 +44,8 @@ class Candidates:
         if not (ratio.max() < 1e300 and self._variance.max() < 1e300):
             raise LimitError("noise_var is out of all proportion to the data; check its units")
 
-    def score(self, criterion: str) -> NDArray:
-        """The criterion at each order: the EEF is maximised, and the others are minimised."""
+    def relative_score(self, criterion: str) -> NDArray:
+        """The criterion at each order, less its `constant`: all that a choice depends on."""
         if criterion == "eef":
             return self._against_reference(kernels.eef)
         if criterion == "mdl":
@@ -53,7 +53,11 @@ class Candidates:
         count = self.parameters + (self.shared_parameters + (self.noise_var is None))
         if criterion == "aic":
             return kernels.aic(self._misfit, count)
-        return kernels.bic(self._misfit, count, self.samples)
+        return kernels.bic(self._misfit, count, float(self.samples))
+
+    def constant(self, criterion: str) -> NDArray | float:
+        """What every order's score has in common: twice the misfit of the highest order."""
+        return 0.0 if criterion == "eef" else 2 * self._least_misfit
 
     def choose(self, criterion: str, scores: NDArray) -> NDArray:
         """The best order of each series; a tie goes to the lower order."""
@@ -81,42 +85,59 @@ class Candidates:
 
     @cached_property
     def _variance(self) -> NDArray:
+        """The noise variance of each order, or the known one."""
+        if self.noise_var is None:
+            return self._rss / self.values
         return self.noise_var / self.unit / self.unit
 
     @cached_property
     def _misfit(self) -> NDArray:
-        if self.noise_var is None:
-            misfit = kernels.misfit_unknown(self.values, self._rss)
-        else:
-            misfit = kernels.misfit_known(self.values, self._rss, self._variance)
-        return misfit + self.values * np.log(self.unit)  # A density scales with its unit.
+        """Minus the log-likelihood of each order, beyond that of the highest."""
+        return self._glr(self._rss, self._rss[:, -1:]) / 2
+
+    @cached_property
+    def _least_misfit(self) -> NDArray:
+        """Minus the log-likelihood of the highest order."""
+        # Taken in units of the noise, where nothing overflows; a density scales with its unit.
+        variance = self._variance[:, -1:]
+        standard = kernels.misfit_known(float(self.values), self._rss[:, -1:] / variance, 1.0)
+        return standard + self.values * (np.log(self.unit) + np.log(variance) / 2)
 
     @cached_property
     def _statistic(self) -> NDArray:
+        return self._glr(self._rss[:, :1], self._rss)
+
+    def _glr(self, rss0: NDArray, rss: NDArray) -> NDArray:
         if self.noise_var is None:
-            return kernels.glr_unknown(self.values, self._rss[:, :1], self._rss)
-        return kernels.glr_known(self._rss[:, :1], self._rss, self._variance)
+            return kernels.glr_unknown(float(self.values), rss0, rss)
+        return kernels.glr_known(rss0, rss, self._variance)
 
     def _against_reference(self, kernel: Callable[[NDArray, NDArray], NDArray]) -> NDArray:
         # With no extra parameter the statistic is 0, where these kernels do not depend on p.
-        return kernel(self._statistic, np.maximum(self.parameters, 1))
+        return kernel(self._statistic, np.maximum(self.parameters, 1.0))
 
     def _code_length(self) -> NDArray:
         """The nats that state each order's parameters, with the cost of rounding them."""
+        # One grid serves all orders, so that rounding cannot favour one of them by chance.
+        grid_variance = self._variance
         if self.noise_var is None:
-            # One grid serves all orders, so that rounding cannot favour one of them by chance.
             spare = self.values - self.shared_parameters - self.parameters[:, -1:]
-            grid_variance, variance = self._rss[:, -1:] / spare, self._rss / self.values
-        else:
-            grid_variance = variance = self._variance
+            grid_variance = self._rss[:, -1:] / spare
         whitened = self.coordinates / np.sqrt(grid_variance)
+        rounding = self._sum_by_order(kernels.rounding_cost(whitened))
         return (
-            kernels.integer_length(self.parameters + 1)
+            _count_lengths(whitened.shape[1])[self.parameters]
             + self._sum_by_order(kernels.coefficient_length(whitened))
-            + self._sum_by_order(kernels.rounding_cost(whitened)) * (grid_variance / variance)
+            + rounding * (grid_variance / self._variance)
         )
 
     def _sum_by_order(self, nats: NDArray) -> NDArray:
         running = np.zeros((len(nats), nats.shape[1] + 1))
         np.fmax(nats, 0).cumsum(axis=1, out=running[:, 1:])  # A NaN is not sent.
-        return running[:, self.stops] - running[:, self.starts]
+        return running.take(self.stops, axis=1) - running.take(self.starts, axis=1)
+
+
+@lru_cache(maxsize=32)
+def _count_lengths(most: int) -> NDArray:
+    """The nats that state a count of 0, 1, ... `most` parameters."""
+    return kernels.integer_length(np.arange(most + 1) + 1)

@@ -83,7 +83,7 @@ class NestedFit:
         parts = 2 if self.coordinates.dtype.kind == "c" else 1
         independent = self.independent[:, int(intercept) :]
         highest = independent.shape[1]
-        parameters = np.zeros((len(independent), highest + 1))
+        parameters = np.zeros((len(independent), highest + 1), int)
         parameters[:, 1:] = independent.cumsum(axis=1) * parts
         unused = complex(np.nan, np.nan) if parts == 2 else np.nan
         coordinates = np.where(independent, self.coordinates[:, int(intercept) :], unused)

@@ -119,7 +119,7 @@ class Selection:
     def parameters(self) -> NDArray:
         """The real parameters that each order adds to order 0. A dependent column adds none."""
         added = np.broadcast_to(self._candidates.parameters, self._candidates.rss.shape)
-        return self._unflatten(added).astype(int)
+        return self._unflatten(added)
 
     def coefficients_at(self, order: int) -> NDArray:
         """The coefficients of any order's fit."""
@@ -143,12 +143,16 @@ class Selection:
     def _repr_latex_(self) -> str:
         return display.latex(self, self._index(None))
 
+    @cached_property
+    def _relative_scores(self) -> Mapping[str, NDArray]:
+        return ByCriterion(self._candidates.relative_score)
+
     def _scores(self, criterion: str) -> NDArray:
-        return self._unflatten(self._candidates.score(criterion))
+        constant = self._candidates.constant(criterion)
+        return self._unflatten(self._relative_scores[criterion] + constant)
 
     def _best(self, criterion: str) -> int | NDArray:
-        scores = self.scores[criterion].reshape(self._candidates.rss.shape)
-        chosen = self._candidates.choose(criterion, scores)
+        chosen = self._candidates.choose(criterion, self._relative_scores[criterion])
         return self._unflatten(chosen) if self.batch_shape else int(chosen[0])
 
     def _coefficients(self, criterion: str) -> NDArray:
