@@ -25,7 +25,7 @@ def scalar(number: Any) -> Batch:
     return np.full((1, 1, 1), number, dtype=object)
 
 
-def entrywise(function: Callable[..., Any], *batches: Batch) -> Batch:
+def entrywise(function: Callable[..., Any], *batches: NDArray[Any]) -> Batch:
     return np.frompyfunc(function, len(batches), 1)(*batches)
 
 

@@ -48,21 +48,23 @@ def methods(case: Case) -> list[Method]:
 def estimate(case: Case, method: Method, digits: int, points: int, repeats: int = 1) -> Estimate:
     """Sobol takes `points` points and plain sampling a quarter as many, both times `repeats`.
 
-    Runs that differ in `repeats` are independent.
+    Runs that differ in `repeats` are independent. More repeats also look much deeper for rounding
+    error, which a cancellation can hide by giving 0 at two precisions.
     """
     sizes = case.evaluator(digits)
     dimension = sum(_width(draw, sizes) for draw in case.experiment.draws)
+    guard = GUARD_DIGITS * repeats**2
     if method is Method.CUBATURE:
-        return _integrate(case, dimension, digits)
+        return _integrate(case, dimension, digits, guard)
     generator = np.random.default_rng((*case.seed, list(Method).index(method), repeats))
     if method is Method.PLAIN:
         total = repeats * points // 4
         size, groups = min(total, _CHUNK), min(total, _PLAIN_GROUPS)
         blocks = (generator.standard_normal((size, dimension)) for _ in range(total // size))
-        return _average(case, blocks, total, groups, digits)
+        return _average(case, blocks, total, groups, digits, guard)
     seeds = generator.integers(2**63, size=repeats * SCRAMBLINGS).tolist()
     blocks = (sobol_normals(points // SCRAMBLINGS, dimension, seed) for seed in seeds)
-    return _average(case, blocks, repeats * points, len(seeds), digits)
+    return _average(case, blocks, repeats * points, len(seeds), digits, guard)
 
 
 def to_decimal(number: Any, digits: int) -> Decimal:
@@ -71,7 +73,7 @@ def to_decimal(number: Any, digits: int) -> Decimal:
 
 
 def _average(
-    case: Case, blocks: Iterable[NDArray[Any]], total: int, groups: int, digits: int
+    case: Case, blocks: Iterable[NDArray[Any]], total: int, groups: int, digits: int, guard: int
 ) -> Estimate:
     """The mean over `total` rows of normals, which fall into independent groups of equal size.
 
@@ -87,16 +89,16 @@ def _average(
     means = np.reshape(sums, (groups, -1)).sum(axis=1) / size
     mean = mp.fsum(means) / groups
     error = mp.sqrt(mp.fsum(means - mean, squared=True) / (groups * (groups - 1)))
-    finer = integrand(case, normals[:_PROBES], precision(digits + GUARD_DIGITS))
+    finer = integrand(case, normals[:_PROBES], precision(digits + guard))
     rounding = abs(finer - values[:_PROBES]).max() + magnitude * mp.mpf(10) ** (1 - digits)
     figures = (to_decimal(figure, digits) for figure in (mean, error, rounding, magnitude))
     return Estimate(total, *figures)
 
 
-def _integrate(case: Case, dimension: int, digits: int) -> Estimate:
+def _integrate(case: Case, dimension: int, digits: int, guard: int) -> Estimate:
     """The rule is exact, so its results at two precisions differ by the rounding error alone."""
     order, sums = int(degree(case.experiment, case.meanings)), []
-    for mp in precision(digits + GUARD_DIGITS // 2), precision(digits + GUARD_DIGITS):
+    for mp in precision(digits + guard // 2), precision(digits + guard):
         weights, nodes = zip(*cubature_rule(mp, dimension, order), strict=True)
         terms = integrand(case, np.array(nodes, dtype=object), mp) * weights
         sums.append(mp.fsum(terms))
