@@ -21,6 +21,7 @@ from eefsym.algebra.facts import Fact, Kind
 from eefsym.algebra.polynomial import MAX_LENGTH, UNIT, Poly, as_size, identity, scalar
 from eefsym.algebra.scalars import ONE, ZERO, Scalar, TooLarge
 from eefsym.algebra.shapes import shape_of
+from eefsym.algebra.text import abridged
 from eefsym.errors import UndefinedError, UnsupportedError
 
 MAX_EXPLICIT_SIZE = 12
@@ -246,7 +247,7 @@ class Lowering:
 
     def _inverse(self, matrix: Poly, node: sp.Basic) -> Poly:
         if not matrix:
-            raise UndefinedError(f"{node} is zero, so it has no inverse")
+            raise UndefinedError(f"{abridged(node)} is zero, so it has no inverse")
         if len(matrix.terms) > 1:
             self.note(Kind.INVERTIBLE, matrix)
             return self.atoms.inverse(matrix)

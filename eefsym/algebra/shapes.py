@@ -8,6 +8,7 @@ from functools import lru_cache
 
 import sympy as sp
 
+from eefsym.algebra.text import abridged
 from eefsym.errors import LimitError, ShapeError
 
 Shape = tuple[sp.Expr, sp.Expr]
@@ -56,9 +57,7 @@ def same_shape(first: Shape | None, second: Shape | None) -> bool:
 
 def describe(expr: sp.Basic) -> str:
     """Name an operand and its shape for an error message."""
-    text = " ".join(str(expr).split())
-    text = text if len(text) <= 60 else text[:57] + "..."
-    shape = _shape(expr)
+    text, shape = abridged(expr, 60), _shape(expr)
     return f"{text} ({shape[0]} x {shape[1]})" if shape else f"{text} (a scalar)"
 
 

@@ -10,6 +10,7 @@ import sympy as sp
 
 from eefsym.algebra.claim import Claim, make_claim, statement_claim
 from eefsym.algebra.domain import requirements
+from eefsym.algebra.text import abridged
 from eefsym.errors import ContradictionError, InputError, UndefinedError, UnsupportedError
 from eefsym.proof.budget import Budget, OutOfTime
 from eefsym.proof.certificate import Certificate, Proof, Rejected
@@ -174,5 +175,5 @@ def _undecided(claim: Claim, detail: str) -> Verdict:
 
 
 def _listed(items: Iterable[sp.Basic]) -> str:
-    text = ", ".join(" ".join(str(item).split()) for item in items)
-    return text if len(text) <= 300 else text[:297] + "..."
+    texts = [abridged(item) for item in items]
+    return ", ".join(texts[:6] + ["..."] * bool(texts[6:]))

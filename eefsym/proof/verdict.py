@@ -7,6 +7,7 @@ import sympy as sp
 
 import eefsym
 from eefsym.algebra.claim import Claim
+from eefsym.algebra.text import abridged
 from eefsym.proof.certificate import Certificate
 
 
@@ -40,7 +41,7 @@ class Verdict:
     def __repr__(self) -> str:
         parts = [str(self.status)]
         if self.conditions:
-            parts.append("where " + ", ".join(map(str, self.conditions)))
+            parts.append("where " + ", ".join(map(abridged, self.conditions)))
         if self.counterexample is not None:
             values = (f"{name} = {_plain(value)}" for name, value in self.counterexample.items())
             parts.append("at " + ", ".join(values) if self.counterexample else "")

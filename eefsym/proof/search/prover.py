@@ -107,10 +107,11 @@ class Prover:
             return state.vanishing(goal.poly)
         unequal = [state.derive(nonzero, value) for value in case.nonzero]
         self.assume(state, [*self.axioms, *unequal, *case.zeros])
-        in_case = bool(case.zeros)
+        is_constant = goal.poly.is_scalar and not goal.poly.variables
+        needs_signs = bool(case.zeros) or is_constant or goal.kind is not Kind.ZERO
         reached = None
         while True:
-            for _ in saturate(state, self.strategy.level, in_case or goal.kind is not Kind.ZERO):
+            for _ in saturate(state, self.strategy.level, needs_signs):
                 if reached != (state.version, state.level):
                     reached = (state.version, state.level)
                     if found := _reach(state, goal, last_resort=False):

@@ -29,7 +29,7 @@ def cost(node: sp.Basic) -> float:
         return inner + 0.3 * len(node.args)
     if isinstance(node, sp.Derivative | sp.Limit):
         return inner + 1000
-    return inner + (1.5 if isinstance(node, sp.Function) else 0.1)
+    return inner + (1.5 if isinstance(node, sp.Function | sp.KroneckerProduct) else 0.1)
 
 
 def _has_scalar_factor(matrix: sp.Basic) -> bool:

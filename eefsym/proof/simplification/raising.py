@@ -218,6 +218,8 @@ class Raising:
                 # A quadratic form factors only with both of its cross terms.
                 twin = self.atoms.flip(word, TRANSPOSE) if size is UNIT else word
                 is_cross = {word[:1], twin[:1]} <= self._squared(cycles)
+                if size is UNIT and word[1:-1] != twin[1:-1]:  # x'Ay rather than y'A'x
+                    word = twin = min(word, twin, key=lambda own: max(own[1:-1]))
                 halves = [(word, weight / 2), (twin if is_cross else word, weight / 2)]
                 found[size] = words + words.like(accumulate({}, halves)), rest - weight * variable
         return found

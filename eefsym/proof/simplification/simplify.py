@@ -13,7 +13,7 @@ from eefsym.algebra.domain import requirements
 from eefsym.algebra.polynomial import Misfit
 from eefsym.algebra.scalars import TooLarge
 from eefsym.algebra.shapes import shape_of
-from eefsym.errors import UnsupportedError
+from eefsym.errors import ContradictionError, UndefinedError, UnsupportedError
 from eefsym.proof.budget import Budget, OutOfTime
 from eefsym.proof.certificate import Rejected
 from eefsym.proof.checker.branches import branch_rule, comparisons
@@ -77,7 +77,10 @@ def _by_branches(claim: Claim, budget: Budget) -> sp.Basic:
         for case in cases
         if not is_provable(case.about(sp.S.Zero, sp.S.One), budget.part(0.1), levels=(0,))
     ]
-    values = [_simplify(case, budget) for case in possible]
+    values = []
+    for case in possible:
+        with suppress(ContradictionError, UndefinedError):
+            values.append(_simplify(case, budget))
     if len(set(values)) < 2:
         return values[0] if values else claim.lhs
     rest = values[1].args if isinstance(values[1], sp.Piecewise) else [(values[1], True)]
@@ -150,7 +153,8 @@ def _agrees(claim: Claim, candidate: sp.Basic, budget: Budget) -> bool:
 def _as_inverse(claim: Claim, budget: Budget) -> sp.Basic | None:
     """A long matrix, such as Woodbury's, may be the inverse of a short one."""
     expr, shape = claim.lhs, shape_of(claim.lhs)
-    if not isinstance(expr, sp.MatAdd) or shape[0] != shape[1] or cost(expr) < OPEN_FORM + 8:  # type: ignore[index]
+    is_long = isinstance(expr, sp.MatAdd | sp.MatMul) and cost(expr) > OPEN_FORM + 8
+    if not (shape and shape[0] == shape[1] and is_long):
         return None
     with suppress(*_STUCK, ValueError):
         inverse = build.inv(expr)

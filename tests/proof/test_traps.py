@@ -1,0 +1,116 @@
+"""Ways in which a prover of this kind goes wrong.
+
+An instance refutes most false claims before any search, so these also put them to the search and
+the checker alone.
+"""
+
+# ruff: noqa: F403, F405
+
+import pytest
+import sympy as sp
+from sympy import Abs, Q, log
+
+import eefsym as ee
+from eefsym.algebra.claim import make_claim
+from eefsym.proof.budget import Budget
+from eefsym.proof.deciding import is_provable
+from tests.proof import cases_open
+from tests.proof.notation import *
+
+PH = proj(H)
+even, count = sp.Symbol("e", even=True, positive=True), sp.Symbol("k", integer=True, positive=True)
+
+FALSE = {
+    "dependent_traces_are_no_field": (A, B, [*idempotent(P), *eq(quad(x, R) * A, quad(x, R) * B)]),
+    "equal_traces_are_not_divided_by": (
+        A,
+        B,
+        idempotent(P) + eq(tr(x.T * P * x) * A, tr(x.T * P * P * x) * A + 0 * B),
+    ),
+    "a_scalar_factor_may_be_zero": (A, zero(n, n), eq(a * A, zero(n, n))),
+    "a_difference_of_sizes_may_be_zero": (A, zero(n, n), eq((n - p) * A, zero(n, n))),
+    "a_difference_of_scalars_may_be_zero": (A, B, eq((a - b) * A, (a - b) * B)),
+    "a_product_of_scalars_has_two_roots": (a, 0, eq(a * b, 0)),
+    "a_square_has_two_roots": (a, 1, eq(a**2, 1)),
+    "two_gram_inverses_make_no_contradiction": (
+        tr(In) + 0 * tr(inv(H.T * H)),
+        tr(inv(H * H.T) - inv(H * H.T)) + tr(inv(H.T * H) - inv(H.T * H)),
+        [],
+    ),
+    "a_left_inverse_is_no_right_inverse": (H * K, In, eq(K * H, Ip)),
+    "a_determinant_may_be_zero": (det(A), 1, idempotent(A)),
+    "a_determinant_may_be_negative": (root(det(A) ** 2), det(A), []),
+    "a_transpose_gives_no_norm_over_the_complex": (x.H, zero(1, n), eq(x.T * x, zero(1, 1))),
+    "full_rank_may_be_by_rows": (K * H, Ip, fullrank(H) + eq(H * K * H, H)),
+    "unequal_matrices_may_have_a_singular_difference": (
+        x,
+        zero(n, 1),
+        [sp.Ne(raw(A), raw(B)), *eq(A * x, B * x)],
+    ),
+    "zero_to_the_zero_is_one": (a ** (n - 1), 0, eq(a, 0)),
+    "a_branch_does_not_lend_its_conditions": (
+        sp.Piecewise((log(a), a > 0), (0, True)) + Abs(a),
+        sp.Piecewise((log(a), a > 0), (0, True)) + a,
+        [],
+    ),
+    "a_rounded_exponent_allows_a_negative_base": ((-1) ** sp.floor(n / 2), -1, []),
+    "a_triangular_exponent_allows_a_negative_base": ((-1) ** (n * (n - 1) / 2), -1, []),
+    "half_an_even_exponent_allows_a_negative_base": (a ** (even / 2), Abs(a) ** (even / 2), []),
+    "a_plain_symbol_may_be_complex": (Abs(sp.Symbol("z")) ** 2, sp.Symbol("z") ** 2, []),
+    "induction_needs_its_first_case": (A**count, A ** (count + 1), eq(A * A * A, A * A)),
+    "samples_up_to_size_two_mislead": (tr(A * A * B * B * A * B), tr(A * A * B * A * B * B), []),
+}
+OPEN = {case.name: case[2:5] for case in cases_open.CASES if not case.true}
+
+
+def check(lhs, rhs, given=()):
+    return ee.check(raw(lhs), raw(rhs), given=given, timeout=60)
+
+
+@pytest.mark.parametrize("name", [*FALSE, *OPEN])
+def test_the_search_alone_proves_no_false_claim(name):
+    lhs, rhs, given = (FALSE | OPEN)[name]
+    assert not is_provable(make_claim(raw(lhs), raw(rhs), given), Budget(3), levels=(1,))
+
+
+@pytest.mark.parametrize("name", FALSE)
+def test_each_trap_has_a_counterexample(name):
+    assert check(*FALSE[name]).status == "refuted"
+
+
+def test_a_proof_that_divides_covers_the_zero_as_well():
+    resolvents = inv(A + a * In), inv(A + b * In)
+    assert check(resolvents[0] * resolvents[1], resolvents[1] * resolvents[0])
+    verdict = check(inv(In + a * PH), In - a / (1 + a) * PH)
+    assert verdict
+    assert sp.Ne(a, 0) not in verdict.conditions
+
+
+def test_givens_that_contradict_each_other_prove_nothing():
+    with pytest.raises(ee.ContradictionError):
+        check(tr(A), 7, eq(A * B - B * A, In))
+
+
+def test_a_side_that_is_nowhere_defined_proves_nothing():
+    with pytest.raises(ee.UndefinedError):
+        check(inv(In - PH) * H, zero(n, p))
+    [row] = mats("Y", 1, 2)
+    with pytest.raises(ee.UndefinedError):
+        check(inv(row.T * row) * row.T * row, eye(2), fullrank(row))
+
+
+def test_an_inverse_that_forces_equal_sizes_is_reported():
+    verdict = check(inv(PH), In)
+    assert Q.invertible(raw(PH)) in verdict.conditions
+    assert "Eq(n, p)" in verdict.detail
+
+
+@pytest.mark.parametrize("operation", [inv, det, tr])
+def test_a_rectangular_matrix_has_no_inverse_determinant_or_trace(operation):
+    with pytest.raises(ee.ShapeError, match="not square"):
+        check(operation(H), 0)
+
+
+def test_a_split_logarithm_states_the_sign_it_needs():
+    assert (det(A) > 0) in check(logdet(A * A), 2 * logdet(A)).conditions
+    assert not ee.simplify(logdet(A * A)).has(logdet(A))
