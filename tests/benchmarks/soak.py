@@ -1,7 +1,7 @@
 """Run the prover's properties on many random cases: `python -m tests.benchmarks.soak 100000`.
 
-Case k is property k mod 5 of `tests/proof/properties.py` on `random.Random(k)`, so any one can be
-run again alone with `--first k 1`. Failures and undecided claims are printed as they are met.
+Case k is entry k mod 10 of `tests.proof.properties.PROPERTIES` on `random.Random(k)`, so any one
+can be run again alone with `1 --first k`. Failures and undecided claims are printed as they come.
 """
 
 import argparse

@@ -143,10 +143,11 @@ def _instances(claim, random, wanted):
     return found
 
 
+# The cheaper ones come up more often.
 PROPERTIES = (
-    lowering_keeps_values,
-    derivatives_keep_values,
+    *[lowering_keeps_values] * 3,
+    *[derivatives_keep_values] * 2,
     limits_keep_values,
-    rewritten_expressions_are_proved,
-    nothing_proved_has_a_counterexample,
+    *[rewritten_expressions_are_proved] * 2,
+    *[nothing_proved_has_a_counterexample] * 2,
 )

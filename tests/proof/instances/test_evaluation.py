@@ -185,6 +185,12 @@ def test_a_limit_passes_through_a_singular_matrix():
     assert value(limit(c * inv(H * H.T + c * In), c, 0)) == sp.eye(2) - H0 * H0.T / 5
 
 
+def test_no_taylor_series_is_used_at_a_branch_point():
+    half = Rational(5, 2)
+    with pytest.raises(UnsupportedError):
+        value(limit(sp.besselj(half, c) / c**half, c, 0))
+
+
 def test_a_size_is_not_varied_as_if_it_were_real():
     with pytest.raises(UnsupportedError, match="size"):
         value(limit(tr(A) / n, n, oo))
@@ -221,6 +227,7 @@ def test_an_instance_must_meet_each_predicate(predicate, holds, fails):
     [
         ("positive", sqrt(2) - 1, 0),
         ("real", -1, I),
+        ("extended_positive", 1, 1 + I),
         ("integer", -3, Rational(1, 2)),
         ("odd", 3, 2),
         ("prime", 7, 9),

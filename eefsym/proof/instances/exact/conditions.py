@@ -103,9 +103,9 @@ def assumptions(symbol: sp.Basic) -> dict[str, bool]:
     """What a scalar symbol, or an unknown function, assumes of its value."""
     facts = symbol.assumptions0 or getattr(symbol, "default_assumptions", {})
     return {
-        fact: truth
+        fact.removeprefix("extended_"): truth  # the values are finite
         for fact, truth in facts.items()
-        if truth is not None and fact not in _IMPLIED_BY_VALUE and not fact.startswith("extended")
+        if truth is not None and fact not in _IMPLIED_BY_VALUE
     }
 
 

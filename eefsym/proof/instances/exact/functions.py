@@ -24,7 +24,7 @@ from eefsym.proof.instances.exact.series import Series
 
 _MAX_ARGUMENT = 1000
 
-# Each is analytic wherever Arb finds it finite, so its Taylor series there is valid.
+# Arb gives NaN outside the real domain of each.
 _ON_BALLS: dict[type, Callable[..., Any]] = {
     **{
         getattr(sp, name): getattr(arb, name)
@@ -40,7 +40,7 @@ _ON_BALLS: dict[type, Callable[..., Any]] = {
     sp.binomial: lambda n, k: (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma(),
     sp.beta: lambda a, b: a.gamma() * b.gamma() * (a + b).rgamma(),
     sp.digamma: arb.digamma,
-    sp.polygamma: lambda k, x: acb(x).polygamma(k).real if k.is_integer() else arb.nan(),
+    sp.polygamma: lambda k, x: acb(x).polygamma(k).real if k.is_integer() and k >= 0 else arb.nan(),
     sp.uppergamma: lambda a, x: x.gamma_upper(a),
     sp.lowergamma: lambda a, x: x.gamma_lower(a),
     sp.expint: lambda a, x: x.expint(a),
@@ -78,6 +78,8 @@ def _taylor(at: Evaluator, node: sp.Function, args: list[Scalar]) -> Scalar:
     if len(args) == 1 and (pole := args[0].pole()) is not None:
         return _at_infinity(at, node.func, args[0], numbers.sign(pole))
     centre, rest = args[moving].centred()
+    if len(args) > 1 and numbers.is_zero(centre):
+        raise Unsettled  # Bessel and incomplete gamma functions branch here
     if type(centre) is Series and centre.variable.from_above:
         centre.centred()  # raises if log t takes the argument to infinity
     inner = at
