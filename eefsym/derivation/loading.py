@@ -101,17 +101,14 @@ def _collect(module: ModuleType, path: Path) -> Document:
 @contextmanager
 def _importing_from(folder: Path) -> Iterator[None]:
     """Let files import their neighbours, and forget them after: another folder has its own."""
-    before, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
+    before = set(sys.modules)
     sys.path.insert(0, str(folder))
     sys.path_importer_cache.pop(str(folder), None)
-    # Bytecode is matched to its source by the second, so a quick edit could go unnoticed.
-    sys.dont_write_bytecode = True
     token = on_creation.set(_keep)
     try:
         yield
     finally:
         on_creation.reset(token)
-        sys.dont_write_bytecode = wrote_bytecode
         sys.path.remove(str(folder))
         for name in set(sys.modules) - before:
             if _file_of(sys.modules[name]) == folder / f"{name}.py":
