@@ -29,7 +29,7 @@ def as_numbers(values: ArrayLike, name: str, may_be_empty: bool = False) -> NDAr
     if array.dtype.kind in "mM":
         if np.isnat(array).any():
             raise InputError(f"{_first(np.isnat(array), name)} is NaT; remove or fill it")
-        array = array.view(np.int64)
+        array = array.astype(np.int64)
     if array.dtype.kind not in "biufc":
         raise InputError(f"{name} must hold numbers, not {array.dtype}")
     if (

@@ -111,8 +111,8 @@ def command_line():
         path = Path(folder, "data.csv")
         for rows in (300, 100_000, 1_000_000):
             np.savetxt(path, RNG.normal(size=(rows, 2)), "%.6f", ",", header="x,y", comments="")
-            seconds, peak = time_command("select", path, "--y", "y", "--model", "poly", repeats=2)
-            yield f"{rows:,}", format_time(seconds), format_bytes(peak)
+            seconds, _ = time_command("select", path, "--y", "y", "--model", "poly", repeats=2)
+            yield f"{rows:,}", format_time(seconds)
 
 
 if __name__ == "__main__":
@@ -120,6 +120,4 @@ if __name__ == "__main__":
     print()
     print_table(["Work", "Extra memory", "Target"], memory())
     print()
-    print_table(
-        ["Rows given to `eefsym select`", "Time with start-up", "Peak memory"], command_line()
-    )
+    print_table(["Rows given to `eefsym select`", "Time with start-up"], command_line())

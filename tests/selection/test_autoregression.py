@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.signal import lfilter
 
-from eefsym import InputError, select_ar
+from eefsym import InputError, select, select_ar
 
 
 @pytest.mark.parametrize(
@@ -41,6 +41,7 @@ def test_offsets_and_units_change_no_choice(rng, unit, offset):
     [
         (np.full(50, 0.1), 0),
         (np.arange(50), 1),
+        (np.arange(50_000), 1),
         (0.9 ** np.arange(50), 1),
         (np.exp(0.4j * np.arange(50)), 1),
         (100 + np.sin(0.3 * np.arange(1000)), 2),
@@ -64,8 +65,9 @@ def test_a_batch_gives_what_its_series_give_alone(rng, dtype):
 
 
 @pytest.mark.parametrize("place", [0, 17, 39])
-def test_a_nan_is_named_wherever_it_lies(rng, place):
-    x = rng.normal(size=(3, 40))
+@pytest.mark.parametrize("length", [40, 10_000])
+def test_a_nan_is_named_wherever_it_lies(rng, place, length):
+    x = rng.normal(size=(3, length))
     x[2, place] = np.nan
     with pytest.raises(InputError, match=rf"x\[2, {place}\] is NaN"):
         select_ar(x, 5)
@@ -77,3 +79,19 @@ def test_the_order_is_bounded_by_the_common_sample(rng):
     assert select_ar(x, 0).rss == pytest.approx([20 * x.var()])
     with pytest.raises(InputError, match="highest possible order is 9"):
         select_ar(x, 10)
+
+
+@pytest.mark.parametrize(
+    "denominator",
+    [[1, -0.5], [1, 0.5j, 0.2], [1, -1.6, 0.9], [1, -0.999], [1, -2, 1]],
+    ids=["mild", "complex", "resonant", "persistent", "integrated"],
+)
+@pytest.mark.parametrize("transient", [0, 1e7])
+def test_a_long_series_keeps_its_digits_however_it_is_conditioned(rng, denominator, transient):
+    x = 1e6 + lfilter([1], denominator, rng.normal(size=40_000))
+    x[0] += transient
+    lags = np.column_stack([x[4 - lag : -lag] for lag in range(1, 5)])
+    s, by_qr = select_ar(x, 4), select(x[4:], lags, intercept=True)
+    assert_allclose(s.rss, by_qr.rss, rtol=1e-11)
+    assert_allclose(s.coefficients_at(3), by_qr.coefficients_at(3), rtol=1e-7)
+    assert select_ar(x * 1e-160, 4).best == select_ar(x * 1e160, 4).best == s.best
