@@ -86,4 +86,4 @@ def formulas(block):
 
 
 if __name__ == "__main__":
-    write_file(PAGE, markdown(run(bundled())))
+    write_file(PAGE, markdown(run(bundled(), timeout=60)))

@@ -35,6 +35,9 @@ class _PlainPrinter(StrPrinter):
     def _print_Determinant(self, determinant: sp.Determinant) -> str:
         return f"det({self._print(determinant.arg)})"
 
+    def _print_ZeroMatrix(self, zeros: sp.ZeroMatrix) -> str:
+        return f"zeros({self.stringify(zeros.shape, ', ')})"
+
     def _print_OneMatrix(self, ones: sp.OneMatrix) -> str:
         return f"ones({self.stringify(ones.shape, ', ')})"
 

@@ -18,6 +18,7 @@ from sympy.printing.latex import LatexPrinter
 from eefsym.algebra.claim import read_expression, read_givens, subexpressions
 from eefsym.algebra.shapes import check_depth, shape_of
 from eefsym.errors import LimitError
+from eefsym.tex.printer_lines import LINE_WIDTH, width
 from eefsym.tex.printer_names import name_symbols, read_name
 from eefsym.tex.printer_order import (
     identity_first,
@@ -209,14 +210,14 @@ class Printer(LatexPrinter):
         return bracket(text) if isinstance(term, (sp.Add, *_OPEN_ENDED)) else text
 
     def _product(self, expr: sp.Basic) -> str:
-        """A sign, a fraction of the plain scalars, then functions, tall sums and matrices."""
+        """A sign, a fraction of the plain scalars, then functions, bulky factors and matrices."""
         negative, above, below, matrices = sort_factors(expr)
         if not below:
             calls = [factor for factor in above if _is_call(factor)]
             plain = [factor for factor in above if not _is_call(factor)]
             return "-" * negative + self._row([*plain, *calls, *matrices], alone=False)
         is_ratio = any(map(_is_call, below))
-        outside = [f for f in above if not is_ratio and (_is_call(f) or self._is_tall(f))]
+        outside = [f for f in above if not is_ratio and (_is_call(f) or self._is_bulky(f))]
         inside = [factor for factor in above if factor not in outside]
         text = _fraction(self._row(inside, alone=True), self._row(below, alone=True))
         rest = [*outside, *matrices]
@@ -270,8 +271,11 @@ class Printer(LatexPrinter):
             text = f"({text})"  # A power, where a reader expects a transpose.
         return f"{self._base(base)}^{{{text}}}"
 
-    def _is_tall(self, factor: sp.Basic) -> bool:
-        return any(mark in self._print(factor) for mark in (r"\frac", r"\begin", r"\ln"))
+    def _is_bulky(self, factor: sp.Basic) -> bool:
+        """Too tall for a numerator, or so wide that a line may have to break inside it."""
+        text = self._print(factor)
+        is_tall = any(mark in text for mark in (r"\frac", r"\begin", r"\ln"))
+        return is_tall or width(text) > LINE_WIDTH / 4
 
     def _arguments(self, call: sp.Basic) -> str:
         """A conditional density says how many of its last arguments stand after the bar."""

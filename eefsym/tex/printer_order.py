@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
+from eefsym.algebra.build import mul, trace
 from eefsym.algebra.shapes import shape_of
 
 
@@ -40,6 +41,8 @@ def sort_factors(expr: sp.Basic) -> tuple[bool, list[sp.Basic], list[sp.Basic], 
             matrices.append(factor)
         elif isinstance(factor, sp.Mul):
             pending.extend(reversed(factor.args))
+        elif is_inner_product(factor) and (scalars := _coefficients(factor.arg)):
+            pending += [trace(mul(*filter(shape_of, factor.arg.args))), *scalars]
         elif factor.is_Number:
             negative ^= bool(factor.is_extended_negative)
             top, bottom = abs(factor).as_numer_denom()
@@ -53,14 +56,20 @@ def sort_factors(expr: sp.Basic) -> tuple[bool, list[sp.Basic], list[sp.Basic], 
     return negative, sorted(above, key=_rank), sorted(below, key=_rank), matrices
 
 
-def _rank(factor: sp.Basic) -> int:
-    """Write 2 pi N s^2 (1 + k) x'x in that order."""
+def _coefficients(product: sp.MatMul) -> list[sp.Basic]:
+    return [factor for factor in product.args if not shape_of(factor)]
+
+
+def _rank(factor: sp.Basic) -> tuple[int, str]:
+    """Write 2 pi N s^2 (1 + k) x'x in that order, and symbols by the alphabet."""
     base = factor.base if isinstance(factor, sp.Pow) else factor
+    if base.is_Symbol:
+        return 2 if factor.is_Symbol else 3, base.name
     if base.is_Atom:
-        return 0 if factor.is_Number else 1 if factor.is_number else 2 if factor.is_Atom else 3
+        return int(not factor.is_Number), ""
     if isinstance(base, sp.Add | AppliedUndef):
-        return 4
-    return 5 if is_inner_product(base) else 6
+        return 4, ""
+    return 5 if is_inner_product(base) else 6, ""
 
 
 def is_reciprocal(expr: sp.Basic) -> bool:

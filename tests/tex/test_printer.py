@@ -75,6 +75,10 @@ def test_brackets_leave_one_reading(expr, expected):
     assert short(expr) == expected
 
 
+def test_a_scalar_inside_a_quadratic_form_joins_the_fraction():
+    assert short(sp.Trace(x.T * x / N) / a) == r"\frac{x^{T} x}{N a}"
+
+
 def test_nothing_is_cancelled():
     k = sp.Symbol("k", real=True)
     assert short(build.mul(k, build.inv(k), A, build.inv(A))) == r"\frac{k}{k} A A^{-1}"
