@@ -25,9 +25,9 @@ objective = eta * l / 2 + log(1 - eta) / 2
 d.cite("eef-d", "From reference [8]: EEF_d is the maximum of this over η.", rhs=objective)
 
 best = ee.maximize(objective, eta, sp.Interval.Ropen(0, 1))
-eta_d = d.let("eta_hat_d", best.argmax)
+eta_d = d.let("eta_hat_d", best.argmax, text="Where that objective is greatest.")
 d.step("eef-d-argmax", eta_d, sp.Piecewise((0, l < 1), (1 - 1 / l, True)), using=best.rules)
-EEF_d = d.let("EEF_d", best.value)
+EEF_d = d.let("EEF_d", best.value, text="Its greatest value.")
 d.step("eef-d-max", EEF_d, (l - 1) / 2 - log(l) / 2, given=[l > 1], using=best.rules)
 
 # The level is random, with a prior that grows vague as k grows.
@@ -51,7 +51,7 @@ d.step(
 )
 d.step(
     "embed-density",
-    q_eta.logpdf(x),
+    q_eta.logpdf(x, simplified=False),
     eta * q1.logpdf(x)
     + (1 - eta) * q0.logpdf(x)
     - ee.log_normalizer(q1, q0, eta, given=definite + in_range),
@@ -61,7 +61,7 @@ d.step(
 )
 
 finite = ee.embed(p1, p0, eta, given=in_range)
-C = d.let(r"C(\eta)", finite.cov)
+C = d.let(r"C(\eta)", finite.cov, text="The covariance of the embedding of p1 and p0.")
 c = k / (k + 1)
 d.step("cov-chain-inverse", Inverse(C1), (I - c * J / N) / sigma**2)
 d.step("cov-chain", C, sigma**2 * (I + eta * c / (1 - eta * c) * J / N), using=ee.GAUSSIAN_INTEGRAL)
@@ -80,7 +80,7 @@ d.note(
 )
 
 p_eta = finite.map(lambda part: ee.limit(part, k, oo, given=in_range))
-C_eta = d.let("C_eta", p_eta.cov)
+C_eta = d.let("C_eta", p_eta.cov, text="Its limit as the prior grows vague.")
 level_var = ee.simplify(tr(finite.cov - p0.cov) / N, given=in_range)
 d.plot(
     "The variance that the embedding gives the level rises to η / (1 - η), in (8)",
@@ -107,7 +107,7 @@ def density(cov):
 
 
 ratio = ee.simplify(2 * (p_eta.logpdf(x, in_range) - p0.logpdf(x)), given=in_range)
-L = d.let("L_eta", ratio)
+L = d.let("L_eta", ratio, text="Twice the log-likelihood ratio of that limit to p0.")
 line = d.chain("eq9", L)
 line.equals(2 * log(density(C_eta) / density(sigma**2 * I)))
 line.equals(
@@ -120,7 +120,7 @@ line.equals(eta / (N * sigma**2) * energy - log(1 + eta / (1 - eta)))
 d.step("eq10", sp.Derivative(L, eta), energy / (N * sigma**2) - 1 / (1 - eta))
 
 best = ee.maximize(ratio, eta, sp.Interval.Ropen(0, 1))
-eta_hat = d.let("eta_hat", best.argmax)
+eta_hat = d.let("eta_hat", best.argmax, text="Where L is greatest.")
 d.step(
     "eta-hat",
     eta_hat,
@@ -144,7 +144,7 @@ d.plot(
 # The EEF at that estimate, which is held fixed while means are taken.
 
 eef_r = ee.kl(p_eta, p0, given=in_range).subs(eta, eta_hat)
-EEF_r = d.let("EEF_r", eef_r)
+EEF_r = d.let("EEF_r", eef_r, text="The divergence of the embedding from p0, at the estimate.")
 v = d.let("v", prior.cov.subs(eta, eta_hat), text="The variance of the level at the estimate.")
 
 
@@ -175,7 +175,7 @@ d.step("r-equals-d", EEF_r, EEF_d, text="A fixed and a random level agree, on bo
 
 known_level = A * ones + noise
 dc_mi = ee.mutual_information(ones, prior, noise, given=in_range).subs(eta, eta_hat)
-MI_hat = d.let("MI_hat", dc_mi)
+MI_hat = d.let("MI_hat", dc_mi, text="The mutual information of x and the level, at the estimate.")
 averaged = ee.expect(ee.kl(known_level, p_eta, given=in_range), A, prior, given=in_range)
 line = d.chain("dc-mi", MI_hat, given=[l >= 1], using=ee.GAUSSIAN_INTEGRAL)
 line.equals(averaged.subs(eta, eta_hat), "The mean over A of D(p(x | A) || p(x)), as in (4).")
@@ -183,5 +183,5 @@ line.equals(log(energy / (N * sigma**2)) / 2)
 d.step("dc-mi-zero", MI_hat, 0, given=[l <= 1], text="There is no penalty where the estimate is 0.")
 
 snr = ee.expect(ee.kl(known_level, p0), A, prior, given=in_range)
-SNR_hat = d.let("SNR_hat", snr.subs(eta, eta_hat))
+SNR_hat = d.let("SNR_hat", snr.subs(eta, eta_hat), text="The mean over A of D(p(x | A) || p0).")
 d.step("dc-split", EEF_r, SNR_hat - MI_hat, using=[ee.GAUSSIAN_INTEGRAL, ee.ISSERLIS])

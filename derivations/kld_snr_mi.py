@@ -62,16 +62,17 @@ p0 = noise = ee.Gaussian(0, sigma**2 * I)
 p1 = signal + noise
 ratio = sigma_t**2 / sigma**2
 
+C1 = d.let("C_1", p1.cov, text="The covariance of x under H1.")
 d.step(
     "white-laws",
-    d.let("C_1", p1.cov),
+    C1,
     (sigma**2 + sigma_t**2) * I,
-    text="x is Gaussian with zero mean under both hypotheses. This is its covariance under H1.",
+    text="x is Gaussian with zero mean under both hypotheses.",
     using=ee.LINEAR_MAPS,
 )
 
 white_kld = ee.kl(p1, p0)
-KLD = d.let("KLD_w", white_kld)
+KLD = d.let("KLD_w", white_kld, text="D(p1 || p0) for a white signal in white noise.")
 line = d.chain("eq6", KLD, using=ee.GAUSSIAN_INTEGRAL)
 line.equals(
     log(det(sigma**2 * I) / det((sigma**2 + sigma_t**2) * I)) / 2
@@ -80,20 +81,15 @@ line.equals(
 line.equals(N / 2 * ratio - N / 2 * log(1 + ratio))
 
 known_signal = ee.kl(t + noise, p0)
-d.step(
-    "white-cond",
-    d.let("D", known_signal),
-    tr(t.T * t) / (2 * sigma**2),
-    text="The divergence from p0 when the signal is known.",
-    using=ee.GAUSSIAN_INTEGRAL,
-)
+D = d.let("D", known_signal, text="The divergence from p0 when the signal is known.")
+d.step("white-cond", D, tr(t.T * t) / (2 * sigma**2), using=ee.GAUSSIAN_INTEGRAL)
 
 white_snr = ee.expect(known_signal, t, signal)
-SNR = d.let("SNR_w", white_snr)
+SNR = d.let("SNR_w", white_snr, text="The mean of D over the signal.")
 d.step("white-snr", SNR, N / 2 * ratio, using=ee.ISSERLIS)
 
 white_mi = ee.mutual_information(I, signal, noise)
-MI = d.let("MI_w", white_mi)
+MI = d.let("MI_w", white_mi, text="The mutual information of x and t.")
 d.step("white-mi", MI, N / 2 * log(1 + ratio), using=ee.GAUSSIAN_INTEGRAL)
 
 d.step("white-split", KLD, SNR - MI, text="(5), each term computed by itself.")
@@ -106,7 +102,7 @@ noise_var = sp.Symbol("noise_var", positive=True)
 kl_white = d.kernel(
     "kl_white",
     [n, signal_var, noise_var],
-    white_kld.subs({N: n, sigma_t: sqrt(signal_var), sigma: sqrt(noise_var)}),
+    ee.simplify(white_kld.subs({N: n, sigma_t: sqrt(signal_var), sigma: sqrt(noise_var)})),
     doc="Divergence of a white signal in white noise from the noise alone, in nats: (6).",
 )
 

@@ -16,7 +16,7 @@ I, ones = sp.Identity(dim), sp.OneMatrix(n, 1)
 
 def norm2(matrix):
     """The squared Frobenius norm."""
-    return tr(matrix.T * matrix)
+    return tr(sp.MatMul(sp.Transpose(matrix), matrix))
 
 
 # Least squares is maximum likelihood.
@@ -78,12 +78,11 @@ in_scale = norm2(Yc) - 2 * a * fit + a**2 * V
 d.step("models-similarity", rss(a * rotation), in_scale)
 
 best = ee.maximize(-in_scale, a, sp.Interval(0, oo))
-a_hat = d.let("a_hat", best.argmax)
+a_hat = d.let("a_hat", best.argmax, text="The best scale for that rotation.")
 d.step("m2-scale", a_hat, fit / V, given=[fit > 0], using=best.rules)
 d.step("m2-rss", rss(a_hat * rotation), norm2(Yc) - a_hat**2 * V, using=best.rules)
-d.step(
-    "m1-scale", best.argmax.subs(fit, tr(I.T * R)), tr(R) / V, given=[tr(R) > 0], using=best.rules
-)
+a_1 = d.let("a_hat_1", best.argmax.subs(fit, tr(R)), text="The best scale in M1.")
+d.step("m1-scale", a_1, tr(R) / V, given=[tr(R) > 0], using=best.rules)
 d.step(
     "m2-unattained",
     -best.value,

@@ -30,7 +30,8 @@ def covariance(g):
     return sigma**2 * I + g * sigma**2 * P
 
 
-d.step("linear-law", d.let("C_eta", p_eta.cov), covariance(g), using=ee.LINEAR_MAPS)
+C = d.let("C_eta", p_eta.cov, text="The covariance of x, where g is the paper's ξ² / p.")
+d.step("linear-law", C, covariance(g), using=ee.LINEAR_MAPS)
 
 odds = eta / (1 - eta)
 d.step("reparam", odds / (1 + odds), eta, text="g = η / (1 - η) is undone by g / (1 + g).")
@@ -39,15 +40,16 @@ d.step("reparam-onto", odds.subs(eta, g / (1 + g)), g, text="It reaches every g.
 # The objective, and its maximum.
 
 objective = ee.simplify(p_eta.logpdf(x) - p0.logpdf(x), given=model)
+L = d.let("L", objective, text="The log-likelihood ratio of that law to p0.")
 d.step(
     "linear-objective",
-    d.let("L", objective),
+    L,
     g / (1 + g) * tr(x.T * P * x) / (2 * sigma**2) - p / 2 * log(1 + g),
-    text="The paper cites this objective. It is the log-likelihood ratio of the model.",
+    text="This is the objective that the paper cites.",
 )
 
 best = ee.maximize(objective, g, sp.Interval(0, oo))
-g_hat = d.let(sp.Symbol("g_hat", nonnegative=True), best.argmax)
+g_hat = d.let(sp.Symbol("g_hat", nonnegative=True), best.argmax, text="Where L is greatest.")
 d.step("xi-hat", g_hat, l / p - 1, given=[l >= p], using=best.rules)
 d.misprint(
     "E5",
@@ -58,7 +60,7 @@ d.misprint(
     "a negative variance, and (12) would be positive although the maximum is 0.",
 )
 
-EEF = d.let("EEF", best.value)
+EEF = d.let("EEF", best.value, text="Its greatest value.")
 d.step("eq12", EEF, (l - p) / 2 - p / 2 * log(l / p), given=[l >= p], using=best.rules)
 d.step("eq12-clamp", EEF, 0, given=[l <= p], using=best.rules)
 
@@ -68,19 +70,19 @@ d.step("reparam-argmax", by_eta.argmax, g_hat / (1 + g_hat), using=by_eta.rules)
 # The statistic under the null hypothesis.
 
 moments = ee.expect(exp(eta * l / 2), x, p0, given=model)
+M = d.let("M", moments, text="The mean of exp(η l / 2) under H0.")
 d.step(
     "chi2-null",
-    d.let("M", moments),
+    M,
     (1 - eta) ** (-p / 2),
-    text="Under H0, the mean of exp(η l / 2) is that of a chi-squared law with p degrees of "
-    "freedom, so l has that law.",
+    text="So under H0, l is chi-squared with p degrees of freedom.",
     using=[ee.GAUSSIAN_INTEGRAL, "uniqueness of the moment generating function"],
 )
-l_bar = d.let("l_bar", ee.expect(l, x, p0, given=model))
-d.step("chi2-null-mean", l_bar, p, text="The mean of l under H0.", using=ee.ISSERLIS)
+l_bar = d.let("l_bar", ee.expect(l, x, p0, given=model), text="The mean of l under H0.")
+d.step("chi2-null-mean", l_bar, p, using=ee.ISSERLIS)
 d.step(
     "reduced-form-leading",
-    eta * l / 2 - log(moments),
+    eta * l / 2 - log(M),
     objective.subs(g, odds),
     text="The reduced form, with T' = l / 2 in place of -ln p(T'), is the objective above.",
     using=ee.GAUSSIAN_INTEGRAL,
@@ -105,10 +107,11 @@ moment = ee.expect(tr(mean.T * mean), theta, prior, given=model)
 d.step("prior-moment", moment, tr(g * sigma**2 * P), text="The mean of |H θ|².", using=ee.ISSERLIS)
 
 d.step("inverse", Inverse(I + g * P), I - g / (g + 1) * P)
+slipped = sp.Mul(xi2 / p, sp.Pow(xi2 / (p + 1), -1, evaluate=False), evaluate=False)
 d.misprint(
     "E2",
     Inverse(I + xi2 / p * P),
-    printed=I - (xi2 / p) / (xi2 / (p + 1)) * P,
+    printed=sp.MatAdd(I, sp.MatMul(-1, slipped, P)),
     corrected=I - (xi2 / p) / (xi2 / p + 1) * P,
     given=[g > 0],
     text="As transcribed, the 1 has slipped into the denominator of ξ² / p.",
@@ -116,7 +119,9 @@ d.misprint(
 d.step("determinant", det(I + g * P), (1 + g) ** p)
 
 mi = ee.mutual_information(H, prior, noise, given=model)
-MI_hat = d.let("MI_hat", mi.subs(g, g_hat))
+MI_hat = d.let(
+    "MI_hat", mi.subs(g, g_hat), text="The mutual information of x and θ, at the estimate."
+)
 line = d.chain("eq13", MI_hat, given=[l >= p], using=[ee.GAUSSIAN_INTEGRAL, ee.ISSERLIS])
 line.equals(ee.expect(spread, theta, prior, given=model).subs(g, g_hat), "The mean of D over θ.")
 line.equals((volume + tr(-shrink * P) / 2 + moment / (2 * sigma**2 * (g + 1))).subs(g, g_hat))
@@ -132,7 +137,7 @@ d.misprint(
 )
 
 snr = ee.expect(ee.kl(known_theta, p0, given=model), theta, prior, given=model)
-SNR_hat = d.let("SNR_hat", snr.subs(g, g_hat))
+SNR_hat = d.let("SNR_hat", snr.subs(g, g_hat), text="The mean over θ of D(p(x | θ) || p0).")
 d.step("snr-hat", SNR_hat, (l - p) / 2, given=[l >= p], using=[ee.GAUSSIAN_INTEGRAL, ee.ISSERLIS])
 d.step("eef-split", EEF, SNR_hat - MI_hat, text="The paper's main result, on both branches.")
 
@@ -143,7 +148,10 @@ l_dc = d.let(
     sp.Symbol("l_1", nonnegative=True),
     tr(x.T * ones * Inverse(ones.T * ones) * ones.T * x) / sigma**2,
 )
-dc_mi = d.expand(MI_hat, keep=[l]).subs({p: 1, l: l_dc})
+at_dc = d.expand(MI_hat, keep=[l]).subs({p: 1, l: l_dc})
+dc_mi = d.let(
+    "MI_hat_1", at_dc, text="The estimated mutual information where H is the ones vector."
+)
 in_eq11 = log(tr(x.T * ones * ones.T * x) / (N * sigma**2)) / 2
 d.step("dc-special", dc_mi, in_eq11, given=[l_dc >= 1])
 d.misprint(
