@@ -1,6 +1,6 @@
 """Beyond the paper: the linear model in noise of any known covariance C."""
 
-from linear_model import eef
+from linear_model import eef, objective
 from sympy import Eq, Interval, Inverse, MatrixSymbol, Q, Symbol, Trace as tr, log, oo, symbols
 
 import eefsym as ee
@@ -20,17 +20,17 @@ p0 = noise = ee.Gaussian(0, C)
 prior = ee.Gaussian(0, g * Inverse(H.T * W * H))
 p_g = H * prior + noise
 
-ratio = ee.simplify(p_g.logpdf(x, simplified=False) - p0.logpdf(x, simplified=False), given=model)
+ratio = p_g.logpdf(x, simplified=False) - p0.logpdf(x, simplified=False)
 d.step(
     "coloured-ratio",
     d.let("L_g", ratio),
-    g / (1 + g) * l / 2 - p / 2 * log(1 + g),
+    objective,
     text="With the prior N(0, g (H' C^-1 H)^-1), the log-likelihood ratio is that of white noise, "
     "in the weighted statistic l.",
     using=ee.LINEAR_MAPS,
 )
 
-best = ee.maximize(ratio, g, Interval(0, oo))
+best = ee.maximize(objective, g, Interval(0, oo))
 EEF = d.let("EEF", best.value)
 d.step("coloured-eef", EEF, eef.expr, text="So its maximum is (12).", using=best.rules)
 d.step(

@@ -1,6 +1,6 @@
 """Beyond the paper: the linear model with p complex parameters, in circular white noise."""
 
-from linear_model import eef, l
+from linear_model import eef, l, objective
 from sympy import (
     Adjoint,
     Eq,
@@ -29,28 +29,29 @@ gram = Adjoint(H) * H
 d.assume(Q.fullrank(H), p <= N)
 P = d.let("P_H", H * Inverse(gram) * Adjoint(H))
 q = d.let(Symbol("q", nonnegative=True), tr(Adjoint(x) * P * x) / s)
-model = d.given
 
 p0 = noise = ee.Gaussian(0, s * Identity(N), circular=True)
 prior = ee.Gaussian(0, g * s * Inverse(gram), circular=True)
 p_g = H * prior + noise
 
-ratio = ee.simplify(p_g.logpdf(x, simplified=False) - p0.logpdf(x, simplified=False), given=model)
+ratio = p_g.logpdf(x, simplified=False) - p0.logpdf(x, simplified=False)
+doubled = {l: 2 * q, p: 2 * p}
+as_real = objective.subs(doubled, simultaneous=True)
 d.step(
     "complex-ratio",
     d.let("L_g", ratio),
-    g / (1 + g) * q - p * log(1 + g),
-    text="The log-likelihood ratio of circular Gaussians has no factor 1/2.",
+    as_real,
+    text="The log-likelihood ratio is that of section V, with 2q for l and 2p for p.",
     using=ee.LINEAR_MAPS,
 )
 
-best = ee.maximize(ratio, g, Interval(0, oo))
+best = ee.maximize(as_real, g, Interval(0, oo))
 EEF = d.let("EEF", best.value)
 d.step("complex-eef", EEF, q - p - p * log(q / p), given=[q > p], using=best.rules)
 d.step(
     "complex-as-real",
     EEF,
-    eef.expr.subs({l: 2 * q, p: 2 * p}, simultaneous=True),
+    eef.expr.subs(doubled, simultaneous=True),
     text="It is (12) for the 2p real parameters, on both branches.",
     using=best.rules,
 )

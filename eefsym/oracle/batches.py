@@ -97,3 +97,13 @@ def cholesky(mp: MPContext, matrix: Batch) -> Batch:
             elif abs(rest) > negligible[i, j]:
                 raise ValueError("it is not positive semidefinite")
     return factor
+
+
+def triangular_inverse(mp: MPContext, lower: Batch) -> Batch:
+    """The inverse of one lower triangular matrix, by forward substitution."""
+    result = np.full(lower.shape, mp.zero, dtype=object)
+    for i, row in enumerate(lower):
+        result[i, i] = 1 / row[i]
+        for j in range(i):
+            result[i, j] = -mp.fdot(row[j:i], result[j:i, j]) / row[i]
+    return result

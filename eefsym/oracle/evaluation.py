@@ -10,9 +10,10 @@ import sympy as sp
 from mpmath import MPContext
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from eefsym.derivation.experiment import LogDensity
-from eefsym.errors import InputError, UndefinedError, UnsupportedError
+from eefsym.errors import InputError, ShapeError, UndefinedError, UnsupportedError
 from eefsym.oracle import batches
 from eefsym.oracle.batches import Batch, entrywise, matrixwise, scalar
 
@@ -45,6 +46,7 @@ class Evaluator:
         self.mp = mp
         self._meanings = meanings
         self._values: dict[sp.Basic, Batch] = {}
+        self._factors: dict[sp.Basic, Batch] = {}
 
     def __call__(self, expr: sp.Basic) -> Batch:
         if expr not in self._values:
@@ -70,18 +72,20 @@ class Evaluator:
         self._values[symbol] = batches.plus(noise, self(mean))
 
     def _factor(self, cov: sp.Basic) -> Batch:
-        matrices = self(cov)
-        try:
-            return matrixwise(partial(batches.cholesky, self.mp), matrices)
-        except ValueError as error:
-            raise InputError(f"{cov} is not a covariance: {error}") from None
+        if cov not in self._factors:
+            matrices = self(cov)
+            try:
+                self._factors[cov] = matrixwise(partial(batches.cholesky, self.mp), matrices)
+            except ValueError as error:
+                raise InputError(f"{cov} is not a covariance: {error}") from None
+        return self._factors[cov]
 
     def _log_density(self, law: LogDensity) -> Batch:
         x, mean, cov, _ = law.args
         mp, factor = self.mp, self._factor(cov)
         if not factor.diagonal(axis1=1, axis2=2).all():
             raise UndefinedError(f"{cov} is singular, so its Gaussian has no density")
-        whitener = np.tril(batches.inverse(mp, factor))
+        whitener = matrixwise(partial(batches.triangular_inverse, mp), factor)
         white = batches.product(mp, whitener, batches.plus(self(x), -self(mean)))
         squares = [mp.fdot(v, v, conjugate=True).real for v in white[:, :, 0].tolist()]
         weight = mp.mpf(1 if law.circular else 0.5)
@@ -125,9 +129,12 @@ class Evaluator:
                 return self(expr.arg).trace(axis1=1, axis2=2).reshape(-1, 1, 1)
             case sp.Determinant():
                 return batches.determinant(mp, self(expr.arg))
-            case sp.matrices.expressions.matexpr.MatrixElement():
-                row, column = (int(self(index).item()) for index in expr.indices)
-                return self(expr.parent)[:, row, column].reshape(-1, 1, 1)
+            case MatrixElement():
+                return self._entry(expr)
+            case sp.KroneckerDelta():
+                return scalar(mp.mpf(self(expr.args[0]).item() == self(expr.args[1]).item()))
+            case sp.Sum() if not expr.has(sp.oo, -sp.oo):
+                return self._sum(expr)
             case sp.log():
                 return entrywise(mp.log, self._positive(expr.args[0], expr))
             case sp.Max() | sp.Min():
@@ -154,6 +161,22 @@ class Evaluator:
     def _blocks(self, rows: list[list[sp.Basic]]) -> Batch:
         blocks = iter(batches.aligned(*(self(block) for row in rows for block in row)))
         return np.block([[next(blocks) for _ in row] for row in rows])
+
+    def _entry(self, expr: MatrixElement) -> Batch:
+        matrix = self(expr.parent)
+        row, column = (int(self(index).item()) for index in expr.indices)
+        try:
+            return matrix[:, row, column].reshape(-1, 1, 1)
+        except IndexError:
+            raise ShapeError(f"there is no entry {expr}; rows and columns count from 0") from None
+
+    def _sum(self, expr: sp.Sum) -> Batch:
+        """SymPy writes an entry of a product of symbolic size as a sum."""
+        *inner, (index, first, last) = expr.limits
+        term = sp.Sum(expr.function, *inner) if inner else expr.function
+        indices = range(int(self(first).item()), int(self(last).item()) + 1)
+        terms = (self(term.subs(index, i)) for i in indices)
+        return reduce(batches.plus, terms, scalar(self.mp.zero))
 
     def _power(self, expr: sp.Basic) -> Batch:
         base, exponent = self(expr.base), self(expr.exp)

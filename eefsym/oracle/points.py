@@ -11,11 +11,16 @@ import numpy as np
 import sympy as sp
 from mpmath import MPContext
 from numpy.typing import NDArray
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from eefsym.derivation.experiment import Experiment, LogDensity
 
 MAX_DEGREE = 5
 _SOBOL_BITS = 52
+_LINEAR = (
+    *(sp.Add, sp.Sum, sp.Trace, sp.Transpose, sp.Adjoint, sp.conjugate, sp.re, sp.im),
+    *(sp.BlockMatrix, sp.MatrixBase, sp.Tuple, MatrixElement),
+)
 
 
 class Method(StrEnum):
@@ -81,9 +86,3 @@ def degree(experiment: Experiment, meanings: Mapping[sp.Basic, sp.Basic]) -> flo
         return highest if isinstance(expr, _LINEAR) or not highest else inf
 
     return of(experiment.mean_of)
-
-
-_LINEAR = (
-    *(sp.Add, sp.Trace, sp.Transpose, sp.Adjoint, sp.conjugate, sp.re, sp.im),
-    *(sp.BlockMatrix, sp.MatrixBase, sp.Tuple, sp.matrices.expressions.matexpr.MatrixElement),
-)

@@ -36,6 +36,7 @@ def evaluate(expr, **changes):
         (sp.HadamardProduct(A, A), [[9, 1], [1, 4]]),
         (sp.KroneckerProduct(x, x.T), [[1, -2], [-2, 4]]),
         (sp.BlockMatrix([[A, x]]), [[3, 1, 1], [1, 2, -2]]),
+        (((sp.Identity(n) - A * A) * A)[0, 1], [[-19]]),
         (x[1, 0] * sp.Max(a, -1), [[sp.Rational(4, 3)]]),
         (sp.log(-a) + sp.sqrt(n) * sp.pi, [[sp.log(sp.Rational(2, 3)) + sp.sqrt(2) * sp.pi]]),
         (sp.Piecewise((sp.log(a), a > 0), (abs(a), True)), [[sp.Rational(2, 3)]]),
