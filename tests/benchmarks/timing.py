@@ -1,11 +1,18 @@
 """Timing and memory measurement, shared by the benchmarks."""
 
-import os
 import subprocess
 import sys
 import time
 import timeit
 import tracemalloc
+
+# A child's peak memory starts from its parent's, so commands are started from a small process.
+LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(status, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def best_time(function, *, seconds=0.5, repeats=5, clock=time.perf_counter):
@@ -41,14 +48,11 @@ def time_command(*args, repeats=3, statuses=(0,)):
     line = [sys.executable, "-m", "eefsym", *map(str, args)]
     runs = []
     for _ in range(repeats):
-        start = time.perf_counter()
-        process = subprocess.Popen(line, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in statuses:
-            raise subprocess.CalledProcessError(process.returncode, line)
-        unit = 1 if sys.platform == "darwin" else 1024
-        runs.append((time.perf_counter() - start, usage.ru_maxrss * unit))
+        report = subprocess.check_output([sys.executable, "-S", "-c", LAUNCHER, *line])
+        status, seconds, peak = report.split()
+        if int(status) not in statuses:
+            raise subprocess.CalledProcessError(int(status), line)
+        runs.append((float(seconds), int(peak) * (1 if sys.platform == "darwin" else 1024)))
     return min(runs)
 
 
