@@ -13,6 +13,7 @@ from eefsym import derivation
 ROOT = Path(__file__).parent.parent
 
 pytest_plugins = ["pytester"]
+collect_ignore = ["benchmarks"]
 
 
 def missing(reason):
