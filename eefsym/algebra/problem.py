@@ -13,7 +13,7 @@ from sympy.core.relational import Relational
 from eefsym.algebra import scalars
 from eefsym.algebra.atoms import ADJOINT, CONJUGATE, TRANSPOSE, Atoms
 from eefsym.algebra.claim import Claim
-from eefsym.algebra.facts import NONZERO, Fact, Kind
+from eefsym.algebra.facts import NONZERO, SIGNS, Fact, Kind
 from eefsym.algebra.lowering import Lowering
 from eefsym.algebra.polynomial import Poly, Size, as_size, identity, scalar
 from eefsym.algebra.scalars import Ratio
@@ -60,11 +60,14 @@ class Problem:
     def is_nonzero(self, value: Ratio) -> bool:
         """Whether a polynomial plainly cannot vanish.
 
-        It cannot if it has only positive coefficients and positive variables, is a product of
+        It cannot if it is a positive term plus nonnegative ones, is a product of
         exponentials, or divides a scalar that is assumed nonzero.
         """
-        if value.variables <= self._positive and all(c > 0 for c in value.num.coeffs()):
-            return True
+        signed = self._signed
+        if value.variables <= signed.keys() and all(c > 0 for c in value.num.coeffs()):
+            monomials = (monomial for monomial, _ in scalars.terms(value))
+            if any(all(signed[index] for index, _ in monomial) for monomial in monomials):
+                return True
         kinds = {self.atoms.variables[index].kind for index in value.variables}
         if len(value.num) == 1 and kinds == {"exp"}:
             return True
@@ -90,10 +93,15 @@ class Problem:
         return [f.poly.value for f in self.facts if f.kind in NONZERO and f.poly.is_scalar]
 
     @cached_property
-    def _positive(self) -> set[int]:
-        positive = {f.poly for f in self.facts if f.kind is Kind.POSITIVE and f.poly.is_scalar}
-        used = set().union(*(poly.variables for poly in positive))
-        return {index for index in used if scalar(self.atoms.generators[index]) in positive}
+    def _signed(self) -> dict[int, bool]:
+        """The variables that are assumed nonnegative, and whether strictly so."""
+        signs = [fact for fact in self.facts if fact.kind in SIGNS and fact.poly.is_scalar]
+        return {
+            index: fact.kind is Kind.POSITIVE
+            for fact in sorted(signs, key=lambda fact: fact.kind is Kind.POSITIVE)
+            for index in fact.poly.variables
+            if fact.poly.value == self.atoms.generators[index]
+        }
 
 
 def lower_claim(claim: Claim, width: int, name_sums: bool, tick: Callable[[], None]) -> Problem:

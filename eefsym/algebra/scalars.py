@@ -6,7 +6,7 @@ A constant is a FLINT rational, which is several times faster than a constant `R
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
@@ -136,6 +136,13 @@ def factors(value: Scalar) -> tuple[fmpq, list[tuple[Ratio, int]]]:
     """A constant and irreducible polynomials, with exponents, whose product is `value`."""
     if not isinstance(value, Ratio):
         return value, []
+    constant, found = _factored(value.num.context().nvars(), value)
+    return constant, list(found)
+
+
+@lru_cache(maxsize=4096)
+def _factored(width: int, value: Ratio) -> tuple[fmpq, list[tuple[Ratio, int]]]:
+    """`width` keeps apart values of different fields, which cannot be compared."""
     constant, found = ONE, []
     for polynomial, sign in ((value.num, 1), (value.den, -1)):
         if not polynomial.is_one():

@@ -14,8 +14,9 @@ from eefsym.algebra.text import abridged
 from eefsym.errors import ContradictionError, InputError, UndefinedError, UnsupportedError
 from eefsym.proof.budget import Budget, OutOfTime
 from eefsym.proof.certificate import Certificate, Proof, Rejected
-from eefsym.proof.checker.certify import certify, check_proof, claim_for
+from eefsym.proof.checker.certify import certify, check_proof
 from eefsym.proof.instances import Effort, NoWitness, Witness, find_counterexample, find_witness
+from eefsym.proof.search.conditions import implied_needs
 from eefsym.proof.search.tactics import find_proof
 from eefsym.proof.search.transitivity import Via, find_proof_via
 from eefsym.proof.storage import AlteredError
@@ -139,25 +140,11 @@ def _search(claim: Claim, witness: Witness, budget: Budget, via: Via | None) -> 
 
 
 def _certified(claim: Claim, proof: Proof, witness: Witness, budget: Budget) -> Verdict:
-    implied, spare = [], budget.part(0.3, at_most=1)
-    level = int(any(isinstance(given, sp.Eq) for given in claim.given))
-    for need in requirements(claim.lhs, claim.rhs):
-        with suppress(OutOfTime):
-            if need not in claim.given and _may_follow(need, claim):
-                own = find_proof(claim_for(need, claim), level, spare.part(0.3))
-                implied += [(need, own)] if own else []
-    verdict = certify(Certificate(claim, proof, witness.instance, tuple(implied)), budget)
+    implied = implied_needs(claim, budget.part(0.3, at_most=2))
+    verdict = certify(Certificate(claim, proof, witness.instance, implied), budget)
     if witness.forced:
         return replace(verdict, detail=f"every instance found has {_listed(witness.forced)}")
     return verdict
-
-
-def _may_follow(need: sp.Basic, claim: Claim) -> bool:
-    """False if the condition is about a square matrix symbol that no given mentions."""
-    mentioned = set().union(*(given.atoms(sp.MatrixSymbol) for given in claim.given))
-    subject = need.args[-1]
-    terms = subject.args if isinstance(subject, sp.MatAdd) else [subject]
-    return all(term in mentioned for term in terms if isinstance(term, sp.MatrixSymbol))
 
 
 def _why_no_witness(failure: NoWitness) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import sympy as sp
+
 from eefsym.algebra.atoms import OutOfVariables
 from eefsym.algebra.claim import Claim, statement_claim
 from eefsym.algebra.derivatives import expand_derivatives
@@ -41,10 +43,18 @@ def certify(certificate: Certificate, budget: Budget) -> Verdict:
     for need, proof in certificate.implied:
         check_proof(claim_for(need, claim), proof, budget)
     settled = {*claim.given, *(need for need, _ in certificate.implied)}
-    conditions = tuple(need for need in requirements(claim.lhs, claim.rhs) if need not in settled)
+    conditions = tuple(need for need in needs_of(claim) if need not in settled)
     return Verdict(
         Status.PROVED, claim, conditions, certificate=certificate, rules=tuple(sorted(theorems))
     )
+
+
+def needs_of(claim: Claim) -> list[sp.Basic]:
+    """What the sides need in order to be defined. A positive determinant says "invertible" too."""
+    needs = requirements(claim.lhs, claim.rhs)
+    positive = (need.lhs for need in needs if isinstance(need, sp.Gt))
+    said = {sp.Q.invertible(side.arg) for side in positive if isinstance(side, sp.Determinant)}
+    return [need for need in needs if need not in said]
 
 
 def claim_for(need: object, claim: Claim) -> Claim:

@@ -37,7 +37,7 @@ class Completion:
         self.atoms, self.equations, self.order, self.tick = problem.atoms, equations, order, tick
         self.rules: dict[str, Rule] = {}
         self.variables: set[int] = set()  # those that some rule was written with
-        self.work = 0
+        self.work = self.inserted = 0
         self._starting: dict[str, dict[str, None]] = defaultdict(dict)  # prefix -> heads
         self._ending: dict[str, dict[str, None]] = defaultdict(dict)
         self._irreducible: set[str] = set()
@@ -152,6 +152,7 @@ class Completion:
             for cut in range(1, len(old)):
                 del self._starting[old[:cut]][old], self._ending[old[cut:]][old]
         self.rules[head] = rule
+        self.inserted += 1
         self.variables |= step.poly.variables
         self._irreducible.clear()
         for cut in range(1, len(head)):

@@ -55,14 +55,17 @@ class Order(dict[str, Any]):
             name = next(iter(args[0].terms), "") if kind == "inverse" else letter
             if name in self.bodies and (name in self.inverted or len(self.bodies[name].terms) == 1):
                 return 8 if kind == "inverse" else 20
+        return own + self._inverse_weight(args[0]) if kind == "inverse" else own
+
+    def _inverse_weight(self, matrix: Poly) -> int:
+        body = self.bodies.get(next(iter(matrix.terms), "")) if len(matrix.terms) == 1 else None
+        is_sum = len((body or matrix).terms) > 1
+        if is_sum and self.style is Style.CLOSED:
+            return 3 * self._heaviest(body or matrix) + 6
         # The inverse of a Kronecker product must give way to its factors, which sort.
-        if kind == "inverse" and any(self.letters[c].kind == "lifted" for c in args[0].letters):
-            return own + 2 * self._heaviest(args[0]) * (
-                len(args[0].terms) == 1 or self.style is Style.CLOSED
-            )
-        if kind == "inverse" and self.style is Style.CLOSED:
-            return own + (3 * self._heaviest(args[0]) + 6) * (len(args[0].terms) > 1)
-        return own
+        is_product = not is_sum and any(self.letters[c].kind == "lifted" for c in matrix.letters)
+        is_name = body is not None and self.style is Style.EXPANDED
+        return 2 * self._heaviest(matrix) if is_product or is_name else 0
 
     def _rank(self, letter: str) -> int:
         """A Kronecker factor further right ranks higher, so that factors sort left to right."""

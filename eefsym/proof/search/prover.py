@@ -46,6 +46,7 @@ class Strategy:
     style: Style
     level: int
     name_sums: bool = False
+    expand_scalars: bool = False
 
 
 @dataclass(frozen=True)
@@ -121,22 +122,15 @@ class Prover:
             state.learn(factor)
 
     def assume(self, state: State, assumed: Sequence[Step]) -> None:
-        """Load the facts. A scalar's definition replaces its name, but a name replaces a trace."""
         state.pursue(self.problem.goal.poly)
-        style = self.strategy.style
-        defined = [
-            self.problem.lowered[symbol].value
-            for symbol, body in self.claim.definitions.items()
-            if not symbol.is_Matrix and (style is Style.EXPANDED or not body.has(sp.Trace))
-        ]
-        staged = dict.fromkeys(self.definitions(assumed) if style is Style.STATES else ())
+        is_staged = self.strategy.style is Style.STATES
+        staged = dict.fromkeys(self.definitions(assumed) if is_staged else ())
         # Inequalities go first: an equation is then solved without dividing by a possible zero.
         for step in sorted(assumed, key=lambda step: step.kind is Kind.ZERO):
-            names = [name for name in defined if name.variables <= step.poly.variables]
             if step in staged:
                 state.mention(step.poly)
             else:
-                state.learn(step, prefer=names[-1] if names else None)
+                state.learn(step, prefer=self.subject(step))
         inverses.written_inverses(state)
         _define_letters(state)
         if staged:
@@ -148,6 +142,20 @@ class Prover:
             for _ in range(2):
                 for found in state.complete(WORK[1]):
                     inverses.equal_to_invertible(state, found)
+
+    def subject(self, step: Step) -> Scalar | None:
+        """What to solve a scalar's definition for: its name, unless that names a lone trace."""
+        if step.kind is not Kind.ZERO or not step.poly.is_scalar:
+            return None
+        lowered, atoms, used = self.problem.lowered, self.problem.atoms, step.poly.variables
+        names = [lowered[symbol].value for symbol in self.claim.definitions if not symbol.is_Matrix]
+        others = [index for index in used if atoms.variables[index].kind != "symbol"]
+        if len(others) == 1 and not self.strategy.expand_scalars:
+            trace = atoms.generators[others[0]]
+            is_linear = len(scalars.coefficients(step.poly.value, trace)) == 2
+            if is_linear and atoms.variables[others[0]].kind == "cycle":
+                return trace
+        return next((name for name in reversed(names) if name.variables <= used), None)
 
     def definitions(self, assumed: Sequence[Step]) -> list[Step]:
         """The equations that define matrices, each after those it uses."""
@@ -183,17 +191,25 @@ class Prover:
 
     def dismiss(self, divisor: Ratio, case: Case, state: State) -> Any:
         """The quick way with a case: the divisor divides something known to be nonzero."""
+        fact = None
         with suppress(Absurd):
-            definiteness.sign_atoms(state)
-        known = [step for step in state.facts if step.kind in NONZERO and step.poly.is_scalar]
-        known += state.equations.nonzero
-        fact = next((s for s in known if scalars.divides(divisor, s.poly.value)), None)
-        with suppress(Absurd):
-            fact = fact or (Signs.of(state).either(divisor) or (0, None))[1]
-        if fact is None or fact.kind not in NONZERO:
+            fact = _nonzero_multiple(state, divisor)
+            if fact is None:
+                definiteness.sign_atoms(state)
+                fact = _nonzero_multiple(state, divisor)
+        if fact is None:
             return None
         zero = multiple(fact.poly.value / divisor, case.zeros[-1])
         return self.finish(state.derive(rewrite, fact, zero), case, None)
+
+
+def _nonzero_multiple(state: State, divisor: Ratio) -> Step | None:
+    known = [step for step in state.facts if step.kind in NONZERO and step.poly.is_scalar]
+    for step in known + state.equations.nonzero:
+        if scalars.divides(divisor, step.poly.value):
+            return step
+    found = Signs.of(state).either(divisor)
+    return found[1] if found and found[1].kind in NONZERO else None
 
 
 def saturate(state: State, top_level: int, needs_signs: bool) -> Iterator[None]:

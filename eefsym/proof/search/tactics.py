@@ -97,7 +97,7 @@ def _fewer_givens(claim: Claim) -> list[tuple[int, ...]]:
         wanted |= _symbols(bodies[name]) if name in wanted else set()
     needed = tuple(i for i in range(len(symbols)) if i not in defining or defining[i] in wanted)
     # A condition on a given matrix, such as that it is invertible, needs only what is said of it.
-    subsets = [own, needed] if claim.relation != "==" else [needed]
+    subsets = [own, needed] if own and claim.relation != "==" else [needed]
     return [kept for kept in dict.fromkeys(subsets) if len(kept) < len(symbols)]
 
 
@@ -106,11 +106,15 @@ def _symbols(expr: sp.Basic) -> set[sp.Basic]:
 
 
 def _algebra(claim: Claim, level: int, budget: Budget) -> Proof | None:
-    strategies = [Strategy(Style.SHORT, level)]
-    if sum(symbol.is_Matrix for symbol in claim.definitions) >= RECURSION:
-        strategies.insert(0, Strategy(Style.STATES, level))
-    if claim.definitions and level > 0:
-        strategies.append(Strategy(Style.EXPANDED, level))
+    names = sum(symbol.is_Matrix for symbol in claim.definitions)
+    styles = [Style.SHORT]
+    if names >= RECURSION:
+        styles = [Style.STATES, Style.SHORT, Style.EXPANDED]
+    elif names:
+        styles = [Style.EXPANDED, Style.SHORT]
+    if level < 2 and claim.relation != "==":
+        del styles[1:]
+    strategies = [Strategy(style, level) for style in styles]
     if claim.holds(sp.MatAdd) and level > 1:
         strategies += [Strategy(Style.CLOSED, level), Strategy(Style.SHORT, level, name_sums=True)]
     for left, strategy in zip(range(len(strategies), 0, -1), strategies, strict=True):

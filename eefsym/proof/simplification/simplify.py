@@ -102,7 +102,9 @@ def _candidates(claim: Claim, budget: Budget) -> Iterator[sp.Basic]:
 def _saturated(claim: Claim, style: Style, budget: Budget) -> State:
     for width in WIDTHS:
         try:
-            prover = Prover(claim, Strategy(style, level=1), width, budget)
+            prover = Prover(
+                claim, Strategy(style, 1, expand_scalars=style is Style.EXPANDED), width, budget
+            )
             state = prover.state()
             prover.assume(state, prover.axioms)
             for _ in saturate(state, top_level=1, needs_signs=False):

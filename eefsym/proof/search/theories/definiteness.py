@@ -85,6 +85,12 @@ def sign_atoms(state: State) -> None:
                     state.learn(state.derive(functions.enclosure, index, above))
     for index in list(state.variables):
         key = ("signed", index)
+        # The sign of what is already written through other atoms seldom adds anything.
+        is_product = state.atoms.variables[index].kind in ("det", "power", "exp")
+        if is_product and index in state.equations.solved and state.level < 2:
+            value = state.equations.value(state.atoms.generators[index])
+            if value and len(state.equations.solved[index].tail) == 1:
+                continue
         if key not in state.cache and (step := _sign_of_atom(state, index)):
             state.cache[key] = step
             state.learn(step)

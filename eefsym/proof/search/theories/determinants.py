@@ -91,14 +91,20 @@ class Exploration:
     def expansions(self) -> Iterator[None]:
         yield
         for _ in range(EXPANSIONS[self.state.level] + 8 * self.count):
-            if not self.queue or not any(self.table.reduce({i: ONE})[0] for i in range(self.count)):
+            if not any(self.table.reduce({i: ONE})[0] for i in range(self.count)):
                 return
+            if not self.queue:
+                break
             _, self.depth, number = heappop(self.queue)
             try:
                 self.expand(self.matrices[number])
             except TooLarge:
                 continue
             yield
+        for matrix in self.targets if self.state.level == 0 else ():
+            if not _is_known(matrix) and len(matrix.terms) <= 8:
+                self.diagonalise(matrix)
+                yield
 
     def apply(self, sources: list[tuple[Scalar, Any]]) -> None:
         before = set(self.state.variables)
@@ -160,6 +166,8 @@ class Exploration:
                 self.apply([(ONE, (matrix, [(rules.det_atom, matrix, zero)]))])
         if is_target and reduced != matrix and self.state.equations.normal(matrix)[0] is matrix:
             self.visit(matrix)  # rewriting may hide a factor that the user wrote
+        if is_target and matrix:
+            self.open_name(matrix)
         return self.visit(reduced)
 
     def multiply(self, left: Poly, right: Poly, always: bool = False) -> Poly | None:
@@ -224,7 +232,7 @@ class Exploration:
                     words = state.normal(matrix * other).terms.keys()
                     if words not in (matrix.terms.keys(), other.terms.keys()) or "" in words:
                         self.multiply(matrix, other)
-        if len(matrix.terms) <= 8 and (state.level > 0 or self.by_size or matrix in self.targets):
+        if len(matrix.terms) <= 8 and state.level > 0:
             self.diagonalise(matrix)
 
     def open_name(self, matrix: Poly) -> None:

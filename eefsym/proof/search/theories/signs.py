@@ -14,13 +14,13 @@ from math import comb
 from flint import fmpq
 
 from eefsym.algebra import scalars
-from eefsym.algebra.facts import Kind
+from eefsym.algebra.facts import SIGNS, Kind
 from eefsym.algebra.polynomial import UNIT, scalar
 from eefsym.algebra.scalars import ONE, ZERO, Ratio, Scalar
 from eefsym.proof.checker.rules import functions
 from eefsym.proof.checker.rules import positivity as rules
 from eefsym.proof.checker.rules.equations import nonzero, rewrite
-from eefsym.proof.search.samples import sample, sign_at
+from eefsym.proof.search.samples import Point, sample, sign_at
 from eefsym.proof.search.state import State
 from eefsym.proof.search.steps import Absurd, Step, multiple
 
@@ -37,27 +37,39 @@ class Signs:
         self.memo: dict[tuple[Scalar, Used], Step | None] = {}
         self.attempts = 0
         self.one = state.derive(rules.constant, ONE, UNIT)
-        for step in state.signs(of_scalars=True):
-            self._admit(state.equations.restated(step))
-        integers = {i for i, variable in enumerate(self.atoms.variables) if variable.is_integer}
-        width, earlier = len(self.atoms.generators), state.cache.get("points", ())
-        self.points = state.cache["points"] = sample(list(self.known), integers, width, earlier)
+        self.points: list[Point] = state.cache.get("points", [])
+        self.tied: set[int] = set()
+        self.admitted = 0
+
+    @classmethod
+    def of(cls, state: State, may_split: bool = False) -> Signs:
+        """The signs as they now stand. New equations call for a new start; new facts do not."""
+        key, stamp = ("signs", may_split), (state.equations.version, state.level)
+        if state.cache.get(key, (None,))[0] != stamp:
+            state.cache[key] = stamp, cls(state, may_split)
+        signs: Signs = state.cache[key][1]
+        if signs.admitted < len(state.facts) or not signs.admitted:
+            signs._catch_up()
+        return signs
+
+    def _catch_up(self) -> None:
+        state, variables, before = self.state, self.atoms.variables, set(self.known)
+        for step in state.facts[self.admitted :]:
+            if step.kind in SIGNS and step.poly.is_scalar:
+                self._admit(state.equations.restated(step))
+        self.admitted = len(state.facts)
+        integers = {index for index, variable in enumerate(variables) if variable.is_integer}
+        width = len(self.atoms.generators)
+        self.points = state.cache["points"] = sample(list(self.known), integers, width, self.points)
         # A point ignores what ties these variables to the others, so it says nothing about them.
         self.tied = {index for index, _ in state.in_play("log", "exp")} | set(
             state.equations.solved
         )
         if not self.atoms.all_real:
-            self.tied |= {i for i, own in enumerate(self.atoms.variables) if not own.is_real}
-        for step in list(self.known.values()):
-            self._admit_core(step)
-
-    @classmethod
-    def of(cls, state: State, may_split: bool = False) -> Signs:
-        key = ("signs", may_split)
-        stamp = (len(state.facts), state.equations.version, state.level)
-        if state.cache.get(key, (None,))[0] != stamp:
-            state.cache[key] = stamp, cls(state, may_split)
-        return state.cache[key][1]
+            self.tied |= {index for index, variable in enumerate(variables) if not variable.is_real}
+        self.memo = {goal: step for goal, step in self.memo.items() if _is_strict(step)}
+        for value in [value for value in self.known if value not in before]:
+            self._admit_core(self.known[value])
 
     def prove(self, value: Scalar) -> Step | None:
         """That a scalar is nonnegative, or positive if that can be shown."""
@@ -116,7 +128,7 @@ class Signs:
             elif count // 2 and (count < 0 or step.kind is Kind.POSITIVE):
                 square = self._square(scalars.power(part, -(count // 2)))
                 core = self._times(core, self._strict(square)) if square else core
-        self.memo.clear()
+        self.memo = {goal: found for goal, found in self.memo.items() if _is_strict(found)}
         self._admit(core)
 
     def _bounds(self, index: int, used: Used) -> tuple[list[Step], list[Step]]:
@@ -349,10 +361,14 @@ class Signs:
         return bool(value) and self.state.equations.is_nonzero(scalars.numerator(value))
 
 
+def _is_strict(step: Step | None) -> bool:
+    return step is not None and step.kind is Kind.POSITIVE
+
+
 def _strongest(steps: Iterator[Step | None]) -> Step | None:
     best = None
     for step in steps:
-        if step is not None and step.kind is Kind.POSITIVE:
+        if _is_strict(step):
             return step
         best = best or step
     return best

@@ -27,7 +27,8 @@ def relate_traces(state: State) -> None:
     """Write each trace in play in terms of the smallest words."""
     cycles = state.in_play("cycle")
     rules = state.completion.rules
-    if not cycles or not rules or not state.is_new("traces", state.version, state.level):
+    stamp = (state.completion, state.completion.inserted, len(cycles), state.level)
+    if not cycles or not rules or not state.is_new("traces", *stamp):
         return
     necklace = cache(state.atoms.necklace)
     table = Echelon(state.order.__getitem__, state.tick)
