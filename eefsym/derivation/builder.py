@@ -71,14 +71,10 @@ class Derivation:
             name = sp.MatrixSymbol(name, *shape) if shape else sp.Symbol(name, real=True)
         if not isinstance(name, sp.Symbol | sp.MatrixSymbol):
             raise InputError(f"let needs a name or a symbol, not {name}")
-        if name in symbols_in(
-            body, *(part for pair in self._context.abbreviations for part in pair)
-        ):
-            raise InputError(f"{name} is already in use, so it cannot name {body}")
         body = body if name.is_Matrix else as_scalar(body)
         make_claim(name, body)
-        self._entries.append(model.Definition(**self._head(id, text, True), lhs=name, rhs=body))
         self._context = self._context.naming(name, body)
+        self._entries.append(model.Definition(**self._head(id, text, True), lhs=name, rhs=body))
         return name
 
     def expand(self, expr: object, keep: Iterable[sp.Basic] = ()) -> Any:

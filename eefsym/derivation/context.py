@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import sympy as sp
@@ -10,6 +11,7 @@ import sympy as sp
 from eefsym.algebra.build import substitute
 from eefsym.algebra.claim import make_claim, read_expression, read_givens, subexpressions
 from eefsym.derivation.model import Place, Sign, Step
+from eefsym.errors import InputError
 from eefsym.probability.densities import Density, with_ancestors
 
 Givens: TypeAlias = Iterable[object] | sp.Basic | Density
@@ -27,6 +29,7 @@ class Context:
     abbreviations: tuple[tuple[sp.Basic, sp.Basic], ...] = ()
     densities: tuple[Density, ...] = ()
     own: tuple[sp.Basic, ...] = ()
+    in_use: frozenset[object] = frozenset()  # the symbols in the abbreviations
 
     def assuming(self, given: Givens) -> "Context":
         items = (
@@ -62,20 +65,25 @@ class Context:
         return Step(**head, claim=claim, sign=sign, using=rules, densities=densities)
 
     def naming(self, symbol: sp.Basic, meaning: sp.Basic) -> "Context":
-        return replace(self, abbreviations=(*self.abbreviations, (symbol, meaning)))
+        in_use = self.in_use | _symbols(meaning)
+        if symbol in in_use:
+            raise InputError(f"{symbol} is already in use, so it cannot name {meaning}")
+        pairs = (*self.abbreviations, (symbol, meaning))
+        return replace(self, abbreviations=pairs, in_use=in_use | {symbol})
 
     def bearing_on(self, *exprs: sp.Basic) -> tuple[sp.Basic, ...]:
         """The facts linked to these expressions by shared symbols, and the abbreviations used."""
-        equations = {name: sp.Eq(name, body, evaluate=False) for name, body in self.abbreviations}
-        known = [*equations.values(), *self.facts]
-        # An abbreviation that nothing mentions constrains nothing, so only its name calls for it.
-        triggers = {fact: symbols_in(fact) for fact in self.facts}
-        triggers |= {equation: {name} for name, equation in equations.items()}
-        reached, taken = symbols_in(*exprs), set[sp.Basic]()
-        while new := {g for g in known if g not in taken and triggers[g] & reached}:
-            taken |= new
-            reached |= symbols_in(*new)
-        return tuple(given for given in known if given in taken)
+        meanings = dict(self.abbreviations)
+        reached: set[object] = set()
+        new = symbols_in(*exprs)
+        while new:
+            reached |= new
+            # An abbreviation that nothing mentions constrains nothing, so only its name calls it.
+            linked = [meanings[name] for name in new if name in meanings]
+            linked += [fact for fact in self.facts if _symbols(fact) & new]
+            new = symbols_in(*linked) - reached
+        used = [sp.Eq(*pair, evaluate=False) for pair in self.abbreviations if pair[0] in reached]
+        return (*used, *(fact for fact in self.facts if _symbols(fact) & reached))
 
     def spelled_out(self, expr: sp.Basic, keep: Iterable[sp.Basic] = ()) -> sp.Basic:
         """Replace every abbreviation, except those in `keep`, by its meaning."""
@@ -88,13 +96,16 @@ class Context:
 
 def symbols_in(*exprs: sp.Basic) -> set[object]:
     """The symbols, sizes and unknown functions in these expressions."""
-    found: set[object] = set()
-    for node in subexpressions(*exprs):
-        if isinstance(node, sp.Symbol | sp.MatrixSymbol):
-            found.add(node)
-        elif isinstance(node, sp.core.function.AppliedUndef):
-            found.add(node.func)
-    return found
+    return set().union(*map(_symbols, exprs))
+
+
+@lru_cache(maxsize=16384)
+def _symbols(expr: sp.Basic) -> frozenset[object]:
+    nodes = list(subexpressions(expr))
+    functions = [node.func for node in nodes if isinstance(node, sp.core.function.AppliedUndef)]
+    return frozenset(
+        [*functions, *(n for n in nodes if isinstance(n, sp.Symbol | sp.MatrixSymbol))]
+    )
 
 
 def caller() -> Place:

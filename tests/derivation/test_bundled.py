@@ -74,7 +74,7 @@ def test_every_printed_line_of_a_chain_is_a_step(outcomes, chain, count):
 
 @pytest.mark.parametrize("id", ["eq6", "eq8", "eq9", "eq11", "eq12", "eq13", "determinant"])
 def test_the_sizes_stay_symbolic(outcomes, id):
-    assert "N" in {size.name for size in outcomes[id].verdict.certificate.claim.sizes}
+    assert sp.Symbol("N", integer=True, positive=True) in outcomes[id].verdict.claim.nodes
 
 
 def test_each_misprint_fails_as_transcribed_and_holds_as_corrected(misprints):

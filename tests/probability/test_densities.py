@@ -96,6 +96,12 @@ def test_a_strict_gibbs_inequality_is_not_proved():
     assert settle(p.kl(q), ">", 0).status != "proved"
 
 
+def test_an_unknown_function_is_real_only_if_it_is_declared_so():
+    real, any_value = sp.Function("v", real=True)(x), sp.Function("w")(x)
+    assert settle(p.mean(sp.Abs(real) ** 2), "==", p.mean(real**2)).status == "proved"
+    assert settle(p.mean(sp.Abs(any_value) ** 2), "==", p.mean(any_value**2)).status != "proved"
+
+
 def test_a_proof_names_its_rules_and_has_a_pointwise_certificate():
     verdict = settle(*TRUE["split"])
     assert set(verdict.rules) & set(RULES) == {

@@ -174,9 +174,10 @@ class _Reader:
         return None
 
     def _unknown(self, term: Term, free: set[sp.Symbol]) -> sp.Expr:
-        sign = {"positive": True} if term.integrand.is_positive else {"real": True}
         # The marker keeps it apart from a user's function of the same name.
-        function = sp.Function(f"Z_{len(self.closed) + 1}", is_integral=True, **sign)
+        function = sp.Function(
+            f"Z_{len(self.closed) + 1}", is_integral=True, **_kind(term.integrand)
+        )
         value = function(*sorted(free & self.variables, key=str))
         if term.integrand.is_positive:
             self.weights.append(
@@ -201,4 +202,11 @@ def _symbol_for(value: AppliedUndef, names: set[str]) -> sp.Symbol:
     while name in names:
         name += "'"
     names.add(name)
-    return sp.Symbol(name, **({"positive": True} if value.is_positive else {"real": True}))
+    return sp.Symbol(name, **_kind(value))
+
+
+def _kind(value: sp.Expr) -> dict[str, bool]:
+    """What is known of a value that its integral shares."""
+    return {
+        kind: True for kind in ("real", "nonnegative", "positive") if getattr(value, f"is_{kind}")
+    }
