@@ -11,7 +11,7 @@ from eefsym.algebra.claim import Claim, read_expression, read_givens, subexpress
 from eefsym.algebra.shapes import same_shape, shape_of
 from eefsym.codegen.names import Scope, identifier
 from eefsym.codegen.program import Kernel
-from eefsym.errors import InputError, LimitError, UndefinedError
+from eefsym.errors import InputError, LimitError, UndefinedError, UnsupportedError
 
 MAX_NODES = 5_000
 MAX_FORMULA = 400
@@ -60,6 +60,11 @@ def lower(kernel: Kernel, is_reserved: Callable[[str], bool], as_complex: bool =
         raise LimitError(f"a kernel may have {MAX_NODES} distinct subexpressions, not {len(nodes)}")
     if sp.zoo in nodes:
         raise UndefinedError("the expression holds zoo: SymPy met a division by zero or log(0)")
+    for node in nodes:
+        if isinstance(node, sp.Integral | sp.Sum | sp.Product | sp.Lambda):
+            raise UnsupportedError(
+                f"cannot generate code for {type(node).__name__}; carry it out first"
+            )
     sizes = _sizes(args, nodes)
     known = {*args, *sizes, *definitions}
     missing = sorted(str(node) for node in nodes if _is_symbol(node) and node not in known)
@@ -147,7 +152,7 @@ def _without_calculus(expr: sp.Basic, given: tuple[sp.Basic, ...]) -> sp.Basic:
             for variable in node.variables:
                 value = eefsym.diff(value, variable, given=given)
         elif isinstance(node, sp.Limit):
-            value = eefsym.limit(*node.args[:3], given=given)
+            value = eefsym.limit(node.args[0], node.args[1], node.args[2], given=given)
         else:
             continue
         return _without_calculus(substitute(expr, {node: value}), given)

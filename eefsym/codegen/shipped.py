@@ -1,5 +1,6 @@
 """Generate `eefsym.kernels` from the bundled derivations: `python -m eefsym.codegen.shipped`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from eefsym import derivation
@@ -10,8 +11,8 @@ _FOLDER = Path(__file__).parent.parent / "kernels"
 _TARGETS = {"__init__.py": "numpy", "compiled.py": "numba"}
 
 
-def shipped_files() -> dict[Path, str]:
-    documents, contents = derivation.bundled(), {}
+def shipped_files(documents: Sequence[derivation.Document]) -> dict[Path, str]:
+    contents = {}
     for name, target in _TARGETS.items():
         files, skipped = generate_declared(documents, target)
         if skipped:
@@ -21,4 +22,4 @@ def shipped_files() -> dict[Path, str]:
 
 
 if __name__ == "__main__":
-    write_files(shipped_files())
+    write_files(shipped_files(derivation.bundled()))

@@ -37,12 +37,15 @@ __all__ = [
 
 
 # Arrays are taken in blocks that stay in the processor's cache.
-_BLOCK = 8192
+_BLOCK = 16000
 
 _EPSILON = 2.0**-52
 
 # Up to this order, a stack of systems is solved row by row across the whole stack.
 _SMALL = 32
+
+# On arrays up to this size, the number of calls matters more than the work in each.
+_SHORT = 512
 
 
 def _scalar(value: Any, name: str, dtype: type = float) -> Any:
@@ -98,7 +101,7 @@ def _blockwise(first: Callable[..., Any], second: Any, batch: tuple[int, ...], *
         result = result.reshape(batch)
     if second and np.count_nonzero(unsure := np.isnan(result)):
         rest = [np.broadcast_to(arg, batch)[unsure] if arg.ndim else arg for arg in args]
-        result[unsure] = _blockwise(second, None, (np.count_nonzero(unsure),), *rest)
+        result[unsure] = _blockwise(second, None, (int(unsure.sum()),), *rest)
     return result[()]
 
 
@@ -213,15 +216,20 @@ def _triangular_quotient(a: Any, b: Any) -> Any:
     return x
 
 
+def _inner(a: Any, b: Any) -> Any:
+    """The trace of a' b."""
+    return np.einsum("...ij,...ij", a.conj(), b)
+
+
 def _sum_squares(a: Any) -> Any:
     if a.ndim == 2:
         entries = a.ravel("K")
         return np.vdot(entries, entries).real
-    return np.einsum("...ij,...ij", a.conj(), a).real
+    return _inner(a, a).real
 
 
-def _divergence(a: Any, b: Any, difference: Any) -> Any:
-    """tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors a and b, and from A - B.
+def _divergence(a: Any, b: Any, plus: Any, minus: Any) -> Any:
+    """tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors; A - B is plus - minus.
 
     With M M' = b^-1 A b'^-1, it is the sum of the squares below M's diagonal, and of d - log(1 + d)
     for d = M[i, i]**2 - 1. Where it is small, M is found again from the exact difference.
@@ -234,6 +242,7 @@ def _divergence(a: Any, b: Any, difference: Any) -> Any:
     is_near = (total < min(1e-3 * size, 0.25)) & (_corner(a) > 0) & (_corner(b) > 0)
     if not is_near.any():
         return total
+    difference = plus - minus
     if m.ndim > 2:
         b, difference = (x[is_near] for x in _same_batch(m, b, difference)[1:])
     excess = _solve_lower(b, _adjoint(_solve_lower(b, difference)))
@@ -246,6 +255,20 @@ def _divergence(a: Any, b: Any, difference: Any) -> Any:
     total = np.array(total)
     total[is_near] = (below + np.where(np.abs(d) < 0.02, series, d - np.log1p(d))).sum(axis=-1)
     return total[()]
+
+
+def _where(condition: Any, yes: Any, no: Any) -> Any:
+    """np.where, but by masking bits on long arrays, where a branch would often be mispredicted."""
+    if getattr(condition, "size", 1) <= _SHORT:
+        return np.where(condition, yes, no)
+    if (count := np.count_nonzero(condition)) in (0, condition.size):
+        return np.asarray(yes if count else no)
+    yes, no = np.asarray(yes), np.asarray(no)
+    if yes.dtype != float or no.dtype != float:
+        return np.where(condition, yes, no)
+    bits = (yes.view(np.int64) ^ no.view(np.int64)) * condition
+    bits ^= no.view(np.int64)
+    return bits.view(float)
 
 
 def _result(value: Any, batch: tuple[int, ...], rank: int = 0) -> Any:
@@ -300,6 +323,14 @@ def _lu_sign(factors: tuple[Any, Any]) -> Any:
     return (-1) ** swaps * np.sign(packed.diagonal()).prod()
 
 
+def _lu_solve(factors: tuple[Any, Any], b: Any) -> Any:
+    packed, pivots = factors
+    if packed.ndim > 2:
+        return np.linalg.solve(packed, b)
+    getrs = scipy.linalg.get_lapack_funcs("getrs", [packed, b])
+    return _as_columns(lambda columns: getrs(packed, pivots, columns)[0], b)
+
+
 def _log_diagonal(a: Any) -> Any:
     return np.log(np.abs(a.diagonal(0, -2, -1))).sum(axis=-1)
 
@@ -307,19 +338,6 @@ def _log_diagonal(a: Any) -> Any:
 def _lu_log(factors: tuple[Any, Any]) -> Any:
     packed, pivots = factors
     return pivots.logabsdet if packed.ndim > 2 else _log_diagonal(packed)
-
-
-def _inner(a: Any, b: Any) -> Any:
-    """The trace of a' b."""
-    return np.vecdot(a, b, axis=-2).sum(axis=-1)
-
-
-def _lu_solve(factors: tuple[Any, Any], b: Any) -> Any:
-    packed, pivots = factors
-    if packed.ndim > 2:
-        return np.linalg.solve(packed, b)
-    getrs = scipy.linalg.get_lapack_funcs("getrs", [packed, b])
-    return _as_columns(lambda columns: getrs(packed, pivots, columns)[0], b)
 
 
 def _product_error(a: Any, b: Any, product: Any) -> Any:
@@ -332,6 +350,19 @@ def _product_error(a: Any, b: Any, product: Any) -> Any:
 
 def _align(a: Any, b: Any) -> tuple[Any, Any, Any]:
     """(ma, mb, k) with a/b = 2**k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b."""
+    a, b = np.asarray(a), np.asarray(b)
+    if a.size > _SHORT and min(a.min(), b.min()) >= 2.0**-1022:
+        # The bits of normal doubles are ordered as their values are, and the exponent comes first.
+        mask, apart = (1 << 52) - 1, a.view(np.int64) - b.view(np.int64)
+        whole = apart >> 63
+        whole &= mask
+        whole += apart
+        whole &= ~mask
+        mb = np.asarray((b.view(np.int64) & mask) + (1023 << 52))
+        apart -= whole
+        apart += mb
+        whole >>= 52
+        return apart.view(float), mb.view(float)[()], whole.astype(float)
     ma, ka = np.frexp(np.minimum(a, 1.7976931348623157e308))
     mb, kb = np.frexp(b)
     k = ka - kb
@@ -344,7 +375,8 @@ def _polynomial(x: Any, coefficients: tuple[float, ...]) -> Any:
     for coefficient in coefficients[1:-1]:
         total += coefficient
         total *= x
-    return total + coefficients[-1]
+    total += coefficients[-1]
+    return total
 
 
 def _is_extreme(x: Any, limit: float) -> Any:
@@ -384,8 +416,8 @@ def _log1p_gap(d: Any, lost: Any, u: Any) -> Any:
     ma = t2[0]
     mb = t2[1]
     t3 = d < 1000000000000000.0
-    rounding = np.where((d >= 1.0) & t3, (d - (u - 1.0)) * (ma / u), 0.0)
-    f = np.where(is_near, d, ma - mb + rounding)
+    rounding = _where((d >= 1.0) & t3, (d - (u - 1.0)) * (ma / u), 0.0)
+    f = _where(is_near, d, ma - mb + rounding)
     half = 0.5 * f * f
     s = f / (2.0 + f)
     z = s * s
@@ -402,30 +434,30 @@ def _log1p_gap(d: Any, lost: Any, u: Any) -> Any:
         0.6666666666666666,
     )
     rest = _polynomial(z, coefficients) * z * s
-    correction = np.where(t1 & t3, lost * (d / u), 0.0)
+    correction = _where(t1 & t3, lost * (d / u), 0.0)
     near = half - (s * half + rest - correction)
-    w = np.where(d > 0.0, 1.0, -0.5)
+    w = _where(d > 0.0, 1.0, -0.5)
     k = t2[2]
     offset = w - k * 0.6931471805599453
     far = d - w + (offset - 2.0 * s - (rest - correction))
-    gap = np.where(is_near, near, far)
-    return np.where(u > 0.0, gap, np.where(u == 0.0, np.inf, np.nan))
+    gap = _where(is_near, near, far)
+    return _where(u > 0.0, gap, _where(u == 0.0, np.inf, np.nan))
 
 
 def _kl_white_first(n: Any, signal_var: Any, noise_var: Any) -> Any:
-    """kl_white in double precision, or NaN where that is not enough."""
+    """The quick pass, in doubles. NaN asks for a closer look."""
     t1 = _is_extreme(n, 1e60) | _is_extreme(noise_var, 1e60)
     in_doubt = t1 | _is_extreme(signal_var, 1e60)
     t2 = signal_var / noise_var
     t3 = _division_error(signal_var, noise_var, t2)
-    t4 = n * (_log1p_gap(t2, t3, (signal_var + noise_var) / noise_var) / 2.0)
-    return np.where(in_doubt, np.nan, t4)
+    t4 = n * _log1p_gap(t2, t3, (signal_var + noise_var) / noise_var) / 2.0
+    return _where(in_doubt, np.nan, t4)
 
 
 def _widen(x: Any) -> Any:
     """A double as a wide number."""
     k = _exponent(x)
-    return (_ldexp(x, -k), 0.0, np.where(x == 0.0, -np.inf, k), -np.inf)
+    return (_ldexp(x, -k), 0.0, _where(x == 0.0, -np.inf, k), -np.inf)
 
 
 def _wide_round(hi: Any, lo: Any, e: Any, shift: Any, noise: Any) -> Any:
@@ -436,10 +468,27 @@ def _wide_round(hi: Any, lo: Any, e: Any, shift: Any, noise: Any) -> Any:
     final = first + k
     share = first - e
     t1 = first - final + (e - (first - share) + (shift - share))
-    move = np.where(abs(first) < np.inf, t1, 0.0)
-    exponent = np.where(total == 0.0, -np.inf, final)
+    move = _where(abs(first) < np.inf, t1, 0.0)
+    exponent = _where(total == 0.0, -np.inf, final)
     t2 = _ldexp(lo - (total - hi), move)
     return (_ldexp(total, move), t2, exponent, np.maximum(noise, exponent))
+
+
+def _wide_mul(x: Any, y: Any) -> Any:
+    """x y"""
+    x_hi = x[0]
+    y_hi = y[0]
+    hi = x_hi * y_hi
+    y_lo = y[1]
+    x_lo = x[1]
+    x_e = x[2]
+    y_e = y[2]
+    x_noise = x[3]
+    y_noise = y[3]
+    t1 = np.maximum(x_noise + y_e, y_noise + x_e)
+    t2 = _product_error(x_hi, y_hi, hi) + (x_hi * y_lo + x_lo * y_hi)
+    t3 = np.maximum(t1, x_noise + y_noise - 106.0)
+    return _wide_round(hi, t2, x_e, y_e, t3)
 
 
 def _wide_div(x: Any, y: Any) -> Any:
@@ -457,7 +506,7 @@ def _wide_div(x: Any, y: Any) -> Any:
     t1 = y_noise - y_e
     x_noise = x[3]
     t2 = np.maximum(x_noise - y_e, t1 + x_e - y_e)
-    t3 = np.where(t1 < 104.0, t2, np.inf)
+    t3 = _where(t1 < 104.0, t2, np.inf)
     return _wide_round(q, rest / y_hi, x_e, -y_e, t3)
 
 
@@ -486,23 +535,6 @@ def _wide_add(x: Any, y: Any) -> Any:
     y_noise = y[3]
     t1 = middle - (top - hi) + (c - (lo - share2) + (d - share2))
     return _wide_round(top, t1, e, 0.0, np.maximum(x_noise, y_noise))
-
-
-def _wide_mul(x: Any, y: Any) -> Any:
-    """x y"""
-    x_hi = x[0]
-    y_hi = y[0]
-    hi = x_hi * y_hi
-    y_lo = y[1]
-    x_lo = x[1]
-    x_e = x[2]
-    y_e = y[2]
-    x_noise = x[3]
-    y_noise = y[3]
-    t1 = np.maximum(x_noise + y_e, y_noise + x_e)
-    t2 = _product_error(x_hi, y_hi, hi) + (x_hi * y_lo + x_lo * y_hi)
-    t3 = np.maximum(t1, x_noise + y_noise - 106.0)
-    return _wide_round(hi, t2, x_e, y_e, t3)
 
 
 def _pair_horner(total: Any, x: Any, c_hi: Any, c_lo: Any) -> Any:
@@ -537,10 +569,9 @@ def _wide_select(condition: Any, x: Any, y: Any) -> Any:
     y_e = y[2]
     x_noise = x[3]
     y_noise = y[3]
-    t1 = np.where(condition, x_noise, y_noise)
-    t2 = np.where(condition, x_hi, y_hi)
-    t3 = np.where(condition, x_lo, y_lo)
-    return (t2, t3, np.where(condition, x_e, y_e), t1)
+    t1 = _where(condition, x_noise, y_noise)
+    t2 = _where(condition, x_hi, y_hi)
+    return (t2, _where(condition, x_lo, y_lo), _where(condition, x_e, y_e), t1)
 
 
 def _wide_exp(x: Any) -> Any:
@@ -609,7 +640,7 @@ def _wide_log(x: Any) -> Any:
     log_e = t4[2]
     x_noise = x[3]
     t5 = x_noise - x_e
-    t6 = np.where(t5 < 104.0, np.maximum(t5, 0.0), np.inf)
+    t6 = _where(t5 < 104.0, np.maximum(t5, 0.0), np.inf)
     return _wide_round(log_hi, log_lo, log_e, 0.0, t6)
 
 
@@ -654,12 +685,10 @@ def _kl_white_wide(n: Any, signal_var: Any, noise_var: Any) -> Any:
     t1 = _widen(signal_var)
     t2 = _widen(noise_var)
     t3 = _wide_div(_wide_add(t1, t2), t2)
-    t4 = _wide_log_tail_1(_wide_div(t1, t2), t3)
-    t5 = _wide_mul(_widen(n), _wide_mul((-0.5, 0.0, 0.0, -np.inf), t4))
-    value = _narrow(t5)
-    t6 = -0.5 * np.log(signal_var + noise_var) + 0.5 * signal_var / noise_var
-    t7 = n * (t6 + np.log(np.sqrt(noise_var)))
-    return np.where(np.isnan(value), t7, value)
+    t4 = _wide_mul((-0.5, 0.0, 0.0, -np.inf), _widen(n))
+    value = _narrow(_wide_mul(t4, _wide_log_tail_1(_wide_div(t1, t2), t3)))
+    t5 = np.log1p(signal_var / noise_var) - signal_var * (1.0 / noise_var)
+    return _where(np.isnan(value), -0.5 * n * t5, value)
 
 
 def _excess_gap(a: Any, b: Any) -> Any:
@@ -685,63 +714,51 @@ def _excess_gap(a: Any, b: Any) -> Any:
     rest = _polynomial(z, coefficients) * z * s
     near = (a - b) * s - b * rest
     far = a - 2.0 * b + b * (1.0 - k * 0.6931471805599453 - 2.0 * s - rest)
-    return np.where(k == 0.0, near, far)
+    return _where(k == 0.0, near, far)
 
 
 def _eef_first(l: Any, p: Any) -> Any:
-    """eef in double precision."""
-    return np.where(l <= p, 0.0, _excess_gap(l, p) / 2.0)
+    """The quick pass, in doubles."""
+    return _where(l <= p, 0.0, _excess_gap(l, p) / 2.0)
 
 
 def _eta_hat_first(l: Any, p: Any) -> Any:
-    """eta_hat in double precision."""
-    return np.where(l <= p, 0.0, -((p - l) / l))
+    """The quick pass, in doubles."""
+    return _where(l <= p, 0.0, -((p - l) / l))
 
 
 def _snr_hat_first(l: Any, p: Any) -> Any:
-    """snr_hat in double precision, or NaN where that is not enough."""
-    in_doubt = _is_extreme(l, 1e284) | _is_extreme(p, 1e284)
-    return np.where(in_doubt, np.nan, np.where(l <= p, 0.0, l / 2.0 - p / 2.0))
-
-
-def _snr_hat_wide(l: Any, p: Any) -> Any:
-    """snr_hat in wide numbers, for where double precision is not enough."""
-    t1 = l <= p
-    t2 = _wide_mul((-0.5, 0.0, 0.0, -np.inf), _widen(p))
-    t3 = _wide_add(_wide_mul((0.5, 0.0, 0.0, -np.inf), _widen(l)), t2)
-    value = _narrow(_wide_select(t1, (0.0, 0.0, -np.inf, -np.inf), t3))
-    t4 = np.where(t1, 0.0, 0.5 * l + -0.5 * p)
-    t5 = np.where(np.isnan(value), t4, value)
-    return np.where(np.isnan(l) | np.isnan(p), np.nan, t5)
+    """The quick pass, in doubles."""
+    return _where(l <= p, 0.0, (l - p) / 2.0)
 
 
 def _mi_hat_first(l: Any, p: Any) -> Any:
-    """mi_hat in double precision."""
-    return np.where(l <= p, 0.0, p * _log_ratio(l, p) / 2.0)
+    """The quick pass, in doubles."""
+    return _where(l <= p, 0.0, p * _log_ratio(l, p) / 2.0)
 
 
 def _finite_eef_first(l: Any, p: Any, k: Any) -> Any:
-    """finite_eef in double precision, or NaN where that is not enough."""
-    t1 = 0.5 * abs(l)
-    t2 = 0.5 * abs(p)
-    t3 = k * p
-    t4 = 1.5 * abs(t3)
-    t5 = l - p - t3
-    t6 = l <= p
-    t7 = t5 < 0.0
-    t8 = k + 1.0
-    t9 = p * _log1p_gap(k, 0.0, t8) / 2.0
-    t10 = p + t3 - l
-    t11 = k * t10 / t8 / 2.0
-    t12 = ((t2 + t4 + t1) / abs(t10) + 1.0 + 1.0 + 1.0 + 1.0) * abs(t11)
-    t13 = t9 - t11
-    t14 = np.where(t7, 3.0, (6.0 * abs(t9) + t12) / abs(t13) + 1.0)
-    error = np.where(t6, 0.0, t14)
-    t15 = (t1 + t2 + t4) / abs(t5) + 1.0 > 100000000000000.0
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    t1 = k * p
+    t2 = abs(t1)
+    t3 = l - p
+    t4 = t3 - t1
+    t5 = l <= p
+    t6 = t4 < 0.0
+    t7 = k + 1.0
+    t8 = p * _log1p_gap(k, 0.0, t7) / 2.0
+    t9 = p + t1
+    t10 = t9 - l
+    t11 = k * t10 / t7 / 2.0
+    t12 = ((t2 + abs(t9)) / abs(t10) + 1.0 + 1.0 + 1.0 + 1.0) * abs(t11)
+    t13 = t8 - t11
+    t14 = _where(t6, 3.0, (6.0 * abs(t8) + t12) / abs(t13) + 1.0)
+    error = _where(t5, 0.0, t14)
+    t15 = (t2 + abs(t3)) / abs(t4) + 1.0 > 100000000000000.0
     t16 = (t15 | np.logical_not(error <= 16.0)) | _is_extreme(k, 1e70)
     in_doubt = (t16 | _is_extreme(l, 1e70)) | _is_extreme(p, 1e70)
-    t17 = np.where(t6, 0.0, np.where(t7, _excess_gap(l, p) / 2.0, t13))
-    return np.where(in_doubt, np.nan, np.where(np.isnan(k), np.nan, t17))
+    t17 = _where(t5, 0.0, _where(t6, _excess_gap(l, p) / 2.0, t13))
+    return _where(in_doubt, np.nan, _where(np.isnan(k), np.nan, t17))
 
 
 def _wide_neg(x: Any) -> Any:
@@ -775,13 +792,13 @@ def _finite_eef_wide(l: Any, p: Any, k: Any) -> Any:
     t17 = -0.5 * p
     t18 = 0.5 * l
     t19 = t17 * np.log1p(k) + t18 * k / t16
-    t20 = np.where(l >= p * t16, t19, t18 + t17 + t17 * np.log(l / p))
-    t21 = np.where(np.isnan(value), np.where(t1, 0.0, t20), value)
-    return np.where((np.isnan(k) | np.isnan(l)) | np.isnan(p), np.nan, t21)
+    t20 = _where(l >= p * t16, t19, t18 + t17 + t17 * np.log(l / p))
+    t21 = _where(np.isnan(value), _where(t1, 0.0, t20), value)
+    return _where((np.isnan(k) | np.isnan(l)) | np.isnan(p), np.nan, t21)
 
 
 def _misfit_known_first(n: Any, rss: Any, noise_var: Any) -> Any:
-    """misfit_known in double precision, or NaN where that is not enough."""
+    """The quick pass, in doubles. NaN asks for a closer look."""
     t1 = np.log(6.283185307179586 * noise_var)
     t2 = n * t1 / 2.0
     t3 = rss / noise_var / 2.0
@@ -789,7 +806,7 @@ def _misfit_known_first(n: Any, rss: Any, noise_var: Any) -> Any:
     error = ((2.0 / abs(t1) + 1.0 + 1.0) * abs(t2) + abs(t3)) / abs(t4) + 1.0
     t5 = np.logical_not(error <= 16.0) | _is_extreme(n, 1e134)
     in_doubt = (t5 | _is_extreme(noise_var, 1e134)) | _is_extreme(rss, 1e134)
-    return np.where(in_doubt, np.nan, t4)
+    return _where(in_doubt, np.nan, t4)
 
 
 def _wide_log_tail_0(d: Any, u: Any) -> Any:
@@ -836,34 +853,34 @@ def _misfit_known_wide(n: Any, rss: Any, noise_var: Any) -> Any:
     t5 = _wide_div(_wide_mul(t1, _widen(rss)), t2)
     value = _narrow(_wide_add(_wide_mul(_wide_mul(t1, _widen(n)), t4), t5))
     t6 = 0.5 * n * np.log(6.283185307179586 * noise_var)
-    return np.where(np.isnan(value), t6 + 0.5 * rss / noise_var, value)
+    return _where(np.isnan(value), t6 + 0.5 * rss / noise_var, value)
 
 
 def _glr_known_first(rss0: Any, rss: Any, noise_var: Any) -> Any:
-    """glr_known in double precision."""
+    """The quick pass, in doubles."""
     return (rss0 - rss) / noise_var
 
 
 def _glr_unknown_first(n: Any, rss0: Any, rss: Any) -> Any:
-    """glr_unknown in double precision."""
+    """The quick pass, in doubles."""
     return n * _log_ratio(rss0, rss)
 
 
 def _eef_unknown_first(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
-    """eef_unknown in double precision, or NaN where that is not enough."""
+    """The quick pass, in doubles. NaN asks for a closer look."""
     t1 = n * _log_ratio(rss0, rss)
     t2 = p - t1
     t3 = t2 >= 0.0
     t4 = t1 / p
     t5 = t4 + -1.0
     t6 = 2.0 * np.maximum(5.0 * abs(t4) / abs(t5) + 1.0, 5.0) + 3.0 + 1.0
-    error = np.where(t3, 0.0, t6)
+    error = _where(t3, 0.0, t6)
     t7 = 4.0 * abs(t1) / abs(t2) + 1.0 > 100000000000000.0
     t8 = (t7 | np.logical_not(error <= 16.0)) | _is_extreme(n, 1e47)
     t9 = (t8 | _is_extreme(p, 1e47)) | _is_extreme(rss, 1e47)
     in_doubt = t9 | _is_extreme(rss0, 1e47)
-    t10 = np.where(t3, 0.0, p * _log1p_gap(t5, 0.0, t4) / 2.0)
-    return np.where(in_doubt, np.nan, t10)
+    t10 = _where(t3, 0.0, p * _log1p_gap(t5, 0.0, t4) / 2.0)
+    return _where(in_doubt, np.nan, t10)
 
 
 def _eef_unknown_wide(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
@@ -882,16 +899,16 @@ def _eef_unknown_wide(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
     t11 = np.log(rss0 / rss)
     t12 = n * t11
     t13 = -0.5 * p
-    t14 = np.where(p >= t12, 0.0, t13 + 0.5 * n * t11 + t13 * np.log(t12 / p))
+    t14 = _where(p >= t12, 0.0, t13 + 0.5 * n * t11 + t13 * np.log(t12 / p))
     t15 = ((np.isnan(n) | np.isnan(p)) | np.isnan(rss)) | np.isnan(rss0)
-    return np.where(t15, np.nan, np.where(np.isnan(value), t14, value))
+    return _where(t15, np.nan, _where(np.isnan(value), t14, value))
 
 
 def _eef_penalty_first(l: Any, p: Any) -> Any:
-    """eef_penalty in double precision, or NaN where that is not enough."""
+    """The quick pass, in doubles. NaN asks for a closer look."""
     in_doubt = _is_extreme(l, 1e283) | _is_extreme(p, 1e283)
-    t1 = np.where(l <= p, l / 2.0, p * (_log_ratio(l, p) + 1.0) / 2.0)
-    return np.where(in_doubt, np.nan, t1)
+    t1 = _where(l <= p, l / 2.0, p * (_log_ratio(l, p) + 1.0) / 2.0)
+    return _where(in_doubt, np.nan, t1)
 
 
 def _eef_penalty_wide(l: Any, p: Any) -> Any:
@@ -904,32 +921,23 @@ def _eef_penalty_wide(l: Any, p: Any) -> Any:
     t6 = _wide_add(t5, (0.5, 0.0, 1.0, -np.inf))
     t7 = _wide_mul(_wide_mul(t1, t3), t6)
     value = _narrow(_wide_select(l <= p, _wide_mul(t1, t2), t7))
-    t8 = np.where(l > p, 0.5 * p * (1.0 + np.log(l / p)), 0.5 * l)
-    return np.where(np.isnan(p), np.nan, np.where(np.isnan(value), t8, value))
+    t8 = _where(l > p, 0.5 * p * (1.0 + np.log(l / p)), 0.5 * l)
+    return _where(np.isnan(p), np.nan, _where(np.isnan(value), t8, value))
 
 
 def _aic_first(misfit: Any, parameters: Any) -> Any:
-    """aic in double precision, or NaN where that is not enough."""
-    in_doubt = _is_extreme(misfit, 1e284) | _is_extreme(parameters, 1e284)
-    return np.where(in_doubt, np.nan, 2.0 * misfit + 2.0 * parameters)
-
-
-def _aic_wide(misfit: Any, parameters: Any) -> Any:
-    """aic in wide numbers, for where double precision is not enough."""
-    t1 = (0.5, 0.0, 2.0, -np.inf)
-    t2 = _wide_mul(t1, _widen(parameters))
-    value = _narrow(_wide_add(_wide_mul(t1, _widen(misfit)), t2))
-    return np.where(np.isnan(value), 2.0 * misfit + 2.0 * parameters, value)
+    """The quick pass, in doubles."""
+    return 2.0 * (misfit + parameters)
 
 
 def _bic_first(misfit: Any, parameters: Any, samples: Any) -> Any:
-    """bic in double precision, or NaN where that is not enough."""
+    """The quick pass, in doubles. NaN asks for a closer look."""
     t1 = parameters * np.log(samples)
     t2 = 2.0 * misfit + t1
     error = 2.0 * abs(t1) / abs(t2) + 1.0
     t3 = np.logical_not(error <= 16.0) | _is_extreme(misfit, 1e269)
     in_doubt = (t3 | _is_extreme(parameters, 1e269)) | _is_extreme(samples, 1e269)
-    return np.where(in_doubt, np.nan, t2)
+    return _where(in_doubt, np.nan, t2)
 
 
 def _bic_wide(misfit: Any, parameters: Any, samples: Any) -> Any:
@@ -939,46 +947,37 @@ def _bic_wide(misfit: Any, parameters: Any, samples: Any) -> Any:
     t3 = _wide_mul((0.5, 0.0, 2.0, -np.inf), _widen(misfit))
     value = _narrow(_wide_add(t3, _wide_mul(_widen(parameters), t2)))
     t4 = 2.0 * misfit + parameters * np.log(samples)
-    return np.where(np.isnan(value), t4, value)
+    return _where(np.isnan(value), t4, value)
 
 
 def _mdl_first(misfit: Any, length: Any) -> Any:
-    """mdl in double precision, or NaN where that is not enough."""
-    in_doubt = _is_extreme(length, 1e284) | _is_extreme(misfit, 1e284)
-    return np.where(in_doubt, np.nan, 2.0 * misfit + 2.0 * length)
-
-
-def _mdl_wide(misfit: Any, length: Any) -> Any:
-    """mdl in wide numbers, for where double precision is not enough."""
-    t1 = (0.5, 0.0, 2.0, -np.inf)
-    t2 = _wide_mul(t1, _widen(misfit))
-    value = _narrow(_wide_add(t2, _wide_mul(t1, _widen(length))))
-    return np.where(np.isnan(value), 2.0 * misfit + 2.0 * length, value)
+    """The quick pass, in doubles."""
+    return 2.0 * (misfit + length)
 
 
 def _integer_length_first(m: Any) -> Any:
-    """integer_length in double precision, or NaN where that is not enough."""
+    """The quick pass, in doubles. NaN asks for a closer look."""
     t1 = np.maximum(1.0, 1.4426950408889634 * np.log(m))
     t2 = np.log(t1)
     t3 = 3.0 / abs(t2) + 1.0 + 2.0
     t4 = 1.4426950408889634 * t2
-    t5 = np.where(1.0 > t4, 0.0, t3)
+    t5 = _where(t4 < 1.0, 0.0, t3)
     t6 = np.maximum(1.0, t4)
     t7 = np.log(t6)
     t8 = t5 / abs(t7) + 1.0 + 2.0
     t9 = 1.4426950408889634 * t7
-    t10 = np.where(1.0 > t9, 0.0, t8)
+    t10 = _where(t9 < 1.0, 0.0, t8)
     t11 = np.maximum(1.0, t9)
     t12 = np.log(t11)
     t13 = t10 / abs(t12) + 1.0 + 2.0
     t14 = (t3 > 100000000000000.0) | (t8 > 100000000000000.0)
     t15 = 1.4426950408889634 * t12
-    t16 = 4.0 + t5 + 1.0 + t10 + 1.0 + np.where(1.0 > t15, 0.0, t13) + 1.0
-    t17 = np.log(2.86511 * (m * t1 * t6 * t11 * np.maximum(1.0, t15)))
-    error = (t16 + 2.0) / abs(t17) + 1.0
+    t16 = np.log(2.86511 * (m * t1 * t6 * t11 * np.maximum(1.0, t15)))
+    t17 = 4.0 + t5 + 1.0 + t10 + 1.0 + _where(t15 < 1.0, 0.0, t13) + 1.0 + 2.0
+    error = t17 / abs(t16) + 1.0
     t18 = (t14 | (t13 > 100000000000000.0)) | np.logical_not(error <= 16.0)
     in_doubt = t18 | _is_extreme(m, 1e235)
-    return np.where(in_doubt, np.nan, t17)
+    return _where(in_doubt, np.nan, t16)
 
 
 def _integer_length_wide(m: Any) -> Any:
@@ -1013,16 +1012,16 @@ def _integer_length_wide(m: Any) -> Any:
     t27 = np.log(np.maximum(1.0, t26 / 0.6931471805599453))
     t28 = np.log(np.maximum(1.0, t27 / 0.6931471805599453))
     t29 = 1.052606743845014 + t24 + t25 + t26 + t27 + t28
-    return np.where(np.isnan(value), t29, value)
+    return _where(np.isnan(value), t29, value)
 
 
 def _log_near_one(d: Any, u: Any) -> Any:
     """log(u) for u = 1 + d, from whichever of the two holds more digits."""
-    return np.where(d > -0.5, np.log1p(d), np.log(u))
+    return _where(d > -0.5, np.log1p(d), np.log(u))
 
 
 def _coefficient_length_first(u: Any) -> Any:
-    """coefficient_length in double precision."""
+    """The quick pass, in doubles."""
     t1 = 2.0 * np.floor(0.28867513459481287 * abs(u) + 0.5)
     t2 = t1 + 1.0
     t3 = np.maximum(1.0, 1.4426950408889634 * _log_near_one(t1, t2))
@@ -1033,7 +1032,7 @@ def _coefficient_length_first(u: Any) -> Any:
 
 
 def _rounding_cost_first(u: Any) -> Any:
-    """rounding_cost in double precision."""
+    """The quick pass, in doubles."""
     t1 = abs(u)
     t2 = t1 - 3.4641016151377544 * np.floor(0.28867513459481287 * t1 + 0.5)
     return t2 * t2 / 2.0
@@ -1043,8 +1042,7 @@ def _rounding_cost_first(u: Any) -> Any:
 def kl_white(n: Any, signal_var: Any, noise_var: Any) -> Any:
     """Divergence of a white signal in white noise from the noise alone, in nats: (6).
 
-    kl_white = n*(log(sqrt(noise_var)) - log(noise_var + signal_var)/2 +
-        signal_var/(2*noise_var))
+    kl_white = -n*(log(1 + signal_var/noise_var) - signal_var/noise_var)/2
     Shapes: n scalar; signal_var scalar; noise_var scalar; result scalar.
     Conditions: n > 0; signal_var >= 0; noise_var > 0.
     """
@@ -1090,8 +1088,8 @@ def kl_gaussian(mean1: Any, cov1: Any, mean0: Any, cov0: Any) -> Any:
     t1 = status2 == -1.0
     t2 = status == -1.0
     _refuse(t1 & t2, "both matrices are singular, so their divergence is undefined")
-    t3 = _divergence(L_cov1, L_cov0, cov1 - cov0)
-    divergence = np.where((t1 | t2) & (t3 == t3), np.inf, t3)
+    t3 = _divergence(L_cov1, L_cov0, cov1, cov0)
+    divergence = _where((t1 | t2) & (t3 == t3), np.inf, t3)
     squares = _sum_squares(_solve_lower(L_cov0, mean1 - mean0))
     return _result(divergence / 2.0 + squares / 2.0, batch)
 
@@ -1141,7 +1139,7 @@ def snr_hat(l: Any, p: Any) -> Any:
     batch = _batch(l=l.shape, p=p.shape)
     _refuse(l < 0.0, "l must not be negative")
     _refuse(p <= 0.0, "p must be positive")
-    return _blockwise(_snr_hat_first, _snr_hat_wide, batch, l, p)
+    return _blockwise(_snr_hat_first, None, batch, l, p)
 
 
 @np.errstate(all="ignore")
@@ -1198,8 +1196,8 @@ def linear_eef(H: Any, x: Any, noise_var: Any) -> Any:
     t8 = t7 + -1.0
     t9 = 2.0 * abs(t7) / abs(t8) + 1.0
     t10 = ((t6 < t9) | np.isnan(t8)) | (np.isnan(t9) & (t6 <= 16.0))
-    t11 = t1 * _log1p_gap(np.where(t10, -(t5 / t4), t8), 0.0, t7) / 2.0
-    return _result(np.where(t5 >= 0.0, 0.0, t11), batch)
+    t11 = t1 * _log1p_gap(_where(t10, -(t5 / t4), t8), 0.0, t7) / 2.0
+    return _result(_where(t5 >= 0.0, 0.0, t11), batch)
 
 
 @np.errstate(all="ignore")
@@ -1267,42 +1265,52 @@ def renyi_gaussian(m_1: Any, C_1: Any, m_0: Any, C_0: Any, eta: Any) -> Any:
     t2 = _lu(_scale(eta, C_0) - _scale(t1, C_1))
     sign = _lu_sign(t2)
     _refuse(sign == 0.0, "eta*C_0 + (1 - eta)*C_1 is singular")
-    log_det = _lu_log(t2)
-    t3 = 0.5 * abs(log_det) + 0.5 * abs(sign)
-    t4 = m_1 - m_0
-    trace = _inner(t4, _lu_solve(t2, t4))
-    t5 = trace * eta
-    t6 = 1.5 * abs(t5)
+    t3 = m_1 - m_0
+    trace = _inner(t3, _lu_solve(t2, t3))
+    t4 = trace * eta
+    t5 = abs(t4)
+    t6 = trace * (eta * eta)
+    t7 = 2.0 * abs(t6)
+    log_det = 2.0 * _log_diagonal(L_C_0)
     log_det2 = 2.0 * _log_diagonal(L_C_1)
-    t7 = 0.5 * abs(log_det2)
-    t8 = trace * (eta * eta)
-    t9 = 2.5 * abs(t8)
-    log_det3 = 2.0 * _log_diagonal(L_C_0)
-    t10 = eta * (log_det3 - log_det2)
-    t11 = log_det + sign
-    t12 = t11 + t5 - log_det2 - t8 - t10 + -1.0
-    t13 = (t3 + t6 + t7 + t9 + 2.5 * abs(t10) + 0.5) / abs(t12) + 1.0
-    t14 = log_det2 * eta
-    t15 = log_det3 * eta
-    t16 = t11 + t14 + t5 - log_det2 - t15 - t8 + -1.0
-    t17 = t3 + 1.5 * abs(t14) + t6 + t7 + 1.5 * abs(t15) + t9 + 0.5
-    t18 = t17 / abs(t16) + 1.0
-    t19 = ((t13 < t18) | np.isnan(t16)) | (np.isnan(t18) & (t13 <= 16.0))
-    t20 = np.where(t19, t12, t16) / 2.0
-    t21 = _log1p_gap(sign + -1.0, 0.0, sign) / 2.0
-    t22 = t21 - t20
-    t23 = (np.where(t19, t13, t18) * abs(t20) + 5.0 * abs(t21)) / abs(t22)
-    t24 = t23 + 1.0
-    t25 = t15 / 2.0
-    t26 = log_det / 2.0
-    t27 = np.log(sign) / 2.0
-    t28 = log_det2 * t1 / 2.0
-    t29 = t5 * (1.0 - eta) / 2.0
-    t30 = 1.5 * abs(t25) + 0.5 * abs(t26) + 1.5 * abs(t27) + 2.5 * abs(t28)
-    t31 = t25 - t26 - t27 - t28 - t29
-    t32 = (t30 + 3.5 * abs(t29)) / abs(t31) + 1.0
-    t33 = ((t24 < t32) | np.isnan(t31)) | (np.isnan(t32) & (t24 <= 16.0))
-    return _result(np.where(t33, t22, t31) / t1, batch)
+    t8 = eta * (log_det - log_det2)
+    log_det3 = _lu_log(t2)
+    t9 = log_det3 + sign
+    t10 = abs(t9)
+    t11 = t9 + t4
+    t12 = t11 - log_det2
+    t13 = t12 - t6
+    t14 = t13 - t8
+    t15 = t5 + t7 + 2.0 * abs(t8) + t10 + abs(t11) + abs(t12) + abs(t13)
+    t16 = t14 + -1.0
+    t17 = (t15 + abs(t14)) / abs(t16) + 1.0
+    t18 = log_det2 * eta
+    t19 = log_det * eta
+    t20 = t9 + t18
+    t21 = t20 + t4
+    t22 = t21 - log_det2
+    t23 = t22 - t19
+    t24 = abs(t18) + t5 + abs(t19) + t7 + t10 + abs(t20) + abs(t21) + abs(t22)
+    t25 = t23 - t6
+    t26 = t25 + -1.0
+    t27 = (t24 + abs(t23) + abs(t25)) / abs(t26) + 1.0
+    t28 = ((t17 < t27) | np.isnan(t26)) | (np.isnan(t27) & (t17 <= 16.0))
+    t29 = _where(t28, t16, t26) / 2.0
+    t30 = _log1p_gap(sign + -1.0, 0.0, sign) / 2.0
+    t31 = t30 - t29
+    t32 = (_where(t28, t17, t27) * abs(t29) + 5.0 * abs(t30)) / abs(t31) + 1.0
+    t33 = t19 / 2.0
+    t34 = np.log(sign) / 2.0
+    t35 = log_det2 * t1 / 2.0
+    t36 = t4 * (1.0 - eta) / 2.0
+    t37 = t33 - log_det3 / 2.0
+    t38 = t37 - t34
+    t39 = abs(t33) + abs(t34) + 2.0 * abs(t35) + 3.0 * abs(t36) + abs(t37)
+    t40 = t38 - t35
+    t41 = t40 - t36
+    t42 = (t39 + abs(t38) + abs(t40)) / abs(t41) + 1.0
+    t43 = ((t32 < t42) | np.isnan(t41)) | (np.isnan(t42) & (t32 <= 16.0))
+    return _result(_where(t43, t31, t41) / t1, batch)
 
 
 @np.errstate(all="ignore")
@@ -1339,7 +1347,7 @@ def coloured_eef(H: Any, x: Any, C: Any) -> Any:
     _refuse(_is_deficient(Rt, t2), "H.T*C**(-1)*H is singular, being rank-deficient")
     Q = t3[0]
     squares = _sum_squares(_matmul(_adjoint(Q), _solve_lower(L_C, x)))
-    return _result(np.where(squares <= t1, 0.0, _excess_gap(squares, t1) / 2.0), batch)
+    return _result(_where(squares <= t1, 0.0, _excess_gap(squares, t1) / 2.0), batch)
 
 
 @np.errstate(all="ignore")
@@ -1381,8 +1389,8 @@ def complex_eef(H: Any, x: Any, noise_var: Any) -> Any:
     t8 = t7 + -1.0
     t9 = 2.0 * abs(t7) / abs(t8) + 1.0
     t10 = ((t6 < t9) | np.isnan(t8)) | (np.isnan(t9) & (t6 <= 16.0))
-    t11 = t1 * _log1p_gap(np.where(t10, -(t5 / t4), t8), 0.0, t7)
-    return _result(np.where(t5 >= 0.0, 0.0, t11), batch)
+    t11 = t1 * _log1p_gap(_where(t10, -(t5 / t4), t8), 0.0, t7)
+    return _result(_where(t5 >= 0.0, 0.0, t11), batch)
 
 
 @np.errstate(all="ignore")
@@ -1488,7 +1496,7 @@ def aic(misfit: Any, parameters: Any) -> Any:
     parameters = _scalar(parameters, "parameters")
     batch = _batch(misfit=misfit.shape, parameters=parameters.shape)
     _refuse(parameters < 0.0, "parameters must not be negative")
-    return _blockwise(_aic_first, _aic_wide, batch, misfit, parameters)
+    return _blockwise(_aic_first, None, batch, misfit, parameters)
 
 
 @np.errstate(all="ignore")
@@ -1520,7 +1528,7 @@ def mdl(misfit: Any, length: Any) -> Any:
     length = _scalar(length, "length")
     batch = _batch(misfit=misfit.shape, length=length.shape)
     _refuse(length < 0.0, "length must not be negative")
-    return _blockwise(_mdl_first, _mdl_wide, batch, misfit, length)
+    return _blockwise(_mdl_first, None, batch, misfit, length)
 
 
 @np.errstate(all="ignore")

@@ -162,18 +162,22 @@ def _at(values: Any, i: int) -> float:
     return values if isinstance(values, float) else values[i]
 
 
-@_jit
+@_inline
 def _asymmetry(a: Any) -> Any:
     """The largest entry of a - a', as a share of the largest entry of a."""
-    worst = largest = 0.0
+    differs = False
     for i in range(len(a)):
+        for j in range(i + 1):
+            differs |= a[i, j] != a[j, i].conjugate()
+    worst = largest = 0.0
+    for i in range(len(a) if differs else 0):
         for j in range(i + 1):
             worst = max(worst, abs(a[i, j] - a[j, i].conjugate()))
             largest = max(largest, abs(a[i, j]))
     return worst / largest if largest else worst
 
 
-@_jit
+@_inline
 def _try_cholesky(a: Any, lower: Any, boost: Any, slack: Any) -> bool:
     """Factor a + boost diag(a), unless some pivot is no more than `slack` of its entry."""
     for j in range(len(a)):
@@ -184,15 +188,16 @@ def _try_cholesky(a: Any, lower: Any, boost: Any, slack: Any) -> bool:
         if pivot <= slack * abs(entry):
             return False
         lower[j, j] = root = _sqrt(pivot)
+        inverse = 1 / root
         for i in range(j + 1, len(a)):
             total = 0.5 * a[i, j] + 0.5 * a[j, i].conjugate()
             for k in range(j):
                 total -= lower[i, k] * lower[j, k].conjugate()
-            lower[i, j] = total / root
+            lower[i, j] = total * inverse
     return True
 
 
-@_jit
+@_inline
 def _cholesky(a: Any) -> Any:
     """L with L L' = a; or I with -1 in its corner if a is singular, and -2 if it is indefinite."""
     lower, slack = np.zeros(a.shape, a.dtype), 4 * len(a) * _EPSILON
@@ -204,12 +209,12 @@ def _cholesky(a: Any) -> Any:
     return lower
 
 
-@_jit
+@_inline
 def _corner(a: Any) -> Any:
     return a[0, 0].real
 
 
-@_jit
+@_inline
 def _solve_lower(lower: Any, b: Any) -> Any:
     x = np.empty(b.shape, b.dtype)
     for i in range(len(b)):
@@ -221,7 +226,7 @@ def _solve_lower(lower: Any, b: Any) -> Any:
     return x
 
 
-@_jit
+@_inline
 def _adjoint(a: Any) -> Any:
     out = np.empty((a.shape[1], a.shape[0]), a.dtype)
     for i in range(a.shape[0]):
@@ -230,14 +235,23 @@ def _adjoint(a: Any) -> Any:
     return out
 
 
-@_jit
+@_inline
+def _combine(a: Any, sign: float, b: Any) -> Any:
+    out = np.empty(a.shape, a.dtype)
+    for i in range(a.shape[0]):
+        for j in range(a.shape[1]):
+            out[i, j] = a[i, j] + sign * b[i, j]
+    return out
+
+
+@_inline
 def _place(out: Any, a: Any, top: int, left: int, scale: Any) -> None:
     for i in range(a.shape[0]):
         for j in range(a.shape[1]):
             out[top + i, left + j] = scale * a[i, j]
 
 
-@_jit
+@_inline
 def _scale(scalar: Any, a: Any) -> Any:
     out = np.empty(a.shape, a.dtype)
     _place(out, a, 0, 0, scalar)
@@ -255,27 +269,31 @@ def _log1p_shortfall(d: float) -> float:
     return d * d * total
 
 
-@_jit
-def _divergence(a: Any, b: Any, difference: Any) -> Any:
-    """tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors a and b, and from A - B.
+@_inline
+def _divergence(a: Any, b: Any, plus: Any, minus: Any) -> Any:
+    """tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors; A - B is plus - minus.
 
     With M M' = b^-1 A b'^-1, it is the sum of the squares below M's diagonal, and of d - log(1 + d)
     for d = M[i, i]**2 - 1. Where it is small, M is found again from the exact difference.
     """
-    size, m = len(a), np.zeros(a.shape, a.dtype)
-    total = 0.0
+    size, m = len(a), np.empty(a.shape, a.dtype)
+    total, product = 0.0, 1.0
     for i in range(size):
-        for j in range(i + 1):
+        inverse, squares = 1 / b[i, i].real, 0.0
+        for j in range(i):
             entry = a[i, j]
-            for k in range(j, i):
-                entry -= b[i, k] * m[k, j]
-            m[i, j] = entry = entry / b[i, i]
-            total += (entry.conjugate() * entry).real if j < i else 0.0
-        pivot = abs(m[i, i])
-        total += (pivot - 1) * (pivot + 1) - 2 * _log(pivot)
+            for k in range(i - j):
+                entry -= b[i, j + k] * m[j, j + k]
+            m[j, i] = entry = entry * inverse
+            squares += (entry.conjugate() * entry).real
+        m[i, i] = pivot = abs(a[i, i] * inverse)
+        total += squares + (pivot - 1) * (pivot + 1)
+        product *= pivot
+        if i == size - 1 or not 1e-100 < product < 1e100:
+            total, product = total - 2 * _log(product), 1.0
     if not (total < min(1e-3 * size, 0.25) and _corner(a) > 0 and _corner(b) > 0):
         return total
-    excess = _solve_lower(b, _adjoint(_solve_lower(b, difference)))
+    excess = _solve_lower(b, _adjoint(_solve_lower(b, _combine(plus, -1.0, minus))))
     near = _scale(1.0, excess)
     for i in range(size):
         near[i, i] += 1
@@ -289,16 +307,7 @@ def _divergence(a: Any, b: Any, difference: Any) -> Any:
     return total
 
 
-@_jit
-def _combine(a: Any, sign: float, b: Any) -> Any:
-    out = np.empty(a.shape, a.dtype)
-    for i in range(a.shape[0]):
-        for j in range(a.shape[1]):
-            out[i, j] = a[i, j] + sign * b[i, j]
-    return out
-
-
-@_jit
+@_inline
 def _inner(a: Any, b: Any) -> Any:
     """The trace of a' b."""
     total = 0.0
@@ -308,7 +317,7 @@ def _inner(a: Any, b: Any) -> Any:
     return total
 
 
-@_jit
+@_inline
 def _sum_squares(a: Any) -> Any:
     return _inner(a, a).real
 
@@ -318,7 +327,7 @@ def _item(values: Any, i: int) -> Any:
     return values[min(i, len(values) - 1)]
 
 
-@_jit
+@_inline
 def _reflect(v: Any, scale: Any, x: Any, start: int) -> None:
     """x -= scale v (v' x), over the entries from `start` on."""
     total = 0.0
@@ -360,7 +369,7 @@ def _qr(a: Any) -> tuple[Any, Any]:
     return _adjoint(q), lower
 
 
-@_jit
+@_inline
 def _is_deficient(lower: Any, rows: Any) -> bool:
     """Whether some column of Q R is, to rounding, a combination of those before it."""
     slack = 16 * _EPSILON * _sqrt(rows * len(lower))
@@ -399,7 +408,7 @@ def _lu(a: Any) -> tuple[Any, Any]:
     return packed, pivots
 
 
-@_jit
+@_inline
 def _lu_sign(factors: tuple[Any, Any]) -> Any:
     packed, pivots = factors
     sign = 1.0
@@ -407,19 +416,6 @@ def _lu_sign(factors: tuple[Any, Any]) -> Any:
         pivot = packed[i, i] if pivots[i] == i else -packed[i, i]
         sign *= pivot / abs(pivot) if pivot != 0 else pivot
     return sign
-
-
-@_jit
-def _log_diagonal(a: Any) -> Any:
-    total = 0.0
-    for i in range(len(a)):
-        total += _log(abs(a[i, i]))
-    return total
-
-
-@_jit
-def _lu_log(factors: tuple[Any, Any]) -> Any:
-    return _log_diagonal(factors[0])
 
 
 @_jit
@@ -441,6 +437,19 @@ def _lu_solve(factors: tuple[Any, Any], b: Any) -> Any:
     return x
 
 
+@_inline
+def _log_diagonal(a: Any) -> Any:
+    total = 0.0
+    for i in range(len(a)):
+        total += _log(abs(a[i, i]))
+    return total
+
+
+@_inline
+def _lu_log(factors: tuple[Any, Any]) -> Any:
+    return _log_diagonal(factors[0])
+
+
 @numba.extending.intrinsic
 def _fma(context: Any, a: Any, b: Any, c: Any) -> Any:
     signature = numba.float64(numba.float64, numba.float64, numba.float64)
@@ -449,7 +458,7 @@ def _fma(context: Any, a: Any, b: Any, c: Any) -> Any:
 
 @_inline
 def _product_error(a: float, b: float, product: float) -> float:
-    return _fma(a, b, -product)
+    return _fma(a, b, -product)  # type: ignore[call-arg]
 
 
 @_inline
@@ -538,7 +547,7 @@ def _kl_gaussian_one(n: Any, mean1: Any, cov1: Any, mean0: Any, cov0: Any) -> An
     t2 = status == -1.0
     if t1 & t2:
         raise ValueError("both matrices are singular, so their divergence is undefined")
-    t3 = _divergence(L_cov1, L_cov0, _combine(cov1, -1.0, cov0))
+    t3 = _divergence(L_cov1, L_cov0, cov1, cov0)
     divergence = np.inf if (t1 | t2) & (t3 == t3) else t3
     squares = _sum_squares(_solve_lower(L_cov0, _combine(mean1, -1.0, mean0)))
     return divergence / 2.0 + squares / 2.0
@@ -611,7 +620,7 @@ def _snr_hat_one(l: Any, p: Any) -> Any:
         raise ValueError("l must not be negative")
     if p <= 0.0:
         raise ValueError("p must be positive")
-    return _snr_hat_wide(l, p)
+    return _snr_hat_first(l, p)
 
 
 @_jit
@@ -747,41 +756,52 @@ def _renyi_gaussian_one(n: Any, m_1: Any, C_1: Any, m_0: Any, C_0: Any, eta: Any
     sign = _lu_sign(t2)
     if sign == 0.0:
         raise ValueError("eta*C_0 + (1 - eta)*C_1 is singular")
-    log_det = _lu_log(t2)
-    t3 = 0.5 * abs(log_det) + 0.5 * abs(sign)
-    t4 = _combine(m_1, -1.0, m_0)
-    trace = _inner(t4, _lu_solve(t2, t4))
-    t5 = trace * eta
-    t6 = 1.5 * abs(t5)
+    t3 = _combine(m_1, -1.0, m_0)
+    trace = _inner(t3, _lu_solve(t2, t3))
+    t4 = trace * eta
+    t5 = abs(t4)
+    t6 = trace * (eta * eta)
+    t7 = 2.0 * abs(t6)
+    log_det = 2.0 * _log_diagonal(L_C_0)
     log_det2 = 2.0 * _log_diagonal(L_C_1)
-    t7 = 0.5 * abs(log_det2)
-    t8 = trace * (eta * eta)
-    t9 = 2.5 * abs(t8)
-    log_det3 = 2.0 * _log_diagonal(L_C_0)
-    t10 = eta * (log_det3 - log_det2)
-    t11 = log_det + sign
-    t12 = t11 + t5 - log_det2 - t8 - t10 + -1.0
-    t13 = (t3 + t6 + t7 + t9 + 2.5 * abs(t10) + 0.5) / abs(t12) + 1.0
-    t14 = log_det2 * eta
-    t15 = log_det3 * eta
-    t16 = t11 + t14 + t5 - log_det2 - t15 - t8 + -1.0
-    t17 = t3 + 1.5 * abs(t14) + t6 + t7 + 1.5 * abs(t15) + t9 + 0.5
-    t18 = t17 / abs(t16) + 1.0
-    t19 = ((t13 < t18) | np.isnan(t16)) | (np.isnan(t18) & (t13 <= 16.0))
-    t20 = (t12 if t19 else t16) / 2.0
-    t21 = _log1p_gap(sign + -1.0, 0.0, sign) / 2.0
-    t22 = t21 - t20
-    t23 = ((t13 if t19 else t18) * abs(t20) + 5.0 * abs(t21)) / abs(t22) + 1.0
-    t24 = t15 / 2.0
-    t25 = log_det / 2.0
-    t26 = np.log(sign) / 2.0
-    t27 = log_det2 * t1 / 2.0
-    t28 = t5 * (1.0 - eta) / 2.0
-    t29 = 1.5 * abs(t24) + 0.5 * abs(t25) + 1.5 * abs(t26) + 2.5 * abs(t27)
-    t30 = t24 - t25 - t26 - t27 - t28
-    t31 = (t29 + 3.5 * abs(t28)) / abs(t30) + 1.0
-    t32 = ((t23 < t31) | np.isnan(t30)) | (np.isnan(t31) & (t23 <= 16.0))
-    return (t22 if t32 else t30) / t1
+    t8 = eta * (log_det - log_det2)
+    log_det3 = _lu_log(t2)
+    t9 = log_det3 + sign
+    t10 = abs(t9)
+    t11 = t9 + t4
+    t12 = t11 - log_det2
+    t13 = t12 - t6
+    t14 = t13 - t8
+    t15 = t5 + t7 + 2.0 * abs(t8) + t10 + abs(t11) + abs(t12) + abs(t13)
+    t16 = t14 + -1.0
+    t17 = (t15 + abs(t14)) / abs(t16) + 1.0
+    t18 = log_det2 * eta
+    t19 = log_det * eta
+    t20 = t9 + t18
+    t21 = t20 + t4
+    t22 = t21 - log_det2
+    t23 = t22 - t19
+    t24 = abs(t18) + t5 + abs(t19) + t7 + t10 + abs(t20) + abs(t21) + abs(t22)
+    t25 = t23 - t6
+    t26 = t25 + -1.0
+    t27 = (t24 + abs(t23) + abs(t25)) / abs(t26) + 1.0
+    t28 = ((t17 < t27) | np.isnan(t26)) | (np.isnan(t27) & (t17 <= 16.0))
+    t29 = (t16 if t28 else t26) / 2.0
+    t30 = _log1p_gap(sign + -1.0, 0.0, sign) / 2.0
+    t31 = t30 - t29
+    t32 = ((t17 if t28 else t27) * abs(t29) + 5.0 * abs(t30)) / abs(t31) + 1.0
+    t33 = t19 / 2.0
+    t34 = np.log(sign) / 2.0
+    t35 = log_det2 * t1 / 2.0
+    t36 = t4 * (1.0 - eta) / 2.0
+    t37 = t33 - log_det3 / 2.0
+    t38 = t37 - t34
+    t39 = abs(t33) + abs(t34) + 2.0 * abs(t35) + 3.0 * abs(t36) + abs(t37)
+    t40 = t38 - t35
+    t41 = t40 - t36
+    t42 = (t39 + abs(t38) + abs(t40)) / abs(t41) + 1.0
+    t43 = ((t32 < t42) | np.isnan(t41)) | (np.isnan(t42) & (t32 <= 16.0))
+    return (t31 if t43 else t41) / t1
 
 
 @_jit
@@ -1015,7 +1035,7 @@ def _eef_penalty_mend(out: Any, l: Any, p: Any) -> Any:
 def _aic_one(misfit: Any, parameters: Any) -> Any:
     if parameters < 0.0:
         raise ValueError("parameters must not be negative")
-    return _aic_wide(misfit, parameters)
+    return _aic_first(misfit, parameters)
 
 
 @_jit
@@ -1063,7 +1083,7 @@ def _bic_mend(out: Any, misfit: Any, parameters: Any, samples: Any) -> Any:
 def _mdl_one(misfit: Any, length: Any) -> Any:
     if length < 0.0:
         raise ValueError("length must not be negative")
-    return _mdl_wide(misfit, length)
+    return _mdl_first(misfit, length)
 
 
 @_jit
@@ -1168,16 +1188,16 @@ def _log1p_gap(d: Any, lost: Any, u: Any) -> Any:
     half = 0.5 * f * f
     s = f / (2.0 + f)
     z = s * s
-    poly = 0.1616404561194353 * z + 0.08800738486144674
-    poly = poly * z + 0.12001072809590713
-    poly = poly * z + 0.13314144209654935
-    poly = poly * z + 0.15385570064958623
-    poly = poly * z + 0.18181789436132859
-    poly = poly * z + 0.22222222717427864
-    poly = poly * z + 0.2857142856710876
-    poly = poly * z + 0.40000000000014585
-    poly = poly * z + 0.6666666666666666
-    rest = poly * z * s
+    square = z * z
+    even = 0.08800738486144674 * square + 0.13314144209654935
+    even = even * square + 0.18181789436132859
+    even = even * square + 0.2857142856710876
+    even = even * square + 0.6666666666666666
+    odd = 0.1616404561194353 * square + 0.12001072809590713
+    odd = odd * square + 0.15385570064958623
+    odd = odd * square + 0.22222222717427864
+    odd = odd * square + 0.40000000000014585
+    rest = (even + z * odd) * z * s
     correction = lost * (d / u) if t1 & t3 else 0.0
     near = half - (s * half + rest - correction)
     w = 1.0 if d > 0.0 else -0.5
@@ -1190,14 +1210,12 @@ def _log1p_gap(d: Any, lost: Any, u: Any) -> Any:
 
 @_inline
 def _kl_white_first(n: Any, signal_var: Any, noise_var: Any) -> Any:
-    """kl_white in double precision, or NaN where that is not enough or an argument is out of
-        range.
-    """
+    """The quick pass, in doubles. NaN asks for a closer look."""
     t1 = _is_extreme(n, 1e60) | _is_extreme(noise_var, 1e60)
     in_doubt = t1 | _is_extreme(signal_var, 1e60)
     t2 = signal_var / noise_var
     t3 = _division_error(signal_var, noise_var, t2)
-    t4 = n * (_log1p_gap(t2, t3, (signal_var + noise_var) / noise_var) / 2.0)
+    t4 = n * _log1p_gap(t2, t3, (signal_var + noise_var) / noise_var) / 2.0
     t5 = ((n <= 0.0) | (signal_var < 0.0)) | (noise_var <= 0.0)
     return np.nan if t5 else (np.nan if in_doubt else t4)
 
@@ -1222,6 +1240,23 @@ def _wide_round(hi: Any, lo: Any, e: Any, shift: Any, noise: Any) -> Any:
     exponent = -np.inf if total == 0.0 else final
     t2 = _ldexp(lo - (total - hi), move)
     return (_ldexp(total, move), t2, exponent, _max(noise, exponent))
+
+
+@_jit
+def _wide_mul(x: Any, y: Any) -> Any:
+    """x y"""
+    x_hi = x[0]
+    y_hi = y[0]
+    hi = x_hi * y_hi
+    y_lo = y[1]
+    x_lo = x[1]
+    x_e = x[2]
+    y_e = y[2]
+    x_noise = x[3]
+    y_noise = y[3]
+    t1 = _max(_max(x_noise + y_e, y_noise + x_e), x_noise + y_noise - 106.0)
+    t2 = _product_error(x_hi, y_hi, hi) + (x_hi * y_lo + x_lo * y_hi)
+    return _wide_round(hi, t2, x_e, y_e, t1)
 
 
 @_jit
@@ -1269,23 +1304,6 @@ def _wide_add(x: Any, y: Any) -> Any:
     y_noise = y[3]
     t1 = middle - (top - hi) + (c - (lo - share2) + (d - share2))
     return _wide_round(top, t1, e, 0.0, _max(x_noise, y_noise))
-
-
-@_jit
-def _wide_mul(x: Any, y: Any) -> Any:
-    """x y"""
-    x_hi = x[0]
-    y_hi = y[0]
-    hi = x_hi * y_hi
-    y_lo = y[1]
-    x_lo = x[1]
-    x_e = x[2]
-    y_e = y[2]
-    x_noise = x[3]
-    y_noise = y[3]
-    t1 = _max(_max(x_noise + y_e, y_noise + x_e), x_noise + y_noise - 106.0)
-    t2 = _product_error(x_hi, y_hi, hi) + (x_hi * y_lo + x_lo * y_hi)
-    return _wide_round(hi, t2, x_e, y_e, t1)
 
 
 @_jit
@@ -1338,17 +1356,17 @@ def _wide_exp(x: Any) -> Any:
     hi = r2[0]
     e = r2[2]
     near = _ldexp(hi, e)
-    poly = 8.896791392450574e-22 * near + 1.9572941063391263e-20
-    poly = poly * near + 4.110317623312165e-19
-    poly = poly * near + 8.22063524662433e-18
-    poly = poly * near + 1.5619206968586225e-16
-    poly = poly * near + 2.8114572543455206e-15
-    poly = poly * near + 4.779477332387385e-14
-    poly = poly * near + 7.647163731819816e-13
-    poly = poly * near + 1.1470745597729725e-11
+    square = near * near
+    even = 8.896791392450574e-22 * square + 4.110317623312165e-19
+    even = even * square + 1.5619206968586225e-16
+    even = even * square + 4.779477332387385e-14
+    even = even * square + 1.1470745597729725e-11
+    odd = 1.9572941063391263e-20 * square + 8.22063524662433e-18
+    odd = odd * square + 2.8114572543455206e-15
+    odd = odd * square + 7.647163731819816e-13
     lo = r2[1]
     point = (near, _ldexp(lo, e))
-    t2 = (poly, 0.0)
+    t2 = ((even + near * odd), 0.0)
     total = _pair_horner(t2, point, 1.6059043836821613e-10, 1.2585294588752098e-26)
     total2 = _pair_horner(total, point, 2.08767569878681e-09, -1.20734505911326e-25)
     total3 = _pair_horner(total2, point, 2.505210838544172e-08, -1.448814070935912e-24)
@@ -1403,17 +1421,18 @@ def _wide_log_tail_1(d: Any, u: Any) -> Any:
     d_e = d[2]
     d_hi = d[0]
     near = _ldexp(d_hi, d_e)
-    poly = 0.05263157894736842 * near - 0.05555555555555555
-    poly = poly * near + 0.058823529411764705
-    poly = poly * near - 0.0625
-    poly = poly * near + 0.06666666666666667
-    poly = poly * near - 0.07142857142857142
-    poly = poly * near + 0.07692307692307693
-    poly = poly * near - 0.08333333333333333
-    poly = poly * near + 0.09090909090909091
+    square = near * near
+    even = 0.05263157894736842 * square + 0.058823529411764705
+    even = even * square + 0.06666666666666667
+    even = even * square + 0.07692307692307693
+    even = even * square + 0.09090909090909091
+    odd = -0.05555555555555555 * square - 0.0625
+    odd = odd * square - 0.07142857142857142
+    odd = odd * square - 0.08333333333333333
     d_lo = d[1]
     point = (near, _ldexp(d_lo, d_e))
-    total = _pair_horner((poly, 0.0), point, -0.1, 5.551115123125783e-18)
+    t1 = ((even + near * odd), 0.0)
+    total = _pair_horner(t1, point, -0.1, 5.551115123125783e-18)
     total2 = _pair_horner(total, point, 0.1111111111111111, 6.1679056923619804e-18)
     total3 = _pair_horner(total2, point, -0.125, 0.0)
     total4 = _pair_horner(total3, point, 0.14285714285714285, 7.93016446160826e-18)
@@ -1436,11 +1455,10 @@ def _kl_white_wide(n: Any, signal_var: Any, noise_var: Any) -> Any:
     t1 = _widen(signal_var)
     t2 = _widen(noise_var)
     t3 = _wide_div(_wide_add(t1, t2), t2)
-    t4 = _wide_log_tail_1(_wide_div(t1, t2), t3)
-    t5 = _wide_mul(_widen(n), _wide_mul((-0.5, 0.0, 0.0, -np.inf), t4))
-    value = _narrow(t5)
-    t6 = -0.5 * np.log(signal_var + noise_var) + 0.5 * signal_var / noise_var
-    return n * (t6 + np.log(np.sqrt(noise_var))) if np.isnan(value) else value
+    t4 = _wide_mul((-0.5, 0.0, 0.0, -np.inf), _widen(n))
+    value = _narrow(_wide_mul(t4, _wide_log_tail_1(_wide_div(t1, t2), t3)))
+    t5 = np.log1p(signal_var / noise_var) - signal_var * (1.0 / noise_var)
+    return -0.5 * n * t5 if np.isnan(value) else value
 
 
 @_inline
@@ -1452,16 +1470,16 @@ def _excess_gap(a: Any, b: Any) -> Any:
     mb = t1[1]
     s = (ma - mb) / (ma + mb)
     z = s * s
-    poly = 0.1616404561194353 * z + 0.08800738486144674
-    poly = poly * z + 0.12001072809590713
-    poly = poly * z + 0.13314144209654935
-    poly = poly * z + 0.15385570064958623
-    poly = poly * z + 0.18181789436132859
-    poly = poly * z + 0.22222222717427864
-    poly = poly * z + 0.2857142856710876
-    poly = poly * z + 0.40000000000014585
-    poly = poly * z + 0.6666666666666666
-    rest = poly * z * s
+    square = z * z
+    even = 0.08800738486144674 * square + 0.13314144209654935
+    even = even * square + 0.18181789436132859
+    even = even * square + 0.2857142856710876
+    even = even * square + 0.6666666666666666
+    odd = 0.1616404561194353 * square + 0.12001072809590713
+    odd = odd * square + 0.15385570064958623
+    odd = odd * square + 0.22222222717427864
+    odd = odd * square + 0.40000000000014585
+    rest = (even + z * odd) * z * s
     near = (a - b) * s - b * rest
     far = a - 2.0 * b + b * (1.0 - k * 0.6931471805599453 - 2.0 * s - rest)
     return near if k == 0.0 else far
@@ -1469,37 +1487,23 @@ def _excess_gap(a: Any, b: Any) -> Any:
 
 @_inline
 def _eef_first(l: Any, p: Any) -> Any:
-    """eef in double precision, or NaN where an argument is out of range."""
+    """The quick pass, in doubles. NaN asks for a closer look."""
     t1 = 0.0 if l <= p else _excess_gap(l, p) / 2.0
     return np.nan if (l < 0.0) | (p <= 0.0) else t1
 
 
 @_inline
 def _eta_hat_first(l: Any, p: Any) -> Any:
-    """eta_hat in double precision, or NaN where an argument is out of range."""
+    """The quick pass, in doubles. NaN asks for a closer look."""
     t1 = 0.0 if l <= p else -((p - l) / l)
     return np.nan if (l < 0.0) | (p <= 0.0) else t1
 
 
 @_inline
 def _snr_hat_first(l: Any, p: Any) -> Any:
-    """snr_hat in double precision, or NaN where that is not enough or an argument is out of
-        range.
-    """
-    in_doubt = _is_extreme(l, 1e284) | _is_extreme(p, 1e284)
-    t1 = np.nan if in_doubt else (0.0 if l <= p else l / 2.0 - p / 2.0)
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    t1 = 0.0 if l <= p else (l - p) / 2.0
     return np.nan if (l < 0.0) | (p <= 0.0) else t1
-
-
-@_jit
-def _snr_hat_wide(l: Any, p: Any) -> Any:
-    """snr_hat in wide numbers, for where double precision is not enough."""
-    t1 = l <= p
-    t2 = _wide_mul((-0.5, 0.0, 0.0, -np.inf), _widen(p))
-    t3 = _wide_add(_wide_mul((0.5, 0.0, 0.0, -np.inf), _widen(l)), t2)
-    value = _narrow(_wide_select(t1, (0.0, 0.0, -np.inf, -np.inf), t3))
-    t4 = (0.0 if t1 else 0.5 * l + -0.5 * p) if np.isnan(value) else value
-    return np.nan if np.isnan(l) | np.isnan(p) else t4
 
 
 @_inline
@@ -1512,51 +1516,49 @@ def _log_ratio(a: Any, b: Any) -> Any:
     mb = t1[1]
     s = (ma - mb) / (ma + mb)
     z = s * s
-    poly = 0.1616404561194353 * z + 0.08800738486144674
-    poly = poly * z + 0.12001072809590713
-    poly = poly * z + 0.13314144209654935
-    poly = poly * z + 0.15385570064958623
-    poly = poly * z + 0.18181789436132859
-    poly = poly * z + 0.22222222717427864
-    poly = poly * z + 0.2857142856710876
-    poly = poly * z + 0.40000000000014585
-    poly = poly * z + 0.6666666666666666
-    rest = poly * z * s
+    square = z * z
+    even = 0.08800738486144674 * square + 0.13314144209654935
+    even = even * square + 0.18181789436132859
+    even = even * square + 0.2857142856710876
+    even = even * square + 0.6666666666666666
+    odd = 0.1616404561194353 * square + 0.12001072809590713
+    odd = odd * square + 0.15385570064958623
+    odd = odd * square + 0.22222222717427864
+    odd = odd * square + 0.40000000000014585
+    rest = (even + z * odd) * z * s
     limit = np.inf if a > b else (-np.inf if a < b else np.nan)
     return k * 0.6931471805599453 + rest + 2.0 * s if is_finite else limit
 
 
 @_inline
 def _mi_hat_first(l: Any, p: Any) -> Any:
-    """mi_hat in double precision, or NaN where an argument is out of range."""
+    """The quick pass, in doubles. NaN asks for a closer look."""
     t1 = 0.0 if l <= p else p * _log_ratio(l, p) / 2.0
     return np.nan if (l < 0.0) | (p <= 0.0) else t1
 
 
 @_inline
 def _finite_eef_first(l: Any, p: Any, k: Any) -> Any:
-    """finite_eef in double precision, or NaN where that is not enough or an argument is out of
-        range.
-    """
-    t1 = 0.5 * abs(l)
-    t2 = 0.5 * abs(p)
-    t3 = k * p
-    t4 = 1.5 * abs(t3)
-    t5 = l - p - t3
-    t6 = l <= p
-    t7 = t5 < 0.0
-    t8 = k + 1.0
-    t9 = p * _log1p_gap(k, 0.0, t8) / 2.0
-    t10 = p + t3 - l
-    t11 = k * t10 / t8 / 2.0
-    t12 = ((t2 + t4 + t1) / abs(t10) + 1.0 + 1.0 + 1.0 + 1.0) * abs(t11)
-    t13 = t9 - t11
-    t14 = 3.0 if t7 else (6.0 * abs(t9) + t12) / abs(t13) + 1.0
-    error = 0.0 if t6 else t14
-    t15 = (t1 + t2 + t4) / abs(t5) + 1.0 > 100000000000000.0
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    t1 = k * p
+    t2 = abs(t1)
+    t3 = l - p
+    t4 = t3 - t1
+    t5 = l <= p
+    t6 = t4 < 0.0
+    t7 = k + 1.0
+    t8 = p * _log1p_gap(k, 0.0, t7) / 2.0
+    t9 = p + t1
+    t10 = t9 - l
+    t11 = k * t10 / t7 / 2.0
+    t12 = ((t2 + abs(t9)) / abs(t10) + 1.0 + 1.0 + 1.0 + 1.0) * abs(t11)
+    t13 = t8 - t11
+    t14 = 3.0 if t6 else (6.0 * abs(t8) + t12) / abs(t13) + 1.0
+    error = 0.0 if t5 else t14
+    t15 = (t2 + abs(t3)) / abs(t4) + 1.0 > 100000000000000.0
     t16 = (t15 | (not error <= 16.0)) | _is_extreme(k, 1e70)
     in_doubt = (t16 | _is_extreme(l, 1e70)) | _is_extreme(p, 1e70)
-    t17 = 0.0 if t6 else (_excess_gap(l, p) / 2.0 if t7 else t13)
+    t17 = 0.0 if t5 else (_excess_gap(l, p) / 2.0 if t6 else t13)
     t18 = np.nan if in_doubt else (np.nan if np.isnan(k) else t17)
     return np.nan if ((l < 0.0) | (p <= 0.0)) | (k <= 0.0) else t18
 
@@ -1601,9 +1603,7 @@ def _finite_eef_wide(l: Any, p: Any, k: Any) -> Any:
 
 @_inline
 def _misfit_known_first(n: Any, rss: Any, noise_var: Any) -> Any:
-    """misfit_known in double precision, or NaN where that is not enough or an argument is out
-        of range.
-    """
+    """The quick pass, in doubles. NaN asks for a closer look."""
     t1 = np.log(6.283185307179586 * noise_var)
     t2 = n * t1 / 2.0
     t3 = rss / noise_var / 2.0
@@ -1621,16 +1621,16 @@ def _wide_log_tail_0(d: Any, u: Any) -> Any:
     d_e = d[2]
     d_hi = d[0]
     near = _ldexp(d_hi, d_e)
-    poly = 0.058823529411764705 * near - 0.0625
-    poly = poly * near + 0.06666666666666667
-    poly = poly * near - 0.07142857142857142
-    poly = poly * near + 0.07692307692307693
-    poly = poly * near - 0.08333333333333333
-    poly = poly * near + 0.09090909090909091
-    poly = poly * near - 0.1
+    square = near * near
+    even = -0.0625 * square - 0.07142857142857142
+    even = even * square - 0.08333333333333333
+    even = even * square - 0.1
+    odd = 0.058823529411764705 * square + 0.06666666666666667
+    odd = odd * square + 0.07692307692307693
+    odd = odd * square + 0.09090909090909091
     d_lo = d[1]
     point = (near, _ldexp(d_lo, d_e))
-    t1 = (poly, 0.0)
+    t1 = ((even + near * odd), 0.0)
     total = _pair_horner(t1, point, 0.1111111111111111, 6.1679056923619804e-18)
     total2 = _pair_horner(total, point, -0.125, 0.0)
     total3 = _pair_horner(total2, point, 0.14285714285714285, 7.93016446160826e-18)
@@ -1663,23 +1663,21 @@ def _misfit_known_wide(n: Any, rss: Any, noise_var: Any) -> Any:
 
 @_inline
 def _glr_known_first(rss0: Any, rss: Any, noise_var: Any) -> Any:
-    """glr_known in double precision, or NaN where an argument is out of range."""
+    """The quick pass, in doubles. NaN asks for a closer look."""
     t1 = ((rss0 <= 0.0) | (rss <= 0.0)) | (noise_var <= 0.0)
     return np.nan if t1 else (rss0 - rss) / noise_var
 
 
 @_inline
 def _glr_unknown_first(n: Any, rss0: Any, rss: Any) -> Any:
-    """glr_unknown in double precision, or NaN where an argument is out of range."""
+    """The quick pass, in doubles. NaN asks for a closer look."""
     t1 = ((n <= 0.0) | (rss0 <= 0.0)) | (rss <= 0.0)
     return np.nan if t1 else n * _log_ratio(rss0, rss)
 
 
 @_inline
 def _eef_unknown_first(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
-    """eef_unknown in double precision, or NaN where that is not enough or an argument is out
-        of range.
-    """
+    """The quick pass, in doubles. NaN asks for a closer look."""
     t1 = n * _log_ratio(rss0, rss)
     t2 = p - t1
     t3 = t2 >= 0.0
@@ -1720,9 +1718,7 @@ def _eef_unknown_wide(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
 
 @_inline
 def _eef_penalty_first(l: Any, p: Any) -> Any:
-    """eef_penalty in double precision, or NaN where that is not enough or an argument is out
-        of range.
-    """
+    """The quick pass, in doubles. NaN asks for a closer look."""
     in_doubt = _is_extreme(l, 1e283) | _is_extreme(p, 1e283)
     t1 = l / 2.0 if l <= p else p * (_log_ratio(l, p) + 1.0) / 2.0
     return np.nan if (l < 0.0) | (p <= 0.0) else (np.nan if in_doubt else t1)
@@ -1745,24 +1741,13 @@ def _eef_penalty_wide(l: Any, p: Any) -> Any:
 
 @_inline
 def _aic_first(misfit: Any, parameters: Any) -> Any:
-    """aic in double precision, or NaN where that is not enough or an argument is out of range."""
-    in_doubt = _is_extreme(misfit, 1e284) | _is_extreme(parameters, 1e284)
-    t1 = np.nan if in_doubt else 2.0 * misfit + 2.0 * parameters
-    return np.nan if parameters < 0.0 else t1
-
-
-@_jit
-def _aic_wide(misfit: Any, parameters: Any) -> Any:
-    """aic in wide numbers, for where double precision is not enough."""
-    t1 = (0.5, 0.0, 2.0, -np.inf)
-    t2 = _wide_mul(t1, _widen(parameters))
-    value = _narrow(_wide_add(_wide_mul(t1, _widen(misfit)), t2))
-    return 2.0 * misfit + 2.0 * parameters if np.isnan(value) else value
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    return np.nan if parameters < 0.0 else 2.0 * (misfit + parameters)
 
 
 @_inline
 def _bic_first(misfit: Any, parameters: Any, samples: Any) -> Any:
-    """bic in double precision, or NaN where that is not enough or an argument is out of range."""
+    """The quick pass, in doubles. NaN asks for a closer look."""
     t1 = parameters * np.log(samples)
     t2 = 2.0 * misfit + t1
     error = 2.0 * abs(t1) / abs(t2) + 1.0
@@ -1785,43 +1770,30 @@ def _bic_wide(misfit: Any, parameters: Any, samples: Any) -> Any:
 
 @_inline
 def _mdl_first(misfit: Any, length: Any) -> Any:
-    """mdl in double precision, or NaN where that is not enough or an argument is out of range."""
-    in_doubt = _is_extreme(length, 1e284) | _is_extreme(misfit, 1e284)
-    t1 = np.nan if in_doubt else 2.0 * misfit + 2.0 * length
-    return np.nan if length < 0.0 else t1
-
-
-@_jit
-def _mdl_wide(misfit: Any, length: Any) -> Any:
-    """mdl in wide numbers, for where double precision is not enough."""
-    t1 = (0.5, 0.0, 2.0, -np.inf)
-    t2 = _wide_mul(t1, _widen(misfit))
-    value = _narrow(_wide_add(t2, _wide_mul(t1, _widen(length))))
-    return 2.0 * misfit + 2.0 * length if np.isnan(value) else value
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    return np.nan if length < 0.0 else 2.0 * (misfit + length)
 
 
 @_inline
 def _integer_length_first(m: Any) -> Any:
-    """integer_length in double precision, or NaN where that is not enough or an argument is
-        out of range.
-    """
+    """The quick pass, in doubles. NaN asks for a closer look."""
     t1 = _max(1.0, 1.4426950408889634 * np.log(m))
     t2 = np.log(t1)
     t3 = 3.0 / abs(t2) + 1.0 + 2.0
     t4 = 1.4426950408889634 * t2
-    t5 = 0.0 if 1.0 > t4 else t3
+    t5 = 0.0 if t4 < 1.0 else t3
     t6 = _max(1.0, t4)
     t7 = np.log(t6)
     t8 = t5 / abs(t7) + 1.0 + 2.0
     t9 = 1.4426950408889634 * t7
-    t10 = 0.0 if 1.0 > t9 else t8
+    t10 = 0.0 if t9 < 1.0 else t8
     t11 = _max(1.0, t9)
     t12 = np.log(t11)
     t13 = t10 / abs(t12) + 1.0 + 2.0
     t14 = (t3 > 100000000000000.0) | (t8 > 100000000000000.0)
     t15 = 1.4426950408889634 * t12
     t16 = np.log(2.86511 * (m * t1 * t6 * t11 * _max(1.0, t15)))
-    t17 = 4.0 + t5 + 1.0 + t10 + 1.0 + (0.0 if 1.0 > t15 else t13) + 1.0 + 2.0
+    t17 = 4.0 + t5 + 1.0 + t10 + 1.0 + (0.0 if t15 < 1.0 else t13) + 1.0 + 2.0
     error = t17 / abs(t16) + 1.0
     t18 = (t14 | (t13 > 100000000000000.0)) | (not error <= 16.0)
     in_doubt = t18 | _is_extreme(m, 1e235)
@@ -1872,7 +1844,7 @@ def _log_near_one(d: Any, u: Any) -> Any:
 
 @_inline
 def _coefficient_length_first(u: Any) -> Any:
-    """coefficient_length in double precision."""
+    """The quick pass, in doubles."""
     t1 = 2.0 * np.floor(0.28867513459481287 * abs(u) + 0.5)
     t2 = t1 + 1.0
     t3 = _max(1.0, 1.4426950408889634 * _log_near_one(t1, t2))
@@ -1884,7 +1856,7 @@ def _coefficient_length_first(u: Any) -> Any:
 
 @_inline
 def _rounding_cost_first(u: Any) -> Any:
-    """rounding_cost in double precision."""
+    """The quick pass, in doubles."""
     t1 = abs(u)
     t2 = t1 - 3.4641016151377544 * np.floor(0.28867513459481287 * t1 + 0.5)
     return t2 * t2 / 2.0
@@ -1893,8 +1865,7 @@ def _rounding_cost_first(u: Any) -> Any:
 def kl_white(n: Any, signal_var: Any, noise_var: Any) -> Any:
     """Divergence of a white signal in white noise from the noise alone, in nats: (6).
 
-    kl_white = n*(log(sqrt(noise_var)) - log(noise_var + signal_var)/2 +
-        signal_var/(2*noise_var))
+    kl_white = -n*(log(1 + signal_var/noise_var) - signal_var/noise_var)/2
     Shapes: n scalar; signal_var scalar; noise_var scalar; result scalar.
     Conditions: n > 0; signal_var >= 0; noise_var > 0.
     """

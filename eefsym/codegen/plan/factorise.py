@@ -95,9 +95,8 @@ class Factoriser:
     def _span(self, chains: list[Chain], rows: sp.Expr) -> Factor:
         """Orthonormal columns whose span holds those of the chains, whatever their rank."""
         space, (first, *others) = self.space, chains
-        if not others and len(first) == 1 and first[0].role is Role.BASIS:
-            if not first[0].is_adjoint:
-                return first[0]
+        if not others and [(f.role, f.is_adjoint) for f in first] == [(Role.BASIS, False)]:
+            return first[0]
         cols = sp.Add(*(chain[-1].cols for chain in chains))
         rank = sp.S.One
         if cols != 1:

@@ -48,10 +48,6 @@ class Reader:
             case MatrixElement():
                 rows, cols = ((index, index + 1) for index in expr.args[1:])
                 return self.traces.trace(self._block(expr.parent, rows, cols))
-            case sp.Sum() | sp.Product():
-                if all((stop - start).is_Integer for _, start, stop in expr.limits):
-                    return self.scalar(expr.doit(deep=False))
-                raise unsupported(expr)
         args = [self.scalar(arg) for arg in expr.args]
         if isinstance(expr, _REAL_VALUED) and self.space.is_complex(args[0]):
             op = {"Abs": "abs", "re": "real", "im": "imag", "arg": "angle"}[type(expr).__name__]
@@ -123,9 +119,9 @@ class Reader:
                 return self.sum(expr.args[0])
             case sp.MatrixSlice() if expr.rowslice[2] == expr.colslice[2] == 1:
                 return self._block(expr.parent, expr.rowslice[:2], expr.colslice[:2])
-        return Sum.of(Factor(Role.DENSE, self._dense(expr), rows, cols))
+        return Sum.of(Factor(Role.DENSE, self._dense(expr, rows, cols), rows, cols))
 
-    def _dense(self, expr: sp.Basic) -> Node:
+    def _dense(self, expr: sp.Basic, rows: sp.Expr, cols: sp.Expr) -> Node:
         """An operation with no structure to keep."""
         match expr:
             case sp.Transpose() | sp.transpose():
@@ -149,11 +145,11 @@ class Reader:
             case sp.DiagonalMatrix() if expr.is_square:
                 return matrix("diag", matrix("diagonal", self.value(expr.args[0])))
             case sp.Piecewise():
-                return self._chosen(expr)
+                return self._chosen(expr, rows, cols)
         raise unsupported(expr)
 
-    def _chosen(self, expr: sp.Piecewise) -> Node:
-        value = self.space.filled(*shape_of(expr), sp.nan)
+    def _chosen(self, expr: sp.Piecewise, rows: sp.Expr, cols: sp.Expr) -> Node:
+        value = self.space.filled(rows, cols, sp.nan)
         for piece, condition in reversed(expr.args):
             if condition == sp.true:
                 value = self.value(piece)

@@ -5,7 +5,7 @@ is tiny where A is near B. The runtime's `divergence` computes it from A - B wit
 """
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import sympy as sp
 
@@ -20,7 +20,7 @@ Definite = tuple[Sum, Factor]
 
 @dataclass
 class Traces:
-    """`relative` maps each tr(B^-1 X) to X and to the log-determinant of B, which is 0 for B = I."""
+    """`relative` maps each tr(B^-1 X) to X and to log det B, which is 0 for B = I."""
 
     factoriser: Factoriser
     relative: dict[sp.Expr, tuple[Sum, sp.Expr]] = field(default_factory=dict)
@@ -40,12 +40,14 @@ class Traces:
             if shorter != turn and len(shorter) <= len(turn):
                 return scale * self._chain(shorter, turn[0].rows) if scale != 0 else scale
         symbol = self._computed(turns)
-        for base, (_, lower) in [(sp.S.Zero, (None, None)), *self.factoriser.definite.items()]:
+        if len(chain) == 1:
+            self.relative[symbol] = Sum.of(*chain), sp.S.Zero
+        for base, (_, lower) in self.factoriser.definite.items():
+            solve = replace(lower, role=Role.SOLVE_LOWER)
             for turn in turns:
-                solves = [f for f in turn[:2] if lower and f.node is lower.node and f.is_operator]
-                if turn[len(solves) :] and len(solves) == (2 if lower else 0) and turn[0].rows != 1:
-                    if not solves or (solves[0].is_adjoint and not solves[1].is_adjoint):
-                        self.relative[symbol] = Sum.of(*turn[len(solves) :]), base
+                if turn[:2] == (solve.adjoint, solve):
+                    rest = Sum({turn[2:]: sp.S.One}, lower.rows, lower.rows)
+                    self.relative[symbol] = rest, base
         return symbol
 
     def _rank(self, complement: Factor) -> sp.Expr:
@@ -101,6 +103,7 @@ class Traces:
             return None
         reference = definite[base] if base != 0 else self._identity(size)
         traces = [s for s in terms if s in self.relative and self.relative[s][1] == base]
+        traces = [s for s in traces if self.relative[s][0].rows == size]
         known = {c for total, _ in [reference, *(definite[s] for s in logs)] for c in total.terms}
         traces = [s for s in traces if known.issuperset(self.relative[s][0].terms)]
         gathered = Sum({}, size, size)
@@ -145,7 +148,15 @@ class Traces:
     def _gap(self, first: Definite, second: Definite, may_be_infinite: bool) -> sp.Expr:
         space = self.factoriser.space
         (a, a_lower), (b, b_lower) = first, second
-        value = node("divergence", a_lower.node, b_lower.node, space.value(a + b.times(sp.S(-1))))
+        difference = a + b.times(sp.S.NegativeOne)
+        if len(a.terms) > 1 or len(b.terms) > 1:
+            # What the two sums share is cancelled exactly, and a common factor is applied last.
+            common = next(iter(difference.terms.values()), sp.S.One)
+            unit = difference.having(
+                (c, sp.cancel(x / common)) for c, x in difference.terms.items()
+            )
+            a, b = space.stored(unit).times(common), difference.having([])
+        value = node("divergence", a_lower.node, b_lower.node, space.value(a), space.value(b))
         if may_be_infinite:
             one, other = (status(lower.node).equals(SINGULAR) for lower in (a_lower, b_lower))
             for test in (one, other):

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import sympy as sp
 
-from eefsym.codegen.ir import Node, Routine, any_of, routines, select, variable, walk
+from eefsym.codegen.ir import Node, Routine, any_of, const, node, routines, select, variable, walk
 from eefsym.codegen.names import Scope
 from eefsym.codegen.program import Operand, Program
 from eefsym.codegen.runtime import Library, library
@@ -17,6 +17,7 @@ from eefsym.errors import UnsupportedError
 
 WIDTH = 100
 _LONGEST_EXPRESSION = 68
+_MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
 
 # How tightly an expression binds. An operand that binds less than its place asks is bracketed.
 ANY, CHOICE, OR, AND, COMPARISON, SUM, PRODUCT, UNARY, CALL, NAME = range(10)
@@ -126,16 +127,20 @@ class Printer(ABC):
         return f"complex({self.number(value.real)}, {self.number(value.imag)})"
 
     def polynomial(self, body: "Body", value: Node, x: str) -> str:
-        """Horner's rule, a step to a line."""
-        name = body.scope.fresh("poly")
-        lead, *others = value.data
-        text = self.number(lead)
-        for index, coefficient in enumerate(others):
-            sign = "-" if coefficient < 0 else "+"
-            step = f"{self.syntax['mul'][0].format(text, x)} {sign} {self.number(abs(coefficient))}"
-            body.lines.append(self.assignment(name, value, step, is_new=index == 0))
-            text = name
-        return text
+        """Horner's rule on the even and the odd terms, which a processor can run side by side."""
+        times = self.syntax["mul"][0].format
+        square = body.scope.fresh("square")
+        body.lines.append(self.assignment(square, const(0), times(x, x)))
+        halves = []
+        for wish, terms in (("even", value.data[::-2]), ("odd", value.data[-2::-2])):
+            name, text = body.scope.fresh(wish), self.number(terms[-1])
+            for index, coefficient in enumerate(reversed(terms[:-1])):
+                sign = "-" if coefficient < 0 else "+"
+                step = f"{times(text, square)} {sign} {self.number(abs(coefficient))}"
+                body.lines.append(self.assignment(name, value, step, is_new=index == 0))
+                text = name
+            halves.append(text)
+        return f"({halves[0]} + {times(x, halves[1])})"
 
     def size_text(self, size: sp.Expr) -> str:
         if size.is_Add or size.is_Mul or size.is_Pow:
@@ -148,7 +153,7 @@ class Printer(ABC):
 
 
 class Body:
-    """The statements of one function. `text` adds those that a value needs, and spells the value."""
+    """The statements of one function. `text` spells a value, adding those that it needs."""
 
     def __init__(self, printer: Printer, names: Sequence[str], roots: Sequence[Node]) -> None:
         self.printer = printer
@@ -193,8 +198,7 @@ class Body:
                 operand = self._texts[value.args[0]][0]
                 if value.op == "part":
                     return printer.part_of(operand, value.data), CALL
-                text = printer.polynomial(self, value, operand)
-                return text, NAME if text.isidentifier() else CALL
+                return printer.polynomial(self, value, operand), CALL
         while True:
             text, level = self._joined(value)
             loose = [a for a in value.args if self._texts[a][1] != NAME and a.op != "const"]
@@ -203,6 +207,8 @@ class Body:
             self._keep(max(loose, key=lambda arg: len(self._texts[arg][0])))
 
     def _joined(self, value: Node) -> tuple[str, int]:
+        if value.op in _MIRRORED and value.args[0].op == "const":
+            value = node(_MIRRORED[value.op], *reversed(value.args), kind="bool")
         printer, texts = self.printer, [self._texts[arg][0] for arg in value.args]
         if value.op == "pack":
             return printer.tuple_of(value, texts), CALL
@@ -220,12 +226,11 @@ class Body:
 def first_pass(program: Program, index: int, screened: bool) -> Routine:
     """One value of an elementwise program. If `screened`, it is NaN where a check fails."""
     value = program.values[index]
-    doc = f"{program.name} in double precision"
-    cases = ["that is not enough"] * bool(program.second_pass[index])
+    gives_up = bool(program.second_pass[index])
     if screened and program.checks:
         value = select(any_of(check.failure for check in program.checks), math.nan, value)
-        cases.append("an argument is out of range")
-    doc += f", or NaN where {' or '.join(cases)}." if cases else "."
+        gives_up = True
+    doc = f"The quick pass, in doubles{'. NaN asks for a closer look' * gives_up}."
     params = tuple(variable(param.name) for param in program.params)
     return Routine(part_name(program, index, "first"), doc, params, value)
 

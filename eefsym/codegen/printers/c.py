@@ -66,7 +66,7 @@ Do not compile with -ffast-math."""
 
 @cache
 def _c_library() -> Library:
-    """The scalar helpers, and the matrix helpers twice: real, and complex with names ending in _z."""
+    """The scalar helpers, and the matrix helpers twice: real, and complex with the suffix _z."""
     definitions = dict(library("scalars.c").definitions)
     matrices = library("matrices.c").definitions
     own = re.compile(rf"\b({'|'.join(matrices)})\b")
@@ -281,10 +281,11 @@ class CPrinter(Printer):
         return [loop, *indented(self._item(program, "item")), "}", "return 0;"]
 
     def _vector_loop(self, program: Program) -> list[str]:
-        """A loop with no branches over each block, and the careful function only where it gives NaN."""
+        """A loop with no branches over each block, then the full function where that gave NaN."""
         names = [param.name for param in program.params]
         gathered = [
-            f"const double *{name}_block = ee_gather({name}, {name}_step, start, length, ee_buffer[{i}]);"
+            f"const double *{name}_block = "
+            f"ee_gather({name}, {name}_step, start, length, ee_buffer[{i}]);"
             for i, name in enumerate(names)
         ]
         args = ", ".join(f"{name}_block[item]" for name in names)

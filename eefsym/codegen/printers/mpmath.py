@@ -8,15 +8,11 @@ from eefsym.codegen.printers.numba import LOOP_SYNTAX
 from eefsym.codegen.printers.python import PythonPrinter, define
 from eefsym.codegen.program import Program
 
-_FUNCTIONS = {
-    **{
-        name: name
-        for name in "sqrt exp log log1p sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh "
-        "atanh floor ceil sign erf erfc erfinv gamma loggamma expint besseli besselj besselk".split()
-    },
-    "pow": "power",
-    "polygamma": "psi",
-}
+_SAME_NAME = (
+    "sqrt exp log log1p sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh floor "
+    "ceil sign erf erfc erfinv gamma loggamma expint besseli besselj besselk"
+)
+_FUNCTIONS = {name: name for name in _SAME_NAME.split()} | {"pow": "power", "polygamma": "psi"}
 
 
 class MpmathPrinter(PythonPrinter):

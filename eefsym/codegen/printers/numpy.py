@@ -43,7 +43,7 @@ class NumpyPrinter(PythonPrinter):
         "upper_gamma": call("scipy.special.gammaincc({}, {})"),
         "lower_gamma": call("scipy.special.gammainc({}, {})"),
         "lower_beta": call("scipy.special.betainc({}, {}, {})"),
-        "select": call("np.where({}, {}, {})"),
+        "select": call("_where({}, {}, {})"),
         "not": call("np.logical_not({})"),
         "max": call("np.maximum({}, {})"),
         "min": call("np.minimum({}, {})"),

@@ -1,5 +1,6 @@
 """Octave and MATLAB: one file to a kernel, with its helpers as local functions."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import ClassVar
@@ -36,6 +37,8 @@ _TOTAL = (
     "abs exp expm1 sin cos tan atan sinh cosh tanh asinh floor ceil sign isnan real imag conj "
     "angle gamma erf erfc erfinv erfcinv trace diag"
 )
+# What helpers index or call with a shorter name is one of their own variables.
+_CALLED = re.compile(r"\b(\w\w+)\(")
 _RESERVED = frozenset(
     "break case catch classdef continue do else elseif end endclassdef endenumeration endevents "
     "endfor endfunction endif endmethods endparfor endproperties endspmd endswitch endwhile "
@@ -87,9 +90,8 @@ class OctavePrinter(Printer):
 
     def is_reserved_function(self, name: str) -> bool:
         """A file named like a function that a helper calls would take its place."""
-        return self.is_reserved(name) or any(
-            f" {name}(" in text for text in self.library.definitions.values()
-        )
+        code = re.sub("%.*", "", "\n".join(self.library.definitions.values()))
+        return self.is_reserved(name) or name in _CALLED.findall(code)
 
     def spelling(self, value: Node) -> Syntax | None:
         syntax = super().spelling(value)

@@ -9,6 +9,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar
 
+from eefsym.algebra.shapes import SCALAR
 from eefsym.codegen.ir import Node, Routine
 from eefsym.codegen.printers.base import (
     AND,
@@ -117,7 +118,7 @@ class PythonPrinter(Printer):
         lines = [f'{name} = _size({name}, "{name}")' for name in sorted(known)]
         for param in sorted(params, key=lambda param: -param.rank):
             name, dtype = param.name, ", complex" * param.is_complex
-            rows = param.shape[0] if param.shape else None
+            rows = (param.shape or SCALAR)[0]
             if param.rank == 1 and {str(s) for s in rows.free_symbols} <= known:
                 dtype += f", length={self.size_text(rows)}"
             reader = ("_scalar", "_vector", "_matrix")[param.rank]

@@ -54,7 +54,7 @@ def _python_definitions(text: str) -> Iterable[tuple[str, str]]:
     lines = text.splitlines()
     for statement in ast.parse(text).body:
         if isinstance(statement, ast.FunctionDef):
-            name, start = statement.name, [*statement.decorator_list, statement][0].lineno
+            name, start = statement.name, statement.lineno - len(statement.decorator_list)
         elif isinstance(statement, ast.Assign):
             name, start = ast.unparse(statement.targets[0]), statement.lineno
         else:
@@ -75,7 +75,7 @@ def _python_imports(text: str) -> Iterable[tuple[str, str]]:
 
 
 def _paragraphs(text: str) -> Iterable[tuple[str, str]]:
-    """C and Octave: each paragraph after the first defines the first `ee_` name that it declares."""
+    """In C and Octave, each paragraph but the first declares one name that starts with ee_."""
     for paragraph in text.strip().split("\n\n")[1:]:
         declared = re.search(
             r"^(?:static|function).*?(ee_\w+)\(|^typedef struct (ee_\w+)", paragraph, re.M

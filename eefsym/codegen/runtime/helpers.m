@@ -208,8 +208,8 @@ function y = ee_lu_log(factors)
   y = ee_log_diagonal(factors{2});
 end
 
-function total = ee_divergence(a, b, difference)
-  % tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors a and b, and from A - B.
+function total = ee_divergence(a, b, more, less)
+  % tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors; A - B is more - less.
   % With M M' = b^-1 A b'^-1, it is the sum of the squares below M's diagonal, and of
   % d - log(1 + d) for d = M(i, i)^2 - 1. Where it is small, M is found again from A - B.
   n = size(a, 1);
@@ -217,7 +217,7 @@ function total = ee_divergence(a, b, difference)
   pivots = abs(diag(m));
   total = ee_sum_squares(tril(m, -1)) + sum((pivots - 1) .* (pivots + 1) - 2 * log(pivots));
   if total < min(1e-3 * n, 0.25) && real(a(1)) > 0 && real(b(1)) > 0
-    excess = ee_solve_lower(b, ee_solve_lower(b, difference)');
+    excess = ee_solve_lower(b, ee_solve_lower(b, more - less)');
     excess = (excess + excess') / 2;
     below = sum(abs(tril(chol(excess + eye(n), 'lower'), -1)) .^ 2, 2);
     d = real(diag(excess)) - below;

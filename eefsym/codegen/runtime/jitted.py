@@ -104,7 +104,7 @@ def _fma(context: Any, a: Any, b: Any, c: Any) -> Any:
 
 @_inline
 def _product_error(a: float, b: float, product: float) -> float:
-    return _fma(a, b, -product)
+    return _fma(a, b, -product)  # type: ignore[call-arg]
 
 
 @_jit

@@ -70,14 +70,14 @@ def _trace(a: Any) -> Any:
 
 def _inner(a: Any, b: Any) -> Any:
     """The trace of a' b."""
-    return np.vecdot(a, b, axis=-2).sum(axis=-1)
+    return np.einsum("...ij,...ij", a.conj(), b)
 
 
 def _sum_squares(a: Any) -> Any:
     if a.ndim == 2:
         entries = a.ravel("K")
         return np.vdot(entries, entries).real
-    return np.einsum("...ij,...ij", a.conj(), a).real
+    return _inner(a, a).real
 
 
 def _corner(a: Any) -> Any:
@@ -218,8 +218,8 @@ def _triangular_quotient(a: Any, b: Any) -> Any:
     return x
 
 
-def _divergence(a: Any, b: Any, difference: Any) -> Any:
-    """tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors a and b, and from A - B.
+def _divergence(a: Any, b: Any, plus: Any, minus: Any) -> Any:
+    """tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors; A - B is plus - minus.
 
     With M M' = b^-1 A b'^-1, it is the sum of the squares below M's diagonal, and of d - log(1 + d)
     for d = M[i, i]**2 - 1. Where it is small, M is found again from the exact difference.
@@ -232,6 +232,7 @@ def _divergence(a: Any, b: Any, difference: Any) -> Any:
     is_near = (total < min(1e-3 * size, 0.25)) & (_corner(a) > 0) & (_corner(b) > 0)
     if not is_near.any():
         return total
+    difference = plus - minus
     if m.ndim > 2:
         b, difference = (x[is_near] for x in _same_batch(m, b, difference)[1:])
     excess = _solve_lower(b, _adjoint(_solve_lower(b, difference)))

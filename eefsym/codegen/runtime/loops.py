@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from eefsym.codegen.runtime.jitted import _EPSILON, _jit, _log, _log1p_shortfall, _sqrt
+from eefsym.codegen.runtime.jitted import _EPSILON, _inline, _jit, _log, _log1p_shortfall, _sqrt
 
 
-@_jit
+@_inline
 def _fill(rows: float, cols: float, value: Any) -> Any:
     return np.full((int(rows), int(cols)), value)
 
 
-@_jit
+@_inline
 def _adjoint(a: Any) -> Any:
     out = np.empty((a.shape[1], a.shape[0]), a.dtype)
     for i in range(a.shape[0]):
@@ -21,7 +21,7 @@ def _adjoint(a: Any) -> Any:
     return out
 
 
-@_jit
+@_inline
 def _combine(a: Any, sign: float, b: Any) -> Any:
     out = np.empty(a.shape, a.dtype)
     for i in range(a.shape[0]):
@@ -30,26 +30,26 @@ def _combine(a: Any, sign: float, b: Any) -> Any:
     return out
 
 
-@_jit
+@_inline
 def _place(out: Any, a: Any, top: int, left: int, scale: Any) -> None:
     for i in range(a.shape[0]):
         for j in range(a.shape[1]):
             out[top + i, left + j] = scale * a[i, j]
 
 
-@_jit
+@_inline
 def _scale(scalar: Any, a: Any) -> Any:
     out = np.empty(a.shape, a.dtype)
     _place(out, a, 0, 0, scalar)
     return out
 
 
-@_jit
+@_inline
 def _either(condition: bool, a: Any, b: Any) -> Any:
     return _scale(1.0, a) if condition else _scale(1.0, b)
 
 
-@_jit
+@_inline
 def _diag(column: Any) -> Any:
     out = np.zeros((len(column), len(column)), column.dtype)
     for i in range(len(column)):
@@ -57,7 +57,7 @@ def _diag(column: Any) -> Any:
     return out
 
 
-@_jit
+@_inline
 def _diagonal(a: Any) -> Any:
     out = np.empty((len(a), 1), a.dtype)
     for i in range(len(a)):
@@ -65,12 +65,12 @@ def _diagonal(a: Any) -> Any:
     return out
 
 
-@_jit
+@_inline
 def _block(a: Any, top: float, bottom: float, left: float, right: float) -> Any:
     return a[int(top) : int(bottom), int(left) : int(right)].copy()
 
 
-@_jit
+@_inline
 def _beside(a: Any, b: Any) -> Any:
     out = np.empty((len(a), a.shape[1] + b.shape[1]), a.dtype)
     _place(out, a, 0, 0, 1.0)
@@ -78,7 +78,7 @@ def _beside(a: Any, b: Any) -> Any:
     return out
 
 
-@_jit
+@_inline
 def _above(a: Any, b: Any) -> Any:
     out = np.empty((len(a) + len(b), a.shape[1]), a.dtype)
     _place(out, a, 0, 0, 1.0)
@@ -106,7 +106,7 @@ def _matmul(a: Any, b: Any) -> Any:
     return out
 
 
-@_jit
+@_inline
 def _trace(a: Any) -> Any:
     total = a[0, 0]
     for i in range(1, len(a)):
@@ -114,7 +114,7 @@ def _trace(a: Any) -> Any:
     return total
 
 
-@_jit
+@_inline
 def _inner(a: Any, b: Any) -> Any:
     """The trace of a' b."""
     total = 0.0
@@ -124,17 +124,17 @@ def _inner(a: Any, b: Any) -> Any:
     return total
 
 
-@_jit
+@_inline
 def _sum_squares(a: Any) -> Any:
     return _inner(a, a).real
 
 
-@_jit
+@_inline
 def _corner(a: Any) -> Any:
     return a[0, 0].real
 
 
-@_jit
+@_inline
 def _log_diagonal(a: Any) -> Any:
     total = 0.0
     for i in range(len(a)):
@@ -142,18 +142,22 @@ def _log_diagonal(a: Any) -> Any:
     return total
 
 
-@_jit
+@_inline
 def _asymmetry(a: Any) -> Any:
     """The largest entry of a - a', as a share of the largest entry of a."""
-    worst = largest = 0.0
+    differs = False
     for i in range(len(a)):
+        for j in range(i + 1):
+            differs |= a[i, j] != a[j, i].conjugate()
+    worst = largest = 0.0
+    for i in range(len(a) if differs else 0):
         for j in range(i + 1):
             worst = max(worst, abs(a[i, j] - a[j, i].conjugate()))
             largest = max(largest, abs(a[i, j]))
     return worst / largest if largest else worst
 
 
-@_jit
+@_inline
 def _try_cholesky(a: Any, lower: Any, boost: Any, slack: Any) -> bool:
     """Factor a + boost diag(a), unless some pivot is no more than `slack` of its entry."""
     for j in range(len(a)):
@@ -164,15 +168,16 @@ def _try_cholesky(a: Any, lower: Any, boost: Any, slack: Any) -> bool:
         if pivot <= slack * abs(entry):
             return False
         lower[j, j] = root = _sqrt(pivot)
+        inverse = 1 / root
         for i in range(j + 1, len(a)):
             total = 0.5 * a[i, j] + 0.5 * a[j, i].conjugate()
             for k in range(j):
                 total -= lower[i, k] * lower[j, k].conjugate()
-            lower[i, j] = total / root
+            lower[i, j] = total * inverse
     return True
 
 
-@_jit
+@_inline
 def _cholesky(a: Any) -> Any:
     """L with L L' = a; or I with -1 in its corner if a is singular, and -2 if it is indefinite."""
     lower, slack = np.zeros(a.shape, a.dtype), 4 * len(a) * _EPSILON
@@ -184,7 +189,7 @@ def _cholesky(a: Any) -> Any:
     return lower
 
 
-@_jit
+@_inline
 def _solve_lower(lower: Any, b: Any) -> Any:
     x = np.empty(b.shape, b.dtype)
     for i in range(len(b)):
@@ -196,7 +201,7 @@ def _solve_lower(lower: Any, b: Any) -> Any:
     return x
 
 
-@_jit
+@_inline
 def _solve_upper(lower: Any, b: Any) -> Any:
     """Solve L' x = b."""
     x = np.empty(b.shape, b.dtype)
@@ -209,7 +214,7 @@ def _solve_upper(lower: Any, b: Any) -> Any:
     return x
 
 
-@_jit
+@_inline
 def _reflect(v: Any, scale: Any, x: Any, start: int) -> None:
     """x -= scale v (v' x), over the entries from `start` on."""
     total = 0.0
@@ -251,7 +256,7 @@ def _qr(a: Any) -> tuple[Any, Any]:
     return _adjoint(q), lower
 
 
-@_jit
+@_inline
 def _is_deficient(lower: Any, rows: Any) -> bool:
     """Whether some column of Q R is, to rounding, a combination of those before it."""
     slack = 16 * _EPSILON * _sqrt(rows * len(lower))
@@ -298,7 +303,7 @@ def _lu_solve(factors: tuple[Any, Any], b: Any) -> Any:
     return x
 
 
-@_jit
+@_inline
 def _lu_sign(factors: tuple[Any, Any]) -> Any:
     packed, pivots = factors
     sign = 1.0
@@ -308,32 +313,36 @@ def _lu_sign(factors: tuple[Any, Any]) -> Any:
     return sign
 
 
-@_jit
+@_inline
 def _lu_log(factors: tuple[Any, Any]) -> Any:
     return _log_diagonal(factors[0])
 
 
-@_jit
-def _divergence(a: Any, b: Any, difference: Any) -> Any:
-    """tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors a and b, and from A - B.
+@_inline
+def _divergence(a: Any, b: Any, plus: Any, minus: Any) -> Any:
+    """tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors; A - B is plus - minus.
 
     With M M' = b^-1 A b'^-1, it is the sum of the squares below M's diagonal, and of d - log(1 + d)
     for d = M[i, i]**2 - 1. Where it is small, M is found again from the exact difference.
     """
-    size, m = len(a), np.zeros(a.shape, a.dtype)
-    total = 0.0
+    size, m = len(a), np.empty(a.shape, a.dtype)
+    total, product = 0.0, 1.0
     for i in range(size):
-        for j in range(i + 1):
+        inverse, squares = 1 / b[i, i].real, 0.0
+        for j in range(i):
             entry = a[i, j]
-            for k in range(j, i):
-                entry -= b[i, k] * m[k, j]
-            m[i, j] = entry = entry / b[i, i]
-            total += (entry.conjugate() * entry).real if j < i else 0.0
-        pivot = abs(m[i, i])
-        total += (pivot - 1) * (pivot + 1) - 2 * _log(pivot)
+            for k in range(i - j):
+                entry -= b[i, j + k] * m[j, j + k]
+            m[j, i] = entry = entry * inverse
+            squares += (entry.conjugate() * entry).real
+        m[i, i] = pivot = abs(a[i, i] * inverse)
+        total += squares + (pivot - 1) * (pivot + 1)
+        product *= pivot
+        if i == size - 1 or not 1e-100 < product < 1e100:
+            total, product = total - 2 * _log(product), 1.0
     if not (total < min(1e-3 * size, 0.25) and _corner(a) > 0 and _corner(b) > 0):
         return total
-    excess = _solve_lower(b, _adjoint(_solve_lower(b, difference)))
+    excess = _solve_lower(b, _adjoint(_solve_lower(b, _combine(plus, -1.0, minus))))
     near = _scale(1.0, excess)
     for i in range(size):
         near[i, i] += 1

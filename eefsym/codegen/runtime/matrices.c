@@ -365,10 +365,11 @@ static double ee_lu_log(ee_factors factors)
     return ee_log_diagonal(factors.part[0]);
 }
 
-/* tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors a and b, and from A - B.
+/* tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors; A - B is plus - minus.
  * With M M' = b^-1 A b'^-1, it is the sum of the squares below M's diagonal, and of d - log(1 + d)
  * for d = M[i][i]^2 - 1. Where it is small, M is found again from the exact difference. */
-static double ee_divergence(ee_pool *pool, ee_matrix a, ee_matrix b, ee_matrix difference)
+static double ee_divergence(ee_pool *pool, ee_matrix a, ee_matrix b, ee_matrix plus,
+                            ee_matrix minus)
 {
     const ee_matrix m = ee_scale(pool, 1, a);
     const size_t n = m.rows;
@@ -382,6 +383,7 @@ static double ee_divergence(ee_pool *pool, ee_matrix a, ee_matrix b, ee_matrix d
     }
     if (!(total < ee_min(1e-3 * (double)n, 0.25) && ee_corner(a) > 0 && ee_corner(b) > 0))
         return total;
+    const ee_matrix difference = ee_subtract(pool, plus, minus);
     const ee_matrix half = ee_adjoint(pool, ee_solve_lower(pool, b, difference));
     const ee_matrix excess = ee_solve_lower(pool, b, half), shifted = ee_scale(pool, 1, excess);
     if (pool->failed) return NAN;

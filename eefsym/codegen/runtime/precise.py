@@ -17,6 +17,11 @@ def _jit(function: Any) -> Any:
     return function
 
 
+def _inline(function: Any) -> Any:
+    return function
+
+
+@np.errstate(all="ignore")
 def _refined(compute: Callable[..., Any], *args: Any) -> Any:
     """Raise the working precision until the result stands still, then round it to the caller's."""
     entries = [x for arg in args for x in _entries(arg, "an argument", complex).flat]

@@ -9,7 +9,24 @@ import numpy as np
 from eefsym.codegen.runtime.arrays import _flat
 
 # Arrays are taken in blocks that stay in the processor's cache.
-_BLOCK = 8192
+_BLOCK = 16000
+
+# On arrays up to this size, the number of calls matters more than the work in each.
+_SHORT = 512
+
+
+def _where(condition: Any, yes: Any, no: Any) -> Any:
+    """np.where, but by masking bits on long arrays, where a branch would often be mispredicted."""
+    if getattr(condition, "size", 1) <= _SHORT:
+        return np.where(condition, yes, no)
+    if (count := np.count_nonzero(condition)) in (0, condition.size):
+        return np.asarray(yes if count else no)
+    yes, no = np.asarray(yes), np.asarray(no)
+    if yes.dtype != float or no.dtype != float:
+        return np.where(condition, yes, no)
+    bits = (yes.view(np.int64) ^ no.view(np.int64)) * condition
+    bits ^= no.view(np.int64)
+    return bits.view(float)
 
 
 def _refuse(failure: Any, message: str) -> None:
@@ -32,7 +49,7 @@ def _blockwise(first: Callable[..., Any], second: Any, batch: tuple[int, ...], *
         result = result.reshape(batch)
     if second and np.count_nonzero(unsure := np.isnan(result)):
         rest = [np.broadcast_to(arg, batch)[unsure] if arg.ndim else arg for arg in args]
-        result[unsure] = _blockwise(second, None, (np.count_nonzero(unsure),), *rest)
+        result[unsure] = _blockwise(second, None, (int(unsure.sum()),), *rest)
     return result[()]
 
 
@@ -41,7 +58,8 @@ def _polynomial(x: Any, coefficients: tuple[float, ...]) -> Any:
     for coefficient in coefficients[1:-1]:
         total += coefficient
         total *= x
-    return total + coefficients[-1]
+    total += coefficients[-1]
+    return total
 
 
 def _is_extreme(x: Any, limit: float) -> Any:
@@ -52,6 +70,19 @@ def _is_extreme(x: Any, limit: float) -> Any:
 
 def _align(a: Any, b: Any) -> tuple[Any, Any, Any]:
     """(ma, mb, k) with a/b = 2**k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b."""
+    a, b = np.asarray(a), np.asarray(b)
+    if a.size > _SHORT and min(a.min(), b.min()) >= 2.0**-1022:
+        # The bits of normal doubles are ordered as their values are, and the exponent comes first.
+        mask, apart = (1 << 52) - 1, a.view(np.int64) - b.view(np.int64)
+        whole = apart >> 63
+        whole &= mask
+        whole += apart
+        whole &= ~mask
+        mb = np.asarray((b.view(np.int64) & mask) + (1023 << 52))
+        apart -= whole
+        apart += mb
+        whole >>= 52
+        return apart.view(float), mb.view(float)[()], whole.astype(float)
     ma, ka = np.frexp(np.minimum(a, 1.7976931348623157e308))
     mb, kb = np.frexp(b)
     k = ka - kb

@@ -5,6 +5,7 @@ import operator
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import accumulate
 
 import sympy as sp
 
@@ -37,6 +38,14 @@ class Double:
     degree: float = 1
     offset: float = 0
     may_spill: bool = True
+    absolute_error: Node | None = None
+
+    @property
+    def bound(self) -> Node:
+        """The error in units of 2**-53, which for a logarithm is finite even where it is 0."""
+        if self.error is _EXACT:
+            return _EXACT
+        return self.absolute_error or self.error * abs(self.value)
 
 
 class DoubleEvaluator(Evaluator[Double]):
@@ -89,7 +98,7 @@ class DoubleEvaluator(Evaluator[Double]):
             if len(usable) == 1 or not self._is_final:
                 return first
             literal = self.written(total, at)
-            return replace(first, value=select(is_nan(first.value), literal.value, first.value))
+            return self.select(is_nan(first.value), literal, first)
         usable = (usable if self._is_final else usable[:_FIRST_PASS_FORMS]) or [total]
         return reduce(self._better, (self.alternative(form, total, at) for form in usable))
 
@@ -98,6 +107,12 @@ class DoubleEvaluator(Evaluator[Double]):
         return self.select((y.error < x.error) | is_nan(x.value) | is_unknown, y, x)
 
     def total(self, terms: list[sp.Expr], at: Context) -> Double:
+        scales = {abs(term.as_coeff_Mul()[0]) for term in terms}
+        if len(terms) == 2 and len(scales) == 1 != min(scales) and all(map(is_exact, terms)):
+            # Scaled last, 2 x - 2 y overflows only if it must, and x/2 - y/2 loses no last bit.
+            x = self.total([term / min(scales) for term in terms], at)
+            if min(scales) > 1 or not x.may_spill:
+                return self._scaled(replace(x, may_spill=False), min(scales))
         values = [self.value(term, at) for term in terms]
         total = reduce(operator.add, (x.value for x in values))
         has_one_sign = bool(common_sign(sp.Add(*terms, evaluate=False), at.facts))
@@ -110,9 +125,8 @@ class DoubleEvaluator(Evaluator[Double]):
         elif has_one_sign and all(error.op == "const" for error in errors):
             error = maximum(*errors) + len(terms) / 2
         else:
-            spread = 0.5 if len(terms) > 2 else 0
-            weights = [(x.error + spread, abs(x.value)) for x in values]
-            bound = reduce(operator.add, (e * size for e, size in weights if e is not _EXACT))
+            partial_sums = list(accumulate(x.value for x in values))[1:-1]
+            bound = reduce(operator.add, [*(x.bound for x in values), *map(abs, partial_sums)])
             error = bound / abs(total) + 1
         if not has_one_sign:
             values = list(map(self._used, values))
@@ -215,8 +229,9 @@ class DoubleEvaluator(Evaluator[Double]):
         is_plain = step.is_Add and self.forms(step, at) == Forms((step,), False)
         if order == 0 and (u.error is _EXACT or is_plain):
             value = node("log", u.value)
-            error = const(1) if u.error is _EXACT else u.error / abs(value) + 1
-            return Double(value, error, 0, 53, False)
+            if u.error is _EXACT:
+                return Double(value, const(1), 0, 53, False)
+            return Double(value, u.error / abs(value) + 1, 0, 53, False, u.error + abs(value))
         d = self._operand(step, at)
         error = maximum(d.error, u.error)
         if order == 0:
@@ -242,7 +257,7 @@ class DoubleEvaluator(Evaluator[Double]):
         return self._made(value, grown.error, degree, offset)
 
     def function(self, expr: sp.Expr, at: Context) -> Double:
-        if not isinstance(expr, (sp.Abs, sp.sign, sp.Max, sp.Min, *FUNCTIONS)):
+        if not issubclass(expr.func, (sp.Abs, sp.sign, sp.Max, sp.Min, *FUNCTIONS)):
             raise unsupported(expr)
         operands = [self._operand(arg, at) for arg in expr.args]
         values, first = [x.value for x in operands], operands[0]

@@ -18,8 +18,8 @@ from eefsym.codegen.stabilise.tails import AsWritten, ExpTail, LogTail
 from eefsym.errors import UnsupportedError
 
 MAX_REWRITES = 120
-_MAX_SERIES_DEPTH = 2
-_MAX_DEPTH = 4
+_MAX_SERIES_DEPTH = 4
+_MAX_DEPTH = 6
 RELATIONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "ne"}
 
 V = TypeVar("V")
@@ -70,9 +70,10 @@ class Evaluator(ABC, Generic[V]):
                 return self._product(expr, at)
             case sp.Pow() if (2 * expr.exp).is_Integer and expr.exp != sp.S.Half:
                 return self._product(expr, at)
+            case sp.Pow() if expr.exp == sp.S.Half:
+                return self.sqrt(expr.base, at)
             case sp.Pow():
-                is_square_root = expr.exp == sp.S.Half
-                return self.sqrt(expr.base, at) if is_square_root else self.power(*expr.args, at)
+                return self.power(expr.base, expr.exp, at)
             case sp.exp():
                 return self.exp_tail(expr.args[0], -1, at)
             case sp.log():

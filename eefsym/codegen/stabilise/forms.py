@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, combinations, islice
+from typing import Any
 
 import sympy as sp
 
@@ -114,10 +115,10 @@ def _expansions(total: sp.Expr, parts: list[sp.Basic], facts: Facts) -> Iterator
     logs = [part for part in parts if isinstance(part, sp.log)]
     flips = [set(c) for n in range(len(logs) + 1) for c in combinations(logs, n)][:8]
 
-    def best(order: int, **where: object) -> sp.Expr | None:
-        tried = []
+    def best(order: int, **where: Any) -> sp.Expr | None:
+        tried: list[tuple[bool, int, int, sp.Expr]] = []
         for inverted in flips if order == 1 else flips[:1]:
-            form = Expansion(order, inverted=inverted, **where).apply(total)  # type: ignore[arg-type]
+            form = Expansion(order, inverted=inverted, **where).apply(total)
             if form is not None and not form.has(sp.nan, sp.zoo, sp.I):
                 tried.append((not is_settled(form, facts), _length(form), len(tried), form))
         return min(tried)[-1] if tried else None

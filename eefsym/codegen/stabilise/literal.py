@@ -39,11 +39,12 @@ def literal(expr: sp.Basic, bindings: Mapping[sp.Symbol, Node], exact: bool = Fa
             return -reduce(operator.mul, map(visit, part.args[1:]))
         if part.is_Mul:
             below = [f for f in part.args if f.is_Pow and f.exp == -1]
-            above = [visit(factor) for factor in part.args if factor not in below] or [const(1)]
-            return reduce(operator.truediv, [visit(f.base) for f in below], math.prod(above))  # type: ignore[arg-type]
-        if isinstance(part, sp.log) and part.args[0].as_coeff_Add()[0] == 1:
-            if (step := visit(part.args[0] - 1)).kind == "real":
-                return node("log1p", step)
+            above = [visit(factor) for factor in part.args if factor not in below]
+            product = reduce(operator.mul, above, const(1))
+            return reduce(operator.truediv, [visit(f.base) for f in below], product)
+        is_log1p = isinstance(part, sp.log) and part.args[0].as_coeff_Add()[0] == 1
+        if is_log1p and (step := visit(part.args[0] - 1)).kind == "real":
+            return node("log1p", step)
         if isinstance(part, sp.ITE | sp.Xor | sp.Implies):
             return visit(part.to_nnf())
         if part in (sp.true, sp.false):

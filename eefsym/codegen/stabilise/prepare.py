@@ -1,5 +1,7 @@
 """Bring a scalar formula into the few functions that the evaluators know, branches outermost."""
 
+from collections.abc import Callable
+
 import sympy as sp
 from sympy.core.relational import Relational
 
@@ -51,13 +53,13 @@ def with_exponentials(expr: sp.Basic) -> sp.Basic:
     return _mapped(expr, _exponential)
 
 
-def _mapped(expr: sp.Basic, rule: object) -> sp.Basic:
+def _mapped(expr: sp.Basic, rule: Callable[[sp.Basic], sp.Basic]) -> sp.Basic:
     done: dict[sp.Basic, sp.Basic] = {}
 
     def visit(node: sp.Basic) -> sp.Basic:
         if node not in done:
             args = tuple(map(visit, node.args))
-            done[node] = rule(node if args == node.args else node.func(*args))  # type: ignore[operator]
+            done[node] = rule(node if args == node.args else node.func(*args))
         return done[node]
 
     return visit(expr)

@@ -1,7 +1,7 @@
 """Wide numbers: 32 digits and no overflow, for the points where double precision is not enough.
 
 A wide number is (hi, lo, e, noise). Its value is (hi + lo) 2**e, and its absolute error is about
-2**(noise - 106). Zero has e = -inf. Sums and products of doubles are made exact as by Dekker (1971).
+2**(noise - 106). Zero has e = -inf. The rounding error of each sum and product is kept in lo.
 """
 
 import math
