@@ -68,6 +68,8 @@ class _Reader:
 
     def __init__(self, items: list[Declaration | Passage]) -> None:
         self.context = Context(Scope(), self._define_early)
+        scope = self.context.scope
+        scope.has_adjoints, scope.plain_t_transposes = habits(items)
         self._items = [
             item if isinstance(item, Declaration) else ChainReader(item, self.context)
             for item in items
@@ -77,8 +79,6 @@ class _Reader:
         self._declared: set[tuple[int, str]] = set()
         self._waiting: list[tuple[Declaration, UndeclaredError]] = []
         self._in_prose: dict[str, ChainReader] = {}
-        scope = self.context.scope
-        scope.has_adjoints, scope.plain_t_transposes = habits(items)
         for position, item in enumerate(items):
             for name in item.names if isinstance(item, Declaration) else ():
                 # A name's first declaration also serves the uses above it.

@@ -8,6 +8,7 @@ from sympy import Q
 
 from eefsym.algebra.claim import Claim, make_claim
 from eefsym.algebra.shapes import same_shape, same_size, shape_of
+from eefsym.algebra.text import abridged
 from eefsym.errors import InputError
 from eefsym.proof import Status, decide
 from eefsym.proof.budget import Budget, OutOfTime
@@ -35,7 +36,7 @@ def suggest(claim: Claim, seconds: float = SECONDS) -> str | None:
             if (left := deadline - monotonic()) <= 0:
                 break
             if _is_proved(candidate, max(left, seconds / 2)):
-                found.append(words.format(*map(_short, parts)))
+                found.append(words.format(*(abridged(part, 60) for part in parts)))
                 break
         deadline = max(deadline, monotonic() + seconds / 4)
     if found:
@@ -45,11 +46,6 @@ def suggest(claim: Claim, seconds: float = SECONDS) -> str | None:
     if is_symbol and claim.lhs not in elsewhere:
         return f"{claim.lhs} is declared, so this claims its value; is it a given or a definition?"
     return None
-
-
-def _short(expr: sp.Basic) -> str:
-    text = " ".join(str(expr).split())
-    return text if len(text) <= 60 else text[:57] + "..."
 
 
 def _is_proved(claim: Claim, seconds: float) -> bool:

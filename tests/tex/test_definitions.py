@@ -24,6 +24,8 @@ import pytest
         (r"u = \arg\min_x f = Py, \quad P^{-1}u = y", "unread unread proved"),
         (r"d = \int a, \quad 2d = d + d", "unread unread"),
         (r"\operatorname{rank}(A) = n", "unread"),
+        (r"E(x) = x^Tx, \quad \nabla E(y) = 2y", "definition proved"),
+        (r"E(x) = y", "unread"),
         (r"E[x] = y", "unread"),
         (r"x = Ay", "refuted"),
         (r"u = Cx, \quad \text{where } C = 2P, \quad u = 2Px", "definition definition proved"),

@@ -97,3 +97,38 @@ def test_runaway_input_is_refused_with_its_place(body, cause, document):
 def test_a_broken_file_gets_its_cause(body, cause, document):
     with pytest.raises(InputError, match=cause):
         read_document(document(body))
+
+
+@pytest.mark.parametrize(
+    ("formula", "cause"),
+    [
+        ("(" * 60 + "a" + ")" * 60, "nested more than 50"),
+        ("-" * 3000 + "a", "nested too deeply"),
+        ("9^{9^{9^9}}", "more than 100,000 bits"),
+        ("".join(rf"\sum_{{{i}=1}}^9" for i in "ijklpqr") + " a", "more than 20,000 symbols"),
+        (r"\left^ a \right_", "not followed by a bracket"),
+        (r"\left\frac12 a", "not followed by a bracket"),
+        (r"\begin{cases}\end{cases}", "no cases"),
+        (r"\hat{}", "not declared"),
+        (r"\row a", "did not expect"),
+        (r"A \nabla_x x^T A x", "cannot compare"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_monstrous_or_mangled_side_costs_only_its_step(formula, cause, outcomes):
+    bad, good = outcomes(f"$$ a = {formula} $$ $$ a = a $$")
+    assert (bad.status, good.status) == ("unread", "proved")
+    assert cause in bad.reason
+
+
+@pytest.mark.parametrize(
+    ("first", "next_one"),
+    [
+        ("C_0 = aI", "C_{NEW} = C_{OLD} C_{OLD}"),
+        ("f_0(a) = a^2 + a", "f_{NEW}(a) = f_{OLD}(f_{OLD}(a))"),
+    ],
+)
+def test_definitions_that_double_at_each_line_are_cut_short(first, next_one, outcomes):
+    lines = (next_one.replace("NEW", str(i + 1)).replace("OLD", str(i)) for i in range(30))
+    body = "".join(f"$$ {line} $$" for line in (first, *lines))
+    assert any("20,000 symbols" in outcome.reason for outcome in outcomes(body))

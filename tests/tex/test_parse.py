@@ -52,6 +52,12 @@ tr, det = sp.Trace, sp.Determinant
             A * y + a * x,
         ),
         (r"\begin{cases} a, & a \ge 0 \\ -a, & \text{otherwise}. \end{cases}", abs(a)),
+        (r"x \cdot y", tr(x.T * y)),
+        (r"\det \pmatrix{a & \cr b & 2 \cr}", 2 * a),
+        (r"\nabla_x \nabla_x^T x^TAx", A + A.T),
+        (r"\frac{\partial}{\partial x} (A + A^T) x", A + A.T),
+        (r"\frac{\partial}{\partial A^{-1}} \log |A|", -A.T),
+        (r"\frac{d}{d \log s} s^2", 2 * s**2),
         (r"\newcommand{\sq}[1]{#1^2} $\sq a$.", a**2),
     ],
 )

@@ -15,8 +15,8 @@ _GRAMMAR = r"""
     signed: SIGN term | SIGN signed
     ?term: quotient | term OTIMES quotient -> kronecker
     ?quotient: product
-        | quotient _TIMES product -> times
-        | quotient _TIMES signed -> times
+        | quotient TIMES product -> times
+        | quotient TIMES signed -> times
         | quotient _SLASH product -> divide
     product: factor+
     ?factor: scripted
@@ -39,7 +39,7 @@ _GRAMMAR = r"""
         | CASES -> cases
     row: _ROW sum (_COMMA sum)*
 
-    %declare SIGN OTIMES _TIMES _SLASH FUNCTION OPERATOR SUP SUB NAME NUMBER LAW _OPEN _CLOSE
+    %declare SIGN OTIMES TIMES _SLASH FUNCTION OPERATOR SUP SUB NAME NUMBER LAW _OPEN _CLOSE
     %declare _COMMA _LANGLE _RANGLE _LBAR _RBAR _LNORM RNORM _FRACTION ROOT _CONJUGATE _MATRIX
     %declare _ROW CASES
 """

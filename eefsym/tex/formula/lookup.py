@@ -27,6 +27,7 @@ from eefsym.tex.layout.atoms import Atom, spell, split
 if TYPE_CHECKING:
     from eefsym.tex.formula.reader import Formula
 
+_REREADING = 200  # what a definition costs, in symbols, each time that it is read again
 _CONSTANTS = {"\\pi": sp.pi, "e": sp.E, "\\mathrm{e}": sp.E, "\\mathrm{i}": sp.I}
 _CONSTANTS |= dict.fromkeys(("\\mathrm{j}", "\\imath", "\\jmath"), sp.I)
 
@@ -72,7 +73,10 @@ def arguments(formula: Formula, function: Function, name: Name) -> dict[sp.Basic
 def _value(formula: Formula, meaning: Meaning, name: Name) -> sp.Basic:
     match meaning:
         case Value(expr, source):
-            return formula.read(source) if expr is None else expr
+            if expr is not None:
+                return expr
+            formula.spend(_REREADING)
+            return formula.read(source)
         case Function(symbol):
             return symbol
         case Constant():

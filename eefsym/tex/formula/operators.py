@@ -13,9 +13,10 @@ from eefsym.algebra.claim import subexpressions
 from eefsym.algebra.derivatives import differentiate
 from eefsym.algebra.shapes import describe, same_shape, shape_of
 from eefsym.errors import ShapeError, UnsupportedError
+from eefsym.proof import Status, check
 from eefsym.tex.formula.grammar import payload
 from eefsym.tex.formula.names import Name
-from eefsym.tex.formula.scope import Function
+from eefsym.tex.formula.scope import Function, write_out
 from eefsym.tex.formula.sizes import is_scalar
 from eefsym.tex.formula.terminals import Operator
 from eefsym.tex.layout.atoms import Atoms, spell, split, texts_of
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from eefsym.tex.formula.reader import Formula
 
 MAX_ORDER = 8
+TRIAL_SECONDS = 3  # for a proof that the reading itself depends on
 
 
 def derivative(formula: Formula, operator: Operator, operand: Tree) -> sp.Basic:
@@ -82,6 +84,8 @@ def _operand(formula: Formula, operand: Tree, variables: list[sp.Basic]) -> sp.B
 
 def _variables(formula: Formula, operator: Operator, function: Function | None) -> list[sp.Basic]:
     order = spell(operator.sups[0]) if operator.sups else "1"
+    if order in ("T", "\\top") and operator.sub:
+        return [build.transpose(formula.read(operator.sub))]
     if len(order) != 1 or not "1" <= order <= str(MAX_ORDER):
         raise UnsupportedError(f"a derivative of order {order} is not supported")
     if operator.arguments:
@@ -92,7 +96,12 @@ def _variables(formula: Formula, operator: Operator, function: Function | None) 
             if spell(last[-1].args[0]) == str(repeats):
                 variables[-1:] = [formula.read(last[:-1])] * repeats
     elif operator.sub:
-        variables = [formula.read(operator.sub)] * int(order)
+        first, second = (
+            operator.sub[: len(operator.sub) // 2],
+            operator.sub[len(operator.sub) // 2 :],
+        )
+        is_doubled = order == "2" and spell(first) == spell(second)
+        variables = [formula.read(first if is_doubled else operator.sub)] * int(order)
     elif function and len(function.parameters) == 1 and operator.name == "nabla":
         variables = [function.parameters[0]] * int(order)
     else:
@@ -111,20 +120,33 @@ def _derivative(
     if isinstance(variable, sp.Transpose):
         result = _derivative(formula, value, variable.arg, first_order=False)
         return result if shape_of(value) else build.transpose(result)
-    if isinstance(variable, sp.Pow) and variable.exp == 2 and variable.base.is_positive:
-        by_root = _derivative(formula, value, variable.base, first_order)
-        return build.mul(build.inv(2 * variable.base), by_root)
+    if (shape_of(value) or (0,))[0] == 1 and shape_of(variable):  # a row, by a column
+        return build.transpose(_derivative(formula, build.transpose(value), variable, False))
+    if isinstance(variable, sp.Inverse) and not shape_of(value):
+        flipped = build.transpose(variable.arg)
+        return build.mul(-1, flipped, _derivative(formula, value, variable.arg, False), flipped)
+    if isinstance(variable, sp.Pow | sp.log) and isinstance(inner := variable.args[0], sp.Symbol):
+        slope = differentiate(variable, inner)  # the chain rule, as for sigma^2
+        return build.mul(build.inv(slope), _derivative(formula, value, inner, first_order))
     if not isinstance(variable, sp.Symbol | sp.MatrixSymbol):
         raise UnsupportedError(f"a derivative by {describe(variable)} is not supported")
     formula.scope.check_varies(formula.scope.reach(value), {variable})
-    is_gradient = isinstance(formula.scope.definitions.get(value, value), sp.Derivative)
-    if first_order and shape_of(value) and shape_of(variable) and not is_gradient:
-        formula.doubts.append("a Jacobian is laid out in two ways; write the variable as x^T")
     if variable not in formula.scope.reach(value):
         formula.doubts.append(f"{describe(value)} does not depend on {variable} as declared")
     result = sp.Derivative(value, variable, evaluate=False)
-    shape_of(result)
+    if shape_of(result) and first_order and shape_of(value) and shape_of(variable):
+        _check_layout(formula, result)
     return result
+
+
+def _check_layout(formula: Formula, jacobian: sp.Basic) -> None:
+    """Authors lay out a Jacobian in two ways, which agree only if it is symmetric."""
+    mirror = build.transpose(jacobian)
+    if same_shape(shape_of(jacobian), shape_of(mirror)):
+        given = formula.scope.givens_for(jacobian)
+        if check(jacobian, mirror, given, TRIAL_SECONDS).status is Status.PROVED:
+            return
+    formula.doubts.append("a Jacobian is laid out in two ways; write the variable as x^T")
 
 
 def limit(formula: Formula, label: Atoms, value: sp.Basic) -> sp.Basic:
@@ -201,7 +223,7 @@ def substitute(formula: Formula, expr: sp.Basic, point: Mapping[sp.Basic, sp.Bas
     bound = {node.args[1] for node in subexpressions(expr) if isinstance(node, sp.Limit)}
     if bound & set(formula.scope.reach(*values, *values.values())):
         raise UnsupportedError("cannot put a value into the variable of a limit")
-    return build.substitute(expr, values)
+    return write_out(expr, values)
 
 
 def _fitted(formula: Formula, symbol: sp.Basic, value: sp.Basic) -> sp.Basic:

@@ -14,12 +14,12 @@ from eefsym.algebra.shapes import describe, same_size, shape_of
 from eefsym.errors import LimitError, UnsupportedError
 from eefsym.tex.formula import functions, gaussians, lookup, operators, relations, sums
 from eefsym.tex.formula.grammar import parse, payload
-from eefsym.tex.formula.scope import Scope
+from eefsym.tex.formula.scope import MAX_SYMBOLS, TOO_LONG, Scope
 from eefsym.tex.formula.sizes import Sizes, is_scalar
 from eefsym.tex.formula.terminals import Terminals
 from eefsym.tex.layout.atoms import Atom, Atoms, spell, texts_of
 
-MAX_TERMINALS = 20_000
+MAX_BITS = 100_000
 
 _TRANSPOSE = re.compile(r"(- |- 1 |\* )?([TtH]|\\top|\\prime)")
 
@@ -34,22 +34,35 @@ class Formula(Interpreter[Token, Any]):
 
     scope: Scope
     is_complex: bool = False
-    sizes: Sizes = field(default_factory=Sizes)
+    sizes: Sizes = field(init=False)
     doubts: list[str] = field(default_factory=list)
     using: list[str] = field(default_factory=list)
     indices: dict[str, sums.Index] = field(default_factory=dict)
+    spent: int = 0
     numbered: dict[str, int] = field(default_factory=dict)  # the indices of written-out sums
     sums_are_typical: bool = False  # whether to read every sum by its typical term
     is_at_solution: bool = False  # whether a computed point was put in place of a variable
 
+    def __post_init__(self) -> None:
+        self.sizes = Sizes(self.scope.definitions)
+
     def read(self, atoms: Sequence[Atom]) -> sp.Basic:
         terminals = Terminals(self.scope, set(self.indices), self.doubts).read(atoms)
-        if len(terminals) > MAX_TERMINALS:
-            raise LimitError(f"a formula has more than {MAX_TERMINALS:,} symbols")
+        self.spend(len(terminals))
         try:
             return self.visit(parse(terminals))
         except RecursionError:
             raise LimitError("a formula is nested too deeply; name its parts") from None
+
+    def spend(self, symbols: int) -> None:
+        """Count what is read for one side, definitions and sums that are written out included."""
+        self.spent += symbols
+        if self.spent > MAX_SYMBOLS:
+            raise LimitError(TOO_LONG)
+
+    def begin(self) -> None:
+        """Start on another side."""
+        self.doubts, self.using, self.spent = [], [], 0
 
     def scalar(self, atoms: Sequence[Atom]) -> sp.Basic:
         return build.as_scalar(self.read(atoms))
@@ -77,7 +90,12 @@ class Formula(Interpreter[Token, Any]):
         functions.check_reach(self, tree.children)
         return self.sizes.mul(self.visit_children(tree))
 
-    times = product
+    def times(self, tree: Tree) -> sp.Basic:
+        left, sign, right = self.visit_children(tree)
+        shape = shape_of(left)
+        if shape and shape == shape_of(right) and shape[1] == 1 and sign == "\\cdot":
+            left = build.transpose(left)  # a dot product
+        return self.sizes.mul([left, right])
 
     def kronecker(self, tree: Tree) -> sp.Basic:
         left, sign, right = self.visit_children(tree)
@@ -201,6 +219,8 @@ class Formula(Interpreter[Token, Any]):
         if len(sup) == 1 and not (sup[0].is_name or texts[0].isdigit() or sup[0].args):
             raise UnsupportedError(f"the superscript {spell(sup)} on {describe(base)} is not read")
         exponent = self.scalar(sup)
+        if base.is_Rational and exponent.is_Rational:
+            _check_power(base, exponent)
         if base is sp.E:
             return sp.exp(exponent, evaluate=False)
         if isinstance(base, sp.Pow) and base.exp == sp.S.Half and base.base.is_positive:
@@ -243,6 +263,11 @@ class Formula(Interpreter[Token, Any]):
                 self.doubts.append(f"{mark.text} is declared, so ^{mark.text} may be a power")
             return True
         return False
+
+
+def _check_power(base: sp.Rational, exponent: sp.Number) -> None:
+    if max(abs(base.p), base.q).bit_length() * abs(exponent) > MAX_BITS:
+        raise LimitError(f"a power has more than {MAX_BITS:,} bits")
 
 
 def _conjugate(expr: sp.Basic) -> sp.Basic:

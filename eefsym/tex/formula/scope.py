@@ -1,20 +1,24 @@
 """What the names of a document mean at one point in it, and what is assumed there."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Literal
 
 import sympy as sp
 
 from eefsym.algebra import build
 from eefsym.algebra.claim import subexpressions
-from eefsym.errors import InputError, UnsupportedError
+from eefsym.errors import InputError, LimitError, UnsupportedError
 from eefsym.probability import Gaussian
 from eefsym.tex.layout.atoms import Atoms
 
 if TYPE_CHECKING:
     from eefsym.tex.formula.names import Name
+
+MAX_SYMBOLS = 20_000
+TOO_LONG = f"written out, a formula has more than {MAX_SYMBOLS:,} symbols"
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,21 @@ def undeclared(name: "Name") -> UndeclaredError:
 def symbols_in(*exprs: sp.Basic) -> list[sp.Basic]:
     """The symbols of the expressions, bound ones and those in shapes included."""
     return [n for n in subexpressions(*exprs) if isinstance(n, sp.Symbol | sp.MatrixSymbol)]
+
+
+def write_out(expr: sp.Basic, values: Mapping[sp.Basic, sp.Basic]) -> sp.Basic:
+    """Substitute, unless the result would be too long: nested definitions grow exponentially."""
+
+    @cache
+    def length(node: sp.Basic, replacing: bool) -> int:
+        if replacing and node in values:
+            return length(values[node], False)
+        parts = () if isinstance(node, sp.MatrixSymbol) else node.args
+        return 1 + sum(length(part, replacing) for part in parts)
+
+    if length(expr, True) > MAX_SYMBOLS:
+        raise LimitError(TOO_LONG)
+    return build.substitute(expr, values)
 
 
 class Scope:
@@ -202,5 +221,5 @@ class Scope:
         written: dict[sp.Basic, sp.Basic] = {}
         for symbol, body in self.definitions.items():
             if symbol in needed and any(u in targets or u in written for u in self._uses[symbol]):
-                written[symbol] = build.substitute(body, written)
-        return build.substitute(expr, written)
+                written[symbol] = write_out(body, written)
+        return write_out(expr, written)

@@ -1,6 +1,6 @@
 """Arithmetic on matrices whose sizes are still open. Each I and 0 takes its size from its use."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 import sympy as sp
@@ -27,7 +27,8 @@ def is_scalar(expr: sp.Basic) -> bool:
 class Sizes:
     """Solves for open sizes as operands meet. What still does not fit is left to `build`."""
 
-    def __init__(self) -> None:
+    def __init__(self, definitions: Mapping[sp.Basic, sp.Basic]) -> None:
+        self._definitions = definitions
         self._solved: dict[sp.Basic, sp.Basic] = {}
 
     def fresh(self) -> sp.Symbol:
@@ -39,10 +40,10 @@ class Sizes:
     def unify(self, first: sp.Expr, second: sp.Expr) -> None:
         if first == second or not (first.has(OpenSize) or second.has(OpenSize)):
             return
-        difference = sp.expand((first - second).xreplace(self._solved))
-        for size in sorted(difference.atoms(OpenSize), key=lambda s: -s.dummy_index):
-            slope = difference.diff(size)
-            value = sp.cancel(size - difference / slope)
+        first, second = first.xreplace(self._solved), second.xreplace(self._solved)
+        unknowns = first.atoms(OpenSize) | second.atoms(OpenSize)
+        for size in sorted(unknowns, key=lambda unknown: -unknown.dummy_index):
+            value = _solution(size, first, second)
             if not value.has(size) and value.is_integer and value.is_positive:
                 self._solved = {k: v.xreplace({size: value}) for k, v in self._solved.items()}
                 self._solved[size] = value
@@ -104,11 +105,31 @@ class Sizes:
     def _join(self, first: sp.Basic, first_axis: int, second: sp.Basic, second_axis: int) -> None:
         sizes = _size(first, first_axis), _size(second, second_axis)
         if not any(size.is_Atom for size in sizes):
-            parts = _parts(first, first_axis), _parts(second, second_axis)
+            parts = self._parts(first, first_axis), self._parts(second, second_axis)
             if len(parts[0]) == len(parts[1]):
                 for pair in zip(*parts, strict=True):
                     self.unify(*pair)
         self.unify(*sizes)
+
+    def _parts(self, expr: sp.Basic, axis: int) -> list[sp.Expr]:
+        """The sizes of the blocks, or of the Kronecker factors, along one axis."""
+        match expr:
+            case sp.MatrixSymbol() if expr in self._definitions:
+                return self._parts(self._definitions[expr], axis)
+            case sp.BlockMatrix():
+                blocks = expr.blocks[:, 0] if axis == 0 else expr.blocks[0, :]
+                return [_size(block, axis) for block in blocks]
+            case sp.KroneckerProduct():
+                return [_size(factor, axis) for factor in expr.args]
+            case sp.Transpose() | sp.Adjoint():
+                return self._parts(expr.args[0], 1 - axis)
+            case sp.MatPow() | sp.MatAdd():
+                return self._parts(expr.args[0], axis)
+            case sp.MatMul():
+                return self._parts(
+                    [factor for factor in expr.args if shape_of(factor)][-axis], axis
+                )
+        return [_size(expr, axis)]
 
     def _refresh(self, exprs: Sequence[sp.Basic]) -> list[sp.Basic]:
         """Put the solved sizes into the operands whose own shapes show one."""
@@ -118,26 +139,17 @@ class Sizes:
         return [self.resolve(e) if old else e for e, old in zip(exprs, stale, strict=True)]
 
 
+def _solution(size: sp.Expr, first: sp.Expr, second: sp.Expr) -> sp.Expr:
+    """Solve first = second for a size. The answer holds that size if it is not linear there."""
+    if size in (first, second):
+        return second if size == first else first
+    difference = sp.expand(first - second)
+    return sp.cancel(size - difference / difference.diff(size)) if difference.has(size) else size
+
+
 def _is_identity(expr: sp.Basic, size: sp.Expr) -> bool:
     return isinstance(size, OpenSize) and expr.has(sp.Identity(size))
 
 
 def _size(expr: sp.Basic, axis: int) -> sp.Expr:
     return (shape_of(expr) or SCALAR)[axis]
-
-
-def _parts(expr: sp.Basic, axis: int) -> list[sp.Expr]:
-    """The sizes of the blocks, or of the Kronecker factors, along one axis."""
-    match expr:
-        case sp.BlockMatrix():
-            blocks = expr.blocks[:, 0] if axis == 0 else expr.blocks[0, :]
-            return [_size(block, axis) for block in blocks]
-        case sp.KroneckerProduct():
-            return [_size(factor, axis) for factor in expr.args]
-        case sp.Transpose() | sp.Adjoint():
-            return _parts(expr.args[0], 1 - axis)
-        case sp.MatPow() | sp.MatAdd():
-            return _parts(expr.args[0], axis)
-        case sp.MatMul():
-            return _parts([factor for factor in expr.args if shape_of(factor)][-axis], axis)
-    return [_size(expr, axis)]

@@ -45,13 +45,16 @@ class Index:
 
 
 def summation(formula: Formula, operator: Operator, operand: Tree) -> sp.Basic:
-    letters, *start = split(operator.sub, "=")
+    if len(between := split(operator.sub, "\\leq")) == 3:
+        letters, start, ends = between[1], between[:1], tuple(between[2:])
+    else:
+        (letters, *start), ends = split(operator.sub, "="), operator.sups
     names = [atom.text for atom in letters if atom.text != ","]
     simple = all(atom.is_name or atom.text == "," for atom in letters)
-    if not names or not simple or start[1:] or (start and not operator.sups):
+    if not names or not simple or start[1:] or (start and not ends):
         raise UnsupportedError(f"the range of the sum over {spell(operator.sub)} is not supported")
     first = formula.scalar(start[0]) if start else sp.S.One
-    last = formula.scalar(operator.sups[0]) if operator.sups else None
+    last = formula.scalar(ends[0]) if ends else None
     if last is not None and not ((last - first + 1).is_integer and (last - first + 1).is_positive):
         raise UnsupportedError(f"a sum from {first} to {last} is not supported")
     is_single = len(names) == 1 and not formula.indices
@@ -133,6 +136,7 @@ def _unrolled(formula: Formula, name: str, operand: Tree, values: range) -> sp.B
     try:
         for value in values:
             formula.numbered = outer | {name: value}
+            formula.spend(len(list(operand.iter_subtrees())))
             terms.append(formula.visit(operand))
     finally:
         formula.numbered = outer

@@ -85,7 +85,11 @@ class _Atomizer:
         elif text == "{":
             self._group(cursor.until("}"), place)
         elif text in ("^", "_"):
-            atoms.append(Atom(text, place, args=(self._argument(""),)))
+            script = self._argument("")
+            if atoms and atoms[-1].text in words.RELATIONS:
+                atoms[-1] = atoms[-1]._replace(args=(script,))
+            else:
+                atoms.append(Atom(text, place, args=(script,)))
         elif text == "'":
             atoms.append(Atom("^", place, args=((Atom("\\prime", place),),)))
         elif text in words.SIZES:
@@ -177,6 +181,8 @@ class _Atomizer:
         kept = [t for t in tokens if t.text not in styles and t.text not in words.FONT_SWITCHES]
         text = re.sub(r"\\[ ,;]|\\q?quad|~", " ", untokenize(kept)).strip()
         is_name = text.isascii() and text.isalnum() and text.lower() not in words.CONNECTIVES
+        if text.islower() and text not in words.FUNCTIONS and text[3:] and texts[0] == " ":
+            is_name = False
         if is_name and (font != "bold" or len(text) == 1):
             self._atoms += self._inner(kept, "bold" if "\\bf" in texts else font)
         elif text in (".", ",", ";"):

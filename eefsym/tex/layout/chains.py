@@ -141,10 +141,10 @@ class _Layout:
         if piece.punctuation or set(texts_of(piece.atoms)) == {"\\dots"}:
             return False, True
         if self._kind == "multline":
-            return True, is_negative or not piece.relations
+            return True, is_negative or not (piece.relations and main.relations)
         if not main.relations:
             return True, is_negative or (not piece.relations and piece.indent > opening.indent)
-        if piece.relations and piece.column > piece.tabs:  # its left side is in a cell of its own
+        if piece.is_aligned:
             return False, True
         if piece.indent > opening.indent:
             hangs = piece.wide or piece.tabs > min(self._columns, default=0)
@@ -161,6 +161,9 @@ class _Layout:
     def _beside(self, piece: Piece) -> None:
         """An equation that follows something else on its row."""
         before = self._current
+        if "as" in piece.words and texts_of(self._main.relations[-1:]) == ["\\to"]:
+            self._main.relations[-1] = self._main.relations[-1]._replace(args=(tuple(piece.atoms),))
+            return
         has_own_cell = piece.tabs and piece.column % 2 and self._kind.endswith("align")
         if piece.first == "-" and not (piece.is_set_apart or has_own_cell):
             before.doubt("the minus after a gap may continue this side or start afresh")
@@ -199,7 +202,7 @@ class _Layout:
                 self._main.doubt(f"the condition {spell(piece.atoms)} is not read")
         elif piece.punctuation == ".":
             return
-        elif piece.is_set_apart:
+        elif piece.is_set_apart or (piece.is_worded and piece.tabs < 2):
             chain.doubt(f"{spell(piece.atoms)} follows this side, and may belong to it")
             if piece.implied:
                 self._open(piece)

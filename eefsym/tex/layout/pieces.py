@@ -28,6 +28,8 @@ class Piece:
     atoms: list[Atom] = field(default_factory=list)
     relations: list[int] = field(default_factory=list)
     column: int = 0
+    is_aligned: bool = False  # a tab parts its left side from the rest, as in a &= b or a =& b
+    is_worded: bool = False  # words follow at once, as in "A symmetric"
 
     @property
     def first(self) -> str:
@@ -72,6 +74,8 @@ def cut(atoms: Atoms) -> Iterator[Piece]:
         elif text in (",", ";", ":", ".") and not _is_decimal_point(atoms, index):
             gap.punctuation = text
         elif text == PROSE:
+            if piece and gap == Piece():
+                piece.is_worded = True
             gap.prose.append(atom)
         elif text in words.IMPLICATIONS:
             gap.implied = True
@@ -79,6 +83,8 @@ def cut(atoms: Atoms) -> Iterator[Piece]:
             if piece is None or _separates(piece, gap, text):
                 yield from _finished(piece, Piece())
                 piece = gap
+            elif gap.tabs and (piece.relations or text in words.RELATIONS):
+                piece.is_aligned |= piece.relations in ([], [len(piece.atoms) - 1])
             if text in words.RELATIONS:
                 piece.column = piece.column if piece.relations else column
                 piece.relations.append(len(piece.atoms))

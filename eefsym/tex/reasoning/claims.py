@@ -13,12 +13,12 @@ from eefsym.derivation import Step, StepStatus, settle
 from eefsym.derivation.model import Sign
 from eefsym.errors import UnsupportedError
 from eefsym.tex.formula import typical
+from eefsym.tex.formula.operators import TRIAL_SECONDS
 from eefsym.tex.formula.reader import Formula
 from eefsym.tex.formula.relations import comparable
 from eefsym.tex.formula.scope import Scope
 from eefsym.tex.formula.sizes import open_sizes
 
-TRIAL_SECONDS = 3
 MAX_READINGS = 27
 
 

@@ -80,9 +80,11 @@ def _is_standard_function(name: Name, scope: Scope) -> bool:
         heads = [whole_name(argument) for argument in name.arguments]
         if all(head and is_law(head, scope) for head in heads):
             return True
-    if name.stem[0].is_word and (name.stem[0].text in words.FUNCTIONS or name.stem[1:]):
-        return True
-    return bool(name.call) and word in {*words.FUNCTIONS, *words.OTHER_FUNCTIONS, "N", "CN"}
+    if word in ("N", "CN"):
+        return len(name.arguments) > 1
+    if spell(name.stem) == "E" and texts_of(name.call[:1]) == ["("]:  # an error function, maybe
+        return bool(scope.laws) or not all(map(whole_name, name.arguments))
+    return bool(name.call) and word in {*words.FUNCTIONS, *words.OTHER_FUNCTIONS}
 
 
 def _has_label(name: Name, scope: Scope) -> bool:
@@ -122,6 +124,9 @@ def define(formula: Formula, target: Target, atoms: Sequence[Atom]) -> tuple[sp.
     body = build.as_scalar(body) if is_scalar(body) else body
     if target.under:
         body = build.inv(body) if target.under == "inverse" else sp.exp(build.as_scalar(body))
+    arguments = {scope.expr(spell(argument)) for argument in name.arguments}
+    if name.call and spell(name.stem) == "E" and not arguments & set(scope.reach(body)):
+        raise UnsupportedError(f"nothing in {name.key} is declared random")
     if spell(name.label) == "2" and shape_of(body):
         raise UnsupportedError(f"{replace(name, label=()).key} is not declared")
     if open_sizes(body) and len(scope.sizes) == 1 and not body.has(sp.ZeroMatrix):
@@ -185,6 +190,8 @@ def _register_function(scope: Scope, name: Name, symbol: sp.Basic) -> None:
     parameters = tuple(scope.expr(spell(argument)) for argument in name.arguments)
     symbols = [p for p in parameters if isinstance(p, sp.Symbol | sp.MatrixSymbol)]
     if len(set(symbols)) != len(parameters) or set(symbols) & set(scope.sizes):
+        return
+    if not set(symbols) & set(scope.reach(symbol)):  # the arguments only label it, as in C(x)
         return
     function = scope.meanings[name.key] = Function(symbol, parameters)
     has_bar = set(texts_of(name.call)) & set(SEPARATORS[2:])

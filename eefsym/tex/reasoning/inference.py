@@ -71,6 +71,7 @@ class _Guesser:
 
     def _value(self, atoms: Sequence[Atom]) -> sp.Basic | None:
         while len(self._guesses) < MAX_NAMES:
+            self._formula.begin()
             try:
                 return self._formula.read(atoms)
             except UndeclaredError as error:

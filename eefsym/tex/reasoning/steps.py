@@ -11,23 +11,20 @@ from eefsym.algebra.claim import read_givens
 from eefsym.derivation import Cited, Definition, Step, Unread
 from eefsym.derivation.model import AnyStep, Sign
 from eefsym.errors import InputError, LimitError, UnsupportedError
-from eefsym.proof import prove
 from eefsym.tex.formula import operators
 from eefsym.tex.formula.names import Name, whole_name
 from eefsym.tex.formula.reader import Formula
-from eefsym.tex.formula.relations import read_relations, relate
+from eefsym.tex.formula.relations import relate
 from eefsym.tex.formula.scope import Scope, UndeclaredError
 from eefsym.tex.layout import vocabulary as words
 from eefsym.tex.layout.atoms import Atom, spell, texts_of, walk
-from eefsym.tex.reasoning import definitions
-from eefsym.tex.reasoning.claims import TRIAL_SECONDS, DoubtError, Link, make_step
+from eefsym.tex.reasoning import definitions, hypotheses
+from eefsym.tex.reasoning.claims import DoubtError, Link, make_step
 from eefsym.tex.reasoning.definitions import Target
 from eefsym.tex.reasoning.passages import Passage
 from eefsym.tex.source.tokens import Place
 
 _SIGNS: dict[str, Sign] = {"<": "<", ">": ">", "\\leq": "<=", "\\geq": ">=", "\\neq": "!="}
-_WEAKENING = ("c", "+", "+c", "+C", "const", "d", "D", "L", "\\text{a.s.}")
-_MARK_IT = "; if it is a hypothesis, mark it `% eefsym: given`"
 
 
 @dataclass(frozen=True)
@@ -66,7 +63,10 @@ class ChainReader:
         self.passage, self._context = passage, context
         self._chain, self._marks, self._implies = passage.chain, passage.marks, passage.implies
         self._scope = context.scope
-        self._formula = Formula(self._scope)
+        self._formula = Formula(
+            self._scope, self._scope.has_adjoints and not self._is_written_real()
+        )
+        self._differentiates = False
         self._sides: dict[int, Side] = {}
         self._early: tuple[sp.Basic, ...] | None = None
         self._undefined: Target | None = None
@@ -140,9 +140,8 @@ class ChainReader:
 
     def _attempt(self, read: Callable[[], sp.Basic]) -> sp.Basic:
         """Read, and read again whenever a missing name turns out to be defined just below."""
-        self._formula.is_complex = self._scope.has_adjoints and not self._is_written_real()
         while True:
-            self._formula.doubts, self._formula.using = [], []
+            self._formula.begin()
             try:
                 return read()
             except UndeclaredError as error:
@@ -267,6 +266,7 @@ class ChainReader:
     def _step(self, index: int, premise: tuple[sp.Basic, ...] | None, fields: dict) -> Step:
         relation = self._chain.relations[index]
         first, second = self._side(index), self._side(index + 1)
+        self._differentiates |= hypotheses.differentiates(first.atoms, first.value)
         is_limit = relation.text == "\\to" and any(relation.args)
         if relation.text in words.LOOSE_RELATIONS and not is_limit:
             raise UnsupportedError(f"{relation.text} is not checked")
@@ -274,8 +274,8 @@ class ChainReader:
         sign = _SIGNS.get(relation.text, "->" if is_limit else "==")
         if is_limit:
             left = operators.limit(self._formula, relation.args[0], left)
-        assuming, doubts = self._conditions()
-        doubts += [*first.doubts, *second.doubts, *self._hypothesis_doubts(index, sign)]
+        assuming, doubts = hypotheses.conditions_of(self._chain, self._scope)
+        doubts += [*first.doubts, *second.doubts, *self._hypothesis_doubts(index)]
         if premise is not None and index == 0:
             assuming += premise
             doubts.append("this does not follow, as it stands, from the equation before the arrow")
@@ -291,55 +291,13 @@ class ChainReader:
             if premise and self._implies and not self._context.premise:
                 self._context.premise = premise
 
-    def _conditions(self) -> tuple[list[sp.Basic], list[str]]:
-        assuming, doubts = [], []
-        for condition in self._chain.conditions:
-            atoms = list(condition.sides[0])
-            for relation, side in zip(condition.relations, condition.sides[1:], strict=True):
-                atoms += [relation, *side]
-            try:
-                if condition.role != "range":
-                    assuming += read_relations(Formula(self._scope), atoms)
-            except InputError:
-                doubts.append(f"the condition {spell(atoms)} is not read")
-            if condition.doubts:
-                doubts.append(f"the condition {spell(atoms)} may be one of several")
-        return assuming, doubts
-
-    def _is_qualified(self, relation: Atom) -> bool:
-        """Whether the label on an = may weaken it, as "c" does, or "x = 0" unless that is true."""
-        label = relation.args[0] if relation.args and relation.text == "=" else ()
-        if not words.RELATIONS.intersection(texts_of(label)):
-            return spell(label, fonts=False) in _WEAKENING
-        try:
-            said = read_relations(Formula(self._scope), label)
-            given = self._scope.givens_for(*said)
-            return not all(prove(part, given, TRIAL_SECONDS).status == "proved" for part in said)
-        except InputError:
-            return True
-
-    def _hypothesis_doubts(self, index: int, sign: Sign) -> Iterator[str]:
-        """Why a relation may be a condition to solve, and not an identity."""
+    def _hypothesis_doubts(self, index: int) -> Iterator[str]:
         chain, gradients = self._chain, self._context.gradients
-        sides = [spell(self._side(index + k).atoms) for k in (0, 1)]
-        earlier = texts_of(walk(atom for side in chain.sides[: index + 2] for atom in side))
-        differentiates = bool({"\\nabla", "\\partial"} & set(earlier)) or any(
-            not isinstance(side.value, InputError) and side.value.has(sp.Derivative)
-            for side in self._sides.values()
-        )
-        is_zero = [side.split("_")[0] in ("0", "\\mathbf{0}") for side in sides]
-        if sign not in ("==", "->"):
-            yield "this inequality is not proved" + _MARK_IT
-        elif chain.relations[index].text == "!=":
-            yield "this equation is set, not derived" + _MARK_IT
-        elif any(is_zero) and not self._formula.is_at_solution:
-            if differentiates or gradients.intersection(sides):
-                yield "a derivative set to zero is a condition" + _MARK_IT
-        elif self._is_qualified(chain.relations[index]):
-            yield f"the label {spell(chain.relations[index].args[0])} may qualify this equation"
-        elif index == 0 and (name := whole_name(chain.sides[0])) and spell(name.label) == "*":
-            yield f"{name.key} may be a conjugate or a new name"
-        if differentiates:
-            gradients.update(side for side, zero in zip(sides, is_zero, strict=True) if not zero)
-        if self._implies and len(chain.relations) == 1:
-            yield "an equation before an arrow is a premise" + _MARK_IT
+        yield from hypotheses.doubts_about(chain, index, self._implies, self._scope)
+        pair = self._side(index), self._side(index + 1)
+        sides = [side.atoms for side in pair]
+        if self._differentiates or hypotheses.differentiates(pair[1].atoms, pair[1].value):
+            gradients.update(spell(side) for side in sides if not hypotheses.is_zero(side))
+        is_gradient = gradients.intersection(map(spell, sides))
+        if is_gradient and any(map(hypotheses.is_zero, sides)) and not self._formula.is_at_solution:
+            yield "a derivative set to zero is a condition" + hypotheses.MARK_IT

@@ -1,0 +1,77 @@
+"""Signs that a relation is a hypothesis, or holds only under a condition, and is no identity."""
+
+from collections.abc import Iterator, Sequence
+
+import sympy as sp
+
+from eefsym.errors import InputError
+from eefsym.proof import Status, prove
+from eefsym.tex.formula.names import whole_name
+from eefsym.tex.formula.operators import TRIAL_SECONDS
+from eefsym.tex.formula.reader import Formula
+from eefsym.tex.formula.relations import read_relations
+from eefsym.tex.formula.scope import Scope
+from eefsym.tex.layout import vocabulary as words
+from eefsym.tex.layout.atoms import Atom, Atoms, spell, texts_of, walk
+from eefsym.tex.layout.chains import Chain
+
+MARK_IT = "; if it is a hypothesis, mark it `% eefsym: given`"
+
+# Labels on = for "up to a constant", "in distribution" and "almost surely".
+_WEAKENING = ("c", "+", "+c", "+C", "const", "d", "D", "L", "\\text{a.s.}")
+
+
+def conditions_of(chain: Chain, scope: Scope) -> tuple[list[sp.Basic], list[str]]:
+    """The conditions written beside a chain as givens, and doubts for any that cannot be read."""
+    assuming, doubts = [], []
+    for condition in chain.conditions:
+        atoms = list(condition.sides[0])
+        for relation, side in zip(condition.relations, condition.sides[1:], strict=True):
+            atoms += [relation, *side]
+        is_space = "\\in" in texts_of(atoms) and texts_of(condition.sides[-1][:1]) == ["R"]
+        if condition.role == "range" or is_space:
+            continue
+        try:
+            assuming += read_relations(Formula(scope), atoms)
+        except InputError:
+            doubts.append(f"the condition {spell(atoms)} is not read")
+        if condition.doubts:
+            doubts.append(f"the condition {spell(atoms)} may be one of several")
+    return assuming, doubts
+
+
+def doubts_about(chain: Chain, index: int, implies: bool, scope: Scope) -> Iterator[str]:
+    """What the form of one relation says against taking it for an identity."""
+    relation = chain.relations[index]
+    if relation.text in words.INEQUALITIES:
+        yield "this inequality is not proved" + MARK_IT
+    elif relation.text == "!=":
+        yield "this equation is set, not derived" + MARK_IT
+    elif relation.text == "=" and relation.args and _weakens(relation.args[0], scope):
+        yield f"the label {spell(relation.args[0])} may qualify this equation"
+    if index == 0 and (name := whole_name(chain.sides[0])) and spell(name.label) == "*":
+        yield f"{name.key} may be a conjugate or a new name"
+    if implies and len(chain.relations) == 1:
+        yield "an equation before an arrow is a premise" + MARK_IT
+
+
+def _weakens(label: Atoms, scope: Scope) -> bool:
+    """Whether the label on an = may weaken it, as "c" does, or "x = 0" unless that is true."""
+    if not words.RELATIONS.intersection(texts_of(label)):
+        return spell(label, fonts=False) in _WEAKENING
+    try:
+        said = read_relations(Formula(scope), label)
+        given = scope.givens_for(*said)
+        return any(prove(part, given, TRIAL_SECONDS).status is not Status.PROVED for part in said)
+    except InputError:
+        return True
+
+
+def differentiates(side: Sequence[Atom], value: object) -> bool:
+    if {"\\nabla", "\\partial"}.intersection(texts_of(walk(side))):
+        return True
+    return isinstance(value, sp.Basic) and value.has(sp.Derivative)
+
+
+def is_zero(side: Sequence[Atom]) -> bool:
+    return texts_of(side) in (["0"], ["0", "_"], ["0", "^"])
