@@ -27,6 +27,11 @@ class Edit:
     parent: sp.Basic | None = None
 
 
+def occurrences(part: sp.Basic, whole: sp.Basic) -> int:
+    """SymPy's `count` matches patterns, which does arithmetic and fails on matrices."""
+    return sum(node == part for node in sp.preorder_traversal(whole))
+
+
 def edits_of(expr: sp.Basic, symbols: Sequence[sp.Basic]) -> Iterator[Edit]:
     """Every single edit of `expr`. A lower rank is a commoner slip."""
     yield Edit(0, "with the opposite sign", (), partial(build.neg, expr))
@@ -36,7 +41,7 @@ def edits_of(expr: sp.Basic, symbols: Sequence[sp.Basic]) -> Iterator[Edit]:
         if shape_of(first) == shape_of(second) and first.is_integer == second.is_integer:
             exchange = partial(_renamed, expr, {first: second, second: first})
             yield Edit(3, "with {} and {} exchanged", (first, second), exchange)
-    sizes = [s for s in symbols if not s.is_Matrix and s.is_integer and expr.count(s) > 1]
+    sizes = [s for s in symbols if not s.is_Matrix and s.is_integer and occurrences(s, expr) > 1]
     for old, new in permutations([s for s in symbols if not s.is_Matrix and s.is_integer], 2):
         if old in sizes:
             yield Edit(2, "with {} for each {}", (new, old), partial(_renamed, expr, {old: new}))

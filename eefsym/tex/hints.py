@@ -13,7 +13,7 @@ from eefsym.errors import InputError
 from eefsym.proof import Status, decide
 from eefsym.proof.budget import Budget, OutOfTime
 from eefsym.proof.instances import Witness, find_witness
-from eefsym.tex.edits import edits_of
+from eefsym.tex.edits import edits_of, occurrences
 from eefsym.tex.formula.scope import symbols_in
 
 SECONDS = 2.0
@@ -71,7 +71,7 @@ def _edited(claim: Claim) -> Iterator[_Candidate]:
             if same_shape(*map(shape_of, sides)):
                 candidate = make_claim(*sides, claim.given, claim.relation)
                 whole = claim.rhs if side == "right" else claim.lhs
-                if edit.parent not in (None, whole) and whole.count(edit.parts[-1]) > 1:
+                if edit.parent not in (None, whole) and occurrences(edit.parts[-1], whole) > 1:
                     yield (
                         f"{edit.words} in {{}} on the {side}",
                         (*edit.parts, edit.parent),

@@ -27,3 +27,8 @@ def test_a_small_slip_is_named(formula, hint, outcomes):
 def test_a_step_that_is_far_from_true_gets_no_hint(outcomes):
     [outcome] = outcomes("$$ s + 17 = 5s^3 $$")
     assert suggest(outcome.step.claim) is None
+
+
+def test_a_part_that_occurs_twice_is_placed(outcomes):
+    [outcome] = outcomes(r"$$ \operatorname{tr}(A + B + A^TB) = \operatorname{tr}(A + B + AB) $$")
+    assert "A.T for A in A*B" in suggest(outcome.step.claim)

@@ -44,3 +44,7 @@ def test_only_what_is_missing_is_proposed(document):
     assert proposed(document, r"$$ A \mathbf{v} = \mathbf{v} $$", header) == [
         r"\mathbf{v}: vector k"
     ]
+
+
+def test_a_name_that_is_defined_just_below_is_not_proposed(document):
+    assert proposed(document, r"$$ a = 2b, \quad \text{where } b = c^2 $$") == ["c: real"]

@@ -57,6 +57,8 @@ def _spell_atom(atom: Atom, fonts: bool) -> str:
     if atom.args:
         inner = fonts and atom.text not in ("_", "^")
         return atom.text + "".join(f"{{{spell(arg, inner)}}}" for arg in atom.args)
+    if fonts and atom.font == "roman" and atom.text in ("log", "ln", "exp", "det", "lim"):
+        return "\\" + atom.text
     if fonts and atom.font in words.FONT_MACROS:
         bold_greek = atom.font == "bold" and atom.text in words.GREEK
         macro = "\\boldsymbol" if bold_greek else words.FONT_MACROS[atom.font]

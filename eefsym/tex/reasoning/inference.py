@@ -47,6 +47,7 @@ class _Guesser:
         self._scope = scope
         self._formula = Formula(scope)
         self._guesses: dict[str, Meaning] = {}
+        self._just_guessed: set[str] = set()
         self._stated = dict(_stated_shapes(inline))
         atoms = [atom for side in sides for atom in walk(side)]
         self._letters = {atom.text for atom in atoms}
@@ -54,10 +55,15 @@ class _Guesser:
         self._vectors, self._sizes, self._positive = _usage(sides)
 
     def read(self, chain: Chain) -> None:
+        name = whole_name(chain.sides[0])
+        if name and name.key in self._just_guessed:  # as in "..., where a = ..."
+            del self._guesses[name.key], self._scope.meanings[name.key]
         target = target_of(chain.sides[0], self._scope)
+        known_guesses = set(self._guesses)
         if chain.relations[0].text not in words.EQUALS:
             target = None
         values = [self._value(side) for side in chain.sides[bool(target) :]]
+        self._just_guessed = self._guesses.keys() - known_guesses
         known = [value for value in values if value is not None]
         with suppress(InputError):
             self._formula.sizes.align(known)
@@ -144,7 +150,9 @@ def _symbol(name: str, shape: tuple | None) -> sp.Basic:
 
 
 def _kind(symbol: sp.Basic) -> str:
-    if not (shape := shape_of(symbol)):
+    if (shape := shape_of(symbol)) == (1, 1):
+        return "real"
+    if not shape:
         return "size" if symbol.is_integer else "positive" if symbol.is_positive else "real"
     rows, columns = (str(size).replace("*", " ") for size in shape)
     return f"vector {rows}" if columns == "1" else f"matrix {rows} x {columns}"
@@ -181,10 +189,7 @@ def _usage(sides: list[list[Atom]]) -> tuple[set[str], set[str], set[str]]:
             elif atom.is_name and any(sup[-1].text in _TRANSPOSES for sup in sups):
                 vectors.add(spell([atom]))
         for before, atom in pairwise(row):
-            is_transpose = before.text == "^" and texts_of(before.args[0][-1:]) in (
-                ["T"],
-                ["\\top"],
-            )
+            is_transpose = before.text == "^" and spell(before.args[0][-1:], False) in _TRANSPOSES
             follows_matrix = len(before.text) == 1 and before.text.isupper() and before.text != "N"
             if atom.is_name and not atom.is_word and (is_transpose or (follows_matrix and vectors)):
                 if not any(a.font == "bold" for a in row):
