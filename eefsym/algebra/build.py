@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import sympy as sp
 
-from eefsym.algebra.shapes import describe, same_shape, same_size, shape_of
+from eefsym.algebra.shapes import SCALAR, describe, same_shape, same_size, shape_of
 from eefsym.errors import ShapeError
 
 
@@ -166,7 +166,7 @@ def _partial_parts(expr: sp.Basic) -> set[tuple[object, ...]]:
 def _without_misfit_scalars(chain: list[sp.Basic], scalars: list[sp.Basic]) -> list[sp.Basic]:
     """Move 1 x 1 runs of factors to `scalars` until the rest fits, as in x'x A."""
     while True:
-        shapes = [shape_of(factor) or () for factor in chain]
+        shapes = [shape_of(factor) or SCALAR for factor in chain]
         gaps = [i for i in range(1, len(chain)) if not same_size(shapes[i - 1][1], shapes[i][0])]
         if not gaps:
             return chain

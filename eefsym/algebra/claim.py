@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
-from typing import Literal
+from typing import Any, Literal
 
 import sympy as sp
 from sympy import Q
@@ -117,7 +117,7 @@ def make_claim(
     return replace(claim, is_complex=True) if is_complex else claim
 
 
-def statement_claim(statement: object, given: Iterable[object] = ()) -> Claim:
+def statement_claim(statement: Any, given: Iterable[object] = ()) -> Claim:
     """The claim that an equation, an inequality or a matrix predicate makes."""
     if statement is sp.true or statement is True:
         return make_claim(0, 0, given)
@@ -126,7 +126,7 @@ def statement_claim(statement: object, given: Iterable[object] = ()) -> Claim:
     [statement, *more] = read_givens([statement])
     if isinstance(statement, Relational) and not more:
         ordered = statement.reversed if statement.rel_op in ("<", "<=") else statement
-        return make_claim(*ordered.args, given, ordered.rel_op)
+        return make_claim(ordered.lhs, ordered.rhs, given, ordered.rel_op)
     predicate, matrix = getattr(statement, "function", None), statement.args[-1]
     if more or predicate not in (*_MIRRORS, *_INVERSES, Q.invertible, Q.positive_definite):
         raise InputError(f"cannot prove {statement}: give one equation, inequality or property")
@@ -184,7 +184,7 @@ def _read_given(given: object) -> Iterator[sp.Basic]:
         yield from read_givens(given.args if isinstance(given, sp.And) else given)
     elif isinstance(given, Relational):
         sides = [_exact(side) for side in given.args]
-        _check_sides(*sides, ordered=not isinstance(given, sp.Eq | sp.Ne))
+        _check_sides(sides[0], sides[1], ordered=not isinstance(given, sp.Eq | sp.Ne))
         yield given if tuple(sides) == given.args else given.func(*sides, evaluate=False)
     elif isinstance(given, sp.AppliedPredicate):
         yield from _read_predicate(given.function, [_exact(arg) for arg in given.arguments])

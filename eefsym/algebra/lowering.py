@@ -91,7 +91,7 @@ class Lowering:
             case sp.Identity():
                 return identity(as_size(node.rows))
             case sp.ZeroMatrix():
-                return Poly(*map(as_size, node.shape), {})
+                return Poly(as_size(node.rows), as_size(node.cols), {})
             case sp.OneMatrix():
                 column, row = (atoms.ones(as_size(size)) for size in node.shape)
                 return column * atoms.apply(row, TRANSPOSE)
@@ -156,9 +156,9 @@ class Lowering:
                 self.note(Kind.ZERO, scalar(sign * atoms.abs(value) - value))
                 return sign
             case sp.Max() | sp.Min():
-                sign = 1 if isinstance(node, sp.Max) else -1
+                side = 1 if isinstance(node, sp.Max) else -1
                 values = map(self.value, node.args)
-                return reduce(lambda a, b: (a + b + sign * atoms.abs(a - b)) / 2, values)
+                return reduce(lambda a, b: (a + b + side * atoms.abs(a - b)) / 2, values)
             case TrigonometricFunction() | HyperbolicFunction():
                 mark = sp.Dummy()
                 form = node.func(mark).rewrite(sp.exp)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NewType
+from typing import Any, TypeAlias
 
 import sympy as sp
 
@@ -17,8 +17,8 @@ from eefsym.algebra.scalars import ONE, ZERO, Scalar, TooLarge, variables
 MAX_WORDS = 20_000
 MAX_LENGTH = 2_000
 
-Size = NewType("Size", sp.Expr)  # always expanded, so that equal sizes compare equal
-UNIT = Size(sp.S.One)
+Size: TypeAlias = sp.Expr  # always expanded, so that equal sizes compare equal
+UNIT = sp.S.One
 Terms = dict[str, Scalar]
 
 
@@ -104,7 +104,7 @@ class Poly:
         return self._hash
 
 
-def accumulate(terms: Terms, more: Iterable[tuple[str, Scalar]]) -> Terms:
+def accumulate(terms: dict[Any, Scalar], more: Iterable[tuple[Any, Scalar]]) -> dict[Any, Scalar]:
     """Add `more` into `terms`, in place, dropping what cancels."""
     for word, coefficient in more:
         total = terms[word] + coefficient if word in terms else coefficient
@@ -125,7 +125,7 @@ def scalar(value: Scalar) -> Poly:
 
 @lru_cache(maxsize=1024)
 def as_size(size: sp.Expr) -> Size:
-    return Size(sp.expand(size))
+    return sp.expand(size)
 
 
 @lru_cache(maxsize=1024)

@@ -8,7 +8,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 import sympy as sp
 from sympy.core.function import AppliedUndef, DefinedFunction
@@ -76,7 +76,8 @@ def loads(text: str | bytes) -> dict[str, Any]:
         raise AlteredError("this is not an eefsym certificate")
     if content["version"] != VERSION:
         raise AlteredError(
-            f"the certificate has format version {content['version']!r}; this eefsym reads {VERSION}"
+            f"the certificate has format version {content['version']!r}, and this eefsym reads "
+            f"version {VERSION}"
         )
     if content.pop("sha256") != _digest(content):
         raise AlteredError("the certificate was altered after it was saved")
@@ -103,7 +104,7 @@ def reading() -> Iterator[None]:
         raise AlteredError("the certificate is damaged, or is not an eefsym certificate") from None
 
 
-def _take_apart(node: sp.Basic) -> tuple[list[Any], Any]:
+def _take_apart(node: Any) -> tuple[list[Any], Any]:
     match node:
         case sp.Rational():
             return ["number", hex(node.p), hex(node.q)], ()
@@ -121,8 +122,8 @@ def _take_apart(node: sp.Basic) -> tuple[list[Any], Any]:
             return ["function", node.name, node._kwargs], node.args
         case _ if node.is_Atom and str(node) in _CONSTANTS:
             return ["constant", str(node)], ()
-        case _ if _CLASSES.get(type(node).__name__) is type(node):
-            return [type(node).__name__], node.args
+    if _CLASSES.get(type(node).__name__) is type(node):
+        return [type(node).__name__], cast(sp.Basic, node).args
     raise UnsupportedError(f"a certificate cannot hold a {type(node).__name__}")
 
 
@@ -145,7 +146,7 @@ def _put_together(kind: str, details: list[Any], args: list[sp.Basic]) -> sp.Bas
             return sp.Function(name, **flags)(*args)
         case "constant", str(name):
             return _CONSTANTS[name]
-    head = _CLASSES[kind]
+    head: Any = _CLASSES[kind]
     if head in (sp.Add, sp.Mul):
         return head._from_args(args)
     if head in _AS_WRITTEN:

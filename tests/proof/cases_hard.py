@@ -278,7 +278,7 @@ yes(
 )
 yes(
     "binary_entropy",
-    log((a**a * (1 - a) ** (1 - a))),
+    log(a**a * (1 - a) ** (1 - a)),
     a * log(a) + (1 - a) * log(1 - a),
     [a > 0, a < 1],
 )

@@ -206,7 +206,7 @@ yes(
     "embedded_family_maximum",
     a * c + p * log(1 - a),
     c - p * (log(c / p) + 1),
-    eq(a, 1 - p / c) + [c > p],
+    [*eq(a, 1 - p / c), c > p],
 )
 no("root_of_square", root(a**2), a)
 no("capacities_add", log(1 + c + s), log(1 + c) + log(1 + s))

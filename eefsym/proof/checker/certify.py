@@ -22,7 +22,7 @@ from eefsym.proof.checker.weakening import weakening_rule
 from eefsym.proof.instances.exact import confirm
 from eefsym.proof.verdict import Status, Verdict
 
-# Rules that reduce a claim to others: the name of the theorem, if any, and what yields the premises.
+# Rules that reduce a claim to others: the theorem's name, if any, and what yields the premises.
 REDUCTIONS: dict[str, tuple[str, Callable[[Claim, Any], Sequence[Claim]]]] = {
     "derivatives": ("rules of differentiation", lambda claim, _: expand_derivatives(claim)),
     "limit": ("series expansion of a limit", limit_rule),

@@ -6,8 +6,14 @@ Certificates call a rule by its function's name, so those names are part of the 
 from collections.abc import Callable
 
 from eefsym.algebra.facts import Fact
-from eefsym.proof.checker.rules import determinants as det
-from eefsym.proof.checker.rules import equations, functions, inverses, positivity, structure
+from eefsym.proof.checker.rules import (
+    determinants as det,
+    equations,
+    functions,
+    inverses,
+    positivity,
+    structure,
+)
 
 Rule = Callable[..., Fact]
 

@@ -140,7 +140,7 @@ class Completion:
             return None
         if len(origin) == 1 and reduced.terms == poly.terms:
             return origin[0][2]
-        return combination(reduced, lambda: chain(origin, ((-c, *rest) for c, *rest in used())))
+        return combination(reduced, lambda: chain(origin, ((-c, u, f, v) for c, u, f, v in used())))
 
     def _insert(self, step: Step) -> None:
         terms = step.poly.terms

@@ -30,7 +30,8 @@ class Echelon:
 
     def reduce(self, vector: Vector, fully: bool = True) -> tuple[Vector, Recipe]:
         """What is left of a vector, and the rows that were taken from it."""
-        pending, rest, taken = dict(vector), {}, {}
+        pending, rest = dict(vector), {}
+        taken: Recipe = {}
         while pending:
             column = max(pending, key=self.key)
             if column not in self.pivots:

@@ -127,7 +127,7 @@ class Equations:
         return len(found) == 2 and not isinstance(found[1], Ratio)
 
     def _choose(self, value: Ratio, prefer: int | None) -> int:
-        """Solve for an outermost atom: a determinant first and a size last, best without dividing."""
+        """Solve for an outermost atom: a determinant first, a size last, best with no division."""
         if prefer is not None and prefer in value.variables:
             slope = scalars.coefficients(value, self.atoms.generators[prefer])[1:]
             is_root = self.atoms.variables[prefer].kind in ("abs", "exp")

@@ -1,6 +1,6 @@
-"""Prove a lowered claim: run the completion and the theories in turn, then cover the cases."""
+"""Prove a lowered claim: find a main line, then a case for each divisor that may vanish."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -10,33 +10,25 @@ import sympy as sp
 from eefsym.algebra import scalars
 from eefsym.algebra.atoms import WIDTHS, Atoms, OutOfVariables
 from eefsym.algebra.claim import Claim
-from eefsym.algebra.facts import NONZERO, SIGNS, Fact, Kind
-from eefsym.algebra.polynomial import Poly, scalar
+from eefsym.algebra.facts import NONZERO, Kind
+from eefsym.algebra.polynomial import scalar
 from eefsym.algebra.problem import lower_claim
 from eefsym.algebra.scalars import Ratio, Scalar, TooLarge
 from eefsym.proof.budget import Budget
 from eefsym.proof.certificate import Proof
 from eefsym.proof.checker.hints import parameters
-from eefsym.proof.checker.rules import positivity, structure
-from eefsym.proof.checker.rules.determinants import nonsingular
-from eefsym.proof.checker.rules.equations import combine, definition, nonzero, rewrite
+from eefsym.proof.checker.rules.equations import nonzero, rewrite
+from eefsym.proof.search.goals import reach
 from eefsym.proof.search.orders import Style
+from eefsym.proof.search.saturation import WORK, define_letters, saturate
 from eefsym.proof.search.state import State
 from eefsym.proof.search.steps import Absurd, Step, Writer, multiple
 from eefsym.proof.search.theories import (
-    blocks,
-    definiteness,
-    determinants,
-    functions,
+    atom_signs,
     inverses,
-    kronecker,
-    norms,
-    traces,
 )
 from eefsym.proof.search.theories.signs import Signs
 
-WORK = (150, 1000, 6000, 40_000, 250_000)  # rewrites spent on overlaps, by level
-ROUNDS = 8
 MAX_CASE_DEPTH = 6
 MAX_CASES = 200
 
@@ -115,10 +107,10 @@ class Prover:
             for _ in saturate(state, self.strategy.level, needs_signs):
                 if reached != (state.version, state.level):
                     reached = (state.version, state.level)
-                    if found := _reach(state, goal, last_resort=False):
+                    if found := reach(state, goal, last_resort=False):
                         return found
             if (factor := state.equations.split()) is None:
-                return _reach(state, goal, last_resort=True)
+                return reach(state, goal, last_resort=True)
             state.learn(factor)
 
     def assume(self, state: State, assumed: Sequence[Step]) -> None:
@@ -132,7 +124,7 @@ class Prover:
             else:
                 state.learn(step, prefer=self.subject(step))
         inverses.written_inverses(state)
-        _define_letters(state)
+        define_letters(state)
         if staged:
             inverses.more_inverses(state)
         # A recursion is taken one definition at a time. With the inverse of each state known
@@ -195,7 +187,7 @@ class Prover:
         with suppress(Absurd):
             fact = _nonzero_multiple(state, divisor)
             if fact is None:
-                definiteness.sign_atoms(state)
+                atom_signs.sign_atoms(state, urgent=divisor.variables)
                 fact = _nonzero_multiple(state, divisor)
         if fact is None:
             return None
@@ -210,133 +202,3 @@ def _nonzero_multiple(state: State, divisor: Ratio) -> Step | None:
             return step
     found = Signs.of(state).either(divisor)
     return found[1] if found and found[1].kind in NONZERO else None
-
-
-def saturate(state: State, top_level: int, needs_signs: bool) -> Iterator[None]:
-    """Work ever harder, and yield whenever something may have been learned."""
-    for level in range(state.level, top_level + 1):
-        state.level = level
-        for round_ in range(ROUNDS):
-            version = state.version
-            blocks.split_into_blocks(state)
-            kronecker.sort_factors(state)
-            state.complete(0)
-            yield
-            for _ in range(4 if round_ < 2 else 1):
-                state.complete(WORK[state.level] // 4)
-                yield
-            if round_ >= 2 and not state.completion.is_complete:
-                version = state.version  # completion alone could go on for ever
-            yield from _theories(state, needs_signs)
-            if state.version == version:
-                break
-
-
-def _theories(state: State, needs_signs: bool) -> Iterator[None]:
-    traces.relate_traces(state)
-    if not (state.in_play("det") and state.in_play("root", "exp")):
-        functions.expand_functions(state)
-    yield
-    traces.name_entries(state)
-    _define_letters(state)
-    has_products = any(letter.kind == "lifted" for letter in state.atoms.letters.values())
-    if state.level > 0 or has_products or state.in_play("det"):
-        inverses.more_inverses(state)
-        kronecker.sort_factors(state)
-    state.complete(WORK[state.level] // 4)
-    yield
-    for _ in determinants.relate_determinants(state):
-        state.complete(0)
-        if not state.in_play("root", "exp"):  # their expansions would be redone after each
-            functions.expand_functions(state)
-        yield
-    functions.expand_functions(state)
-    yield
-    if needs_signs or state.level > 0 or state.in_play("abs", "principal"):
-        definiteness.sign_atoms(state)
-        functions.resolve_magnitudes(state)
-        functions.expand_functions(state)
-        _make_real(state)
-        yield
-    if needs_signs or state.level > 0:
-        Signs.of(state).squeeze()
-    if state.level > 0:
-        norms.vanishing_words(state)
-        traces.nilpotent_traces(state)
-        traces.trace_equations(state)
-        functions.rationalise_logarithms(state)
-    yield
-
-
-def _define_letters(state: State) -> None:
-    """The equations of names for sums, and of ones vectors."""
-    for letter, (kind, args, *_) in list(state.atoms.letters.items()):
-        if kind == "name" and len(args[0].terms) > 1 and state.is_new("name", letter):
-            state.learn(state.derive(definition, args[0]))
-        elif kind == "ones" and state.is_new("name", letter):
-            state.learn(state.derive(structure.ones_length, args[0]))
-
-
-def _make_real(state: State) -> None:
-    """What has a sign equals its conjugate."""
-    if not state.atoms.all_real:
-        for step in list(state.facts):
-            if step.kind in SIGNS and state.is_new("real", step):
-                state.learn(state.derive(positivity.hermitian, state.equations.restated(step)))
-
-
-def _reach(state: State, goal: Fact, last_resort: bool) -> Step | None:
-    """The goal, if it follows from what is known. A last resort may lead to many cases."""
-    if goal.kind is Kind.ZERO:
-        return _reach_zero(state, goal.poly)
-    if goal.kind is Kind.INVERTIBLE:
-        return _reach_invertible(state, goal.poly, last_resort)
-    for may_split in (False, True)[: 1 + last_resort]:
-        found = definiteness.definite(state, goal.poly, may_split)
-        if found and found.implies(goal):
-            return found
-    if found and last_resort and (known := _reach_invertible(state, goal.poly, last_resort)):
-        return state.derive(positivity.strict, found, known)
-    return None
-
-
-def _reach_zero(state: State, goal: Poly) -> Step | None:
-    reduced, zero = state.reduce(goal)
-    if not reduced:
-        return zero
-    if goal.is_scalar:
-        rest = _vanishing_surd(state, reduced.value)
-    else:
-        rest = inverses.vanishing_multiple(state, reduced) if state.level > 0 else None
-        rest = rest or (norms.vanishing_matrix(state, reduced) if state.level > 1 else None)
-    parts = ((scalars.ONE, "", zero, ""), (scalars.ONE, "", rest, ""))
-    return rest and state.derive(combine, goal.rows, goal.cols, parts)
-
-
-def _vanishing_surd(state: State, value: Scalar) -> Step | None:
-    """a r + b = 0 from (a r + b)(a r - b) = 0; the case a r = b is left to its sign."""
-    for partner in state.equations.partners(value) if state.level > 0 else ():
-        if zero := state.vanishing(scalar(value * partner)):
-            return multiple(scalars.ONE / partner, zero)
-    return None
-
-
-def _reach_invertible(state: State, matrix: Poly, last_resort: bool) -> Step | None:
-    if not matrix.is_square:
-        return None
-    if found := definiteness.invertible(state, matrix, may_split=last_resort):
-        return found
-    value = matrix.value if matrix.is_scalar else state.atoms.det(matrix)
-    if state.is_new("pursue", matrix):
-        state.pursue(scalar(value))
-    if last_resort and state.level > 0:
-        determinants.shorten_determinants(state)
-        functions.expand_functions(state)
-        definiteness.sign_atoms(state)
-    reduced = state.equations.value(value)
-    unknown = state.in_play("det", among=scalars.variables(reduced))
-    is_known = all(state.equations.is_nonzero(state.atoms.generators[i]) for i, _ in unknown)
-    if not reduced or not is_known or not (last_resort or not scalars.variables(reduced)):
-        return None
-    fact = state.restate(state.derive(nonzero, reduced), scalar(value))
-    return fact if matrix.is_scalar else state.derive(nonsingular, matrix, fact)

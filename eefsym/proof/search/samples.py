@@ -22,7 +22,7 @@ def sign_at(value: Ratio, point: Point) -> int:
 def sample(
     positive: Sequence[Ratio], integers: set[int], width: int, earlier: Sequence[Point]
 ) -> list[Point]:
-    """Points at which all the values are positive, found by redrawing what stands in one that is not."""
+    """Points where all the values are positive, found by redrawing a variable of one that is not."""
     random = Random(0)
 
     def draw(index: int) -> fmpq:

@@ -18,7 +18,6 @@ from eefsym.proof.search.limits import limit_tactic
 from eefsym.proof.search.orders import Style
 from eefsym.proof.search.prover import Strategy, prove_algebra
 
-
 RECURSION = 5  # this many named matrices are likely a recursion
 
 

@@ -20,7 +20,8 @@ from eefsym.proof.checker.branches import branch_rule, comparisons
 from eefsym.proof.checker.certify import claim_for
 from eefsym.proof.deciding import budget_for, is_provable, refuse_if_vacuous
 from eefsym.proof.search.orders import Style
-from eefsym.proof.search.prover import Prover, Strategy, saturate
+from eefsym.proof.search.prover import Prover, Strategy
+from eefsym.proof.search.saturation import saturate
 from eefsym.proof.search.state import State
 from eefsym.proof.search.steps import Absurd
 from eefsym.proof.search.theories.determinants import shorten_determinants

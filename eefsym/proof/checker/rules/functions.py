@@ -4,7 +4,7 @@
 logarithms have positive arguments, where the two agree.
 """
 
-from math import prod
+from math import floor, prod
 
 from flint import arb, fmpq
 
@@ -71,7 +71,7 @@ def enclosure(ctx: Context, index: int, above: int) -> Fact:
     ball = arb(abs(value)).log() if kind == "log" else arb(value).exp()
     # Rounding outwards to a fixed grid keeps the bound the same at any working precision.
     edge = (ball.upper() if above else -ball.lower()) * GRID
-    bound = fmpq(edge.upper().ceil().unique_fmpz() + 1, GRID)
+    bound = fmpq(floor(float(edge)) + 2, GRID)
     own = ctx.atoms.generators[index]
     return Fact(Kind.POSITIVE, scalar(bound - own if above else bound + own))
 

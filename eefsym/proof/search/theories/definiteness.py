@@ -1,23 +1,17 @@
-"""Definite matrices, as sums of squares X*MX; and what definiteness says about scalars."""
+"""Definite matrices, as sums of squares X*MX."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
-from eefsym.algebra import scalars
 from eefsym.algebra.atoms import ADJOINT
 from eefsym.algebra.facts import NONZERO, Kind
-from eefsym.algebra.polynomial import UNIT, Poly, identity, scalar
+from eefsym.algebra.polynomial import Poly, identity, scalar
 from eefsym.algebra.scalars import ONE
-from eefsym.proof.certificate import Rejected
-from eefsym.proof.checker.rules import functions, inverses
-from eefsym.proof.checker.rules import positivity as rules
-from eefsym.proof.checker.rules.determinants import det_sign
-from eefsym.proof.checker.rules.equations import mirror, nonzero
+from eefsym.proof.checker.rules import inverses, positivity as rules
+from eefsym.proof.checker.rules.equations import mirror
 from eefsym.proof.checker.rules.structure import lift
 from eefsym.proof.search.factoring import eigenprojector, eigenvalues, word_factors
 from eefsym.proof.search.state import State
 from eefsym.proof.search.steps import Step
-from eefsym.proof.search.theories.blocks import grid_of, partition_of
 from eefsym.proof.search.theories.inverses import invertible_term, invertible_word
 from eefsym.proof.search.theories.signs import Signs
 
@@ -38,7 +32,7 @@ def definite(state: State, matrix: Poly, may_split: bool = False) -> Step | None
             if (
                 step
                 and step.kind is not Kind.POSITIVE
-                and (known := _known_invertible(state, matrix))
+                and (known := known_invertible(state, matrix))
             ):
                 step = state.derive(rules.strict, step, known)
             best = step if step and (not best or step.kind is Kind.POSITIVE) else best
@@ -52,7 +46,7 @@ def invertible(state: State, matrix: Poly, may_split: bool = False) -> Step | No
     """That a square matrix is invertible, by the means that need no determinant."""
     if not matrix:
         return None
-    if found := _known_invertible(state, matrix):
+    if found := known_invertible(state, matrix):
         return found
     for sign in (ONE, -ONE):
         found = definite(state, matrix.scaled(sign), may_split)
@@ -66,43 +60,12 @@ def invertible(state: State, matrix: Poly, may_split: bool = False) -> Step | No
     return None
 
 
-def sign_atoms(state: State) -> None:
-    """Learn the signs of the traces, determinants, powers and magnitudes in play."""
-    for fact in state.signs(of_scalars=False):
-        if state.is_new("corners", fact):
-            _corners(state, fact)
-    for fact in list(state.facts):
-        if fact.kind is Kind.FULL_RANK and ("ranked", fact) not in state.cache:
-            _full_rank(state, fact)
-        elif fact.kind in NONZERO and state.is_new("sizes", fact):
-            for left, right in word_factors(state.atoms, fact.poly):
-                if not right.is_square and state.is_new("sizes", right.rows, right.cols):
-                    state.learn(state.derive(inverses.rank_bound, fact, left, right))
-    for index, (value,) in state.in_play("log", "exp"):
-        if not scalars.variables(value) and state.level > 0 and state.is_new("enclosed", index):
-            with suppress(Rejected):
-                for above in (0, 1):
-                    state.learn(state.derive(functions.enclosure, index, above))
-    for index in list(state.variables):
-        key = ("signed", index)
-        # The sign of what is already written through other atoms seldom adds anything.
-        is_product = state.atoms.variables[index].kind in ("det", "power", "exp")
-        if is_product and index in state.equations.solved and state.level < 2:
-            value = state.equations.value(state.atoms.generators[index])
-            if value and len(state.equations.solved[index].tail) == 1:
-                continue
-        if key not in state.cache and (step := _sign_of_atom(state, index)):
-            state.cache[key] = step
-            state.learn(step)
-
-
 def _ways(state: State, matrix: Poly, may_split: bool) -> Iterator[Step | None]:
     reduced = state.normal(matrix)
     if not reduced:
         yield state.derive(rules.constant, ONE - 1, matrix.rows)
-    if len(matrix.terms) == 1 and len(word := next(iter(matrix.terms))) == 1:
-        if matrix.terms[word] == 1:
-            yield from _definite_letter(state, word, may_split)
+    if len(matrix.letters) == 1 and matrix.terms == {(letter := min(matrix.letters)): ONE}:
+        yield from _definite_letter(state, letter, may_split)
     signs = Signs.of(state, may_split)
     for form in dict.fromkeys((matrix, reduced)):
         if not 0 < len(form.terms) <= MAX_TERMS:
@@ -179,7 +142,7 @@ def _square(state: State, weight: Step, root: Poly) -> Step:
     if root == identity(root.rows):
         return weight
     gram = state.atoms.apply(root, ADJOINT) * root
-    known = _known_invertible(state, gram) or _independent(state, root)
+    known = known_invertible(state, gram) or _independent(state, root)
     if known and weight.kind is Kind.POSITIVE:
         return state.derive(rules.strict_congruence, weight, root, known)
     return state.derive(rules.congruence, weight, root)
@@ -187,7 +150,7 @@ def _square(state: State, weight: Step, root: Poly) -> Step:
 
 def _independent(state: State, root: Poly) -> Step | None:
     """X*X is definite if X is invertible, or ends an invertible product."""
-    if root.is_square and (fact := _known_invertible(state, root)):
+    if root.is_square and (fact := known_invertible(state, root)):
         return state.derive(inverses.independent_columns, fact, identity(root.rows), root)
     for fact in state.facts:
         if fact.kind in NONZERO and fact.poly.cols == root.cols:
@@ -246,7 +209,7 @@ def _by_spectrum(state: State, matrix: Poly, signs: Signs) -> Step | None:
     return total
 
 
-def _known_invertible(state: State, matrix: Poly) -> Step | None:
+def known_invertible(state: State, matrix: Poly) -> Step | None:
     if len(matrix.terms) == 1:
         [(word, coefficient)] = matrix.terms.items()
         sure = Signs.of(state).either(coefficient) if coefficient != 1 else None
@@ -260,67 +223,3 @@ def _known_invertible(state: State, matrix: Poly) -> Step | None:
             if found := state.restate(state.derive(mirror, fact, ADJOINT), matrix):
                 return found
     return None
-
-
-def _sign_of_atom(state: State, index: int) -> Step | None:
-    kind, args, *_ = state.atoms.variables[index]
-    if kind == "abs":
-        return state.derive(functions.abs_sign, *args)
-    if kind == "exp":
-        real = state.vanishing(scalar(args[0] - state.atoms.conjugate(args[0])))
-        return real and state.derive(functions.exp_sign, args[0], real)
-    if kind == "power":
-        base = Signs.of(state).prove(args[0])
-        if not base and args[0] and state.equations.is_nonzero(scalars.numerator(args[0])):
-            base = state.derive(nonzero, args[0])
-        return base and state.derive(functions.power_sign, base, args[1])
-    if kind == "det" and args[0].rows is not UNIT:
-        fact = definite(state, args[0])
-        if not fact or fact.kind is not Kind.POSITIVE:
-            fact = _known_invertible(state, args[0]) or fact
-        return fact and state.derive(det_sign, fact)
-    return _sign_of_trace(state, args[0]) if kind == "cycle" else None
-
-
-def _sign_of_trace(state: State, word: str) -> Step | None:
-    """tr(AB) for two semidefinite words A and B, of which B may be the identity."""
-    atoms = state.atoms
-    for turn in dict.fromkeys(word[i:] + word[:i] for i in range(len(word))):
-        for cut in range(len(turn), 0, -1):
-            parts = turn[:cut], turn[cut:]
-            if all(part == atoms.flip(part, ADJOINT) or len(part) == 1 for part in parts):
-                first = atoms.word(parts[0])
-                if first.is_square:
-                    signs = [definite(state, atoms.word(part, first.rows)) for part in parts]
-                    if all(signs):
-                        return state.derive(rules.definite_trace, *signs)
-    return None
-
-
-def _full_rank(state: State, fact: Step) -> None:
-    size = state.atoms.size
-    for tall in (fact, state.derive(mirror, fact, ADJOINT)):
-        if excess := Signs.of(state).prove(size(tall.poly.rows) - size(tall.poly.cols)):
-            state.cache["ranked", fact] = True
-            state.learn(state.derive(inverses.full_column_rank, tall, excess))
-
-
-def _corners(state: State, fact: Step) -> None:
-    """The diagonal blocks of a definite matrix are definite, and so are their Schur complements."""
-    parts = partition_of(state, fact.poly.rows)
-    if len(parts) == 1:
-        return
-    grid = grid_of(state, fact.poly, parts)
-    columns = [state.atoms.injection(parts, index) for index in range(len(parts))]
-    for index, column in enumerate(columns):
-        roots = [column]
-        other = 1 - index
-        if len(parts) == 2 and grid[other][other] in state.inverses:
-            solve = state.atoms.inverse(grid[other][other]) * grid[other][index]
-            roots.append(column - columns[other] * solve)
-        row = state.atoms.apply(column, ADJOINT)
-        for root in roots:
-            if picked := state.restate(_one(state, root.cols), row * root):
-                gram = state.derive(inverses.independent_columns, picked, row, root)
-                corner = state.derive(rules.strict_congruence, fact, root, gram)
-                state.learn(state.restate(corner, state.normal(corner.poly)) or corner)

@@ -60,8 +60,8 @@ def resolve_magnitudes(state: State) -> None:
             law = state.derive(
                 rules.power_root if is_whole else rules.principal_root, fact, exponent
             )
-            own = state.atoms.power(base * sign, exponent) if sign < 0 else None
-            _replace(state, min(own.variables) if own else index, law)
+            mirrored = state.atoms.power(-base, exponent).variables if sign < 0 else ()
+            _replace(state, min(mirrored, default=index), law)
 
 
 def rationalise_logarithms(state: State) -> None:

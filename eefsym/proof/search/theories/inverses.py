@@ -101,18 +101,17 @@ def _inverse_is_invertible(state: State, fact: Step) -> Step:
 
 def _unknown_factors(state: State, product: Poly) -> list[tuple[Poly, Poly, int]]:
     """The shortest square words at either end of a product that have no inverse yet."""
-    found: dict[int, tuple[Poly, Poly, int]] = {}
-    for pair in word_factors(state.atoms, product):
-        for side, factor in enumerate(pair):
-            word = next(iter(factor.terms))
-            is_shorter = side not in found or len(word) < len(next(iter(found[side][side].terms)))
-            if factor.is_square and len(factor.terms) == 1 and word and is_shorter:
-                found[side] = (*pair, side)
-    return [
-        choice
-        for side, choice in found.items()
-        if invertible_word(state, next(iter(choice[side].terms))) is None
-    ]
+    pairs = list(word_factors(state.atoms, product))
+    found = []
+    for side in (0, 1):
+        words = {
+            next(iter(pair[side].terms)): pair
+            for pair in pairs
+            if pair[side].is_square and len(pair[side].terms) == 1 and pair[side].letters
+        }
+        if words and not invertible_word(state, word := min(words, key=len)):
+            found.append((*words[word], side))
+    return found
 
 
 def _kronecker_factors_of(state: State, fact: Step) -> None:
@@ -151,9 +150,9 @@ def _factors_of(state: State, fact: Step) -> None:
 def equal_to_invertible(state: State, step: Step) -> None:
     """Where one term of an equation is invertible, so is the sum of the others."""
     terms = step.poly.terms
-    if state.level < 2 and len(terms) == 2 and "" in terms and len(pair := max(terms)) == 2:
-        if state.completion.find(pair[::-1]):  # each letter is the other's inverse already
-            return
+    is_pair = sorted(map(len, terms)) == [0, 2]
+    if state.level < 2 and is_pair and state.completion.find(max(terms)[::-1]):
+        return  # each letter is the other's inverse already
     for word in sorted(terms, key=len)[:2] if step.poly.is_square and len(terms) > 1 else ():
         if not state.equations.is_nonzero(scalars.numerator(terms[word])):
             continue

@@ -81,7 +81,7 @@ def sort_factors(state: State) -> None:
 
 
 def _words_of_interest(state: State) -> list[str]:
-    """The words with a lifted letter in the goals, in what is inverted, in traces and determinants."""
+    """The words with a lifted letter in the goals, the facts, the traces and the determinants."""
     polys = [*state.goals, *state.inverses, *(matrix for _, (matrix,) in state.in_play("det"))]
     polys += [state.atoms.word(word) for _, (word,) in state.in_play("cycle")]
     polys += [fact.poly for fact in state.problem.facts]
@@ -148,7 +148,7 @@ def kronecker_factors(state: State, word: str) -> tuple[Poly, Poly] | None:
     left, _, right = position(state, word[0])
     if left is not UNIT:
         second = unlift(state, whole, left, UNIT)
-        return second and (identity(left), second)
+        return (identity(left), second) if second else None
     for cut in range(len(word), 0, -1) if right is not UNIT else ():
         head = atoms.word(word[:cut])
         first = unlift(state, head, UNIT, right)

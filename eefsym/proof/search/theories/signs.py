@@ -15,28 +15,28 @@ from flint import fmpq
 
 from eefsym.algebra import scalars
 from eefsym.algebra.facts import SIGNS, Kind
-from eefsym.algebra.polynomial import UNIT, scalar
+from eefsym.algebra.polynomial import scalar
 from eefsym.algebra.scalars import ONE, ZERO, Ratio, Scalar
-from eefsym.proof.checker.rules import functions
-from eefsym.proof.checker.rules import positivity as rules
-from eefsym.proof.checker.rules.equations import nonzero, rewrite
+from eefsym.proof.checker.rules import functions, positivity as rules
+from eefsym.proof.checker.rules.equations import rewrite
 from eefsym.proof.search.samples import Point, sample, sign_at
 from eefsym.proof.search.state import State
 from eefsym.proof.search.steps import Absurd, Step, multiple
+from eefsym.proof.search.theories.inequalities import Inequalities
 
 ATTEMPTS = (150, 600, 2500, 10_000, 40_000)  # by level
 Used = frozenset[int]  # the variables that a line of reasoning has already eliminated
 
 
-class Signs:
+class Signs(Inequalities):
     """With `may_split`, a weak inequality counts as strict; equality becomes a case."""
 
     def __init__(self, state: State, may_split: bool = False) -> None:
-        self.state, self.atoms, self.may_split = state, state.atoms, may_split
+        super().__init__(state)
+        self.may_split = may_split
         self.known: dict[Scalar, Step] = {}
         self.memo: dict[tuple[Scalar, Used], Step | None] = {}
         self.attempts = 0
-        self.one = state.derive(rules.constant, ONE, UNIT)
         self.points: list[Point] = state.cache.get("points", [])
         self.tied: set[int] = set()
         self.admitted = 0
@@ -133,7 +133,9 @@ class Signs:
 
     def _bounds(self, index: int, used: Used) -> tuple[list[Step], list[Step]]:
         """Inequalities x - a >= 0, and b - x >= 0, with a and b free of x."""
-        variable, lower, upper = self.atoms.generators[index], [], []
+        variable = self.atoms.generators[index]
+        lower: list[Step] = []
+        upper: list[Step] = []
         for value, step in self.known.items():
             if index in value.variables and not value.variables & used and value.den.is_one():
                 slope = scalars.coefficients(value, variable)[1:]
@@ -320,45 +322,6 @@ class Signs:
         law = self.state.derive(functions.log_product, ratio)
         gap = self.state.derive(rewrite, bound, multiple(-ONE, law))
         return gap if gap.poly.value == ratio - 1 - logs else None
-
-    # Arithmetic on inequalities.
-
-    def _constant(self, value: fmpq) -> Step:
-        return self.one if value == 1 else self.state.derive(rules.constant, value, UNIT)
-
-    def _times(self, first: Step, second: Step) -> Step:
-        if self.one in (first, second):
-            return second if first is self.one else first
-        return self.state.derive(rules.scaled_sign, first, second)
-
-    def _sum(self, steps: list[Step]) -> Step:
-        return self.state.derive(rules.sum_sign, tuple(steps))
-
-    def _strict(self, step: Step) -> Step:
-        if step.kind is Kind.POSITIVE:
-            return step
-        return self.state.derive(rules.strict, step, self.state.derive(nonzero, step.poly.value))
-
-    def _square(self, value: Scalar) -> Step | None:
-        """|value|^2, written as value^2 where the value is known to be real."""
-        step = self.state.derive(rules.congruence, self.one, scalar(value))
-        return self.state.restate(step, scalar(value * value)) or (
-            step if not self.atoms.all_real and value.num.total_degree() == 1 else None
-        )
-
-    def _power(self, step: Step, exponent: int) -> Step:
-        if exponent < 0:
-            reciprocal = scalar(ONE / step.poly.value)
-            inverted = self.state.derive(rules.congruence, step, reciprocal)
-            if inverted.poly != reciprocal:  # x / |x|^2 is 1/x, since x is real
-                real = self.state.derive(rules.hermitian, step)
-                factor = (inverted.poly.value - reciprocal.value) / real.poly.value
-                inverted = self.state.derive(rewrite, inverted, multiple(factor, real))
-            step = self._strict(inverted)
-        return reduce(self._times, [step] * abs(exponent), self.one)
-
-    def _is_nonzero(self, value: Scalar) -> bool:
-        return bool(value) and self.state.equations.is_nonzero(scalars.numerator(value))
 
 
 def _is_strict(step: Step | None) -> bool:

@@ -8,10 +8,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
 from heapq import heapify, heappop, heappush
+from typing import Any
 
 from eefsym.algebra.atoms import TRANSPOSE
 from eefsym.algebra.polynomial import UNIT, Poly, accumulate
-from eefsym.algebra.scalars import ONE
+from eefsym.algebra.scalars import ONE, Scalar
 from eefsym.proof.checker.rules.determinants import nilpotent
 from eefsym.proof.checker.rules.equations import cyclic_trace, entry
 from eefsym.proof.search.echelon import Echelon
@@ -40,7 +41,7 @@ def relate_traces(state: State) -> None:
         )
         vector = state.equations.normal(Poly(UNIT, UNIT, accumulate({}, row)))[0].terms
         table.add(vector, (step, rest))
-    found = [(None, table.origin(""))] if "" in table.pivots else []
+    found: list[tuple[Scalar, Any]] = [(None, table.origin(""))] if "" in table.pivots else []
     table.pivots.pop("", None)
     for index, (word,) in cycles:
         if taken := table.reduce({necklace(word): ONE})[1]:
