@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 
 from eefsym.cli.options import add_files, add_jobs, add_timeout
+from eefsym.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,6 +43,8 @@ def run(args: argparse.Namespace) -> int:
 
     files = load_files(args.files)
     verifications = check_files(files, args)
+    if not any(verification.outcomes for verification in verifications):
+        raise InputError("no steps to verify; add one with d.step", str(files[0].document.file))
     if args.certificates:
         save_certificates(verifications, args.certificates)
     if args.json:

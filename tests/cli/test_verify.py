@@ -5,7 +5,7 @@ import pytest
 import sympy as sp
 
 from eefsym.cli import main
-from tests.examples import CHAIN, CITED, FALSE, MISPRINT, PAPER, TRUE, write, write_paper
+from tests.examples import CHAIN, CITED, FALSE, MISPRINT, NUMERIC, PAPER, TRUE, write, write_paper
 
 
 @pytest.fixture
@@ -63,6 +63,12 @@ def test_contradictory_givens_are_one_line_and_status_2(eefsym, tmp_path):
     status, _, err = eefsym("verify", write(tmp_path, step).name)
     assert (status, err.count("\n")) == (2, 1)
     assert err.startswith("model.py:6: ")
+
+
+def test_a_file_with_no_step_is_not_reported_as_well(eefsym, tmp_path):
+    status, out, err = eefsym("verify", write(tmp_path, NUMERIC).name)
+    assert (status, out) == (2, "")
+    assert err.startswith("model.py: no steps to verify")
 
 
 def test_a_step_that_runs_out_of_time_gives_status_3(eefsym, tmp_path):
