@@ -185,7 +185,8 @@ class Prover:
         """The quick way with a case: the divisor divides something known to be nonzero."""
         fact = None
         with suppress(Absurd):
-            fact = _nonzero_multiple(state, divisor)
+            if not state.in_play("det", among=divisor.variables):
+                fact = _nonzero_multiple(state, divisor)
             if fact is None:
                 atom_signs.sign_atoms(state, urgent=divisor.variables)
                 fact = _nonzero_multiple(state, divisor)

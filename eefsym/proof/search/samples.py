@@ -22,7 +22,7 @@ def sign_at(value: Ratio, point: Point) -> int:
 def sample(
     positive: Sequence[Ratio], integers: set[int], width: int, earlier: Sequence[Point]
 ) -> list[Point]:
-    """Points where all the values are positive, found by redrawing a variable of one that is not."""
+    """Points where the values are positive, found by redrawing variables of those that are not."""
     random = Random(0)
 
     def draw(index: int) -> fmpq:
