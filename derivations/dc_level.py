@@ -131,12 +131,10 @@ d.note(
     "As transcribed, (10) lacks its '= 0', and the 'third case' is the second of these two.",
     id="E6",
 )
+in_l = ee.simplify(ratio.subs(x, sqrt(l / N) * sigma * ones))  # Data that give this l.
 d.plot(
     "The likelihood ratio (9) peaks at η = 1 - 1/l, or at 0 where l < 1",
-    {
-        f"l = {at}": ee.simplify(ratio.subs(x, sqrt(at / N) * sigma * ones))
-        for at in (sp.Rational(1, 2), 2, 5)
-    },
+    {f"l = {at}": in_l.subs(l, at) for at in (0.5, 2, 5)},
     over=(eta, 0, 0.97),
     ylabel="L",
 )

@@ -3,6 +3,7 @@
 The first table times the command in a fresh process, start-up included: the best of three runs on
 everything, and one on the paper alone. Memory is the peak resident size. The second splits one run
 in this process, in CPU time, into computing the results (loading a file) and checking the steps.
+There each file is loaded alone, so its time includes the neighbours that it imports.
 """
 
 import time

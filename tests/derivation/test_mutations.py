@@ -98,6 +98,7 @@ def test_the_checker_accepts_no_proof_of_a_refuted_mutant(equalities, outcomes):
 
 def test_no_reduction_of_a_refuted_density_mutant_is_proved(outcomes, monkeypatch):
     monkeypatch.setattr("eefsym.probability.densities.settling._INSTANCES", 0)
+    monkeypatch.setattr("eefsym.probability.densities.settling.looks_false", lambda claim: False)
     refuted = [o.step for o in outcomes.values() if o.status == "refuted" and o.step.densities]
     assert len(refuted) > 30
     assert [step.id for step in refuted if settle(step, timeout=0.1).status == "proved"] == []

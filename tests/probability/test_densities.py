@@ -89,6 +89,7 @@ def test_false_ones_are_refuted(name):
 @pytest.mark.parametrize("name", FALSE)
 def test_no_reduction_of_a_false_one_is_proved(name, monkeypatch):
     monkeypatch.setattr("eefsym.probability.densities.settling._INSTANCES", 0)
+    monkeypatch.setattr("eefsym.probability.densities.settling.looks_false", lambda claim: False)
     assert settle(*FALSE[name]).status == "undecided"
 
 

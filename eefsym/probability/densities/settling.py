@@ -12,7 +12,7 @@ from eefsym.algebra.build import substitute
 from eefsym.algebra.claim import Claim
 from eefsym.errors import InputError, UnsupportedError
 from eefsym.probability.densities.density import Density, with_ancestors
-from eefsym.probability.densities.instances import instance
+from eefsym.probability.densities.instances import instance, looks_false
 from eefsym.probability.densities.reduction import Reduction, reductions
 from eefsym.proof import Status, Verdict
 from eefsym.proof.budget import Budget
@@ -39,6 +39,8 @@ def check_densities(claim: Claim, densities: Iterable[Density], timeout: float =
     _check_supported(plain, family)
 
     def holds(pointwise: Claim) -> Verdict:
+        if looks_false(pointwise):
+            return Verdict(Status.UNDECIDED, pointwise)
         return proof.decide(pointwise, max(budget.remaining, 0) / 3)
 
     def first_proof(candidates: Iterable[Reduction]) -> Verdict | None:
