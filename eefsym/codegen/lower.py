@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import sympy as sp
+from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 
 import eefsym
 from eefsym.algebra.build import substitute
@@ -61,10 +62,8 @@ def lower(kernel: Kernel, is_reserved: Callable[[str], bool], as_complex: bool =
     if sp.zoo in nodes:
         raise UndefinedError("the expression holds zoo: SymPy met a division by zero or log(0)")
     for node in nodes:
-        if isinstance(node, sp.Integral | sp.Sum | sp.Product | sp.Lambda):
-            raise UnsupportedError(
-                f"cannot generate code for {type(node).__name__}; carry it out first"
-            )
+        if isinstance(node, sp.Integral | sp.Sum | sp.Product | ElementwiseApplyFunction):
+            raise UnsupportedError(f"cannot generate code for {type(node).__name__}")
     sizes = _sizes(args, nodes)
     known = {*args, *sizes, *definitions}
     missing = sorted(str(node) for node in nodes if _is_symbol(node) and node not in known)

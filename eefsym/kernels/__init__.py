@@ -37,7 +37,7 @@ __all__ = [
 
 
 # Arrays are taken in blocks that stay in the processor's cache.
-_BLOCK = 16000
+_BLOCK = 32000
 
 _EPSILON = 2.0**-52
 
@@ -304,40 +304,12 @@ def _matmul(a: Any, b: Any) -> Any:
     return a @ b
 
 
-def _lu(a: Any) -> tuple[Any, Any]:
-    """The packed factors and the pivots. NumPy's own routines take a stack as it is."""
-    if a.ndim > 2:
-        return a, np.linalg.slogdet(a)
-    return scipy.linalg.get_lapack_funcs("getrf", [a])(a)[:2]
-
-
 def _scale(scalar: Any, a: Any) -> Any:
     return np.asarray(scalar)[..., None, None] * a
 
 
-def _lu_sign(factors: tuple[Any, Any]) -> Any:
-    packed, pivots = factors
-    if packed.ndim > 2:
-        return pivots.sign
-    swaps = np.count_nonzero(pivots != np.arange(len(pivots)))
-    return (-1) ** swaps * np.sign(packed.diagonal()).prod()
-
-
-def _lu_solve(factors: tuple[Any, Any], b: Any) -> Any:
-    packed, pivots = factors
-    if packed.ndim > 2:
-        return np.linalg.solve(packed, b)
-    getrs = scipy.linalg.get_lapack_funcs("getrs", [packed, b])
-    return _as_columns(lambda columns: getrs(packed, pivots, columns)[0], b)
-
-
-def _log_diagonal(a: Any) -> Any:
-    return np.log(np.abs(a.diagonal(0, -2, -1))).sum(axis=-1)
-
-
-def _lu_log(factors: tuple[Any, Any]) -> Any:
-    packed, pivots = factors
-    return pivots.logabsdet if packed.ndim > 2 else _log_diagonal(packed)
+def _fill(rows: float, cols: float, value: Any) -> Any:
+    return np.multiply.outer(value, np.ones((int(rows), int(cols))))
 
 
 def _product_error(a: Any, b: Any, product: Any) -> Any:
@@ -348,16 +320,13 @@ def _product_error(a: Any, b: Any, product: Any) -> Any:
     return a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low
 
 
-def _align(a: Any, b: Any) -> tuple[Any, Any, Any]:
+def _align(a: Any, b: Any, is_below: Any) -> tuple[Any, Any, Any]:
     """(ma, mb, k) with a/b = 2**k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b."""
     a, b = np.asarray(a), np.asarray(b)
     if a.size > _SHORT and min(a.min(), b.min()) >= 2.0**-1022:
         # The bits of normal doubles are ordered as their values are, and the exponent comes first.
         mask, apart = (1 << 52) - 1, a.view(np.int64) - b.view(np.int64)
-        whole = apart >> 63
-        whole &= mask
-        whole += apart
-        whole &= ~mask
+        whole = (apart + is_below * mask if np.ndim(is_below) else apart) & ~mask
         mb = np.asarray((b.view(np.int64) & mask) + (1023 << 52))
         apart -= whole
         apart += mb
@@ -365,9 +334,8 @@ def _align(a: Any, b: Any) -> tuple[Any, Any, Any]:
         return apart.view(float), mb.view(float)[()], whole.astype(float)
     ma, ka = np.frexp(np.minimum(a, 1.7976931348623157e308))
     mb, kb = np.frexp(b)
-    k = ka - kb
-    step = ((k > 0) & (ma < mb)).view(np.int8) - ((k < 0) & (ma > mb)).view(np.int8)
-    return np.ldexp(ma, step + 1), 2 * mb, (k - step).astype(float)
+    step = np.where(is_below, -1 * (ma > mb), ma < mb)
+    return np.ldexp(ma, step + 1), 2 * mb, (ka - kb - step).astype(float)
 
 
 def _polynomial(x: Any, coefficients: tuple[float, ...]) -> Any:
@@ -412,7 +380,7 @@ def _log1p_gap(d: Any, lost: Any, u: Any) -> Any:
     """d - log(u) for u = 1 + d, where `lost` is what rounding took from d."""
     t1 = d > -0.5
     is_near = t1 & (d < 1.0)
-    t2 = _align(u, 1.0)
+    t2 = _align(u, 1.0, u < 1.0)
     ma = t2[0]
     mb = t2[1]
     t3 = d < 1000000000000000.0
@@ -693,7 +661,7 @@ def _kl_white_wide(n: Any, signal_var: Any, noise_var: Any) -> Any:
 
 def _excess_gap(a: Any, b: Any) -> Any:
     """a - b - b log(a/b) for a >= b >= 0. Its terms cancel near a = b; those below do not."""
-    t1 = _align(a, b)
+    t1 = _align(a, b, 0.0)
     k = t1[2]
     ma = t1[0]
     mb = t1[1]
@@ -1253,64 +1221,57 @@ def renyi_gaussian(m_1: Any, C_1: Any, m_0: Any, C_0: Any, eta: Any) -> Any:
     _refuse(eta >= 1.0, "eta < 1 must hold")
     _refuse(_asymmetry(C_0) > 1e-08, "C_0 is not symmetric")
     _refuse(_asymmetry(C_1) > 1e-08, "C_1 is not symmetric")
-    L_C_0 = _cholesky(C_0)
-    status = _corner(L_C_0)
-    _refuse(status == -2.0, "C_0 is not positive definite")
-    _refuse(status == -1.0, "C_0 is singular, not positive definite")
-    L_C_1 = _cholesky(C_1)
-    status2 = _corner(L_C_1)
-    _refuse(status2 == -2.0, "C_1 is not positive definite")
-    _refuse(status2 == -1.0, "C_1 is singular, not positive definite")
     t1 = eta + -1.0
-    t2 = _lu(_scale(eta, C_0) - _scale(t1, C_1))
-    sign = _lu_sign(t2)
-    _refuse(sign == 0.0, "eta*C_0 + (1 - eta)*C_1 is singular")
-    t3 = m_1 - m_0
-    trace = _inner(t3, _lu_solve(t2, t3))
-    t4 = trace * eta
-    t5 = abs(t4)
-    t6 = trace * (eta * eta)
-    t7 = 2.0 * abs(t6)
-    log_det = 2.0 * _log_diagonal(L_C_0)
-    log_det2 = 2.0 * _log_diagonal(L_C_1)
-    t8 = eta * (log_det - log_det2)
-    log_det3 = _lu_log(t2)
-    t9 = log_det3 + sign
-    t10 = abs(t9)
-    t11 = t9 + t4
-    t12 = t11 - log_det2
-    t13 = t12 - t6
-    t14 = t13 - t8
-    t15 = t5 + t7 + 2.0 * abs(t8) + t10 + abs(t11) + abs(t12) + abs(t13)
-    t16 = t14 + -1.0
-    t17 = (t15 + abs(t14)) / abs(t16) + 1.0
-    t18 = log_det2 * eta
-    t19 = log_det * eta
-    t20 = t9 + t18
-    t21 = t20 + t4
-    t22 = t21 - log_det2
-    t23 = t22 - t19
-    t24 = abs(t18) + t5 + abs(t19) + t7 + t10 + abs(t20) + abs(t21) + abs(t22)
-    t25 = t23 - t6
-    t26 = t25 + -1.0
-    t27 = (t24 + abs(t23) + abs(t25)) / abs(t26) + 1.0
-    t28 = ((t17 < t27) | np.isnan(t26)) | (np.isnan(t27) & (t17 <= 16.0))
-    t29 = _where(t28, t16, t26) / 2.0
-    t30 = _log1p_gap(sign + -1.0, 0.0, sign) / 2.0
-    t31 = t30 - t29
-    t32 = (_where(t28, t17, t27) * abs(t29) + 5.0 * abs(t30)) / abs(t31) + 1.0
-    t33 = t19 / 2.0
-    t34 = np.log(sign) / 2.0
-    t35 = log_det2 * t1 / 2.0
-    t36 = t4 * (1.0 - eta) / 2.0
-    t37 = t33 - log_det3 / 2.0
-    t38 = t37 - t34
-    t39 = abs(t33) + abs(t34) + 2.0 * abs(t35) + 3.0 * abs(t36) + abs(t37)
-    t40 = t38 - t35
-    t41 = t40 - t36
-    t42 = (t39 + abs(t38) + abs(t40)) / abs(t41) + 1.0
-    t43 = ((t32 < t42) | np.isnan(t41)) | (np.isnan(t42) & (t32 <= 16.0))
-    return _result(_where(t43, t31, t41) / t1, batch)
+    L = _cholesky(_scale(eta, C_0) - _scale(t1, C_1))
+    status = _corner(L)
+    _refuse(status == -2.0, "eta*C_0 + (1 - eta)*C_1 is not positive definite")
+    _refuse(status == -1.0, "eta*C_0 + (1 - eta)*C_1 is singular, not positive definite")
+    L_C_0 = _cholesky(C_0)
+    status2 = _corner(L_C_0)
+    _refuse(status2 == -2.0, "C_0 is not positive definite")
+    _refuse(status2 == -1.0, "C_0 is singular, not positive definite")
+    L_C_1 = _cholesky(C_1)
+    status3 = _corner(L_C_1)
+    _refuse(status3 == -2.0, "C_1 is not positive definite")
+    _refuse(status3 == -1.0, "C_1 is singular, not positive definite")
+    t2 = np.float64(n)
+    squares = _sum_squares(_solve_lower(L, m_1 - m_0))
+    t3 = squares * eta
+    t4 = abs(t3)
+    t5 = 1.0 - eta
+    t6 = C_0 - C_1
+    t7 = _fill(t2, t2, 0.0)
+    divergence = _divergence(L_C_0, L, _scale(t5, t6), t7)
+    divergence2 = _divergence(L_C_1, L, _scale(-eta, t6), t7)
+    t8 = eta * (divergence - divergence2)
+    t9 = squares * (eta * eta)
+    t10 = 2.0 * abs(t9)
+    t11 = divergence2 + t3
+    t12 = t11 + t8
+    t13 = t12 - t9
+    t14 = (t4 + 2.0 * abs(t8) + t10 + abs(t11) + abs(t12)) / abs(t13) + 1.0
+    t15 = divergence * eta
+    t16 = divergence2 * eta
+    t17 = divergence2 + t15
+    t18 = t17 + t3
+    t19 = t18 - t16
+    t20 = t19 - t9
+    t21 = abs(t15) + t4 + abs(t16) + t10 + abs(t17) + abs(t18) + abs(t19)
+    t22 = t21 / abs(t20) + 1.0
+    t23 = ((t14 < t22) | np.isnan(t20)) | (np.isnan(t22) & (t14 <= 16.0))
+    t24 = _where(t23, t14, t22) + 1.0 + 1.0
+    t25 = t2 * 0.0
+    t26 = divergence2 * (t5 / 2.0) / t1
+    t27 = t15 / t1 / 2.0
+    t28 = t3 * t5 / t1 / 2.0
+    t29 = t25 - t26
+    t30 = abs(t25) + 4.0 * abs(t26) + 3.0 * abs(t27) + 5.0 * abs(t28)
+    t31 = t29 - t27
+    t32 = t31 - t28
+    t33 = (t30 + abs(t29) + abs(t31)) / abs(t32) + 1.0
+    t34 = ((t24 < t33) | np.isnan(t32)) | (np.isnan(t33) & (t24 <= 16.0))
+    t35 = _where(t34, -(_where(t23, t13, t20) / t1 / 2.0), t32)
+    return _result(_where(np.isnan(t2), np.nan, t35), batch)
 
 
 @np.errstate(all="ignore")

@@ -391,63 +391,9 @@ def _matmul(a: Any, b: Any) -> Any:
     return out
 
 
-@_jit
-def _lu(a: Any) -> tuple[Any, Any]:
-    """The packed factors, and the row that each row was swapped with."""
-    packed, pivots = _scale(1.0, a), np.arange(len(a))
-    for k in range(len(a)):
-        for i in range(k + 1, len(a)):
-            if abs(packed[i, k]) > abs(packed[pivots[k], k]):
-                pivots[k] = i
-        for j in range(len(a)):
-            packed[k, j], packed[pivots[k], j] = packed[pivots[k], j], packed[k, j]
-        for i in range(k + 1, len(a) if packed[k, k] != 0 else 0):
-            packed[i, k] = multiple = packed[i, k] / packed[k, k]
-            for j in range(k + 1, len(a)):
-                packed[i, j] -= multiple * packed[k, j]
-    return packed, pivots
-
-
 @_inline
-def _lu_sign(factors: tuple[Any, Any]) -> Any:
-    packed, pivots = factors
-    sign = 1.0
-    for i in range(len(packed)):
-        pivot = packed[i, i] if pivots[i] == i else -packed[i, i]
-        sign *= pivot / abs(pivot) if pivot != 0 else pivot
-    return sign
-
-
-@_jit
-def _lu_solve(factors: tuple[Any, Any], b: Any) -> Any:
-    packed, pivots = factors
-    x = _scale(1.0, b)
-    for i in range(len(x)):
-        for j in range(x.shape[1]):
-            x[i, j], x[pivots[i], j] = x[pivots[i], j], x[i, j]
-        for k in range(i):
-            for j in range(x.shape[1]):
-                x[i, j] -= packed[i, k] * x[k, j]
-    for i in range(len(x) - 1, -1, -1):
-        for k in range(i + 1, len(x)):
-            for j in range(x.shape[1]):
-                x[i, j] -= packed[i, k] * x[k, j]
-        for j in range(x.shape[1]):
-            x[i, j] /= packed[i, i]
-    return x
-
-
-@_inline
-def _log_diagonal(a: Any) -> Any:
-    total = 0.0
-    for i in range(len(a)):
-        total += _log(abs(a[i, i]))
-    return total
-
-
-@_inline
-def _lu_log(factors: tuple[Any, Any]) -> Any:
-    return _log_diagonal(factors[0])
+def _fill(rows: float, cols: float, value: Any) -> Any:
+    return np.full((int(rows), int(cols)), value)
 
 
 @numba.extending.intrinsic
@@ -470,15 +416,15 @@ def _bits(x: float) -> Any:
 
 
 @_inline
-def _align(a: float, b: float) -> tuple[float, float, float]:
+def _align(a: float, b: float, is_below: Any) -> tuple[float, float, float]:
     """(ma, mb, k) with a/b = 2**k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b."""
     mask, b_bits = (1 << 52) - 1, _bits(b)
-    apart = b_bits - _bits(a) if a < b else _bits(a) - b_bits
+    apart = b_bits - _bits(a) if is_below else _bits(a) - b_bits
     mb = (1023 << 52) + (b_bits & mask)
-    ma = mb - (apart & mask) if a < b else mb + (apart & mask)
+    ma = mb - (apart & mask) if is_below else mb + (apart & mask)
     # An integer below 2**52 is the low bits of 2**52 plus that integer.
     k = np.int64((1075 << 52) + ((apart >> 52) & 4095)).view(np.float64) - 2.0**52
-    return np.int64(ma).view(np.float64), np.int64(mb).view(np.float64), -k if a < b else k
+    return np.int64(ma).view(np.float64), np.int64(mb).view(np.float64), -k if is_below else k
 
 
 @_inline
@@ -739,69 +685,63 @@ def _renyi_gaussian_one(n: Any, m_1: Any, C_1: Any, m_0: Any, C_0: Any, eta: Any
         raise ValueError("C_0 is not symmetric")
     if _asymmetry(C_1) > 1e-08:
         raise ValueError("C_1 is not symmetric")
-    L_C_0 = _cholesky(C_0)
-    status = _corner(L_C_0)
+    t1 = eta + -1.0
+    L = _cholesky(_combine(_scale(eta, C_0), -1.0, _scale(t1, C_1)))
+    status = _corner(L)
     if status == -2.0:
-        raise ValueError("C_0 is not positive definite")
+        raise ValueError("eta*C_0 + (1 - eta)*C_1 is not positive definite")
     if status == -1.0:
+        raise ValueError("eta*C_0 + (1 - eta)*C_1 is singular, not positive definite")
+    L_C_0 = _cholesky(C_0)
+    status2 = _corner(L_C_0)
+    if status2 == -2.0:
+        raise ValueError("C_0 is not positive definite")
+    if status2 == -1.0:
         raise ValueError("C_0 is singular, not positive definite")
     L_C_1 = _cholesky(C_1)
-    status2 = _corner(L_C_1)
-    if status2 == -2.0:
+    status3 = _corner(L_C_1)
+    if status3 == -2.0:
         raise ValueError("C_1 is not positive definite")
-    if status2 == -1.0:
+    if status3 == -1.0:
         raise ValueError("C_1 is singular, not positive definite")
-    t1 = eta + -1.0
-    t2 = _lu(_combine(_scale(eta, C_0), -1.0, _scale(t1, C_1)))
-    sign = _lu_sign(t2)
-    if sign == 0.0:
-        raise ValueError("eta*C_0 + (1 - eta)*C_1 is singular")
-    t3 = _combine(m_1, -1.0, m_0)
-    trace = _inner(t3, _lu_solve(t2, t3))
-    t4 = trace * eta
-    t5 = abs(t4)
-    t6 = trace * (eta * eta)
-    t7 = 2.0 * abs(t6)
-    log_det = 2.0 * _log_diagonal(L_C_0)
-    log_det2 = 2.0 * _log_diagonal(L_C_1)
-    t8 = eta * (log_det - log_det2)
-    log_det3 = _lu_log(t2)
-    t9 = log_det3 + sign
-    t10 = abs(t9)
-    t11 = t9 + t4
-    t12 = t11 - log_det2
-    t13 = t12 - t6
-    t14 = t13 - t8
-    t15 = t5 + t7 + 2.0 * abs(t8) + t10 + abs(t11) + abs(t12) + abs(t13)
-    t16 = t14 + -1.0
-    t17 = (t15 + abs(t14)) / abs(t16) + 1.0
-    t18 = log_det2 * eta
-    t19 = log_det * eta
-    t20 = t9 + t18
-    t21 = t20 + t4
-    t22 = t21 - log_det2
-    t23 = t22 - t19
-    t24 = abs(t18) + t5 + abs(t19) + t7 + t10 + abs(t20) + abs(t21) + abs(t22)
-    t25 = t23 - t6
-    t26 = t25 + -1.0
-    t27 = (t24 + abs(t23) + abs(t25)) / abs(t26) + 1.0
-    t28 = ((t17 < t27) | np.isnan(t26)) | (np.isnan(t27) & (t17 <= 16.0))
-    t29 = (t16 if t28 else t26) / 2.0
-    t30 = _log1p_gap(sign + -1.0, 0.0, sign) / 2.0
-    t31 = t30 - t29
-    t32 = ((t17 if t28 else t27) * abs(t29) + 5.0 * abs(t30)) / abs(t31) + 1.0
-    t33 = t19 / 2.0
-    t34 = np.log(sign) / 2.0
-    t35 = log_det2 * t1 / 2.0
-    t36 = t4 * (1.0 - eta) / 2.0
-    t37 = t33 - log_det3 / 2.0
-    t38 = t37 - t34
-    t39 = abs(t33) + abs(t34) + 2.0 * abs(t35) + 3.0 * abs(t36) + abs(t37)
-    t40 = t38 - t35
-    t41 = t40 - t36
-    t42 = (t39 + abs(t38) + abs(t40)) / abs(t41) + 1.0
-    t43 = ((t32 < t42) | np.isnan(t41)) | (np.isnan(t42) & (t32 <= 16.0))
-    return (t31 if t43 else t41) / t1
+    t2 = float(n)
+    squares = _sum_squares(_solve_lower(L, _combine(m_1, -1.0, m_0)))
+    t3 = squares * eta
+    t4 = abs(t3)
+    t5 = 1.0 - eta
+    t6 = _combine(C_0, -1.0, C_1)
+    t7 = _fill(t2, t2, 0.0)
+    divergence = _divergence(L_C_0, L, _scale(t5, t6), t7)
+    divergence2 = _divergence(L_C_1, L, _scale(-eta, t6), t7)
+    t8 = eta * (divergence - divergence2)
+    t9 = squares * (eta * eta)
+    t10 = 2.0 * abs(t9)
+    t11 = divergence2 + t3
+    t12 = t11 + t8
+    t13 = t12 - t9
+    t14 = (t4 + 2.0 * abs(t8) + t10 + abs(t11) + abs(t12)) / abs(t13) + 1.0
+    t15 = divergence * eta
+    t16 = divergence2 * eta
+    t17 = divergence2 + t15
+    t18 = t17 + t3
+    t19 = t18 - t16
+    t20 = t19 - t9
+    t21 = abs(t15) + t4 + abs(t16) + t10 + abs(t17) + abs(t18) + abs(t19)
+    t22 = t21 / abs(t20) + 1.0
+    t23 = ((t14 < t22) | np.isnan(t20)) | (np.isnan(t22) & (t14 <= 16.0))
+    t24 = (t14 if t23 else t22) + 1.0 + 1.0
+    t25 = t2 * 0.0
+    t26 = divergence2 * (t5 / 2.0) / t1
+    t27 = t15 / t1 / 2.0
+    t28 = t3 * t5 / t1 / 2.0
+    t29 = t25 - t26
+    t30 = abs(t25) + 4.0 * abs(t26) + 3.0 * abs(t27) + 5.0 * abs(t28)
+    t31 = t29 - t27
+    t32 = t31 - t28
+    t33 = (t30 + abs(t29) + abs(t31)) / abs(t32) + 1.0
+    t34 = ((t24 < t33) | np.isnan(t32)) | (np.isnan(t33) & (t24 <= 16.0))
+    t35 = -((t13 if t23 else t20) / t1 / 2.0) if t34 else t32
+    return np.nan if np.isnan(t2) else t35
 
 
 @_jit
@@ -1179,7 +1119,7 @@ def _log1p_gap(d: Any, lost: Any, u: Any) -> Any:
     """d - log(u) for u = 1 + d, where `lost` is what rounding took from d."""
     t1 = d > -0.5
     is_near = t1 & (d < 1.0)
-    t2 = _align(u, 1.0)
+    t2 = _align(u, 1.0, u < 1.0)
     ma = t2[0]
     mb = t2[1]
     t3 = d < 1000000000000000.0
@@ -1464,7 +1404,7 @@ def _kl_white_wide(n: Any, signal_var: Any, noise_var: Any) -> Any:
 @_inline
 def _excess_gap(a: Any, b: Any) -> Any:
     """a - b - b log(a/b) for a >= b >= 0. Its terms cancel near a = b; those below do not."""
-    t1 = _align(a, b)
+    t1 = _align(a, b, 0.0)
     k = t1[2]
     ma = t1[0]
     mb = t1[1]
@@ -1510,10 +1450,11 @@ def _snr_hat_first(l: Any, p: Any) -> Any:
 def _log_ratio(a: Any, b: Any) -> Any:
     """log(a/b) for a, b >= 0, with no digits lost where a is near b."""
     is_finite = (((a > 0.0) & (b > 0.0)) & (a < np.inf)) & (b < np.inf)
-    t1 = _align(a, b)
-    k = t1[2]
-    ma = t1[0]
-    mb = t1[1]
+    t1 = a < b
+    t2 = _align(a, b, t1)
+    k = t2[2]
+    ma = t2[0]
+    mb = t2[1]
     s = (ma - mb) / (ma + mb)
     z = s * s
     square = z * z
@@ -1526,7 +1467,7 @@ def _log_ratio(a: Any, b: Any) -> Any:
     odd = odd * square + 0.22222222717427864
     odd = odd * square + 0.40000000000014585
     rest = (even + z * odd) * z * s
-    limit = np.inf if a > b else (-np.inf if a < b else np.nan)
+    limit = np.inf if a > b else (-np.inf if t1 else np.nan)
     return k * 0.6931471805599453 + rest + 2.0 * s if is_finite else limit
 
 

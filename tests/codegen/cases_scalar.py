@@ -65,6 +65,10 @@ CASES = {
     "alpha_free": ((x, y, p), "++p", p * x + (1 - p) * y - x**p * y ** (1 - p)),
     "beta_three": ((x, y), "++", (x**3 + 2 * y**3 - 3 * x * y**2) / 6),
     "bhattacharyya_binary": ((p, q), "pp", -log(sqrt(p * q) + sqrt((1 - p) * (1 - q)))),
+    "bose_einstein": ((x, y), "++", x * log(x / y) - (x + 1) * log((x + 1) / (y + 1))),
+    "capacity": ((p,), "p", log(2) - entropy(p / 2)),
+    "uniform_cumulant": ((a,), "e", log((exp(a) - 1) / a) - a / 2),
+    "versine": ((a,), "e", 1 - sp.cos(a)),
     "determinant": ((x, y, z), "+++", x * y - z**2),
     "gaussian_tail": ((a, x), "e+", exp(-(a**2) / (2 * x)) / sqrt(2 * sp.pi * x)),
 }

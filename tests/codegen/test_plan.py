@@ -119,6 +119,18 @@ def test_matrix_divergences_keep_their_digits_for_nearly_equal_matrices(name, sc
     )
 
 
+def test_a_ratio_of_determinants_does_not_underflow():
+    f = ee.lambdify([A, C], sp.Determinant(A) / sp.Determinant(C))
+    assert f(0.01 * np.eye(300), 0.01 * np.eye(300)) == 1
+
+
+def test_a_given_range_shows_a_mixture_of_covariances_to_be_definite():
+    w, cov, step = sp.Symbol("w", positive=True), np.array([[2.0, 1], [1, 3]]), 2.0**-40
+    logs = [sp.log(sp.Determinant(matrix)) for matrix in (w * C + (1 - w) * D, C, D)]
+    f = ee.lambdify([C, D, w], logs[0] - w * logs[1] - (1 - w) * logs[2], given=[*GIVEN, w < 1])
+    assert f(cov, cov * (1 + step), 0.25) == pytest.approx(3 / 16 * step**2, rel=1e-10, abs=0)
+
+
 def test_definitions_are_shared_and_not_written_out():
     steps = [sp.MatrixSymbol(f"P{i}", N, N) for i in range(41)]
     updates = [sp.Eq(new, old - old * (old + D) ** -1 * old) for old, new in pairwise(steps)]

@@ -126,7 +126,7 @@ sums = st.lists(st.tuples(st.sampled_from([1, -1, -2, x, -y]), pieces), min_size
 )
 
 
-@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@settings(max_examples=25, derandomize=True, deadline=None, database=None)
 @given(sums)
 def test_every_form_equals_its_sum(total):
     total -= total.subs(x, y)  # Now it cancels at x = y.

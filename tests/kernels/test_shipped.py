@@ -122,7 +122,7 @@ def test_linear_eef_keeps_10_digits_at_condition_1e5_and_refuses_bad_models(modu
     assert module.linear_eef(H, x, 0.5) == pytest.approx(exact, rel=1e-10)
     assert math.isnan(module.linear_eef(H * math.nan, x, 0.5))
     for model in (H[:, [0, 1, 0]], np.zeros((30, 1)), rng.normal(size=(30, 31))):
-        with pytest.raises(ValueError, match="H must have full column rank|p <= N"):
+        with pytest.raises(ValueError, match=r"H must have full column rank|p <= N"):
             module.linear_eef(model, x, 0.5)
     with pytest.raises(ValueError, match="noise_var must be positive"):
         module.linear_eef(H, x, -1)

@@ -120,14 +120,15 @@ class Factoriser:
             is_zero = () if c.is_nonzero else (self.space.formula(sp.Eq(c, 0, evaluate=False)),)
             inverse, scale = found.inverse.times(1 / c), c**size * found.scale
             return Factorised(inverse, scale, found.logarithm, is_zero + found.singular)
-        if is_small and total.is_semidefinite:
+        is_semidefinite = total.is_semidefinite(self.space.facts)
+        if is_small and is_semidefinite:
             # The QR factorisation of the stacked roots does not square the condition number.
             terms = sorted(total.terms.items(), key=lambda term: not term[0])
             roots = [self._root(chain, size).times(sp.sqrt(c)) for chain, c in terms]
             stack = folded("above", map(self.space.value, roots))
             rows = sp.Add(*(root.rows for root in roots))
             return self._gram((Factor(Role.DENSE, stack, rows, size),), f"{name} is singular")
-        if is_definite or total.is_definite:
+        if is_definite or is_semidefinite:
             return self._definite(total, name)
         return self._general(Factor(Role.DENSE, self.space.value(total), size, size))
 

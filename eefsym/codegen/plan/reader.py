@@ -14,6 +14,7 @@ from eefsym.codegen.plan.terms import Factor, Role, Sum
 from eefsym.codegen.plan.traces import Traces
 from eefsym.codegen.plan.workspace import Workspace
 from eefsym.codegen.stabilise.evaluator import unsupported
+from eefsym.codegen.stabilise.polynomials import exponentials_joined
 
 MAX_NAME = 40
 _ASYMMETRY = 1e-8
@@ -55,6 +56,8 @@ class Reader:
             return self.space.symbol(node(op, self.space.formula(args[0])), "part", **signs)
         if isinstance(expr, sp.log) and args[0] != expr.args[0] and expr.has(sp.Determinant):
             return _log_of_product(args[0])
+        if expr.is_Mul and expr.has(sp.Determinant):
+            return exponentials_joined(sp.Mul(*args))
         return expr.func(*args) if args else expr
 
     def _trace(self, expr: sp.Basic) -> sp.Expr:

@@ -7,6 +7,7 @@ from enum import Enum, auto
 import sympy as sp
 
 from eefsym.codegen.ir import Node
+from eefsym.codegen.stabilise.signs import Facts, sign
 
 
 class Role(Enum):
@@ -99,15 +100,14 @@ class Sum:
         """Equal for equal sums, in whatever order their terms were met."""
         return frozenset(self.terms.items()), self.rows, self.cols
 
-    @property
-    def is_semidefinite(self) -> bool:
+    def is_semidefinite(self, facts: Facts = ()) -> bool:
         """Whether every term is c W' W or c W' C W, with c >= 0 and C positive definite."""
-        return all(c.is_nonnegative and halves(chain) for chain, c in self.terms.items())
+        return all(sign(c, facts) > 0 and halves(chain) for chain, c in self.terms.items())
 
     @property
     def is_definite(self) -> bool:
         invertible = (Role.DEFINITE, Role.SOLVE_LOWER, Role.SOLVE)
-        return self.is_semidefinite and any(
+        return self.is_semidefinite() and any(
             c.is_positive and all(factor.role in invertible for factor in chain)
             for chain, c in self.terms.items()
         )

@@ -11,6 +11,7 @@ from eefsym.codegen.lower import Problem
 from eefsym.codegen.plan.products import Products, matrix
 from eefsym.codegen.plan.terms import Chain, Factor, Role, Sum, adjoint, cancelled, narrowest
 from eefsym.codegen.program import Check
+from eefsym.codegen.stabilise.signs import Facts, learn
 
 MAX_DISTRIBUTED_TERMS = 16
 MAX_CHAIN = 24
@@ -23,6 +24,7 @@ class Workspace:
     def __init__(self, problem: Problem) -> None:
         self.number: Kind = "complex" if problem.is_complex else "real"
         self.checks: dict[Node, Check] = {}
+        self.facts: Facts = reduce(learn, problem.conditions, ())
         self.sizes = _typical_sizes(problem)
         self.products = Products(self.sizes, self.identity)
         self.splits: dict[Chain, Chain] = {}
@@ -129,7 +131,7 @@ class Workspace:
         flat = [chain for chain in total.terms if not narrowest(chain, self.sizes)]
         if any(factor.role is not Role.COMPLEMENT for chain in flat for factor in chain):
             return False
-        return bool(flat) or total.is_semidefinite
+        return bool(flat) or total.is_semidefinite(self.facts)
 
     def shortened(self, chain: Chain) -> tuple[sp.Expr, Chain]:
         """Cancel neighbours, writing a part as its factorisation where that lets more cancel."""

@@ -97,12 +97,12 @@ function y = ee_is_extreme(x, limit)
   y = (abs(x) > limit & abs(x) < Inf) | (abs(x) < 1 / limit & x ~= 0);
 end
 
-function parts = ee_align(a, b)
+function parts = ee_align(a, b, is_below)
   % {ma, mb, k} with a/b = 2^k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b.
   [ma, ka] = log2(min(a, realmax));
   [mb, kb] = log2(b);
   k = ka - kb;
-  step = (k > 0 & ma < mb) - (k < 0 & ma > mb);
+  step = (~is_below & ma < mb) - (is_below & ma > mb);
   parts = {ma .* 2 .^ (step + 1), 2 * mb, k - step};
 end
 

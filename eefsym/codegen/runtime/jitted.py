@@ -59,15 +59,15 @@ def _bits(x: float) -> Any:
 
 
 @_inline
-def _align(a: float, b: float) -> tuple[float, float, float]:
+def _align(a: float, b: float, is_below: Any) -> tuple[float, float, float]:
     """(ma, mb, k) with a/b = 2**k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b."""
     mask, b_bits = (1 << 52) - 1, _bits(b)
-    apart = b_bits - _bits(a) if a < b else _bits(a) - b_bits
+    apart = b_bits - _bits(a) if is_below else _bits(a) - b_bits
     mb = (1023 << 52) + (b_bits & mask)
-    ma = mb - (apart & mask) if a < b else mb + (apart & mask)
+    ma = mb - (apart & mask) if is_below else mb + (apart & mask)
     # An integer below 2**52 is the low bits of 2**52 plus that integer.
     k = np.int64((1075 << 52) + ((apart >> 52) & 4095)).view(np.float64) - 2.0**52
-    return np.int64(ma).view(np.float64), np.int64(mb).view(np.float64), -k if a < b else k
+    return np.int64(ma).view(np.float64), np.int64(mb).view(np.float64), -k if is_below else k
 
 
 @_inline

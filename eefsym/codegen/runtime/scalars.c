@@ -7,17 +7,15 @@ typedef struct ee_triple { double part[3]; } ee_triple;
 typedef struct ee_wide { double part[4]; } ee_wide;
 
 /* The bits of x > 0, with the exponent carried on downwards where x is subnormal. */
-static inline int64_t ee_bits(double x)
+static inline uint64_t ee_bits(double x)
 {
-    const double scaled = x * 0x1p54;
-    int64_t bits, scaled_bits;
-    memcpy(&bits, &x, sizeof bits);
-    memcpy(&scaled_bits, &scaled, sizeof bits);
-    bits &= INT64_MAX;
-    return x < 0x1p-1022 ? (scaled_bits & INT64_MAX) - ((int64_t)54 << 52) : bits;
+    const double scaled = x < 0x1p-1022 ? x * 0x1p54 : x;
+    uint64_t bits;
+    memcpy(&bits, &scaled, sizeof bits);
+    return x < 0x1p-1022 ? bits - ((uint64_t)54 << 52) : bits;
 }
 
-static inline double ee_from_bits(int64_t bits)
+static inline double ee_from_bits(uint64_t bits)
 {
     double x;
     memcpy(&x, &bits, sizeof x);
@@ -25,16 +23,15 @@ static inline double ee_from_bits(int64_t bits)
 }
 
 /* (ma, mb, k) with a/b = 2^k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b. */
-static inline ee_triple ee_align(double a, double b)
+static inline ee_triple ee_align(double a, double b, int is_below)
 {
-    const int64_t unit = (int64_t)1 << 52, one = 1023 * unit, b_bits = ee_bits(b);
-    const int64_t apart = (int64_t)((uint64_t)ee_bits(a) - (uint64_t)b_bits);
-    const uint64_t size = a < b ? -(uint64_t)apart : (uint64_t)apart;
-    const int64_t within = (int64_t)(size & (uint64_t)(unit - 1)), mb = one + (b_bits & (unit - 1));
+    const uint64_t unit = (uint64_t)1 << 52, a_bits = ee_bits(a), b_bits = ee_bits(b);
+    const uint64_t apart = is_below ? b_bits - a_bits : a_bits - b_bits;
+    const uint64_t within = apart & (unit - 1), mb = 1023 * unit | (b_bits & (unit - 1));
     /* An integer below 2^52 is the low bits of 2^52 plus that integer. */
-    const double k = ee_from_bits(1075 * unit + (int64_t)(size >> 52)) - 0x1p52;
-    const double ma = ee_from_bits(a < b ? mb - within : mb + within);
-    return (ee_triple){{ma, ee_from_bits(mb), a < b ? -k : k}};
+    const double k = ee_from_bits(1075 * unit | apart >> 52) - 0x1p52;
+    const double ma = ee_from_bits(is_below ? mb - within : mb + within);
+    return (ee_triple){{ma, ee_from_bits(mb), is_below ? -k : k}};
 }
 
 static inline int ee_is_extreme(double x, double limit)

@@ -9,7 +9,7 @@ import numpy as np
 from eefsym.codegen.runtime.arrays import _flat
 
 # Arrays are taken in blocks that stay in the processor's cache.
-_BLOCK = 16000
+_BLOCK = 32000
 
 # On arrays up to this size, the number of calls matters more than the work in each.
 _SHORT = 512
@@ -68,16 +68,13 @@ def _is_extreme(x: Any, limit: float) -> Any:
     return abs(exponent) >= math.frexp(limit)[1]
 
 
-def _align(a: Any, b: Any) -> tuple[Any, Any, Any]:
+def _align(a: Any, b: Any, is_below: Any) -> tuple[Any, Any, Any]:
     """(ma, mb, k) with a/b = 2**k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b."""
     a, b = np.asarray(a), np.asarray(b)
     if a.size > _SHORT and min(a.min(), b.min()) >= 2.0**-1022:
         # The bits of normal doubles are ordered as their values are, and the exponent comes first.
         mask, apart = (1 << 52) - 1, a.view(np.int64) - b.view(np.int64)
-        whole = apart >> 63
-        whole &= mask
-        whole += apart
-        whole &= ~mask
+        whole = (apart + is_below * mask if np.ndim(is_below) else apart) & ~mask
         mb = np.asarray((b.view(np.int64) & mask) + (1023 << 52))
         apart -= whole
         apart += mb
@@ -85,9 +82,8 @@ def _align(a: Any, b: Any) -> tuple[Any, Any, Any]:
         return apart.view(float), mb.view(float)[()], whole.astype(float)
     ma, ka = np.frexp(np.minimum(a, 1.7976931348623157e308))
     mb, kb = np.frexp(b)
-    k = ka - kb
-    step = ((k > 0) & (ma < mb)).view(np.int8) - ((k < 0) & (ma > mb)).view(np.int8)
-    return np.ldexp(ma, step + 1), 2 * mb, (k - step).astype(float)
+    step = np.where(is_below, -1 * (ma > mb), ma < mb)
+    return np.ldexp(ma, step + 1), 2 * mb, (ka - kb - step).astype(float)
 
 
 def _log_ratio(a: Any, b: Any) -> Any:

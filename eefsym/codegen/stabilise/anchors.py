@@ -18,6 +18,7 @@ from eefsym.codegen.stabilise.tails import (
     exp_coefficient,
     is_transcendental,
     log_coefficient,
+    outermost,
 )
 
 MAX_ORDER = 5
@@ -36,15 +37,32 @@ def find_anchors(total: sp.Expr) -> Iterator[tuple[Anchor, int]]:
         return
     places = [sp.S.Zero, sp.S.One, sp.oo]
     moves = [*combinations(variables, 2), *((x, place) for x in variables for place in places)]
+    moves = list(dict.fromkeys([*moves, *_meeting_points(total, variables)]))
     found = False
     for move in moves:
         if (order := _cancelling_order(total, dict([move]))) is not None:
             found = True
             yield dict([move]), order
+            if any(_is_removable(part.args[0], dict([move])) for part in outermost(total)):
+                yield dict([move]), order + 1
     for first, second in () if found else combinations(moves, 2):
-        is_disjoint = first[0] not in second and second[0] not in first
+        is_disjoint = not (sp.Tuple(*second).has(first[0]) or sp.Tuple(*first).has(second[0]))
         if is_disjoint and (order := _cancelling_order(total, dict([first, second]))) is not None:
             yield dict([first, second]), order
+
+
+def _meeting_points(
+    total: sp.Expr, variables: list[sp.Symbol]
+) -> Iterator[tuple[sp.Symbol, sp.Expr]]:
+    """Where what is under one logarithm or root equals 1, or what is under another."""
+    inners = [part.args[0] for part in outermost(total) if not isinstance(part, sp.exp)]
+    for first, second in combinations([*inners, sp.S.One], 2):
+        for factor in sp.Mul.make_args(sp.numer(factored(first - second))):
+            for x in variables:
+                line = collected(factor, [x]) if factor.is_polynomial(*variables) else None
+                if line and set(line) == {1, x}:
+                    yield x, factored(-line[sp.S.One] / line[x])
+                    break
 
 
 def _cancelling_order(total: sp.Expr, anchor: Anchor) -> int | None:
@@ -52,14 +70,8 @@ def _cancelling_order(total: sp.Expr, anchor: Anchor) -> int | None:
     sizes = []
     with mpmath.workdps(_PROBE_DIGITS):
         for digits in _PROBE_STEPS:
-            point = {x: mpmath.mpf(2 * i + 5) / (5 * i + 17) for i, x in enumerate(variables)}
-            for index, (x, place) in enumerate(anchor.items(), 1):
-                step = index * mpmath.mpf(10) ** -digits
-                point[x] = (
-                    1 / step if place is sp.oo else _value(place, point) - step * (place != 0)
-                )
-                point[x] += step * (place == 0)
             try:
+                point = _near(anchor, variables, digits)
                 terms = [_value(term, point) for term in total.args]
             except (ArithmeticError, ValueError):
                 return None
@@ -72,6 +84,29 @@ def _cancelling_order(total: sp.Expr, anchor: Anchor) -> int | None:
         return None
     order = int(mpmath.nint(vanishing - min(largest, 0))) - 1
     return min(max(order, 0), MAX_ORDER)
+
+
+def _near(anchor: Anchor, variables: list[sp.Symbol], digits: int) -> dict[sp.Symbol, mpmath.mpf]:
+    """A point within 10**-digits of the anchor, with nothing else special about it."""
+    point = {x: mpmath.mpf(2 * i + 5) / (5 * i + 17) for i, x in enumerate(variables)}
+    for index, (x, place) in enumerate(anchor.items(), 1):
+        step = index * mpmath.mpf(10) ** -digits
+        point[x] = (
+            1 / step if place is sp.oo else step if place == 0 else _value(place, point) - step
+        )
+    return point
+
+
+def _is_removable(expr: sp.Expr, anchor: Anchor) -> bool:
+    """Whether the expression is 0/0 at the anchor but tends to 1, as (exp(x) - 1)/x does."""
+    if sp.oo in anchor.values() or not expr.xreplace(anchor).has(sp.nan):
+        return False
+    variables = sorted(sp.Tuple(expr, *anchor, *anchor.values()).free_symbols, key=str)
+    with mpmath.workdps(_PROBE_DIGITS):
+        try:
+            return abs(_value(expr, _near(anchor, variables, _PROBE_STEPS[1])) - 1) < 1e-9
+        except (ArithmeticError, ValueError):
+            return False
 
 
 def _value(expr: sp.Expr, point: Mapping[sp.Symbol, mpmath.mpf]) -> mpmath.mpf:
@@ -180,7 +215,7 @@ class Expansion:
                 top, bottom = (sp.Poly(p, x).terms()[pick] for p in sp.fraction(sp.together(expr)))
                 expr = factored(top[1] / bottom[1]) * x ** (top[0][0] - bottom[0][0])
             else:
-                return None
+                return sp.S.One if _is_removable(expr, self.anchor) else None
         return expr
 
     def _vanishes(self, leading: sp.Expr | None) -> bool:

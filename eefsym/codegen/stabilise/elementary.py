@@ -1,6 +1,6 @@
 """Logarithms and their tails in double precision, without branches, so that loops vectorise.
 
-`align(a, b)` is the runtime's (ma, mb, k) with a/b = 2**k ma/mb exactly, where k is rounded towards
+`align(a, b, a < b)` gives (ma, mb, k) with a/b = 2**k ma/mb exactly, where k is rounded towards
 zero and mb is near 1. With s = (ma - mb)/(ma + mb), which is at most 1/3 in size,
 log(ma/mb) = 2 s + s**3 P(s**2).
 """
@@ -10,7 +10,7 @@ from functools import cache
 
 import mpmath
 
-from eefsym.codegen.ir import Node, named, node, routine, select, unpack
+from eefsym.codegen.ir import Node, Operand, named, node, routine, select, unpack
 from eefsym.codegen.stabilise.tails import exp_coefficient
 
 _FIT_TERMS = 10
@@ -33,9 +33,9 @@ def _atanh_fit() -> tuple[float, ...]:
         return tuple(map(float, mpmath.chebyfit(exact, [0, mpmath.mpf(1) / 9], _FIT_TERMS)))
 
 
-def _aligned(a: Node, b: Node) -> tuple[Node, Node, Node]:
+def _aligned(a: Node, b: Node, is_below: Operand) -> tuple[Node, Node, Node]:
     """k, s and the rest r in log(a/b) = k log(2) + 2 s + r."""
-    ma, mb, k = unpack(node("align", a, b, kind="triple"), "ma mb k")
+    ma, mb, k = unpack(node("align", a, b, is_below, kind="triple"), "ma mb k")
     s = named("s", (ma - mb) / (ma + mb))
     return k, s, _rest(s)
 
@@ -48,7 +48,7 @@ def _rest(s: Node) -> Node:
 @routine("real", "real")
 def log_ratio(a: Node, b: Node) -> Node:
     """log(a/b) for a, b >= 0, with no digits lost where a is near b."""
-    k, s, rest = _aligned(a, b)
+    k, s, rest = _aligned(a, b, a < b)
     is_finite = named("is_finite", (a > 0) & (b > 0) & (a < math.inf) & (b < math.inf))
     limit = named("limit", select(a > b, math.inf, select(a < b, -math.inf, math.nan)))
     return select(is_finite, k * math.log(2) + rest + 2 * s, limit)
@@ -57,7 +57,7 @@ def log_ratio(a: Node, b: Node) -> Node:
 @routine("real", "real")
 def excess_gap(a: Node, b: Node) -> Node:
     """a - b - b log(a/b) for a >= b >= 0. Its terms cancel near a = b; those below do not."""
-    k, s, rest = _aligned(a, b)
+    k, s, rest = _aligned(a, b, False)
     near = named("near", (a - b) * s - b * rest)
     far = named("far", a - 2 * b + b * (1 - k * math.log(2) - 2 * s - rest))
     return select(k.equals(0), near, far)
@@ -66,7 +66,7 @@ def excess_gap(a: Node, b: Node) -> Node:
 @routine("real", "real")
 def log_gap(a: Node, b: Node) -> Node:
     """a - b - b log(a/b) for a, b >= 0. Its terms cancel near a = b; those below do not."""
-    k, s, rest = _aligned(a, b)
+    k, s, rest = _aligned(a, b, a < b)
     near = named("near", (a - b) * s - b * rest)
     w = named("w", select(k > 0, 2, 0.5))
     far = named("far", a - w * b + b * (w - 1 - k * math.log(2) - 2 * s - rest))
@@ -78,7 +78,7 @@ def log_gap(a: Node, b: Node) -> Node:
 def log1p_gap(d: Node, lost: Node, u: Node) -> Node:
     """d - log(u) for u = 1 + d, where `lost` is what rounding took from d."""
     is_near = named("is_near", (d > -0.5) & (d < 1))
-    ma, mb, k = unpack(node("align", u, 1, kind="triple"), "ma mb k")
+    ma, mb, k = unpack(node("align", u, 1, u < 1, kind="triple"), "ma mb k")
     # Above 2, ma - 1 = (d - (2**k - 1)) / 2**k keeps the digits that 1 + d rounds away.
     rounding = named("rounding", select((d >= 1) & (d < 1e15), (d - (u - 1)) * (ma / u), 0))
     f = named("f", select(is_near, d, ma - mb + rounding))

@@ -14,7 +14,7 @@ from eefsym.codegen.stabilise.polynomials import collected, factored, scaled, sh
 from eefsym.codegen.stabilise.signs import Facts, common_sign, sign
 from eefsym.codegen.stabilise.tails import AsWritten, ExpTail, LogTail, is_root, outermost
 
-MAX_FORMS = 7
+MAX_FORMS = 9
 MAX_PARTS = 8
 MAX_NODES = 300
 MAX_LOG_POWER = 8
@@ -46,9 +46,7 @@ def forms(total: sp.Add, facts: Facts = (), effort: int = 2) -> Forms:
         if is_settled(form, facts):
             return Forms((form, total) if _may_fail(form, total) else (form,), True)
         found[form] = None
-        if len(found) == MAX_FORMS:
-            break
-    return Forms(tuple(found), False)
+    return Forms(tuple(found)[:MAX_FORMS], False)
 
 
 def _is_large(expr: sp.Expr) -> bool:
@@ -87,6 +85,9 @@ def _has_settled_form(total: sp.Add, facts: Facts) -> bool:
 def _rewritings(total: sp.Expr, facts: Facts, expand: bool) -> Iterator[sp.Expr]:
     if not total.is_Add:
         return
+    if cosines := total.atoms(sp.cos):
+        halved = total.xreplace({c: 1 - 2 * sp.sin(c.args[0] / 2) ** 2 for c in cosines})
+        yield from [halved] if _length(halved) < _length(total) else []
     product = factored(total)
     powers = [factor.as_base_exp() for factor in sp.Mul.make_args(product)]
     above = [power for base, power in powers if base.is_Add and not power.is_negative]
@@ -105,9 +106,10 @@ def _rewritings(total: sp.Expr, facts: Facts, expand: bool) -> Iterator[sp.Expr]
     yield from _conjugates(total, parts, facts)
     if expand and len(parts) <= MAX_PARTS:
         yield from _expansions(total, parts, facts)
-        if (pulled := _exponentials_pulled_out(total)) != total:
-            yield pulled
-            yield from _expansions(pulled, outermost(pulled), facts) if pulled.is_Add else ()
+        for other in (_exponentials_pulled_out(total), _logs_combined(total, by_term=True)):
+            if other != total:
+                yield other
+                yield from _expansions(other, outermost(other), facts) if other.is_Add else ()
 
 
 def _expansions(total: sp.Expr, parts: list[sp.Basic], facts: Facts) -> Iterator[sp.Expr]:
@@ -164,8 +166,8 @@ def _conjugates(total: sp.Expr, parts: list[sp.Basic], facts: Facts) -> Iterator
                 yield factored(a**2 - b**2 * base) / AsWritten(a - b * sp.sqrt(base))
 
 
-def _logs_combined(total: sp.Expr) -> sp.Expr:
-    """Merge logarithms whose coefficients are small multiples of each other."""
+def _logs_combined(total: sp.Expr, by_term: bool = False) -> sp.Expr:
+    """Merge logarithms whose coefficients, or their terms, are small multiples of each other."""
     logs = sorted(total.atoms(sp.log), key=sp.default_sort_key)
     terms = collected(total, logs) if len(logs) > 1 else None
     if terms is None:
@@ -174,8 +176,9 @@ def _logs_combined(total: sp.Expr) -> sp.Expr:
     rest = []
     for monomial, coefficient in terms.items():
         if isinstance(monomial, sp.log):
-            multiple, common = factored(coefficient).as_coeff_Mul(rational=True)
-            groups.setdefault(common, []).append((multiple, monomial.args[0]))
+            for share in sp.Add.make_args(sp.expand_mul(coefficient)) if by_term else [coefficient]:
+                multiple, common = factored(share).as_coeff_Mul(rational=True)
+                groups.setdefault(common, []).append((multiple, monomial.args[0]))
         else:
             rest.append(coefficient * monomial)
     merged = False

@@ -40,7 +40,7 @@ def factored(expr: sp.Expr) -> sp.Expr:
             content, irreducible = sp.factor_list(base) if base.free_symbols else (base, [])
             constant *= content ** (power * direction)
             factors += [factor ** (times * power * direction) for factor, times in irreducible]
-    product = _joined(sp.Mul(*factors).xreplace(unknowns))
+    product = exponentials_joined(sp.Mul(*factors).xreplace(unknowns))
     return scaled(constant, product)
 
 
@@ -135,11 +135,11 @@ def _masked(expr: sp.Expr) -> tuple[sp.Expr, dict[sp.Symbol, sp.Expr]]:
     return visit(expr), {symbol: part for part, symbol in names.items()}
 
 
-def _joined(expr: sp.Expr) -> sp.Expr:
+def exponentials_joined(expr: sp.Expr) -> sp.Expr:
     """Write exp(x)/exp(y) as exp(x - y) again, which overflows less."""
     if not (expr.is_Add or expr.is_Mul) or not expr.has(sp.exp):
         return expr
-    args = [_joined(arg) for arg in expr.args]
+    args = [exponentials_joined(arg) for arg in expr.args]
     if expr.is_Add:
         return sp.Add(*args)
     exponent = sp.Add(*(arg.args[0] for arg in args if isinstance(arg, sp.exp)))

@@ -14,6 +14,8 @@ Facts = tuple[sp.Expr, ...]
 @lru_cache(maxsize=4096)
 def sign(expr: sp.Expr, facts: Facts = ()) -> int:
     """1 if the expression is never negative, -1 if it is never positive, and 0 if unknown."""
+    if expr.has(sp.I) or not all(symbol.is_real for symbol in expr.free_symbols):
+        return 0
     match expr:
         case sp.Mul():
             product = 1
@@ -48,7 +50,9 @@ def learn(facts: Facts, condition: sp.Basic) -> Facts:
     if isinstance(condition, sp.And):
         for part in condition.args:
             facts = learn(facts, part)
-    elif isinstance(condition, sp.Gt | sp.Ge | sp.Lt | sp.Le):
+    elif isinstance(condition, sp.Gt | sp.Ge | sp.Lt | sp.Le) and not condition.has(
+        sp.MatrixSymbol
+    ):
         factors = sp.Mul.make_args(factored(condition.gts - condition.lts))
         unknown = [factor for factor in factors if not sign(factor, facts)]
         others = [factor for factor in factors if factor not in unknown]
