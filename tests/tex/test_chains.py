@@ -40,6 +40,7 @@ def rows(environment, *lines):
         (rows("align", "a - b =& a", "& - b", "-a =& b"), "proved refuted"),
         (rows("multline", "x^TA", "Bx = x^TBAx"), "refuted"),
         (r"$$ \frac{s}{1 + s} \to 1 \quad \text{as } s \to \infty $$", "proved"),
+        (r"$$ a = a \hspace{1cm} b = b ~~~ c = c \;\; a = b $$", "proved proved proved refuted"),
         ("$$ a + b = a $$ $$ + b $$", "proved"),
         ("$$ d = a + b $$ so that $$ = b + a $$", "definition proved"),
         ("$$ b = b $$ and then $a + a$ $$ = 2a $$", "proved proved"),
@@ -93,8 +94,18 @@ def test_remarks_are_not_part_of_a_side(formula, expected, statuses):
         (r"Px = y \Rightarrow x = Py", "unread unread"),
         (r"a = a \Rightarrow a = b", "proved refuted"),
         (r"x := x + y", "unread"),
+        (r"\operatorname{tr} AB = \operatorname{tr} BA", "unread"),
+        (r"\log 3s = \log 3 + \log s", "unread"),
+        (r"d = \det AB, \quad d = \det(AB) I", "definition unread"),
         (r"a = \pm b", "unread"),
     ],
 )
 def test_what_is_not_claimed_is_never_refuted(formula, expected, statuses):
     assert statuses(f"$$ {formula} $$") == expected
+
+
+def test_a_function_takes_one_factor_unless_the_shapes_rule_that_out(statuses):
+    assert statuses(r"$$ \det A B = \det(A) B, \quad \det A B = \det(B) A $$") == "proved refuted"
+    assert (
+        statuses(r"$$ \operatorname{tr} xy^T = y^Tx, \quad \det AB = |A||B| $$") == "proved proved"
+    )

@@ -12,9 +12,8 @@ from eefsym.algebra import build
 from eefsym.algebra.shapes import describe, shape_of
 from eefsym.errors import UnsupportedError
 from eefsym.tex.formula import gaussians
-from eefsym.tex.formula.grammar import payload
+from eefsym.tex.formula.grammar import Operator, payload
 from eefsym.tex.formula.sizes import is_scalar
-from eefsym.tex.formula.terminals import Operator
 from eefsym.tex.layout.atoms import Atoms, spell
 
 if TYPE_CHECKING:

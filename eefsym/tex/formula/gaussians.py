@@ -11,9 +11,9 @@ from eefsym.algebra import build
 from eefsym.algebra.shapes import describe, shape_of
 from eefsym.errors import UnsupportedError
 from eefsym.probability import Gaussian
+from eefsym.tex.formula.grammar import Operator
 from eefsym.tex.formula.names import take_call, whole_name
 from eefsym.tex.formula.sizes import open_sizes
-from eefsym.tex.formula.terminals import Operator
 from eefsym.tex.layout.atoms import Atoms, spell, split, texts_of
 
 if TYPE_CHECKING:

@@ -1,6 +1,7 @@
 """The grammar of a formula, over the terminals that `terminals` makes."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, cast
 
@@ -8,6 +9,7 @@ from lark import Lark, Token, Tree, UnexpectedToken
 from lark.lexer import Lexer
 
 from eefsym.errors import UnsupportedError
+from eefsym.tex.layout.atoms import Atoms
 
 # Conflicts are resolved by shifting, so an OPERATOR reaches to the end of its term.
 _GRAMMAR = r"""
@@ -43,6 +45,16 @@ _GRAMMAR = r"""
     %declare _COMMA _LANGLE _RANGLE _LBAR _RBAR _LNORM RNORM _FRACTION ROOT _CONJUGATE _MATRIX
     %declare _ROW CASES
 """
+
+
+@dataclass(frozen=True)
+class Operator:
+    """A function or a prefix operator with its scripts. `arguments` are left to it to read."""
+
+    name: str
+    sub: Atoms = ()
+    sups: tuple[Atoms, ...] = ()
+    arguments: tuple[Atoms, ...] = ()
 
 
 def terminal(kind: str, shown: str, value: Any = None) -> Token:

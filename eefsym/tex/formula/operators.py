@@ -14,11 +14,10 @@ from eefsym.algebra.derivatives import differentiate
 from eefsym.algebra.shapes import describe, same_shape, shape_of
 from eefsym.errors import ShapeError, UnsupportedError
 from eefsym.proof import Status, check
-from eefsym.tex.formula.grammar import payload
+from eefsym.tex.formula.grammar import Operator, payload
 from eefsym.tex.formula.names import Name
 from eefsym.tex.formula.scope import Function, write_out
 from eefsym.tex.formula.sizes import is_scalar
-from eefsym.tex.formula.terminals import Operator
 from eefsym.tex.layout.atoms import Atoms, spell, split, texts_of
 
 if TYPE_CHECKING:

@@ -41,13 +41,17 @@ class Formula(Interpreter[Token, Any]):
     spent: int = 0
     numbered: dict[str, int] = field(default_factory=dict)  # the indices of written-out sums
     sums_are_typical: bool = False  # whether to read every sum by its typical term
+    functions_reach_far: bool = False  # whether to read tr AB as tr(AB)
+    could_reach: set[str] = field(default_factory=set)
     is_at_solution: bool = False  # whether a computed point was put in place of a variable
 
     def __post_init__(self) -> None:
         self.sizes = Sizes(self.scope.definitions)
 
     def read(self, atoms: Sequence[Atom]) -> sp.Basic:
-        terminals = Terminals(self.scope, set(self.indices), self.doubts).read(atoms)
+        lexer = Terminals(self.scope, set(self.indices), self.doubts, self.functions_reach_far)
+        terminals = lexer.read(atoms)
+        self.could_reach |= lexer.could_reach
         self.spend(len(terminals))
         try:
             return self.visit(parse(terminals))
@@ -63,6 +67,7 @@ class Formula(Interpreter[Token, Any]):
     def begin(self) -> None:
         """Start on another side."""
         self.doubts, self.using, self.spent = [], [], 0
+        self.could_reach = set()
 
     def scalar(self, atoms: Sequence[Atom]) -> sp.Basic:
         return build.as_scalar(self.read(atoms))

@@ -21,10 +21,10 @@ from eefsym.algebra.shapes import describe, shape_of
 from eefsym.errors import UnsupportedError
 from eefsym.tex.formula import typical
 from eefsym.tex.formula.contraction import sum_over_units
+from eefsym.tex.formula.grammar import Operator
 from eefsym.tex.formula.names import Name
 from eefsym.tex.formula.scope import Slice, UndeclaredError, Value, undeclared
 from eefsym.tex.formula.sizes import open_sizes
-from eefsym.tex.formula.terminals import Operator
 from eefsym.tex.layout.atoms import Atom, Atoms, spell, split, texts_of, walk
 
 if TYPE_CHECKING:

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice, takewhile
 
 from lark import Token
 
 from eefsym.algebra.shapes import shape_of
 from eefsym.errors import LimitError, UnsupportedError
 from eefsym.tex.formula.bars import resolve_bars
-from eefsym.tex.formula.grammar import terminal
+from eefsym.tex.formula.grammar import Operator, terminal
 from eefsym.tex.formula.names import (
     SEPARATORS,
     Name,
@@ -29,6 +30,7 @@ from eefsym.tex.layout.atoms import (
     Atom,
     Atoms,
     closer_of,
+    count_operands,
     spell,
     split,
     texts_of,
@@ -61,24 +63,20 @@ _PLAIN = {
 _OPEN, _CLOSE = terminal("_OPEN", "("), terminal("_CLOSE", ")")
 
 
-@dataclass(frozen=True)
-class Operator:
-    """A function or a prefix operator with its scripts. `arguments` are left to it to read."""
-
-    name: str
-    sub: Atoms = ()
-    sups: tuple[Atoms, ...] = ()
-    arguments: tuple[Atoms, ...] = ()
-
-
 @dataclass
 class Terminals:
-    """Collects the terminals of a formula, and in `doubts` what they leave open."""
+    """Collects the terminals of a formula, and in `doubts` what they leave open.
+
+    A function without brackets takes one factor, or with `reach_far` its whole product.
+    `could_reach` names the functions for which that differs.
+    """
 
     scope: Scope
     indices: set[str]
     doubts: list[str]
+    reach_far: bool = False
     found: list[Token] = field(default_factory=list)
+    could_reach: set[str] = field(default_factory=set)
 
     def read(self, atoms: Sequence[Atom]) -> list[Token]:
         atoms = resolve_bars([a for a in atoms if a.text not in ("\\indent", "\\quad")])
@@ -244,6 +242,11 @@ class Terminals:
                 self.doubts.append("without square brackets, the reach of E is unclear")
         if words.FUNCTIONS[word] == "log" and texts_of(atoms[end : end + 1]) == ["2"]:
             return self._log_of_two_pi(atoms, end)
+        if not call and count_operands(product := _product_at(atoms, end)) > 1:
+            self.could_reach.add(words.FUNCTIONS[word])
+            if self.reach_far:
+                self._group(product)
+                return end + len(product)
         return end
 
     def _is_about_laws(self, word: str, inside: Atoms) -> bool:
@@ -344,3 +347,14 @@ class Terminals:
         self.doubts.append(f"{spell(atoms[start : end + 1])} was taken for a row; use bmatrix")
         self._matrix([cells])
         return end + 1
+
+
+def _product_at(atoms: Sequence[Atom], start: int) -> Atoms:
+    """The factors from `start` up to the next sign, function or operator."""
+    stops = {"+", "-", ",", "\\cdot", "\\times", "\\sum", "\\nabla", "lim", *words.FUNCTIONS}
+    inside = takewhile(
+        lambda pair: pair[1] > 0 or (pair[1] == 0 and pair[0].text not in stops),
+        with_depth(islice(atoms, start, None)),
+    )
+    product = tuple(atom for atom, _ in inside)
+    return product[:-1] if texts_of(product[-1:]) == ["/"] else product

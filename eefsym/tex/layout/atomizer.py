@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 
 from pylatexenc.latexencode import unicode_to_latex
 
@@ -17,10 +16,11 @@ from eefsym.tex.layout.atoms import (
     UNREADABLE,
     Atom,
     Atoms,
+    count_operands,
     spell,
     split,
-    with_depth,
 )
+from eefsym.tex.layout.grids import drop_alignment, is_system, rows_of
 from eefsym.tex.source.tokens import Cursor, Place, Token, tokenize, untokenize
 
 _MATRIX = re.compile(r"([pbBvV]?)(small)?matrix\*?|array|IEEEeqnarraybox")
@@ -33,6 +33,7 @@ _SIZABLE = {*words.OPENERS, *words.CLOSERS, "|", "\\|", "/", "\\left.", "\\right
 _LABELLED = {"!": "!=", "set": "!="} | dict.fromkeys(
     ("def", "Delta", "triangle", "vartriangle", "bigtriangleup"), ":="
 )
+_WIDE = re.compile(r"[\d.]+ ?(em|cm|in)|(\d\d|[4-9])[\d.]* ?(mm|pt|ex)|.*\\fill")
 _LENGTH = re.compile(r"[-+\d.,\s]*(pt|em|ex|mm|cm|in|mu|\\[a-z]*(skip|jot|amount))")
 
 
@@ -60,6 +61,9 @@ class _Atomizer:
                 )
             if token.text in words.WIDE_SPACES and self._in_square_brackets():
                 self._atoms.append(Atom("\\;", token.place))
+            elif token.text in words.WIDE_SPACES & words.IGNORED:
+                if self._cursor.peek() in words.WIDE_SPACES:  # a run of them is a gap
+                    self._atoms.append(Atom("\\quad", token.place))
             elif token.text not in words.IGNORED:
                 self._read(words.SYNONYMS.get(token.text, token.text), token.place)
         texts = [atom.text for atom in self._atoms]
@@ -160,7 +164,7 @@ class _Atomizer:
     def _group(self, tokens: list[Token], place: Place) -> None:
         inner = self._inner(tokens, self._font)
         sets_font = any(token.text in words.FONT_SWITCHES for token in tokens[:3])
-        if self._cursor.peek() in ("^", "'") and not sets_font and _operands(inner) > 1:
+        if self._cursor.peek() in ("^", "'") and not sets_font and count_operands(inner) > 1:
             why = f"the exponent after {{{spell(inner)}}} is typeset on its last symbol alone"
             inner = (*inner, Atom(UNREADABLE, place, note=why + "; add brackets"))
         self._atoms.extend(inner)
@@ -234,7 +238,7 @@ class _Atomizer:
             or after in words.IGNORED
             or words.SIZES.get(after) == "r"
         )
-        if not stands_alone and any(split(inner, "+", "-")[1:]) and _operands(inner) > 2:
+        if not stands_alone and any(split(inner, "+", "-")[1:]) and count_operands(inner) > 2:
             why = f"the brace over the sum {spell(inner)} may or may not stand for brackets"
             inner = (*inner, Atom(UNREADABLE, place, note=why))
         self._atoms += inner
@@ -253,8 +257,10 @@ class _Atomizer:
             self._atoms.append(Atom("\\\\", place))
         elif text in words.DROPPED:
             cursor.take("*")
-            cursor.argument()
-            if text.endswith(("phantom", "hspace")):
+            width = untokenize(cursor.argument())
+            if text == "\\hspace" and _WIDE.fullmatch(width):
+                self._atoms.append(Atom("\\quad", place))
+            elif text.endswith(("phantom", "hspace")):
                 self._atoms.append(Atom("\\indent", place))
         elif text in words.REFERENCES:
             cursor.option()
@@ -282,17 +288,17 @@ class _Atomizer:
     def _environment(self, name: str, place: Place) -> None:
         body = Cursor(self._environment_body(name))
         if name.startswith(("array", "aligned", "IEEE")) or name.endswith(("gathered", "matrix*")):
-            _alignment_option(body)
+            drop_alignment(body)
         if name in ("array", "alignedat", "IEEEeqnarraybox"):
             body.argument()
         inner = self._inner(iter(body.next, None), self._font)
         matrix = _MATRIX.fullmatch(name)
-        is_cases = ("cases" in name or matrix) and not _is_system(inner)
+        is_cases = ("cases" in name or matrix) and not is_system(inner)
         if is_cases and (not matrix or self._take_open_brace()):
-            self._atoms.append(Atom(CASES, place, args=(_rows(inner, place),)))
+            self._atoms.append(Atom(CASES, place, args=(rows_of(inner, place),)))
         elif matrix and not any(atom.text in words.RELATIONS for atom in inner):
             left, right = _FENCES.get(matrix[1], ("(", ")"))
-            grid = Atom(MATRIX, place, args=(_rows(inner, place),))
+            grid = Atom(MATRIX, place, args=(rows_of(inner, place),))
             self._atoms += [Atom(left, place), grid, Atom(right, place)]
         else:
             self._atoms += inner
@@ -317,38 +323,6 @@ class _Atomizer:
             if depth == 0:
                 return
             yield token
-
-
-def _alignment_option(body: Cursor) -> None:
-    if body.peek() == "[" and (opener := body.next()):
-        option = body.until("]")
-        if untokenize(option) not in tuple("tbclr"):
-            body.push([opener, *option, Token("]", opener.place)])
-
-
-def _is_system(cases: Atoms) -> bool:
-    """Whether the rows of `cases` are equations, and not values with their conditions."""
-    first, *cells = split(split(cases, "\\\\")[0], "&")
-    texts = [atom.text for atom in first if atom.text != "\\quad"]
-    before_words = texts[: texts.index(PROSE)] if PROSE in texts else texts
-    second = [atom.text for atom in cells[0][:1]] if cells else []
-    return bool(words.RELATIONS.intersection(before_words + second))
-
-
-def _rows(atoms: Atoms, place: Place) -> Atoms:
-    kept = [atom for atom in atoms if atom.text != "\\indent"]
-    rows = [tuple(row) for ends, row in groupby(kept, lambda a: a.text == "\\\\") if not ends]
-    return tuple(Atom(ROW, place, args=tuple(split(row, "&"))) for row in rows)
-
-
-def _operands(atoms: Atoms) -> int:
-    """How many things stand side by side, a bracket or a number counting as one."""
-    outer = [atom.text for atom, depth in with_depth(atoms) if depth == 0]
-    bars = [index for index, text in enumerate(outer) if text in ("|", "\\|")]
-    if bars:
-        outer = outer[: bars[0]] + outer[bars[-1] :]
-    counted = [text for text in outer if text not in ("^", "_") and text not in words.CLOSERS]
-    return 1 if "".join(counted).isdigit() else len(counted)
 
 
 def _combine(outer: str, inner: str) -> str:

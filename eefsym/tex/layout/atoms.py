@@ -41,7 +41,7 @@ Atoms = tuple[Atom, ...]
 def spell(atoms: Iterable[Atom], fonts: bool = True) -> str:
     """The atoms as LaTeX. Formulas that are typeset alike are spelled alike."""
     text = ""
-    for atom in atoms:
+    for atom in (atom for atom in atoms if atom.text not in ("\\quad", "\\indent")):
         part = _spell_atom(atom, fonts)
         text += " " + part if part[:1].isalpha() and re.search(r"\\[a-zA-Z]+$", text) else part
     return text
@@ -96,6 +96,16 @@ def closer_of(atoms: Sequence[Atom], start: int) -> int | None:
         if depth == 0:
             return index
     return None
+
+
+def count_operands(atoms: Atoms) -> int:
+    """How many things stand side by side, a bracket or a number counting as one."""
+    outer = [atom.text for atom, depth in with_depth(atoms) if depth == 0]
+    bars = [index for index, text in enumerate(outer) if text in ("|", "\\|")]
+    if bars:
+        outer = outer[: bars[0]] + outer[bars[-1] :]
+    counted = [text for text in outer if text not in ("^", "_") and text not in words.CLOSERS]
+    return 1 if "".join(counted).isdigit() else len(counted)
 
 
 def texts_of(atoms: Iterable[Atom]) -> list[str]:

@@ -206,7 +206,9 @@ class _Layout:
             chain.doubt(f"{spell(piece.atoms)} follows this side, and may belong to it")
             if piece.implied:
                 self._open(piece)
-        elif not (piece.tabs > 1 or (piece.atoms[0].is_word and len(texts) == 1)):
+        elif piece.tabs > 1 or (piece.atoms[0].is_word and len(texts) == 1):
+            self._current = Chain(role="remark")
+        else:
             chain.doubt(f"{spell(piece.atoms)} after a gap may be a factor or a remark")
             chain.extend(piece)
 

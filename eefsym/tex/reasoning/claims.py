@@ -45,12 +45,12 @@ def make_step(formula: Formula, link: Link, **fields: object) -> Step:
         return _with_sizes_settled(formula, link, fields)
     step = _step(formula.scope, link, fields)
     doubts = (*link.doubts, *_inherited_doubts(formula.scope, step))
-    if doubts and not _is_proved(step):
+    if doubts and not is_proved(step):
         raise DoubtError(doubts[0])
     return step
 
 
-def _is_proved(step: Step) -> bool:
+def is_proved(step: Step) -> bool:
     return settle(step, timeout=TRIAL_SECONDS).status is StepStatus.PROVED
 
 

@@ -141,6 +141,8 @@ def define(formula: Formula, target: Target, atoms: Sequence[Atom]) -> tuple[sp.
         return ()
     symbol = _new_symbol(scope, name, body)
     scope.define(symbol, body)
+    if shape_of(body) and (functions := formula.could_reach & {"tr", "det"}):
+        formula.doubts.append(f"{min(functions)} may reach over the whole product; add brackets")
     if formula.doubts[known_doubts:]:
         scope.doubts[symbol] = f"in the definition of {name.key}, {formula.doubts[-1]}"
     scope.meanings[name.key] = Value(symbol, () if target.under else tuple(atoms))

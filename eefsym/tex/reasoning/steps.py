@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import sympy as sp
 
@@ -10,7 +12,7 @@ from eefsym import derivation
 from eefsym.algebra.claim import read_givens
 from eefsym.derivation import Cited, Definition, Step, Unread
 from eefsym.derivation.model import AnyStep, Sign
-from eefsym.errors import InputError, LimitError, UnsupportedError
+from eefsym.errors import InputError, LimitError, ShapeError, UnsupportedError
 from eefsym.tex.formula import operators
 from eefsym.tex.formula.names import Name, whole_name
 from eefsym.tex.formula.reader import Formula
@@ -19,7 +21,7 @@ from eefsym.tex.formula.scope import Scope, UndeclaredError
 from eefsym.tex.layout import vocabulary as words
 from eefsym.tex.layout.atoms import Atom, spell, texts_of, walk
 from eefsym.tex.reasoning import definitions, hypotheses
-from eefsym.tex.reasoning.claims import DoubtError, Link, make_step
+from eefsym.tex.reasoning.claims import DoubtError, Link, is_proved, make_step
 from eefsym.tex.reasoning.definitions import Target
 from eefsym.tex.reasoning.passages import Passage
 from eefsym.tex.source.tokens import Place
@@ -35,6 +37,7 @@ class Side:
     value: sp.Basic | InputError
     doubts: tuple[str, ...] = ()
     using: tuple[str, ...] = ()
+    could_reach: bool = False
 
     @property
     def expr(self) -> sp.Basic:
@@ -135,7 +138,10 @@ class ChainReader:
             except InputError as error:
                 value = error
             layout = [self._chain.doubts[index]] if index in self._chain.doubts else []
-            self._sides[index] = Side(atoms, value, (*layout, *formula.doubts), (*formula.using,))
+            doubts = (*layout, *formula.doubts)
+            self._sides[index] = Side(
+                atoms, value, doubts, (*formula.using,), bool(formula.could_reach)
+            )
         return self._sides[index]
 
     def _attempt(self, read: Callable[[], sp.Basic]) -> sp.Basic:
@@ -249,19 +255,37 @@ class ChainReader:
     # Claims.
 
     def _claim(self, index: int, premise: tuple[sp.Basic, ...] | None, fields: dict) -> Step:
+        """The step as the rules read it, unless that fails and another reading is proved."""
+        sides = self._side(index), self._side(index + 1)
+        could_reach = any(side.could_reach for side in sides)
+        other = partial(self._reread, index, premise, fields)
         try:
-            return self._step(index, premise, fields)
-        except UnsupportedError as doubt:
-            sides = self._chain.sides[index : index + 2]
-            if not sides[0] or "\\sum" not in texts_of(walk([*sides[0], *sides[1]])):
+            step = self._step(index, premise, fields)
+        except (ShapeError, UnsupportedError) as error:
+            if isinstance(error, ShapeError):  # the shapes rule out tr(A) B, so it is tr(AB)
+                found = could_reach and other(functions_reach_far=True)
+            else:  # two sums that were read in different ways may still agree term by term
+                has_sum = any("\\sum" in texts_of(walk(side.atoms)) for side in sides)
+                found = has_sum and other(sums_are_typical=True)
+            if not found or (isinstance(error, ShapeError) and not is_proved(found)):
                 raise
-            # Two sums that were read in different ways may still agree term by term.
-            again = ChainReader(self.passage, self._context)
-            again._formula.sums_are_typical = True
-            try:
-                return again._step(index, premise, fields)
-            except InputError:
-                raise doubt from None
+            return found
+        far = could_reach and not is_proved(step) and other(functions_reach_far=True)
+        if far and is_proved(far):
+            raise UnsupportedError(
+                "this holds if each function takes its whole product; add brackets"
+            )
+        return step
+
+    def _reread(
+        self, index: int, premise: tuple[sp.Basic, ...] | None, fields: dict, **manner: Any
+    ) -> Step | None:
+        again = ChainReader(self.passage, self._context)
+        again._formula = Formula(self._scope, self._formula.is_complex, **manner)
+        try:
+            return again._step(index, premise, fields)
+        except InputError:
+            return None
 
     def _step(self, index: int, premise: tuple[sp.Basic, ...] | None, fields: dict) -> Step:
         relation = self._chain.relations[index]
