@@ -53,6 +53,7 @@ tr, det = sp.Trace, sp.Determinant
         ),
         (r"\begin{cases} a, & a \ge 0 \\ -a, & \text{otherwise}. \end{cases}", abs(a)),
         (r"x \cdot y", tr(x.T * y)),
+        (r"(\lim_{a \to 1} a) + a", 1 + a),
         (r"\det \pmatrix{a & \cr b & 2 \cr}", 2 * a),
         (r"\nabla_x \nabla_x^T x^TAx", A + A.T),
         (r"\frac{\partial}{\partial x} (A + A^T) x", A + A.T),

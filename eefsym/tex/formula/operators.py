@@ -182,14 +182,16 @@ def _side_within_range(formula: Formula, variable: sp.Symbol, to: sp.Basic) -> s
     return "+-"
 
 
-def check_reach(formula: Formula, terms: Sequence[sp.Basic]) -> None:
+def check_reach(formula: Formula, trees: Sequence[Tree], terms: Sequence[sp.Basic]) -> None:
     """Doubt a limit that ends at a plus sign, if its variable goes on after it."""
-    for index, term in enumerate(terms[:-1]):
-        for factor in sp.Mul.make_args(term):
-            if isinstance(factor, sp.Limit):
-                later = [other for other in terms[index + 1 :] if not other.has(sp.Limit)]
-                if factor.args[1] in formula.scope.reach(*later):
-                    formula.doubts.append("the limit may be of one term or of the whole sum")
+    for index, tree in enumerate(trees[:-1]):
+        while tree.data in ("signed", "product", "times"):
+            tree = tree.children[-1]
+        if tree.data == "operator" and payload(tree).name == "lim":
+            variables = {limit.args[1] for limit in terms[index].atoms(sp.Limit)}
+            later = [other for other in terms[index + 1 :] if not other.has(sp.Limit)]
+            if variables.intersection(formula.scope.reach(*later)):
+                formula.doubts.append("the limit may be of one term or of the whole sum")
 
 
 def evaluated_at(formula: Formula, value: sp.Basic, label: Atoms) -> sp.Basic:

@@ -84,7 +84,7 @@ class Formula(Interpreter[Token, Any]):
 
     def sum(self, tree: Tree) -> sp.Basic:
         terms = self.visit_children(tree)
-        operators.check_reach(self, terms)
+        operators.check_reach(self, tree.children, terms)
         return self.sizes.add(terms)
 
     def signed(self, tree: Tree) -> sp.Basic:
