@@ -25,7 +25,7 @@ from eefsym.files import write_file
 
 _NAME = "kernel"
 # These let loops vectorise. None of them lets the compiler reorder arithmetic.
-_C_FLAGS = "-std=c99 -O3 -funroll-loops -fno-math-errno -fno-trapping-math -shared -fPIC"
+_C_FLAGS = "-std=c99 -O3 -fno-math-errno -fno-trapping-math -shared -fPIC"
 _X86_FLAGS = "-march=native -mprefer-vector-width=512 -ffp-contract=fast"
 
 

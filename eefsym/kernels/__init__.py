@@ -854,10 +854,10 @@ def _eef_unknown_first(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
 def _eef_unknown_wide(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
     """eef_unknown in wide numbers, for where double precision is not enough."""
     t1 = _widen(p)
-    t2 = _widen(rss0)
-    t3 = _widen(rss)
-    t4 = _wide_div(_wide_add(t2, _wide_neg(t3)), t3)
-    t5 = _wide_mul(_widen(n), _wide_log_tail_0(t4, _wide_div(t2, t3)))
+    t2 = _widen(rss)
+    t3 = _widen(rss0)
+    t4 = _wide_neg(_wide_div(_wide_add(t2, _wide_neg(t3)), t2))
+    t5 = _wide_mul(_widen(n), _wide_log_tail_0(t4, _wide_div(t3, t2)))
     t6 = _wide_add(t1, _wide_neg(t5))
     t7 = _wide_div(t5, t1)
     t8 = _wide_log_tail_1(_wide_add(t7, (-0.5, 0.0, 1.0, -np.inf)), t7)

@@ -217,12 +217,12 @@ def _corner(a: Any) -> Any:
 @_inline
 def _solve_lower(lower: Any, b: Any) -> Any:
     x = np.empty(b.shape, b.dtype)
-    for i in range(len(b)):
-        for j in range(b.shape[1]):
+    for j in range(b.shape[1]):
+        for i in range(len(b)):
             total = b[i, j]
             for k in range(i):
                 total -= lower[i, k] * x[k, j]
-            x[i, j] = total / lower[i, i]
+            x[i, j] = total * (1 / lower[i, i])
     return x
 
 
@@ -238,9 +238,8 @@ def _adjoint(a: Any) -> Any:
 @_inline
 def _combine(a: Any, sign: float, b: Any) -> Any:
     out = np.empty(a.shape, a.dtype)
-    for i in range(a.shape[0]):
-        for j in range(a.shape[1]):
-            out[i, j] = a[i, j] + sign * b[i, j]
+    for i in range(a.size):
+        out.flat[i] = a.flat[i] + sign * b.flat[i]
     return out
 
 
@@ -311,9 +310,8 @@ def _divergence(a: Any, b: Any, plus: Any, minus: Any) -> Any:
 def _inner(a: Any, b: Any) -> Any:
     """The trace of a' b."""
     total = 0.0
-    for i in range(a.shape[0]):
-        for j in range(a.shape[1]):
-            total += a[i, j].conjugate() * b[i, j]
+    for i in range(a.size):
+        total += a.flat[i].conjugate() * b.flat[i]
     return total
 
 
@@ -322,9 +320,21 @@ def _sum_squares(a: Any) -> Any:
     return _inner(a, a).real
 
 
+@numba.extending.intrinsic
+def _borrowed(context: Any, array: Any) -> Any:
+    """An array that the caller keeps alive, so that views of it need not count references."""
+
+    def without_owner(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        view = context.make_array(array)(context, builder, value=args[0])
+        view.meminfo = view.meminfo.type(None)
+        return view._getvalue()
+
+    return array(array), without_owner
+
+
 @_inline
 def _item(values: Any, i: int) -> Any:
-    return values[min(i, len(values) - 1)]
+    return _borrowed(values)[min(i, len(values) - 1)]  # type: ignore[call-arg]
 
 
 @_inline
@@ -1639,10 +1649,10 @@ def _eef_unknown_first(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
 def _eef_unknown_wide(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
     """eef_unknown in wide numbers, for where double precision is not enough."""
     t1 = _widen(p)
-    t2 = _widen(rss0)
-    t3 = _widen(rss)
-    t4 = _wide_div(_wide_add(t2, _wide_neg(t3)), t3)
-    t5 = _wide_mul(_widen(n), _wide_log_tail_0(t4, _wide_div(t2, t3)))
+    t2 = _widen(rss)
+    t3 = _widen(rss0)
+    t4 = _wide_neg(_wide_div(_wide_add(t2, _wide_neg(t3)), t2))
+    t5 = _wide_mul(_widen(n), _wide_log_tail_0(t4, _wide_div(t3, t2)))
     t6 = _wide_add(t1, _wide_neg(t5))
     t7 = _wide_div(t5, t1)
     t8 = _wide_log_tail_1(_wide_add(t7, (-0.5, 0.0, 1.0, -np.inf)), t7)

@@ -303,7 +303,7 @@ class CPrinter(Printer):
         block = [
             f"const size_t length = count - start < {_BLOCK} ? count - start : {_BLOCK};",
             *gathered,
-            "int64_t unsure = 0;",
+            "int unsure = 0;",
             *quick,
             "for (size_t item = start; unsure && item < start + length; item++) {",
             *indented([f"if ({' && '.join(tests)}) continue;", *self._item(program, "item")]),

@@ -45,9 +45,21 @@ def _at(values: Any, i: int) -> float:
     return values if isinstance(values, float) else values[i]
 
 
+@numba.extending.intrinsic
+def _borrowed(context: Any, array: Any) -> Any:
+    """An array that the caller keeps alive, so that views of it need not count references."""
+
+    def without_owner(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        view = context.make_array(array)(context, builder, value=args[0])
+        view.meminfo = view.meminfo.type(None)
+        return view._getvalue()
+
+    return array(array), without_owner
+
+
 @_inline
 def _item(values: Any, i: int) -> Any:
-    return values[min(i, len(values) - 1)]
+    return _borrowed(values)[min(i, len(values) - 1)]  # type: ignore[call-arg]
 
 
 @_inline

@@ -24,9 +24,8 @@ def _adjoint(a: Any) -> Any:
 @_inline
 def _combine(a: Any, sign: float, b: Any) -> Any:
     out = np.empty(a.shape, a.dtype)
-    for i in range(a.shape[0]):
-        for j in range(a.shape[1]):
-            out[i, j] = a[i, j] + sign * b[i, j]
+    for i in range(a.size):
+        out.flat[i] = a.flat[i] + sign * b.flat[i]
     return out
 
 
@@ -118,9 +117,8 @@ def _trace(a: Any) -> Any:
 def _inner(a: Any, b: Any) -> Any:
     """The trace of a' b."""
     total = 0.0
-    for i in range(a.shape[0]):
-        for j in range(a.shape[1]):
-            total += a[i, j].conjugate() * b[i, j]
+    for i in range(a.size):
+        total += a.flat[i].conjugate() * b.flat[i]
     return total
 
 
@@ -192,12 +190,12 @@ def _cholesky(a: Any) -> Any:
 @_inline
 def _solve_lower(lower: Any, b: Any) -> Any:
     x = np.empty(b.shape, b.dtype)
-    for i in range(len(b)):
-        for j in range(b.shape[1]):
+    for j in range(b.shape[1]):
+        for i in range(len(b)):
             total = b[i, j]
             for k in range(i):
                 total -= lower[i, k] * x[k, j]
-            x[i, j] = total / lower[i, i]
+            x[i, j] = total * (1 / lower[i, i])
     return x
 
 
