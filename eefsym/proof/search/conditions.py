@@ -16,7 +16,7 @@ def implied_needs(claim: Claim, budget: Budget) -> tuple[tuple[sp.Basic, Proof],
     mentioned = {node for node in subexpressions(*claim.given) if node.is_symbol}
     found = []
     for need in needs_of(claim):
-        if need not in claim.given and not _is_free(need.args[-1], mentioned):
+        if need not in claim.given and not _is_free(need, mentioned):
             own = claim_for(need, claim)
             attempt = _attempts(own)
             with suppress(OutOfTime):
@@ -32,7 +32,12 @@ def _attempts(claim: Claim) -> list[Proof | None]:
     return []
 
 
-def _is_free(subject: sp.Basic, mentioned: set[sp.Basic]) -> bool:
-    """Whether a matrix has a term that no given constrains, and so can be anything."""
-    terms = subject.args if isinstance(subject, sp.MatAdd) else [subject]
-    return any(isinstance(term, sp.MatrixSymbol) and term not in mentioned for term in terms)
+def _is_free(need: sp.Basic, mentioned: set[sp.Basic]) -> bool:
+    """Whether a matrix that no given constrains can make a condition fail, as a term or a factor."""
+    subject = need.arguments[0] if isinstance(need, sp.AppliedPredicate) else need.lhs
+    subject = subject.arg if isinstance(subject, sp.Determinant) else subject
+    if isinstance(subject, sp.BlockMatrix):
+        parts = subject.blocks.diagonal()
+    else:
+        parts = subject.args if isinstance(subject, sp.MatAdd | sp.MatMul) else [subject]
+    return any(isinstance(part, sp.MatrixSymbol) and part not in mentioned for part in parts)
