@@ -259,6 +259,8 @@ def _divergence(a: Any, b: Any, plus: Any, minus: Any) -> Any:
 
 def _where(condition: Any, yes: Any, no: Any) -> Any:
     """np.where, but by masking bits on long arrays, where a branch would often be mispredicted."""
+    if not isinstance(condition, np.ndarray) and isinstance(yes, float) and isinstance(no, float):
+        return np.float64(yes if condition else no)
     if getattr(condition, "size", 1) <= _SHORT:
         return np.where(condition, yes, no)
     if (count := np.count_nonzero(condition)) in (0, condition.size):
@@ -273,6 +275,8 @@ def _where(condition: Any, yes: Any, no: Any) -> Any:
 
 def _result(value: Any, batch: tuple[int, ...], rank: int = 0) -> Any:
     """A new array with every batch axis, in which a vector is 1-D."""
+    if not batch and not rank:
+        return np.asarray(value)[()]
     value = np.asarray(value)
     value = value[..., 0] if rank == 1 else value
     shape = batch + value.shape[value.ndim - rank :]
@@ -287,7 +291,7 @@ def _qr(a: Any) -> tuple[Any, Any]:
     rank = min(a.shape)
     geqrf, orgqr = scipy.linalg.get_lapack_funcs(("geqrf", "orgqr"), [a])
     packed, scales, _, _ = geqrf(a, lwork=64 * a.shape[1])
-    r = packed[:rank] * np.tri(a.shape[1], rank).T
+    r = packed[:rank] * (np.arange(rank)[:, None] <= np.arange(a.shape[1]))
     return orgqr(packed[:, :rank], scales, lwork=64 * rank, overwrite_a=True)[0], _adjoint(r)
 
 
@@ -309,7 +313,8 @@ def _scale(scalar: Any, a: Any) -> Any:
 
 
 def _fill(rows: float, cols: float, value: Any) -> Any:
-    return np.multiply.outer(value, np.ones((int(rows), int(cols))))
+    value = np.asarray(value)
+    return np.full((*value.shape, int(rows), int(cols)), value[..., None, None])
 
 
 def _product_error(a: Any, b: Any, product: Any) -> Any:
@@ -854,10 +859,10 @@ def _eef_unknown_first(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
 def _eef_unknown_wide(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
     """eef_unknown in wide numbers, for where double precision is not enough."""
     t1 = _widen(p)
-    t2 = _widen(rss)
-    t3 = _widen(rss0)
-    t4 = _wide_neg(_wide_div(_wide_add(t2, _wide_neg(t3)), t2))
-    t5 = _wide_mul(_widen(n), _wide_log_tail_0(t4, _wide_div(t3, t2)))
+    t2 = _widen(rss0)
+    t3 = _widen(rss)
+    t4 = _wide_div(_wide_add(t2, _wide_neg(t3)), t3)
+    t5 = _wide_mul(_widen(n), _wide_log_tail_0(t4, _wide_div(t2, t3)))
     t6 = _wide_add(t1, _wide_neg(t5))
     t7 = _wide_div(t5, t1)
     t8 = _wide_log_tail_1(_wide_add(t7, (-0.5, 0.0, 1.0, -np.inf)), t7)
@@ -1235,43 +1240,56 @@ def renyi_gaussian(m_1: Any, C_1: Any, m_0: Any, C_0: Any, eta: Any) -> Any:
     _refuse(status3 == -2.0, "C_1 is not positive definite")
     _refuse(status3 == -1.0, "C_1 is singular, not positive definite")
     t2 = np.float64(n)
+    t3 = 1.0 - eta
+    t4 = C_0 - C_1
+    t5 = _fill(t2, t2, 0.0)
+    divergence = _divergence(L_C_0, L, _scale(t3, t4), t5)
+    t6 = divergence * t1
+    divergence2 = _divergence(L_C_1, L, _scale(-eta, t4), t5)
+    t7 = divergence2 * t1
     squares = _sum_squares(_solve_lower(L, m_1 - m_0))
-    t3 = squares * eta
-    t4 = abs(t3)
-    t5 = 1.0 - eta
-    t6 = C_0 - C_1
-    t7 = _fill(t2, t2, 0.0)
-    divergence = _divergence(L_C_0, L, _scale(t5, t6), t7)
-    divergence2 = _divergence(L_C_1, L, _scale(-eta, t6), t7)
-    t8 = eta * (divergence - divergence2)
-    t9 = squares * (eta * eta)
-    t10 = 2.0 * abs(t9)
-    t11 = divergence2 + t3
-    t12 = t11 + t8
-    t13 = t12 - t9
-    t14 = (t4 + 2.0 * abs(t8) + t10 + abs(t11) + abs(t12)) / abs(t13) + 1.0
-    t15 = divergence * eta
-    t16 = divergence2 * eta
-    t17 = divergence2 + t15
-    t18 = t17 + t3
-    t19 = t18 - t16
-    t20 = t19 - t9
-    t21 = abs(t15) + t4 + abs(t16) + t10 + abs(t17) + abs(t18) + abs(t19)
-    t22 = t21 / abs(t20) + 1.0
-    t23 = ((t14 < t22) | np.isnan(t20)) | (np.isnan(t22) & (t14 <= 16.0))
-    t24 = _where(t23, t14, t22) + 1.0 + 1.0
-    t25 = t2 * 0.0
-    t26 = divergence2 * (t5 / 2.0) / t1
-    t27 = t15 / t1 / 2.0
-    t28 = t3 * t5 / t1 / 2.0
-    t29 = t25 - t26
-    t30 = abs(t25) + 4.0 * abs(t26) + 3.0 * abs(t27) + 5.0 * abs(t28)
-    t31 = t29 - t27
-    t32 = t31 - t28
-    t33 = (t30 + abs(t29) + abs(t31)) / abs(t32) + 1.0
-    t34 = ((t24 < t33) | np.isnan(t32)) | (np.isnan(t33) & (t24 <= 16.0))
-    t35 = _where(t34, -(_where(t23, t13, t20) / t1 / 2.0), t32)
-    return _result(_where(np.isnan(t2), np.nan, t35), batch)
+    t8 = squares * (t1 * t1)
+    t9 = squares * t1
+    t10 = divergence + t6
+    t11 = 2.0 * abs(t6) + 2.0 * abs(t7) + 4.0 * abs(t8) + 2.0 * abs(t9)
+    t12 = t10 - t7
+    t13 = t12 - t8
+    t14 = t13 - t9
+    t15 = (t11 + abs(t10) + abs(t12) + abs(t13)) / abs(t14) + 1.0
+    t16 = squares * eta
+    t17 = abs(t16)
+    t18 = eta * (divergence - divergence2)
+    t19 = squares * (eta * eta)
+    t20 = 2.0 * abs(t19)
+    t21 = divergence2 + t16
+    t22 = t21 + t18
+    t23 = t22 - t19
+    t24 = (t17 + 2.0 * abs(t18) + t20 + abs(t21) + abs(t22)) / abs(t23) + 1.0
+    t25 = divergence * eta
+    t26 = divergence2 * eta
+    t27 = divergence2 + t25
+    t28 = t27 + t16
+    t29 = t28 - t26
+    t30 = t29 - t19
+    t31 = abs(t25) + t17 + abs(t26) + t20 + abs(t27) + abs(t28) + abs(t29)
+    t32 = t31 / abs(t30) + 1.0
+    t33 = ((t24 < t32) | np.isnan(t30)) | (np.isnan(t32) & (t24 <= 16.0))
+    t34 = _where(t33, t24, t32)
+    t35 = _where(t33, t23, t30)
+    t36 = ((t15 < t34) | np.isnan(t35)) | (np.isnan(t34) & (t15 <= 16.0))
+    t37 = _where(t36, t15, t34) + 1.0 + 1.0
+    t38 = t2 * 0.0
+    t39 = divergence2 * (t3 / 2.0) / t1
+    t40 = t25 / t1 / 2.0
+    t41 = t16 * t3 / t1 / 2.0
+    t42 = t38 - t39
+    t43 = abs(t38) + 4.0 * abs(t39) + 3.0 * abs(t40) + 5.0 * abs(t41)
+    t44 = t42 - t40
+    t45 = t44 - t41
+    t46 = (t43 + abs(t42) + abs(t44)) / abs(t45) + 1.0
+    t47 = ((t37 < t46) | np.isnan(t45)) | (np.isnan(t46) & (t37 <= 16.0))
+    t48 = _where(t47, -(_where(t36, t14, t35) / t1 / 2.0), t45)
+    return _result(_where(np.isnan(t2), np.nan, t48), batch)
 
 
 @np.errstate(all="ignore")

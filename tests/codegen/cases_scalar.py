@@ -69,6 +69,9 @@ CASES = {
     "capacity": ((p,), "p", log(2) - entropy(p / 2)),
     "uniform_cumulant": ((a,), "e", log((exp(a) - 1) / a) - a / 2),
     "versine": ((a,), "e", 1 - sp.cos(a)),
+    "three_means": ((x, y, z), "+++", log((x + y + z) / 3) - log(x * y * z) / 3),
+    "density_power": ((x, y, p), "++p", x ** (p + 1) + p * y ** (p + 1) - (p + 1) * x * y**p),
+    "log_sinc": ((a,), "e", log(sp.sinh(a) / a)),
     "determinant": ((x, y, z), "+++", x * y - z**2),
     "gaussian_tail": ((a, x), "e+", exp(-(a**2) / (2 * x)) / sqrt(2 * sp.pi * x)),
 }

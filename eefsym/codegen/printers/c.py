@@ -303,7 +303,8 @@ class CPrinter(Printer):
         block = [
             f"const size_t length = count - start < {_BLOCK} ? count - start : {_BLOCK};",
             *gathered,
-            "int unsure = 0;",
+            # The narrower this flag, the more vectors GCC works on side by side.
+            "short unsure = 0;",
             *quick,
             "for (size_t item = start; unsure && item < start + length; item++) {",
             *indented([f"if ({' && '.join(tests)}) continue;", *self._item(program, "item")]),

@@ -82,6 +82,8 @@ def _flat(array: Any, batch: tuple[int, ...], rank: int = 0) -> Any:
 
 def _result(value: Any, batch: tuple[int, ...], rank: int = 0) -> Any:
     """A new array with every batch axis, in which a vector is 1-D."""
+    if not batch and not rank:
+        return np.asarray(value)[()]
     value = np.asarray(value)
     value = value[..., 0] if rank == 1 else value
     shape = batch + value.shape[value.ndim - rank :]

@@ -12,7 +12,8 @@ _SMALL = 32
 
 
 def _fill(rows: float, cols: float, value: Any) -> Any:
-    return np.multiply.outer(value, np.ones((int(rows), int(cols))))
+    value = np.asarray(value)
+    return np.full((*value.shape, int(rows), int(cols)), value[..., None, None])
 
 
 def _scale(scalar: Any, a: Any) -> Any:
@@ -28,7 +29,8 @@ def _adjoint(a: Any) -> Any:
 
 
 def _diag(column: Any) -> Any:
-    return np.where(np.eye(column.shape[-2], dtype=bool), column, 0)
+    index = np.arange(column.shape[-2])
+    return np.where(index[:, None] == index, column, 0)
 
 
 def _diagonal(a: Any) -> Any:
@@ -164,7 +166,7 @@ def _qr(a: Any) -> tuple[Any, Any]:
     rank = min(a.shape)
     geqrf, orgqr = scipy.linalg.get_lapack_funcs(("geqrf", "orgqr"), [a])
     packed, scales, _, _ = geqrf(a, lwork=64 * a.shape[1])
-    r = packed[:rank] * np.tri(a.shape[1], rank).T
+    r = packed[:rank] * (np.arange(rank)[:, None] <= np.arange(a.shape[1]))
     return orgqr(packed[:, :rank], scales, lwork=64 * rank, overwrite_a=True)[0], _adjoint(r)
 
 

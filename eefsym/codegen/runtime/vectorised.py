@@ -17,6 +17,8 @@ _SHORT = 512
 
 def _where(condition: Any, yes: Any, no: Any) -> Any:
     """np.where, but by masking bits on long arrays, where a branch would often be mispredicted."""
+    if not isinstance(condition, np.ndarray) and isinstance(yes, float) and isinstance(no, float):
+        return np.float64(yes if condition else no)
     if getattr(condition, "size", 1) <= _SHORT:
         return np.where(condition, yes, no)
     if (count := np.count_nonzero(condition)) in (0, condition.size):

@@ -67,12 +67,15 @@ def _meeting_points(
 
 def _cancelling_order(total: sp.Expr, anchor: Anchor) -> int | None:
     variables = sorted(total.free_symbols, key=str)
+    # Multiplied out, so that a pole such as that in (exp(x) - 1)/x counts towards the order.
+    spread = collected(total, outermost(total)) or {}
+    written = [c * m for m, c in spread.items()] if len(spread) > len(total.args) else total.args
     sizes = []
     with mpmath.workdps(_PROBE_DIGITS):
         for digits in _PROBE_STEPS:
             try:
                 point = _near(anchor, variables, digits)
-                terms = [_value(term, point) for term in total.args]
+                terms = [_value(term, point) for term in written]
             except (ArithmeticError, ValueError):
                 return None
             if not sum(terms) or not mpmath.isfinite(sum(terms)):

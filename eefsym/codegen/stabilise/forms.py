@@ -10,7 +10,7 @@ from typing import Any
 import sympy as sp
 
 from eefsym.codegen.stabilise.anchors import Expansion, find_anchors
-from eefsym.codegen.stabilise.polynomials import collected, factored, scaled, shifted
+from eefsym.codegen.stabilise.polynomials import collected, factored, scaled, shifted, shifted_to
 from eefsym.codegen.stabilise.signs import Facts, common_sign, sign
 from eefsym.codegen.stabilise.tails import AsWritten, ExpTail, LogTail, is_root, outermost
 
@@ -102,11 +102,14 @@ def _rewritings(total: sp.Expr, facts: Facts, expand: bool) -> Iterator[sp.Expr]
         if product != total and is_fraction:
             return
     if not parts:
+        if expand and len(total.args) > 3 and total.is_polynomial():
+            yield from (shifted_to(total, anchor) for anchor, _ in find_anchors(total))
         return
     yield from _conjugates(total, parts, facts)
     if expand and len(parts) <= MAX_PARTS:
         yield from _expansions(total, parts, facts)
-        for other in (_exponentials_pulled_out(total), _logs_combined(total, by_term=True)):
+        regrouped = _logs_combined(total, by_term=True)
+        for other in (_exponentials_pulled_out(total), _whole_powers_split(total), regrouped):
             if other != total:
                 yield other
                 yield from _expansions(other, outermost(other), facts) if other.is_Add else ()
@@ -212,6 +215,16 @@ def _exponentials_pulled_out(total: sp.Expr) -> sp.Expr:
     total = total.xreplace(pulled)
     terms = collected(total, [part for part in outermost(total) if isinstance(part, sp.log)])
     return sp.Add(*(factored(c) * m for m, c in terms.items())) if terms else total
+
+
+def _whole_powers_split(total: sp.Expr) -> sp.Expr:
+    """x**(a + 1) = x x**a, which shows what cancels for small a."""
+    split = {}
+    for part in outermost(total):
+        whole, rest = part.exp.as_coeff_Add() if part.is_Pow else (sp.S.Zero, 0)
+        if whole.is_Integer and whole != 0:
+            split[part] = part.base**whole * part.base**rest
+    return total.xreplace(split)
 
 
 def _may_fail(form: sp.Expr, total: sp.Expr) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 from itertools import permutations
 
@@ -81,6 +81,15 @@ def shifted(polynomial: sp.Expr) -> sp.Expr:
         best, differences[x.as_expr()] = trial, (x - origin).as_expr()
         moves = [move for move in moves if x not in move]
     return best.as_expr().xreplace(differences)
+
+
+def shifted_to(polynomial: sp.Expr, origins: Mapping[sp.Symbol, sp.Expr]) -> sp.Expr:
+    """A polynomial in the differences between some of its variables and these origins."""
+    if sp.oo in origins.values() or _expanded_size(polynomial)[0] > MAX_TERMS // 10:
+        return polynomial
+    steps = {x: sp.Symbol(f"_step{index}") for index, x in enumerate(origins)}
+    moved = sp.expand(polynomial.xreplace({x: origins[x] + step for x, step in steps.items()}))
+    return moved.xreplace({step: x - origins[x] for x, step in steps.items()})
 
 
 def collected(expr: sp.Expr, unknowns: Collection[sp.Basic]) -> dict[sp.Expr, sp.Expr] | None:
