@@ -288,6 +288,7 @@ yes(
     (c + root(c**2 + 4 * c * s)) / 2,
     ((c + root(c**2 + 4 * c * s)) / 2) * s / ((c + root(c**2 + 4 * c * s)) / 2 + s) + c,
 )
+yes("either_factor_may_vanish", b * A, b * inv(c * A + In) * (c * A * A + A), eq(a * b, 0))
 
 yes, _ = recorders(CASES, "powers")
 yes("power_of_a_similar_matrix", (B * A * inv(B)) ** count, B * A**count * inv(B))

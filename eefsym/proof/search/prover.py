@@ -99,7 +99,8 @@ class Prover:
         if goal.kind is Kind.ZERO and not goal.poly:
             return state.vanishing(goal.poly)
         unequal = [state.derive(nonzero, value) for value in case.nonzero]
-        self.assume(state, [*self.axioms, *unequal, *case.zeros])
+        # The case comes first, or an axiom might be solved by dividing by what it sets to zero.
+        self.assume(state, [*unequal, *case.zeros, *self.axioms])
         is_constant = goal.poly.is_scalar and not goal.poly.variables
         needs_signs = bool(case.zeros) or is_constant or goal.kind is not Kind.ZERO
         reached = None

@@ -24,6 +24,11 @@ ROUNDS = 8
 
 def saturate(state: State, top_level: int, needs_signs: bool) -> Iterator[None]:
     """Work ever harder, and yield whenever something may have been learned."""
+    roots = [index for index, _ in state.in_play("root")]
+    if roots and not state.in_play("det", "cycle", among=roots):
+        # Roots of plain scalars stand in coefficients, which are far smaller once they are related.
+        functions.expand_functions(state)
+        functions.resolve_magnitudes(state)
     for level in range(state.level, top_level + 1):
         state.level = level
         for round_ in range(ROUNDS):
