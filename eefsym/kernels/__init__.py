@@ -697,7 +697,7 @@ def _eef_first(l: Any, p: Any) -> Any:
 
 def _eta_hat_first(l: Any, p: Any) -> Any:
     """The quick pass, in doubles."""
-    return _where(l <= p, 0.0, -((p - l) / l))
+    return _where(l <= p, 0.0, (l - p) / l)
 
 
 def _snr_hat_first(l: Any, p: Any) -> Any:
@@ -748,18 +748,18 @@ def _finite_eef_wide(l: Any, p: Any, k: Any) -> Any:
     t1 = l <= p
     t2 = _widen(l)
     t3 = _widen(p)
-    t4 = _widen(k)
-    t5 = _wide_mul(t4, t3)
-    t6 = _wide_add(_wide_add(t2, _wide_neg(t3)), _wide_neg(t5))
-    t7 = (-0.5, 0.0, 0.0, -np.inf)
-    t8 = _wide_mul(t7, t3)
-    t9 = _wide_neg(t2)
-    t10 = _wide_neg(_wide_div(_wide_add(t3, t9), t3))
-    t11 = _wide_add(t4, (0.5, 0.0, 1.0, -np.inf))
-    t12 = _wide_mul(_wide_mul(t7, t4), _wide_add(_wide_add(t3, t5), t9))
-    t13 = _wide_mul(t8, _wide_log_tail_1(t4, t11))
-    t14 = _wide_mul(t8, _wide_log_tail_1(t10, _wide_div(t2, t3)))
-    t15 = _wide_select(t6[0] < 0.0, t14, _wide_add(t13, _wide_div(t12, t11)))
+    t4 = _wide_add(t2, _wide_neg(t3))
+    t5 = _widen(k)
+    t6 = _wide_mul(t5, t3)
+    t7 = _wide_add(t4, _wide_neg(t6))
+    t8 = (-0.5, 0.0, 0.0, -np.inf)
+    t9 = _wide_mul(t8, t3)
+    t10 = _wide_log_tail_1(_wide_div(t4, t3), _wide_div(t2, t3))
+    t11 = _wide_add(t5, (0.5, 0.0, 1.0, -np.inf))
+    t12 = _wide_add(_wide_add(t3, t6), _wide_neg(t2))
+    t13 = _wide_div(_wide_mul(_wide_mul(t8, t5), t12), t11)
+    t14 = _wide_add(_wide_mul(t9, _wide_log_tail_1(t5, t11)), t13)
+    t15 = _wide_select(t7[0] < 0.0, _wide_mul(t9, t10), t14)
     value = _narrow(_wide_select(t1, (0.0, 0.0, -np.inf, -np.inf), t15))
     t16 = 1.0 + k
     t17 = -0.5 * p
@@ -859,10 +859,10 @@ def _eef_unknown_first(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
 def _eef_unknown_wide(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
     """eef_unknown in wide numbers, for where double precision is not enough."""
     t1 = _widen(p)
-    t2 = _widen(rss0)
-    t3 = _widen(rss)
-    t4 = _wide_div(_wide_add(t2, _wide_neg(t3)), t3)
-    t5 = _wide_mul(_widen(n), _wide_log_tail_0(t4, _wide_div(t2, t3)))
+    t2 = _widen(rss)
+    t3 = _widen(rss0)
+    t4 = _wide_neg(_wide_div(_wide_add(t2, _wide_neg(t3)), t2))
+    t5 = _wide_mul(_widen(n), _wide_log_tail_0(t4, _wide_div(t3, t2)))
     t6 = _wide_add(t1, _wide_neg(t5))
     t7 = _wide_div(t5, t1)
     t8 = _wide_log_tail_1(_wide_add(t7, (-0.5, 0.0, 1.0, -np.inf)), t7)
@@ -889,7 +889,7 @@ def _eef_penalty_wide(l: Any, p: Any) -> Any:
     t1 = (0.5, 0.0, 0.0, -np.inf)
     t2 = _widen(l)
     t3 = _widen(p)
-    t4 = _wide_neg(_wide_div(_wide_add(t3, _wide_neg(t2)), t3))
+    t4 = _wide_div(_wide_add(t2, _wide_neg(t3)), t3)
     t5 = _wide_log_tail_0(t4, _wide_div(t2, t3))
     t6 = _wide_add(t5, (0.5, 0.0, 1.0, -np.inf))
     t7 = _wide_mul(_wide_mul(t1, t3), t6)
@@ -1163,14 +1163,14 @@ def linear_eef(H: Any, x: Any, noise_var: Any) -> Any:
     t4 = noise_var * t1
     Q = t3[0]
     squares = _sum_squares(_matmul(_adjoint(Q), x))
-    t5 = t4 - squares
+    t5 = squares - t4
     t6 = abs(t4) / abs(t5) + 1.0 + 1.0 + 1.0
     t7 = squares / t4
     t8 = t7 + -1.0
     t9 = 2.0 * abs(t7) / abs(t8) + 1.0
     t10 = ((t6 < t9) | np.isnan(t8)) | (np.isnan(t9) & (t6 <= 16.0))
-    t11 = t1 * _log1p_gap(_where(t10, -(t5 / t4), t8), 0.0, t7) / 2.0
-    return _result(_where(t5 >= 0.0, 0.0, t11), batch)
+    t11 = t1 * _log1p_gap(_where(t10, t5 / t4, t8), 0.0, t7) / 2.0
+    return _result(_where(t4 - squares >= 0.0, 0.0, t11), batch)
 
 
 @np.errstate(all="ignore")
@@ -1362,14 +1362,14 @@ def complex_eef(H: Any, x: Any, noise_var: Any) -> Any:
     t4 = noise_var * t1
     Q = t3[0]
     squares = _sum_squares(_matmul(_adjoint(Q), x))
-    t5 = t4 - squares
+    t5 = squares - t4
     t6 = abs(t4) / abs(t5) + 1.0 + 1.0 + 1.0
     t7 = squares / t4
     t8 = t7 + -1.0
     t9 = 2.0 * abs(t7) / abs(t8) + 1.0
     t10 = ((t6 < t9) | np.isnan(t8)) | (np.isnan(t9) & (t6 <= 16.0))
-    t11 = t1 * _log1p_gap(_where(t10, -(t5 / t4), t8), 0.0, t7)
-    return _result(_where(t5 >= 0.0, 0.0, t11), batch)
+    t11 = t1 * _log1p_gap(_where(t10, t5 / t4, t8), 0.0, t7)
+    return _result(_where(t4 - squares >= 0.0, 0.0, t11), batch)
 
 
 @np.errstate(all="ignore")

@@ -37,7 +37,9 @@ def factored(expr: sp.Expr) -> sp.Expr:
         for part in sp.Mul.make_args(side):
             base, power = part.as_base_exp()
             base = sp.expand(base)
-            content, irreducible = sp.factor_list(base) if base.free_symbols else (base, [])
+            # SymPy's own order of x and x0, and so the signs of factors, varies from run to run.
+            symbols = sorted(base.free_symbols, key=str)
+            content, irreducible = sp.factor_list(base, *symbols) if symbols else (base, [])
             constant *= content ** (power * direction)
             factors += [factor ** (times * power * direction) for factor, times in irreducible]
     product = exponentials_joined(sp.Mul(*factors).xreplace(unknowns))
