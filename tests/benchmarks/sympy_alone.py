@@ -6,7 +6,6 @@ from contextlib import suppress
 import sympy as sp
 from sympy import Q
 
-
 LIMIT = 1  # seconds
 
 

@@ -33,7 +33,7 @@ def _attempts(claim: Claim) -> list[Proof | None]:
 
 
 def _is_free(need: sp.Basic, mentioned: set[sp.Basic]) -> bool:
-    """Whether a matrix that no given constrains can make a condition fail, as a term or a factor."""
+    """Whether a term or a factor that no given constrains can make a condition fail."""
     subject = need.arguments[0] if isinstance(need, sp.AppliedPredicate) else need.lhs
     subject = subject.arg if isinstance(subject, sp.Determinant) else subject
     if isinstance(subject, sp.BlockMatrix):

@@ -51,13 +51,15 @@ def find_proof(claim: Claim, level: int, budget: Budget) -> Proof | None:
             with suppress(Rejected):
                 if proof := by_premises("induction", (count,), induction_rule(claim, (count,))):
                     return proof
-        for kept in _fewer_givens(claim) if level < 3 else ():
-            if proof := _algebra(weakening_rule(claim, kept)[0], level, budget.part(0.7)):
-                return Proof("weakening", kept, (proof,))
-        proof = _algebra(claim, level, budget)
-        if proof is None:
-            budget.tick()
-        return proof
+        for kept in _selections(claim, level):
+            if len(kept) == len(claim.given):
+                proof = _algebra(claim, level, budget)
+            elif proof := _algebra(weakening_rule(claim, kept)[0], level, budget.part(0.7)):
+                proof = Proof("weakening", kept, (proof,))
+            if proof:
+                return proof
+        budget.tick()
+        return None
     except (UnsupportedError, UndefinedError, Rejected, Misfit):
         return None
 
@@ -76,10 +78,11 @@ def _exponents(claim: Claim) -> list[sp.Symbol]:
     return sorted({s for power in powers for s in power.exp.free_symbols}, key=str)
 
 
-def _fewer_givens(claim: Claim) -> list[tuple[int, ...]]:
-    """Subsets of the givens to try first: without the definitions that nothing refers to."""
-    if not claim.definitions:
-        return []
+def _selections(claim: Claim, level: int) -> list[tuple[int, ...]]:
+    """The subsets of the givens to try. Low levels leave out definitions that nothing refers to."""
+    everything = tuple(range(len(claim.given)))
+    if not claim.definitions or level > 2:
+        return [everything]
     symbols = [_symbols(given) for given in claim.given]
     wanted = _symbols(claim.lhs) | _symbols(claim.rhs)
     own = tuple(index for index, used in enumerate(symbols) if used <= wanted)
@@ -97,7 +100,7 @@ def _fewer_givens(claim: Claim) -> list[tuple[int, ...]]:
     needed = tuple(i for i in range(len(symbols)) if i not in defining or defining[i] in wanted)
     # A condition on a given matrix, such as that it is invertible, needs only what is said of it.
     subsets = [own, needed] if own and claim.relation != "==" else [needed]
-    return [kept for kept in dict.fromkeys(subsets) if len(kept) < len(symbols)]
+    return list(dict.fromkeys(subsets + [everything] * (level == 2)))
 
 
 def _symbols(expr: sp.Basic) -> set[sp.Basic]:
