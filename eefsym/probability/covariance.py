@@ -11,6 +11,7 @@ from eefsym.algebra import build
 from eefsym.algebra.claim import make_claim
 from eefsym.algebra.shapes import describe, same_size, shape_of
 from eefsym.errors import InputError, UnsupportedError
+from eefsym.proof.simplification.simplify import eigenvalues_of
 
 Givens = tuple[sp.Basic, ...]
 
@@ -22,10 +23,9 @@ def check_covariance(cov: sp.Basic) -> None:
     if isinstance(cov, sp.MatrixBase):
         numeric = not cov.free_symbols
         is_wrong = numeric and not (cov.is_hermitian and cov.is_positive_semidefinite)
-    elif isinstance(cov, sp.MatMul) and isinstance(cov.as_coeff_mmul()[1].doit(), sp.Identity):
-        is_wrong = cov.as_coeff_mmul()[0].is_nonnegative is False
     else:
-        is_wrong = not shape_of(cov) and cov.is_nonnegative is False
+        variance = white_variance(cov)
+        is_wrong = variance is not None and variance.is_nonnegative is False
     if is_wrong:
         raise InputError(
             f"{describe(cov)} is not a covariance: that must be symmetric, with no negative "
@@ -33,9 +33,20 @@ def check_covariance(cov: sp.Basic) -> None:
         )
 
 
+@lru_cache(maxsize=256)
 def definite(cov: sp.Basic, given: Givens) -> Givens:
-    """The given that this covariance is positive definite, unless the others already imply it."""
-    return () if is_definite(cov, given) else (_definiteness(cov),)
+    """The givens that this covariance is positive definite, unless the others already imply it.
+
+    For a I + b P they include a > 0, which only a square P could do without.
+    """
+    if is_definite(cov, given):
+        return ()
+    is_structured = white_variance(cov) is None and not isinstance(cov, sp.MatrixBase)
+    values = eigenvalues_of(cov, given, _SECONDS) if is_structured else []
+    signs = (sp.Gt(value, 0, evaluate=False) for value in values if value.is_positive is None)
+    return _definiteness(cov), *(
+        sign for sign in signs if not proof.prove(sign.negated, given, _SECONDS)
+    )
 
 
 def symmetric(cov: sp.Basic, circular: bool) -> Givens:
@@ -79,7 +90,15 @@ def is_singular(cov: sp.Basic, given: Givens) -> bool:
 
 
 def _definiteness(cov: sp.Basic) -> sp.Basic:
-    return Q.positive_definite(cov) if shape_of(cov) else sp.Gt(cov, 0, evaluate=False)
+    variance = white_variance(cov)
+    return Q.positive_definite(cov) if variance is None else sp.Gt(variance, 0, evaluate=False)
+
+
+def white_variance(cov: sp.Basic) -> sp.Basic | None:
+    """The scalar that a covariance is, or by which it multiplies the identity."""
+    if isinstance(cov, sp.MatMul) and isinstance(cov.as_coeff_mmul()[1].doit(), sp.Identity):
+        return cov.as_coeff_mmul()[0]
+    return None if shape_of(cov) else cov
 
 
 def _inner_sizes(matrix: sp.Basic, definitions: dict[sp.Basic, sp.Basic]) -> Iterator[sp.Expr]:

@@ -194,6 +194,8 @@ class Gaussian:
         offset = self.deviation(x)
         if _is_zero(offset):
             return sp.S.Zero
+        if (variance := covariance.white_variance(self.cov)) is not None:
+            return build.mul(build.trace(product(self.dagger(offset), offset)), build.inv(variance))
         return build.trace(product(self.dagger(offset), build.inv(self.cov), offset))
 
     def log_det(self) -> sp.Basic:

@@ -74,7 +74,7 @@ def mutual_information(
     _require_densities([noise] * simplified, givens)
     data = prior.affine(matrix, simplified=False) + noise
     formula = scaled_sum(noise.weight, data.log_det(), build.neg(noise.log_det()))
-    return closed_form(formula, givens, simplified, definite=[noise], symmetric=[prior])
+    return closed_form(formula, givens, simplified, definite=[noise, data], symmetric=[prior])
 
 
 def embed(

@@ -163,3 +163,22 @@ def test_bad_input_is_refused():
         ee.mutual_information(H, D, R)
     with pytest.raises(ee.InputError, match="between 0 and 1"):
         ee.embed(WHITE, Gaussian(0, C), 2)
+
+
+@pytest.mark.parametrize("assumptions", [{}, {"real": True}], ids=["plain", "real"])
+@pytest.mark.parametrize("power", [1, 2])
+@pytest.mark.parametrize(("update", "rank", "scale"), [(P, p, 1), (J, 1, n)], ids=["P", "J"])
+def test_variances_need_not_be_declared_positive(assumptions, power, update, rank, scale):
+    noise, signal = (root**power for root in sp.symbols("sigma tau", **assumptions))
+    divergence = ee.kl(Gaussian(0, noise * In + signal * update), Gaussian(0, noise * In))
+    snr = scale * signal / noise
+    values = dict.fromkeys(noise.free_symbols, -2 if power == 2 else 2)
+    values |= {symbol: sp.Rational(-1, 3) for symbol in signal.free_symbols} | {n: 5, p: 2}
+    assert not divergence.has(sp.Trace, sp.Determinant)
+    assert close(divergence.subs(values), (rank * (snr - log(1 + snr)) / 2).subs(values))
+
+
+def test_a_scale_comes_out_of_the_determinant_and_the_residual_stays_whole():
+    assert ee.entropy(Gaussian(0, s * R)).atoms(sp.Determinant) == {sp.Determinant(R)}
+    (distance,) = Gaussian(H * theta, s * In).logpdf(x).atoms(sp.Trace)
+    assert distance.arg.args[-1].doit() == x - H * theta

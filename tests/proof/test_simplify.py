@@ -10,6 +10,7 @@ from tests.proof.notation import *
 PH = proj(H)
 eta, g = sp.Symbol("eta", real=True), sp.Symbol("g", nonnegative=True)
 woodbury = inv(A) - inv(A) * H * inv(inv(D) + K * inv(A) * H) * K * inv(A)
+gain_of_v = tr(v.T * inv(R) * v)
 gain = P * L.T * inv(L * P * L.T + D)
 
 
@@ -34,6 +35,18 @@ gain = P * L.T * inv(L * P * L.T + D)
         (root((a - b) ** 2), [a > b], a - b),
         (sp.Piecewise((tr(PH), c > p), (0, True)), [c > p], p),
         (diff(tr(x.T * A * x), x), sym(A), 2 * A * x),
+        ((In - J / n) ** 3, [], In - J / n),
+        ((A + B) ** 2, [], (A + B) ** 2),
+        (tr((x - PH * x).T * (x - PH * x)), [], tr(x.T * (In - PH) * x)),
+        (inv(In + x * y.T), [], In - x * y.T / (1 + tr(y.T * x))),
+        (det(s * A), [], s**n * det(A)),
+        (det(A + x * y.T), invertible(A), (1 + tr(y.T * inv(A) * x)) * det(A)),
+        (tr(v.T * inv(R + v * v.T) * v), pd(R), gain_of_v / (1 + gain_of_v)),
+        (tr(inv(In + c * x * x.T)), [], n - 1 + 1 / (1 + c * tr(x.T * x))),
+        (tr(inv(s * In + c * PH)), [], (n - p) / s + p / (c + s)),
+        (det(In - eta * c / (c + 1) * PH), [], (1 + c - c * eta) ** p / (c + 1) ** p),
+        (logdet(a**2 * In), [], n * log(a**2)),
+        (det(s * In + c * P), [*idempotent(P), sp.Eq(tr(P), p)], s ** (n - p) * (c + s) ** p),
     ],
     ids=lambda value: str(raw(value))[:40] if not isinstance(value, list) else "",
 )
@@ -50,7 +63,6 @@ def test_short_form(expr, given, short):
         (log(a * b), []),  # both may be negative
         (inv(A + B), []),
     ],
-    ids=str,
 )
 def test_nothing_is_assumed_for_the_sake_of_a_short_form(expr, given):
     assert ee.simplify(raw(expr), given=given).doit() == raw(expr).doit()
@@ -59,6 +71,16 @@ def test_nothing_is_assumed_for_the_sake_of_a_short_form(expr, given):
 def test_the_result_divides_by_nothing_new():
     # The equation gives A = B / a, which is undefined at a = 0.
     assert not ee.simplify(raw(A * A * A), given=eq(a * A * A, A)).has(1 / a, 1 / a**2)
+
+
+@pytest.mark.parametrize("update", [PH, J], ids=["projector", "ones"])
+@pytest.mark.parametrize("operation", [inv, det])
+def test_closed_forms_need_no_assumptions_on_their_scalars(operation, update):
+    alpha, beta = sp.symbols("alpha beta")
+    expr = raw(operation(alpha * In + beta * update))
+    short = ee.simplify(expr, timeout=60)
+    assert not any(node.args[0].is_MatAdd for node in short.atoms(sp.Inverse, sp.Determinant))
+    assert ee.check(short, expr, timeout=60)
 
 
 def test_contradictory_givens_are_an_error():

@@ -10,6 +10,11 @@ OPEN_FORM = 60
 
 @lru_cache(maxsize=8192)
 def cost(node: sp.Basic) -> float:
+    """Rounded, so that of two equally long forms the one proposed first is chosen."""
+    return round(_length(node), 6)
+
+
+def _length(node: sp.Basic) -> float:
     if node.is_Rational:
         return 0 if node == 0 else 0.3 if node == -1 else 0.6 if node.q == 1 else 0.7
     if node.is_Atom or isinstance(node, sp.MatrixSymbol | sp.Identity | sp.OneMatrix):
@@ -17,8 +22,10 @@ def cost(node: sp.Basic) -> float:
     if isinstance(node, sp.ZeroMatrix):
         return 0
     inner = sum(map(cost, node.args))
-    if isinstance(node, sp.Determinant) or (isinstance(node, sp.MatPow) and node.exp.is_negative):
+    if _is_inverse_or_determinant(node):
         return inner + 0.5 + (OPEN_FORM if _is_structured(node.args[0]) else 0)
+    if isinstance(node, sp.MatPow) and node.exp.is_Integer and node.exp > 1:
+        return inner + 0.1 + (cost(node.base) * 2 if _is_structured(node.base) else 0)
     if isinstance(node, sp.Trace):
         return inner + 1 + (OPEN_FORM if _has_scalar_factor(node.arg) else 0)
     if isinstance(node, sp.log) and any(not power.exp.is_Number for power in node.atoms(sp.Pow)):
@@ -30,6 +37,17 @@ def cost(node: sp.Basic) -> float:
     if isinstance(node, sp.Derivative | sp.Limit):
         return inner + 1000
     return inner + (1.5 if isinstance(node, sp.Function | sp.KroneckerProduct) else 0.1)
+
+
+def open_forms(node: sp.Basic) -> int:
+    """The number of inverses and determinants in it that may have a closed form."""
+    is_open = _is_inverse_or_determinant(node) and _is_structured(node.args[0])
+    return is_open + sum(map(open_forms, node.args))
+
+
+def _is_inverse_or_determinant(node: sp.Basic) -> bool:
+    is_inverse = isinstance(node, sp.MatPow) and bool(node.exp.is_negative)
+    return is_inverse or isinstance(node, sp.Determinant)
 
 
 def _has_scalar_factor(matrix: sp.Basic) -> bool:

@@ -1,4 +1,8 @@
-"""`simplify`: the cheapest candidate that the checker shows equal, and defined as widely."""
+"""`simplify`: the cheapest candidate that the checker shows equal, and defined as widely.
+
+Only a closed form may need more than the expression does, and then only a nonzero scalar: the
+inverse of a I + b P exists at a = 0 if P happens to be the identity, but its formula divides by a.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -19,6 +23,7 @@ from eefsym.proof.certificate import Rejected
 from eefsym.proof.checker.branches import branch_rule, comparisons
 from eefsym.proof.checker.certify import claim_for
 from eefsym.proof.deciding import budget_for, is_provable, refuse_if_vacuous
+from eefsym.proof.search.factoring import eigenvalues
 from eefsym.proof.search.orders import Style
 from eefsym.proof.search.prover import Prover, Strategy
 from eefsym.proof.search.saturation import saturate
@@ -26,22 +31,39 @@ from eefsym.proof.search.state import State
 from eefsym.proof.search.steps import Absurd
 from eefsym.proof.search.theories.determinants import shorten_determinants
 from eefsym.proof.search.theories.functions import expand_functions
-from eefsym.proof.simplification.cost import OPEN_FORM, cost
-from eefsym.proof.simplification.raising import NoForm, Raising
+from eefsym.proof.simplification.cost import OPEN_FORM, cost, open_forms
+from eefsym.proof.simplification.lemmas import by_lemmas
+from eefsym.proof.simplification.raising import Raising
+from eefsym.proof.simplification.scalar_forms import NoForm
+from eefsym.proof.simplification.squares import with_named_squares, with_squares
 
 MAX_CONFIRMED = 5
 _STUCK = (TooLarge, NoForm, Misfit, Rejected, UnsupportedError, OutOfTime)
 
 
 def simplify(expr: object, given: Iterable[object] = (), timeout: float | None = 10) -> sp.Basic:
-    """A short form of `expr`, equal to it wherever `expr` is defined and `given` holds.
+    """A short form of `expr`, equal to it wherever both are defined and `given` holds.
+
+    It is defined wherever `expr` is, except where the closed form of an inverse or a determinant
+    divides by zero.
 
     >>> N, p = sp.symbols("N p", integer=True, positive=True)
     >>> g, H = sp.Symbol("g", positive=True), sp.MatrixSymbol("H", N, p)
     >>> simplify(sp.Determinant(sp.Identity(N) + g * H * (H.T * H).I * H.T))
     (g + 1)**p
     """
-    return _simplify(make_claim(expr, 0, given), budget_for(timeout))
+    claim, squares = with_named_squares(make_claim(expr, 0, given))
+    return with_squares(_simplify(claim, budget_for(timeout)), squares)
+
+
+def eigenvalues_of(matrix: sp.Basic, given: Iterable[object], timeout: float) -> list[sp.Basic]:
+    """The roots of a polynomial that the matrix satisfies, such as a and a + b for a I + b P."""
+    with suppress(*_STUCK, OutOfVariables):
+        claim, squares = with_named_squares(make_claim(matrix, 0, given))
+        state = _saturated(claim, Style.EXPANDED, budget_for(timeout))
+        roots = eigenvalues(state, state.normal(state.problem.lowered[claim.lhs]))
+        return [with_squares(Raising(state).scalar(root), squares) for root, _ in roots]
+    return []
 
 
 def _simplify(claim: Claim, budget: Budget) -> sp.Basic:
@@ -53,17 +75,19 @@ def _simplify(claim: Claim, budget: Budget) -> sp.Basic:
                 return _simplify(expanded, budget)
     if expr.has(sp.Piecewise):
         return _by_branches(claim, budget)
+    claim = claim.about(_shortest(claim, budget), claim.rhs)
+    if (opened := _with_lemmas(claim, budget)) is not None:
+        return opened
+    return _as_inverse(claim, budget) or claim.lhs
+
+
+def _shortest(claim: Claim, budget: Budget) -> sp.Basic:
+    expr = claim.lhs
     candidates = sorted(dict.fromkeys(_candidates(claim, budget)), key=cost)
-    best = next(
-        (
-            c
-            for c in candidates[:MAX_CONFIRMED]
-            if cost(c) >= cost(expr) or _agrees(claim, c, budget)
-        ),
-        expr,
-    )
-    best = best if cost(best) < cost(expr) else expr
-    return _as_inverse(claim.about(best, claim.rhs), budget) or best
+    shorter = [form for form in candidates[:MAX_CONFIRMED] if cost(form) < cost(expr)]
+    best = next((form for form in shorter if _agrees(claim, form, budget)), expr)
+    closed = [f for f in shorter if cost(f) < cost(best) and open_forms(f) < open_forms(best)]
+    return next((form for form in closed if _agrees(claim, form, budget, may_divide=True)), best)
 
 
 def _by_branches(claim: Claim, budget: Budget) -> sp.Basic:
@@ -143,14 +167,35 @@ def _forms(expr: sp.Basic, state: State) -> list[sp.Basic]:
     return forms(expr)
 
 
-def _agrees(claim: Claim, candidate: sp.Basic, budget: Budget) -> bool:
+def _agrees(claim: Claim, candidate: sp.Basic, budget: Budget, may_divide: bool = False) -> bool:
     """Equal where both are defined is not enough: the candidate must be defined wherever needed."""
     own = requirements(claim.lhs)
     within = claim.assuming(*own)
+
+    def is_met(need: sp.Basic) -> bool:
+        if may_divide and isinstance(need, sp.Ne):
+            return not is_provable(within.about(*need.args), budget.part(0.1), levels=(0,))
+        return is_provable(claim_for(need, within), budget.part(0.3), levels=(1,))
+
     needs = (need for need in requirements(candidate) if need not in within.given)
-    return all(
-        is_provable(claim_for(need, within), budget.part(0.3), levels=(1,)) for need in needs
-    ) and is_provable(claim.about(claim.lhs, candidate), budget.part(0.5))
+    return all(map(is_met, needs)) and is_provable(
+        claim.about(claim.lhs, candidate), budget.part(0.5)
+    )
+
+
+def _with_lemmas(claim: Claim, budget: Budget) -> sp.Basic | None:
+    """The normal form may keep an inverse or a determinant, and write the simpler ones by it."""
+
+    def is_invertible(matrix: sp.Basic) -> bool:
+        need = claim_for(sp.Q.invertible(matrix), claim.assuming(*requirements(claim.lhs)))
+        return is_provable(need, budget.part(0.1), levels=(1,))
+
+    opened = by_lemmas(claim.lhs, is_invertible)
+    if opened is claim.lhs:
+        return None
+    short = _shortest(claim.about(opened, claim.rhs), budget.part(0.5))
+    is_shorter = cost(short) < cost(claim.lhs)
+    return short if is_shorter and _agrees(claim, short, budget, may_divide=True) else None
 
 
 def _as_inverse(claim: Claim, budget: Budget) -> sp.Basic | None:
