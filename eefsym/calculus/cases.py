@@ -1,5 +1,6 @@
 """One region of a problem's parameters, and the facts proved in it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import sympy as sp
@@ -7,10 +8,11 @@ from sympy.core.relational import Relational
 
 from eefsym import proof
 from eefsym.algebra import build
-from eefsym.algebra.claim import subexpressions
-from eefsym.errors import LimitError, UnsupportedError
+from eefsym.algebra.claim import make_claim, subexpressions
+from eefsym.errors import ContradictionError, LimitError, UndefinedError, UnsupportedError
 from eefsym.proof import Verdict
 from eefsym.proof.budget import Budget
+from eefsym.proof.deciding import is_provable
 
 Facts = tuple[sp.Basic, ...]
 
@@ -42,6 +44,10 @@ class Case:
             raise LimitError("no maximum was certified in the time allowed; raise `timeout`")
         return self.budget.remaining
 
+    def is_empty(self) -> bool:
+        """Whether the facts are proved to contradict each other."""
+        return is_provable(make_claim(0, 1, self.facts), self.budget.part(0.2))
+
     def where(self, comparison: Relational) -> "Case":
         return Case(self.given, self.budget, (*self.chosen, comparison), dict(self.proved))
 
@@ -49,7 +55,10 @@ class Case:
         if isinstance(statement, Relational) and all(side.is_Number for side in statement.args):
             return bool(statement.func(*statement.args))
         if (statement, on) not in self.proved:
-            verdict = proof.prove(statement, (*self.facts, *on), share * self.timeout)
+            try:
+                verdict = proof.prove(statement, (*self.facts, *on), share * self.timeout)
+            except UndefinedError:  # as a/t > 0 is at the end t = 0
+                return False
             if not verdict:
                 return False
             self.proved[statement, on] = verdict
@@ -92,7 +101,10 @@ class Case:
         """On the tidy form of the comparison, if the prover can get from that to this one."""
         plain, tidy = sp.Rel(expr, 0, operator, evaluate=False), _comparison(expr, operator)
         pairs = (plain, tidy), (plain.negated, tidy.negated)
-        return Split(tidy if all(self.proves(goal, (test,)) for goal, test in pairs) else plain)
+        with suppress(ContradictionError):  # one side of the split will turn out to be empty
+            if all(self.proves(goal, (test,)) for goal, test in pairs):
+                return Split(tidy)
+        return Split(plain)
 
 
 def _comparison(expr: sp.Basic, operator: str) -> Relational:
@@ -100,6 +112,7 @@ def _comparison(expr: sp.Basic, operator: str) -> Relational:
     masked, originals = mask(expr)
     factors = sp.Mul.make_args(sp.factor(masked))
     core = sp.expand(sp.Mul(*[factor for factor in factors if not factor.is_positive]))
+    core = core.primitive()[1]
     if not core.as_numer_denom()[1].is_number:
         core = masked
     terms = sp.Add.make_args(core)

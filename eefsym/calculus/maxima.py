@@ -6,7 +6,8 @@ branches cover every value.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import sympy as sp
@@ -15,10 +16,11 @@ import eefsym
 from eefsym import proof
 from eefsym.algebra import build
 from eefsym.algebra.claim import read_expression
-from eefsym.calculus.cases import Case, Split
+from eefsym.algebra.domain import requirements
+from eefsym.calculus.cases import Case, Facts, Split
 from eefsym.calculus.objective import Objective, read_objective
 from eefsym.calculus.signs import Chart, Piece, Point, merged
-from eefsym.errors import LimitError, UnsupportedError
+from eefsym.errors import ContradictionError, LimitError, UnsupportedError
 from eefsym.proof import Verdict
 
 MAX_SPLITS = 6
@@ -38,11 +40,15 @@ class Branch:
 
 @dataclass(frozen=True)
 class Maximum:
-    """`argmax` and `value` have one Piecewise branch for each of the exclusive `branches`."""
+    """`argmax` and `value` have one Piecewise branch for each of the exclusive `branches`.
+
+    They hold under the givens and `conditions`, outside which the problem is degenerate.
+    """
 
     argmax: sp.Basic
     value: sp.Basic
     branches: tuple[Branch, ...]
+    conditions: Facts = ()
 
     @property
     def verdicts(self) -> tuple[Verdict, ...]:
@@ -56,7 +62,8 @@ class Maximum:
         return tuple(dict.fromkeys([*RULES, *used]))
 
     def __repr__(self) -> str:
-        return f"Maximum(argmax={self.argmax}, value={self.value})"
+        where = f", conditions={self.conditions}" if self.conditions else ""
+        return f"Maximum(argmax={self.argmax}, value={self.value}{where})"
 
     def _repr_latex_(self) -> str:
         return eefsym.notebook_view(self)
@@ -68,7 +75,15 @@ class _Leaf:
 
     case: Case
     argmax: sp.Basic
+    height: sp.Basic
     tests: tuple[sp.Basic, ...] = ()
+
+
+class _NotAttained(Exception):
+    """In one case of the parameters, the supremum is approached at a point that is not feasible."""
+
+    def __init__(self, case: Case, point: sp.Basic) -> None:
+        self.case, self.point = case, point
 
 
 def maximize(
@@ -85,11 +100,46 @@ def maximize(
     Piecewise((0, a <= 0), (1, a >= 1), (a, True))
     """
     objective, case = read_objective(read_expression(function), variable, interval, given, timeout)
-    leaves = _explore(objective, case)
-    branches = tuple(_branch(objective, leaf) for leaf in leaves)
+    try:
+        return _maximum(objective, case)
+    except _NotAttained as failure:
+        chosen = failure.case.chosen
+        where = f" where {sp.And(*chosen)}" if chosen else ""
+        remedy = "; rule that out in `given`" if chosen else ""
+        raise UnsupportedError(
+            f"the supremum is not attained{where}: it is approached as {variable} tends "
+            f"to {failure.point}{remedy}"
+        ) from None
+
+
+def _maximum(objective: Objective, case: Case) -> Maximum:
+    try:
+        leaves = _explore(objective, case)
+    except _NotAttained as failure:
+        for test in failure.case.chosen:
+            with suppress(_NotAttained):
+                if best := _apart_from(test, objective, case):
+                    return best
+        raise
+    branches = tuple(_branch(leaf) for leaf in leaves)
     tests = [sp.And(*leaf.tests) for leaf in leaves]
     argmax = _piecewise([branch.argmax for branch in branches], tests)
-    return Maximum(argmax, _piecewise([branch.value for branch in branches], tests), branches)
+    value = _piecewise([branch.value for branch in branches], tests)
+    return Maximum(argmax, value, branches, objective.conditions)
+
+
+def _apart_from(test: sp.Basic, objective: Objective, case: Case) -> Maximum | None:
+    """The maximum where `test` fails, if no reader would apply it where `test` holds.
+
+    That is so if `test` is degenerate, as x'x <= 0 is, or leaves the value undefined.
+    """
+    best = _maximum(
+        replace(objective, conditions=(*objective.conditions, test.negated)),
+        replace(case, given=(*case.given, test.negated), proved=dict(case.proved)),
+    )
+    needs = (requirements(branch.value) for branch in best.branches)
+    is_degenerate = case.proves(sp.Eq(*test.args, evaluate=False), (test,))
+    return best if is_degenerate or all(case.proves(test.negated, on) for on in needs) else None
 
 
 def _piecewise(values: list[sp.Basic], tests: list[sp.Basic]) -> sp.Basic:
@@ -100,9 +150,14 @@ def _piecewise(values: list[sp.Basic], tests: list[sp.Basic]) -> sp.Basic:
 
 def _explore(objective: Objective, case: Case) -> list[_Leaf]:
     try:
-        return [_Leaf(case, _best_point(objective, case))]
+        point = _best_point(objective, case)
+        return [_Leaf(case, point, Chart(objective.variable, case).at(objective.function, point))]
     except Split as split:
         test = split.comparison
+    except (ContradictionError, _NotAttained):
+        if case.chosen and case.is_empty():
+            return []
+        raise
     if test in case.chosen or test.negated in case.chosen or not test.free_symbols:
         raise UnsupportedError(f"cannot certify a maximum: could not make use of {test}")
     if len(case.chosen) >= MAX_SPLITS:
@@ -111,18 +166,20 @@ def _explore(objective: Objective, case: Case) -> list[_Leaf]:
         )
     holds, fails = (_explore(objective, case.where(side)) for side in (test, test.negated))
     leaves = [*holds, *fails]
-    if len({leaf.argmax for leaf in leaves}) == 1:
+    if not (holds and fails):
+        return leaves
+    if len({(leaf.argmax, leaf.height) for leaf in leaves}) == 1:
         for leaf in leaves:
             for (statement, on), verdict in leaf.case.proved.items():
                 case.proved[statement, (*leaf.case.chosen, *on)] = verdict
-        return [_Leaf(case, leaves[0].argmax)]
+        return [_Leaf(case, leaves[0].argmax, leaves[0].height)]
     return [_guarded(leaf, test, case) for leaf in holds] + fails
 
 
 def _guarded(leaf: _Leaf, test: sp.Basic, case: Case) -> _Leaf:
     """The leaf with one more test, unless those that it has imply it."""
     is_implied = bool(leaf.tests) and case.proves(test, leaf.tests)
-    return leaf if is_implied else _Leaf(leaf.case, leaf.argmax, (test, *leaf.tests))
+    return leaf if is_implied else replace(leaf, tests=(test, *leaf.tests))
 
 
 def _best_point(objective: Objective, case: Case) -> sp.Basic:
@@ -139,12 +196,7 @@ def _best_point(objective: Objective, case: Case) -> sp.Basic:
         elif case.sign(build.sub(*heights), tie=1) < 0:
             best = other
     if not best.is_feasible:
-        where = f" where {sp.And(*case.chosen)}" if case.chosen else ""
-        remedy = "; rule that out in `given`" if case.chosen else ""
-        raise UnsupportedError(
-            f"the supremum is not attained{where}: it is approached as {objective.variable} tends "
-            f"to {best.value}{remedy}"
-        )
+        raise _NotAttained(case, best.value)
     return best.value
 
 
@@ -169,7 +221,7 @@ def _peaks(pieces: list[Piece]) -> list[Point]:
 
 def _height(objective: Objective, chart: Chart, point: Point) -> sp.Basic:
     if point.is_feasible:
-        return objective.at(point.value)
+        return chart.at(objective.function, point.value)
     side = "+" if point == objective.interval.start else "-"
     return chart.value_at(objective.function, point.value, side)
 
@@ -183,8 +235,8 @@ def _some_point(interval: Piece) -> sp.Basic:
     return start + 1 if end.is_infinite else (start + end) / 2
 
 
-def _branch(objective: Objective, leaf: _Leaf) -> Branch:
-    case, height = leaf.case, objective.at(leaf.argmax)
+def _branch(leaf: _Leaf) -> Branch:
+    case, height = leaf.case, leaf.height
     value = proof.simplify(height, case.facts, min(case.timeout, _SECONDS_TO_SHORTEN))
     case.require(sp.Eq(height, value, evaluate=False))
     verdicts = {id(verdict): verdict for verdict in case.proved.values()}

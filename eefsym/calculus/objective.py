@@ -1,7 +1,7 @@
 """Reads a maximisation problem, and shows that its objective is continuous on the interval."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy as sp
 from sympy import Q
@@ -9,10 +9,11 @@ from sympy.core.relational import Relational
 
 from eefsym import proof
 from eefsym.algebra import build
-from eefsym.algebra.claim import make_claim, read_expression, subexpressions
+from eefsym.algebra.claim import make_claim, read_expression
 from eefsym.algebra.dependence import constraints_on, written_out
-from eefsym.algebra.domain import is_understood, positive, requirements
+from eefsym.algebra.domain import evaluated_parts, is_understood, positive, requirements
 from eefsym.calculus.cases import Case, Facts
+from eefsym.calculus.kinks import sides_of
 from eefsym.calculus.signs import Piece, Point, inside
 from eefsym.errors import InputError, UnsupportedError
 from eefsym.proof.deciding import budget_for
@@ -25,9 +26,7 @@ class Objective:
     function: sp.Basic
     variable: sp.Symbol
     interval: Piece
-
-    def at(self, point: sp.Basic) -> sp.Basic:
-        return build.substitute(self.function, {self.variable: point})
+    conditions: Facts  # what the problem needs of its parameters, beyond the givens
 
 
 def read_objective(
@@ -43,12 +42,7 @@ def read_objective(
     real = sp.Symbol(variable.name, real=True)
     values = written_out(claim, variable, real)
     function = build.substitute(claim.lhs, values)
-    powers = _general_powers(function, real)
-    for node in subexpressions(function):
-        if node.has(real) and not (is_understood(node) or node in powers):
-            raise UnsupportedError(f"cannot certify a maximum: {node} may not be continuous")
-    moving = [need for need in requirements(function) if need.has(real)]
-    moving += [need for power in powers for need in positive(power.base)]
+    moving = _needs(function, real)
     parameters = sorted(function.atoms(sp.Symbol) - {real} - claim.sizes, key=str)
     case = Case(
         (
@@ -58,8 +52,8 @@ def read_objective(
         ),
         budget_for(timeout),
     )
-    if not any(end.value.is_infinite for end in (ends.start, ends.end)):
-        case.require(sp.Lt(ends.start.value, ends.end.value, evaluate=False))
+    conditions = _room_between(ends, case)
+    case = replace(case, given=(*case.given, *conditions))
     within = inside(real, ends)
     for fact in constraints_on(claim, values):
         _check_implied(build.substitute(fact, values), case, within)
@@ -67,7 +61,8 @@ def read_objective(
         case.require(need, within)
     start, end = (_checked_end(end, real, moving, case) for end in (ends.start, ends.end))
     piece = Piece(start, end)
-    return Objective(_as_scalar_formula(function, real, piece, case), real, piece), case
+    _check_joints(function, real, case, _feasible(real, piece))
+    return Objective(_as_scalar_formula(function, real, piece, case), real, piece, conditions), case
 
 
 def _read_interval(variable: sp.Symbol, interval: sp.Interval) -> Piece:
@@ -86,10 +81,51 @@ def _read_interval(variable: sp.Symbol, interval: sp.Interval) -> Piece:
     return Piece(start, end)
 
 
-def _general_powers(function: sp.Basic, variable: sp.Symbol) -> list[sp.Pow]:
-    """Powers such as t**a and a**t, which are real and continuous where their base is positive."""
-    powers = (node for node in subexpressions(function) if isinstance(node, sp.Pow))
-    return [power for power in powers if power.has(variable) and not is_understood(power)]
+def _room_between(ends: Piece, case: Case) -> Facts:
+    """That the interval starts before it ends, unless the givens say so."""
+    start, end = ends.start.value, ends.end.value
+    order = sp.Lt(start, end, evaluate=False)
+    if start.is_infinite or end.is_infinite or case.proves(order):
+        return ()
+    if case.proves(sp.Ge(start, end, evaluate=False)):
+        raise InputError(f"the interval from {start} to {end} has no inside")
+    return (order,)
+
+
+def _needs(function: sp.Basic, variable: sp.Symbol) -> list[sp.Basic]:
+    """What the variable must satisfy for the function to be continuous, its Piecewise aside."""
+    needs = [need for need in requirements(function) if need.has(variable)]
+    for node in evaluated_parts(function):
+        if not node.has(variable) or is_understood(node) or isinstance(node, sp.Piecewise):
+            continue
+        if not isinstance(node, sp.Pow):
+            raise UnsupportedError(f"cannot certify a maximum: {node} may not be continuous")
+        needs += positive(node.base)  # t**a and a**t
+    return needs
+
+
+def _check_joints(function: sp.Basic, variable: sp.Symbol, case: Case, on: Facts) -> None:
+    """Each branch of a Piecewise must be continuous on its side, and meet the other."""
+    for node in evaluated_parts(function):
+        if not (isinstance(node, sp.Piecewise) and node.has(variable)):
+            continue
+        switch, above, below = sides_of(node)
+        sides = (sp.Ge(switch, 0, evaluate=False),), (sp.Le(switch, 0, evaluate=False),)
+        for part, side in zip((switch, above, below), ((), *sides), strict=True):
+            for need in _needs(part, variable):
+                case.require(need, (*on, *side))
+            _check_joints(part, variable, case, (*on, *side))
+        meet, at_joint = sp.Eq(above, below, evaluate=False), sp.Eq(switch, 0, evaluate=False)
+        if not case.proves(meet, (at_joint,)):
+            raise UnsupportedError(
+                f"cannot certify a maximum: the objective may not be continuous where {switch} = 0"
+            )
+
+
+def _feasible(variable: sp.Symbol, piece: Piece) -> Facts:
+    ends = {end.value for end in (piece.start, piece.end) if end.is_feasible}
+    bounds = inside(variable, piece)
+    return tuple(_closed(bound) if bound.args[1] in ends else bound for bound in bounds)
 
 
 def _check_implied(fact: sp.Basic, case: Case, within: Facts) -> None:

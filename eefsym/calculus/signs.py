@@ -11,8 +11,9 @@ import sympy as sp
 
 from eefsym.algebra import build
 from eefsym.algebra.derivatives import differentiate
-from eefsym.algebra.domain import is_root, requirements
+from eefsym.algebra.domain import evaluated_parts, is_root, requirements
 from eefsym.calculus.cases import Case, Facts, mask, unmask
+from eefsym.calculus.kinks import kinks_of, sides_of
 from eefsym.calculus.limits import limit
 from eefsym.errors import UnsupportedError
 
@@ -51,13 +52,14 @@ class Chart:
 
     def slopes(self, function: sp.Basic, piece: Piece) -> list[Piece]:
         """The signs of the derivative of a function that is defined inside the piece."""
-        kinks = sorted(function.atoms(sp.Abs), key=sp.count_ops)
-        if kink := next((node for node in kinks if node.has(self.variable)), None):
+        if kinks := kinks_of(function, self.variable):
+            kink = kinks[0]
+            switch, above, below = sides_of(kink)
             return [
                 slope
-                for part in self.signs(kink.args[0], piece)
+                for part in self.signs(switch, piece)
                 for slope in self.slopes(
-                    build.substitute(function, {kink: part.sign * kink.args[0]}), part
+                    build.substitute(function, {kink: above if part.sign > 0 else below}), part
                 )
             ]
         if self.derivatives >= MAX_DERIVATIVES:
@@ -69,10 +71,19 @@ class Chart:
     def signs(self, function: sp.Basic, piece: Piece) -> list[Piece]:
         return self._signs(function, _factored(function), piece)
 
+    def at(self, function: sp.Basic, point: sp.Basic) -> sp.Basic:
+        """The formula at a point, from the branch of each Piecewise that holds there."""
+        for node in evaluated_parts(function):
+            if isinstance(node, sp.Piecewise) and node.has(self.variable):
+                switch, above, below = sides_of(node)
+                side = above if self.case.sign(self.at(switch, point)) > 0 else below
+                return self.at(build.substitute(function, {node: side}), point)
+        return build.substitute(function, {self.variable: point})
+
     def value_at(self, function: sp.Basic, point: sp.Basic, side: str) -> sp.Basic:
         """The value of a function at a point, or its limit there from one side."""
         if not point.is_infinite:
-            value = build.substitute(function, {self.variable: point})
+            value = self.at(function, point)
             if all(map(self.case.proves, requirements(value))):
                 return value
         return limit(function, self.variable, point, self.case.facts, side, self.case.timeout)

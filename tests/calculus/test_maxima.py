@@ -37,10 +37,18 @@ PROBLEMS = {
     "beta density": (t**l * (1 - t) ** c, UNIT),
     "cubic": (t**3 - 3 * t, Interval(-2, 3)),
     "hinge": (sp.Min(t, c) - t / 2, HALF_LINE),
+    "huber": (
+        a * t - Piecewise((t**2, abs(t) <= c), (2 * c * abs(t) - c**2, True)) - t**2,
+        Interval(-oo, oo),
+    ),
+    "three slopes": (Piecewise((2 * t, t < 1), (t + 1, t < 2), (3, True)) - c * t, Interval(0, 5)),
+    "a branch with a domain": (Piecewise((t - 1, t < 1), (log(t), True)) - c * t, Interval(0, 5)),
+    "undefined at an open end": (t * log(c / t), POSITIVE),
     "constant": (c, Interval.open(0, 1)),
 }
 
 
+@pytest.mark.filterwarnings("ignore:divide by zero")  # NumPy evaluates every branch
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_no_point_of_a_fine_grid_beats_the_maximum(name):
     function, interval = PROBLEMS[name]
@@ -67,6 +75,33 @@ def test_the_embedding_parameter_has_two_branches():
     assert best.argmax == Piecewise((0, l <= p), (1 - p / l, True))
     assert ee.check(best.value, Piecewise(((l - p) / 2 - p * log(l / p) / 2, l > p), (0, True)))
     assert "mean value theorem" in best.rules
+
+
+def test_the_likelihood_in_the_variance_peaks_unless_the_data_vanish():
+    energy = tr(x.T * x)
+    best = ee.maximize(ee.Gaussian(0, s * In).logpdf(x), s, POSITIVE)
+    assert (best.argmax, best.conditions) == (energy / n, (energy > 0,))
+
+
+def test_a_conjugate_function_comes_with_its_domain():
+    best = ee.maximize(a * t - exp(t), t)
+    assert (best.argmax, best.conditions) == (log(a), (a > 0,))
+
+
+def test_symbolic_ends_are_taken_to_be_in_order():
+    best = ee.maximize(-((t - c) ** 2), t, Interval(a, b))
+    assert best.conditions == (a < b,)
+    assert [best.argmax.subs({a: 2, b: 4, c: at}) for at in (1, 3, 5)] == [2, 3, 4]
+    with pytest.raises(ee.InputError, match="no inside"):
+        ee.maximize(t, t, Interval(a, b), given=[a > b])
+
+
+def test_comparisons_that_contradict_each_other_give_no_branch():
+    function = l * log(t) - c * t + s / t
+    best = ee.maximize(function, t, Interval(1, 2), given=[l >= c + s], timeout=600)
+    for values in ({l: 9, c: 1, s: 1}, {l: 8, c: 4, s: 2}):
+        heights = sp.lambdify(t, function.subs(values))(np.linspace(1, 2, 2001))
+        assert float(best.value.subs(values)) == pytest.approx(heights.max(), abs=1e-6)
 
 
 def test_givens_remove_branches():
@@ -100,7 +135,10 @@ def test_quartics_peak_at_their_best_stationary_point_or_end(roots, sign):
         (t, Interval.Ropen(0, 1), "not attained"),
         (log(t), POSITIVE, "not attained"),
         (t * l + log(1 - t), Interval.open(0, 1), "not attained where l <= 1"),
-        (-n * log(t) - tr(x.T * x) / t, POSITIVE, "not attained where"),
+        (a * t, HALF_LINE, "not attained where"),
+        (Piecewise((t, t < c), (3 * c - t, True)), UNIT, "continuous"),
+        (Piecewise((log(t), t < 1), (1 - t, True)), Interval(-1, 2), "cannot certify"),
+        (Piecewise((t, t < 1), (2 - t, t < 2)), UNIT, "the last one True"),
         (t**3 - 3 * t, Interval(-2, oo), "not attained"),
         (1 / t, Interval(-1, 1), "cannot certify"),
         (sp.floor(t) - t, UNIT, "continuous"),
