@@ -48,6 +48,7 @@ def make_case(experiment: Experiment, values: Pairs, seed: int, id: str) -> Case
     entropy = (seed, int.from_bytes(digest[:8]))
     drawn = {draw.symbol for draw in experiment.draws}
     meanings = {s: body for s, body in (*experiment.definitions, *values) if s not in drawn}
+    meanings = _sizes_shown_by(values) | meanings
     if _symbols(experiment.args, meanings) & drawn:
         raise InputError("the value under test depends on a random vector of `over`")
     laws = [law for draw in experiment.draws for law in draw.components]
@@ -72,6 +73,17 @@ def make_case(experiment: Experiment, values: Pairs, seed: int, id: str) -> Case
         if _symbols([given], meanings) <= fixed and not _holds(given, value):
             raise InputError(f"the given {given} does not hold; choose values for it in `at`")
     return case
+
+
+def _sizes_shown_by(values: Pairs) -> dict[sp.Basic, sp.Basic]:
+    """A case that gives a matrix need not repeat its sizes."""
+    return {
+        size: sp.Integer(count)
+        for symbol, value in reversed(values)
+        if symbol.is_Matrix and isinstance(value, sp.MatrixBase)
+        for size, count in zip(symbol.shape, value.shape, strict=True)
+        if size.is_Symbol
+    }
 
 
 def _symbols(exprs: Iterable[sp.Basic], meanings: Meanings) -> set[sp.Basic]:

@@ -219,3 +219,8 @@ def test_a_bad_declaration_is_refused_at_once(changes, message):
 def test_a_bad_option_is_named(option):
     with pytest.raises(ee.InputError, match=next(iter(option))):
         run(declare(), **option)
+
+
+def test_a_case_takes_its_sizes_from_the_matrices_that_it_gives():
+    rows = run(declare(sp.Trace(C), over={x: coloured}, at={C: np.diag([1, 2, 4])}))
+    assert abs(rows["cubature"].estimate - 7) < 1e-45
