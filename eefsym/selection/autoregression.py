@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike
 
 from eefsym.selection.inputs import (
     as_noise_var,
-    as_numbers,
     as_order,
+    as_series,
     naming_bad_values,
     require_room,
 )
@@ -32,7 +32,7 @@ def select_ar(
     >>> select_ar(x).best["bic"]
     2
     """
-    x = as_numbers(x, "x")
+    x = as_series(x, "x")
     length = x.shape[-1]
     variance = as_noise_var(noise_var, x.shape[:-1])
     default = min(DEFAULT_MAX_ORDER, length // 4)

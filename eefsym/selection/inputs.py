@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, date, datetime
 from operator import index
 
 import numpy as np
@@ -19,7 +20,9 @@ def as_numbers(values: ArrayLike, name: str, may_be_empty: bool = False) -> NDAr
         raise InputError(f"{_first(np.ma.getmaskarray(values), name)} is masked; remove or fill it")
     try:
         array = np.asarray(values)
-        if array.dtype.kind == "O":
+        if array.dtype.kind == "O" and array.size and isinstance(array.flat[0], date):
+            array = np.vectorize(_instant, otypes=["datetime64[us]"])(array)
+        elif array.dtype.kind == "O":
             array = array.astype(complex)
             array = array if array.imag.any() else array.real
     except (TypeError, ValueError, OverflowError) as error:
@@ -38,6 +41,18 @@ def as_numbers(values: ArrayLike, name: str, may_be_empty: bool = False) -> NDAr
     ):
         return array.astype(np.longdouble)  # Unix time in nanoseconds does not fit a double.
     return array
+
+
+def as_series(values: ArrayLike, name: str) -> NDArray:
+    """Like `as_numbers`, with the samples on the last axis: a lone column is one series."""
+    array = as_numbers(values, name)
+    return array[:, 0] if array.ndim == 2 and array.shape[1] == 1 < len(array) else array
+
+
+def _instant(moment: date) -> np.datetime64:
+    if isinstance(moment, datetime) and moment.tzinfo:
+        moment = moment.astimezone(UTC).replace(tzinfo=None)
+    return np.datetime64(moment, "us")
 
 
 class NotFinite(ArithmeticError):

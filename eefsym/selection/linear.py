@@ -9,6 +9,7 @@ from eefsym.errors import ShapeError
 from eefsym.selection.inputs import (
     as_noise_var,
     as_numbers,
+    as_series,
     middle,
     naming_bad_values,
     precision,
@@ -32,7 +33,7 @@ def select(
     >>> select(x, H).best["eef"]
     2
     """
-    x, H = as_numbers(x, "x"), as_numbers(H, "H", may_be_empty=True)
+    x, H = as_series(x, "x"), as_numbers(H, "H", may_be_empty=True)
     regressors = H[:, None] if H.ndim == 1 else H
     if regressors.ndim != 2 or len(regressors) != x.shape[-1]:
         raise ShapeError(

@@ -18,8 +18,8 @@ from eefsym.selection.blocked_qr import BLOCK_VALUES
 from eefsym.selection.inputs import (
     NotFinite,
     as_noise_var,
-    as_numbers,
     as_order,
+    as_series,
     naming_bad_values,
     require_room,
     subtract_into,
@@ -93,7 +93,7 @@ def select_polynomial(
     >>> s.best["eef"], round(s.polynomial(2)(t[0]))
     (2, 16)
     """
-    t, x = as_numbers(t, "t"), as_numbers(x, "x")
+    t, x = as_series(t, "t"), as_series(x, "x")
     if t.shape != x.shape[-1:]:
         raise ShapeError(
             f"t has shape {t.shape} and x has shape {x.shape}; t must be a vector with one value "

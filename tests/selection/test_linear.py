@@ -182,7 +182,7 @@ def test_a_value_that_is_not_finite_is_named(rng, value, word, intercept, row):
     ("x", "H", "noise_var", "error", "message"),
     [
         (np.ones(4), np.eye(5), None, ShapeError, r"\(4,\).*\(5, 5\)"),
-        (np.ones((5, 1)), np.ones((5, 2)), None, ShapeError, "last axis"),
+        (np.ones((5, 3)), np.ones((5, 2)), None, ShapeError, "last axis"),
         ([], [], None, ShapeError, "no samples"),
         (np.ones(3), np.ones((3, 0)), None, ShapeError, "no columns"),
         (np.ones(3), np.ones((3, 4)), 1.0, InputError, "highest possible order is 3"),

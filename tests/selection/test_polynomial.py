@@ -1,8 +1,10 @@
+from datetime import date, datetime, timedelta, timezone
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from eefsym import InputError, ShapeError, select_polynomial
+from eefsym import InputError, ShapeError, select, select_ar, select_polynomial
 from tests.selection.exact import exact_rss, powers
 
 NIST = {"filip": 12, "pontius": 5, "wampler4": 8, "wampler5": 8, "norris": 3}
@@ -111,3 +113,23 @@ def test_the_default_degree_suits_the_sample(rng):
 def test_bad_input_is_refused_with_its_cause(t, max_order, error, message):
     with pytest.raises(error, match=message):
         select_polynomial(t, [1, 0, 4, 2], max_order)
+
+
+@pytest.mark.parametrize(
+    "start", [date(2020, 1, 1), datetime(2020, 1, 1, tzinfo=timezone(timedelta(hours=2)))]
+)
+def test_python_dates_serve_as_the_abscissa(start):
+    days = np.arange(30)
+    x = days**2 / 9 + np.random.default_rng(0).normal(size=30)
+    dates = [start + timedelta(int(day)) for day in days]
+    assert_allclose(select_polynomial(dates, x, 4).rss, select_polynomial(days, x, 4).rss)
+
+
+@pytest.mark.parametrize(
+    "choose",
+    [lambda t, x: select_polynomial(t, x, 3), lambda t, x: select(x, t), lambda t, x: select_ar(x)],
+    ids=["polynomial", "linear", "autoregression"],
+)
+def test_a_column_is_one_series(choose):
+    t, x = np.random.default_rng(0).normal(size=(2, 30))
+    assert np.array_equal(choose(t[:, None], x[:, None]).rss, choose(t, x).rss)
