@@ -9,10 +9,13 @@ from itertools import groupby
 from pathlib import Path
 
 from eefsym import derivation
-from eefsym.derivation import Definition, Entry, Heading, Step
+from eefsym.derivation import Definition, Entry, Heading, Step, Unread
+from eefsym.derivation.model import AnyStep
 from eefsym.errors import InputError
+from eefsym.tex.formula.forks import Forks
 from eefsym.tex.formula.names import Name, whole_name
 from eefsym.tex.formula.scope import Scope, UndeclaredError
+from eefsym.tex.reasoning.claims import is_refuted
 from eefsym.tex.reasoning.declarations import Declaration, declare
 from eefsym.tex.reasoning.inference import propose_declarations
 from eefsym.tex.reasoning.passages import Passage, habits, read_passages
@@ -22,6 +25,8 @@ from eefsym.tex.source.displays import Display, Title, read_displays
 # How many equations ahead a definition may stand, as in "..., where S = ...".
 _LOOKAHEAD = 6
 _MARKUP = str.maketrans("", "", "{}$\\")
+
+_Found = list[tuple[Passage, AnyStep]]
 
 
 @dataclass(frozen=True)
@@ -48,8 +53,8 @@ def read_document(path: str | os.PathLike[str]) -> Document:
     path = Path(path)
     found = read_displays(path)
     items = list(read_passages(found))
-    reader = _Reader(items)
-    entries = tuple(reader.entries())
+    reader = _Reader(items, Forks())
+    entries = tuple(_arranged(_with_slips_found(reader.read(), items, reader.context.scope.forks)))
     if not entries:
         raise InputError("found no equation in displayed mathematics", str(path))
     proposal = ""
@@ -63,11 +68,28 @@ def read_document(path: str | os.PathLike[str]) -> Document:
     )
 
 
+def _with_slips_found(found: _Found, items: list[Declaration | Passage], forks: Forks) -> _Found:
+    """A step that has several readings is refuted if the document's every reading refutes it."""
+    unread = [entry for _, entry in found if isinstance(entry, Unread)]
+    suspects = {entry.id for entry in unread if forks.explain(entry.reason)}
+    likely: dict[str, Step] = {}
+    for reading in forks.alternatives():
+        if not suspects:
+            break
+        try:
+            steps = [step for _, step in _Reader(items, reading).read() if isinstance(step, Step)]
+        except InputError:
+            return found
+        refuted = {step.id: step for step in steps if step.id in suspects and is_refuted(step)}
+        suspects, likely = set(refuted), likely or refuted
+    return [(passage, likely[e.id] if e.id in suspects else e) for passage, e in found]
+
+
 class _Reader:
     """Takes the declarations and chains in order, and looks around when a name is missing."""
 
-    def __init__(self, items: list[Declaration | Passage]) -> None:
-        self.context = Context(Scope(), self._define_early)
+    def __init__(self, items: list[Declaration | Passage], forks: Forks) -> None:
+        self.context = Context(Scope(forks), self._define_early)
         scope = self.context.scope
         scope.has_adjoints, scope.plain_t_transposes = habits(items)
         self._items = [
@@ -85,8 +107,8 @@ class _Reader:
                 scope.later.setdefault(name.key, partial(self._declare, position, name))
                 scope.longest_stem = max(scope.longest_stem, len(name.stem))
 
-    def entries(self) -> Iterator[Entry]:
-        found: list[tuple[Passage, Entry]] = []
+    def read(self) -> _Found:
+        found: _Found = []
         for position, item in enumerate(self._items):
             self._position = position
             if isinstance(item, Declaration):
@@ -97,9 +119,9 @@ class _Reader:
                 found += ((item.passage, entry) for entry in self._read(item))
         if self._waiting:
             raise self._waiting[0][1]
-        return _arranged(found)
+        return found
 
-    def _read(self, reader: ChainReader) -> Iterator[Entry]:
+    def _read(self, reader: ChainReader) -> Iterator[AnyStep]:
         self._defining = {reader}
         if reader.passage.chain.relations and (name := whole_name(reader.passage.chain.sides[0])):
             self._drop_prose_definition(name.key)
@@ -153,7 +175,7 @@ class _Reader:
         return False
 
 
-def _arranged(found: list[tuple[Passage, Entry]]) -> Iterator[Entry]:
+def _arranged(found: _Found) -> Iterator[Entry]:
     """The entries in source order under their headings, with the steps of a chain together."""
     found.sort(key=lambda pair: (pair[0].display, pair[1].place.line))
     for title, part in groupby(found, lambda pair: pair[0].section):

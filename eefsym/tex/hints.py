@@ -1,6 +1,7 @@
 """A small edit, or a missing hypothesis, that turns a refuted step into a proved one."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from time import monotonic
 
 import sympy as sp
@@ -14,6 +15,7 @@ from eefsym.proof import Status, decide
 from eefsym.proof.budget import Budget, OutOfTime
 from eefsym.proof.instances import Witness, find_witness
 from eefsym.tex.edits import edits_of, occurrences
+from eefsym.tex.faults import contained
 from eefsym.tex.formula.scope import symbols_in
 
 SECONDS = 2.0
@@ -32,12 +34,13 @@ def suggest(claim: Claim, seconds: float = SECONDS) -> str | None:
     deadline = monotonic() + seconds
     found = []
     for stage in (_edited(claim), _with_hypotheses(claim)):
-        for words, parts, candidate in stage:
-            if (left := deadline - monotonic()) <= 0:
-                break
-            if _is_proved(candidate, max(left, seconds / 2)):
-                found.append(words.format(*(abridged(part, 60) for part in parts)))
-                break
+        with suppress(InputError), contained():
+            for words, parts, candidate in stage:
+                if (left := deadline - monotonic()) <= 0:
+                    break
+                if _is_proved(candidate, max(left, seconds / 2)):
+                    found.append(words.format(*(abridged(part, 60) for part in parts)))
+                    break
         deadline = max(deadline, monotonic() + seconds / 4)
     if found:
         return "it holds " + ", or ".join(found)
@@ -50,13 +53,11 @@ def suggest(claim: Claim, seconds: float = SECONDS) -> str | None:
 
 def _is_proved(claim: Claim, seconds: float) -> bool:
     """One exact instance rules out most candidates before the prover sees them."""
-    try:
+    with suppress(InputError), contained(), suppress(OutOfTime):
         witness = find_witness(claim, Budget(seconds / 8))
-        if not isinstance(witness, Witness) or not witness.agrees:
-            return False
-        return decide(claim, seconds).status is Status.PROVED
-    except (InputError, OutOfTime):
-        return False
+        if isinstance(witness, Witness) and witness.agrees:
+            return decide(claim, seconds).status is Status.PROVED
+    return False
 
 
 def _edited(claim: Claim) -> Iterator[_Candidate]:
@@ -65,7 +66,7 @@ def _edited(claim: Claim) -> Iterator[_Candidate]:
     edits += [(edit, "left") for edit in edits_of(claim.lhs, symbols)]
     edits.sort(key=lambda pair: pair[0].rank + (10 if pair[1] == "left" else 0))
     for edit, side in edits:
-        try:
+        with suppress(InputError), contained():
             edited = edit.make()
             sides = (claim.lhs, edited) if side == "right" else (edited, claim.rhs)
             if same_shape(*map(shape_of, sides)):
@@ -79,8 +80,6 @@ def _edited(claim: Claim) -> Iterator[_Candidate]:
                     )
                 else:
                     yield f"{edit.words} on the {side}", edit.parts, candidate
-        except InputError:
-            continue
 
 
 def _with_hypotheses(claim: Claim) -> Iterator[_Candidate]:

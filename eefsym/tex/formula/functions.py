@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import sympy as sp
@@ -44,14 +43,21 @@ def apply(formula: Formula, function: Operator, operand: Tree) -> sp.Basic:
     return value
 
 
-def check_reach(formula: Formula, factors: list[Tree]) -> None:
-    r"""Doubt `\log (2\pi)^n |C|`, whose author may want the determinant under the logarithm."""
-    for factor, following in pairwise(factors):
-        is_log = factor.data == "function" and payload(factor).name == "log"
-        while following.data == "superscript":
-            following = following.children[0]
-        if is_log and following.data == "bars":
-            formula.doubts.append("the bars after a logarithm may or may not be under it")
+def with_reach_settled(formula: Formula, factors: list[Tree]) -> list[Tree]:
+    r"""The author of `\log (2\pi)^n |C|` may want the determinant under the logarithm."""
+    doubt = "the bars after a logarithm may or may not be under it"
+    settled = factors[:1]
+    for factor in factors[1:]:
+        last, base = settled[-1], factor
+        while base.data == "superscript":
+            base = base.children[0]
+        follows_log = last.data == "function" and payload(last).name == "log"
+        if follows_log and base.data == "bars" and formula.takes_other("log of bars", doubt):
+            log, operand = last.children
+            settled[-1] = Tree("function", [log, Tree("product", [operand, factor])])
+        else:
+            settled.append(factor)
+    return settled
 
 
 def _exponent_is_outside(
@@ -64,13 +70,11 @@ def _exponent_is_outside(
     if function.name == "tr":
         is_sum = len(bracket.children[0].children) > 1
         if exponent == "-1" or (is_sum and exponent not in ("T", "H", "\\top", "*")):
-            formula.doubts.append(
-                f"in tr(...)^{{{exponent}}} the exponent may be inside or outside"
-            )
-        return exponent != "-1"
-    if exponent == "2":
-        formula.doubts.append("log(...)^2 may be the square of a log or the log of a square")
-    return exponent == "2"
+            doubt = f"in tr(...)^{{{exponent}}} the exponent may be inside or outside"
+            return (exponent == "-1") == formula.takes_other("power of a trace", doubt)
+        return True
+    doubt = "log(...)^2 may be the square of a log or the log of a square"
+    return exponent == "2" and not formula.takes_other("log squared", doubt)
 
 
 def _call(formula: Formula, function: Operator, arguments: list[sp.Basic]) -> sp.Basic:

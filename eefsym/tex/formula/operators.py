@@ -134,18 +134,19 @@ def _derivative(
         formula.doubts.append(f"{describe(value)} does not depend on {variable} as declared")
     result = sp.Derivative(value, variable, evaluate=False)
     if shape_of(result) and first_order and shape_of(value) and shape_of(variable):
-        _check_layout(formula, result)
+        return _laid_out(formula, result)
     return result
 
 
-def _check_layout(formula: Formula, jacobian: sp.Basic) -> None:
+def _laid_out(formula: Formula, jacobian: sp.Basic) -> sp.Basic:
     """Authors lay out a Jacobian in two ways, which agree only if it is symmetric."""
     mirror = build.transpose(jacobian)
     if same_shape(shape_of(jacobian), shape_of(mirror)):
         given = formula.scope.givens_for(jacobian)
         if check(jacobian, mirror, given, TRIAL_SECONDS).status is Status.PROVED:
-            return
-    formula.doubts.append("a Jacobian is laid out in two ways; write the variable as x^T")
+            return jacobian
+    doubt = "a Jacobian is laid out in two ways; write the variable as x^T"
+    return mirror if formula.takes_other("jacobian", doubt) else jacobian
 
 
 def limit(formula: Formula, label: Atoms, value: sp.Basic) -> sp.Basic:
@@ -213,6 +214,8 @@ def substitute(formula: Formula, expr: sp.Basic, point: Mapping[sp.Basic, sp.Bas
         value in formula.scope.definitions or not isinstance(value, sp.Symbol | sp.MatrixSymbol)
         for value in values.values()
     )
+    doubted = formula.scope.doubts
+    formula.doubts += [doubted[s] for s in formula.scope.reach(expr) if s in doubted]
     expr = formula.scope.expand(formula.settled(expr), values)
     while derivatives := [n for n in subexpressions(expr) if isinstance(n, sp.Derivative)]:
         node = derivatives[-1]

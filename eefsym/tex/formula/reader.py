@@ -12,7 +12,9 @@ from lark.visitors import Interpreter
 from eefsym.algebra import build
 from eefsym.algebra.shapes import describe, same_size, shape_of
 from eefsym.errors import LimitError, UnsupportedError
+from eefsym.tex.faults import contained
 from eefsym.tex.formula import functions, gaussians, lookup, operators, relations, sums
+from eefsym.tex.formula.forks import Kind
 from eefsym.tex.formula.grammar import parse, payload
 from eefsym.tex.formula.scope import MAX_SYMBOLS, TOO_LONG, Scope
 from eefsym.tex.formula.sizes import Sizes, is_scalar
@@ -29,7 +31,8 @@ class Formula(Interpreter[Token, Any]):
     """Reads sides that stand together, and so share the sizes of their identities.
 
     Where a reading is only the likeliest one, `doubts` says so: such a step may be proved, but
-    is never refuted. `using` gathers the theorems by which a side was computed.
+    that reading alone does not refute it. `using` gathers the theorems by which a side was
+    computed.
     """
 
     scope: Scope
@@ -53,10 +56,12 @@ class Formula(Interpreter[Token, Any]):
         terminals = lexer.read(atoms)
         self.could_reach |= lexer.could_reach
         self.spend(len(terminals))
-        try:
+        with contained():
             return self.visit(parse(terminals))
-        except RecursionError:
-            raise LimitError("a formula is nested too deeply; name its parts") from None
+
+    def takes_other(self, kind: Kind, doubt: str) -> bool:
+        """Whether to take the less likely of two readings."""
+        return self.scope.forks.takes_other(kind, doubt, self.doubts)
 
     def spend(self, symbols: int) -> None:
         """Count what is read for one side, definitions and sums that are written out included."""
@@ -92,8 +97,8 @@ class Formula(Interpreter[Token, Any]):
         return build.neg(term) if sign == "-" else term
 
     def product(self, tree: Tree) -> sp.Basic:
-        functions.check_reach(self, tree.children)
-        return self.sizes.mul(self.visit_children(tree))
+        factors = functions.with_reach_settled(self, tree.children)
+        return self.sizes.mul([self.visit(factor) for factor in factors])
 
     def times(self, tree: Tree) -> sp.Basic:
         left, sign, right = self.visit_children(tree)
@@ -118,10 +123,13 @@ class Formula(Interpreter[Token, Any]):
         rest = factors[count:]
         could_divide = rest and (is_scalar(rest[0]) or is_scalar(self.sizes.mul(rest)))
         if could_divide and not (factors[0].is_Number and below.children[count].data == "function"):
-            self.doubts.append("the factors after a slash may or may not be in the denominator")
-            count, rest = (len(factors), []) if all(map(is_scalar, rest)) else (count, rest)
+            doubt = "the factors after a slash may or may not be in the denominator"
+            if all(map(is_scalar, rest)) != self.takes_other("slash", doubt):
+                count = len(factors)
+                while not is_scalar(self.sizes.mul(factors[:count])):
+                    count -= 1
         divisor = build.as_scalar(self.sizes.mul(factors[:count]))
-        return self.sizes.mul([self.visit(above), build.inv(divisor), *rest])
+        return self.sizes.mul([self.visit(above), build.inv(divisor), *factors[count:]])
 
     def fraction(self, tree: Tree) -> sp.Basic:
         above, below = self.visit_children(tree)

@@ -12,6 +12,7 @@ from eefsym.algebra import build
 from eefsym.algebra.claim import subexpressions
 from eefsym.errors import InputError, LimitError, UnsupportedError
 from eefsym.probability import Gaussian
+from eefsym.tex.formula.forks import Forks
 from eefsym.tex.layout.atoms import Atoms
 
 if TYPE_CHECKING:
@@ -84,6 +85,12 @@ def symbols_in(*exprs: sp.Basic) -> list[sp.Basic]:
     return [n for n in subexpressions(*exprs) if isinstance(n, sp.Symbol | sp.MatrixSymbol)]
 
 
+def scaled_identities(*exprs: sp.Basic) -> list[sp.Basic]:
+    """The parts of the form s I."""
+    products = (node for node in subexpressions(*exprs) if isinstance(node, sp.MatMul))
+    return [node for node in products if isinstance(node.args[-1], sp.Identity)]
+
+
 def write_out(expr: sp.Basic, values: Mapping[sp.Basic, sp.Basic]) -> sp.Basic:
     """Substitute, unless the result would be too long: nested definitions grow exponentially."""
 
@@ -102,7 +109,8 @@ def write_out(expr: sp.Basic, values: Mapping[sp.Basic, sp.Basic]) -> sp.Basic:
 class Scope:
     """Names are keyed by their spelling. `later` declares a name that is used too early."""
 
-    def __init__(self) -> None:
+    def __init__(self, forks: Forks | None = None) -> None:
+        self.forks = forks or Forks()
         self.meanings: dict[str, Meaning] = {}
         self.later: dict[str, Callable[[], None]] = {}
         self.longest_stem = 1
@@ -115,6 +123,7 @@ class Scope:
         self.typical: dict[tuple[sp.Basic, object], sp.Basic] = {}
         self.counts: dict[sp.Basic, tuple[sp.Expr, sp.Expr | None]] = {}
         self.stand_ins: set[sp.Basic] = set()
+        self.scaled_identities: set[sp.Basic] = set()  # each s I that has been given a size
         self.has_adjoints = False
         self.plain_t_transposes = False
         self._uses: dict[sp.Basic, list[sp.Basic]] = {}
@@ -143,6 +152,10 @@ class Scope:
     def define(self, symbol: sp.Basic, body: sp.Basic) -> None:
         self.definitions[symbol] = body
         self._uses[symbol] = symbols_in(body)
+        self.note_identities(body)
+
+    def note_identities(self, *exprs: sp.Basic) -> None:
+        self.scaled_identities.update(scaled_identities(*exprs))
 
     def assume(self, given: sp.Basic) -> None:
         """File a given under the symbols it constrains. Sizes count only if it has no other."""

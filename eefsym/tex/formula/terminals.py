@@ -259,14 +259,16 @@ class Terminals:
         while end < len(atoms) and atoms[end].is_name and not atoms[end].is_word:
             end = take_scripts(atoms, end + 1)[2]
         product = atoms[start:end]
-        if texts_of(product[1:2]) != ["\\pi"]:
-            if product[1:]:
-                self.doubts.append(f"the logarithm may be of 2 or of {spell(product)}")
+        has_pi = texts_of(product[1:2]) == ["\\pi"]
+        least = product[: take_scripts(product, 2)[2]] if has_pi else product[:1]
+        if not (has_pi or product[1:]):
             return start
-        if product[2:]:
-            self.doubts.append(f"the logarithm may be of 2\\pi or of {spell(product)}")
-        self._group(product)
-        return end
+        likely, other = (product, least) if has_pi else (least, product)
+        doubt = f"the logarithm may be of {spell(least)} or of {spell(product)}"
+        if likely != other and self.scope.forks.takes_other("log of 2", doubt, self.doubts):
+            likely = other
+        self._group(likely)
+        return start + len(likely)
 
     def _operator(self, name: str, atoms: Sequence[Atom], start: int) -> int:
         sub, sups, end = take_scripts(atoms, start)

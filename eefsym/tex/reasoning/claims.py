@@ -1,8 +1,7 @@
-"""Two sides as a step, with the givens that bear on it. A doubtful reading is never refuted."""
+"""Two sides as a step, with the givens that bear on it. A doubtful reading refutes nothing."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 
 import sympy as sp
 
@@ -18,8 +17,7 @@ from eefsym.tex.formula.reader import Formula
 from eefsym.tex.formula.relations import comparable
 from eefsym.tex.formula.scope import Scope
 from eefsym.tex.formula.sizes import open_sizes
-
-MAX_READINGS = 27
+from eefsym.tex.reasoning.identities import choose_sizes
 
 
 class DoubtError(UnsupportedError):
@@ -42,7 +40,8 @@ def make_step(formula: Formula, link: Link, **fields: object) -> Step:
     left, right = comparable(formula, link.left, link.right)
     link = replace(link, left=left, right=right)
     if open_sizes(left, right):
-        return _with_sizes_settled(formula, link, fields)
+        link = _with_sizes_settled(formula, link, fields)
+    formula.scope.note_identities(link.left, link.right)
     step = _step(formula.scope, link, fields)
     doubts = (*link.doubts, *_inherited_doubts(formula.scope, step))
     if doubts and not is_proved(step):
@@ -52,6 +51,10 @@ def make_step(formula: Formula, link: Link, **fields: object) -> Step:
 
 def is_proved(step: Step) -> bool:
     return settle(step, timeout=TRIAL_SECONDS).status is StepStatus.PROVED
+
+
+def is_refuted(step: Step) -> bool:
+    return settle(step, timeout=TRIAL_SECONDS).status is StepStatus.REFUTED
 
 
 def _step(scope: Scope, link: Link, fields: dict) -> Step:
@@ -103,38 +106,16 @@ def _may_hold(scope: Scope, matrix: sp.MatrixSymbol, family: sp.Basic) -> bool:
     return any(set(matrix.shape) == {rows, count} for count in counts)
 
 
-def _with_sizes_settled(formula: Formula, link: Link, fields: dict) -> Step:
-    """Size an identity that touches no other matrix, as in det(s I).
+def _with_sizes_settled(formula: Formula, link: Link, fields: dict) -> Link:
+    def sized(sizes: dict[sp.Basic, sp.Basic]) -> Link:
+        left, right = (build.substitute(side, sizes) for side in (link.left, link.right))
+        return replace(link, left=left, right=right)
 
-    It takes the only size there is, or else the only size with which the step is true.
-    """
-    scope, unsettled = formula.scope, open_sizes(link.left, link.right)
-    choices = scope.sizes if len(scope.sizes) == 1 else _sizes_in_use(scope, link)
-    readings = []
-    if 0 < len(choices) ** len(unsettled) <= MAX_READINGS:
-        for sizes in product(choices, repeat=len(unsettled)):
-            chosen = dict(zip(unsettled, sizes, strict=True))
-            left, right = (build.substitute(side, chosen) for side in (link.left, link.right))
-            readings.append((chosen, replace(link, left=left, right=right)))
-    if len(readings) > 1:
-        steps = [_step(scope, reading, fields) for _, reading in readings]
-        outcomes = [settle(step, timeout=TRIAL_SECONDS).status for step in steps]
-        if StepStatus.PROVED in outcomes or set(outcomes) == {StepStatus.REFUTED}:
-            index = outcomes.index(StepStatus.PROVED) if StepStatus.PROVED in outcomes else 0
-            if outcomes.count(StepStatus.PROVED) != 1:  # the verdict is certain; the size is not
-                return make_step(formula, readings[index][1], **fields)
-            readings = [readings[index]]
-    if len(readings) != 1:
-        raise UnsupportedError("nothing settles the size of I or 0 here; write it as a subscript")
-    for size, value in readings[0][0].items():
-        formula.sizes.unify(size, value)
-    return make_step(formula, readings[0][1], **fields)
+    def status(sizes: dict[sp.Basic, sp.Basic]) -> StepStatus:
+        return settle(_step(formula.scope, sized(sizes), fields), timeout=TRIAL_SECONDS).status
 
-
-def _sizes_in_use(scope: Scope, link: Link) -> list[sp.Basic]:
-    """The sizes of the step's matrices and, if it has any, those that it uses as numbers."""
-    symbols = scope.reach(link.left, link.right)
-    nodes = subexpressions(link.left, link.right, *symbols)
-    sizes = [size for node in nodes if node.is_Matrix for size in shape_of(node) or ()]
-    known = [size for size in sizes if size != 1 and not open_sizes(size)]
-    return list(dict.fromkeys(known + [s for s in symbols if known and s in scope.sizes]))
+    sizes, is_certain = choose_sizes(formula.scope, (link.left, link.right), status)
+    if is_certain:  # then the next step, which shares a side, inherits them
+        for size, value in sizes.items():
+            formula.sizes.unify(size, value)
+    return sized(sizes)

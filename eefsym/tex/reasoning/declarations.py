@@ -11,6 +11,7 @@ from eefsym.algebra import build
 from eefsym.algebra.claim import read_givens
 from eefsym.algebra.shapes import Shape, same_shape, shape_of
 from eefsym.errors import InputError
+from eefsym.tex.faults import contained
 from eefsym.tex.formula import gaussians
 from eefsym.tex.formula.names import Name, whole_name
 from eefsym.tex.formula.reader import Formula
@@ -101,11 +102,12 @@ def _names(atoms: Atoms, place: Place) -> tuple[Name, ...]:
 def declare(scope: Scope, declaration: Declaration) -> None:
     """Let a declaration take effect."""
     try:
-        if not declaration.names:
-            _statement(scope, declaration)
-        for name in declaration.names:
-            scope.later.pop(name.key, None)
-            _declare(scope, name, declaration)
+        with contained():
+            if not declaration.names:
+                _statement(scope, declaration)
+            for name in declaration.names:
+                scope.later.pop(name.key, None)
+                _declare(scope, name, declaration)
     except InputError as error:
         raise type(error)(error.cause, error.place or str(declaration.place)) from None
 

@@ -10,9 +10,11 @@ import sympy as sp
 
 from eefsym import derivation
 from eefsym.algebra.claim import read_givens
+from eefsym.algebra.shapes import shape_of
 from eefsym.derivation import Cited, Definition, Step, Unread
 from eefsym.derivation.model import AnyStep, Sign
-from eefsym.errors import InputError, LimitError, ShapeError, UnsupportedError
+from eefsym.errors import InputError, ShapeError, UnsupportedError
+from eefsym.tex.faults import contained
 from eefsym.tex.formula import operators
 from eefsym.tex.formula.names import Name, whole_name
 from eefsym.tex.formula.reader import Formula
@@ -117,7 +119,8 @@ class ChainReader:
         if chain.role == "range":
             return Definition(text="the range of an index", **fields)
         try:
-            return self._definition(index, fields) or self._claim(index, premise, fields)
+            with contained():
+                return self._definition(index, fields) or self._claim(index, premise, fields)
         except InputError as error:
             if isinstance(error, UndeclaredError):
                 self._context.has_undeclared = True
@@ -149,12 +152,11 @@ class ChainReader:
         while True:
             self._formula.begin()
             try:
-                return read()
+                with contained():
+                    return read()
             except UndeclaredError as error:
                 if not (error.name and self._context.define_early(error.name)):
                     raise
-            except RecursionError:
-                raise LimitError("a formula is nested too deeply; name its parts") from None
 
     def _is_written_real(self) -> bool:
         atoms = walk(atom for side in self._chain.sides for atom in side)
@@ -267,14 +269,11 @@ class ChainReader:
             else:  # two sums that were read in different ways may still agree term by term
                 has_sum = any("\\sum" in texts_of(walk(side.atoms)) for side in sides)
                 found = has_sum and other(sums_are_typical=True)
-            if not found or (isinstance(error, ShapeError) and not is_proved(found)):
+            if not found:
                 raise
             return found
-        far = could_reach and not is_proved(step) and other(functions_reach_far=True)
-        if far and is_proved(far):
-            raise UnsupportedError(
-                "this holds if each function takes its whole product; add brackets"
-            )
+        if could_reach and (far := other(functions_reach_far=True)):
+            _check_reach(step, far)
         return step
 
     def _reread(
@@ -325,3 +324,12 @@ class ChainReader:
         is_gradient = gradients.intersection(map(spell, sides))
         if is_gradient and any(map(hypotheses.is_zero, sides)) and not self._formula.is_at_solution:
             yield "a derivative set to zero is a condition" + hypotheses.MARK_IT
+
+
+def _check_reach(near: Step, far: Step) -> None:
+    """Whoever writes tr AB may mean tr(AB), so its verdict is not that of tr(A) B."""
+    holds = is_proved(near)
+    if not holds and is_proved(far):
+        raise UnsupportedError("this holds if each function takes its whole product; add brackets")
+    if holds and shape_of(near.claim.lhs) and not shape_of(far.claim.lhs) and not is_proved(far):
+        raise UnsupportedError("this holds only if each function takes one factor; add brackets")

@@ -1,0 +1,83 @@
+"""Formulas with more than one reading: a choice among them neither hides a slip nor invents one."""
+
+import pytest
+
+from eefsym.algebra import build
+from eefsym.tex import suggest
+from eefsym.tex.formula import functions
+
+
+@pytest.mark.parametrize(
+    ("likely", "other", "neither"),
+    [
+        (r"a/2s = \frac{a}{2s}", r"a/2s = \frac{as}{2}", "a/2s = as"),
+        (r"x/2sa = \frac{x}{2sa}", r"x/2sa = \frac{sax}{2}", "x/2sa = x"),
+        (r"1/2 x^Tx = \frac{x^Tx}{2}", r"1/2 x^Tx = \frac{1}{2x^Tx}", "1/2 x^Tx = x^Tx"),
+        (r"\log 2\pi s = \log(2\pi s)", r"\log 2\pi s = s\log(2\pi)", r"\log 2\pi s = \log s"),
+        (r"\log 2s = s\log(2)", r"\log 2s = \log(2s)", r"\log 2s = \log s"),
+        (r"\log s|P| = |P|\log s", r"\log s|P| = \log(s|P|)", r"\log s|P| = \log|sP|"),
+        (r"\log(s)^2 = (\log s)^2", r"\log(s)^2 = 2\log s", r"\log(s)^2 = 3\log s"),
+        (
+            r"\mathrm{tr}(P)^{-1} = \mathrm{tr}(P^{-1})",
+            r"\mathrm{tr}(P)^{-1} = 1/\mathrm{tr}(P)",
+            r"\mathrm{tr}(P)^{-1} = \mathrm{tr}(P)",
+        ),
+        (
+            r"\nabla_x (Ax) + A^T = A + A^T",
+            r"\nabla_x (Ax) + A = A + A^T",
+            r"\nabla_x (Ax) = 2A",
+        ),
+    ],
+)
+def test_a_step_is_refuted_only_if_both_readings_are_false(likely, other, neither, statuses):
+    assert statuses(f"$$ {likely} $$ $$ {other} $$ $$ {neither} $$") == "proved unread refuted"
+
+
+def test_both_readings_of_a_definition_are_tried(statuses):
+    definition = r"$$ L(s) = n \log 2\pi s $$"
+    steps = [r"\partial_s L = n/s", r"\partial_s L = n\log(2\pi)", r"\partial_s L = m/s"]
+    steps += [r"L(1/s) = \frac{n}{s}\log(2\pi)", "L(1/s) = 0"]
+    found = statuses(definition + "".join(f"$$ {step} $$" for step in steps))
+    assert found == "definition proved unread refuted unread refuted"
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        (r"\log|sI| + x^Tx = n\log s + x^Tx", "proved"),
+        (r"\log|sI| + x^Tx = m\log s + x^Tx", "unread"),
+        (r"\log|sI| + z^THx = m\log s + z^THx", "unread"),
+        (r"\log|sI| + z^T(sI)^{-1}Hx = m\log s + z^THx/s", "proved"),
+        (r"\log|sI| + z^T(sI)^{-1}Hx = n\log s + z^THx/s", "refuted"),
+        (r"|sI + HH^T| = |sI| |I + H^TH/s| = s^n |I + H^TH/s|", "proved refuted"),
+        (r"|sI| = s^m", "unread"),
+        (r"C = sI + HH^T, \quad |sI| = s^m, \quad |sI| = s^n", "definition proved unread"),
+        (r"C = sI + HH^T, \quad D = sI + P, \quad |sI| = s^m", "definition definition unread"),
+    ],
+)
+def test_the_size_of_a_lone_identity_hides_no_wrong_size(formula, expected, statuses):
+    assert statuses(f"$$ {formula} $$") == expected
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        (r"\mathrm{tr} AB = \mathrm{tr} A^TB", "unread"),
+        (r"\mathrm{tr} H^TH = 2\,\mathrm{tr} HH^T", "refuted"),
+    ],
+)
+def test_the_reach_of_a_trace_hides_no_slip(formula, expected, statuses):
+    assert statuses(f"$$ {formula} $$") == expected
+
+
+def test_a_fault_in_one_formula_spoils_no_other(outcomes, monkeypatch):
+    monkeypatch.setattr(functions, "apply", lambda *_: [][0])
+    broken, sound = outcomes(r"$$ \log s = \log s $$ $$ a = a $$")
+    assert (broken.status, sound.status) == ("unread", "proved")
+    assert "internal error" in broken.reason
+
+
+def test_a_fault_in_one_edit_spoils_no_hint(outcomes, monkeypatch):
+    [outcome] = outcomes("$$ a + b = 2a + 2b $$")
+    monkeypatch.setattr(build, "neg", lambda *_: [][0])
+    assert "halved" in suggest(outcome.step.claim)
