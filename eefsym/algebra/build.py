@@ -124,10 +124,16 @@ def rebuild(node: sp.Basic, args: list[sp.Basic]) -> sp.Basic:
             return add(*args)
         case sp.MatMul() | sp.Mul():
             return mul(*args)
+        case sp.Inverse():
+            return inv(args[0])
         case sp.MatPow() | sp.Pow():
-            return power(args[0], node.exp if len(args) == 1 else args[1])
-        case sp.Trace() | sp.Determinant() | sp.Transpose() if not shape_of(args[0]):
-            return args[0]
+            return power(*args)
+        case sp.Trace() | sp.Determinant() | sp.Transpose():
+            return _node(type(node), *args) if shape_of(args[0]) else args[0]
+        case sp.Adjoint():
+            return adjoint(args[0])
+        case sp.BlockMatrix():
+            return _node(type(node), *args)
         case sp.KroneckerProduct():
             return kron(*args)
         case sp.core.relational.Relational() | sp.log() | sp.exp() | sp.Abs() | sp.conjugate():

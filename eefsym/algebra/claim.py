@@ -12,6 +12,7 @@ from sympy.core.relational import Relational
 
 from eefsym.algebra import build
 from eefsym.algebra.shapes import describe, same_shape, same_size, shape_of
+from eefsym.algebra.tidy import one_like
 from eefsym.errors import ContradictionError, InputError, ShapeError, UndefinedError
 
 Relation = Literal["==", ">=", ">", "!=", "invertible"]
@@ -85,11 +86,24 @@ class Claim:
                 return {symbol: bodies[symbol] for symbol in order if symbol in bodies}
 
     @cached_property
-    def sizes(self) -> frozenset[sp.Symbol]:
-        """The symbols that stand in shapes. They are positive integers, whatever they assume."""
+    def extents(self) -> frozenset[sp.Expr]:
+        """The numbers of rows and columns that are written, such as n - p. Each is at least 1."""
         leaves = (sp.MatrixSymbol, sp.Identity, sp.ZeroMatrix, sp.OneMatrix)
         shapes = {node.shape for node in self.nodes if isinstance(node, leaves)}
-        return frozenset(s for shape in shapes for size in shape for s in size.free_symbols)
+        return frozenset(size for shape in shapes for size in shape)
+
+    @cached_property
+    def sizes(self) -> frozenset[sp.Symbol]:
+        """The symbols that stand in shapes. They are positive integers, whatever they assume."""
+        return frozenset(symbol for size in self.extents for symbol in size.free_symbols)
+
+    def has_size(self, size: sp.Expr) -> bool:
+        """Whether an expression is a positive integer wherever the claim's own sizes are."""
+        if size in self.extents or size in self.sizes or size.is_Integer:
+            return not size.is_Integer or bool(size > 0)
+        return bool(size.is_Add or size.is_Mul or size.is_Pow) and all(
+            map(self.has_size, size.args)
+        )
 
     def about(self, lhs: sp.Basic, rhs: sp.Basic, relation: Relation = "==") -> "Claim":
         """Another claim under the same givens, over the same field."""
@@ -105,6 +119,8 @@ def make_claim(
 ) -> Claim:
     """Validate a user's input and return it as a claim."""
     left, right, givens = read_expression(lhs), read_expression(rhs), read_givens(given)
+    if relation == "invertible" and right is not sp.S.Zero:
+        raise InputError(f"a claim that {left} is invertible has 0 as its right side")
     if relation == "invertible" or (relation == ">" and right is sp.S.Zero):
         _check_predicate(Q.invertible, left)
     else:
@@ -134,7 +150,7 @@ def statement_claim(statement: Any, given: Iterable[object] = ()) -> Claim:
         return make_claim(_MIRRORS[predicate](matrix), matrix, given)
     if predicate in _INVERSES:
         product = build.mul(_INVERSES[predicate](matrix), matrix)
-        return make_claim(product, sp.Identity(matrix.rows), given)
+        return make_claim(product, one_like(matrix), given)
     return make_claim(matrix, 0, given, "invertible" if predicate == Q.invertible else ">")
 
 

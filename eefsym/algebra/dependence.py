@@ -7,7 +7,7 @@ from itertools import islice
 import sympy as sp
 
 from eefsym.algebra.build import substitute
-from eefsym.algebra.claim import Claim
+from eefsym.algebra.claim import Claim, subexpressions
 from eefsym.errors import UnsupportedError
 
 MAX_NODES = 20_000
@@ -21,6 +21,25 @@ def mentions(*symbols: sp.Basic) -> Callable[[sp.Basic], bool]:
         return node in symbols or any(map(test, node.args))
 
     return test
+
+
+def reached(claim: Claim, root: sp.Basic, *held: sp.Basic) -> set[sp.Basic]:
+    """The nodes of an expression and of the definitions that it uses, but for those of `held`."""
+    nodes = set(subexpressions(root))
+    for symbol, body in reversed(claim.definitions.items()):
+        if symbol in nodes and symbol not in held:
+            nodes.update(subexpressions(body))
+    return nodes
+
+
+def seen_through(claim: Claim, root: sp.Basic, variable: sp.Basic) -> dict[sp.Basic, sp.Basic]:
+    """The definitions by which an expression depends on a variable."""
+    used = reached(claim, root, variable) - {variable}
+    found: dict[sp.Basic, sp.Basic] = {}
+    for symbol, body in claim.definitions.items():
+        if symbol in used and mentions(variable, *found)(body):
+            found[symbol] = body
+    return found
 
 
 def written_out(claim: Claim, variable: sp.Basic, value: sp.Basic) -> dict[sp.Basic, sp.Basic]:

@@ -10,11 +10,13 @@ from typing import Literal
 
 import sympy as sp
 from sympy.core.relational import Relational
+from sympy.functions.elementary.piecewise import ExprCondPair
 
 from eefsym.algebra import build
+from eefsym.algebra.assumptions import surely
 from eefsym.algebra.claim import subexpressions
 from eefsym.algebra.dependence import check_length
-from eefsym.algebra.domain import is_root, nonzero, positive, requirements
+from eefsym.algebra.domain import is_root, is_understood, nonzero, positive, requirements
 from eefsym.algebra.shapes import describe, same_shape, same_size, shape_of
 from eefsym.algebra.tidy import inverse, product, rows_of, selector, transpose, zero_like
 from eefsym.errors import LimitError, UnsupportedError
@@ -28,6 +30,7 @@ _SMOOTH = (
     *(sp.asin, sp.acos, sp.atan, sp.asinh, sp.atanh),
     *(sp.erf, sp.erfc, sp.gamma, sp.loggamma, sp.polygamma),
 )
+_CONNECTIVES = (sp.And, sp.Or, sp.Not, ExprCondPair)
 
 
 @dataclass(frozen=True)
@@ -228,9 +231,9 @@ class Differential:
         else:
             terms = []
         if self.varies(base):
-            if not exponent.is_integer and not (exponent - 1).is_positive:
+            if not exponent.is_integer and not surely(exponent - 1, "positive"):
                 self.needs += positive(base)
-            elif not exponent.is_nonzero:
+            elif not surely(exponent, "nonzero"):
                 self.needs += nonzero(base)
             slope = base if exponent == 2 else build.power(base, exponent - 1)
             terms += self._chain(product(exponent, slope), base)
@@ -310,18 +313,26 @@ class Differential:
             wins = (sp.Gt if isinstance(node, sp.Max) else sp.Lt)(first, rest, evaluate=False)
             node = sp.Piecewise((first, wins), (rest, True), evaluate=False)
         values, conditions = zip(*node.args, strict=True)
-        for test in subexpressions(*conditions):
-            if isinstance(test, Relational) and self.varies(test):
-                self.needs.append(sp.Ne(test.lhs, test.rhs, evaluate=False))
+        self._hold_steady(*conditions)
         return self._entrywise(
             list(values),
             lambda new: sp.Piecewise(*zip(new, conditions, strict=True), evaluate=False),
         )
 
+    def _hold_steady(self, *conditions: sp.Basic) -> None:
+        """Ask that no comparison be on its boundary, and that nothing in one jump."""
+        for part in filter(self.varies, subexpressions(*conditions)):
+            if isinstance(part, Relational):
+                self.needs.append(sp.Ne(part.lhs, part.rhs, evaluate=False))
+            elif part in self.definitions and part != self.variable:
+                self._hold_steady(self.definitions[part])
+            elif not (is_understood(part) or isinstance(part, _CONNECTIVES)):
+                self.of(part)
+
     def _is_real(self, scalar: sp.Basic) -> bool:
         if scalar in self.definitions:
             return self._is_real(self.definitions[scalar])
-        if scalar.is_real:
+        if surely(scalar, "real"):
             return True
         if isinstance(scalar, sp.MatrixSymbol):
             return not self.is_complex

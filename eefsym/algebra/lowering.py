@@ -14,7 +14,8 @@ from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from eefsym.algebra import scalars
+from eefsym.algebra import build, scalars
+from eefsym.algebra.assumptions import surely
 from eefsym.algebra.atoms import ADJOINT, CONJUGATE, TRANSPOSE, Atoms
 from eefsym.algebra.domain import is_root
 from eefsym.algebra.facts import Fact, Kind
@@ -142,7 +143,10 @@ class Lowering:
     def _scalar(self, node: sp.Basic) -> Scalar:
         atoms = self.atoms
         match node:
-            case sp.log() if len(node.args) == 1:
+            case sp.log() if len(node.args) > 1:
+                natural, unit = (sp.log(arg, evaluate=False) for arg in node.args)
+                return self.value(natural) * self.value(build.inv(unit))
+            case sp.log():
                 self.note(Kind.POSITIVE, self(node.args[0]))
                 return atoms.log(self.value(node.args[0]))
             case sp.exp():
@@ -152,7 +156,7 @@ class Lowering:
             case sp.Abs():
                 return atoms.abs(self.value(node.args[0]))
             case sp.sign():
-                value, sign = self.value(node.args[0]), atoms.symbol(node, bool(node.is_real))
+                value, sign = self.value(node.args[0]), atoms.symbol(node, surely(node, "real"))
                 self.note(Kind.ZERO, scalar(sign * atoms.abs(value) - value))
                 return sign
             case sp.Max() | sp.Min():
@@ -187,15 +191,15 @@ class Lowering:
         elif node is sp.pi:
             self.note(Kind.POSITIVE, scalar(value - fmpq(314159, 100000)))
             self.note(Kind.POSITIVE, scalar(fmpq(314160, 100000) - value))
-        for holds, kind, sign in (
-            (node.is_zero, Kind.ZERO, 1),
-            (node.is_positive, Kind.POSITIVE, 1),
-            (node.is_negative, Kind.POSITIVE, -1),
-            (node.is_nonnegative, Kind.NONNEGATIVE, 1),
-            (node.is_nonpositive, Kind.NONNEGATIVE, -1),
-            (node.is_zero is False, Kind.INVERTIBLE, 1),
+        for quality, kind, sign in (
+            ("zero", Kind.ZERO, 1),
+            ("positive", Kind.POSITIVE, 1),
+            ("negative", Kind.POSITIVE, -1),
+            ("nonnegative", Kind.NONNEGATIVE, 1),
+            ("nonpositive", Kind.NONNEGATIVE, -1),
+            ("nonzero", Kind.INVERTIBLE, 1),
         ):
-            if holds:
+            if surely(node, quality):
                 return self.note(kind, scalar(value * sign))
 
     def _power(self, node: sp.Basic) -> Poly:
@@ -211,12 +215,13 @@ class Lowering:
             return reduce(self._times, [base] * count, identity(base.rows))
         if not base.is_scalar:
             return self._matrix_power(node, base)
-        if node.exp.is_negative:
+        is_negative = surely(node.exp, "negative")
+        if is_negative:
             self.note(Kind.INVERTIBLE, base)
         if self.atoms.is_integer(exponent):
             return scalar(self.atoms.power(base.value, exponent))
-        if is_root(node) or node.base.is_nonnegative:
-            self.note(Kind.POSITIVE if node.exp.is_negative else Kind.NONNEGATIVE, base)
+        if is_root(node) or surely(node.base, "nonnegative"):
+            self.note(Kind.POSITIVE if is_negative else Kind.NONNEGATIVE, base)
             return scalar(self.atoms.root(base.value, exponent))
         return scalar(self.atoms.principal(base.value, exponent))
 

@@ -67,10 +67,10 @@ def _shape(expr: sp.Basic) -> Shape | None:
         return None
     match expr:
         case sp.MatrixSymbol() | sp.Identity() | sp.ZeroMatrix() | sp.OneMatrix():
-            return expr.shape
+            return _nonempty(expr)
         case sp.MatrixBase():
             _scalars(expr, expr)
-            return sp.Integer(expr.rows), sp.Integer(expr.cols)
+            return _nonempty(expr)
         case sp.Add() | sp.HadamardProduct():
             return _common_shape(expr.args, "add" if expr.is_Add or expr.is_MatAdd else "combine")
         case sp.Mul():
@@ -102,7 +102,14 @@ def _shape(expr: sp.Basic) -> Shape | None:
             return None
     for arg in expr.args:
         _shape(arg)
-    return expr.shape if isinstance(expr, sp.MatrixExpr) else None
+    return _nonempty(expr) if isinstance(expr, sp.MatrixExpr) else None
+
+
+def _nonempty(matrix: sp.Basic) -> Shape:
+    rows, cols = map(sp.sympify, matrix.shape)
+    if any(size.is_Rational and not (size.is_Integer and size > 0) for size in (rows, cols)):
+        raise ShapeError(f"a matrix cannot be {rows} x {cols}: a size is a positive integer")
+    return rows, cols
 
 
 def _scalars(owner: sp.Basic, operands: Iterable[sp.Basic]) -> None:

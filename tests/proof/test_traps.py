@@ -11,14 +11,22 @@ import sympy as sp
 from sympy import Abs, Q, log
 
 import eefsym as ee
+from eefsym.algebra import build
 from eefsym.algebra.claim import make_claim
+from eefsym.algebra.derivatives import expand_derivatives
 from eefsym.proof.budget import Budget
+from eefsym.proof.certificate import Proof, Rejected
+from eefsym.proof.checker.branches import branch_rule
+from eefsym.proof.checker.certify import check_proof
+from eefsym.proof.checker.induction import induction_rule
+from eefsym.proof.checker.transitivity import transitivity_rule
 from eefsym.proof.deciding import is_provable
 from tests.proof import cases_open
 from tests.proof.notation import *
 
 PH = proj(H)
 even, count = sp.Symbol("e", even=True, positive=True), sp.Symbol("k", integer=True, positive=True)
+named, other, whole = *sp.symbols("f g", real=True), sp.Symbol("j", integer=True)
 
 FALSE = {
     "dependent_traces_are_no_field": (A, B, [*idempotent(P), *eq(quad(x, R) * A, quad(x, R) * B)]),
@@ -59,6 +67,32 @@ FALSE = {
     "a_plain_symbol_may_be_complex": (Abs(sp.Symbol("z")) ** 2, sp.Symbol("z") ** 2, []),
     "induction_needs_its_first_case": (A**count, A ** (count + 1), eq(A * A * A, A * A)),
     "samples_up_to_size_two_mislead": (tr(A * A * B * B * A * B), tr(A * A * B * A * B * B), []),
+    "an_arctangent_of_an_integer_may_be_zero": (a, 0, eq(a * sp.atan(whole), 0)),
+    "a_logarithm_to_a_small_base_is_negative": (
+        Abs(log(c + 1, sp.S.Half, evaluate=False), evaluate=False),
+        log(c + 1, sp.S.Half, evaluate=False),
+        [],
+    ),
+    "an_inner_limit_does_not_capture_the_point": (limit(limit(a + b, b, 0), a, b), 0, []),
+    "an_inner_limit_sees_through_a_definition": (
+        limit(limit(named + a, b, 0), a, 0),
+        named,
+        eq(named, b * limit(1 + c, c, 0)),
+    ),
+}
+# False too, but only where exact arithmetic has nothing to say.
+STEEP = sp.Piecewise((sp.S.Half, b > 0), (sp.Rational(1, 3), True))
+UNREFUTED = {
+    "a_limit_in_a_definition_is_not_taken_at_the_point": (
+        other,
+        1,
+        [
+            *eq(named, limit(1 / (1 + sp.exp(-c * b)), c, sp.oo)),
+            *eq(other, limit(named, b, -1)),
+            b > 0,
+        ],
+    ),
+    "a_branch_makes_no_root_of_a_power": (Abs(a) + a**STEEP, a + a**STEEP, []),
 }
 OPEN = {case.name: case[2:5] for case in cases_open.CASES if not case.true}
 
@@ -67,9 +101,9 @@ def check(lhs, rhs, given=()):
     return ee.check(raw(lhs), raw(rhs), given=given, timeout=60)
 
 
-@pytest.mark.parametrize("name", [*FALSE, *OPEN])
+@pytest.mark.parametrize("name", [*FALSE, *UNREFUTED, *OPEN])
 def test_the_search_alone_proves_no_false_claim(name):
-    lhs, rhs, given = (FALSE | OPEN)[name]
+    lhs, rhs, given = (FALSE | UNREFUTED | OPEN)[name]
     assert not is_provable(make_claim(raw(lhs), raw(rhs), given), Budget(3), levels=(1,))
 
 
@@ -114,3 +148,82 @@ def test_a_rectangular_matrix_has_no_inverse_determinant_or_trace(operation):
 def test_a_split_logarithm_states_the_sign_it_needs():
     assert (det(A) > 0) in check(logdet(A * A), 2 * logdet(A)).conditions
     assert not ee.simplify(logdet(A * A)).has(logdet(A))
+
+
+@pytest.mark.parametrize(
+    ("lhs", "rhs", "conditions"),
+    [
+        (sp.tan(a) * sp.cos(a), sp.sin(a), [sp.Ne(sp.cos(a), 0)]),
+        (limit(A * inv(A) + c * In, c, 0), In, invertible(A)),
+        (limit(inv(In + c * A), c, 0), In, []),
+        (log(c, s, evaluate=False), log(c) / log(s), [sp.Ne(log(s), 0)]),
+        (
+            Abs(tr(x.T * y)) / Abs(raw(x.T * y), evaluate=False),
+            1,
+            [sp.Ne(raw(x.T * y), 0, evaluate=False)],
+        ),
+        (*[sp.Product(log(a), (a, 1, n))] * 2, []),
+    ],
+)
+def test_a_verdict_lists_what_the_sides_need(lhs, rhs, conditions):
+    verdict = check(lhs, rhs)
+    assert (verdict.status, list(verdict.conditions)) == ("proved", conditions)
+
+
+@pytest.mark.parametrize(
+    ("side", "given", "comparison"),
+    [
+        (limit(a, b, 0), [], sp.Eq(a, b)),
+        (diff(a, b), [], sp.Eq(a, b)),
+        (limit(named, b, -1), eq(named, sp.Piecewise((b, b > 0), (0, True))), b > 0),
+    ],
+)
+def test_a_case_split_may_not_change_what_a_limit_or_derivative_sees(side, given, comparison):
+    claim = make_claim(sp.Piecewise((side, comparison), (7, True)), 0, given)
+    premises = tuple(Proof("algebra") for _ in branch_rule(claim, (comparison,)))
+    with pytest.raises(Rejected, match="sees through"):
+        check_proof(claim, Proof("branches", (comparison,), premises), Budget(3))
+
+
+@pytest.mark.parametrize("middle", [tr(eye(n - p)), sp.Trace(raw(A)[p:, p:]), tr(eye(n / 2))])
+def test_a_middle_line_may_not_assume_a_size(middle):
+    claim = make_claim(tr(A) + tr(D), Abs(n - p))
+    with pytest.raises(Rejected):
+        transitivity_rule(claim, ((middle,), ("==", "==")))
+
+
+def test_induction_may_not_start_from_an_empty_slice():
+    corner = sp.Trace(raw(A)[:count, :count])
+    with pytest.raises(Rejected):
+        induction_rule(make_claim(corner, 0), (count,))
+
+
+@pytest.mark.parametrize(
+    "empty", [sp.Identity(0), sp.ImmutableMatrix(0, 0, []), sp.MatrixSymbol("Z", n, 0)]
+)
+def test_a_matrix_with_no_rows_is_refused(empty):
+    """It is positive definite and has trace 0, from which anything would follow."""
+    with pytest.raises(ee.ShapeError, match="positive integer"):
+        make_claim(empty, 0)
+
+
+def test_a_claim_of_invertibility_has_no_second_side():
+    with pytest.raises(ee.InputError, match="right side"):
+        make_claim(raw(A), raw(A - In), (), "invertible")
+
+
+def test_a_derivative_needs_its_branch_condition_not_to_jump():
+    line = sp.Piecewise((0, sp.sign(a) ** 2 < sp.S.Half), (a, True))
+    _, *needs = expand_derivatives(make_claim(diff(line, a), 0))
+    assert (a, "!=") in [(need.lhs, need.relation) for need in needs]
+
+
+def test_a_limit_may_have_a_matrix_property():
+    assert ee.prove(Q.orthogonal(limit(In + c * A, c, 0)))
+    assert ee.prove(Q.positive_definite(limit(B + c * A, c, 0)), given=sym(B)).status == "refuted"
+
+
+@pytest.mark.parametrize("outer", [build.trace, build.det, build.transpose, build.adjoint])
+def test_a_derivative_may_be_the_operand_of_any_matrix_function(outer):
+    side = outer(diff(tr(X * X), X))
+    assert check(build.substitute(side, {raw(X): raw(A)}), outer(raw(2 * A.T)))

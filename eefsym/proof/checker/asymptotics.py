@@ -12,11 +12,12 @@ import sympy as sp
 from sympy.core.relational import Relational
 
 from eefsym.algebra import build
+from eefsym.algebra.assumptions import surely
 from eefsym.algebra.claim import Claim, Relation
 from eefsym.algebra.dependence import mentions
 from eefsym.algebra.derivatives import as_claim, differentiate
 from eefsym.algebra.domain import evaluated_parts, is_understood, own_requirements
-from eefsym.algebra.shapes import shape_of
+from eefsym.algebra.shapes import SCALAR, shape_of
 from eefsym.algebra.tidy import (
     determinant,
     inverse,
@@ -208,7 +209,7 @@ class Expansion:
         return times(neumann, constant(inverse(lead))).times_power(-scale)
 
     def _determinant(self, node: sp.Determinant) -> Series:
-        size = node.arg.rows
+        size = (shape_of(node.arg) or SCALAR)[0]
         try:
             scale, lead, small = self._factored(node.arg, "invertible", owner=node)
         except TooShort:
@@ -224,7 +225,8 @@ class Expansion:
 
     def _logarithm(self, argument: sp.Basic) -> Series:
         is_det = isinstance(argument, sp.Determinant) and self._varies(argument)
-        inner, size = (argument.arg, argument.arg.rows) if is_det else (argument, 1)
+        inner = argument.arg if is_det else argument
+        size = (shape_of(inner) or SCALAR)[0]
         scale, lead, small = self._factored(inner, "invertible" if is_det else ">", owner=argument)
         value = determinant(lead)
         if not self._eventually(value, ">"):
@@ -275,7 +277,7 @@ class Expansion:
 
     def _absolute(self, argument: sp.Basic, is_real: bool = False) -> Series:
         series = self._without_zeros(self.of(argument))
-        if series.terms and (is_real or argument.is_real):
+        if series.terms and (is_real or surely(argument, "real")):
             for sign in (sp.S.One, sp.S.NegativeOne):
                 if self._eventually(sign * series.terms[0][1], ">"):
                     return times(constant(sign), series)
@@ -369,7 +371,7 @@ class Expansion:
         return self.holds(self.context.about(value, sp.S.Zero, relation))
 
     def _is_real(self, value: sp.Basic) -> bool:
-        return bool(value.is_real or self._is(value, ">=") or self._is(-value, ">="))
+        return surely(value, "real") or self._is(value, ">=") or self._is(-value, ">=")
 
     def _slower(self, coefficient: sp.Basic) -> "Expansion":
         """The expansion of a coefficient, which is defined, in log t."""

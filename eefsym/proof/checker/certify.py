@@ -1,14 +1,15 @@
 """From a certificate to a verdict."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import sympy as sp
 
 from eefsym.algebra.atoms import OutOfVariables
 from eefsym.algebra.claim import Claim, statement_claim
+from eefsym.algebra.dependence import mentions, seen_through
 from eefsym.algebra.derivatives import expand_derivatives
-from eefsym.algebra.domain import requirements
+from eefsym.algebra.domain import evaluated_parts, requirements
 from eefsym.algebra.polynomial import Misfit
 from eefsym.algebra.scalars import TooLarge
 from eefsym.proof.budget import Budget
@@ -16,6 +17,7 @@ from eefsym.proof.certificate import Certificate, Proof, Rejected
 from eefsym.proof.checker.branches import branch_rule
 from eefsym.proof.checker.induction import induction_rule
 from eefsym.proof.checker.limits import limit_rule
+from eefsym.proof.checker.meaning import require_same_meaning
 from eefsym.proof.checker.script import replay_algebra
 from eefsym.proof.checker.transitivity import transitivity_rule
 from eefsym.proof.checker.weakening import weakening_rule
@@ -51,10 +53,21 @@ def certify(certificate: Certificate, budget: Budget) -> Verdict:
 
 def needs_of(claim: Claim) -> list[sp.Basic]:
     """What the sides need in order to be defined. A positive determinant says "invertible" too."""
-    needs = requirements(claim.lhs, claim.rhs)
+    sides = claim.lhs, claim.rhs
+    needs = dict.fromkeys((*requirements(*sides), *_needs_in_limits(claim, *sides)))
     positive = (need.lhs for need in needs if isinstance(need, sp.Gt))
     said = {sp.Q.invertible(side.arg) for side in positive if isinstance(side, sp.Determinant)}
     return [need for need in needs if need not in said]
+
+
+def _needs_in_limits(claim: Claim, *roots: sp.Basic) -> Iterator[sp.Basic]:
+    """What each limit needs of the parts of its body that stay fixed."""
+    for limit in (node for node in evaluated_parts(*roots) if isinstance(node, sp.Limit)):
+        body, variable, point, _ = limit.args
+        varies = mentions(variable, *seen_through(claim, body, variable))
+        inner = *requirements(body), *_needs_in_limits(claim, body)
+        yield from (need for need in inner if not varies(need))
+        yield from requirements(point)
 
 
 def claim_for(need: object, claim: Claim) -> Claim:
@@ -70,6 +83,8 @@ def check_proof(claim: Claim, proof: Proof, budget: Budget) -> set[str]:
             return replay_algebra(claim, proof.hints, budget.tick)
         name, reduction = REDUCTIONS[proof.rule]
         pairs = list(zip(reduction(claim, proof.hints), proof.premises, strict=True))
+        for premise, _ in pairs:
+            require_same_meaning(claim, premise, is_expansion=proof.rule == "derivatives")
     except (Misfit, TooLarge, OutOfVariables, *_MALFORMED) as error:
         raise Rejected(f"a step of the rule {proof.rule!r} is malformed") from error
     return {name}.union(*(check_proof(premise, own, budget) for premise, own in pairs)) - {""}

@@ -15,7 +15,7 @@ import sympy as sp
 
 from eefsym.algebra import build
 from eefsym.algebra.claim import Claim, subexpressions
-from eefsym.algebra.dependence import constraints_on, mentions, written_out
+from eefsym.algebra.dependence import constraints_on, mentions, reached, written_out
 from eefsym.algebra.derivatives import as_claim
 from eefsym.algebra.domain import evaluated_parts, is_understood, requirements
 from eefsym.algebra.shapes import same_shape, shape_of
@@ -126,7 +126,8 @@ def _cases(claim: Claim, fixed: Claim, test: sp.Basic) -> list[Claim]:
         raise Rejected(f"cannot split a limit on {test}")
     cases = [claim.assuming(test), claim.assuming(test.negated)]
     keeps_meaning = all(
-        claim.definitions.items() <= case.definitions.items() and case.sizes == claim.sizes
+        claim.definitions.items() <= case.definitions.items()
+        and all(map(claim.has_size, case.extents))
         for case in cases
     )
     if not (keeps_meaning and all(map(is_understood, subexpressions(*test.args)))):
@@ -152,8 +153,8 @@ def _value(
         premises.append(side.context.about(part, replacement))
     for new in (rate, *[replacement for _, replacement in rewritings]):
         used = side.context.about(new, new)
-        if not (_symbols(used) <= _symbols(known) and used.sizes <= known.sizes):
-            raise Rejected(f"{new} brings in a new symbol")
+        if not (_symbols(used) <= _symbols(known) and all(map(known.has_size, used.extents))):
+            raise Rejected(f"{new} brings in a new symbol or size")
     pending = iter(answers)
 
     def holds(fact: Claim) -> bool:
@@ -172,16 +173,15 @@ def _check_variable(claim: Claim, limit: sp.Limit, moving: list[sp.Basic]) -> No
     body, variable, point, _ = limit.args
     if not variable.is_Symbol or shape_of(point) or point.has(*moving):
         raise UnsupportedError(f"{limit} needs a scalar symbol that tends to a fixed point")
-    reached = set(subexpressions(body))
-    for symbol, definition in reversed(claim.definitions.items()):
-        if symbol in reached and symbol != variable:
-            reached.update(subexpressions(definition))
-    for node in reached:
+    used = reached(claim, body, variable)
+    # An inner limit would capture these once the variable is written as the point plus a step.
+    exposed = {*moving, *reached(claim, point)}
+    for node in used:
         if isinstance(node, sp.MatrixSymbol) and node.has(*moving) and node not in moving:
             raise UnsupportedError(f"the size of {node} changes with {variable}")
-        if isinstance(node, _BINDERS) and (type(node) is not sp.Limit or node.args[1] in moving):
+        if isinstance(node, _BINDERS) and (type(node) is not sp.Limit or node.args[1] in exposed):
             raise UnsupportedError(f"cannot take a limit in {variable} of {node}")
-    fixed = {node for node in reached if node.is_symbol} - set(moving) - claim.sizes
+    fixed = {node for node in used if node.is_symbol} - set(moving) - claim.sizes
     for given in constraints_on(claim, moving):
         is_equation = isinstance(given, sp.Eq) or getattr(given, "function", None) in _EQUATIONAL
         if is_equation and given.free_symbols & fixed:

@@ -25,7 +25,7 @@ def transitivity_rule(claim: Claim, hints: Sequence[Any]) -> list[Claim]:
     parts = [make_claim(left, right, (), relation) for (left, right), relation in links]
     # A middle expression must not bring in a field or a size that the claim does not have.
     require(all(claim.is_complex or not part.is_complex for part in parts))
-    require(all(part.sizes <= claim.sizes for part in parts))
+    require(all(claim.has_size(size) for part in parts for size in part.extents))
     defined = claim.assuming(*requirements(claim.lhs, claim.rhs))
     needs = [statement_claim(need) for need in requirements(*between) if need not in defined.given]
     return [defined.about(part.lhs, part.rhs, part.relation) for part in parts + needs]

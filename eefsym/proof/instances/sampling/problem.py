@@ -15,6 +15,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from eefsym.algebra import build
 from eefsym.algebra.claim import Claim, subexpressions
 from eefsym.algebra.domain import is_root
+from eefsym.algebra.shapes import shape_of
 from eefsym.errors import UnsupportedError
 from eefsym.proof.instances.exact.conditions import DEFECTS
 from eefsym.proof.instances.exact.matrices import MAX_ENTRIES
@@ -121,7 +122,7 @@ class Problem:
         claim, conditions = self.claim, []
         for first, second in self._turning_points():
             conditions += [kind(first, second, evaluate=False) for kind in (sp.Eq, sp.Gt, sp.Lt)]
-        if claim.relation == "invertible" or (claim.relation == ">" and claim.lhs.is_Matrix):
+        if claim.relation == "invertible" or (claim.relation == ">" and shape_of(claim.lhs)):
             conditions += [kind(build.det(claim.lhs), 0, evaluate=False) for kind in (sp.Eq, sp.Lt)]
         elif claim.relation != "==":
             conditions += [_NEGATED[claim.relation](claim.lhs, claim.rhs, evaluate=False)] * 3
