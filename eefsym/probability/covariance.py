@@ -43,10 +43,11 @@ def definite(cov: sp.Basic, given: Givens) -> Givens:
         return ()
     is_structured = white_variance(cov) is None and not isinstance(cov, sp.MatrixBase)
     values = eigenvalues_of(cov, given, _SECONDS) if is_structured else []
-    signs = (sp.Gt(value, 0, evaluate=False) for value in values if value.is_positive is None)
-    return _definiteness(cov), *(
-        sign for sign in signs if not proof.prove(sign.negated, given, _SECONDS)
-    )
+    signs = [sp.Gt(value, 0, evaluate=False) for value in values if value.is_positive is None]
+    for count, sign in enumerate(signs):
+        if proof.prove(sign.negated, (*given, *signs[:count]), _SECONDS):
+            return (_definiteness(cov),)  # some root is no eigenvalue
+    return _definiteness(cov), *signs
 
 
 def symmetric(cov: sp.Basic, circular: bool) -> Givens:

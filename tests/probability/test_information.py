@@ -182,3 +182,15 @@ def test_a_scale_comes_out_of_the_determinant_and_the_residual_stays_whole():
     assert ee.entropy(Gaussian(0, s * R)).atoms(sp.Determinant) == {sp.Determinant(R)}
     (distance,) = Gaussian(H * theta, s * In).logpdf(x).atoms(sp.Trace)
     assert distance.arg.args[-1].doit() == x - H * theta
+
+
+def test_a_root_that_need_not_be_an_eigenvalue_is_not_taken_to_be_positive():
+    # Here C is I or -I, so of the roots a and -a just one is positive.
+    result = ee.entropy(Gaussian(0, a * C), given=[sp.Q.symmetric(C), Eq(C * C, In)])
+    value = number(result, {a: sp.Integer(-3), n: sp.Integer(3), C: -sp.ImmutableMatrix.eye(3)})
+    assert close(value, 3 * (1 + log(6 * sp.pi)) / 2)
+
+
+def test_an_explicit_covariance_has_an_explicit_entropy():
+    law = Gaussian(0, sp.Matrix([[c, a], [a, s]]))
+    assert ee.entropy(law) == 1 + log(2 * sp.pi) + log(c * s - a**2) / 2

@@ -39,6 +39,8 @@ gain = P * L.T * inv(L * P * L.T + D)
         ((A + B) ** 2, [], (A + B) ** 2),
         (tr((x - PH * x).T * (x - PH * x)), [], tr(x.T * (In - PH) * x)),
         (inv(In + x * y.T), [], In - x * y.T / (1 + tr(y.T * x))),
+        (det(A), eq(A, In + g * PH), (1 + g) ** p),
+        (inv(A), eq(A, B + C), inv(A)),
         (det(s * A), [], s**n * det(A)),
         (det(A + x * y.T), invertible(A), (1 + tr(y.T * inv(A) * x)) * det(A)),
         (tr(v.T * inv(R + v * v.T) * v), pd(R), gain_of_v / (1 + gain_of_v)),

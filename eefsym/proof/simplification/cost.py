@@ -61,7 +61,8 @@ def _has_scalar_factor(matrix: sp.Basic) -> bool:
 
 
 def _is_structured(matrix: sp.Basic) -> bool:
-    """A sum, a block matrix, a Kronecker product or a multiple, which may have a closed form."""
+    """A sum, a matrix of parts, a Kronecker product or a multiple: it may have a closed form."""
     if isinstance(matrix, sp.MatMul):
         return any(not factor.is_Matrix or _is_structured(factor) for factor in matrix.args)
-    return isinstance(matrix, sp.MatAdd | sp.BlockMatrix | sp.KroneckerProduct | sp.Identity)
+    kinds = sp.MatAdd, sp.BlockMatrix, sp.MatrixBase, sp.KroneckerProduct, sp.Identity
+    return isinstance(matrix, kinds)

@@ -76,9 +76,8 @@ def _simplify(claim: Claim, budget: Budget) -> sp.Basic:
     if expr.has(sp.Piecewise):
         return _by_branches(claim, budget)
     claim = claim.about(_shortest(claim, budget), claim.rhs)
-    if (opened := _with_lemmas(claim, budget)) is not None:
-        return opened
-    return _as_inverse(claim, budget) or claim.lhs
+    attempts = (attempt(claim, budget) for attempt in (_with_lemmas, _through_names, _as_inverse))
+    return next((form for form in attempts if form is not None), claim.lhs)
 
 
 def _shortest(claim: Claim, budget: Budget) -> sp.Basic:
@@ -196,6 +195,19 @@ def _with_lemmas(claim: Claim, budget: Budget) -> sp.Basic | None:
     short = _shortest(claim.about(opened, claim.rhs), budget.part(0.5))
     is_shorter = cost(short) < cost(claim.lhs)
     return short if is_shorter and _agrees(claim, short, budget, may_divide=True) else None
+
+
+def _through_names(claim: Claim, budget: Budget) -> sp.Basic | None:
+    """The inverse or determinant of a named sum looks short, but a closed form says more."""
+    bodies = {name: body for name, body in claim.definitions.items() if body.is_MatAdd}
+    nodes = claim.lhs.atoms(sp.Inverse, sp.Determinant)
+    names = {node.args[0]: bodies[node.args[0]] for node in nodes if node.args[0] in bodies}
+    if not names:
+        return None
+    given = [fact for fact in claim.given if not fact.has(*names)]  # or the names would come back
+    short = _shortest(make_claim(build.substitute(claim.lhs, names), 0, given), budget.part(0.5))
+    is_closed = not open_forms(short)
+    return short if is_closed and _agrees(claim, short, budget, may_divide=True) else None
 
 
 def _as_inverse(claim: Claim, budget: Budget) -> sp.Basic | None:
