@@ -97,11 +97,8 @@ def test_symbolic_ends_are_taken_to_be_in_order():
 
 
 def test_comparisons_that_contradict_each_other_give_no_branch():
-    function = l * log(t) - c * t + s / t
-    best = ee.maximize(function, t, Interval(1, 2), given=[l >= c + s], timeout=600)
-    for values in ({l: 9, c: 1, s: 1}, {l: 8, c: 4, s: 2}):
-        heights = sp.lambdify(t, function.subs(values))(np.linspace(1, 2, 2001))
-        assert float(best.value.subs(values)) == pytest.approx(heights.max(), abs=1e-6)
+    best = ee.maximize((4 * c - l) * t, t, UNIT, given=[l >= c + s, 2 * l < 4 * c + s])
+    assert (best.argmax, best.value) == (1, 4 * c - l)
 
 
 def test_givens_remove_branches():
