@@ -13,7 +13,6 @@ from functools import cache, wraps
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import sympy as sp
 
 from eefsym.codegen.compiler import compile_kernel, printer_for
@@ -48,21 +47,40 @@ def lambdify(
         raise InputError("Python cannot call Octave; use generate() and save the source")
     kernel = Kernel(_NAME, args, expr, given if isinstance(given, sp.Basic) else tuple(given or ()))
     printer = printer_for(target)
-    program = compile_kernel(kernel, printer, second_pass)
-    real = _load(program, target)
-    if program.is_complex or not any(param.shape for param in program.params):
-        return real
 
     @cache
-    def for_complex_data() -> Callable[..., Any]:
-        return _load(compile_kernel(kernel, printer, second_pass, as_complex=True), target)
+    def version(as_complex: bool, as_general: bool) -> Callable[..., Any]:
+        return _load(compile_kernel(kernel, printer, second_pass, as_complex, as_general), target)
 
-    @wraps(real)
-    def either(*values: Any, **named: Any) -> Any:
-        is_complex = any(map(np.iscomplexobj, [*values, *named.values()])) and target != "mpmath"
-        return (for_complex_data() if is_complex else real)(*values, **named)
+    program = compile_kernel(kernel, printer, second_pass)
+    usual = _load(program, target)
+    if not any(param.shape for param in program.params) and not _may_be_complex(kernel):
+        return usual
 
-    return either
+    @wraps(usual)
+    def adaptive(*values: Any, **named: Any) -> Any:
+        """Data that the usual version refuses, being complex or unsymmetric, gets its own."""
+        run, as_complex, as_general = usual, False, False
+        while True:
+            try:
+                return run(*values, **named)
+            except ValueError as refusal:
+                if not as_complex and str(refusal).endswith("generated for real data"):
+                    as_complex = True
+                elif not as_general and str(refusal).endswith(("not symmetric", "not Hermitian")):
+                    as_general = True
+                else:
+                    raise
+            run = version(as_complex, as_general)
+
+    return adaptive
+
+
+def _may_be_complex(kernel: Kernel) -> bool:
+    """Whether a scalar argument is neither declared real nor compared with anything."""
+    expr = sp.Tuple(*kernel.expr) if isinstance(kernel.expr, tuple | list) else sp.S(kernel.expr)
+    compared = sp.Tuple(*expr.atoms(sp.Gt, sp.Ge, sp.Lt, sp.Le, sp.Max, sp.Min))
+    return any(not symbol.is_real and not compared.has(symbol) for symbol in expr.free_symbols)
 
 
 def _load(program: Program, target: str) -> Callable[..., Any]:

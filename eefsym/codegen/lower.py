@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import sympy as sp
+from sympy.codegen import cfunctions, numpy_nodes, scipy_nodes
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 
 import eefsym
 from eefsym.algebra.build import substitute
 from eefsym.algebra.claim import Claim, read_expression, read_givens, subexpressions
 from eefsym.algebra.shapes import same_shape, shape_of
+from eefsym.codegen.indices import without_sums
 from eefsym.codegen.names import Scope, identifier
 from eefsym.codegen.program import Kernel
 from eefsym.errors import InputError, LimitError, UndefinedError, UnsupportedError
@@ -18,6 +20,10 @@ MAX_NODES = 5_000
 MAX_FORMULA = 400
 
 _COMPLEX = (sp.Adjoint, sp.adjoint, sp.conjugate, sp.re, sp.im, sp.arg, type(sp.I))
+_SHORTHANDS = (
+    *(getattr(cfunctions, name) for name in "expm1 log1p exp2 log2 log10 fma hypot".split()),
+    *(cfunctions.Sqrt, numpy_nodes.logaddexp, scipy_nodes.cosm1, scipy_nodes.powm1),
+)
 _SIGNS = ("positive", "nonnegative", "negative", "nonpositive", "nonzero")
 _COMPARISONS = (">", ">=", "<", "<=", "!=")
 
@@ -53,7 +59,7 @@ def lower(kernel: Kernel, is_reserved: Callable[[str], bool], as_complex: bool =
     if not exprs:
         raise InputError("there is no expression to generate")
     given = read_givens(kernel.given)
-    exprs = [_without_calculus(expr, given) for expr in exprs]
+    exprs = [_without_calculus(_spelled_out(expr), given) for expr in exprs]
     definitions = _definitions_used(exprs, given, args)
 
     nodes = list(subexpressions(*args, *exprs, *definitions.values()))
@@ -62,7 +68,7 @@ def lower(kernel: Kernel, is_reserved: Callable[[str], bool], as_complex: bool =
     if sp.zoo in nodes:
         raise UndefinedError("the expression holds zoo: SymPy met a division by zero or log(0)")
     for node in nodes:
-        if isinstance(node, sp.Integral | sp.Sum | sp.Product | ElementwiseApplyFunction):
+        if isinstance(node, sp.Integral | sp.Product | ElementwiseApplyFunction):
             raise UnsupportedError(f"cannot generate code for {type(node).__name__}")
     sizes = _sizes(args, nodes)
     known = {*args, *sizes, *definitions}
@@ -143,6 +149,17 @@ def _read_args(args: Iterable[sp.Basic] | sp.Basic) -> list[sp.Basic]:
     return found
 
 
+def _spelled_out(expr: sp.Basic) -> sp.Basic:
+    """Without index sums, and without functions such as expm1, which hide what cancels."""
+    while short := next((n for n in subexpressions(expr) if isinstance(n, _SHORTHANDS)), None):
+        if isinstance(short, numpy_nodes.logaddexp | scipy_nodes.cosm1):
+            written = short.rewrite(sp.log, deep=False).rewrite(sp.cos, deep=False)
+        else:
+            written = short._eval_expand_func()
+        expr = substitute(expr, {short: written})
+    return without_sums(expr)
+
+
 def _without_calculus(expr: sp.Basic, given: tuple[sp.Basic, ...]) -> sp.Basic:
     """Carry out derivatives and limits, outermost first."""
     for node in subexpressions(expr):
@@ -167,7 +184,7 @@ def _definitions_used(
     used = {}
     for symbol, body in reversed(Claim(sp.S.Zero, sp.S.Zero, equations).definitions.items()):
         if symbol in needed and symbol not in args:
-            used[symbol] = _without_calculus(body, given)
+            used[symbol] = _without_calculus(_spelled_out(body), given)
             needed |= _symbols(used[symbol])
     return dict(reversed(used.items()))
 

@@ -36,981 +36,6 @@ __all__ = [
 ]
 
 
-# Arrays are taken in blocks that stay in the processor's cache.
-_BLOCK = 32000
-
-_EPSILON = 2.0**-52
-
-# Up to this order, a stack of systems is solved row by row across the whole stack.
-_SMALL = 32
-
-# On arrays up to this size, the number of calls matters more than the work in each.
-_SHORT = 512
-
-
-def _scalar(value: Any, name: str, dtype: type = float) -> Any:
-    if type(value) is float and dtype is float:
-        return np.float64(value)
-    array = np.asarray(value)
-    if array.dtype != dtype:
-        if array.dtype.kind == "c" and dtype is float:
-            raise ValueError(f"{name} is complex, and this kernel was generated for real data")
-        if array.dtype.kind not in "biufcO" or value is None:
-            raise ValueError(f"{name} must hold numbers, not {type(value).__name__}")
-        array = array.astype(dtype)
-    return array if array.ndim else array[()]
-
-
-def _batch(**shapes: tuple[int, ...]) -> tuple[int, ...]:
-    """The leading axes that the arguments share."""
-    distinct = set(shapes.values()) - {()}
-    if len(distinct) < 2:
-        return distinct.pop() if distinct else ()
-    try:
-        return np.broadcast_shapes(*distinct)
-    except ValueError:
-        listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items() if shape)
-        raise ValueError(f"the batch shapes do not broadcast: {listed}") from None
-
-
-def _refuse(failure: Any, message: str) -> None:
-    if np.count_nonzero(failure):
-        raise ValueError(message)
-
-
-def _flat(array: Any, batch: tuple[int, ...], rank: int = 0) -> Any:
-    """A contiguous array with one batch axis, of length 1 if the whole batch shares it."""
-    leading, core = array.shape[: array.ndim - rank], array.shape[array.ndim - rank :]
-    if leading != batch and math.prod(leading) != 1:
-        array = np.broadcast_to(array, batch + core)
-    return np.ascontiguousarray(array).reshape((-1, *core))
-
-
-def _blockwise(first: Callable[..., Any], second: Any, batch: tuple[int, ...], *args: Any) -> Any:
-    """first(*args) for each element, and second(*args), if there is one, where that gives NaN."""
-    count = math.prod(batch)
-    if count <= _BLOCK:
-        result = np.empty(batch)
-        result[...] = first(*args)
-    else:
-        flat = [_flat(arg, batch) for arg in args]
-        result = np.empty(count)
-        for start in range(0, count, _BLOCK):
-            part = slice(start, start + _BLOCK)
-            result[part] = first(*[arg[part] if arg.size > 1 else arg[0] for arg in flat])
-        result = result.reshape(batch)
-    if second and np.count_nonzero(unsure := np.isnan(result)):
-        rest = [np.broadcast_to(arg, batch)[unsure] if arg.ndim else arg for arg in args]
-        result[unsure] = _blockwise(second, None, (int(unsure.sum()),), *rest)
-    return result[()]
-
-
-def _matrix(value: Any, name: str, dtype: type = float) -> Any:
-    array = _scalar(value, name, dtype)
-    if array.size == 1 and array.ndim < 2:
-        return array.reshape(1, 1)
-    if array.ndim < 2:
-        raise ValueError(f"{name} must be a matrix, but has shape {array.shape}")
-    return array
-
-
-def _vector(value: Any, name: str, dtype: type = float, length: int = 1) -> Any:
-    """A column. Its entries lie along the last axis, unless it is a column of the known length."""
-    array = np.atleast_1d(_scalar(value, name, dtype))
-    return array if length > 1 and array.shape[-2:] == (length, 1) else array[..., None]
-
-
-def _expect(array: Any, name: str, shape: str, rows: int, cols: int) -> None:
-    if array.shape[-2:] != (rows, cols) or rows < 1 or cols < 1:
-        is_vector = cols == 1 and array.shape[-1] == 1
-        actual = array.shape[:-1] if is_vector else array.shape
-        wanted = "not empty" if min(rows, cols) < 1 else f"here {rows} by {cols}"
-        raise ValueError(f"{name} has shape {actual}, but must be {shape}, {wanted}")
-
-
-def _adjoint(a: Any) -> Any:
-    return a.mT.conj()
-
-
-def _asymmetry(a: Any) -> Any:
-    """The largest entry of a - a', as a share of the largest entry of a."""
-    if (a == _adjoint(a)).all():
-        return np.zeros(a.shape[:-2])[()]
-    return np.abs(a - _adjoint(a)).max(axis=(-2, -1)) / np.abs(a).max(axis=(-2, -1))
-
-
-def _try_cholesky(a: Any) -> Any:
-    if a.ndim > 2:
-        try:
-            return np.linalg.cholesky(a)
-        except np.linalg.LinAlgError:
-            return None
-    # The transpose of a row-major matrix is the column-major conjugate that LAPACK wants.
-    lower, info = scipy.linalg.get_lapack_funcs("potrf", [a])(a.T, lower=True)
-    return None if info else lower.conj()
-
-
-def _cholesky(a: Any) -> Any:
-    """L with L L' = a; or I with -1 in its corner if a is singular, and -2 if it is indefinite."""
-    size, diagonal = a.shape[-1], a.diagonal(0, -2, -1).real
-    slack = 4 * size * _EPSILON * np.abs(diagonal)
-    is_finite = np.isfinite(a).all()
-    lower = _try_cholesky(a) if is_finite else None
-    if lower is not None and (lower.diagonal(0, -2, -1).real ** 2 > slack).all():
-        return lower
-    if a.ndim > 2:
-        return np.stack([_cholesky(one) for one in a])
-    if not is_finite:
-        return np.full_like(a, np.nan)
-    lower = np.eye(size, dtype=a.dtype)
-    lower[0, 0] = -2 if _try_cholesky(a + np.diag(16 * slack + 1e-300)) is None else -1
-    return lower
-
-
-def _corner(a: Any) -> Any:
-    return a[..., 0, 0].real[()]
-
-
-def _as_columns(solve: Any, b: Any) -> Any:
-    """Apply one solver to a stack of right-hand sides at once."""
-    if b.ndim == 2:
-        return solve(b)
-    columns = np.moveaxis(b, -2, 0)
-    solved = solve(columns.reshape(len(columns), -1)) if b.size else columns
-    return np.moveaxis(solved.reshape(columns.shape), 0, -2)
-
-
-def _same_batch(*arrays: Any) -> list[Any]:
-    batch = np.broadcast_shapes(*(a.shape[:-2] for a in arrays))
-    return [np.broadcast_to(a, batch + a.shape[-2:]) for a in arrays]
-
-
-def _solve_lower(lower: Any, b: Any) -> Any:
-    if lower.ndim == 2:
-        trsm = scipy.linalg.get_blas_funcs("trsm", [lower, b])
-        return _as_columns(lambda columns: trsm(1.0, lower, columns, lower=True), b)
-    lower, b = _same_batch(lower, b)
-    x = np.empty(b.shape, np.result_type(lower, b))
-    if lower.shape[-1] > _SMALL:
-        for index in np.ndindex(b.shape[:-2]):
-            x[index] = _solve_lower(lower[index], b[index])
-        return x
-    for i in range(lower.shape[-1]):
-        known = np.einsum("...j,...jk->...k", lower[..., i, :i], x[..., :i, :])
-        x[..., i, :] = (b[..., i, :] - known) / lower[..., i, i, None]
-    return x
-
-
-def _triangular_quotient(a: Any, b: Any) -> Any:
-    """b^-1 a for lower triangular a and b, skipping most of the zeros."""
-    size = a.shape[-1]
-    if size < 128 or a.ndim > 2 or b.ndim > 2:
-        return _solve_lower(b, a)
-    half = size // 2
-    x = np.zeros_like(a)
-    x[:half, :half] = _triangular_quotient(a[:half, :half], b[:half, :half])
-    x[half:, half:] = _triangular_quotient(a[half:, half:], b[half:, half:])
-    trmm = scipy.linalg.get_blas_funcs("trmm", [a, b])
-    known = trmm(1.0, x[:half, :half], b[half:, :half], side=1, lower=True)
-    x[half:, :half] = _solve_lower(b[half:, half:], a[half:, :half] - known)
-    return x
-
-
-def _inner(a: Any, b: Any) -> Any:
-    """The trace of a' b."""
-    return np.einsum("...ij,...ij", a.conj(), b)
-
-
-def _sum_squares(a: Any) -> Any:
-    if a.ndim == 2:
-        entries = a.ravel("K")
-        return np.vdot(entries, entries).real
-    return _inner(a, a).real
-
-
-def _divergence(a: Any, b: Any, plus: Any, minus: Any) -> Any:
-    """tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors; A - B is plus - minus.
-
-    With M M' = b^-1 A b'^-1, it is the sum of the squares below M's diagonal, and of d - log(1 + d)
-    for d = M[i, i]**2 - 1. Where it is small, M is found again from the exact difference.
-    """
-    size, index = a.shape[-1], np.arange(a.shape[-1])
-    m = _triangular_quotient(a, b)
-    pivots = np.abs(m[..., index, index])
-    m[..., index, index] = 0
-    total = _sum_squares(m) + ((pivots - 1) * (pivots + 1) - 2 * np.log(pivots)).sum(axis=-1)
-    is_near = (total < min(1e-3 * size, 0.25)) & (_corner(a) > 0) & (_corner(b) > 0)
-    if not is_near.any():
-        return total
-    difference = plus - minus
-    if m.ndim > 2:
-        b, difference = (x[is_near] for x in _same_batch(m, b, difference)[1:])
-    excess = _solve_lower(b, _adjoint(_solve_lower(b, difference)))
-    excess = (excess + _adjoint(excess)) / 2
-    m = _try_cholesky(excess + np.eye(size))
-    m[..., index, index] = 0
-    below = (np.abs(m) ** 2).sum(axis=-1)
-    d = excess[..., index, index].real - below
-    series = d * d * np.polyval([(-1) ** k / k for k in range(10, 1, -1)], d)
-    total = np.array(total)
-    total[is_near] = (below + np.where(np.abs(d) < 0.02, series, d - np.log1p(d))).sum(axis=-1)
-    return total[()]
-
-
-def _where(condition: Any, yes: Any, no: Any) -> Any:
-    """np.where, but by masking bits on long arrays, where a branch would often be mispredicted."""
-    if not isinstance(condition, np.ndarray) and isinstance(yes, float) and isinstance(no, float):
-        return np.float64(yes if condition else no)
-    if getattr(condition, "size", 1) <= _SHORT:
-        return np.where(condition, yes, no)
-    if (count := np.count_nonzero(condition)) in (0, condition.size):
-        return np.asarray(yes if count else no)
-    yes, no = np.asarray(yes), np.asarray(no)
-    if yes.dtype != float or no.dtype != float:
-        return np.where(condition, yes, no)
-    bits = (yes.view(np.int64) ^ no.view(np.int64)) * condition
-    bits ^= no.view(np.int64)
-    return bits.view(float)
-
-
-def _result(value: Any, batch: tuple[int, ...], rank: int = 0) -> Any:
-    """A new array with every batch axis, in which a vector is 1-D."""
-    if not batch and not rank:
-        return np.asarray(value)[()]
-    value = np.asarray(value)
-    value = value[..., 0] if rank == 1 else value
-    shape = batch + value.shape[value.ndim - rank :]
-    return np.broadcast_to(value, shape).copy()[()]
-
-
-def _qr(a: Any) -> tuple[Any, Any]:
-    """Q and R' with a = Q R, where Q has as many columns as a can have rank."""
-    if a.ndim > 2:
-        q, r = np.linalg.qr(a)
-        return q, _adjoint(r)
-    rank = min(a.shape)
-    geqrf, orgqr = scipy.linalg.get_lapack_funcs(("geqrf", "orgqr"), [a])
-    packed, scales, _, _ = geqrf(a, lwork=64 * a.shape[1])
-    r = packed[:rank] * (np.arange(rank)[:, None] <= np.arange(a.shape[1]))
-    return orgqr(packed[:, :rank], scales, lwork=64 * rank, overwrite_a=True)[0], _adjoint(r)
-
-
-def _is_deficient(lower: Any, rows: float) -> Any:
-    """Whether some column of Q R is, to rounding, a combination of those before it."""
-    sizes = np.abs(lower)
-    slack = 16 * _EPSILON * (rows * lower.shape[-1]) ** 0.5
-    return (sizes.diagonal(0, -2, -1) <= slack * sizes.max(axis=-1)).any(axis=-1)
-
-
-def _matmul(a: Any, b: Any) -> Any:
-    if a.ndim == 2 < b.ndim and b.shape[-1] == 1:
-        return (b[..., 0] @ a.T)[..., None]
-    return a @ b
-
-
-def _scale(scalar: Any, a: Any) -> Any:
-    return np.asarray(scalar)[..., None, None] * a
-
-
-def _fill(rows: float, cols: float, value: Any) -> Any:
-    value = np.asarray(value)
-    return np.full((*value.shape, int(rows), int(cols)), value[..., None, None])
-
-
-def _product_error(a: Any, b: Any, product: Any) -> Any:
-    """a b - product, exactly, from the halves of a and b."""
-    a_high, b_high = a * 134217729.0, b * 134217729.0
-    a_high, b_high = a_high - (a_high - a), b_high - (b_high - b)
-    a_low, b_low = a - a_high, b - b_high
-    return a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low
-
-
-def _align(a: Any, b: Any, is_below: Any) -> tuple[Any, Any, Any]:
-    """(ma, mb, k) with a/b = 2**k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b."""
-    a, b = np.asarray(a), np.asarray(b)
-    if a.size > _SHORT and min(a.min(), b.min()) >= 2.0**-1022:
-        # The bits of normal doubles are ordered as their values are, and the exponent comes first.
-        mask, apart = (1 << 52) - 1, a.view(np.int64) - b.view(np.int64)
-        whole = (apart + is_below * mask if np.ndim(is_below) else apart) & ~mask
-        mb = np.asarray((b.view(np.int64) & mask) + (1023 << 52))
-        apart -= whole
-        apart += mb
-        whole >>= 52
-        return apart.view(float), mb.view(float)[()], whole.astype(float)
-    ma, ka = np.frexp(np.minimum(a, 1.7976931348623157e308))
-    mb, kb = np.frexp(b)
-    step = np.where(is_below, -1 * (ma > mb), ma < mb)
-    return np.ldexp(ma, step + 1), 2 * mb, (ka - kb - step).astype(float)
-
-
-def _polynomial(x: Any, coefficients: tuple[float, ...]) -> Any:
-    total = coefficients[0] * x
-    for coefficient in coefficients[1:-1]:
-        total += coefficient
-        total *= x
-    total += coefficients[-1]
-    return total
-
-
-def _is_extreme(x: Any, limit: float) -> Any:
-    """Whether x is finite, not 0, and outside [1/limit, limit], give or take a factor of 2."""
-    exponent = np.frexp(x)[1] if x.ndim else math.frexp(x)[1]
-    return abs(exponent) >= math.frexp(limit)[1]
-
-
-def _exponent(x: Any) -> Any:
-    return np.frexp(x)[1].astype(float)
-
-
-def _ldexp(x: Any, k: Any) -> Any:
-    return np.ldexp(x, np.fmin(np.fmax(k, -3000.0), 3000.0).astype(np.int32))
-
-
-def _log_ratio(a: Any, b: Any) -> Any:
-    """log(a/b) for a, b >= 0, with no digits lost where a is near b."""
-    difference = a - b
-    size = np.log1p(np.abs(difference) / np.minimum(a, b))
-    if np.count_nonzero(spilt := np.isinf(size)):
-        size = np.where(spilt, np.abs(np.log(a) - np.log(b)), size)
-    return np.copysign(size, difference)
-
-
-def _division_error(a: Any, b: Any, quotient: Any) -> Any:
-    """a/b less its rounded value."""
-    product = quotient * b
-    return (a - product - _product_error(quotient, b, product)) / b
-
-
-def _log1p_gap(d: Any, lost: Any, u: Any) -> Any:
-    """d - log(u) for u = 1 + d, where `lost` is what rounding took from d."""
-    t1 = d > -0.5
-    is_near = t1 & (d < 1.0)
-    t2 = _align(u, 1.0, u < 1.0)
-    ma = t2[0]
-    mb = t2[1]
-    t3 = d < 1000000000000000.0
-    rounding = _where((d >= 1.0) & t3, (d - (u - 1.0)) * (ma / u), 0.0)
-    f = _where(is_near, d, ma - mb + rounding)
-    half = 0.5 * f * f
-    s = f / (2.0 + f)
-    z = s * s
-    coefficients = (
-        0.1616404561194353,
-        0.08800738486144674,
-        0.12001072809590713,
-        0.13314144209654935,
-        0.15385570064958623,
-        0.18181789436132859,
-        0.22222222717427864,
-        0.2857142856710876,
-        0.40000000000014585,
-        0.6666666666666666,
-    )
-    rest = _polynomial(z, coefficients) * z * s
-    correction = _where(t1 & t3, lost * (d / u), 0.0)
-    near = half - (s * half + rest - correction)
-    w = _where(d > 0.0, 1.0, -0.5)
-    k = t2[2]
-    offset = w - k * 0.6931471805599453
-    far = d - w + (offset - 2.0 * s - (rest - correction))
-    gap = _where(is_near, near, far)
-    return _where(u > 0.0, gap, _where(u == 0.0, np.inf, np.nan))
-
-
-def _kl_white_first(n: Any, signal_var: Any, noise_var: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    t1 = _is_extreme(n, 1e60) | _is_extreme(noise_var, 1e60)
-    in_doubt = t1 | _is_extreme(signal_var, 1e60)
-    t2 = signal_var / noise_var
-    t3 = _division_error(signal_var, noise_var, t2)
-    t4 = n * _log1p_gap(t2, t3, (signal_var + noise_var) / noise_var) / 2.0
-    return _where(in_doubt, np.nan, t4)
-
-
-def _widen(x: Any) -> Any:
-    """A double as a wide number."""
-    k = _exponent(x)
-    return (_ldexp(x, -k), 0.0, _where(x == 0.0, -np.inf, k), -np.inf)
-
-
-def _wide_round(hi: Any, lo: Any, e: Any, shift: Any, noise: Any) -> Any:
-    """The wide number (hi + lo) 2**(e + shift)."""
-    total = hi + lo
-    first = e + shift
-    k = _exponent(total)
-    final = first + k
-    share = first - e
-    t1 = first - final + (e - (first - share) + (shift - share))
-    move = _where(abs(first) < np.inf, t1, 0.0)
-    exponent = _where(total == 0.0, -np.inf, final)
-    t2 = _ldexp(lo - (total - hi), move)
-    return (_ldexp(total, move), t2, exponent, np.maximum(noise, exponent))
-
-
-def _wide_mul(x: Any, y: Any) -> Any:
-    """x y"""
-    x_hi = x[0]
-    y_hi = y[0]
-    hi = x_hi * y_hi
-    y_lo = y[1]
-    x_lo = x[1]
-    x_e = x[2]
-    y_e = y[2]
-    x_noise = x[3]
-    y_noise = y[3]
-    t1 = np.maximum(x_noise + y_e, y_noise + x_e)
-    t2 = _product_error(x_hi, y_hi, hi) + (x_hi * y_lo + x_lo * y_hi)
-    t3 = np.maximum(t1, x_noise + y_noise - 106.0)
-    return _wide_round(hi, t2, x_e, y_e, t3)
-
-
-def _wide_div(x: Any, y: Any) -> Any:
-    """x / y"""
-    x_hi = x[0]
-    y_hi = y[0]
-    q = x_hi / y_hi
-    product = q * y_hi
-    x_lo = x[1]
-    y_lo = y[1]
-    rest = x_hi - product - _product_error(q, y_hi, product) + x_lo - q * y_lo
-    x_e = x[2]
-    y_e = y[2]
-    y_noise = y[3]
-    t1 = y_noise - y_e
-    x_noise = x[3]
-    t2 = np.maximum(x_noise - y_e, t1 + x_e - y_e)
-    t3 = _where(t1 < 104.0, t2, np.inf)
-    return _wide_round(q, rest / y_hi, x_e, -y_e, t3)
-
-
-def _wide_add(x: Any, y: Any) -> Any:
-    """x + y"""
-    x_hi = x[0]
-    x_e = x[2]
-    y_e = y[2]
-    e = np.maximum(np.maximum(x_e, y_e), -1e308)
-    x_shift = x_e - e
-    a = _ldexp(x_hi, x_shift)
-    y_hi = y[0]
-    y_shift = y_e - e
-    b = _ldexp(y_hi, y_shift)
-    hi = a + b
-    share = hi - a
-    x_lo = x[1]
-    c = _ldexp(x_lo, x_shift)
-    y_lo = y[1]
-    d = _ldexp(y_lo, y_shift)
-    lo = c + d
-    middle = a - (hi - share) + (b - share) + lo
-    top = hi + middle
-    share2 = lo - c
-    x_noise = x[3]
-    y_noise = y[3]
-    t1 = middle - (top - hi) + (c - (lo - share2) + (d - share2))
-    return _wide_round(top, t1, e, 0.0, np.maximum(x_noise, y_noise))
-
-
-def _pair_horner(total: Any, x: Any, c_hi: Any, c_lo: Any) -> Any:
-    """total x + c in pairs of doubles, where c is the larger term."""
-    total_hi = total[0]
-    x_hi = x[0]
-    hi = total_hi * x_hi
-    top = c_hi + hi
-    x_lo = x[1]
-    total_lo = total[1]
-    t1 = _product_error(total_hi, x_hi, hi)
-    t2 = t1 + (total_hi * x_lo + total_lo * x_hi) + c_lo
-    low = hi - (top - c_hi) + t2
-    new = top + low
-    return (new, low - (new - top))
-
-
-def _narrow(x: Any) -> Any:
-    """The double nearest to a wide number."""
-    x_hi = x[0]
-    x_e = x[2]
-    return _ldexp(x_hi, x_e)
-
-
-def _wide_select(condition: Any, x: Any, y: Any) -> Any:
-    """x where the condition holds, and y elsewhere."""
-    x_hi = x[0]
-    y_hi = y[0]
-    x_lo = x[1]
-    y_lo = y[1]
-    x_e = x[2]
-    y_e = y[2]
-    x_noise = x[3]
-    y_noise = y[3]
-    t1 = _where(condition, x_noise, y_noise)
-    t2 = _where(condition, x_hi, y_hi)
-    return (t2, _where(condition, x_lo, y_lo), _where(condition, x_e, y_e), t1)
-
-
-def _wide_exp(x: Any) -> Any:
-    """exp(x) = 2**k exp(r), with r = x - k log(2)."""
-    k = np.floor(np.maximum(_narrow(x) / 0.6931471805599453 + 0.5, -1e307))
-    t1 = (0.6931471805599453, 2.3190468138462996e-17, 0.0, 0.0)
-    r = _wide_add(x, _wide_mul(_widen(-k), t1))
-    r2 = _wide_select(abs(_narrow(r)) < 1.0, r, (0.0, 0.0, -np.inf, -np.inf))
-    hi = r2[0]
-    e = r2[2]
-    near = _ldexp(hi, e)
-    coefficients = (
-        8.896791392450574e-22,
-        1.9572941063391263e-20,
-        4.110317623312165e-19,
-        8.22063524662433e-18,
-        1.5619206968586225e-16,
-        2.8114572543455206e-15,
-        4.779477332387385e-14,
-        7.647163731819816e-13,
-        1.1470745597729725e-11,
-    )
-    lo = r2[1]
-    point = (near, _ldexp(lo, e))
-    t2 = (_polynomial(near, coefficients), 0.0)
-    total = _pair_horner(t2, point, 1.6059043836821613e-10, 1.2585294588752098e-26)
-    total2 = _pair_horner(total, point, 2.08767569878681e-09, -1.20734505911326e-25)
-    total3 = _pair_horner(total2, point, 2.505210838544172e-08, -1.448814070935912e-24)
-    total4 = _pair_horner(total3, point, 2.755731922398589e-07, 2.3767714622250297e-23)
-    total5 = _pair_horner(total4, point, 2.7557319223985893e-06, -1.858393274046472e-22)
-    total6 = _pair_horner(total5, point, 2.48015873015873e-05, 2.1511947866775882e-23)
-    total7 = _pair_horner(total6, point, 0.0001984126984126984, 1.7209558293420705e-22)
-    total8 = _pair_horner(total7, point, 0.001388888888888889, -5.300543954373577e-20)
-    total9 = _pair_horner(total8, point, 0.008333333333333333, 1.1564823173178714e-19)
-    total10 = _pair_horner(total9, point, 0.041666666666666664, 2.3129646346357427e-18)
-    total11 = _pair_horner(total10, point, 0.16666666666666666, 9.25185853854297e-18)
-    total12 = _pair_horner(total11, point, 0.5, 0.0)
-    total13 = _pair_horner(total12, point, 1.0, 0.0)
-    total14 = _pair_horner(total13, point, 1.0, 0.0)
-    sum_hi = total14[0]
-    sum_lo = total14[1]
-    t3 = _wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf)
-    exp_hi = t3[0]
-    exp_lo = t3[1]
-    exp_e = t3[2]
-    x_noise = x[3]
-    x_e = x[2]
-    t4 = k + np.maximum(np.maximum(x_noise, x_e), 0.0)
-    return _wide_round(exp_hi, exp_lo, k, exp_e, t4)
-
-
-def _wide_log(x: Any) -> Any:
-    """log(x) to 32 places, by one Newton step from that of the leading double."""
-    x_e = x[2]
-    t1 = (0.6931471805599453, 2.3190468138462996e-17, 0.0, 0.0)
-    x_hi = x[0]
-    guess = np.log(x_hi)
-    whole = _wide_add(_wide_mul(_widen(x_e), t1), _widen(guess))
-    x_lo = x[1]
-    t2 = _wide_round(x_hi, x_lo, 0.0, 0.0, -np.inf)
-    t3 = _wide_mul(t2, _wide_exp(_widen(-guess)))
-    step = _wide_add(t3, (-0.5, 0.0, 1.0, -np.inf))
-    t4 = _wide_add(whole, step)
-    log_hi = t4[0]
-    log_lo = t4[1]
-    log_e = t4[2]
-    x_noise = x[3]
-    t5 = x_noise - x_e
-    t6 = _where(t5 < 104.0, np.maximum(t5, 0.0), np.inf)
-    return _wide_round(log_hi, log_lo, log_e, 0.0, t6)
-
-
-def _wide_log_tail_1(d: Any, u: Any) -> Any:
-    """log(u), for u = 1 + d, less its Taylor polynomial of order 1 in d."""
-    d_e = d[2]
-    d_hi = d[0]
-    near = _ldexp(d_hi, d_e)
-    coefficients = (
-        0.05263157894736842,
-        -0.05555555555555555,
-        0.058823529411764705,
-        -0.0625,
-        0.06666666666666667,
-        -0.07142857142857142,
-        0.07692307692307693,
-        -0.08333333333333333,
-        0.09090909090909091,
-    )
-    d_lo = d[1]
-    point = (near, _ldexp(d_lo, d_e))
-    t1 = (_polynomial(near, coefficients), 0.0)
-    total = _pair_horner(t1, point, -0.1, 5.551115123125783e-18)
-    total2 = _pair_horner(total, point, 0.1111111111111111, 6.1679056923619804e-18)
-    total3 = _pair_horner(total2, point, -0.125, 0.0)
-    total4 = _pair_horner(total3, point, 0.14285714285714285, 7.93016446160826e-18)
-    total5 = _pair_horner(total4, point, -0.16666666666666666, -9.25185853854297e-18)
-    total6 = _pair_horner(total5, point, 0.2, -1.1102230246251566e-17)
-    total7 = _pair_horner(total6, point, -0.25, 0.0)
-    total8 = _pair_horner(total7, point, 0.3333333333333333, 1.850371707708594e-17)
-    total9 = _pair_horner(total8, point, -0.5, 0.0)
-    sum_hi = total9[0]
-    sum_lo = total9[1]
-    series = _wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf)
-    near_value = _wide_mul(_wide_mul(d, d), series)
-    far_value = _wide_add(_wide_log(u), _wide_mul((-0.5, 0.0, 1.0, -np.inf), d))
-    return _wide_select(d_e <= -6.0, near_value, far_value)
-
-
-def _kl_white_wide(n: Any, signal_var: Any, noise_var: Any) -> Any:
-    """kl_white in wide numbers, for where double precision is not enough."""
-    t1 = _widen(signal_var)
-    t2 = _widen(noise_var)
-    t3 = _wide_div(_wide_add(t1, t2), t2)
-    t4 = _wide_mul((-0.5, 0.0, 0.0, -np.inf), _widen(n))
-    value = _narrow(_wide_mul(t4, _wide_log_tail_1(_wide_div(t1, t2), t3)))
-    t5 = np.log1p(signal_var / noise_var) - signal_var * (1.0 / noise_var)
-    return _where(np.isnan(value), -0.5 * n * t5, value)
-
-
-def _excess_gap(a: Any, b: Any) -> Any:
-    """a - b - b log(a/b) for a >= b >= 0. Its terms cancel near a = b; those below do not."""
-    t1 = _align(a, b, 0.0)
-    k = t1[2]
-    ma = t1[0]
-    mb = t1[1]
-    s = (ma - mb) / (ma + mb)
-    z = s * s
-    coefficients = (
-        0.1616404561194353,
-        0.08800738486144674,
-        0.12001072809590713,
-        0.13314144209654935,
-        0.15385570064958623,
-        0.18181789436132859,
-        0.22222222717427864,
-        0.2857142856710876,
-        0.40000000000014585,
-        0.6666666666666666,
-    )
-    rest = _polynomial(z, coefficients) * z * s
-    near = (a - b) * s - b * rest
-    far = a - 2.0 * b + b * (1.0 - k * 0.6931471805599453 - 2.0 * s - rest)
-    return _where(k == 0.0, near, far)
-
-
-def _eef_first(l: Any, p: Any) -> Any:
-    """The quick pass, in doubles."""
-    return _where(l <= p, 0.0, _excess_gap(l, p) / 2.0)
-
-
-def _eta_hat_first(l: Any, p: Any) -> Any:
-    """The quick pass, in doubles."""
-    return _where(l <= p, 0.0, (l - p) / l)
-
-
-def _snr_hat_first(l: Any, p: Any) -> Any:
-    """The quick pass, in doubles."""
-    return _where(l <= p, 0.0, (l - p) / 2.0)
-
-
-def _mi_hat_first(l: Any, p: Any) -> Any:
-    """The quick pass, in doubles."""
-    return _where(l <= p, 0.0, p * _log_ratio(l, p) / 2.0)
-
-
-def _finite_eef_first(l: Any, p: Any, k: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    t1 = k * p
-    t2 = abs(t1)
-    t3 = l - p
-    t4 = t3 - t1
-    t5 = l <= p
-    t6 = t4 < 0.0
-    t7 = k + 1.0
-    t8 = p * _log1p_gap(k, 0.0, t7) / 2.0
-    t9 = p + t1
-    t10 = t9 - l
-    t11 = k * t10 / t7 / 2.0
-    t12 = ((t2 + abs(t9)) / abs(t10) + 1.0 + 1.0 + 1.0 + 1.0) * abs(t11)
-    t13 = t8 - t11
-    t14 = _where(t6, 3.0, (6.0 * abs(t8) + t12) / abs(t13) + 1.0)
-    error = _where(t5, 0.0, t14)
-    t15 = (t2 + abs(t3)) / abs(t4) + 1.0 > 100000000000000.0
-    t16 = (t15 | np.logical_not(error <= 16.0)) | _is_extreme(k, 1e70)
-    in_doubt = (t16 | _is_extreme(l, 1e70)) | _is_extreme(p, 1e70)
-    t17 = _where(t5, 0.0, _where(t6, _excess_gap(l, p) / 2.0, t13))
-    return _where(in_doubt, np.nan, _where(np.isnan(k), np.nan, t17))
-
-
-def _wide_neg(x: Any) -> Any:
-    """-x"""
-    x_hi = x[0]
-    x_lo = x[1]
-    x_e = x[2]
-    x_noise = x[3]
-    return (-x_hi, -x_lo, x_e, x_noise)
-
-
-def _finite_eef_wide(l: Any, p: Any, k: Any) -> Any:
-    """finite_eef in wide numbers, for where double precision is not enough."""
-    t1 = l <= p
-    t2 = _widen(l)
-    t3 = _widen(p)
-    t4 = _wide_add(t2, _wide_neg(t3))
-    t5 = _widen(k)
-    t6 = _wide_mul(t5, t3)
-    t7 = _wide_add(t4, _wide_neg(t6))
-    t8 = (-0.5, 0.0, 0.0, -np.inf)
-    t9 = _wide_mul(t8, t3)
-    t10 = _wide_log_tail_1(_wide_div(t4, t3), _wide_div(t2, t3))
-    t11 = _wide_add(t5, (0.5, 0.0, 1.0, -np.inf))
-    t12 = _wide_add(_wide_add(t3, t6), _wide_neg(t2))
-    t13 = _wide_div(_wide_mul(_wide_mul(t8, t5), t12), t11)
-    t14 = _wide_add(_wide_mul(t9, _wide_log_tail_1(t5, t11)), t13)
-    t15 = _wide_select(t7[0] < 0.0, _wide_mul(t9, t10), t14)
-    value = _narrow(_wide_select(t1, (0.0, 0.0, -np.inf, -np.inf), t15))
-    t16 = 1.0 + k
-    t17 = -0.5 * p
-    t18 = 0.5 * l
-    t19 = t17 * np.log1p(k) + t18 * k / t16
-    t20 = _where(l >= p * t16, t19, t18 + t17 + t17 * np.log(l / p))
-    t21 = _where(np.isnan(value), _where(t1, 0.0, t20), value)
-    return _where((np.isnan(k) | np.isnan(l)) | np.isnan(p), np.nan, t21)
-
-
-def _misfit_known_first(n: Any, rss: Any, noise_var: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    t1 = np.log(6.283185307179586 * noise_var)
-    t2 = n * t1 / 2.0
-    t3 = rss / noise_var / 2.0
-    t4 = t2 + t3
-    error = ((2.0 / abs(t1) + 1.0 + 1.0) * abs(t2) + abs(t3)) / abs(t4) + 1.0
-    t5 = np.logical_not(error <= 16.0) | _is_extreme(n, 1e134)
-    in_doubt = (t5 | _is_extreme(noise_var, 1e134)) | _is_extreme(rss, 1e134)
-    return _where(in_doubt, np.nan, t4)
-
-
-def _wide_log_tail_0(d: Any, u: Any) -> Any:
-    """log(u), for u = 1 + d, less its Taylor polynomial of order 0 in d."""
-    d_e = d[2]
-    d_hi = d[0]
-    near = _ldexp(d_hi, d_e)
-    coefficients = (
-        0.058823529411764705,
-        -0.0625,
-        0.06666666666666667,
-        -0.07142857142857142,
-        0.07692307692307693,
-        -0.08333333333333333,
-        0.09090909090909091,
-        -0.1,
-    )
-    d_lo = d[1]
-    point = (near, _ldexp(d_lo, d_e))
-    t1 = (_polynomial(near, coefficients), 0.0)
-    total = _pair_horner(t1, point, 0.1111111111111111, 6.1679056923619804e-18)
-    total2 = _pair_horner(total, point, -0.125, 0.0)
-    total3 = _pair_horner(total2, point, 0.14285714285714285, 7.93016446160826e-18)
-    total4 = _pair_horner(total3, point, -0.16666666666666666, -9.25185853854297e-18)
-    total5 = _pair_horner(total4, point, 0.2, -1.1102230246251566e-17)
-    total6 = _pair_horner(total5, point, -0.25, 0.0)
-    total7 = _pair_horner(total6, point, 0.3333333333333333, 1.850371707708594e-17)
-    total8 = _pair_horner(total7, point, -0.5, 0.0)
-    total9 = _pair_horner(total8, point, 1.0, 0.0)
-    sum_hi = total9[0]
-    sum_lo = total9[1]
-    series = _wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf)
-    near_value = _wide_mul(d, series)
-    far_value = _wide_log(u)
-    return _wide_select(d_e <= -6.0, near_value, far_value)
-
-
-def _misfit_known_wide(n: Any, rss: Any, noise_var: Any) -> Any:
-    """misfit_known in wide numbers, for where double precision is not enough."""
-    t1 = (0.5, 0.0, 0.0, -np.inf)
-    t2 = _widen(noise_var)
-    t3 = _wide_mul((0.7853981633974483, 3.061616997868383e-17, 3.0, 3.0), t2)
-    t4 = _wide_log_tail_0(_wide_add(t3, (-0.5, 0.0, 1.0, -np.inf)), t3)
-    t5 = _wide_div(_wide_mul(t1, _widen(rss)), t2)
-    value = _narrow(_wide_add(_wide_mul(_wide_mul(t1, _widen(n)), t4), t5))
-    t6 = 0.5 * n * np.log(6.283185307179586 * noise_var)
-    return _where(np.isnan(value), t6 + 0.5 * rss / noise_var, value)
-
-
-def _glr_known_first(rss0: Any, rss: Any, noise_var: Any) -> Any:
-    """The quick pass, in doubles."""
-    return (rss0 - rss) / noise_var
-
-
-def _glr_unknown_first(n: Any, rss0: Any, rss: Any) -> Any:
-    """The quick pass, in doubles."""
-    return n * _log_ratio(rss0, rss)
-
-
-def _eef_unknown_first(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    t1 = n * _log_ratio(rss0, rss)
-    t2 = p - t1
-    t3 = t2 >= 0.0
-    t4 = t1 / p
-    t5 = t4 + -1.0
-    t6 = 2.0 * np.maximum(5.0 * abs(t4) / abs(t5) + 1.0, 5.0) + 3.0 + 1.0
-    error = _where(t3, 0.0, t6)
-    t7 = 4.0 * abs(t1) / abs(t2) + 1.0 > 100000000000000.0
-    t8 = (t7 | np.logical_not(error <= 16.0)) | _is_extreme(n, 1e47)
-    t9 = (t8 | _is_extreme(p, 1e47)) | _is_extreme(rss, 1e47)
-    in_doubt = t9 | _is_extreme(rss0, 1e47)
-    t10 = _where(t3, 0.0, p * _log1p_gap(t5, 0.0, t4) / 2.0)
-    return _where(in_doubt, np.nan, t10)
-
-
-def _eef_unknown_wide(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
-    """eef_unknown in wide numbers, for where double precision is not enough."""
-    t1 = _widen(p)
-    t2 = _widen(rss)
-    t3 = _widen(rss0)
-    t4 = _wide_neg(_wide_div(_wide_add(t2, _wide_neg(t3)), t2))
-    t5 = _wide_mul(_widen(n), _wide_log_tail_0(t4, _wide_div(t3, t2)))
-    t6 = _wide_add(t1, _wide_neg(t5))
-    t7 = _wide_div(t5, t1)
-    t8 = _wide_log_tail_1(_wide_add(t7, (-0.5, 0.0, 1.0, -np.inf)), t7)
-    t9 = _wide_mul(_wide_mul((-0.5, 0.0, 0.0, -np.inf), t1), t8)
-    t10 = _wide_select(t6[0] >= 0.0, (0.0, 0.0, -np.inf, -np.inf), t9)
-    value = _narrow(t10)
-    t11 = np.log(rss0 / rss)
-    t12 = n * t11
-    t13 = -0.5 * p
-    t14 = _where(p >= t12, 0.0, t13 + 0.5 * n * t11 + t13 * np.log(t12 / p))
-    t15 = ((np.isnan(n) | np.isnan(p)) | np.isnan(rss)) | np.isnan(rss0)
-    return _where(t15, np.nan, _where(np.isnan(value), t14, value))
-
-
-def _eef_penalty_first(l: Any, p: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    in_doubt = _is_extreme(l, 1e283) | _is_extreme(p, 1e283)
-    t1 = _where(l <= p, l / 2.0, p * (_log_ratio(l, p) + 1.0) / 2.0)
-    return _where(in_doubt, np.nan, t1)
-
-
-def _eef_penalty_wide(l: Any, p: Any) -> Any:
-    """eef_penalty in wide numbers, for where double precision is not enough."""
-    t1 = (0.5, 0.0, 0.0, -np.inf)
-    t2 = _widen(l)
-    t3 = _widen(p)
-    t4 = _wide_div(_wide_add(t2, _wide_neg(t3)), t3)
-    t5 = _wide_log_tail_0(t4, _wide_div(t2, t3))
-    t6 = _wide_add(t5, (0.5, 0.0, 1.0, -np.inf))
-    t7 = _wide_mul(_wide_mul(t1, t3), t6)
-    value = _narrow(_wide_select(l <= p, _wide_mul(t1, t2), t7))
-    t8 = _where(l > p, 0.5 * p * (1.0 + np.log(l / p)), 0.5 * l)
-    return _where(np.isnan(p), np.nan, _where(np.isnan(value), t8, value))
-
-
-def _aic_first(misfit: Any, parameters: Any) -> Any:
-    """The quick pass, in doubles."""
-    return 2.0 * (misfit + parameters)
-
-
-def _bic_first(misfit: Any, parameters: Any, samples: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    t1 = parameters * np.log(samples)
-    t2 = 2.0 * misfit + t1
-    error = 2.0 * abs(t1) / abs(t2) + 1.0
-    t3 = np.logical_not(error <= 16.0) | _is_extreme(misfit, 1e269)
-    in_doubt = (t3 | _is_extreme(parameters, 1e269)) | _is_extreme(samples, 1e269)
-    return _where(in_doubt, np.nan, t2)
-
-
-def _bic_wide(misfit: Any, parameters: Any, samples: Any) -> Any:
-    """bic in wide numbers, for where double precision is not enough."""
-    t1 = _widen(samples)
-    t2 = _wide_log_tail_0(_wide_add(t1, (-0.5, 0.0, 1.0, -np.inf)), t1)
-    t3 = _wide_mul((0.5, 0.0, 2.0, -np.inf), _widen(misfit))
-    value = _narrow(_wide_add(t3, _wide_mul(_widen(parameters), t2)))
-    t4 = 2.0 * misfit + parameters * np.log(samples)
-    return _where(np.isnan(value), t4, value)
-
-
-def _mdl_first(misfit: Any, length: Any) -> Any:
-    """The quick pass, in doubles."""
-    return 2.0 * (misfit + length)
-
-
-def _integer_length_first(m: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    t1 = np.maximum(1.0, 1.4426950408889634 * np.log(m))
-    t2 = np.log(t1)
-    t3 = 3.0 / abs(t2) + 1.0 + 2.0
-    t4 = 1.4426950408889634 * t2
-    t5 = _where(t4 < 1.0, 0.0, t3)
-    t6 = np.maximum(1.0, t4)
-    t7 = np.log(t6)
-    t8 = t5 / abs(t7) + 1.0 + 2.0
-    t9 = 1.4426950408889634 * t7
-    t10 = _where(t9 < 1.0, 0.0, t8)
-    t11 = np.maximum(1.0, t9)
-    t12 = np.log(t11)
-    t13 = t10 / abs(t12) + 1.0 + 2.0
-    t14 = (t3 > 100000000000000.0) | (t8 > 100000000000000.0)
-    t15 = 1.4426950408889634 * t12
-    t16 = np.log(2.86511 * (m * t1 * t6 * t11 * np.maximum(1.0, t15)))
-    t17 = 4.0 + t5 + 1.0 + t10 + 1.0 + _where(t15 < 1.0, 0.0, t13) + 1.0 + 2.0
-    error = t17 / abs(t16) + 1.0
-    t18 = (t14 | (t13 > 100000000000000.0)) | np.logical_not(error <= 16.0)
-    in_doubt = t18 | _is_extreme(m, 1e235)
-    return _where(in_doubt, np.nan, t16)
-
-
-def _integer_length_wide(m: Any) -> Any:
-    """integer_length in wide numbers, for where double precision is not enough."""
-    t1 = _widen(m)
-    t2 = (0.7213475204444817, 1.0177636870465517e-17, 1.0, 1.0)
-    t3 = (-0.5, 0.0, 1.0, -np.inf)
-    t4 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t1, t3), t1))
-    t5 = (0.5, 0.0, 1.0, -np.inf)
-    t6 = _wide_neg(t5)
-    t7 = _wide_add(t4, t6)
-    t8 = t4[0]
-    t9 = _wide_select((t7[0] > 0.0) | (t8 != t8), t4, t5)
-    t10 = _wide_mul((0.7162775, -1.1404210908949609e-17, 2.0, 2.0), t1)
-    t11 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t9, t3), t9))
-    t12 = _wide_add(t11, t6)
-    t13 = t11[0]
-    t14 = _wide_select((t12[0] > 0.0) | (t13 != t13), t11, t5)
-    t15 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t14, t3), t14))
-    t16 = _wide_add(t15, t6)
-    t17 = t15[0]
-    t18 = _wide_select((t16[0] > 0.0) | (t17 != t17), t15, t5)
-    t19 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t18, t3), t18))
-    t20 = _wide_add(t19, t6)
-    t21 = t19[0]
-    t22 = _wide_select((t20[0] > 0.0) | (t21 != t21), t19, t5)
-    t23 = _wide_mul(_wide_mul(_wide_mul(_wide_mul(t10, t9), t14), t18), t22)
-    value = _narrow(_wide_log_tail_0(_wide_add(t23, t3), t23))
-    t24 = np.log(m)
-    t25 = np.log(np.maximum(1.0, t24 / 0.6931471805599453))
-    t26 = np.log(np.maximum(1.0, t25 / 0.6931471805599453))
-    t27 = np.log(np.maximum(1.0, t26 / 0.6931471805599453))
-    t28 = np.log(np.maximum(1.0, t27 / 0.6931471805599453))
-    t29 = 1.052606743845014 + t24 + t25 + t26 + t27 + t28
-    return _where(np.isnan(value), t29, value)
-
-
-def _log_near_one(d: Any, u: Any) -> Any:
-    """log(u) for u = 1 + d, from whichever of the two holds more digits."""
-    return _where(d > -0.5, np.log1p(d), np.log(u))
-
-
-def _coefficient_length_first(u: Any) -> Any:
-    """The quick pass, in doubles."""
-    t1 = 2.0 * np.floor(0.28867513459481287 * abs(u) + 0.5)
-    t2 = t1 + 1.0
-    t3 = np.maximum(1.0, 1.4426950408889634 * _log_near_one(t1, t2))
-    t4 = np.maximum(1.0, 1.4426950408889634 * np.log(t3))
-    t5 = np.maximum(1.0, 1.4426950408889634 * np.log(t4))
-    t6 = t2 * t3 * t4 * t5 * np.maximum(1.0, 1.4426950408889634 * np.log(t5))
-    return np.log(2.86511 * t6)
-
-
-def _rounding_cost_first(u: Any) -> Any:
-    """The quick pass, in doubles."""
-    t1 = abs(u)
-    t2 = t1 - 3.4641016151377544 * np.floor(0.28867513459481287 * t1 + 0.5)
-    return t2 * t2 / 2.0
-
-
 @np.errstate(all="ignore")
 def kl_white(n: Any, signal_var: Any, noise_var: Any) -> Any:
     """Divergence of a white signal in white noise from the noise alone, in nats: (6).
@@ -1554,3 +579,986 @@ def rounding_cost(u: Any) -> Any:
     u = _scalar(u, "u")
     batch = _batch(u=u.shape)
     return _blockwise(_rounding_cost_first, None, batch, u)
+
+
+# The rest is private: the steps of the computation, and then general helpers.
+
+
+# Arrays are taken in blocks that stay in the processor's cache.
+_BLOCK = 32000
+
+_EPSILON = 2.0**-52
+
+# Up to this order, a stack of systems is solved row by row across the whole stack.
+_SMALL = 32
+
+# On arrays up to this size, the number of calls matters more than the work in each.
+_SHORT = 512
+
+
+def _rounding_cost_first(u: Any) -> Any:
+    """The quick pass, in doubles."""
+    t1 = abs(u)
+    t2 = t1 - 3.4641016151377544 * np.floor(0.28867513459481287 * t1 + 0.5)
+    return t2 * t2 / 2.0
+
+
+def _coefficient_length_first(u: Any) -> Any:
+    """The quick pass, in doubles."""
+    t1 = 2.0 * np.floor(0.28867513459481287 * abs(u) + 0.5)
+    t2 = t1 + 1.0
+    t3 = np.maximum(1.0, 1.4426950408889634 * _log_near_one(t1, t2))
+    t4 = np.maximum(1.0, 1.4426950408889634 * np.log(t3))
+    t5 = np.maximum(1.0, 1.4426950408889634 * np.log(t4))
+    t6 = t2 * t3 * t4 * t5 * np.maximum(1.0, 1.4426950408889634 * np.log(t5))
+    return np.log(2.86511 * t6)
+
+
+def _log_near_one(d: Any, u: Any) -> Any:
+    """log(u) for u = 1 + d, from whichever of the two holds more digits."""
+    return _where(d > -0.5, np.log1p(d), np.log(u))
+
+
+def _integer_length_wide(m: Any) -> Any:
+    """integer_length in wide numbers, for where double precision is not enough."""
+    t1 = _widen(m)
+    t2 = (0.7213475204444817, 1.0177636870465517e-17, 1.0, 1.0)
+    t3 = (-0.5, 0.0, 1.0, -np.inf)
+    t4 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t1, t3), t1))
+    t5 = (0.5, 0.0, 1.0, -np.inf)
+    t6 = _wide_neg(t5)
+    t7 = _wide_add(t4, t6)
+    t8 = t4[0]
+    t9 = _wide_select((t7[0] > 0.0) | (t8 != t8), t4, t5)
+    t10 = _wide_mul((0.7162775, -1.1404210908949609e-17, 2.0, 2.0), t1)
+    t11 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t9, t3), t9))
+    t12 = _wide_add(t11, t6)
+    t13 = t11[0]
+    t14 = _wide_select((t12[0] > 0.0) | (t13 != t13), t11, t5)
+    t15 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t14, t3), t14))
+    t16 = _wide_add(t15, t6)
+    t17 = t15[0]
+    t18 = _wide_select((t16[0] > 0.0) | (t17 != t17), t15, t5)
+    t19 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t18, t3), t18))
+    t20 = _wide_add(t19, t6)
+    t21 = t19[0]
+    t22 = _wide_select((t20[0] > 0.0) | (t21 != t21), t19, t5)
+    t23 = _wide_mul(_wide_mul(_wide_mul(_wide_mul(t10, t9), t14), t18), t22)
+    value = _narrow(_wide_log_tail_0(_wide_add(t23, t3), t23))
+    t24 = np.log(m)
+    t25 = np.log(np.maximum(1.0, t24 / 0.6931471805599453))
+    t26 = np.log(np.maximum(1.0, t25 / 0.6931471805599453))
+    t27 = np.log(np.maximum(1.0, t26 / 0.6931471805599453))
+    t28 = np.log(np.maximum(1.0, t27 / 0.6931471805599453))
+    t29 = 1.052606743845014 + t24 + t25 + t26 + t27 + t28
+    return _where(np.isnan(m), np.nan, _where(np.isnan(value), t29, value))
+
+
+def _integer_length_first(m: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    t1 = np.maximum(1.0, 1.4426950408889634 * np.log(m))
+    t2 = np.log(t1)
+    t3 = 3.0 / abs(t2) + 1.0 + 2.0
+    t4 = 1.4426950408889634 * t2
+    t5 = _where(t4 < 1.0, 0.0, t3)
+    t6 = np.maximum(1.0, t4)
+    t7 = np.log(t6)
+    t8 = t5 / abs(t7) + 1.0 + 2.0
+    t9 = 1.4426950408889634 * t7
+    t10 = _where(t9 < 1.0, 0.0, t8)
+    t11 = np.maximum(1.0, t9)
+    t12 = np.log(t11)
+    t13 = t10 / abs(t12) + 1.0 + 2.0
+    t14 = (t3 > 100000000000000.0) | (t8 > 100000000000000.0)
+    t15 = 1.4426950408889634 * t12
+    t16 = np.log(2.86511 * (m * t1 * t6 * t11 * np.maximum(1.0, t15)))
+    t17 = 4.0 + t5 + 1.0 + t10 + 1.0 + _where(t15 < 1.0, 0.0, t13) + 1.0 + 2.0
+    error = t17 / abs(t16) + 1.0
+    t18 = (t14 | (t13 > 100000000000000.0)) | np.logical_not(error <= 16.0)
+    in_doubt = t18 | _is_extreme(m, 1e235)
+    return _where(in_doubt, np.nan, t16)
+
+
+def _mdl_first(misfit: Any, length: Any) -> Any:
+    """The quick pass, in doubles."""
+    return 2.0 * (misfit + length)
+
+
+def _bic_wide(misfit: Any, parameters: Any, samples: Any) -> Any:
+    """bic in wide numbers, for where double precision is not enough."""
+    t1 = _widen(samples)
+    t2 = _wide_log_tail_0(_wide_add(t1, (-0.5, 0.0, 1.0, -np.inf)), t1)
+    t3 = _wide_mul((0.5, 0.0, 2.0, -np.inf), _widen(misfit))
+    value = _narrow(_wide_add(t3, _wide_mul(_widen(parameters), t2)))
+    t4 = 2.0 * misfit + parameters * np.log(samples)
+    t5 = (np.isnan(misfit) | np.isnan(parameters)) | np.isnan(samples)
+    return _where(t5, np.nan, _where(np.isnan(value), t4, value))
+
+
+def _bic_first(misfit: Any, parameters: Any, samples: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    t1 = parameters * np.log(samples)
+    t2 = 2.0 * misfit + t1
+    error = 2.0 * abs(t1) / abs(t2) + 1.0
+    t3 = np.logical_not(error <= 16.0) | _is_extreme(misfit, 1e269)
+    in_doubt = (t3 | _is_extreme(parameters, 1e269)) | _is_extreme(samples, 1e269)
+    return _where(in_doubt, np.nan, t2)
+
+
+def _aic_first(misfit: Any, parameters: Any) -> Any:
+    """The quick pass, in doubles."""
+    return 2.0 * (misfit + parameters)
+
+
+def _eef_penalty_wide(l: Any, p: Any) -> Any:
+    """eef_penalty in wide numbers, for where double precision is not enough."""
+    t1 = (0.5, 0.0, 0.0, -np.inf)
+    t2 = _widen(l)
+    t3 = _widen(p)
+    t4 = _wide_div(_wide_add(t2, _wide_neg(t3)), t3)
+    t5 = _wide_log_tail_0(t4, _wide_div(t2, t3))
+    t6 = _wide_add(t5, (0.5, 0.0, 1.0, -np.inf))
+    t7 = _wide_mul(_wide_mul(t1, t3), t6)
+    value = _narrow(_wide_select(l <= p, _wide_mul(t1, t2), t7))
+    t8 = _where(l > p, 0.5 * p * (1.0 + np.log(l / p)), 0.5 * l)
+    t9 = _where(np.isnan(value), t8, value)
+    return _where(np.isnan(l) | np.isnan(p), np.nan, t9)
+
+
+def _eef_penalty_first(l: Any, p: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    in_doubt = _is_extreme(l, 1e283) | _is_extreme(p, 1e283)
+    t1 = _where(l <= p, l / 2.0, p * (_log_ratio(l, p) + 1.0) / 2.0)
+    return _where(in_doubt, np.nan, t1)
+
+
+def _eef_unknown_wide(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
+    """eef_unknown in wide numbers, for where double precision is not enough."""
+    t1 = _widen(p)
+    t2 = _widen(rss)
+    t3 = _widen(rss0)
+    t4 = _wide_neg(_wide_div(_wide_add(t2, _wide_neg(t3)), t2))
+    t5 = _wide_mul(_widen(n), _wide_log_tail_0(t4, _wide_div(t3, t2)))
+    t6 = _wide_add(t1, _wide_neg(t5))
+    t7 = _wide_div(t5, t1)
+    t8 = _wide_log_tail_1(_wide_add(t7, (-0.5, 0.0, 1.0, -np.inf)), t7)
+    t9 = _wide_mul(_wide_mul((-0.5, 0.0, 0.0, -np.inf), t1), t8)
+    t10 = _wide_select(t6[0] >= 0.0, (0.0, 0.0, -np.inf, -np.inf), t9)
+    value = _narrow(t10)
+    t11 = np.log(rss0 / rss)
+    t12 = n * t11
+    t13 = -0.5 * p
+    t14 = _where(p >= t12, 0.0, t13 + 0.5 * n * t11 + t13 * np.log(t12 / p))
+    t15 = ((np.isnan(n) | np.isnan(p)) | np.isnan(rss)) | np.isnan(rss0)
+    return _where(t15, np.nan, _where(np.isnan(value), t14, value))
+
+
+def _eef_unknown_first(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    t1 = n * _log_ratio(rss0, rss)
+    t2 = p - t1
+    t3 = t2 >= 0.0
+    t4 = t1 / p
+    t5 = t4 + -1.0
+    t6 = 2.0 * np.maximum(5.0 * abs(t4) / abs(t5) + 1.0, 5.0) + 3.0 + 1.0
+    error = _where(t3, 0.0, t6)
+    t7 = 4.0 * abs(t1) / abs(t2) + 1.0 > 100000000000000.0
+    t8 = (t7 | np.logical_not(error <= 16.0)) | _is_extreme(n, 1e47)
+    t9 = (t8 | _is_extreme(p, 1e47)) | _is_extreme(rss, 1e47)
+    in_doubt = t9 | _is_extreme(rss0, 1e47)
+    t10 = _where(t3, 0.0, p * _log1p_gap(t5, 0.0, t4) / 2.0)
+    return _where(in_doubt, np.nan, t10)
+
+
+def _glr_unknown_first(n: Any, rss0: Any, rss: Any) -> Any:
+    """The quick pass, in doubles."""
+    return n * _log_ratio(rss0, rss)
+
+
+def _glr_known_first(rss0: Any, rss: Any, noise_var: Any) -> Any:
+    """The quick pass, in doubles."""
+    return (rss0 - rss) / noise_var
+
+
+def _misfit_known_wide(n: Any, rss: Any, noise_var: Any) -> Any:
+    """misfit_known in wide numbers, for where double precision is not enough."""
+    t1 = (0.5, 0.0, 0.0, -np.inf)
+    t2 = _widen(noise_var)
+    t3 = _wide_mul((0.7853981633974483, 3.061616997868383e-17, 3.0, 3.0), t2)
+    t4 = _wide_log_tail_0(_wide_add(t3, (-0.5, 0.0, 1.0, -np.inf)), t3)
+    t5 = _wide_div(_wide_mul(t1, _widen(rss)), t2)
+    value = _narrow(_wide_add(_wide_mul(_wide_mul(t1, _widen(n)), t4), t5))
+    t6 = 0.5 * n * np.log(6.283185307179586 * noise_var)
+    t7 = _where(np.isnan(value), t6 + 0.5 * rss / noise_var, value)
+    t8 = (np.isnan(n) | np.isnan(noise_var)) | np.isnan(rss)
+    return _where(t8, np.nan, t7)
+
+
+def _wide_log_tail_0(d: Any, u: Any) -> Any:
+    """log(u), for u = 1 + d, less its Taylor polynomial of order 0 in d."""
+    d_e = d[2]
+    d_hi = d[0]
+    near = _ldexp(d_hi, d_e)
+    coefficients = (
+        0.058823529411764705,
+        -0.0625,
+        0.06666666666666667,
+        -0.07142857142857142,
+        0.07692307692307693,
+        -0.08333333333333333,
+        0.09090909090909091,
+        -0.1,
+    )
+    d_lo = d[1]
+    point = (near, _ldexp(d_lo, d_e))
+    t1 = (_polynomial(near, coefficients), 0.0)
+    total = _pair_horner(t1, point, 0.1111111111111111, 6.1679056923619804e-18)
+    total2 = _pair_horner(total, point, -0.125, 0.0)
+    total3 = _pair_horner(total2, point, 0.14285714285714285, 7.93016446160826e-18)
+    total4 = _pair_horner(total3, point, -0.16666666666666666, -9.25185853854297e-18)
+    total5 = _pair_horner(total4, point, 0.2, -1.1102230246251566e-17)
+    total6 = _pair_horner(total5, point, -0.25, 0.0)
+    total7 = _pair_horner(total6, point, 0.3333333333333333, 1.850371707708594e-17)
+    total8 = _pair_horner(total7, point, -0.5, 0.0)
+    total9 = _pair_horner(total8, point, 1.0, 0.0)
+    sum_hi = total9[0]
+    sum_lo = total9[1]
+    series = _wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf)
+    near_value = _wide_mul(d, series)
+    far_value = _wide_log(u)
+    return _wide_select(d_e <= -6.0, near_value, far_value)
+
+
+def _misfit_known_first(n: Any, rss: Any, noise_var: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    t1 = np.log(6.283185307179586 * noise_var)
+    t2 = n * t1 / 2.0
+    t3 = rss / noise_var / 2.0
+    t4 = t2 + t3
+    error = ((2.0 / abs(t1) + 1.0 + 1.0) * abs(t2) + abs(t3)) / abs(t4) + 1.0
+    t5 = np.logical_not(error <= 16.0) | _is_extreme(n, 1e134)
+    in_doubt = (t5 | _is_extreme(noise_var, 1e134)) | _is_extreme(rss, 1e134)
+    return _where(in_doubt, np.nan, t4)
+
+
+def _finite_eef_wide(l: Any, p: Any, k: Any) -> Any:
+    """finite_eef in wide numbers, for where double precision is not enough."""
+    t1 = l <= p
+    t2 = _widen(l)
+    t3 = _widen(p)
+    t4 = _wide_add(t2, _wide_neg(t3))
+    t5 = _widen(k)
+    t6 = _wide_mul(t5, t3)
+    t7 = _wide_add(t4, _wide_neg(t6))
+    t8 = (-0.5, 0.0, 0.0, -np.inf)
+    t9 = _wide_mul(t8, t3)
+    t10 = _wide_log_tail_1(_wide_div(t4, t3), _wide_div(t2, t3))
+    t11 = _wide_add(t5, (0.5, 0.0, 1.0, -np.inf))
+    t12 = _wide_add(_wide_add(t3, t6), _wide_neg(t2))
+    t13 = _wide_div(_wide_mul(_wide_mul(t8, t5), t12), t11)
+    t14 = _wide_add(_wide_mul(t9, _wide_log_tail_1(t5, t11)), t13)
+    t15 = _wide_select(t7[0] < 0.0, _wide_mul(t9, t10), t14)
+    value = _narrow(_wide_select(t1, (0.0, 0.0, -np.inf, -np.inf), t15))
+    t16 = 1.0 + k
+    t17 = -0.5 * p
+    t18 = 0.5 * l
+    t19 = t17 * np.log1p(k) + t18 * k / t16
+    t20 = _where(l >= p * t16, t19, t18 + t17 + t17 * np.log(l / p))
+    t21 = _where(np.isnan(value), _where(t1, 0.0, t20), value)
+    return _where((np.isnan(k) | np.isnan(l)) | np.isnan(p), np.nan, t21)
+
+
+def _wide_neg(x: Any) -> Any:
+    """-x"""
+    x_hi = x[0]
+    x_lo = x[1]
+    x_e = x[2]
+    x_noise = x[3]
+    return (-x_hi, -x_lo, x_e, x_noise)
+
+
+def _finite_eef_first(l: Any, p: Any, k: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    t1 = k * p
+    t2 = abs(t1)
+    t3 = l - p
+    t4 = t3 - t1
+    t5 = l <= p
+    t6 = t4 < 0.0
+    t7 = k + 1.0
+    t8 = p * _log1p_gap(k, 0.0, t7) / 2.0
+    t9 = p + t1
+    t10 = t9 - l
+    t11 = k * t10 / t7 / 2.0
+    t12 = ((t2 + abs(t9)) / abs(t10) + 1.0 + 1.0 + 1.0 + 1.0) * abs(t11)
+    t13 = t8 - t11
+    t14 = _where(t6, 3.0, (6.0 * abs(t8) + t12) / abs(t13) + 1.0)
+    error = _where(t5, 0.0, t14)
+    t15 = (t2 + abs(t3)) / abs(t4) + 1.0 > 100000000000000.0
+    t16 = (t15 | np.logical_not(error <= 16.0)) | _is_extreme(k, 1e70)
+    in_doubt = (t16 | _is_extreme(l, 1e70)) | _is_extreme(p, 1e70)
+    t17 = _where(t5, 0.0, _where(t6, _excess_gap(l, p) / 2.0, t13))
+    return _where(in_doubt, np.nan, _where(np.isnan(k), np.nan, t17))
+
+
+def _mi_hat_first(l: Any, p: Any) -> Any:
+    """The quick pass, in doubles."""
+    return _where(l <= p, 0.0, p * _log_ratio(l, p) / 2.0)
+
+
+def _snr_hat_first(l: Any, p: Any) -> Any:
+    """The quick pass, in doubles."""
+    return _where(l <= p, 0.0, (l - p) / 2.0)
+
+
+def _eta_hat_first(l: Any, p: Any) -> Any:
+    """The quick pass, in doubles."""
+    return _where(l <= p, 0.0, (l - p) / l)
+
+
+def _eef_first(l: Any, p: Any) -> Any:
+    """The quick pass, in doubles."""
+    return _where(l <= p, 0.0, _excess_gap(l, p) / 2.0)
+
+
+def _excess_gap(a: Any, b: Any) -> Any:
+    """a - b - b log(a/b) for a >= b >= 0. Its terms cancel near a = b; those below do not."""
+    t1 = _align(a, b, 0.0)
+    k = t1[2]
+    ma = t1[0]
+    mb = t1[1]
+    s = (ma - mb) / (ma + mb)
+    z = s * s
+    coefficients = (
+        0.1616404561194353,
+        0.08800738486144674,
+        0.12001072809590713,
+        0.13314144209654935,
+        0.15385570064958623,
+        0.18181789436132859,
+        0.22222222717427864,
+        0.2857142856710876,
+        0.40000000000014585,
+        0.6666666666666666,
+    )
+    rest = _polynomial(z, coefficients) * z * s
+    near = (a - b) * s - b * rest
+    far = a - 2.0 * b + b * (1.0 - k * 0.6931471805599453 - 2.0 * s - rest)
+    return _where(k == 0.0, near, far)
+
+
+def _kl_white_wide(n: Any, signal_var: Any, noise_var: Any) -> Any:
+    """kl_white in wide numbers, for where double precision is not enough."""
+    t1 = _widen(signal_var)
+    t2 = _widen(noise_var)
+    t3 = _wide_div(_wide_add(t1, t2), t2)
+    t4 = _wide_mul((-0.5, 0.0, 0.0, -np.inf), _widen(n))
+    value = _narrow(_wide_mul(t4, _wide_log_tail_1(_wide_div(t1, t2), t3)))
+    t5 = np.log1p(signal_var / noise_var) - signal_var * (1.0 / noise_var)
+    t6 = (np.isnan(n) | np.isnan(noise_var)) | np.isnan(signal_var)
+    return _where(t6, np.nan, _where(np.isnan(value), -0.5 * n * t5, value))
+
+
+def _wide_log_tail_1(d: Any, u: Any) -> Any:
+    """log(u), for u = 1 + d, less its Taylor polynomial of order 1 in d."""
+    d_e = d[2]
+    d_hi = d[0]
+    near = _ldexp(d_hi, d_e)
+    coefficients = (
+        0.05263157894736842,
+        -0.05555555555555555,
+        0.058823529411764705,
+        -0.0625,
+        0.06666666666666667,
+        -0.07142857142857142,
+        0.07692307692307693,
+        -0.08333333333333333,
+        0.09090909090909091,
+    )
+    d_lo = d[1]
+    point = (near, _ldexp(d_lo, d_e))
+    t1 = (_polynomial(near, coefficients), 0.0)
+    total = _pair_horner(t1, point, -0.1, 5.551115123125783e-18)
+    total2 = _pair_horner(total, point, 0.1111111111111111, 6.1679056923619804e-18)
+    total3 = _pair_horner(total2, point, -0.125, 0.0)
+    total4 = _pair_horner(total3, point, 0.14285714285714285, 7.93016446160826e-18)
+    total5 = _pair_horner(total4, point, -0.16666666666666666, -9.25185853854297e-18)
+    total6 = _pair_horner(total5, point, 0.2, -1.1102230246251566e-17)
+    total7 = _pair_horner(total6, point, -0.25, 0.0)
+    total8 = _pair_horner(total7, point, 0.3333333333333333, 1.850371707708594e-17)
+    total9 = _pair_horner(total8, point, -0.5, 0.0)
+    sum_hi = total9[0]
+    sum_lo = total9[1]
+    series = _wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf)
+    near_value = _wide_mul(_wide_mul(d, d), series)
+    far_value = _wide_add(_wide_log(u), _wide_mul((-0.5, 0.0, 1.0, -np.inf), d))
+    return _wide_select(d_e <= -6.0, near_value, far_value)
+
+
+def _wide_log(x: Any) -> Any:
+    """log(x) to 32 places, by one Newton step from that of the leading double."""
+    x_e = x[2]
+    t1 = (0.6931471805599453, 2.3190468138462996e-17, 0.0, 0.0)
+    x_hi = x[0]
+    guess = np.log(x_hi)
+    whole = _wide_add(_wide_mul(_widen(x_e), t1), _widen(guess))
+    x_lo = x[1]
+    t2 = _wide_round(x_hi, x_lo, 0.0, 0.0, -np.inf)
+    t3 = _wide_mul(t2, _wide_exp(_widen(-guess)))
+    step = _wide_add(t3, (-0.5, 0.0, 1.0, -np.inf))
+    t4 = _wide_add(whole, step)
+    log_hi = t4[0]
+    log_lo = t4[1]
+    log_e = t4[2]
+    x_noise = x[3]
+    t5 = x_noise - x_e
+    t6 = _where(t5 < 104.0, np.maximum(t5, 0.0), np.inf)
+    return _wide_round(log_hi, log_lo, log_e, 0.0, t6)
+
+
+def _wide_exp(x: Any) -> Any:
+    """exp(x) = 2**k exp(r), with r = x - k log(2)."""
+    k = np.floor(np.maximum(_narrow(x) / 0.6931471805599453 + 0.5, -1e307))
+    t1 = (0.6931471805599453, 2.3190468138462996e-17, 0.0, 0.0)
+    r = _wide_add(x, _wide_mul(_widen(-k), t1))
+    r2 = _wide_select(abs(_narrow(r)) < 1.0, r, (0.0, 0.0, -np.inf, -np.inf))
+    hi = r2[0]
+    e = r2[2]
+    near = _ldexp(hi, e)
+    coefficients = (
+        8.896791392450574e-22,
+        1.9572941063391263e-20,
+        4.110317623312165e-19,
+        8.22063524662433e-18,
+        1.5619206968586225e-16,
+        2.8114572543455206e-15,
+        4.779477332387385e-14,
+        7.647163731819816e-13,
+        1.1470745597729725e-11,
+    )
+    lo = r2[1]
+    point = (near, _ldexp(lo, e))
+    t2 = (_polynomial(near, coefficients), 0.0)
+    total = _pair_horner(t2, point, 1.6059043836821613e-10, 1.2585294588752098e-26)
+    total2 = _pair_horner(total, point, 2.08767569878681e-09, -1.20734505911326e-25)
+    total3 = _pair_horner(total2, point, 2.505210838544172e-08, -1.448814070935912e-24)
+    total4 = _pair_horner(total3, point, 2.755731922398589e-07, 2.3767714622250297e-23)
+    total5 = _pair_horner(total4, point, 2.7557319223985893e-06, -1.858393274046472e-22)
+    total6 = _pair_horner(total5, point, 2.48015873015873e-05, 2.1511947866775882e-23)
+    total7 = _pair_horner(total6, point, 0.0001984126984126984, 1.7209558293420705e-22)
+    total8 = _pair_horner(total7, point, 0.001388888888888889, -5.300543954373577e-20)
+    total9 = _pair_horner(total8, point, 0.008333333333333333, 1.1564823173178714e-19)
+    total10 = _pair_horner(total9, point, 0.041666666666666664, 2.3129646346357427e-18)
+    total11 = _pair_horner(total10, point, 0.16666666666666666, 9.25185853854297e-18)
+    total12 = _pair_horner(total11, point, 0.5, 0.0)
+    total13 = _pair_horner(total12, point, 1.0, 0.0)
+    total14 = _pair_horner(total13, point, 1.0, 0.0)
+    sum_hi = total14[0]
+    sum_lo = total14[1]
+    t3 = _wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf)
+    exp_hi = t3[0]
+    exp_lo = t3[1]
+    exp_e = t3[2]
+    x_noise = x[3]
+    x_e = x[2]
+    t4 = k + np.maximum(np.maximum(x_noise, x_e), 0.0)
+    return _wide_round(exp_hi, exp_lo, k, exp_e, t4)
+
+
+def _wide_select(condition: Any, x: Any, y: Any) -> Any:
+    """x where the condition holds, and y elsewhere."""
+    x_hi = x[0]
+    y_hi = y[0]
+    x_lo = x[1]
+    y_lo = y[1]
+    x_e = x[2]
+    y_e = y[2]
+    x_noise = x[3]
+    y_noise = y[3]
+    t1 = _where(condition, x_noise, y_noise)
+    t2 = _where(condition, x_hi, y_hi)
+    return (t2, _where(condition, x_lo, y_lo), _where(condition, x_e, y_e), t1)
+
+
+def _narrow(x: Any) -> Any:
+    """The double nearest to a wide number."""
+    x_hi = x[0]
+    x_e = x[2]
+    return _ldexp(x_hi, x_e)
+
+
+def _pair_horner(total: Any, x: Any, c_hi: Any, c_lo: Any) -> Any:
+    """total x + c in pairs of doubles, where c is the larger term."""
+    total_hi = total[0]
+    x_hi = x[0]
+    hi = total_hi * x_hi
+    top = c_hi + hi
+    x_lo = x[1]
+    total_lo = total[1]
+    t1 = _product_error(total_hi, x_hi, hi)
+    t2 = t1 + (total_hi * x_lo + total_lo * x_hi) + c_lo
+    low = hi - (top - c_hi) + t2
+    new = top + low
+    return (new, low - (new - top))
+
+
+def _wide_add(x: Any, y: Any) -> Any:
+    """x + y"""
+    x_hi = x[0]
+    x_e = x[2]
+    y_e = y[2]
+    e = np.maximum(np.maximum(x_e, y_e), -1e308)
+    x_shift = x_e - e
+    a = _ldexp(x_hi, x_shift)
+    y_hi = y[0]
+    y_shift = y_e - e
+    b = _ldexp(y_hi, y_shift)
+    hi = a + b
+    share = hi - a
+    x_lo = x[1]
+    c = _ldexp(x_lo, x_shift)
+    y_lo = y[1]
+    d = _ldexp(y_lo, y_shift)
+    lo = c + d
+    middle = a - (hi - share) + (b - share) + lo
+    top = hi + middle
+    share2 = lo - c
+    x_noise = x[3]
+    y_noise = y[3]
+    t1 = middle - (top - hi) + (c - (lo - share2) + (d - share2))
+    return _wide_round(top, t1, e, 0.0, np.maximum(x_noise, y_noise))
+
+
+def _wide_div(x: Any, y: Any) -> Any:
+    """x / y"""
+    x_hi = x[0]
+    y_hi = y[0]
+    q = x_hi / y_hi
+    product = q * y_hi
+    x_lo = x[1]
+    y_lo = y[1]
+    rest = x_hi - product - _product_error(q, y_hi, product) + x_lo - q * y_lo
+    x_e = x[2]
+    y_e = y[2]
+    y_noise = y[3]
+    t1 = y_noise - y_e
+    x_noise = x[3]
+    t2 = np.maximum(x_noise - y_e, t1 + x_e - y_e)
+    t3 = _where(t1 < 104.0, t2, np.inf)
+    return _wide_round(q, rest / y_hi, x_e, -y_e, t3)
+
+
+def _wide_mul(x: Any, y: Any) -> Any:
+    """x y"""
+    x_hi = x[0]
+    y_hi = y[0]
+    hi = x_hi * y_hi
+    y_lo = y[1]
+    x_lo = x[1]
+    x_e = x[2]
+    y_e = y[2]
+    x_noise = x[3]
+    y_noise = y[3]
+    t1 = np.maximum(x_noise + y_e, y_noise + x_e)
+    t2 = _product_error(x_hi, y_hi, hi) + (x_hi * y_lo + x_lo * y_hi)
+    t3 = np.maximum(t1, x_noise + y_noise - 106.0)
+    return _wide_round(hi, t2, x_e, y_e, t3)
+
+
+def _wide_round(hi: Any, lo: Any, e: Any, shift: Any, noise: Any) -> Any:
+    """The wide number (hi + lo) 2**(e + shift)."""
+    first = e + shift
+    total = _where(first < np.inf, hi + lo, np.nan)
+    k = _exponent(total)
+    final = first + k
+    share = first - e
+    t1 = first - final + (e - (first - share) + (shift - share))
+    move = _where(abs(first) < np.inf, t1, 0.0)
+    exponent = _where(total == 0.0, -np.inf, final)
+    t2 = _ldexp(lo - (total - hi), move)
+    return (_ldexp(total, move), t2, exponent, np.maximum(noise, exponent))
+
+
+def _widen(x: Any) -> Any:
+    """A double as a wide number."""
+    k = _exponent(x)
+    return (_ldexp(x, -k), 0.0, _where(x == 0.0, -np.inf, k), -np.inf)
+
+
+def _kl_white_first(n: Any, signal_var: Any, noise_var: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    t1 = _is_extreme(n, 1e60) | _is_extreme(noise_var, 1e60)
+    in_doubt = t1 | _is_extreme(signal_var, 1e60)
+    t2 = signal_var / noise_var
+    t3 = _division_error(signal_var, noise_var, t2)
+    t4 = n * _log1p_gap(t2, t3, (signal_var + noise_var) / noise_var) / 2.0
+    return _where(in_doubt, np.nan, t4)
+
+
+def _log1p_gap(d: Any, lost: Any, u: Any) -> Any:
+    """d - log(u) for u = 1 + d, where `lost` is what rounding took from d."""
+    t1 = d > -0.5
+    is_near = t1 & (d < 1.0)
+    t2 = _align(u, 1.0, u < 1.0)
+    ma = t2[0]
+    mb = t2[1]
+    t3 = d < 1000000000000000.0
+    rounding = _where((d >= 1.0) & t3, (d - (u - 1.0)) * (ma / u), 0.0)
+    f = _where(is_near, d, ma - mb + rounding)
+    half = 0.5 * f * f
+    s = f / (2.0 + f)
+    z = s * s
+    coefficients = (
+        0.1616404561194353,
+        0.08800738486144674,
+        0.12001072809590713,
+        0.13314144209654935,
+        0.15385570064958623,
+        0.18181789436132859,
+        0.22222222717427864,
+        0.2857142856710876,
+        0.40000000000014585,
+        0.6666666666666666,
+    )
+    rest = _polynomial(z, coefficients) * z * s
+    correction = _where(t1 & t3, lost * (d / u), 0.0)
+    near = half - (s * half + rest - correction)
+    w = _where(d > 0.0, 1.0, -0.5)
+    k = t2[2]
+    offset = w - k * 0.6931471805599453
+    far = d - w + (offset - 2.0 * s - (rest - correction))
+    gap = _where(is_near, near, far)
+    return _where(u > 0.0, gap, _where(u == 0.0, np.inf, np.nan))
+
+
+def _division_error(a: Any, b: Any, quotient: Any) -> Any:
+    """a/b less its rounded value."""
+    product = quotient * b
+    return (a - product - _product_error(quotient, b, product)) / b
+
+
+def _scalar(value: Any, name: str, dtype: type = float) -> Any:
+    if type(value) is float and dtype is float:
+        return np.float64(value)
+    array = np.asarray(value)
+    if array.dtype != dtype:
+        if array.dtype.kind == "c" and dtype is float:
+            raise ValueError(f"{name} is complex, and this kernel was generated for real data")
+        if array.dtype.kind not in "biufcO" or value is None:
+            raise ValueError(f"{name} must hold numbers, not {type(value).__name__}")
+        array = array.astype(dtype)
+    return array if array.ndim else array[()]
+
+
+def _batch(**shapes: tuple[int, ...]) -> tuple[int, ...]:
+    """The leading axes that the arguments share."""
+    distinct = set(shapes.values()) - {()}
+    if len(distinct) < 2:
+        return distinct.pop() if distinct else ()
+    try:
+        return np.broadcast_shapes(*distinct)
+    except ValueError:
+        listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items() if shape)
+        raise ValueError(f"the batch shapes do not broadcast: {listed}") from None
+
+
+def _refuse(failure: Any, message: str) -> None:
+    if np.count_nonzero(failure):
+        raise ValueError(message)
+
+
+def _flat(array: Any, batch: tuple[int, ...], rank: int = 0) -> Any:
+    """A contiguous array with one batch axis, of length 1 if the whole batch shares it."""
+    leading, core = array.shape[: array.ndim - rank], array.shape[array.ndim - rank :]
+    if leading != batch and math.prod(leading) != 1:
+        array = np.broadcast_to(array, batch + core)
+    return np.ascontiguousarray(array).reshape((-1, *core))
+
+
+def _blockwise(first: Callable[..., Any], second: Any, batch: tuple[int, ...], *args: Any) -> Any:
+    """first(*args) for each element, and second(*args), if there is one, where that gives NaN."""
+    count = math.prod(batch)
+    if count <= _BLOCK:
+        result = np.empty(batch)
+        result[...] = first(*args)
+    else:
+        flat = [_flat(arg, batch) for arg in args]
+        result = np.empty(count)
+        for start in range(0, count, _BLOCK):
+            part = slice(start, start + _BLOCK)
+            result[part] = first(*[arg[part] if arg.size > 1 else arg[0] for arg in flat])
+        result = result.reshape(batch)
+    if second and np.count_nonzero(unsure := np.isnan(result)):
+        rest = [np.broadcast_to(arg, batch)[unsure] if arg.ndim else arg for arg in args]
+        result[unsure] = _blockwise(second, None, (int(unsure.sum()),), *rest)
+    return result[()]
+
+
+def _matrix(value: Any, name: str, dtype: type = float) -> Any:
+    array = _scalar(value, name, dtype)
+    if array.size == 1 and array.ndim < 2:
+        return array.reshape(1, 1)
+    if array.ndim < 2:
+        raise ValueError(f"{name} must be a matrix, but has shape {array.shape}")
+    return array
+
+
+def _vector(value: Any, name: str, dtype: type = float, length: int = 1) -> Any:
+    """A column. Its entries lie along the last axis, unless it is a column of the known length."""
+    array = np.atleast_1d(_scalar(value, name, dtype))
+    return array if length > 1 and array.shape[-2:] == (length, 1) else array[..., None]
+
+
+def _expect(array: Any, name: str, shape: str, rows: int, cols: int) -> None:
+    if array.shape[-2:] != (rows, cols) or rows < 1 or cols < 1:
+        is_vector = cols == 1 and array.shape[-1] == 1
+        actual = array.shape[:-1] if is_vector else array.shape
+        wanted = "not empty" if min(rows, cols) < 1 else f"here {rows} by {cols}"
+        raise ValueError(f"{name} has shape {actual}, but must be {shape}, {wanted}")
+
+
+def _adjoint(a: Any) -> Any:
+    return a.mT.conj()
+
+
+def _asymmetry(a: Any) -> Any:
+    """The largest entry of a - a', as a share of the largest entry of a."""
+    if (a == _adjoint(a)).all():
+        return np.zeros(a.shape[:-2])[()]
+    return np.abs(a - _adjoint(a)).max(axis=(-2, -1)) / np.abs(a).max(axis=(-2, -1))
+
+
+def _try_cholesky(a: Any) -> Any:
+    if a.ndim > 2:
+        try:
+            return np.linalg.cholesky(a)
+        except np.linalg.LinAlgError:
+            return None
+    # The transpose of a row-major matrix is the column-major conjugate that LAPACK wants.
+    lower, info = scipy.linalg.get_lapack_funcs("potrf", [a])(a.T, lower=True)
+    return None if info else lower.conj()
+
+
+def _cholesky(a: Any) -> Any:
+    """L with L L' = a; or I with -1 in its corner if a is singular, and -2 if it is indefinite."""
+    size, diagonal = a.shape[-1], a.diagonal(0, -2, -1).real
+    slack = 4 * size * _EPSILON * np.abs(diagonal)
+    is_finite = np.isfinite(a).all()
+    lower = _try_cholesky(a) if is_finite else None
+    if lower is not None and (lower.diagonal(0, -2, -1).real ** 2 > slack).all():
+        return lower
+    if a.ndim > 2:
+        return np.stack([_cholesky(one) for one in a])
+    if not is_finite:
+        return np.full_like(a, np.nan)
+    lower = np.eye(size, dtype=a.dtype)
+    lower[0, 0] = -2 if _try_cholesky(a + np.diag(16 * slack + 1e-300)) is None else -1
+    return lower
+
+
+def _corner(a: Any) -> Any:
+    return a[..., 0, 0].real[()]
+
+
+def _as_columns(solve: Any, b: Any) -> Any:
+    """Apply one solver to a stack of right-hand sides at once."""
+    if b.ndim == 2:
+        return solve(b)
+    columns = np.moveaxis(b, -2, 0)
+    solved = solve(columns.reshape(len(columns), -1)) if b.size else columns
+    return np.moveaxis(solved.reshape(columns.shape), 0, -2)
+
+
+def _same_batch(*arrays: Any) -> list[Any]:
+    batch = np.broadcast_shapes(*(a.shape[:-2] for a in arrays))
+    return [np.broadcast_to(a, batch + a.shape[-2:]) for a in arrays]
+
+
+def _solve_lower(lower: Any, b: Any) -> Any:
+    if lower.ndim == 2:
+        trsm = scipy.linalg.get_blas_funcs("trsm", [lower, b])
+        return _as_columns(lambda columns: trsm(1.0, lower, columns, lower=True), b)
+    lower, b = _same_batch(lower, b)
+    x = np.empty(b.shape, np.result_type(lower, b))
+    if lower.shape[-1] > _SMALL:
+        for index in np.ndindex(b.shape[:-2]):
+            x[index] = _solve_lower(lower[index], b[index])
+        return x
+    for i in range(lower.shape[-1]):
+        known = np.einsum("...j,...jk->...k", lower[..., i, :i], x[..., :i, :])
+        x[..., i, :] = (b[..., i, :] - known) / lower[..., i, i, None]
+    return x
+
+
+def _triangular_quotient(a: Any, b: Any) -> Any:
+    """b^-1 a for lower triangular a and b, skipping most of the zeros."""
+    size = a.shape[-1]
+    if size < 128 or a.ndim > 2 or b.ndim > 2:
+        return _solve_lower(b, a)
+    half = size // 2
+    x = np.zeros_like(a)
+    x[:half, :half] = _triangular_quotient(a[:half, :half], b[:half, :half])
+    x[half:, half:] = _triangular_quotient(a[half:, half:], b[half:, half:])
+    trmm = scipy.linalg.get_blas_funcs("trmm", [a, b])
+    known = trmm(1.0, x[:half, :half], b[half:, :half], side=1, lower=True)
+    x[half:, :half] = _solve_lower(b[half:, half:], a[half:, :half] - known)
+    return x
+
+
+def _inner(a: Any, b: Any) -> Any:
+    """The trace of a' b."""
+    return np.einsum("...ij,...ij", a.conj(), b)
+
+
+def _sum_squares(a: Any) -> Any:
+    if a.ndim == 2:
+        entries = a.ravel("K")
+        return np.vdot(entries, entries).real
+    return _inner(a, a).real
+
+
+def _divergence(a: Any, b: Any, plus: Any, minus: Any) -> Any:
+    """tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors; A - B is plus - minus.
+
+    With M M' = b^-1 A b'^-1, it is the sum of the squares below M's diagonal, and of d - log(1 + d)
+    for d = M[i, i]**2 - 1. Where it is small, M is found again from the exact difference.
+    """
+    size, index = a.shape[-1], np.arange(a.shape[-1])
+    m = _triangular_quotient(a, b)
+    pivots = np.abs(m[..., index, index])
+    m[..., index, index] = 0
+    total = _sum_squares(m) + ((pivots - 1) * (pivots + 1) - 2 * np.log(pivots)).sum(axis=-1)
+    is_near = (total < min(1e-3 * size, 0.25)) & (_corner(a) > 0) & (_corner(b) > 0)
+    if not is_near.any():
+        return total
+    difference = plus - minus
+    if m.ndim > 2:
+        b, difference = (x[is_near] for x in _same_batch(m, b, difference)[1:])
+    excess = _solve_lower(b, _adjoint(_solve_lower(b, difference)))
+    excess = (excess + _adjoint(excess)) / 2
+    m = _try_cholesky(excess + np.eye(size))
+    m[..., index, index] = 0
+    below = (np.abs(m) ** 2).sum(axis=-1)
+    d = excess[..., index, index].real - below
+    series = d * d * np.polyval([(-1) ** k / k for k in range(10, 1, -1)], d)
+    total = np.array(total)
+    total[is_near] = (below + np.where(np.abs(d) < 0.02, series, d - np.log1p(d))).sum(axis=-1)
+    return total[()]
+
+
+def _where(condition: Any, yes: Any, no: Any) -> Any:
+    """np.where, but by masking bits on long arrays, where a branch would often be mispredicted."""
+    if not isinstance(condition, np.ndarray) and isinstance(yes, float) and isinstance(no, float):
+        return np.float64(yes if condition else no)
+    if getattr(condition, "size", 1) <= _SHORT:
+        return np.where(condition, yes, no)
+    if (count := np.count_nonzero(condition)) in (0, condition.size):
+        return np.asarray(yes if count else no)
+    yes, no = np.asarray(yes), np.asarray(no)
+    if yes.dtype != float or no.dtype != float:
+        return np.where(condition, yes, no)
+    bits = (yes.view(np.int64) ^ no.view(np.int64)) * condition
+    bits ^= no.view(np.int64)
+    return bits.view(float)
+
+
+def _result(value: Any, batch: tuple[int, ...], rank: int = 0) -> Any:
+    """A new array with every batch axis, in which a vector is 1-D."""
+    if not batch and not rank:
+        return np.asarray(value)[()]
+    value = np.asarray(value)
+    value = value[..., 0] if rank == 1 else value
+    shape = batch + value.shape[value.ndim - rank :]
+    return np.broadcast_to(value, shape).copy()[()]
+
+
+def _qr(a: Any) -> tuple[Any, Any]:
+    """Q and R' with a = Q R, where Q has as many columns as a can have rank."""
+    if a.ndim > 2:
+        q, r = np.linalg.qr(a)
+        return q, _adjoint(r)
+    rank = min(a.shape)
+    geqrf, orgqr = scipy.linalg.get_lapack_funcs(("geqrf", "orgqr"), [a])
+    packed, scales, _, _ = geqrf(a, lwork=64 * a.shape[1])
+    r = packed[:rank] * (np.arange(rank)[:, None] <= np.arange(a.shape[1]))
+    return orgqr(packed[:, :rank], scales, lwork=64 * rank, overwrite_a=True)[0], _adjoint(r)
+
+
+def _is_deficient(lower: Any, rows: float) -> Any:
+    """Whether some column of Q R is, to rounding, a combination of those before it."""
+    sizes = np.abs(lower)
+    slack = 16 * _EPSILON * (rows * lower.shape[-1]) ** 0.5
+    return (sizes.diagonal(0, -2, -1) <= slack * sizes.max(axis=-1)).any(axis=-1)
+
+
+def _matmul(a: Any, b: Any) -> Any:
+    if a.ndim == 2 < b.ndim and b.shape[-1] == 1:
+        return (b[..., 0] @ a.T)[..., None]
+    return a @ b
+
+
+def _scale(scalar: Any, a: Any) -> Any:
+    return np.asarray(scalar)[..., None, None] * a
+
+
+def _fill(rows: float, cols: float, value: Any) -> Any:
+    value = np.asarray(value)
+    return np.full((*value.shape, int(rows), int(cols)), value[..., None, None])
+
+
+def _is_extreme(x: Any, limit: float) -> Any:
+    """Whether x is finite, not 0, and outside [1/limit, limit], give or take a factor of 2."""
+    exponent = np.frexp(x)[1] if x.ndim else math.frexp(x)[1]
+    return abs(exponent) >= math.frexp(limit)[1]
+
+
+def _log_ratio(a: Any, b: Any) -> Any:
+    """log(a/b) for a, b >= 0, with no digits lost where a is near b."""
+    difference = a - b
+    size = np.log1p(np.abs(difference) / np.minimum(a, b))
+    if np.count_nonzero(spilt := np.isinf(size)):
+        size = np.where(spilt, np.abs(np.log(a) - np.log(b)), size)
+    return np.copysign(size, difference)
+
+
+def _ldexp(x: Any, k: Any) -> Any:
+    return np.ldexp(x, np.fmin(np.fmax(k, -3000.0), 3000.0).astype(np.int32))
+
+
+def _polynomial(x: Any, coefficients: tuple[float, ...]) -> Any:
+    total = coefficients[0] * x
+    for coefficient in coefficients[1:-1]:
+        total += coefficient
+        total *= x
+    total += coefficients[-1]
+    return total
+
+
+def _align(a: Any, b: Any, is_below: Any) -> tuple[Any, Any, Any]:
+    """(ma, mb, k) with a/b = 2**k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b."""
+    a, b = np.asarray(a), np.asarray(b)
+    if a.size > _SHORT and min(a.min(), b.min()) >= 2.0**-1022:
+        # The bits of normal doubles are ordered as their values are, and the exponent comes first.
+        mask, apart = (1 << 52) - 1, a.view(np.int64) - b.view(np.int64)
+        whole = (apart + is_below * mask if np.ndim(is_below) else apart) & ~mask
+        mb = np.asarray((b.view(np.int64) & mask) + (1023 << 52))
+        apart -= whole
+        apart += mb
+        whole >>= 52
+        return apart.view(float), mb.view(float)[()], whole.astype(float)
+    ma, ka = np.frexp(np.minimum(a, 1.7976931348623157e308))
+    mb, kb = np.frexp(b)
+    step = np.where(is_below, -1 * (ma > mb), ma < mb)
+    return np.ldexp(ma, step + 1), 2 * mb, (ka - kb - step).astype(float)
+
+
+def _product_error(a: Any, b: Any, product: Any) -> Any:
+    """a b - product, exactly, from the halves of a and b."""
+    a_high, b_high = a * 134217729.0, b * 134217729.0
+    a_high, b_high = a_high - (a_high - a), b_high - (b_high - b)
+    a_low, b_low = a - a_high, b - b_high
+    return a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low
+
+
+def _exponent(x: Any) -> Any:
+    return np.frexp(x)[1].astype(float)

@@ -39,6 +39,445 @@ __all__ = [
 ]
 
 
+def kl_white(n: Any, signal_var: Any, noise_var: Any) -> Any:
+    """Divergence of a white signal in white noise from the noise alone, in nats: (6).
+
+    kl_white = -n*(log(1 + signal_var/noise_var) - signal_var/noise_var)/2
+    Shapes: n scalar; signal_var scalar; noise_var scalar; result scalar.
+    Conditions: n > 0; signal_var >= 0; noise_var > 0.
+    """
+    if _are_plain(n, signal_var, noise_var):
+        out = _kl_white_first(float(n), float(signal_var), float(noise_var))
+        if out == out:
+            return out
+    n = _scalar(n, "n")
+    signal_var = _scalar(signal_var, "signal_var")
+    noise_var = _scalar(noise_var, "noise_var")
+    batch = _batch(n=n.shape, signal_var=signal_var.shape, noise_var=noise_var.shape)
+    return _elementwise(_kl_white_loop, _kl_white_mend, batch, n, signal_var, noise_var)
+
+
+def kl_gaussian(mean1: Any, cov1: Any, mean0: Any, cov0: Any) -> Any:
+    """Kullback-Leibler divergence of N(mean1, cov1) from N(mean0, cov0), in nats.
+
+    kl_gaussian = -n/2 + log(Determinant(cov0))/2 - log(Determinant(cov1))/2 +
+        Trace(cov0**(-1)*cov1)/2 + Trace((-mean0 + mean1).T*cov0**(-1)*(-mean0 + mean1))/2
+    Shapes: mean1 vector of n; cov1 n by n; mean0 vector of n; cov0 n by n; result scalar.
+    Conditions: cov1 positive definite; cov0 positive definite.
+    """
+    cov1 = _matrix(cov1, "cov1")
+    n = cov1.shape[-2]
+    cov0 = _matrix(cov0, "cov0")
+    mean1 = _vector(mean1, "mean1", length=n)
+    mean0 = _vector(mean0, "mean0", length=n)
+    _expect(mean1, "mean1", "n by 1", n, 1)
+    _expect(cov1, "cov1", "n by n", n, n)
+    _expect(mean0, "mean0", "n by 1", n, 1)
+    _expect(cov0, "cov0", "n by n", n, n)
+    batch = _batch(
+        mean1=mean1.shape[:-2], cov1=cov1.shape[:-2], mean0=mean0.shape[:-2], cov0=cov0.shape[:-2]
+    )
+    out = _looped(
+        _kl_gaussian_loop, batch, [n], (mean1, 2), (cov1, 2), (mean0, 2), (cov0, 2), ((), float, 0)
+    )
+    return out[0]
+
+
+def eef(l: Any, p: Any) -> Any:
+    """The EEF (12) of a model of order p; 0 where l <= p.
+
+    eef = Piecewise((0, l <= p), (l/2 - p*log(l/p)/2 - p/2, True))
+    Shapes: l scalar; p scalar; result scalar.
+    Conditions: l >= 0; p > 0.
+    """
+    if isinstance(l, _PLAIN) and isinstance(p, _PLAIN):
+        out = _eef_first(float(l), float(p))
+        if out == out:
+            return out
+    l = _scalar(l, "l")
+    p = _scalar(p, "p")
+    batch = _batch(l=l.shape, p=p.shape)
+    return _elementwise(_eef_loop, _eef_mend, batch, l, p)
+
+
+def eta_hat(l: Any, p: Any) -> Any:
+    """The estimated embedding parameter.
+
+    eta_hat = Piecewise((0, l <= p), (1 - p/l, True))
+    Shapes: l scalar; p scalar; result scalar.
+    Conditions: l >= 0; p > 0.
+    """
+    if isinstance(l, _PLAIN) and isinstance(p, _PLAIN):
+        out = _eta_hat_first(float(l), float(p))
+        if out == out:
+            return out
+    l = _scalar(l, "l")
+    p = _scalar(p, "p")
+    batch = _batch(l=l.shape, p=p.shape)
+    return _elementwise(_eta_hat_loop, _eta_hat_mend, batch, l, p)
+
+
+def snr_hat(l: Any, p: Any) -> Any:
+    """The estimated SNR, the first term of (12).
+
+    snr_hat = Piecewise((0, l <= p), (l/2 - p/2, True))
+    Shapes: l scalar; p scalar; result scalar.
+    Conditions: l >= 0; p > 0.
+    """
+    if isinstance(l, _PLAIN) and isinstance(p, _PLAIN):
+        out = _snr_hat_first(float(l), float(p))
+        if out == out:
+            return out
+    l = _scalar(l, "l")
+    p = _scalar(p, "p")
+    batch = _batch(l=l.shape, p=p.shape)
+    return _elementwise(_snr_hat_loop, _snr_hat_mend, batch, l, p)
+
+
+def mi_hat(l: Any, p: Any) -> Any:
+    """The estimated mutual information (13), in nats.
+
+    mi_hat = Piecewise((0, l <= p), (p*log(l/p)/2, True))
+    Shapes: l scalar; p scalar; result scalar.
+    Conditions: l >= 0; p > 0.
+    """
+    if isinstance(l, _PLAIN) and isinstance(p, _PLAIN):
+        out = _mi_hat_first(float(l), float(p))
+        if out == out:
+            return out
+    l = _scalar(l, "l")
+    p = _scalar(p, "p")
+    batch = _batch(l=l.shape, p=p.shape)
+    return _elementwise(_mi_hat_loop, _mi_hat_mend, batch, l, p)
+
+
+def linear_eef(H: Any, x: Any, noise_var: Any) -> Any:
+    """The EEF (12) of the model x = H theta + w, from the data.
+
+    linear_eef = Piecewise((0, p >= Trace(x.T*H*(H.T*H)**(-1)*H.T*x)/noise_var),
+        (-p*log(Trace(x.T*H*(H.T*H)**(-1)*H.T*x)/(noise_var*p))/2 - p/2 +
+        Trace(x.T*H*(H.T*H)**(-1)*H.T*x)/(2*noise_var), True))
+    Shapes: H N by p; x vector of N; noise_var scalar; result scalar.
+    Conditions: noise_var > 0; p <= N; H of full rank.
+    """
+    H = _matrix(H, "H")
+    N = H.shape[-2]
+    p = H.shape[-1]
+    x = _vector(x, "x", length=N)
+    noise_var = _scalar(noise_var, "noise_var")
+    _expect(H, "H", "N by p", N, p)
+    _expect(x, "x", "N by 1", N, 1)
+    batch = _batch(H=H.shape[:-2], x=x.shape[:-2], noise_var=noise_var.shape)
+    out = _looped(_linear_eef_loop, batch, [N, p], (H, 2), (x, 2), (noise_var, 0), ((), float, 0))
+    return out[0]
+
+
+def finite_eef(l: Any, p: Any, k: Any) -> Any:
+    """The EEF under a prior of finite scale k. It is eef(l, p) where l <= p (k + 1).
+
+    finite_eef = Piecewise((0, l <= p), (k*l/(2*(k + 1)) - p*log(k + 1)/2, l >= p*(k + 1)),
+        (l/2 - p*log(l/p)/2 - p/2, True))
+    Shapes: l scalar; p scalar; k scalar; result scalar.
+    Conditions: l >= 0; p > 0; k > 0.
+    """
+    if _are_plain(l, p, k):
+        out = _finite_eef_first(float(l), float(p), float(k))
+        if out == out:
+            return out
+    l = _scalar(l, "l")
+    p = _scalar(p, "p")
+    k = _scalar(k, "k")
+    batch = _batch(l=l.shape, p=p.shape, k=k.shape)
+    return _elementwise(_finite_eef_loop, _finite_eef_mend, batch, l, p, k)
+
+
+def renyi_gaussian(m_1: Any, C_1: Any, m_0: Any, C_0: Any, eta: Any) -> Any:
+    """Renyi divergence of order eta of N(m_1, C_1) from N(m_0, C_0), in nats. Times eta - 1 it
+        is the log of the normaliser of their embedding.
+
+    renyi_gaussian = (-eta*(1 - eta)*Trace((-m_0 + m_1).T*(eta*C_0 + (1 -
+        eta)*C_1)**(-1)*(-m_0 + m_1))/2 + eta*log(Determinant(C_0))/2 - (eta -
+        1)*log(Determinant(C_1))/2 - log(Determinant(eta*C_0 + (1 - eta)*C_1))/2)/(eta - 1)
+    Shapes: m_1 vector of n; C_1 n by n; m_0 vector of n; C_0 n by n; eta scalar; result
+        scalar.
+    Conditions: eta >= 0; eta <= 1; eta < 1; C_0 positive definite; C_1 positive definite.
+    """
+    C_1 = _matrix(C_1, "C_1")
+    n = C_1.shape[-2]
+    C_0 = _matrix(C_0, "C_0")
+    m_1 = _vector(m_1, "m_1", length=n)
+    m_0 = _vector(m_0, "m_0", length=n)
+    eta = _scalar(eta, "eta")
+    _expect(m_1, "m_1", "n by 1", n, 1)
+    _expect(C_1, "C_1", "n by n", n, n)
+    _expect(m_0, "m_0", "n by 1", n, 1)
+    _expect(C_0, "C_0", "n by n", n, n)
+    batch = _batch(
+        m_1=m_1.shape[:-2],
+        C_1=C_1.shape[:-2],
+        m_0=m_0.shape[:-2],
+        C_0=C_0.shape[:-2],
+        eta=eta.shape,
+    )
+    out = _looped(
+        _renyi_gaussian_loop,
+        batch,
+        [n],
+        (m_1, 2),
+        (C_1, 2),
+        (m_0, 2),
+        (C_0, 2),
+        (eta, 0),
+        ((), float, 0),
+    )
+    return out[0]
+
+
+def coloured_eef(H: Any, x: Any, C: Any) -> Any:
+    """The EEF of the model x = H theta + w, where w has the known covariance C.
+
+    coloured_eef = Piecewise((0, p >=
+        Trace(x.T*C**(-1)*H*(H.T*C**(-1)*H)**(-1)*H.T*C**(-1)*x)),
+        (-p*log(Trace(x.T*C**(-1)*H*(H.T*C**(-1)*H)**(-1)*H.T*C**(-1)*x)/p)/2 - p/2 +
+        Trace(x.T*C**(-1)*H*(H.T*C**(-1)*H)**(-1)*H.T*C**(-1)*x)/2, True))
+    Shapes: H N by p; x vector of N; C N by N; result scalar.
+    Conditions: p <= N; C positive definite; H of full rank.
+    """
+    H = _matrix(H, "H")
+    N = H.shape[-2]
+    p = H.shape[-1]
+    C = _matrix(C, "C")
+    x = _vector(x, "x", length=N)
+    _expect(H, "H", "N by p", N, p)
+    _expect(x, "x", "N by 1", N, 1)
+    _expect(C, "C", "N by N", N, N)
+    batch = _batch(H=H.shape[:-2], x=x.shape[:-2], C=C.shape[:-2])
+    out = _looped(_coloured_eef_loop, batch, [N, p], (H, 2), (x, 2), (C, 2), ((), float, 0))
+    return out[0]
+
+
+def complex_eef(H: Any, x: Any, noise_var: Any) -> Any:
+    """The EEF of the complex model x = H theta + w, where w is circular and white.
+
+    complex_eef = Piecewise((0, p >=
+        Trace(Adjoint(x)*H*(Adjoint(H)*H)**(-1)*Adjoint(H)*x)/noise_var),
+        (p*log(p/((Trace(Adjoint(x)*H*(Adjoint(H)*H)**(-1)*Adjoint(H)*x)/noise_var))) - p +
+        Trace(Adjoint(x)*H*(Adjoint(H)*H)**(-1)*Adjoint(H)*x)/noise_var, True))
+    Shapes: H N by p; x vector of N; noise_var scalar; result scalar.
+    Conditions: noise_var > 0; p <= N; H of full rank.
+    """
+    H = _matrix(H, "H", complex)
+    N = H.shape[-2]
+    p = H.shape[-1]
+    x = _vector(x, "x", complex, length=N)
+    noise_var = _scalar(noise_var, "noise_var")
+    _expect(H, "H", "N by p", N, p)
+    _expect(x, "x", "N by 1", N, 1)
+    batch = _batch(H=H.shape[:-2], x=x.shape[:-2], noise_var=noise_var.shape)
+    out = _looped(_complex_eef_loop, batch, [N, p], (H, 2), (x, 2), (noise_var, 0), ((), float, 0))
+    return out[0]
+
+
+def misfit_known(n: Any, rss: Any, noise_var: Any) -> Any:
+    """J = -max ln p for a known noise variance.
+
+    misfit_known = n*log(2*pi*noise_var)/2 + rss/(2*noise_var)
+    Shapes: n scalar; rss scalar; noise_var scalar; result scalar.
+    Conditions: n > 0; rss > 0; noise_var > 0.
+    """
+    if _are_plain(n, rss, noise_var):
+        out = _misfit_known_first(float(n), float(rss), float(noise_var))
+        if out == out:
+            return out
+    n = _scalar(n, "n")
+    rss = _scalar(rss, "rss")
+    noise_var = _scalar(noise_var, "noise_var")
+    batch = _batch(n=n.shape, rss=rss.shape, noise_var=noise_var.shape)
+    return _elementwise(_misfit_known_loop, _misfit_known_mend, batch, n, rss, noise_var)
+
+
+def glr_known(rss0: Any, rss: Any, noise_var: Any) -> Any:
+    """The statistic l for a known noise variance.
+
+    glr_known = (-rss + rss0)/noise_var
+    Shapes: rss0 scalar; rss scalar; noise_var scalar; result scalar.
+    Conditions: rss0 > 0; rss > 0; noise_var > 0.
+    """
+    if _are_plain(rss0, rss, noise_var):
+        out = _glr_known_first(float(rss0), float(rss), float(noise_var))
+        if out == out:
+            return out
+    rss0 = _scalar(rss0, "rss0")
+    rss = _scalar(rss, "rss")
+    noise_var = _scalar(noise_var, "noise_var")
+    batch = _batch(rss0=rss0.shape, rss=rss.shape, noise_var=noise_var.shape)
+    return _elementwise(_glr_known_loop, _glr_known_mend, batch, rss0, rss, noise_var)
+
+
+def glr_unknown(n: Any, rss0: Any, rss: Any) -> Any:
+    """The statistic l for an unknown noise variance.
+
+    glr_unknown = n*log(rss0/rss)
+    Shapes: n scalar; rss0 scalar; rss scalar; result scalar.
+    Conditions: n > 0; rss0 > 0; rss > 0.
+    """
+    if _are_plain(n, rss0, rss):
+        out = _glr_unknown_first(float(n), float(rss0), float(rss))
+        if out == out:
+            return out
+    n = _scalar(n, "n")
+    rss0 = _scalar(rss0, "rss0")
+    rss = _scalar(rss, "rss")
+    batch = _batch(n=n.shape, rss0=rss0.shape, rss=rss.shape)
+    return _elementwise(_glr_unknown_loop, _glr_unknown_mend, batch, n, rss0, rss)
+
+
+def eef_unknown(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
+    """The EEF for an unknown noise variance.
+
+    eef_unknown = Piecewise((0, p >= n*log(rss0/rss)), (n*log(rss0/rss)/2 -
+        p*log(n*log(rss0/rss)/p)/2 - p/2, True))
+    Shapes: n scalar; rss0 scalar; rss scalar; p scalar; result scalar.
+    Conditions: n > 0; rss0 > 0; rss > 0; p > 0.
+    """
+    if _are_plain(n, rss0, rss, p):
+        out = _eef_unknown_first(float(n), float(rss0), float(rss), float(p))
+        if out == out:
+            return out
+    n = _scalar(n, "n")
+    rss0 = _scalar(rss0, "rss0")
+    rss = _scalar(rss, "rss")
+    p = _scalar(p, "p")
+    batch = _batch(n=n.shape, rss0=rss0.shape, rss=rss.shape, p=p.shape)
+    return _elementwise(_eef_unknown_loop, _eef_unknown_mend, batch, n, rss0, rss, p)
+
+
+def eef_penalty(l: Any, p: Any) -> Any:
+    """The penalty that the EEF adds to J, in nats.
+
+    eef_penalty = Piecewise((p*(log(l/p) + 1)/2, l > p), (l/2, True))
+    Shapes: l scalar; p scalar; result scalar.
+    Conditions: l >= 0; p > 0.
+    """
+    if isinstance(l, _PLAIN) and isinstance(p, _PLAIN):
+        out = _eef_penalty_first(float(l), float(p))
+        if out == out:
+            return out
+    l = _scalar(l, "l")
+    p = _scalar(p, "p")
+    batch = _batch(l=l.shape, p=p.shape)
+    return _elementwise(_eef_penalty_loop, _eef_penalty_mend, batch, l, p)
+
+
+def aic(misfit: Any, parameters: Any) -> Any:
+    """AIC as usually scaled, from J = -max ln p.
+
+    aic = 2*misfit + 2*parameters
+    Shapes: misfit scalar; parameters scalar; result scalar.
+    Conditions: parameters >= 0.
+    """
+    if isinstance(misfit, _PLAIN) and isinstance(parameters, _PLAIN):
+        out = _aic_first(float(misfit), float(parameters))
+        if out == out:
+            return out
+    misfit = _scalar(misfit, "misfit")
+    parameters = _scalar(parameters, "parameters")
+    batch = _batch(misfit=misfit.shape, parameters=parameters.shape)
+    return _elementwise(_aic_loop, _aic_mend, batch, misfit, parameters)
+
+
+def bic(misfit: Any, parameters: Any, samples: Any) -> Any:
+    """BIC as usually scaled, from J = -max ln p.
+
+    bic = 2*misfit + parameters*log(samples)
+    Shapes: misfit scalar; parameters scalar; samples scalar; result scalar.
+    Conditions: parameters >= 0; samples > 0.
+    """
+    if _are_plain(misfit, parameters, samples):
+        out = _bic_first(float(misfit), float(parameters), float(samples))
+        if out == out:
+            return out
+    misfit = _scalar(misfit, "misfit")
+    parameters = _scalar(parameters, "parameters")
+    samples = _scalar(samples, "samples")
+    batch = _batch(misfit=misfit.shape, parameters=parameters.shape, samples=samples.shape)
+    return _elementwise(_bic_loop, _bic_mend, batch, misfit, parameters, samples)
+
+
+def mdl(misfit: Any, length: Any) -> Any:
+    """Twice the length of a two-part code, in nats.
+
+    mdl = 2*length + 2*misfit
+    Shapes: misfit scalar; length scalar; result scalar.
+    Conditions: length >= 0.
+    """
+    if isinstance(misfit, _PLAIN) and isinstance(length, _PLAIN):
+        out = _mdl_first(float(misfit), float(length))
+        if out == out:
+            return out
+    misfit = _scalar(misfit, "misfit")
+    length = _scalar(length, "length")
+    batch = _batch(misfit=misfit.shape, length=length.shape)
+    return _elementwise(_mdl_loop, _mdl_mend, batch, misfit, length)
+
+
+def integer_length(m: Any) -> Any:
+    """The nats that send an integer m >= 1.
+
+    integer_length = log(m) + log(Max(1, log(m)/log(2))) + log(Max(1, log(Max(1,
+        log(m)/log(2)))/log(2))) + log(Max(1, log(Max(1, log(Max(1,
+        log(m)/log(2)))/log(2)))/log(2))) + log(Max(1, log(Max(1, log(Max(1, log(Max(1,
+        log(m)/log(2)))/log(2)))/log(2)))/log(2))) + log(286511/100000)
+    Shapes: m scalar; result scalar.
+    Conditions: m > 0.
+    """
+    if isinstance(m, _PLAIN):
+        out = _integer_length_first(float(m))
+        if out == out:
+            return out
+    m = _scalar(m, "m")
+    batch = _batch(m=m.shape)
+    return _elementwise(_integer_length_loop, _integer_length_mend, batch, m)
+
+
+def coefficient_length(u: Any) -> Any:
+    """The nats that send a coordinate of u noise deviations, rounded to the grid.
+
+    coefficient_length = log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) + 1) + log(Max(1,
+        log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) + 1)/log(2))) + log(Max(1, log(Max(1,
+        log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) + 1)/log(2)))/log(2))) + log(Max(1, log(Max(1,
+        log(Max(1, log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) + 1)/log(2)))/log(2)))/log(2))) +
+        log(Max(1, log(Max(1, log(Max(1, log(Max(1, log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) +
+        1)/log(2)))/log(2)))/log(2)))/log(2))) + log(286511/100000)
+    Shapes: u scalar; result scalar.
+    """
+    if isinstance(u, _PLAIN):
+        out = _coefficient_length_first(float(u))
+        if out == out:
+            return out
+    u = _scalar(u, "u")
+    batch = _batch(u=u.shape)
+    return _elementwise(_coefficient_length_loop, _coefficient_length_mend, batch, u)
+
+
+def rounding_cost(u: Any) -> Any:
+    """The nats that rounding a coordinate of u noise deviations adds to the data's code.
+
+    rounding_cost = (Abs(u) - 2*sqrt(3)*floor(sqrt(3)*Abs(u)/6 + 1/2))**2/2
+    Shapes: u scalar; result scalar.
+    """
+    if isinstance(u, _PLAIN):
+        out = _rounding_cost_first(float(u))
+        if out == out:
+            return out
+    u = _scalar(u, "u")
+    batch = _batch(u=u.shape)
+    return _elementwise(_rounding_cost_loop, _rounding_cost_mend, batch, u)
+
+
+# The rest is private: the steps of the computation, and then general helpers.
+
+
 _PLAIN = (float, int)
 
 # Below this many input values, starting threads costs more than they save.
@@ -57,405 +496,6 @@ _EPSILON = 2.0**-52
 _sqrt = np.sqrt
 
 _log = np.log
-
-
-def _are_plain(*values: Any) -> bool:
-    return all(isinstance(value, _PLAIN) for value in values)
-
-
-def _scalar(value: Any, name: str, dtype: type = float) -> Any:
-    if type(value) is float and dtype is float:
-        return np.float64(value)
-    array = np.asarray(value)
-    if array.dtype != dtype:
-        if array.dtype.kind == "c" and dtype is float:
-            raise ValueError(f"{name} is complex, and this kernel was generated for real data")
-        if array.dtype.kind not in "biufcO" or value is None:
-            raise ValueError(f"{name} must hold numbers, not {type(value).__name__}")
-        array = array.astype(dtype)
-    return array if array.ndim else array[()]
-
-
-def _batch(**shapes: tuple[int, ...]) -> tuple[int, ...]:
-    """The leading axes that the arguments share."""
-    distinct = set(shapes.values()) - {()}
-    if len(distinct) < 2:
-        return distinct.pop() if distinct else ()
-    try:
-        return np.broadcast_shapes(*distinct)
-    except ValueError:
-        listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items() if shape)
-        raise ValueError(f"the batch shapes do not broadcast: {listed}") from None
-
-
-def _flat(array: Any, batch: tuple[int, ...], rank: int = 0) -> Any:
-    """A contiguous array with one batch axis, of length 1 if the whole batch shares it."""
-    leading, core = array.shape[: array.ndim - rank], array.shape[array.ndim - rank :]
-    if leading != batch and math.prod(leading) != 1:
-        array = np.broadcast_to(array, batch + core)
-    return np.ascontiguousarray(array).reshape((-1, *core))
-
-
-def _in_threads(run: Callable[[int, int], None], count: int, work: int) -> None:
-    """Call run(start, stop) over range(count), on every core if the job is large."""
-    limit = os.environ.get("NUMBA_NUM_THREADS") or os.environ.get("OMP_NUM_THREADS")
-    is_large = work >= _THREADED_WORK
-    threads = min(count, int(limit or os.cpu_count() or 1)) if is_large else 1
-    if threads <= 1:
-        return run(0, count)
-    cuts = [count * i // threads for i in range(threads + 1)]
-    with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(run, cuts[:-1], cuts[1:]))
-
-
-def _elementwise(loop: Callable[..., bool], mend: Any, batch: tuple[int, ...], *args: Any) -> Any:
-    """Run the quick loop, and the careful one only if that leaves a NaN."""
-    result = np.empty(math.prod(batch))
-    flat = [_flat(arg, batch) for arg in args]
-
-    def run(start: int, stop: int) -> None:
-        parts = [float(arg[0]) if arg.size == 1 else arg[start:stop] for arg in flat]
-        if loop(result[start:stop], *parts):
-            mend(result[start:stop], *parts)
-
-    _in_threads(run, result.size, result.size)
-    return result.reshape(batch)[()]
-
-
-def _matrix(value: Any, name: str, dtype: type = float) -> Any:
-    array = _scalar(value, name, dtype)
-    if array.size == 1 and array.ndim < 2:
-        return array.reshape(1, 1)
-    if array.ndim < 2:
-        raise ValueError(f"{name} must be a matrix, but has shape {array.shape}")
-    return array
-
-
-def _vector(value: Any, name: str, dtype: type = float, length: int = 1) -> Any:
-    """A column. Its entries lie along the last axis, unless it is a column of the known length."""
-    array = np.atleast_1d(_scalar(value, name, dtype))
-    return array if length > 1 and array.shape[-2:] == (length, 1) else array[..., None]
-
-
-def _expect(array: Any, name: str, shape: str, rows: int, cols: int) -> None:
-    if array.shape[-2:] != (rows, cols) or rows < 1 or cols < 1:
-        is_vector = cols == 1 and array.shape[-1] == 1
-        actual = array.shape[:-1] if is_vector else array.shape
-        wanted = "not empty" if min(rows, cols) < 1 else f"here {rows} by {cols}"
-        raise ValueError(f"{name} has shape {actual}, but must be {shape}, {wanted}")
-
-
-def _looped(loop: Callable[..., None], batch: tuple[int, ...], sizes: Any, *operands: Any) -> Any:
-    """Run a compiled loop. An operand is (array, rank), and a result is (shape, dtype, rank)."""
-    count = math.prod(batch)
-    inputs = [_flat(item[0], batch, item[1]) for item in operands if len(item) == 2]
-    wanted = [item for item in operands if len(item) == 3]
-    outputs = [np.empty((count, *shape), dtype) for shape, dtype, _ in wanted]
-    work = count * sum(math.prod(array.shape[1:]) for array in inputs)
-    _in_threads(lambda start, stop: loop(start, stop, *sizes, *inputs, *outputs), count, work)
-    shapes = [batch + shape[:rank] for shape, _, rank in wanted]
-    return [output.reshape(shape)[()] for output, shape in zip(outputs, shapes, strict=True)]
-
-
-@_inline
-def _at(values: Any, i: int) -> float:
-    return values if isinstance(values, float) else values[i]
-
-
-@_inline
-def _asymmetry(a: Any) -> Any:
-    """The largest entry of a - a', as a share of the largest entry of a."""
-    differs = False
-    for i in range(len(a)):
-        for j in range(i + 1):
-            differs |= a[i, j] != a[j, i].conjugate()
-    worst = largest = 0.0
-    for i in range(len(a) if differs else 0):
-        for j in range(i + 1):
-            worst = max(worst, abs(a[i, j] - a[j, i].conjugate()))
-            largest = max(largest, abs(a[i, j]))
-    return worst / largest if largest else worst
-
-
-@_inline
-def _try_cholesky(a: Any, lower: Any, boost: Any, slack: Any) -> bool:
-    """Factor a + boost diag(a), unless some pivot is no more than `slack` of its entry."""
-    for j in range(len(a)):
-        entry = a[j, j].real
-        pivot = entry + boost * (abs(entry) + 1e-290)
-        for k in range(j):
-            pivot -= (lower[j, k].conjugate() * lower[j, k]).real
-        if pivot <= slack * abs(entry):
-            return False
-        lower[j, j] = root = _sqrt(pivot)
-        inverse = 1 / root
-        for i in range(j + 1, len(a)):
-            total = 0.5 * a[i, j] + 0.5 * a[j, i].conjugate()
-            for k in range(j):
-                total -= lower[i, k] * lower[j, k].conjugate()
-            lower[i, j] = total * inverse
-    return True
-
-
-@_inline
-def _cholesky(a: Any) -> Any:
-    """L with L L' = a; or I with -1 in its corner if a is singular, and -2 if it is indefinite."""
-    lower, slack = np.zeros(a.shape, a.dtype), 4 * len(a) * _EPSILON
-    if not _try_cholesky(a, lower, 0.0, slack):
-        code = -1 if _try_cholesky(a, lower, 16 * slack, 0.0) else -2
-        for i in range(len(a)):
-            for j in range(i + 1):
-                lower[i, j] = code if i == 0 else 1 if i == j else 0
-    return lower
-
-
-@_inline
-def _corner(a: Any) -> Any:
-    return a[0, 0].real
-
-
-@_inline
-def _solve_lower(lower: Any, b: Any) -> Any:
-    x = np.empty(b.shape, b.dtype)
-    for j in range(b.shape[1]):
-        for i in range(len(b)):
-            total = b[i, j]
-            for k in range(i):
-                total -= lower[i, k] * x[k, j]
-            x[i, j] = total * (1 / lower[i, i])
-    return x
-
-
-@_inline
-def _adjoint(a: Any) -> Any:
-    out = np.empty((a.shape[1], a.shape[0]), a.dtype)
-    for i in range(a.shape[0]):
-        for j in range(a.shape[1]):
-            out[j, i] = a[i, j].conjugate()
-    return out
-
-
-@_inline
-def _combine(a: Any, sign: float, b: Any) -> Any:
-    out = np.empty(a.shape, a.dtype)
-    for i in range(a.size):
-        out.flat[i] = a.flat[i] + sign * b.flat[i]
-    return out
-
-
-@_inline
-def _place(out: Any, a: Any, top: int, left: int, scale: Any) -> None:
-    for i in range(a.shape[0]):
-        for j in range(a.shape[1]):
-            out[top + i, left + j] = scale * a[i, j]
-
-
-@_inline
-def _scale(scalar: Any, a: Any) -> Any:
-    out = np.empty(a.shape, a.dtype)
-    _place(out, a, 0, 0, scalar)
-    return out
-
-
-@_jit
-def _log1p_shortfall(d: float) -> float:
-    """d - log(1 + d), to 14 digits."""
-    if abs(d) >= 0.02:
-        return d - math.log1p(d)
-    total = 0.0
-    for k in range(10, 1, -1):
-        total = 1 / k - d * total
-    return d * d * total
-
-
-@_inline
-def _divergence(a: Any, b: Any, plus: Any, minus: Any) -> Any:
-    """tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors; A - B is plus - minus.
-
-    With M M' = b^-1 A b'^-1, it is the sum of the squares below M's diagonal, and of d - log(1 + d)
-    for d = M[i, i]**2 - 1. Where it is small, M is found again from the exact difference.
-    """
-    size, m = len(a), np.empty(a.shape, a.dtype)
-    total, product = 0.0, 1.0
-    for i in range(size):
-        inverse, squares = 1 / b[i, i].real, 0.0
-        for j in range(i):
-            entry = a[i, j]
-            for k in range(i - j):
-                entry -= b[i, j + k] * m[j, j + k]
-            m[j, i] = entry = entry * inverse
-            squares += (entry.conjugate() * entry).real
-        m[i, i] = pivot = abs(a[i, i] * inverse)
-        total += squares + (pivot - 1) * (pivot + 1)
-        product *= pivot
-        if i == size - 1 or not 1e-100 < product < 1e100:
-            total, product = total - 2 * _log(product), 1.0
-    if not (total < min(1e-3 * size, 0.25) and _corner(a) > 0 and _corner(b) > 0):
-        return total
-    excess = _solve_lower(b, _adjoint(_solve_lower(b, _combine(plus, -1.0, minus))))
-    near = _scale(1.0, excess)
-    for i in range(size):
-        near[i, i] += 1
-    _try_cholesky(near, m, 0.0, 0.0)
-    total = 0.0
-    for i in range(size):
-        below = 0.0
-        for j in range(i):
-            below += (m[i, j].conjugate() * m[i, j]).real
-        total += below + _log1p_shortfall(excess[i, i].real - below)
-    return total
-
-
-@_inline
-def _inner(a: Any, b: Any) -> Any:
-    """The trace of a' b."""
-    total = 0.0
-    for i in range(a.size):
-        total += a.flat[i].conjugate() * b.flat[i]
-    return total
-
-
-@_inline
-def _sum_squares(a: Any) -> Any:
-    return _inner(a, a).real
-
-
-@numba.extending.intrinsic
-def _borrowed(context: Any, array: Any) -> Any:
-    """An array that the caller keeps alive, so that views of it need not count references."""
-
-    def without_owner(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        view = context.make_array(array)(context, builder, value=args[0])
-        view.meminfo = view.meminfo.type(None)
-        return view._getvalue()
-
-    return array(array), without_owner
-
-
-@_inline
-def _item(values: Any, i: int) -> Any:
-    return _borrowed(values)[min(i, len(values) - 1)]  # type: ignore[call-arg]
-
-
-@_inline
-def _reflect(v: Any, scale: Any, x: Any, start: int) -> None:
-    """x -= scale v (v' x), over the entries from `start` on."""
-    total = 0.0
-    for i in range(start, len(x)):
-        total += v[i].conjugate() * x[i]
-    total *= scale
-    for i in range(start, len(x)):
-        x[i] -= total * v[i]
-
-
-@_jit
-def _qr(a: Any) -> tuple[Any, Any]:
-    """Q and R' with a = Q R, by Householder reflections of the conjugated columns."""
-    columns, rank = _adjoint(a), min(a.shape)
-    lower = np.zeros((len(columns), rank), a.dtype)
-    q = np.zeros((rank, len(a)), a.dtype)
-    scales = np.zeros(rank, a.dtype)
-    for k in range(rank):
-        v = columns[k]
-        largest = squares = 0.0
-        for i in range(k, len(v)):
-            largest = largest if abs(v[i]) <= largest or largest != largest else abs(v[i])
-        if largest != 0:
-            for i in range(k, len(v)):
-                v[i] /= largest
-                squares += (v[i].conjugate() * v[i]).real
-            norm = _sqrt(squares)
-            head = norm * (v[k] / abs(v[k]) if v[k] != 0 else 1.0)
-            scales[k] = 1 / (norm * (norm + abs(v[k])))
-            v[k] += head
-            lower[k, k] = -head * largest
-        for j in range(k + 1, len(columns)):
-            _reflect(v, scales[k], columns[j], k)
-            lower[j, k] = columns[j, k]
-    for j in range(rank):
-        q[j, j] = 1
-        for k in range(j, -1, -1):
-            _reflect(columns[k], scales[k], q[j], k)
-    return _adjoint(q), lower
-
-
-@_inline
-def _is_deficient(lower: Any, rows: Any) -> bool:
-    """Whether some column of Q R is, to rounding, a combination of those before it."""
-    slack = 16 * _EPSILON * _sqrt(rows * len(lower))
-    for i in range(len(lower)):
-        for j in range(i + 1):
-            if abs(lower[i, i]) <= slack * abs(lower[i, j]):
-                return True
-    return False
-
-
-@_jit
-def _matmul(a: Any, b: Any) -> Any:
-    out = np.zeros((len(a), b.shape[1]), a.dtype)
-    for i in range(len(a)):
-        for k in range(len(b)):
-            entry = a[i, k]
-            for j in range(b.shape[1]):
-                out[i, j] += entry * b[k, j]
-    return out
-
-
-@_inline
-def _fill(rows: float, cols: float, value: Any) -> Any:
-    return np.full((int(rows), int(cols)), value)
-
-
-@numba.extending.intrinsic
-def _fma(context: Any, a: Any, b: Any, c: Any) -> Any:
-    signature = numba.float64(numba.float64, numba.float64, numba.float64)
-    return signature, lambda context, builder, signature, args: builder.fma(*args)
-
-
-@_inline
-def _product_error(a: float, b: float, product: float) -> float:
-    return _fma(a, b, -product)  # type: ignore[call-arg]
-
-
-@_inline
-def _bits(x: float) -> Any:
-    """The bits of x > 0, with the exponent carried on downwards where x is subnormal."""
-    is_subnormal = x < 2.2250738585072014e-308
-    bits = np.float64(x * 2.0**54 if is_subnormal else x).view(np.int64)
-    return bits - (54 << 52) if is_subnormal else bits
-
-
-@_inline
-def _align(a: float, b: float, is_below: Any) -> tuple[float, float, float]:
-    """(ma, mb, k) with a/b = 2**k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b."""
-    mask, b_bits = (1 << 52) - 1, _bits(b)
-    apart = b_bits - _bits(a) if is_below else _bits(a) - b_bits
-    mb = (1023 << 52) + (b_bits & mask)
-    ma = mb - (apart & mask) if is_below else mb + (apart & mask)
-    # An integer below 2**52 is the low bits of 2**52 plus that integer.
-    k = np.int64((1075 << 52) + ((apart >> 52) & 4095)).view(np.float64) - 2.0**52
-    return np.int64(ma).view(np.float64), np.int64(mb).view(np.float64), -k if is_below else k
-
-
-@_inline
-def _is_extreme(x: float, limit: float) -> bool:
-    size = abs(x)
-    return (size > limit) & (size < math.inf) | (size < 1 / limit) & (size > 0)
-
-
-@_jit
-def _exponent(x: float) -> float:
-    return float(math.frexp(x)[1])
-
-
-@_jit
-def _ldexp(x: float, k: float) -> float:
-    return math.ldexp(x, int(min(k, 3000.0)) if k > -3000.0 else -3000)
-
-
-@_inline
-def _max(a: float, b: float) -> float:
-    return a if (a > b) | (a != a) else b
 
 
 @_jit
@@ -1131,25 +1171,351 @@ def _rounding_cost_mend(out: Any, u: Any) -> Any:
 
 
 @_inline
-def _division_error(a: Any, b: Any, quotient: Any) -> Any:
-    """a/b less its rounded value."""
-    product = quotient * b
-    return (a - product - _product_error(quotient, b, product)) / b
+def _rounding_cost_first(u: Any) -> Any:
+    """The quick pass, in doubles."""
+    t1 = abs(u)
+    t2 = t1 - 3.4641016151377544 * np.floor(0.28867513459481287 * t1 + 0.5)
+    return t2 * t2 / 2.0
 
 
 @_inline
-def _log1p_gap(d: Any, lost: Any, u: Any) -> Any:
-    """d - log(u) for u = 1 + d, where `lost` is what rounding took from d."""
-    t1 = d > -0.5
-    is_near = t1 & (d < 1.0)
-    t2 = _align(u, 1.0, u < 1.0)
+def _coefficient_length_first(u: Any) -> Any:
+    """The quick pass, in doubles."""
+    t1 = 2.0 * np.floor(0.28867513459481287 * abs(u) + 0.5)
+    t2 = t1 + 1.0
+    t3 = _max(1.0, 1.4426950408889634 * _log_near_one(t1, t2))
+    t4 = _max(1.0, 1.4426950408889634 * np.log(t3))
+    t5 = _max(1.0, 1.4426950408889634 * np.log(t4))
+    t6 = t2 * t3 * t4 * t5 * _max(1.0, 1.4426950408889634 * np.log(t5))
+    return np.log(2.86511 * t6)
+
+
+@_inline
+def _log_near_one(d: Any, u: Any) -> Any:
+    """log(u) for u = 1 + d, from whichever of the two holds more digits."""
+    return np.log1p(d) if d > -0.5 else np.log(u)
+
+
+@_jit
+def _integer_length_wide(m: Any) -> Any:
+    """integer_length in wide numbers, for where double precision is not enough."""
+    t1 = _widen(m)
+    t2 = (0.7213475204444817, 1.0177636870465517e-17, 1.0, 1.0)
+    t3 = (-0.5, 0.0, 1.0, -np.inf)
+    t4 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t1, t3), t1))
+    t5 = (0.5, 0.0, 1.0, -np.inf)
+    t6 = _wide_neg(t5)
+    t7 = _wide_add(t4, t6)
+    t8 = t4[0]
+    t9 = _wide_select((t7[0] > 0.0) | (t8 != t8), t4, t5)
+    t10 = _wide_mul((0.7162775, -1.1404210908949609e-17, 2.0, 2.0), t1)
+    t11 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t9, t3), t9))
+    t12 = _wide_add(t11, t6)
+    t13 = t11[0]
+    t14 = _wide_select((t12[0] > 0.0) | (t13 != t13), t11, t5)
+    t15 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t14, t3), t14))
+    t16 = _wide_add(t15, t6)
+    t17 = t15[0]
+    t18 = _wide_select((t16[0] > 0.0) | (t17 != t17), t15, t5)
+    t19 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t18, t3), t18))
+    t20 = _wide_add(t19, t6)
+    t21 = t19[0]
+    t22 = _wide_select((t20[0] > 0.0) | (t21 != t21), t19, t5)
+    t23 = _wide_mul(_wide_mul(_wide_mul(_wide_mul(t10, t9), t14), t18), t22)
+    value = _narrow(_wide_log_tail_0(_wide_add(t23, t3), t23))
+    t24 = np.log(m)
+    t25 = np.log(_max(1.0, t24 / 0.6931471805599453))
+    t26 = np.log(_max(1.0, t25 / 0.6931471805599453))
+    t27 = np.log(_max(1.0, t26 / 0.6931471805599453))
+    t28 = np.log(_max(1.0, t27 / 0.6931471805599453))
+    t29 = 1.052606743845014 + t24 + t25 + t26 + t27 + t28
+    return np.nan if np.isnan(m) else (t29 if np.isnan(value) else value)
+
+
+@_inline
+def _integer_length_first(m: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    t1 = _max(1.0, 1.4426950408889634 * np.log(m))
+    t2 = np.log(t1)
+    t3 = 3.0 / abs(t2) + 1.0 + 2.0
+    t4 = 1.4426950408889634 * t2
+    t5 = 0.0 if t4 < 1.0 else t3
+    t6 = _max(1.0, t4)
+    t7 = np.log(t6)
+    t8 = t5 / abs(t7) + 1.0 + 2.0
+    t9 = 1.4426950408889634 * t7
+    t10 = 0.0 if t9 < 1.0 else t8
+    t11 = _max(1.0, t9)
+    t12 = np.log(t11)
+    t13 = t10 / abs(t12) + 1.0 + 2.0
+    t14 = (t3 > 100000000000000.0) | (t8 > 100000000000000.0)
+    t15 = 1.4426950408889634 * t12
+    t16 = np.log(2.86511 * (m * t1 * t6 * t11 * _max(1.0, t15)))
+    t17 = 4.0 + t5 + 1.0 + t10 + 1.0 + (0.0 if t15 < 1.0 else t13) + 1.0 + 2.0
+    error = t17 / abs(t16) + 1.0
+    t18 = (t14 | (t13 > 100000000000000.0)) | (not error <= 16.0)
+    in_doubt = t18 | _is_extreme(m, 1e235)
+    return np.nan if m <= 0.0 else (np.nan if in_doubt else t16)
+
+
+@_inline
+def _mdl_first(misfit: Any, length: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    return np.nan if length < 0.0 else 2.0 * (misfit + length)
+
+
+@_jit
+def _bic_wide(misfit: Any, parameters: Any, samples: Any) -> Any:
+    """bic in wide numbers, for where double precision is not enough."""
+    t1 = _widen(samples)
+    t2 = _wide_log_tail_0(_wide_add(t1, (-0.5, 0.0, 1.0, -np.inf)), t1)
+    t3 = _wide_mul((0.5, 0.0, 2.0, -np.inf), _widen(misfit))
+    value = _narrow(_wide_add(t3, _wide_mul(_widen(parameters), t2)))
+    t4 = 2.0 * misfit + parameters * np.log(samples)
+    t5 = (np.isnan(misfit) | np.isnan(parameters)) | np.isnan(samples)
+    return np.nan if t5 else (t4 if np.isnan(value) else value)
+
+
+@_inline
+def _bic_first(misfit: Any, parameters: Any, samples: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    t1 = parameters * np.log(samples)
+    t2 = 2.0 * misfit + t1
+    error = 2.0 * abs(t1) / abs(t2) + 1.0
+    t3 = (not error <= 16.0) | _is_extreme(misfit, 1e269)
+    in_doubt = (t3 | _is_extreme(parameters, 1e269)) | _is_extreme(samples, 1e269)
+    t4 = (parameters < 0.0) | (samples <= 0.0)
+    return np.nan if t4 else (np.nan if in_doubt else t2)
+
+
+@_inline
+def _aic_first(misfit: Any, parameters: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    return np.nan if parameters < 0.0 else 2.0 * (misfit + parameters)
+
+
+@_jit
+def _eef_penalty_wide(l: Any, p: Any) -> Any:
+    """eef_penalty in wide numbers, for where double precision is not enough."""
+    t1 = (0.5, 0.0, 0.0, -np.inf)
+    t2 = _widen(l)
+    t3 = _widen(p)
+    t4 = _wide_div(_wide_add(t2, _wide_neg(t3)), t3)
+    t5 = _wide_log_tail_0(t4, _wide_div(t2, t3))
+    t6 = _wide_add(t5, (0.5, 0.0, 1.0, -np.inf))
+    t7 = _wide_mul(_wide_mul(t1, t3), t6)
+    value = _narrow(_wide_select(l <= p, _wide_mul(t1, t2), t7))
+    t8 = 0.5 * p * (1.0 + np.log(l / p)) if l > p else 0.5 * l
+    t9 = t8 if np.isnan(value) else value
+    return np.nan if np.isnan(l) | np.isnan(p) else t9
+
+
+@_inline
+def _eef_penalty_first(l: Any, p: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    in_doubt = _is_extreme(l, 1e283) | _is_extreme(p, 1e283)
+    t1 = l / 2.0 if l <= p else p * (_log_ratio(l, p) + 1.0) / 2.0
+    return np.nan if (l < 0.0) | (p <= 0.0) else (np.nan if in_doubt else t1)
+
+
+@_jit
+def _eef_unknown_wide(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
+    """eef_unknown in wide numbers, for where double precision is not enough."""
+    t1 = _widen(p)
+    t2 = _widen(rss)
+    t3 = _widen(rss0)
+    t4 = _wide_neg(_wide_div(_wide_add(t2, _wide_neg(t3)), t2))
+    t5 = _wide_mul(_widen(n), _wide_log_tail_0(t4, _wide_div(t3, t2)))
+    t6 = _wide_add(t1, _wide_neg(t5))
+    t7 = _wide_div(t5, t1)
+    t8 = _wide_log_tail_1(_wide_add(t7, (-0.5, 0.0, 1.0, -np.inf)), t7)
+    t9 = _wide_mul(_wide_mul((-0.5, 0.0, 0.0, -np.inf), t1), t8)
+    t10 = _wide_select(t6[0] >= 0.0, (0.0, 0.0, -np.inf, -np.inf), t9)
+    value = _narrow(t10)
+    t11 = np.log(rss0 / rss)
+    t12 = n * t11
+    t13 = -0.5 * p
+    t14 = 0.0 if p >= t12 else t13 + 0.5 * n * t11 + t13 * np.log(t12 / p)
+    t15 = ((np.isnan(n) | np.isnan(p)) | np.isnan(rss)) | np.isnan(rss0)
+    return np.nan if t15 else (t14 if np.isnan(value) else value)
+
+
+@_inline
+def _eef_unknown_first(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    t1 = n * _log_ratio(rss0, rss)
+    t2 = p - t1
+    t3 = t2 >= 0.0
+    t4 = t1 / p
+    t5 = t4 + -1.0
+    t6 = 2.0 * _max(5.0 * abs(t4) / abs(t5) + 1.0, 5.0) + 3.0 + 1.0
+    error = 0.0 if t3 else t6
+    t7 = 4.0 * abs(t1) / abs(t2) + 1.0 > 100000000000000.0
+    t8 = (t7 | (not error <= 16.0)) | _is_extreme(n, 1e47)
+    t9 = (t8 | _is_extreme(p, 1e47)) | _is_extreme(rss, 1e47)
+    in_doubt = t9 | _is_extreme(rss0, 1e47)
+    t10 = 0.0 if t3 else p * _log1p_gap(t5, 0.0, t4) / 2.0
+    t11 = (((n <= 0.0) | (rss0 <= 0.0)) | (rss <= 0.0)) | (p <= 0.0)
+    return np.nan if t11 else (np.nan if in_doubt else t10)
+
+
+@_inline
+def _glr_unknown_first(n: Any, rss0: Any, rss: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    t1 = ((n <= 0.0) | (rss0 <= 0.0)) | (rss <= 0.0)
+    return np.nan if t1 else n * _log_ratio(rss0, rss)
+
+
+@_inline
+def _glr_known_first(rss0: Any, rss: Any, noise_var: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    t1 = ((rss0 <= 0.0) | (rss <= 0.0)) | (noise_var <= 0.0)
+    return np.nan if t1 else (rss0 - rss) / noise_var
+
+
+@_jit
+def _misfit_known_wide(n: Any, rss: Any, noise_var: Any) -> Any:
+    """misfit_known in wide numbers, for where double precision is not enough."""
+    t1 = (0.5, 0.0, 0.0, -np.inf)
+    t2 = _widen(noise_var)
+    t3 = _wide_mul((0.7853981633974483, 3.061616997868383e-17, 3.0, 3.0), t2)
+    t4 = _wide_log_tail_0(_wide_add(t3, (-0.5, 0.0, 1.0, -np.inf)), t3)
+    t5 = _wide_div(_wide_mul(t1, _widen(rss)), t2)
+    value = _narrow(_wide_add(_wide_mul(_wide_mul(t1, _widen(n)), t4), t5))
+    t6 = 0.5 * n * np.log(6.283185307179586 * noise_var)
+    t7 = t6 + 0.5 * rss / noise_var if np.isnan(value) else value
+    t8 = (np.isnan(n) | np.isnan(noise_var)) | np.isnan(rss)
+    return np.nan if t8 else t7
+
+
+@_jit
+def _wide_log_tail_0(d: Any, u: Any) -> Any:
+    """log(u), for u = 1 + d, less its Taylor polynomial of order 0 in d."""
+    d_e = d[2]
+    d_hi = d[0]
+    near = _ldexp(d_hi, d_e)
+    square = near * near
+    even = -0.0625 * square - 0.07142857142857142
+    even = even * square - 0.08333333333333333
+    even = even * square - 0.1
+    odd = 0.058823529411764705 * square + 0.06666666666666667
+    odd = odd * square + 0.07692307692307693
+    odd = odd * square + 0.09090909090909091
+    d_lo = d[1]
+    point = (near, _ldexp(d_lo, d_e))
+    t1 = ((even + near * odd), 0.0)
+    total = _pair_horner(t1, point, 0.1111111111111111, 6.1679056923619804e-18)
+    total2 = _pair_horner(total, point, -0.125, 0.0)
+    total3 = _pair_horner(total2, point, 0.14285714285714285, 7.93016446160826e-18)
+    total4 = _pair_horner(total3, point, -0.16666666666666666, -9.25185853854297e-18)
+    total5 = _pair_horner(total4, point, 0.2, -1.1102230246251566e-17)
+    total6 = _pair_horner(total5, point, -0.25, 0.0)
+    total7 = _pair_horner(total6, point, 0.3333333333333333, 1.850371707708594e-17)
+    total8 = _pair_horner(total7, point, -0.5, 0.0)
+    total9 = _pair_horner(total8, point, 1.0, 0.0)
+    sum_hi = total9[0]
+    sum_lo = total9[1]
+    series = _wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf)
+    near_value = _wide_mul(d, series)
+    far_value = _wide_log(u)
+    return _wide_select(d_e <= -6.0, near_value, far_value)
+
+
+@_inline
+def _misfit_known_first(n: Any, rss: Any, noise_var: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    t1 = np.log(6.283185307179586 * noise_var)
+    t2 = n * t1 / 2.0
+    t3 = rss / noise_var / 2.0
+    t4 = t2 + t3
+    error = ((2.0 / abs(t1) + 1.0 + 1.0) * abs(t2) + abs(t3)) / abs(t4) + 1.0
+    t5 = (not error <= 16.0) | _is_extreme(n, 1e134)
+    in_doubt = (t5 | _is_extreme(noise_var, 1e134)) | _is_extreme(rss, 1e134)
+    t6 = ((n <= 0.0) | (rss <= 0.0)) | (noise_var <= 0.0)
+    return np.nan if t6 else (np.nan if in_doubt else t4)
+
+
+@_jit
+def _finite_eef_wide(l: Any, p: Any, k: Any) -> Any:
+    """finite_eef in wide numbers, for where double precision is not enough."""
+    t1 = l <= p
+    t2 = _widen(l)
+    t3 = _widen(p)
+    t4 = _wide_add(t2, _wide_neg(t3))
+    t5 = _widen(k)
+    t6 = _wide_mul(t5, t3)
+    t7 = _wide_add(t4, _wide_neg(t6))
+    t8 = (-0.5, 0.0, 0.0, -np.inf)
+    t9 = _wide_mul(t8, t3)
+    t10 = _wide_log_tail_1(_wide_div(t4, t3), _wide_div(t2, t3))
+    t11 = _wide_add(t5, (0.5, 0.0, 1.0, -np.inf))
+    t12 = _wide_add(_wide_add(t3, t6), _wide_neg(t2))
+    t13 = _wide_div(_wide_mul(_wide_mul(t8, t5), t12), t11)
+    t14 = _wide_add(_wide_mul(t9, _wide_log_tail_1(t5, t11)), t13)
+    t15 = _wide_select(t7[0] < 0.0, _wide_mul(t9, t10), t14)
+    value = _narrow(_wide_select(t1, (0.0, 0.0, -np.inf, -np.inf), t15))
+    t16 = 1.0 + k
+    t17 = -0.5 * p
+    t18 = 0.5 * l
+    t19 = t17 * np.log1p(k) + t18 * k / t16
+    t20 = t19 if l >= p * t16 else t18 + t17 + t17 * np.log(l / p)
+    t21 = (0.0 if t1 else t20) if np.isnan(value) else value
+    return np.nan if (np.isnan(k) | np.isnan(l)) | np.isnan(p) else t21
+
+
+@_jit
+def _wide_neg(x: Any) -> Any:
+    """-x"""
+    x_hi = x[0]
+    x_lo = x[1]
+    x_e = x[2]
+    x_noise = x[3]
+    return (-x_hi, -x_lo, x_e, x_noise)
+
+
+@_inline
+def _finite_eef_first(l: Any, p: Any, k: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    t1 = k * p
+    t2 = abs(t1)
+    t3 = l - p
+    t4 = t3 - t1
+    t5 = l <= p
+    t6 = t4 < 0.0
+    t7 = k + 1.0
+    t8 = p * _log1p_gap(k, 0.0, t7) / 2.0
+    t9 = p + t1
+    t10 = t9 - l
+    t11 = k * t10 / t7 / 2.0
+    t12 = ((t2 + abs(t9)) / abs(t10) + 1.0 + 1.0 + 1.0 + 1.0) * abs(t11)
+    t13 = t8 - t11
+    t14 = 3.0 if t6 else (6.0 * abs(t8) + t12) / abs(t13) + 1.0
+    error = 0.0 if t5 else t14
+    t15 = (t2 + abs(t3)) / abs(t4) + 1.0 > 100000000000000.0
+    t16 = (t15 | (not error <= 16.0)) | _is_extreme(k, 1e70)
+    in_doubt = (t16 | _is_extreme(l, 1e70)) | _is_extreme(p, 1e70)
+    t17 = 0.0 if t5 else (_excess_gap(l, p) / 2.0 if t6 else t13)
+    t18 = np.nan if in_doubt else (np.nan if np.isnan(k) else t17)
+    return np.nan if ((l < 0.0) | (p <= 0.0)) | (k <= 0.0) else t18
+
+
+@_inline
+def _mi_hat_first(l: Any, p: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    t1 = 0.0 if l <= p else p * _log_ratio(l, p) / 2.0
+    return np.nan if (l < 0.0) | (p <= 0.0) else t1
+
+
+@_inline
+def _log_ratio(a: Any, b: Any) -> Any:
+    """log(a/b) for a, b >= 0, with no digits lost where a is near b."""
+    is_finite = (((a > 0.0) & (b > 0.0)) & (a < np.inf)) & (b < np.inf)
+    t1 = a < b
+    t2 = _align(a, b, t1)
+    k = t2[2]
     ma = t2[0]
     mb = t2[1]
-    t3 = d < 1000000000000000.0
-    rounding = (d - (u - 1.0)) * (ma / u) if (d >= 1.0) & t3 else 0.0
-    f = d if is_near else ma - mb + rounding
-    half = 0.5 * f * f
-    s = f / (2.0 + f)
+    s = (ma - mb) / (ma + mb)
     z = s * s
     square = z * z
     even = 0.08800738486144674 * square + 0.13314144209654935
@@ -1161,152 +1527,122 @@ def _log1p_gap(d: Any, lost: Any, u: Any) -> Any:
     odd = odd * square + 0.22222222717427864
     odd = odd * square + 0.40000000000014585
     rest = (even + z * odd) * z * s
-    correction = lost * (d / u) if t1 & t3 else 0.0
-    near = half - (s * half + rest - correction)
-    w = 1.0 if d > 0.0 else -0.5
-    k = t2[2]
-    offset = w - k * 0.6931471805599453
-    far = d - w + (offset - 2.0 * s - (rest - correction))
-    gap = near if is_near else far
-    return gap if u > 0.0 else (np.inf if u == 0.0 else np.nan)
+    limit = np.inf if a > b else (-np.inf if t1 else np.nan)
+    return k * 0.6931471805599453 + rest + 2.0 * s if is_finite else limit
 
 
 @_inline
-def _kl_white_first(n: Any, signal_var: Any, noise_var: Any) -> Any:
+def _snr_hat_first(l: Any, p: Any) -> Any:
     """The quick pass, in doubles. NaN asks for a closer look."""
-    t1 = _is_extreme(n, 1e60) | _is_extreme(noise_var, 1e60)
-    in_doubt = t1 | _is_extreme(signal_var, 1e60)
-    t2 = signal_var / noise_var
-    t3 = _division_error(signal_var, noise_var, t2)
-    t4 = n * _log1p_gap(t2, t3, (signal_var + noise_var) / noise_var) / 2.0
-    t5 = ((n <= 0.0) | (signal_var < 0.0)) | (noise_var <= 0.0)
-    return np.nan if t5 else (np.nan if in_doubt else t4)
+    t1 = 0.0 if l <= p else (l - p) / 2.0
+    return np.nan if (l < 0.0) | (p <= 0.0) else t1
+
+
+@_inline
+def _eta_hat_first(l: Any, p: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    t1 = 0.0 if l <= p else (l - p) / l
+    return np.nan if (l < 0.0) | (p <= 0.0) else t1
+
+
+@_inline
+def _eef_first(l: Any, p: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    t1 = 0.0 if l <= p else _excess_gap(l, p) / 2.0
+    return np.nan if (l < 0.0) | (p <= 0.0) else t1
+
+
+@_inline
+def _excess_gap(a: Any, b: Any) -> Any:
+    """a - b - b log(a/b) for a >= b >= 0. Its terms cancel near a = b; those below do not."""
+    t1 = _align(a, b, 0.0)
+    k = t1[2]
+    ma = t1[0]
+    mb = t1[1]
+    s = (ma - mb) / (ma + mb)
+    z = s * s
+    square = z * z
+    even = 0.08800738486144674 * square + 0.13314144209654935
+    even = even * square + 0.18181789436132859
+    even = even * square + 0.2857142856710876
+    even = even * square + 0.6666666666666666
+    odd = 0.1616404561194353 * square + 0.12001072809590713
+    odd = odd * square + 0.15385570064958623
+    odd = odd * square + 0.22222222717427864
+    odd = odd * square + 0.40000000000014585
+    rest = (even + z * odd) * z * s
+    near = (a - b) * s - b * rest
+    far = a - 2.0 * b + b * (1.0 - k * 0.6931471805599453 - 2.0 * s - rest)
+    return near if k == 0.0 else far
 
 
 @_jit
-def _widen(x: Any) -> Any:
-    """A double as a wide number."""
-    k = _exponent(x)
-    return (_ldexp(x, -k), 0.0, -np.inf if x == 0.0 else k, -np.inf)
+def _kl_white_wide(n: Any, signal_var: Any, noise_var: Any) -> Any:
+    """kl_white in wide numbers, for where double precision is not enough."""
+    t1 = _widen(signal_var)
+    t2 = _widen(noise_var)
+    t3 = _wide_div(_wide_add(t1, t2), t2)
+    t4 = _wide_mul((-0.5, 0.0, 0.0, -np.inf), _widen(n))
+    value = _narrow(_wide_mul(t4, _wide_log_tail_1(_wide_div(t1, t2), t3)))
+    t5 = np.log1p(signal_var / noise_var) - signal_var * (1.0 / noise_var)
+    t6 = (np.isnan(n) | np.isnan(noise_var)) | np.isnan(signal_var)
+    return np.nan if t6 else (-0.5 * n * t5 if np.isnan(value) else value)
 
 
 @_jit
-def _wide_round(hi: Any, lo: Any, e: Any, shift: Any, noise: Any) -> Any:
-    """The wide number (hi + lo) 2**(e + shift)."""
-    total = hi + lo
-    first = e + shift
-    k = _exponent(total)
-    final = first + k
-    share = first - e
-    t1 = first - final + (e - (first - share) + (shift - share))
-    move = t1 if abs(first) < np.inf else 0.0
-    exponent = -np.inf if total == 0.0 else final
-    t2 = _ldexp(lo - (total - hi), move)
-    return (_ldexp(total, move), t2, exponent, _max(noise, exponent))
+def _wide_log_tail_1(d: Any, u: Any) -> Any:
+    """log(u), for u = 1 + d, less its Taylor polynomial of order 1 in d."""
+    d_e = d[2]
+    d_hi = d[0]
+    near = _ldexp(d_hi, d_e)
+    square = near * near
+    even = 0.05263157894736842 * square + 0.058823529411764705
+    even = even * square + 0.06666666666666667
+    even = even * square + 0.07692307692307693
+    even = even * square + 0.09090909090909091
+    odd = -0.05555555555555555 * square - 0.0625
+    odd = odd * square - 0.07142857142857142
+    odd = odd * square - 0.08333333333333333
+    d_lo = d[1]
+    point = (near, _ldexp(d_lo, d_e))
+    t1 = ((even + near * odd), 0.0)
+    total = _pair_horner(t1, point, -0.1, 5.551115123125783e-18)
+    total2 = _pair_horner(total, point, 0.1111111111111111, 6.1679056923619804e-18)
+    total3 = _pair_horner(total2, point, -0.125, 0.0)
+    total4 = _pair_horner(total3, point, 0.14285714285714285, 7.93016446160826e-18)
+    total5 = _pair_horner(total4, point, -0.16666666666666666, -9.25185853854297e-18)
+    total6 = _pair_horner(total5, point, 0.2, -1.1102230246251566e-17)
+    total7 = _pair_horner(total6, point, -0.25, 0.0)
+    total8 = _pair_horner(total7, point, 0.3333333333333333, 1.850371707708594e-17)
+    total9 = _pair_horner(total8, point, -0.5, 0.0)
+    sum_hi = total9[0]
+    sum_lo = total9[1]
+    series = _wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf)
+    near_value = _wide_mul(_wide_mul(d, d), series)
+    far_value = _wide_add(_wide_log(u), _wide_mul((-0.5, 0.0, 1.0, -np.inf), d))
+    return _wide_select(d_e <= -6.0, near_value, far_value)
 
 
 @_jit
-def _wide_mul(x: Any, y: Any) -> Any:
-    """x y"""
-    x_hi = x[0]
-    y_hi = y[0]
-    hi = x_hi * y_hi
-    y_lo = y[1]
-    x_lo = x[1]
+def _wide_log(x: Any) -> Any:
+    """log(x) to 32 places, by one Newton step from that of the leading double."""
     x_e = x[2]
-    y_e = y[2]
+    t1 = (0.6931471805599453, 2.3190468138462996e-17, 0.0, 0.0)
+    x_hi = x[0]
+    guess = np.log(x_hi)
+    whole = _wide_add(_wide_mul(_widen(x_e), t1), _widen(guess))
+    x_lo = x[1]
+    t2 = _wide_round(x_hi, x_lo, 0.0, 0.0, -np.inf)
+    t3 = _wide_mul(t2, _wide_exp(_widen(-guess)))
+    step = _wide_add(t3, (-0.5, 0.0, 1.0, -np.inf))
+    t4 = _wide_add(whole, step)
+    log_hi = t4[0]
+    log_lo = t4[1]
+    log_e = t4[2]
     x_noise = x[3]
-    y_noise = y[3]
-    t1 = _max(_max(x_noise + y_e, y_noise + x_e), x_noise + y_noise - 106.0)
-    t2 = _product_error(x_hi, y_hi, hi) + (x_hi * y_lo + x_lo * y_hi)
-    return _wide_round(hi, t2, x_e, y_e, t1)
-
-
-@_jit
-def _wide_div(x: Any, y: Any) -> Any:
-    """x / y"""
-    x_hi = x[0]
-    y_hi = y[0]
-    q = x_hi / y_hi
-    product = q * y_hi
-    x_lo = x[1]
-    y_lo = y[1]
-    rest = x_hi - product - _product_error(q, y_hi, product) + x_lo - q * y_lo
-    x_e = x[2]
-    y_e = y[2]
-    y_noise = y[3]
-    t1 = y_noise - y_e
-    x_noise = x[3]
-    t2 = _max(x_noise - y_e, t1 + x_e - y_e) if t1 < 104.0 else np.inf
-    return _wide_round(q, rest / y_hi, x_e, -y_e, t2)
-
-
-@_jit
-def _wide_add(x: Any, y: Any) -> Any:
-    """x + y"""
-    x_hi = x[0]
-    x_e = x[2]
-    y_e = y[2]
-    e = _max(_max(x_e, y_e), -1e308)
-    x_shift = x_e - e
-    a = _ldexp(x_hi, x_shift)
-    y_hi = y[0]
-    y_shift = y_e - e
-    b = _ldexp(y_hi, y_shift)
-    hi = a + b
-    share = hi - a
-    x_lo = x[1]
-    c = _ldexp(x_lo, x_shift)
-    y_lo = y[1]
-    d = _ldexp(y_lo, y_shift)
-    lo = c + d
-    middle = a - (hi - share) + (b - share) + lo
-    top = hi + middle
-    share2 = lo - c
-    x_noise = x[3]
-    y_noise = y[3]
-    t1 = middle - (top - hi) + (c - (lo - share2) + (d - share2))
-    return _wide_round(top, t1, e, 0.0, _max(x_noise, y_noise))
-
-
-@_jit
-def _pair_horner(total: Any, x: Any, c_hi: Any, c_lo: Any) -> Any:
-    """total x + c in pairs of doubles, where c is the larger term."""
-    total_hi = total[0]
-    x_hi = x[0]
-    hi = total_hi * x_hi
-    top = c_hi + hi
-    x_lo = x[1]
-    total_lo = total[1]
-    t1 = _product_error(total_hi, x_hi, hi)
-    t2 = t1 + (total_hi * x_lo + total_lo * x_hi) + c_lo
-    low = hi - (top - c_hi) + t2
-    new = top + low
-    return (new, low - (new - top))
-
-
-@_jit
-def _narrow(x: Any) -> Any:
-    """The double nearest to a wide number."""
-    x_hi = x[0]
-    x_e = x[2]
-    return _ldexp(x_hi, x_e)
-
-
-@_jit
-def _wide_select(condition: Any, x: Any, y: Any) -> Any:
-    """x where the condition holds, and y elsewhere."""
-    x_hi = x[0]
-    y_hi = y[0]
-    x_lo = x[1]
-    y_lo = y[1]
-    x_e = x[2]
-    y_e = y[2]
-    x_noise = x[3]
-    y_noise = y[3]
-    t1 = x_noise if condition else y_noise
-    t2 = x_hi if condition else y_hi
-    return (t2, x_lo if condition else y_lo, x_e if condition else y_e, t1)
+    t5 = x_noise - x_e
+    t6 = _max(t5, 0.0) if t5 < 104.0 else np.inf
+    return _wide_round(log_hi, log_lo, log_e, 0.0, t6)
 
 
 @_jit
@@ -1357,128 +1693,156 @@ def _wide_exp(x: Any) -> Any:
 
 
 @_jit
-def _wide_log(x: Any) -> Any:
-    """log(x) to 32 places, by one Newton step from that of the leading double."""
-    x_e = x[2]
-    t1 = (0.6931471805599453, 2.3190468138462996e-17, 0.0, 0.0)
+def _wide_select(condition: Any, x: Any, y: Any) -> Any:
+    """x where the condition holds, and y elsewhere."""
     x_hi = x[0]
-    guess = np.log(x_hi)
-    whole = _wide_add(_wide_mul(_widen(x_e), t1), _widen(guess))
+    y_hi = y[0]
     x_lo = x[1]
-    t2 = _wide_round(x_hi, x_lo, 0.0, 0.0, -np.inf)
-    t3 = _wide_mul(t2, _wide_exp(_widen(-guess)))
-    step = _wide_add(t3, (-0.5, 0.0, 1.0, -np.inf))
-    t4 = _wide_add(whole, step)
-    log_hi = t4[0]
-    log_lo = t4[1]
-    log_e = t4[2]
+    y_lo = y[1]
+    x_e = x[2]
+    y_e = y[2]
     x_noise = x[3]
-    t5 = x_noise - x_e
-    t6 = _max(t5, 0.0) if t5 < 104.0 else np.inf
-    return _wide_round(log_hi, log_lo, log_e, 0.0, t6)
+    y_noise = y[3]
+    t1 = x_noise if condition else y_noise
+    t2 = x_hi if condition else y_hi
+    return (t2, x_lo if condition else y_lo, x_e if condition else y_e, t1)
 
 
 @_jit
-def _wide_log_tail_1(d: Any, u: Any) -> Any:
-    """log(u), for u = 1 + d, less its Taylor polynomial of order 1 in d."""
-    d_e = d[2]
-    d_hi = d[0]
-    near = _ldexp(d_hi, d_e)
-    square = near * near
-    even = 0.05263157894736842 * square + 0.058823529411764705
-    even = even * square + 0.06666666666666667
-    even = even * square + 0.07692307692307693
-    even = even * square + 0.09090909090909091
-    odd = -0.05555555555555555 * square - 0.0625
-    odd = odd * square - 0.07142857142857142
-    odd = odd * square - 0.08333333333333333
-    d_lo = d[1]
-    point = (near, _ldexp(d_lo, d_e))
-    t1 = ((even + near * odd), 0.0)
-    total = _pair_horner(t1, point, -0.1, 5.551115123125783e-18)
-    total2 = _pair_horner(total, point, 0.1111111111111111, 6.1679056923619804e-18)
-    total3 = _pair_horner(total2, point, -0.125, 0.0)
-    total4 = _pair_horner(total3, point, 0.14285714285714285, 7.93016446160826e-18)
-    total5 = _pair_horner(total4, point, -0.16666666666666666, -9.25185853854297e-18)
-    total6 = _pair_horner(total5, point, 0.2, -1.1102230246251566e-17)
-    total7 = _pair_horner(total6, point, -0.25, 0.0)
-    total8 = _pair_horner(total7, point, 0.3333333333333333, 1.850371707708594e-17)
-    total9 = _pair_horner(total8, point, -0.5, 0.0)
-    sum_hi = total9[0]
-    sum_lo = total9[1]
-    series = _wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf)
-    near_value = _wide_mul(_wide_mul(d, d), series)
-    far_value = _wide_add(_wide_log(u), _wide_mul((-0.5, 0.0, 1.0, -np.inf), d))
-    return _wide_select(d_e <= -6.0, near_value, far_value)
+def _narrow(x: Any) -> Any:
+    """The double nearest to a wide number."""
+    x_hi = x[0]
+    x_e = x[2]
+    return _ldexp(x_hi, x_e)
 
 
 @_jit
-def _kl_white_wide(n: Any, signal_var: Any, noise_var: Any) -> Any:
-    """kl_white in wide numbers, for where double precision is not enough."""
-    t1 = _widen(signal_var)
-    t2 = _widen(noise_var)
-    t3 = _wide_div(_wide_add(t1, t2), t2)
-    t4 = _wide_mul((-0.5, 0.0, 0.0, -np.inf), _widen(n))
-    value = _narrow(_wide_mul(t4, _wide_log_tail_1(_wide_div(t1, t2), t3)))
-    t5 = np.log1p(signal_var / noise_var) - signal_var * (1.0 / noise_var)
-    return -0.5 * n * t5 if np.isnan(value) else value
+def _pair_horner(total: Any, x: Any, c_hi: Any, c_lo: Any) -> Any:
+    """total x + c in pairs of doubles, where c is the larger term."""
+    total_hi = total[0]
+    x_hi = x[0]
+    hi = total_hi * x_hi
+    top = c_hi + hi
+    x_lo = x[1]
+    total_lo = total[1]
+    t1 = _product_error(total_hi, x_hi, hi)
+    t2 = t1 + (total_hi * x_lo + total_lo * x_hi) + c_lo
+    low = hi - (top - c_hi) + t2
+    new = top + low
+    return (new, low - (new - top))
+
+
+@_jit
+def _wide_add(x: Any, y: Any) -> Any:
+    """x + y"""
+    x_hi = x[0]
+    x_e = x[2]
+    y_e = y[2]
+    e = _max(_max(x_e, y_e), -1e308)
+    x_shift = x_e - e
+    a = _ldexp(x_hi, x_shift)
+    y_hi = y[0]
+    y_shift = y_e - e
+    b = _ldexp(y_hi, y_shift)
+    hi = a + b
+    share = hi - a
+    x_lo = x[1]
+    c = _ldexp(x_lo, x_shift)
+    y_lo = y[1]
+    d = _ldexp(y_lo, y_shift)
+    lo = c + d
+    middle = a - (hi - share) + (b - share) + lo
+    top = hi + middle
+    share2 = lo - c
+    x_noise = x[3]
+    y_noise = y[3]
+    t1 = middle - (top - hi) + (c - (lo - share2) + (d - share2))
+    return _wide_round(top, t1, e, 0.0, _max(x_noise, y_noise))
+
+
+@_jit
+def _wide_div(x: Any, y: Any) -> Any:
+    """x / y"""
+    x_hi = x[0]
+    y_hi = y[0]
+    q = x_hi / y_hi
+    product = q * y_hi
+    x_lo = x[1]
+    y_lo = y[1]
+    rest = x_hi - product - _product_error(q, y_hi, product) + x_lo - q * y_lo
+    x_e = x[2]
+    y_e = y[2]
+    y_noise = y[3]
+    t1 = y_noise - y_e
+    x_noise = x[3]
+    t2 = _max(x_noise - y_e, t1 + x_e - y_e) if t1 < 104.0 else np.inf
+    return _wide_round(q, rest / y_hi, x_e, -y_e, t2)
+
+
+@_jit
+def _wide_mul(x: Any, y: Any) -> Any:
+    """x y"""
+    x_hi = x[0]
+    y_hi = y[0]
+    hi = x_hi * y_hi
+    y_lo = y[1]
+    x_lo = x[1]
+    x_e = x[2]
+    y_e = y[2]
+    x_noise = x[3]
+    y_noise = y[3]
+    t1 = _max(_max(x_noise + y_e, y_noise + x_e), x_noise + y_noise - 106.0)
+    t2 = _product_error(x_hi, y_hi, hi) + (x_hi * y_lo + x_lo * y_hi)
+    return _wide_round(hi, t2, x_e, y_e, t1)
+
+
+@_jit
+def _wide_round(hi: Any, lo: Any, e: Any, shift: Any, noise: Any) -> Any:
+    """The wide number (hi + lo) 2**(e + shift)."""
+    first = e + shift
+    total = hi + lo if first < np.inf else np.nan
+    k = _exponent(total)
+    final = first + k
+    share = first - e
+    t1 = first - final + (e - (first - share) + (shift - share))
+    move = t1 if abs(first) < np.inf else 0.0
+    exponent = -np.inf if total == 0.0 else final
+    t2 = _ldexp(lo - (total - hi), move)
+    return (_ldexp(total, move), t2, exponent, _max(noise, exponent))
+
+
+@_jit
+def _widen(x: Any) -> Any:
+    """A double as a wide number."""
+    k = _exponent(x)
+    return (_ldexp(x, -k), 0.0, -np.inf if x == 0.0 else k, -np.inf)
 
 
 @_inline
-def _excess_gap(a: Any, b: Any) -> Any:
-    """a - b - b log(a/b) for a >= b >= 0. Its terms cancel near a = b; those below do not."""
-    t1 = _align(a, b, 0.0)
-    k = t1[2]
-    ma = t1[0]
-    mb = t1[1]
-    s = (ma - mb) / (ma + mb)
-    z = s * s
-    square = z * z
-    even = 0.08800738486144674 * square + 0.13314144209654935
-    even = even * square + 0.18181789436132859
-    even = even * square + 0.2857142856710876
-    even = even * square + 0.6666666666666666
-    odd = 0.1616404561194353 * square + 0.12001072809590713
-    odd = odd * square + 0.15385570064958623
-    odd = odd * square + 0.22222222717427864
-    odd = odd * square + 0.40000000000014585
-    rest = (even + z * odd) * z * s
-    near = (a - b) * s - b * rest
-    far = a - 2.0 * b + b * (1.0 - k * 0.6931471805599453 - 2.0 * s - rest)
-    return near if k == 0.0 else far
-
-
-@_inline
-def _eef_first(l: Any, p: Any) -> Any:
+def _kl_white_first(n: Any, signal_var: Any, noise_var: Any) -> Any:
     """The quick pass, in doubles. NaN asks for a closer look."""
-    t1 = 0.0 if l <= p else _excess_gap(l, p) / 2.0
-    return np.nan if (l < 0.0) | (p <= 0.0) else t1
+    t1 = _is_extreme(n, 1e60) | _is_extreme(noise_var, 1e60)
+    in_doubt = t1 | _is_extreme(signal_var, 1e60)
+    t2 = signal_var / noise_var
+    t3 = _division_error(signal_var, noise_var, t2)
+    t4 = n * _log1p_gap(t2, t3, (signal_var + noise_var) / noise_var) / 2.0
+    t5 = ((n <= 0.0) | (signal_var < 0.0)) | (noise_var <= 0.0)
+    return np.nan if t5 else (np.nan if in_doubt else t4)
 
 
 @_inline
-def _eta_hat_first(l: Any, p: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    t1 = 0.0 if l <= p else (l - p) / l
-    return np.nan if (l < 0.0) | (p <= 0.0) else t1
-
-
-@_inline
-def _snr_hat_first(l: Any, p: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    t1 = 0.0 if l <= p else (l - p) / 2.0
-    return np.nan if (l < 0.0) | (p <= 0.0) else t1
-
-
-@_inline
-def _log_ratio(a: Any, b: Any) -> Any:
-    """log(a/b) for a, b >= 0, with no digits lost where a is near b."""
-    is_finite = (((a > 0.0) & (b > 0.0)) & (a < np.inf)) & (b < np.inf)
-    t1 = a < b
-    t2 = _align(a, b, t1)
-    k = t2[2]
+def _log1p_gap(d: Any, lost: Any, u: Any) -> Any:
+    """d - log(u) for u = 1 + d, where `lost` is what rounding took from d."""
+    t1 = d > -0.5
+    is_near = t1 & (d < 1.0)
+    t2 = _align(u, 1.0, u < 1.0)
     ma = t2[0]
     mb = t2[1]
-    s = (ma - mb) / (ma + mb)
+    t3 = d < 1000000000000000.0
+    rounding = (d - (u - 1.0)) * (ma / u) if (d >= 1.0) & t3 else 0.0
+    f = d if is_near else ma - mb + rounding
+    half = 0.5 * f * f
+    s = f / (2.0 + f)
     z = s * s
     square = z * z
     even = 0.08800738486144674 * square + 0.13314144209654935
@@ -1490,773 +1854,417 @@ def _log_ratio(a: Any, b: Any) -> Any:
     odd = odd * square + 0.22222222717427864
     odd = odd * square + 0.40000000000014585
     rest = (even + z * odd) * z * s
-    limit = np.inf if a > b else (-np.inf if t1 else np.nan)
-    return k * 0.6931471805599453 + rest + 2.0 * s if is_finite else limit
+    correction = lost * (d / u) if t1 & t3 else 0.0
+    near = half - (s * half + rest - correction)
+    w = 1.0 if d > 0.0 else -0.5
+    k = t2[2]
+    offset = w - k * 0.6931471805599453
+    far = d - w + (offset - 2.0 * s - (rest - correction))
+    gap = near if is_near else far
+    return gap if u > 0.0 else (np.inf if u == 0.0 else np.nan)
 
 
 @_inline
-def _mi_hat_first(l: Any, p: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    t1 = 0.0 if l <= p else p * _log_ratio(l, p) / 2.0
-    return np.nan if (l < 0.0) | (p <= 0.0) else t1
+def _division_error(a: Any, b: Any, quotient: Any) -> Any:
+    """a/b less its rounded value."""
+    product = quotient * b
+    return (a - product - _product_error(quotient, b, product)) / b
+
+
+def _are_plain(*values: Any) -> bool:
+    return all(isinstance(value, _PLAIN) for value in values)
+
+
+def _scalar(value: Any, name: str, dtype: type = float) -> Any:
+    if type(value) is float and dtype is float:
+        return np.float64(value)
+    array = np.asarray(value)
+    if array.dtype != dtype:
+        if array.dtype.kind == "c" and dtype is float:
+            raise ValueError(f"{name} is complex, and this kernel was generated for real data")
+        if array.dtype.kind not in "biufcO" or value is None:
+            raise ValueError(f"{name} must hold numbers, not {type(value).__name__}")
+        array = array.astype(dtype)
+    return array if array.ndim else array[()]
+
+
+def _batch(**shapes: tuple[int, ...]) -> tuple[int, ...]:
+    """The leading axes that the arguments share."""
+    distinct = set(shapes.values()) - {()}
+    if len(distinct) < 2:
+        return distinct.pop() if distinct else ()
+    try:
+        return np.broadcast_shapes(*distinct)
+    except ValueError:
+        listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items() if shape)
+        raise ValueError(f"the batch shapes do not broadcast: {listed}") from None
+
+
+def _flat(array: Any, batch: tuple[int, ...], rank: int = 0) -> Any:
+    """A contiguous array with one batch axis, of length 1 if the whole batch shares it."""
+    leading, core = array.shape[: array.ndim - rank], array.shape[array.ndim - rank :]
+    if leading != batch and math.prod(leading) != 1:
+        array = np.broadcast_to(array, batch + core)
+    return np.ascontiguousarray(array).reshape((-1, *core))
+
+
+def _in_threads(run: Callable[[int, int], None], count: int, work: int) -> None:
+    """Call run(start, stop) over range(count), on every core if the job is large."""
+    limit = os.environ.get("NUMBA_NUM_THREADS") or os.environ.get("OMP_NUM_THREADS")
+    is_large = work >= _THREADED_WORK
+    threads = min(count, int(limit or os.cpu_count() or 1)) if is_large else 1
+    if threads <= 1:
+        return run(0, count)
+    cuts = [count * i // threads for i in range(threads + 1)]
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(run, cuts[:-1], cuts[1:]))
+
+
+def _elementwise(loop: Callable[..., bool], mend: Any, batch: tuple[int, ...], *args: Any) -> Any:
+    """Run the quick loop, and the careful one only if that leaves a NaN."""
+    result = np.empty(math.prod(batch))
+    flat = [_flat(arg, batch) for arg in args]
+
+    def run(start: int, stop: int) -> None:
+        parts = [float(arg[0]) if arg.size == 1 else arg[start:stop] for arg in flat]
+        if loop(result[start:stop], *parts):
+            mend(result[start:stop], *parts)
+
+    _in_threads(run, result.size, result.size)
+    return result.reshape(batch)[()]
+
+
+def _matrix(value: Any, name: str, dtype: type = float) -> Any:
+    array = _scalar(value, name, dtype)
+    if array.size == 1 and array.ndim < 2:
+        return array.reshape(1, 1)
+    if array.ndim < 2:
+        raise ValueError(f"{name} must be a matrix, but has shape {array.shape}")
+    return array
+
+
+def _vector(value: Any, name: str, dtype: type = float, length: int = 1) -> Any:
+    """A column. Its entries lie along the last axis, unless it is a column of the known length."""
+    array = np.atleast_1d(_scalar(value, name, dtype))
+    return array if length > 1 and array.shape[-2:] == (length, 1) else array[..., None]
+
+
+def _expect(array: Any, name: str, shape: str, rows: int, cols: int) -> None:
+    if array.shape[-2:] != (rows, cols) or rows < 1 or cols < 1:
+        is_vector = cols == 1 and array.shape[-1] == 1
+        actual = array.shape[:-1] if is_vector else array.shape
+        wanted = "not empty" if min(rows, cols) < 1 else f"here {rows} by {cols}"
+        raise ValueError(f"{name} has shape {actual}, but must be {shape}, {wanted}")
+
+
+def _looped(loop: Callable[..., None], batch: tuple[int, ...], sizes: Any, *operands: Any) -> Any:
+    """Run a compiled loop. An operand is (array, rank), and a result is (shape, dtype, rank)."""
+    count = math.prod(batch)
+    inputs = [_flat(item[0], batch, item[1]) for item in operands if len(item) == 2]
+    wanted = [item for item in operands if len(item) == 3]
+    outputs = [np.empty((count, *shape), dtype) for shape, dtype, _ in wanted]
+    work = count * sum(math.prod(array.shape[1:]) for array in inputs)
+    _in_threads(lambda start, stop: loop(start, stop, *sizes, *inputs, *outputs), count, work)
+    shapes = [batch + shape[:rank] for shape, _, rank in wanted]
+    return [output.reshape(shape)[()] for output, shape in zip(outputs, shapes, strict=True)]
 
 
 @_inline
-def _finite_eef_first(l: Any, p: Any, k: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    t1 = k * p
-    t2 = abs(t1)
-    t3 = l - p
-    t4 = t3 - t1
-    t5 = l <= p
-    t6 = t4 < 0.0
-    t7 = k + 1.0
-    t8 = p * _log1p_gap(k, 0.0, t7) / 2.0
-    t9 = p + t1
-    t10 = t9 - l
-    t11 = k * t10 / t7 / 2.0
-    t12 = ((t2 + abs(t9)) / abs(t10) + 1.0 + 1.0 + 1.0 + 1.0) * abs(t11)
-    t13 = t8 - t11
-    t14 = 3.0 if t6 else (6.0 * abs(t8) + t12) / abs(t13) + 1.0
-    error = 0.0 if t5 else t14
-    t15 = (t2 + abs(t3)) / abs(t4) + 1.0 > 100000000000000.0
-    t16 = (t15 | (not error <= 16.0)) | _is_extreme(k, 1e70)
-    in_doubt = (t16 | _is_extreme(l, 1e70)) | _is_extreme(p, 1e70)
-    t17 = 0.0 if t5 else (_excess_gap(l, p) / 2.0 if t6 else t13)
-    t18 = np.nan if in_doubt else (np.nan if np.isnan(k) else t17)
-    return np.nan if ((l < 0.0) | (p <= 0.0)) | (k <= 0.0) else t18
+def _at(values: Any, i: int) -> float:
+    return values if isinstance(values, float) else values[i]
+
+
+@_inline
+def _asymmetry(a: Any) -> Any:
+    """The largest entry of a - a', as a share of the largest entry of a."""
+    differs = False
+    for i in range(len(a)):
+        for j in range(i + 1):
+            differs |= a[i, j] != a[j, i].conjugate()
+    worst = largest = 0.0
+    for i in range(len(a) if differs else 0):
+        for j in range(i + 1):
+            worst = max(worst, abs(a[i, j] - a[j, i].conjugate()))
+            largest = max(largest, abs(a[i, j]))
+    return worst / largest if largest else worst
+
+
+@_inline
+def _try_cholesky(a: Any, lower: Any, boost: Any, slack: Any) -> bool:
+    """Factor a + boost diag(a), unless some pivot is no more than `slack` of its entry."""
+    for j in range(len(a)):
+        entry = a[j, j].real
+        pivot = entry + boost * (abs(entry) + 1e-290)
+        for k in range(j):
+            pivot -= (lower[j, k].conjugate() * lower[j, k]).real
+        if pivot <= slack * abs(entry):
+            return False
+        lower[j, j] = root = _sqrt(pivot)
+        inverse = 1 / root
+        for i in range(j + 1, len(a)):
+            total = 0.5 * a[i, j] + 0.5 * a[j, i].conjugate()
+            for k in range(j):
+                total -= lower[i, k] * lower[j, k].conjugate()
+            lower[i, j] = total * inverse
+    return True
+
+
+@_inline
+def _cholesky(a: Any) -> Any:
+    """L with L L' = a; or I with -1 in its corner if a is singular, and -2 if it is indefinite."""
+    lower, slack = np.zeros(a.shape, a.dtype), 4 * len(a) * _EPSILON
+    if not _try_cholesky(a, lower, 0.0, slack):
+        code = -1 if _try_cholesky(a, lower, 16 * slack, 0.0) else -2
+        for i in range(len(a)):
+            for j in range(i + 1):
+                lower[i, j] = code if i == 0 else 1 if i == j else 0
+    return lower
+
+
+@_inline
+def _corner(a: Any) -> Any:
+    return a[0, 0].real
+
+
+@_inline
+def _solve_lower(lower: Any, b: Any) -> Any:
+    x = np.empty(b.shape, b.dtype)
+    for j in range(b.shape[1]):
+        for i in range(len(b)):
+            total = b[i, j]
+            for k in range(i):
+                total -= lower[i, k] * x[k, j]
+            x[i, j] = total * (1 / lower[i, i])
+    return x
+
+
+@_inline
+def _adjoint(a: Any) -> Any:
+    out = np.empty((a.shape[1], a.shape[0]), a.dtype)
+    for i in range(a.shape[0]):
+        for j in range(a.shape[1]):
+            out[j, i] = a[i, j].conjugate()
+    return out
+
+
+@_inline
+def _combine(a: Any, sign: float, b: Any) -> Any:
+    out = np.empty(a.shape, a.dtype)
+    for i in range(a.size):
+        out.flat[i] = a.flat[i] + sign * b.flat[i]
+    return out
+
+
+@_inline
+def _place(out: Any, a: Any, top: int, left: int, scale: Any) -> None:
+    for i in range(a.shape[0]):
+        for j in range(a.shape[1]):
+            out[top + i, left + j] = scale * a[i, j]
+
+
+@_inline
+def _scale(scalar: Any, a: Any) -> Any:
+    out = np.empty(a.shape, a.dtype)
+    _place(out, a, 0, 0, scalar)
+    return out
 
 
 @_jit
-def _wide_neg(x: Any) -> Any:
-    """-x"""
-    x_hi = x[0]
-    x_lo = x[1]
-    x_e = x[2]
-    x_noise = x[3]
-    return (-x_hi, -x_lo, x_e, x_noise)
+def _log1p_shortfall(d: float) -> float:
+    """d - log(1 + d), to 14 digits."""
+    if abs(d) >= 0.02:
+        return d - math.log1p(d)
+    total = 0.0
+    for k in range(10, 1, -1):
+        total = 1 / k - d * total
+    return d * d * total
+
+
+@_inline
+def _divergence(a: Any, b: Any, plus: Any, minus: Any) -> Any:
+    """tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors; A - B is plus - minus.
+
+    With M M' = b^-1 A b'^-1, it is the sum of the squares below M's diagonal, and of d - log(1 + d)
+    for d = M[i, i]**2 - 1. Where it is small, M is found again from the exact difference.
+    """
+    size, m = len(a), np.empty(a.shape, a.dtype)
+    total, product = 0.0, 1.0
+    for i in range(size):
+        inverse, squares = 1 / b[i, i].real, 0.0
+        for j in range(i):
+            entry = a[i, j]
+            for k in range(i - j):
+                entry -= b[i, j + k] * m[j, j + k]
+            m[j, i] = entry = entry * inverse
+            squares += (entry.conjugate() * entry).real
+        m[i, i] = pivot = abs(a[i, i] * inverse)
+        total += squares + (pivot - 1) * (pivot + 1)
+        product *= pivot
+        if i == size - 1 or not 1e-100 < product < 1e100:
+            total, product = total - 2 * _log(product), 1.0
+    if not (total < min(1e-3 * size, 0.25) and _corner(a) > 0 and _corner(b) > 0):
+        return total
+    excess = _solve_lower(b, _adjoint(_solve_lower(b, _combine(plus, -1.0, minus))))
+    near = _scale(1.0, excess)
+    for i in range(size):
+        near[i, i] += 1
+    _try_cholesky(near, m, 0.0, 0.0)
+    total = 0.0
+    for i in range(size):
+        below = 0.0
+        for j in range(i):
+            below += (m[i, j].conjugate() * m[i, j]).real
+        total += below + _log1p_shortfall(excess[i, i].real - below)
+    return total
+
+
+@_inline
+def _inner(a: Any, b: Any) -> Any:
+    """The trace of a' b."""
+    total = 0.0
+    for i in range(a.size):
+        total += a.flat[i].conjugate() * b.flat[i]
+    return total
+
+
+@_inline
+def _sum_squares(a: Any) -> Any:
+    return _inner(a, a).real
+
+
+@numba.extending.intrinsic
+def _borrowed(context: Any, array: Any) -> Any:
+    """An array that the caller keeps alive, so that views of it need not count references."""
+
+    def without_owner(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        view = context.make_array(array)(context, builder, value=args[0])
+        view.meminfo = view.meminfo.type(None)
+        return view._getvalue()
+
+    return array(array), without_owner
+
+
+@_inline
+def _item(values: Any, i: int) -> Any:
+    return _borrowed(values)[min(i, len(values) - 1)]  # type: ignore[call-arg]
+
+
+@_inline
+def _reflect(v: Any, scale: Any, x: Any, start: int) -> None:
+    """x -= scale v (v' x), over the entries from `start` on."""
+    total = 0.0
+    for i in range(start, len(x)):
+        total += v[i].conjugate() * x[i]
+    total *= scale
+    for i in range(start, len(x)):
+        x[i] -= total * v[i]
 
 
 @_jit
-def _finite_eef_wide(l: Any, p: Any, k: Any) -> Any:
-    """finite_eef in wide numbers, for where double precision is not enough."""
-    t1 = l <= p
-    t2 = _widen(l)
-    t3 = _widen(p)
-    t4 = _wide_add(t2, _wide_neg(t3))
-    t5 = _widen(k)
-    t6 = _wide_mul(t5, t3)
-    t7 = _wide_add(t4, _wide_neg(t6))
-    t8 = (-0.5, 0.0, 0.0, -np.inf)
-    t9 = _wide_mul(t8, t3)
-    t10 = _wide_log_tail_1(_wide_div(t4, t3), _wide_div(t2, t3))
-    t11 = _wide_add(t5, (0.5, 0.0, 1.0, -np.inf))
-    t12 = _wide_add(_wide_add(t3, t6), _wide_neg(t2))
-    t13 = _wide_div(_wide_mul(_wide_mul(t8, t5), t12), t11)
-    t14 = _wide_add(_wide_mul(t9, _wide_log_tail_1(t5, t11)), t13)
-    t15 = _wide_select(t7[0] < 0.0, _wide_mul(t9, t10), t14)
-    value = _narrow(_wide_select(t1, (0.0, 0.0, -np.inf, -np.inf), t15))
-    t16 = 1.0 + k
-    t17 = -0.5 * p
-    t18 = 0.5 * l
-    t19 = t17 * np.log1p(k) + t18 * k / t16
-    t20 = t19 if l >= p * t16 else t18 + t17 + t17 * np.log(l / p)
-    t21 = (0.0 if t1 else t20) if np.isnan(value) else value
-    return np.nan if (np.isnan(k) | np.isnan(l)) | np.isnan(p) else t21
+def _qr(a: Any) -> tuple[Any, Any]:
+    """Q and R' with a = Q R, by Householder reflections of the conjugated columns."""
+    columns, rank = _adjoint(a), min(a.shape)
+    lower = np.zeros((len(columns), rank), a.dtype)
+    q = np.zeros((rank, len(a)), a.dtype)
+    scales = np.zeros(rank, a.dtype)
+    for k in range(rank):
+        v = columns[k]
+        largest = squares = 0.0
+        for i in range(k, len(v)):
+            largest = largest if abs(v[i]) <= largest or largest != largest else abs(v[i])
+        if largest != 0:
+            for i in range(k, len(v)):
+                v[i] /= largest
+                squares += (v[i].conjugate() * v[i]).real
+            norm = _sqrt(squares)
+            head = norm * (v[k] / abs(v[k]) if v[k] != 0 else 1.0)
+            scales[k] = 1 / (norm * (norm + abs(v[k])))
+            v[k] += head
+            lower[k, k] = -head * largest
+        for j in range(k + 1, len(columns)):
+            _reflect(v, scales[k], columns[j], k)
+            lower[j, k] = columns[j, k]
+    for j in range(rank):
+        q[j, j] = 1
+        for k in range(j, -1, -1):
+            _reflect(columns[k], scales[k], q[j], k)
+    return _adjoint(q), lower
 
 
 @_inline
-def _misfit_known_first(n: Any, rss: Any, noise_var: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    t1 = np.log(6.283185307179586 * noise_var)
-    t2 = n * t1 / 2.0
-    t3 = rss / noise_var / 2.0
-    t4 = t2 + t3
-    error = ((2.0 / abs(t1) + 1.0 + 1.0) * abs(t2) + abs(t3)) / abs(t4) + 1.0
-    t5 = (not error <= 16.0) | _is_extreme(n, 1e134)
-    in_doubt = (t5 | _is_extreme(noise_var, 1e134)) | _is_extreme(rss, 1e134)
-    t6 = ((n <= 0.0) | (rss <= 0.0)) | (noise_var <= 0.0)
-    return np.nan if t6 else (np.nan if in_doubt else t4)
+def _is_deficient(lower: Any, rows: Any) -> bool:
+    """Whether some column of Q R is, to rounding, a combination of those before it."""
+    slack = 16 * _EPSILON * _sqrt(rows * len(lower))
+    for i in range(len(lower)):
+        for j in range(i + 1):
+            if abs(lower[i, i]) <= slack * abs(lower[i, j]):
+                return True
+    return False
 
 
 @_jit
-def _wide_log_tail_0(d: Any, u: Any) -> Any:
-    """log(u), for u = 1 + d, less its Taylor polynomial of order 0 in d."""
-    d_e = d[2]
-    d_hi = d[0]
-    near = _ldexp(d_hi, d_e)
-    square = near * near
-    even = -0.0625 * square - 0.07142857142857142
-    even = even * square - 0.08333333333333333
-    even = even * square - 0.1
-    odd = 0.058823529411764705 * square + 0.06666666666666667
-    odd = odd * square + 0.07692307692307693
-    odd = odd * square + 0.09090909090909091
-    d_lo = d[1]
-    point = (near, _ldexp(d_lo, d_e))
-    t1 = ((even + near * odd), 0.0)
-    total = _pair_horner(t1, point, 0.1111111111111111, 6.1679056923619804e-18)
-    total2 = _pair_horner(total, point, -0.125, 0.0)
-    total3 = _pair_horner(total2, point, 0.14285714285714285, 7.93016446160826e-18)
-    total4 = _pair_horner(total3, point, -0.16666666666666666, -9.25185853854297e-18)
-    total5 = _pair_horner(total4, point, 0.2, -1.1102230246251566e-17)
-    total6 = _pair_horner(total5, point, -0.25, 0.0)
-    total7 = _pair_horner(total6, point, 0.3333333333333333, 1.850371707708594e-17)
-    total8 = _pair_horner(total7, point, -0.5, 0.0)
-    total9 = _pair_horner(total8, point, 1.0, 0.0)
-    sum_hi = total9[0]
-    sum_lo = total9[1]
-    series = _wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf)
-    near_value = _wide_mul(d, series)
-    far_value = _wide_log(u)
-    return _wide_select(d_e <= -6.0, near_value, far_value)
+def _matmul(a: Any, b: Any) -> Any:
+    out = np.zeros((len(a), b.shape[1]), a.dtype)
+    for i in range(len(a)):
+        for k in range(len(b)):
+            entry = a[i, k]
+            for j in range(b.shape[1]):
+                out[i, j] += entry * b[k, j]
+    return out
+
+
+@_inline
+def _fill(rows: float, cols: float, value: Any) -> Any:
+    return np.full((int(rows), int(cols)), value)
+
+
+@_inline
+def _max(a: float, b: float) -> float:
+    return a if (a > b) | (a != a) else b
+
+
+@_inline
+def _is_extreme(x: float, limit: float) -> bool:
+    size = abs(x)
+    return (size > limit) & (size < math.inf) | (size < 1 / limit) & (size > 0)
 
 
 @_jit
-def _misfit_known_wide(n: Any, rss: Any, noise_var: Any) -> Any:
-    """misfit_known in wide numbers, for where double precision is not enough."""
-    t1 = (0.5, 0.0, 0.0, -np.inf)
-    t2 = _widen(noise_var)
-    t3 = _wide_mul((0.7853981633974483, 3.061616997868383e-17, 3.0, 3.0), t2)
-    t4 = _wide_log_tail_0(_wide_add(t3, (-0.5, 0.0, 1.0, -np.inf)), t3)
-    t5 = _wide_div(_wide_mul(t1, _widen(rss)), t2)
-    value = _narrow(_wide_add(_wide_mul(_wide_mul(t1, _widen(n)), t4), t5))
-    t6 = 0.5 * n * np.log(6.283185307179586 * noise_var)
-    return t6 + 0.5 * rss / noise_var if np.isnan(value) else value
+def _ldexp(x: float, k: float) -> float:
+    return math.ldexp(x, int(min(k, 3000.0)) if k > -3000.0 else -3000)
 
 
 @_inline
-def _glr_known_first(rss0: Any, rss: Any, noise_var: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    t1 = ((rss0 <= 0.0) | (rss <= 0.0)) | (noise_var <= 0.0)
-    return np.nan if t1 else (rss0 - rss) / noise_var
+def _bits(x: float) -> Any:
+    """The bits of x > 0, with the exponent carried on downwards where x is subnormal."""
+    is_subnormal = x < 2.2250738585072014e-308
+    bits = np.float64(x * 2.0**54 if is_subnormal else x).view(np.int64)
+    return bits - (54 << 52) if is_subnormal else bits
 
 
 @_inline
-def _glr_unknown_first(n: Any, rss0: Any, rss: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    t1 = ((n <= 0.0) | (rss0 <= 0.0)) | (rss <= 0.0)
-    return np.nan if t1 else n * _log_ratio(rss0, rss)
+def _align(a: float, b: float, is_below: Any) -> tuple[float, float, float]:
+    """(ma, mb, k) with a/b = 2**k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b."""
+    mask, b_bits = (1 << 52) - 1, _bits(b)
+    apart = b_bits - _bits(a) if is_below else _bits(a) - b_bits
+    mb = (1023 << 52) + (b_bits & mask)
+    ma = mb - (apart & mask) if is_below else mb + (apart & mask)
+    # An integer below 2**52 is the low bits of 2**52 plus that integer.
+    k = np.int64((1075 << 52) + ((apart >> 52) & 4095)).view(np.float64) - 2.0**52
+    return np.int64(ma).view(np.float64), np.int64(mb).view(np.float64), -k if is_below else k
+
+
+@numba.extending.intrinsic
+def _fma(context: Any, a: Any, b: Any, c: Any) -> Any:
+    signature = numba.float64(numba.float64, numba.float64, numba.float64)
+    return signature, lambda context, builder, signature, args: builder.fma(*args)
 
 
 @_inline
-def _eef_unknown_first(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    t1 = n * _log_ratio(rss0, rss)
-    t2 = p - t1
-    t3 = t2 >= 0.0
-    t4 = t1 / p
-    t5 = t4 + -1.0
-    t6 = 2.0 * _max(5.0 * abs(t4) / abs(t5) + 1.0, 5.0) + 3.0 + 1.0
-    error = 0.0 if t3 else t6
-    t7 = 4.0 * abs(t1) / abs(t2) + 1.0 > 100000000000000.0
-    t8 = (t7 | (not error <= 16.0)) | _is_extreme(n, 1e47)
-    t9 = (t8 | _is_extreme(p, 1e47)) | _is_extreme(rss, 1e47)
-    in_doubt = t9 | _is_extreme(rss0, 1e47)
-    t10 = 0.0 if t3 else p * _log1p_gap(t5, 0.0, t4) / 2.0
-    t11 = (((n <= 0.0) | (rss0 <= 0.0)) | (rss <= 0.0)) | (p <= 0.0)
-    return np.nan if t11 else (np.nan if in_doubt else t10)
+def _product_error(a: float, b: float, product: float) -> float:
+    return _fma(a, b, -product)  # type: ignore[call-arg]
 
 
 @_jit
-def _eef_unknown_wide(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
-    """eef_unknown in wide numbers, for where double precision is not enough."""
-    t1 = _widen(p)
-    t2 = _widen(rss)
-    t3 = _widen(rss0)
-    t4 = _wide_neg(_wide_div(_wide_add(t2, _wide_neg(t3)), t2))
-    t5 = _wide_mul(_widen(n), _wide_log_tail_0(t4, _wide_div(t3, t2)))
-    t6 = _wide_add(t1, _wide_neg(t5))
-    t7 = _wide_div(t5, t1)
-    t8 = _wide_log_tail_1(_wide_add(t7, (-0.5, 0.0, 1.0, -np.inf)), t7)
-    t9 = _wide_mul(_wide_mul((-0.5, 0.0, 0.0, -np.inf), t1), t8)
-    t10 = _wide_select(t6[0] >= 0.0, (0.0, 0.0, -np.inf, -np.inf), t9)
-    value = _narrow(t10)
-    t11 = np.log(rss0 / rss)
-    t12 = n * t11
-    t13 = -0.5 * p
-    t14 = 0.0 if p >= t12 else t13 + 0.5 * n * t11 + t13 * np.log(t12 / p)
-    t15 = ((np.isnan(n) | np.isnan(p)) | np.isnan(rss)) | np.isnan(rss0)
-    return np.nan if t15 else (t14 if np.isnan(value) else value)
-
-
-@_inline
-def _eef_penalty_first(l: Any, p: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    in_doubt = _is_extreme(l, 1e283) | _is_extreme(p, 1e283)
-    t1 = l / 2.0 if l <= p else p * (_log_ratio(l, p) + 1.0) / 2.0
-    return np.nan if (l < 0.0) | (p <= 0.0) else (np.nan if in_doubt else t1)
-
-
-@_jit
-def _eef_penalty_wide(l: Any, p: Any) -> Any:
-    """eef_penalty in wide numbers, for where double precision is not enough."""
-    t1 = (0.5, 0.0, 0.0, -np.inf)
-    t2 = _widen(l)
-    t3 = _widen(p)
-    t4 = _wide_div(_wide_add(t2, _wide_neg(t3)), t3)
-    t5 = _wide_log_tail_0(t4, _wide_div(t2, t3))
-    t6 = _wide_add(t5, (0.5, 0.0, 1.0, -np.inf))
-    t7 = _wide_mul(_wide_mul(t1, t3), t6)
-    value = _narrow(_wide_select(l <= p, _wide_mul(t1, t2), t7))
-    t8 = 0.5 * p * (1.0 + np.log(l / p)) if l > p else 0.5 * l
-    return np.nan if np.isnan(p) else (t8 if np.isnan(value) else value)
-
-
-@_inline
-def _aic_first(misfit: Any, parameters: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    return np.nan if parameters < 0.0 else 2.0 * (misfit + parameters)
-
-
-@_inline
-def _bic_first(misfit: Any, parameters: Any, samples: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    t1 = parameters * np.log(samples)
-    t2 = 2.0 * misfit + t1
-    error = 2.0 * abs(t1) / abs(t2) + 1.0
-    t3 = (not error <= 16.0) | _is_extreme(misfit, 1e269)
-    in_doubt = (t3 | _is_extreme(parameters, 1e269)) | _is_extreme(samples, 1e269)
-    t4 = (parameters < 0.0) | (samples <= 0.0)
-    return np.nan if t4 else (np.nan if in_doubt else t2)
-
-
-@_jit
-def _bic_wide(misfit: Any, parameters: Any, samples: Any) -> Any:
-    """bic in wide numbers, for where double precision is not enough."""
-    t1 = _widen(samples)
-    t2 = _wide_log_tail_0(_wide_add(t1, (-0.5, 0.0, 1.0, -np.inf)), t1)
-    t3 = _wide_mul((0.5, 0.0, 2.0, -np.inf), _widen(misfit))
-    value = _narrow(_wide_add(t3, _wide_mul(_widen(parameters), t2)))
-    t4 = 2.0 * misfit + parameters * np.log(samples)
-    return t4 if np.isnan(value) else value
-
-
-@_inline
-def _mdl_first(misfit: Any, length: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    return np.nan if length < 0.0 else 2.0 * (misfit + length)
-
-
-@_inline
-def _integer_length_first(m: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    t1 = _max(1.0, 1.4426950408889634 * np.log(m))
-    t2 = np.log(t1)
-    t3 = 3.0 / abs(t2) + 1.0 + 2.0
-    t4 = 1.4426950408889634 * t2
-    t5 = 0.0 if t4 < 1.0 else t3
-    t6 = _max(1.0, t4)
-    t7 = np.log(t6)
-    t8 = t5 / abs(t7) + 1.0 + 2.0
-    t9 = 1.4426950408889634 * t7
-    t10 = 0.0 if t9 < 1.0 else t8
-    t11 = _max(1.0, t9)
-    t12 = np.log(t11)
-    t13 = t10 / abs(t12) + 1.0 + 2.0
-    t14 = (t3 > 100000000000000.0) | (t8 > 100000000000000.0)
-    t15 = 1.4426950408889634 * t12
-    t16 = np.log(2.86511 * (m * t1 * t6 * t11 * _max(1.0, t15)))
-    t17 = 4.0 + t5 + 1.0 + t10 + 1.0 + (0.0 if t15 < 1.0 else t13) + 1.0 + 2.0
-    error = t17 / abs(t16) + 1.0
-    t18 = (t14 | (t13 > 100000000000000.0)) | (not error <= 16.0)
-    in_doubt = t18 | _is_extreme(m, 1e235)
-    return np.nan if m <= 0.0 else (np.nan if in_doubt else t16)
-
-
-@_jit
-def _integer_length_wide(m: Any) -> Any:
-    """integer_length in wide numbers, for where double precision is not enough."""
-    t1 = _widen(m)
-    t2 = (0.7213475204444817, 1.0177636870465517e-17, 1.0, 1.0)
-    t3 = (-0.5, 0.0, 1.0, -np.inf)
-    t4 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t1, t3), t1))
-    t5 = (0.5, 0.0, 1.0, -np.inf)
-    t6 = _wide_neg(t5)
-    t7 = _wide_add(t4, t6)
-    t8 = t4[0]
-    t9 = _wide_select((t7[0] > 0.0) | (t8 != t8), t4, t5)
-    t10 = _wide_mul((0.7162775, -1.1404210908949609e-17, 2.0, 2.0), t1)
-    t11 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t9, t3), t9))
-    t12 = _wide_add(t11, t6)
-    t13 = t11[0]
-    t14 = _wide_select((t12[0] > 0.0) | (t13 != t13), t11, t5)
-    t15 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t14, t3), t14))
-    t16 = _wide_add(t15, t6)
-    t17 = t15[0]
-    t18 = _wide_select((t16[0] > 0.0) | (t17 != t17), t15, t5)
-    t19 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t18, t3), t18))
-    t20 = _wide_add(t19, t6)
-    t21 = t19[0]
-    t22 = _wide_select((t20[0] > 0.0) | (t21 != t21), t19, t5)
-    t23 = _wide_mul(_wide_mul(_wide_mul(_wide_mul(t10, t9), t14), t18), t22)
-    value = _narrow(_wide_log_tail_0(_wide_add(t23, t3), t23))
-    t24 = np.log(m)
-    t25 = np.log(_max(1.0, t24 / 0.6931471805599453))
-    t26 = np.log(_max(1.0, t25 / 0.6931471805599453))
-    t27 = np.log(_max(1.0, t26 / 0.6931471805599453))
-    t28 = np.log(_max(1.0, t27 / 0.6931471805599453))
-    t29 = 1.052606743845014 + t24 + t25 + t26 + t27 + t28
-    return t29 if np.isnan(value) else value
-
-
-@_inline
-def _log_near_one(d: Any, u: Any) -> Any:
-    """log(u) for u = 1 + d, from whichever of the two holds more digits."""
-    return np.log1p(d) if d > -0.5 else np.log(u)
-
-
-@_inline
-def _coefficient_length_first(u: Any) -> Any:
-    """The quick pass, in doubles."""
-    t1 = 2.0 * np.floor(0.28867513459481287 * abs(u) + 0.5)
-    t2 = t1 + 1.0
-    t3 = _max(1.0, 1.4426950408889634 * _log_near_one(t1, t2))
-    t4 = _max(1.0, 1.4426950408889634 * np.log(t3))
-    t5 = _max(1.0, 1.4426950408889634 * np.log(t4))
-    t6 = t2 * t3 * t4 * t5 * _max(1.0, 1.4426950408889634 * np.log(t5))
-    return np.log(2.86511 * t6)
-
-
-@_inline
-def _rounding_cost_first(u: Any) -> Any:
-    """The quick pass, in doubles."""
-    t1 = abs(u)
-    t2 = t1 - 3.4641016151377544 * np.floor(0.28867513459481287 * t1 + 0.5)
-    return t2 * t2 / 2.0
-
-
-def kl_white(n: Any, signal_var: Any, noise_var: Any) -> Any:
-    """Divergence of a white signal in white noise from the noise alone, in nats: (6).
-
-    kl_white = -n*(log(1 + signal_var/noise_var) - signal_var/noise_var)/2
-    Shapes: n scalar; signal_var scalar; noise_var scalar; result scalar.
-    Conditions: n > 0; signal_var >= 0; noise_var > 0.
-    """
-    if _are_plain(n, signal_var, noise_var):
-        out = _kl_white_first(float(n), float(signal_var), float(noise_var))
-        if out == out:
-            return out
-    n = _scalar(n, "n")
-    signal_var = _scalar(signal_var, "signal_var")
-    noise_var = _scalar(noise_var, "noise_var")
-    batch = _batch(n=n.shape, signal_var=signal_var.shape, noise_var=noise_var.shape)
-    return _elementwise(_kl_white_loop, _kl_white_mend, batch, n, signal_var, noise_var)
-
-
-def kl_gaussian(mean1: Any, cov1: Any, mean0: Any, cov0: Any) -> Any:
-    """Kullback-Leibler divergence of N(mean1, cov1) from N(mean0, cov0), in nats.
-
-    kl_gaussian = -n/2 + log(Determinant(cov0))/2 - log(Determinant(cov1))/2 +
-        Trace(cov0**(-1)*cov1)/2 + Trace((-mean0 + mean1).T*cov0**(-1)*(-mean0 + mean1))/2
-    Shapes: mean1 vector of n; cov1 n by n; mean0 vector of n; cov0 n by n; result scalar.
-    Conditions: cov1 positive definite; cov0 positive definite.
-    """
-    cov1 = _matrix(cov1, "cov1")
-    n = cov1.shape[-2]
-    cov0 = _matrix(cov0, "cov0")
-    mean1 = _vector(mean1, "mean1", length=n)
-    mean0 = _vector(mean0, "mean0", length=n)
-    _expect(mean1, "mean1", "n by 1", n, 1)
-    _expect(cov1, "cov1", "n by n", n, n)
-    _expect(mean0, "mean0", "n by 1", n, 1)
-    _expect(cov0, "cov0", "n by n", n, n)
-    batch = _batch(
-        mean1=mean1.shape[:-2], cov1=cov1.shape[:-2], mean0=mean0.shape[:-2], cov0=cov0.shape[:-2]
-    )
-    out = _looped(
-        _kl_gaussian_loop, batch, [n], (mean1, 2), (cov1, 2), (mean0, 2), (cov0, 2), ((), float, 0)
-    )
-    return out[0]
-
-
-def eef(l: Any, p: Any) -> Any:
-    """The EEF (12) of a model of order p; 0 where l <= p.
-
-    eef = Piecewise((0, l <= p), (l/2 - p*log(l/p)/2 - p/2, True))
-    Shapes: l scalar; p scalar; result scalar.
-    Conditions: l >= 0; p > 0.
-    """
-    if isinstance(l, _PLAIN) and isinstance(p, _PLAIN):
-        out = _eef_first(float(l), float(p))
-        if out == out:
-            return out
-    l = _scalar(l, "l")
-    p = _scalar(p, "p")
-    batch = _batch(l=l.shape, p=p.shape)
-    return _elementwise(_eef_loop, _eef_mend, batch, l, p)
-
-
-def eta_hat(l: Any, p: Any) -> Any:
-    """The estimated embedding parameter.
-
-    eta_hat = Piecewise((0, l <= p), (1 - p/l, True))
-    Shapes: l scalar; p scalar; result scalar.
-    Conditions: l >= 0; p > 0.
-    """
-    if isinstance(l, _PLAIN) and isinstance(p, _PLAIN):
-        out = _eta_hat_first(float(l), float(p))
-        if out == out:
-            return out
-    l = _scalar(l, "l")
-    p = _scalar(p, "p")
-    batch = _batch(l=l.shape, p=p.shape)
-    return _elementwise(_eta_hat_loop, _eta_hat_mend, batch, l, p)
-
-
-def snr_hat(l: Any, p: Any) -> Any:
-    """The estimated SNR, the first term of (12).
-
-    snr_hat = Piecewise((0, l <= p), (l/2 - p/2, True))
-    Shapes: l scalar; p scalar; result scalar.
-    Conditions: l >= 0; p > 0.
-    """
-    if isinstance(l, _PLAIN) and isinstance(p, _PLAIN):
-        out = _snr_hat_first(float(l), float(p))
-        if out == out:
-            return out
-    l = _scalar(l, "l")
-    p = _scalar(p, "p")
-    batch = _batch(l=l.shape, p=p.shape)
-    return _elementwise(_snr_hat_loop, _snr_hat_mend, batch, l, p)
-
-
-def mi_hat(l: Any, p: Any) -> Any:
-    """The estimated mutual information (13), in nats.
-
-    mi_hat = Piecewise((0, l <= p), (p*log(l/p)/2, True))
-    Shapes: l scalar; p scalar; result scalar.
-    Conditions: l >= 0; p > 0.
-    """
-    if isinstance(l, _PLAIN) and isinstance(p, _PLAIN):
-        out = _mi_hat_first(float(l), float(p))
-        if out == out:
-            return out
-    l = _scalar(l, "l")
-    p = _scalar(p, "p")
-    batch = _batch(l=l.shape, p=p.shape)
-    return _elementwise(_mi_hat_loop, _mi_hat_mend, batch, l, p)
-
-
-def linear_eef(H: Any, x: Any, noise_var: Any) -> Any:
-    """The EEF (12) of the model x = H theta + w, from the data.
-
-    linear_eef = Piecewise((0, p >= Trace(x.T*H*(H.T*H)**(-1)*H.T*x)/noise_var),
-        (-p*log(Trace(x.T*H*(H.T*H)**(-1)*H.T*x)/(noise_var*p))/2 - p/2 +
-        Trace(x.T*H*(H.T*H)**(-1)*H.T*x)/(2*noise_var), True))
-    Shapes: H N by p; x vector of N; noise_var scalar; result scalar.
-    Conditions: noise_var > 0; p <= N; H of full rank.
-    """
-    H = _matrix(H, "H")
-    N = H.shape[-2]
-    p = H.shape[-1]
-    x = _vector(x, "x", length=N)
-    noise_var = _scalar(noise_var, "noise_var")
-    _expect(H, "H", "N by p", N, p)
-    _expect(x, "x", "N by 1", N, 1)
-    batch = _batch(H=H.shape[:-2], x=x.shape[:-2], noise_var=noise_var.shape)
-    out = _looped(_linear_eef_loop, batch, [N, p], (H, 2), (x, 2), (noise_var, 0), ((), float, 0))
-    return out[0]
-
-
-def finite_eef(l: Any, p: Any, k: Any) -> Any:
-    """The EEF under a prior of finite scale k. It is eef(l, p) where l <= p (k + 1).
-
-    finite_eef = Piecewise((0, l <= p), (k*l/(2*(k + 1)) - p*log(k + 1)/2, l >= p*(k + 1)),
-        (l/2 - p*log(l/p)/2 - p/2, True))
-    Shapes: l scalar; p scalar; k scalar; result scalar.
-    Conditions: l >= 0; p > 0; k > 0.
-    """
-    if _are_plain(l, p, k):
-        out = _finite_eef_first(float(l), float(p), float(k))
-        if out == out:
-            return out
-    l = _scalar(l, "l")
-    p = _scalar(p, "p")
-    k = _scalar(k, "k")
-    batch = _batch(l=l.shape, p=p.shape, k=k.shape)
-    return _elementwise(_finite_eef_loop, _finite_eef_mend, batch, l, p, k)
-
-
-def renyi_gaussian(m_1: Any, C_1: Any, m_0: Any, C_0: Any, eta: Any) -> Any:
-    """Renyi divergence of order eta of N(m_1, C_1) from N(m_0, C_0), in nats. Times eta - 1 it
-        is the log of the normaliser of their embedding.
-
-    renyi_gaussian = (-eta*(1 - eta)*Trace((-m_0 + m_1).T*(eta*C_0 + (1 -
-        eta)*C_1)**(-1)*(-m_0 + m_1))/2 + eta*log(Determinant(C_0))/2 - (eta -
-        1)*log(Determinant(C_1))/2 - log(Determinant(eta*C_0 + (1 - eta)*C_1))/2)/(eta - 1)
-    Shapes: m_1 vector of n; C_1 n by n; m_0 vector of n; C_0 n by n; eta scalar; result
-        scalar.
-    Conditions: eta >= 0; eta <= 1; eta < 1; C_0 positive definite; C_1 positive definite.
-    """
-    C_1 = _matrix(C_1, "C_1")
-    n = C_1.shape[-2]
-    C_0 = _matrix(C_0, "C_0")
-    m_1 = _vector(m_1, "m_1", length=n)
-    m_0 = _vector(m_0, "m_0", length=n)
-    eta = _scalar(eta, "eta")
-    _expect(m_1, "m_1", "n by 1", n, 1)
-    _expect(C_1, "C_1", "n by n", n, n)
-    _expect(m_0, "m_0", "n by 1", n, 1)
-    _expect(C_0, "C_0", "n by n", n, n)
-    batch = _batch(
-        m_1=m_1.shape[:-2],
-        C_1=C_1.shape[:-2],
-        m_0=m_0.shape[:-2],
-        C_0=C_0.shape[:-2],
-        eta=eta.shape,
-    )
-    out = _looped(
-        _renyi_gaussian_loop,
-        batch,
-        [n],
-        (m_1, 2),
-        (C_1, 2),
-        (m_0, 2),
-        (C_0, 2),
-        (eta, 0),
-        ((), float, 0),
-    )
-    return out[0]
-
-
-def coloured_eef(H: Any, x: Any, C: Any) -> Any:
-    """The EEF of the model x = H theta + w, where w has the known covariance C.
-
-    coloured_eef = Piecewise((0, p >=
-        Trace(x.T*C**(-1)*H*(H.T*C**(-1)*H)**(-1)*H.T*C**(-1)*x)),
-        (-p*log(Trace(x.T*C**(-1)*H*(H.T*C**(-1)*H)**(-1)*H.T*C**(-1)*x)/p)/2 - p/2 +
-        Trace(x.T*C**(-1)*H*(H.T*C**(-1)*H)**(-1)*H.T*C**(-1)*x)/2, True))
-    Shapes: H N by p; x vector of N; C N by N; result scalar.
-    Conditions: p <= N; C positive definite; H of full rank.
-    """
-    H = _matrix(H, "H")
-    N = H.shape[-2]
-    p = H.shape[-1]
-    C = _matrix(C, "C")
-    x = _vector(x, "x", length=N)
-    _expect(H, "H", "N by p", N, p)
-    _expect(x, "x", "N by 1", N, 1)
-    _expect(C, "C", "N by N", N, N)
-    batch = _batch(H=H.shape[:-2], x=x.shape[:-2], C=C.shape[:-2])
-    out = _looped(_coloured_eef_loop, batch, [N, p], (H, 2), (x, 2), (C, 2), ((), float, 0))
-    return out[0]
-
-
-def complex_eef(H: Any, x: Any, noise_var: Any) -> Any:
-    """The EEF of the complex model x = H theta + w, where w is circular and white.
-
-    complex_eef = Piecewise((0, p >=
-        Trace(Adjoint(x)*H*(Adjoint(H)*H)**(-1)*Adjoint(H)*x)/noise_var),
-        (p*log(p/((Trace(Adjoint(x)*H*(Adjoint(H)*H)**(-1)*Adjoint(H)*x)/noise_var))) - p +
-        Trace(Adjoint(x)*H*(Adjoint(H)*H)**(-1)*Adjoint(H)*x)/noise_var, True))
-    Shapes: H N by p; x vector of N; noise_var scalar; result scalar.
-    Conditions: noise_var > 0; p <= N; H of full rank.
-    """
-    H = _matrix(H, "H", complex)
-    N = H.shape[-2]
-    p = H.shape[-1]
-    x = _vector(x, "x", complex, length=N)
-    noise_var = _scalar(noise_var, "noise_var")
-    _expect(H, "H", "N by p", N, p)
-    _expect(x, "x", "N by 1", N, 1)
-    batch = _batch(H=H.shape[:-2], x=x.shape[:-2], noise_var=noise_var.shape)
-    out = _looped(_complex_eef_loop, batch, [N, p], (H, 2), (x, 2), (noise_var, 0), ((), float, 0))
-    return out[0]
-
-
-def misfit_known(n: Any, rss: Any, noise_var: Any) -> Any:
-    """J = -max ln p for a known noise variance.
-
-    misfit_known = n*log(2*pi*noise_var)/2 + rss/(2*noise_var)
-    Shapes: n scalar; rss scalar; noise_var scalar; result scalar.
-    Conditions: n > 0; rss > 0; noise_var > 0.
-    """
-    if _are_plain(n, rss, noise_var):
-        out = _misfit_known_first(float(n), float(rss), float(noise_var))
-        if out == out:
-            return out
-    n = _scalar(n, "n")
-    rss = _scalar(rss, "rss")
-    noise_var = _scalar(noise_var, "noise_var")
-    batch = _batch(n=n.shape, rss=rss.shape, noise_var=noise_var.shape)
-    return _elementwise(_misfit_known_loop, _misfit_known_mend, batch, n, rss, noise_var)
-
-
-def glr_known(rss0: Any, rss: Any, noise_var: Any) -> Any:
-    """The statistic l for a known noise variance.
-
-    glr_known = (-rss + rss0)/noise_var
-    Shapes: rss0 scalar; rss scalar; noise_var scalar; result scalar.
-    Conditions: rss0 > 0; rss > 0; noise_var > 0.
-    """
-    if _are_plain(rss0, rss, noise_var):
-        out = _glr_known_first(float(rss0), float(rss), float(noise_var))
-        if out == out:
-            return out
-    rss0 = _scalar(rss0, "rss0")
-    rss = _scalar(rss, "rss")
-    noise_var = _scalar(noise_var, "noise_var")
-    batch = _batch(rss0=rss0.shape, rss=rss.shape, noise_var=noise_var.shape)
-    return _elementwise(_glr_known_loop, _glr_known_mend, batch, rss0, rss, noise_var)
-
-
-def glr_unknown(n: Any, rss0: Any, rss: Any) -> Any:
-    """The statistic l for an unknown noise variance.
-
-    glr_unknown = n*log(rss0/rss)
-    Shapes: n scalar; rss0 scalar; rss scalar; result scalar.
-    Conditions: n > 0; rss0 > 0; rss > 0.
-    """
-    if _are_plain(n, rss0, rss):
-        out = _glr_unknown_first(float(n), float(rss0), float(rss))
-        if out == out:
-            return out
-    n = _scalar(n, "n")
-    rss0 = _scalar(rss0, "rss0")
-    rss = _scalar(rss, "rss")
-    batch = _batch(n=n.shape, rss0=rss0.shape, rss=rss.shape)
-    return _elementwise(_glr_unknown_loop, _glr_unknown_mend, batch, n, rss0, rss)
-
-
-def eef_unknown(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
-    """The EEF for an unknown noise variance.
-
-    eef_unknown = Piecewise((0, p >= n*log(rss0/rss)), (n*log(rss0/rss)/2 -
-        p*log(n*log(rss0/rss)/p)/2 - p/2, True))
-    Shapes: n scalar; rss0 scalar; rss scalar; p scalar; result scalar.
-    Conditions: n > 0; rss0 > 0; rss > 0; p > 0.
-    """
-    if _are_plain(n, rss0, rss, p):
-        out = _eef_unknown_first(float(n), float(rss0), float(rss), float(p))
-        if out == out:
-            return out
-    n = _scalar(n, "n")
-    rss0 = _scalar(rss0, "rss0")
-    rss = _scalar(rss, "rss")
-    p = _scalar(p, "p")
-    batch = _batch(n=n.shape, rss0=rss0.shape, rss=rss.shape, p=p.shape)
-    return _elementwise(_eef_unknown_loop, _eef_unknown_mend, batch, n, rss0, rss, p)
-
-
-def eef_penalty(l: Any, p: Any) -> Any:
-    """The penalty that the EEF adds to J, in nats.
-
-    eef_penalty = Piecewise((p*(log(l/p) + 1)/2, l > p), (l/2, True))
-    Shapes: l scalar; p scalar; result scalar.
-    Conditions: l >= 0; p > 0.
-    """
-    if isinstance(l, _PLAIN) and isinstance(p, _PLAIN):
-        out = _eef_penalty_first(float(l), float(p))
-        if out == out:
-            return out
-    l = _scalar(l, "l")
-    p = _scalar(p, "p")
-    batch = _batch(l=l.shape, p=p.shape)
-    return _elementwise(_eef_penalty_loop, _eef_penalty_mend, batch, l, p)
-
-
-def aic(misfit: Any, parameters: Any) -> Any:
-    """AIC as usually scaled, from J = -max ln p.
-
-    aic = 2*misfit + 2*parameters
-    Shapes: misfit scalar; parameters scalar; result scalar.
-    Conditions: parameters >= 0.
-    """
-    if isinstance(misfit, _PLAIN) and isinstance(parameters, _PLAIN):
-        out = _aic_first(float(misfit), float(parameters))
-        if out == out:
-            return out
-    misfit = _scalar(misfit, "misfit")
-    parameters = _scalar(parameters, "parameters")
-    batch = _batch(misfit=misfit.shape, parameters=parameters.shape)
-    return _elementwise(_aic_loop, _aic_mend, batch, misfit, parameters)
-
-
-def bic(misfit: Any, parameters: Any, samples: Any) -> Any:
-    """BIC as usually scaled, from J = -max ln p.
-
-    bic = 2*misfit + parameters*log(samples)
-    Shapes: misfit scalar; parameters scalar; samples scalar; result scalar.
-    Conditions: parameters >= 0; samples > 0.
-    """
-    if _are_plain(misfit, parameters, samples):
-        out = _bic_first(float(misfit), float(parameters), float(samples))
-        if out == out:
-            return out
-    misfit = _scalar(misfit, "misfit")
-    parameters = _scalar(parameters, "parameters")
-    samples = _scalar(samples, "samples")
-    batch = _batch(misfit=misfit.shape, parameters=parameters.shape, samples=samples.shape)
-    return _elementwise(_bic_loop, _bic_mend, batch, misfit, parameters, samples)
-
-
-def mdl(misfit: Any, length: Any) -> Any:
-    """Twice the length of a two-part code, in nats.
-
-    mdl = 2*length + 2*misfit
-    Shapes: misfit scalar; length scalar; result scalar.
-    Conditions: length >= 0.
-    """
-    if isinstance(misfit, _PLAIN) and isinstance(length, _PLAIN):
-        out = _mdl_first(float(misfit), float(length))
-        if out == out:
-            return out
-    misfit = _scalar(misfit, "misfit")
-    length = _scalar(length, "length")
-    batch = _batch(misfit=misfit.shape, length=length.shape)
-    return _elementwise(_mdl_loop, _mdl_mend, batch, misfit, length)
-
-
-def integer_length(m: Any) -> Any:
-    """The nats that send an integer m >= 1.
-
-    integer_length = log(m) + log(Max(1, log(m)/log(2))) + log(Max(1, log(Max(1,
-        log(m)/log(2)))/log(2))) + log(Max(1, log(Max(1, log(Max(1,
-        log(m)/log(2)))/log(2)))/log(2))) + log(Max(1, log(Max(1, log(Max(1, log(Max(1,
-        log(m)/log(2)))/log(2)))/log(2)))/log(2))) + log(286511/100000)
-    Shapes: m scalar; result scalar.
-    Conditions: m > 0.
-    """
-    if isinstance(m, _PLAIN):
-        out = _integer_length_first(float(m))
-        if out == out:
-            return out
-    m = _scalar(m, "m")
-    batch = _batch(m=m.shape)
-    return _elementwise(_integer_length_loop, _integer_length_mend, batch, m)
-
-
-def coefficient_length(u: Any) -> Any:
-    """The nats that send a coordinate of u noise deviations, rounded to the grid.
-
-    coefficient_length = log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) + 1) + log(Max(1,
-        log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) + 1)/log(2))) + log(Max(1, log(Max(1,
-        log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) + 1)/log(2)))/log(2))) + log(Max(1, log(Max(1,
-        log(Max(1, log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) + 1)/log(2)))/log(2)))/log(2))) +
-        log(Max(1, log(Max(1, log(Max(1, log(Max(1, log(2*floor(sqrt(3)*Abs(u)/6 + 1/2) +
-        1)/log(2)))/log(2)))/log(2)))/log(2))) + log(286511/100000)
-    Shapes: u scalar; result scalar.
-    """
-    if isinstance(u, _PLAIN):
-        out = _coefficient_length_first(float(u))
-        if out == out:
-            return out
-    u = _scalar(u, "u")
-    batch = _batch(u=u.shape)
-    return _elementwise(_coefficient_length_loop, _coefficient_length_mend, batch, u)
-
-
-def rounding_cost(u: Any) -> Any:
-    """The nats that rounding a coordinate of u noise deviations adds to the data's code.
-
-    rounding_cost = (Abs(u) - 2*sqrt(3)*floor(sqrt(3)*Abs(u)/6 + 1/2))**2/2
-    Shapes: u scalar; result scalar.
-    """
-    if isinstance(u, _PLAIN):
-        out = _rounding_cost_first(float(u))
-        if out == out:
-            return out
-    u = _scalar(u, "u")
-    batch = _batch(u=u.shape)
-    return _elementwise(_rounding_cost_loop, _rounding_cost_mend, batch, u)
+def _exponent(x: float) -> float:
+    return float(math.frexp(x)[1])

@@ -78,6 +78,18 @@ def test_complex_scalars(target):
     assert complex(f(3 + 4j, np.pi / 2)) == pytest.approx(9 + 3j)
 
 
+def test_a_symbol_without_assumptions_takes_complex_data():
+    z = sp.Symbol("z")
+    f = ee.lambdify([z], sp.Abs(z) + z**2)
+    assert (f(-2), f(3 + 4j)) == (6, -2 + 24j)
+
+
+@pytest.mark.parametrize("target", ["numpy", "numba", "c", "octave", "mpmath"])
+def test_the_formula_is_on_the_first_screen(target):
+    source = ee.generate("gap", [x], x - sp.log(1 + x), target)
+    assert "gap = x - log(x + 1)" in "".join(source.splitlines()[:30])
+
+
 @pytest.mark.parametrize("target", ["numpy", "c"])
 def test_scalars_broadcast_and_tuples_come_back_as_tuples(target):
     total, first = ee.lambdify([x, y], (x + y, x), target)([[1], [2]], [10, 20, 30])

@@ -124,6 +124,32 @@ def test_a_ratio_of_determinants_does_not_underflow():
     assert f(0.01 * np.eye(300), 0.01 * np.eye(300)) == 1
 
 
+def test_a_root_of_a_determinant_does_not_underflow():
+    density = (2 * sp.pi) ** (-N / 2) / sp.sqrt(sp.Determinant(A))
+    f = ee.lambdify([A], (sp.Determinant(A) ** (1 / N), density))
+    assert f(np.eye(900) / (2 * math.pi)) == pytest.approx((1 / (2 * math.pi), 1))
+
+
+def test_the_logarithm_of_a_negative_determinant_is_refused_unless_ruled_out():
+    logarithm = sp.log(sp.Determinant(A))
+    with pytest.raises(ValueError, match="is negative"):
+        ee.lambdify([A], logarithm)(np.diag([1, -1]))
+    guarded = sp.Piecewise((logarithm, sp.Determinant(A) > 0), (0, True))
+    assert ee.lambdify([A], guarded)(np.diag([1, -1])) == 0
+
+
+def test_a_gaussian_divergence_needs_no_givens():
+    stein = sp.Trace(D**-1 * C) - N + sp.log(sp.Determinant(D) / sp.Determinant(C))
+    f = ee.lambdify([C, D], stein)
+    assert f(1, 1 + 2.0**-30) == pytest.approx(2.0**-61, rel=1e-8, abs=0)
+    assert f(0, 1) == f(1, 0) == math.inf
+    assert f([[2, 1], [0, 1]], np.eye(2)) == pytest.approx(1 - math.log(2))
+    with pytest.raises(ValueError, match="C is not positive definite"):
+        f(-np.eye(2), np.eye(2))
+    general = ee.lambdify([C, D], stein, given=[sp.Q.invertible(C), sp.Q.invertible(D)])
+    assert general(-np.eye(2), np.eye(2)) == -4
+
+
 def test_a_given_range_shows_a_mixture_of_covariances_to_be_definite():
     w, cov, step = sp.Symbol("w", positive=True), np.array([[2.0, 1], [1, 3]]), 2.0**-40
     logs = [sp.log(sp.Determinant(matrix)) for matrix in (w * C + (1 - w) * D, C, D)]

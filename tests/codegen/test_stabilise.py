@@ -1,23 +1,31 @@
 """Scalar formulas keep their digits over the whole range of doubles, on every target."""
 
 import math
+import random
 from functools import cache
 
 import mpmath
 import numpy as np
 import pytest
 import sympy as sp
-from hypothesis import given, settings, strategies as st
+from sympy.codegen.cfunctions import expm1, log1p
+from sympy.codegen.numpy_nodes import logaddexp
 
 import eefsym as ee
 from eefsym.codegen import Kernel, generate_files
 from eefsym.codegen.stabilise.forms import forms
 from eefsym.codegen.stabilise.tails import AsWritten, ExpTail, LogTail
-from tests.codegen.cases_scalar import CASES, a, x, y
+from tests.codegen.cases_scalar import CASES, a, b, x, y
 from tests.codegen.reference import exact_values, hard_points, ulps
 
 pytestmark = pytest.mark.filterwarnings("error")
 COMPILED = ["bernoulli", "exp_bregman", "hellinger_expanded", "log_third_order"]
+
+
+@cache
+def function(name, target="numpy"):
+    args, _, expr = CASES[name]
+    return ee.lambdify(args, expr, target)
 
 
 @cache
@@ -38,9 +46,8 @@ def reference(name):
 )
 def test_divergences_are_within_16_ulp(target, name, program):
     program("cc")
-    args, _, expr = CASES[name]
     points, exact = reference(name)
-    assert ulps(ee.lambdify(args, expr, target)(*points.T), exact).max() <= 16
+    assert ulps(function(name, target)(*points.T), exact).max() <= 16
 
 
 def test_divergences_are_within_16_ulp_in_octave(octave):
@@ -93,6 +100,43 @@ def test_nan_in_a_branch_that_is_not_taken_still_gives_nan():
     assert np.isnan(f([-1, math.nan], [math.nan, 1])).all()
 
 
+@pytest.mark.parametrize("target", ["numpy", "c"])
+@pytest.mark.parametrize(
+    ("expr", "values", "expected"),
+    [
+        (a**b - 1, (-0.5, 2), -0.75),
+        (a**b - 1, (-0.5, 0.3), math.nan),
+        (sp.exp(sp.sqrt(a)) - b, (-3, 1), math.nan),
+        (sp.log(sp.exp(a) + sp.exp(b)), (math.nan, 2), math.nan),
+        (sp.log(sp.exp(a) + b), (-1.7e308, 1), 0),
+        (2 * sp.log(a) - sp.log(b), (-1, 2), math.nan),
+        (a / b - sp.log(a) + sp.log(b) - 1, (-1, -2), math.nan),
+    ],
+    ids=str,
+)
+def test_a_value_is_nan_just_where_the_formula_has_none(target, expr, values, expected):
+    np.testing.assert_equal(ee.lambdify([a, b], expr, target)(*values), expected)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_nan_in_any_argument_gives_nan(name):
+    count = len(CASES[name][0])
+    assert np.isnan(function(name)(*np.where(np.eye(count), math.nan, 0.5))).all()
+
+
+def test_sympys_own_shorthands_are_understood():
+    f = ee.lambdify([a], (a - expm1(a), a - log1p(a), logaddexp(a, 0) - sp.log(2)))
+    assert f(2.0**-100) == pytest.approx((-(2.0**-201), 2.0**-201, 2.0**-101), rel=1e-15, abs=0)
+
+
+def test_a_zero_where_a_variable_meets_an_exponential():
+    expr = x * sp.log(x) - x * a - x + sp.exp(a)
+    f, rates = ee.lambdify([x, a], expr), np.linspace(-3.1, 3, 12)
+    points = np.column_stack([np.exp(rates) * (1 + 2.0**-48), rates])
+    assert ulps(f(*points.T), exact_values([x, a], expr, points)).max() <= 16
+    assert f(np.exp(rates), rates).min() > 0
+
+
 def test_a_rewriting_does_not_divide_by_zero_where_the_formula_does_not():
     u, v = sp.symbols("u v", nonnegative=True)
     assert ee.lambdify([u, v], sp.sqrt(u) - sp.sqrt(v))(0, 0) == 0
@@ -119,17 +163,17 @@ def exp_tail(u, order):
     return sp.exp(u) - sum(u**k / math.factorial(k) for k in range(order + 1))
 
 
-atoms = st.sampled_from([x, y, x / y, 1 + x, (x + y) / 2, x * y, sp.S(2)])
-pieces = st.one_of(atoms, *(atoms.map(f) for f in (sp.log, sp.sqrt, sp.exp, sp.cbrt)))
-sums = st.lists(st.tuples(st.sampled_from([1, -1, -2, x, -y]), pieces), min_size=2, max_size=4).map(
-    lambda terms: sp.Add(*(weight * piece for weight, piece in terms))
-)
+def cancelling_sum(seed):
+    """A random sum that is 0 at x = y. Hypothesis would draw other sums as the source changes."""
+    choice, atoms = random.Random(seed).choice, [x, y, x / y, 1 + x, (x + y) / 2, x * y, sp.S(2)]
+    kinds, weights = [sp.S, sp.log, sp.sqrt, sp.exp, sp.cbrt], [1, -1, -2, x, -y]
+    total = sp.Add(*(choice(weights) * choice(kinds)(choice(atoms)) for _ in range(2 + seed % 3)))
+    return total - total.subs(x, y)
 
 
-@settings(max_examples=25, derandomize=True, deadline=None, database=None)
-@given(sums)
-def test_every_form_equals_its_sum(total):
-    total -= total.subs(x, y)  # Now it cancels at x = y.
+@pytest.mark.parametrize("seed", range(25))
+def test_every_form_equals_its_sum(seed):
+    total = cancelling_sum(seed)
     point = {x: sp.Float("1.4", 50), y: sp.Float("0.7", 50)}
     for form in forms(total).choices if total.is_Add else ():
         written = form.replace(AsWritten, lambda inner: inner)

@@ -15,6 +15,7 @@ from eefsym.codegen.plan.traces import Traces
 from eefsym.codegen.plan.workspace import Workspace
 from eefsym.codegen.stabilise.evaluator import unsupported
 from eefsym.codegen.stabilise.polynomials import exponentials_joined
+from eefsym.codegen.stabilise.tails import is_root
 
 MAX_NAME = 40
 _ASYMMETRY = 1e-8
@@ -54,11 +55,40 @@ class Reader:
             op = {"Abs": "abs", "re": "real", "im": "imag", "arg": "angle"}[type(expr).__name__]
             signs = {"nonnegative": True} if op == "abs" else {}
             return self.space.symbol(node(op, self.space.formula(args[0])), "part", **signs)
-        if isinstance(expr, sp.log) and args[0] != expr.args[0] and expr.has(sp.Determinant):
-            return _log_of_product(args[0])
-        if expr.is_Mul and expr.has(sp.Determinant):
-            return exponentials_joined(sp.Mul(*args))
+        if expr.has(sp.Determinant):
+            if isinstance(expr, sp.log):
+                return self._logarithm(args[0], expr.args[0])
+            if is_root(expr) and expr.base.has(sp.Determinant) and not args[0].is_Add:
+                return sp.exp(args[1] * self._logarithm(args[0], expr.base, may_refuse=False))
+            if expr.is_Mul:
+                factors = sp.Mul.make_args(sp.Mul(*args))
+                return exponentials_joined(sp.Mul(*map(_as_exponential, factors)))
         return expr.func(*args) if args else expr
+
+    def _logarithm(self, product: sp.Expr, written: sp.Basic, may_refuse: bool = True) -> sp.Expr:
+        """Take the logarithm factor by factor, so that no determinant is ever formed."""
+        logs, rest = [], sp.S.One
+        for factor in sp.Mul.make_args(product):
+            base, exponent = factor.as_base_exp()
+            if base is sp.E:
+                logs.append(exponent)
+            elif base.is_positive:
+                logs.append(exponent * sp.log(base))
+            elif (base.is_Mul or base.is_Pow) and exponent.is_Rational and not exponent.is_integer:
+                logs.append(exponent * self._logarithm(base, written, may_refuse))
+            elif base.is_real and not exponent.is_number:
+                logs.append(exponent * sp.log(sp.Abs(base)))
+                rest *= sp.sign(base) ** exponent
+            else:
+                rest *= factor
+        # A check runs on every call, so it would speak for a branch that is ruled out.
+        has_branches = any(expr.has(sp.Piecewise) for expr in self.problem.exprs)
+        if may_refuse and not (has_branches or self.space.is_complex(rest) or rest.is_nonnegative):
+            self.space.refuse(
+                self.space.formula(sp.Lt(rest, 0, evaluate=False)),
+                f"{_name(written)} is negative: not positive definite",
+            )
+        return sp.Add(*logs) + sp.log(rest)
 
     def _trace(self, expr: sp.Basic) -> sp.Expr:
         if _is_square_kronecker(expr):
@@ -224,25 +254,13 @@ def _is_square_kronecker(expr: sp.Basic) -> bool:
     return isinstance(expr, sp.KroneckerProduct) and all(arg.is_square for arg in expr.args)
 
 
+def _as_exponential(factor: sp.Expr) -> sp.Expr:
+    """A power such as (2 pi)**n overflows as a determinant does, so the two share one exp."""
+    base, exponent = factor.as_base_exp()
+    is_growing = factor.is_Pow and base.is_positive and not exponent.is_number
+    return sp.exp(exponent * sp.log(base)) if is_growing else factor
+
+
 def _name(expr: sp.Basic) -> str:
     text = " ".join(str(expr).split())
     return text if len(text) <= MAX_NAME else f"{text[: MAX_NAME - 3]}..."
-
-
-def _log_of_product(product: sp.Expr) -> sp.Expr:
-    """Take the logarithm factor by factor, so that no determinant is ever formed."""
-    logs, rest = [], sp.S.One
-    for factor in sp.Mul.make_args(product):
-        base, exponent = factor.as_base_exp()
-        if base is sp.E:
-            logs.append(exponent)
-        elif base.is_positive:
-            logs.append(exponent * sp.log(base))
-        elif (base.is_Mul or base.is_Pow) and exponent.is_Rational and not exponent.is_integer:
-            logs.append(exponent * _log_of_product(base))
-        elif base.is_real and not exponent.is_number:
-            logs.append(exponent * sp.log(sp.Abs(base)))
-            rest *= sp.sign(base) ** exponent
-        else:
-            rest *= factor
-    return sp.Add(*logs) + sp.log(rest)

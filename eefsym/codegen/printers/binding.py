@@ -24,4 +24,8 @@ class BindingPrinter(LoopPrinter):
         if program.is_elementwise and not program.is_tuple:
             bound.append(f'_one = _bind_one({self._path}, "{program.name}", {len(program.params)})')
             lines = self.shortcut(program, "_one") + lines
-        return ["\n\n\n".join([self.public(program, lines), *bound])], []
+        return [self.public(program, lines), *bound], []
+
+    def support(self, steps: list[str], helpers: list[str]) -> str:
+        """The steps run on import, so they follow the helpers that they call."""
+        return "\n\n\n".join([super().support([], helpers), *steps])

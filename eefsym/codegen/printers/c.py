@@ -158,7 +158,8 @@ class CPrinter(Printer):
         }
 
     def source(self, program: Program) -> str:
-        return "\n\n".join([_comment(_ABOUT), *self._parts([program])]) + "\n"
+        declarations, code = self._parts([program])
+        return "\n\n".join([declarations, _comment(_ABOUT), code]) + "\n"
 
     def _parts(self, programs: Sequence[Program]) -> tuple[str, str]:
         """The declarations, and the definitions."""

@@ -118,10 +118,8 @@ def _passing_nan(value: Node, formula: Node) -> Node:
         elif part.op == "select":
             # `inner[0]` are the operands whose NaN makes the condition false.
             passed[part] = (inner[0] | inner[1]) & inner[2]
-        elif part.op in ("pow", "ne", "or", "not", "isnan", "is_extreme"):
+        elif part.kind == "wide" or part.op in ("pow", "ne", "or", "not", "isnan", "is_extreme"):
             passed[part] = set()
-        elif isinstance(part.data, Routine) and part.data.name in ("wide_select", "wide_best"):
-            passed[part] = inner[-1] & inner[-2]
         else:
             passed[part] = set().union(*inner)
     lost = [is_nan(operand) for operand in formula.args if operand not in passed[value]]

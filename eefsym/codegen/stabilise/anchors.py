@@ -6,7 +6,7 @@ defined, so a poor proposal can cost accuracy and never changes the function.
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, product
 
 import mpmath
 import sympy as sp
@@ -54,12 +54,14 @@ def find_anchors(total: sp.Expr) -> Iterator[tuple[Anchor, int]]:
 def _meeting_points(
     total: sp.Expr, variables: list[sp.Symbol]
 ) -> Iterator[tuple[sp.Symbol, sp.Expr]]:
-    """Where what is under one logarithm or root equals 1, or what is under another."""
+    """Where what is under a logarithm or root equals 1, what is under another, or an exp."""
     inners = [part.args[0] for part in outermost(total) if not isinstance(part, sp.exp)]
-    for first, second in combinations([*inners, sp.S.One], 2):
+    growths = [part for part in outermost(total) if isinstance(part, sp.exp)]
+    for first, second in [*combinations([*inners, sp.S.One], 2), *product(inners, growths)]:
         for factor in sp.Mul.make_args(sp.numer(factored(first - second))):
             for x in variables:
-                line = collected(factor, [x]) if factor.is_polynomial(*variables) else None
+                is_plain = all(isinstance(part, sp.exp) for part in outermost(factor))
+                line = collected(factor, [x]) if is_plain and factor.is_polynomial(x) else None
                 if line and set(line) == {1, x}:
                     yield x, factored(-line[sp.S.One] / line[x])
                     break

@@ -11,7 +11,7 @@ import sympy as sp
 from sympy.core.relational import Relational
 
 from eefsym.codegen.ir import Node, const, node
-from eefsym.codegen.stabilise.forms import Forms, forms, is_exact
+from eefsym.codegen.stabilise.forms import Forms, forms, is_exact, merged_logs
 from eefsym.codegen.stabilise.polynomials import factored
 from eefsym.codegen.stabilise.signs import Facts, learn, sign
 from eefsym.codegen.stabilise.tails import AsWritten, ExpTail, LogTail
@@ -63,7 +63,7 @@ class Evaluator(ABC, Generic[V]):
             return self.number(expr if expr.evalf().is_extended_real else sp.nan)
         match expr:
             case sp.Add():
-                return self.choice(self.forms(expr, at), expr, at)
+                return self._sum(expr, at)
             case AsWritten():
                 return self.written(expr.args[0], at)
             case sp.Mul() | sp.Pow() if expr.is_Mul or expr.exp.is_Integer:
@@ -85,6 +85,13 @@ class Evaluator(ABC, Generic[V]):
             case sp.Piecewise():
                 return self._piecewise(expr.args, at)
         return self.function(expr, at)
+
+    def _sum(self, total: sp.Add, at: Context) -> V:
+        value = self.choice(self.forms(total, at), total, at)
+        for inner in () if at.depth else merged_logs(total):
+            if sign(inner, at.facts) <= 0:
+                value = self.select(self.sign_carrier(inner, at) < 0, self.number(sp.nan), value)
+        return value
 
     def forms(self, total: sp.Add, at: Context) -> Forms:
         if len(self._rewritten) < MAX_REWRITES and at.depth < _MAX_DEPTH:

@@ -49,6 +49,14 @@ def forms(total: sp.Add, facts: Facts = (), effort: int = 2) -> Forms:
     return Forms(tuple(found)[:MAX_FORMS], False)
 
 
+def merged_logs(total: sp.Add) -> list[sp.Expr]:
+    """What is under the sum's logarithms, if a form may merge them and so hide a negative one."""
+    inners = [part.args[0] for part in outermost(total) if isinstance(part, sp.log)]
+    if len(inners) < 2 or _is_large(total):
+        return []
+    return inners if any(_logs_combined(total, way) != total for way in (False, True)) else []
+
+
 def _is_large(expr: sp.Expr) -> bool:
     return next(islice(sp.preorder_traversal(expr), MAX_NODES, None), None) is not None
 

@@ -54,9 +54,10 @@ def _product(xh: Node, xl: Node, yh: Node, yl: Node) -> tuple[Node, Node]:
 @routine("real", "real", "real", "real", "real")
 def wide_round(hi: Node, lo: Node, e: Node, shift: Node, noise: Node) -> Node:
     """The wide number (hi + lo) 2**(e + shift)."""
-    total = named("total", hi + lo)
-    k = named("k", node("exponent", total))
     first = named("first", e + shift)
+    # An exponent of NaN or infinity must spoil the mantissa, or scaling would turn it into 0.
+    total = named("total", select(first < math.inf, hi + lo, math.nan))
+    k = named("k", node("exponent", total))
     final = named("final", first + k)
     # Past 2**53 the exponent itself rounds, and the mantissa takes up the difference.
     move = named(
