@@ -27,6 +27,11 @@ from eefsym.tex.formula import functions
             r"\nabla_x (Ax) + A = A + A^T",
             r"\nabla_x (Ax) = 2A",
         ),
+        (
+            r"\partial_a (a + b)(a + c) = 2a + b + c",
+            r"\partial_a (a + b)(a + c) = a + c",
+            r"\partial_a (a + b)(a + c) = a + b",
+        ),
     ],
 )
 def test_a_step_is_refuted_only_if_both_readings_are_false(likely, other, neither, statuses):
@@ -67,6 +72,20 @@ def test_the_size_of_a_lone_identity_hides_no_wrong_size(formula, expected, stat
     ],
 )
 def test_the_reach_of_a_trace_hides_no_slip(formula, expected, statuses):
+    assert statuses(f"$$ {formula} $$") == expected
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        (r"\nabla_x \|z - Hx\|^2 \big|_{x = y} = 2H^T(Hy - z)", "proved"),
+        (r"c + |a - b| \big|_{a = b} = c", "proved"),
+        (r"\frac{\partial^2 x^TPx}{\partial x^2} = 2P = P", "proved refuted"),
+        (r"P^{-T/2} P P^{-1/2} = I, \quad P^{1/2} P^{T/2} = P", "proved proved"),
+        (r"a \overset{b}{=} a \overset{c}{=} a + 1", "proved refuted"),
+    ],
+)
+def test_notation_with_one_sensible_reading_gets_a_verdict(formula, expected, statuses):
     assert statuses(f"$$ {formula} $$") == expected
 
 

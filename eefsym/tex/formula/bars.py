@@ -26,14 +26,17 @@ def _evaluation_bars(atoms: Sequence[Atom]) -> list[Atom]:
 
 def _start_of_evaluated(atoms: list[Atom]) -> int:
     depth, term = 0, None
+    within_bars: set[str] = set()
     for index in reversed(range(len(atoms))):
         text = atoms[index].text
         depth += (text in words.CLOSERS) - (text in words.OPENERS)
+        if depth == 0:
+            within_bars ^= {text} & {"|", "\\|"}
         if depth == 0 and text == "\\left.":
             return index
         if depth < 0:
             return term or index + 1
-        if depth == 0 and text in ("+", "-") and index:
+        if depth == 0 and text in ("+", "-") and index and not within_bars:
             term = term or index + 1
     return term or 0
 

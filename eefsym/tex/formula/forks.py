@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Literal
 
-Kind = Literal["slash", "log of 2", "log of bars", "log squared", "power of a trace", "jacobian"]
+Kind = Literal["slash", "log 2", "log bars", "log squared", "trace power", "jacobian", "derivative"]
 
 
 @dataclass

@@ -52,7 +52,7 @@ def with_reach_settled(formula: Formula, factors: list[Tree]) -> list[Tree]:
         while base.data == "superscript":
             base = base.children[0]
         follows_log = last.data == "function" and payload(last).name == "log"
-        if follows_log and base.data == "bars" and formula.takes_other("log of bars", doubt):
+        if follows_log and base.data == "bars" and formula.takes_other("log bars", doubt):
             log, operand = last.children
             settled[-1] = Tree("function", [log, Tree("product", [operand, factor])])
         else:
@@ -71,7 +71,7 @@ def _exponent_is_outside(
         is_sum = len(bracket.children[0].children) > 1
         if exponent == "-1" or (is_sum and exponent not in ("T", "H", "\\top", "*")):
             doubt = f"in tr(...)^{{{exponent}}} the exponent may be inside or outside"
-            return (exponent == "-1") == formula.takes_other("power of a trace", doubt)
+            return (exponent == "-1") == formula.takes_other("trace power", doubt)
         return True
     doubt = "log(...)^2 may be the square of a log or the log of a square"
     return exponent == "2" and not formula.takes_other("log squared", doubt)

@@ -36,10 +36,12 @@ def derivative(formula: Formula, operator: Operator, operand: Tree) -> sp.Basic:
     at_point = function is not None and all(
         v in point and not (explicit and v in reached and point[v] != v) for v in variables
     )
-    value = function.symbol if function and at_point else _operand(formula, operand, variables)
+    value, *rest = (
+        [function.symbol] if function and at_point else _operand(formula, operand, variables)
+    )
     for variable in variables:
         value = _derivative(formula, value, variable, first_order=len(variables) == 1)
-    return substitute(formula, value, point) if at_point else value
+    return substitute(formula, value, point) if at_point else formula.sizes.mul([value, *rest])
 
 
 def primed(formula: Formula, tree: Tree) -> sp.Basic | None:
@@ -69,16 +71,19 @@ def _called_function(
     return function, dict(zip(function.parameters, values, strict=True))
 
 
-def _operand(formula: Formula, operand: Tree, variables: list[sp.Basic]) -> sp.Basic:
+def _operand(formula: Formula, operand: Tree, variables: list[sp.Basic]) -> list[sp.Basic]:
+    """What is differentiated, and then any factors that the derivative does not reach."""
     if operand.data != "product" or len(operand.children) == 1:
-        return formula.visit(operand)
+        return [formula.visit(operand)]
     first, *rest = factors = formula.visit_children(operand)
     if operand.children[0].data == "group" and is_scalar(first):
-        if set(formula.scope.reach(*variables)) & set(formula.scope.reach(*rest)):
-            formula.doubts.append("the derivative may be of the bracket or of the whole product")
+        rest_varies = set(formula.scope.reach(*variables)) & set(formula.scope.reach(*rest))
+        doubt = "the derivative may be of the bracket or of the whole product"
+        if rest_varies and formula.takes_other("derivative", doubt):
+            return factors
     elif any(isinstance(factor, sp.Derivative) for factor in rest):
         formula.doubts.append("the reach of a derivative that stands before another is unclear")
-    return formula.sizes.mul(factors)
+    return [formula.sizes.mul(factors)]
 
 
 def _variables(formula: Formula, operator: Operator, function: Function | None) -> list[sp.Basic]:
@@ -88,12 +93,11 @@ def _variables(formula: Formula, operator: Operator, function: Function | None) 
     if len(order) != 1 or not "1" <= order <= str(MAX_ORDER):
         raise UnsupportedError(f"a derivative of order {order} is not supported")
     if operator.arguments:
-        variables = [formula.read(atoms) for atoms in operator.arguments]
-        last = operator.arguments[-1]
-        if len(variables) < int(order) and last[-1].text == "^":  # d^2/dx^2
-            repeats = int(order) - len(variables) + 1
-            if spell(last[-1].args[0]) == str(repeats):
-                variables[-1:] = [formula.read(last[:-1])] * repeats
+        *written, last = operator.arguments
+        repeats = int(order) - len(written)
+        is_power = repeats > 1 and last[-1].text == "^" and spell(last[-1].args[0]) == str(repeats)
+        written += [last[:-1]] * repeats if is_power else [last]  # d^2/dx^2
+        variables = [formula.read(atoms) for atoms in written]
     elif operator.sub:
         first, second = (
             operator.sub[: len(operator.sub) // 2],

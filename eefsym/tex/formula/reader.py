@@ -24,6 +24,7 @@ from eefsym.tex.layout.atoms import Atom, Atoms, spell, texts_of
 MAX_BITS = 100_000
 
 _TRANSPOSE = re.compile(r"(- |- 1 |\* )?([TtH]|\\top|\\prime)")
+_ROOT_TRANSPOSE = re.compile(r"(- )?([TH]|\\top) / 2")
 
 
 @dataclass
@@ -223,6 +224,9 @@ class Formula(Interpreter[Token, Any]):
         texts = texts_of(sup)
         if texts == ["*"]:
             return self._starred(base)
+        is_root = shape_of(base) and _ROOT_TRANSPOSE.fullmatch(" ".join(texts))
+        if is_root and self._transposes(base, sup[-3]):
+            return self.raised(build.power(self.sizes.square(base), sp.S.Half), sup[:-2])
         if _TRANSPOSE.fullmatch(" ".join(texts)) and self._transposes(base, sup[-1]):
             if texts[0] == "*":
                 base = _conjugate(base)

@@ -265,7 +265,7 @@ class Terminals:
             return start
         likely, other = (product, least) if has_pi else (least, product)
         doubt = f"the logarithm may be of {spell(least)} or of {spell(product)}"
-        if likely != other and self.scope.forks.takes_other("log of 2", doubt, self.doubts):
+        if likely != other and self.scope.forks.takes_other("log 2", doubt, self.doubts):
             likely = other
         self._group(likely)
         return start + len(likely)

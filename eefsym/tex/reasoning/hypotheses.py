@@ -47,12 +47,19 @@ def doubts_about(chain: Chain, index: int, implies: bool, scope: Scope) -> Itera
         yield "this inequality is not proved" + MARK_IT
     elif relation.text == "!=":
         yield "this equation is set, not derived" + MARK_IT
-    elif relation.text == "=" and relation.args and _weakens(relation.args[0], scope):
-        yield f"the label {spell(relation.args[0])} may qualify this equation"
+    elif relation.text == "=" and relation.args:
+        if not _is_lettered(chain, index) and _weakens(relation.args[0], scope):
+            yield f"the label {spell(relation.args[0])} may qualify this equation"
     if index == 0 and (name := whole_name(chain.sides[0])) and spell(name.label) == "*":
         yield f"{name.key} may be a conjugate or a new name"
     if implies and len(chain.relations) == 1:
         yield "an equation before an arrow is a premise" + MARK_IT
+
+
+def _is_lettered(chain: Chain, index: int) -> bool:
+    """Whether a label only counts the steps, as a c does after a b."""
+    labels = [spell(r.args[0], fonts=False) for r in chain.relations[: index + 1] if r.args]
+    return labels[-2:] in (["b", "c"], ["c", "d"])
 
 
 def _weakens(label: Atoms, scope: Scope) -> bool:
