@@ -11,6 +11,7 @@ from sympy import Q
 from sympy.core.relational import Relational
 
 from eefsym.algebra import build
+from eefsym.algebra.contraction import as_traces
 from eefsym.algebra.shapes import describe, same_shape, same_size, shape_of
 from eefsym.algebra.tidy import one_like
 from eefsym.errors import ContradictionError, InputError, ShapeError, UndefinedError
@@ -259,10 +260,12 @@ def _check_names(claim: Claim) -> None:
 
 def _exact(expr: sp.Basic) -> sp.Basic:
     shape_of(expr)
-    floats = {node for node in subexpressions(expr) if isinstance(node, sp.Float)}
-    if not floats:
-        return expr
-    return build.substitute(expr, {number: _decimal(number) for number in floats})
+    nodes = list(subexpressions(expr))
+    if floats := [node for node in nodes if isinstance(node, sp.Float)]:
+        return _exact(build.substitute(expr, {number: _decimal(number) for number in floats}))
+    sums = {node: as_traces(node) for node in nodes if isinstance(node, sp.Sum)}
+    traces = {node: trace for node, trace in sums.items() if trace is not None}
+    return build.substitute(expr, traces) if traces else expr
 
 
 def _decimal(number: sp.Float) -> sp.Rational:
