@@ -5,9 +5,12 @@ from collections.abc import Iterable
 import sympy as sp
 
 from eefsym import proof
-from eefsym.algebra.claim import make_claim, read_expression
+from eefsym.algebra.claim import Claim, make_claim, read_expression
 from eefsym.algebra.derivatives import expand_derivatives
-from eefsym.errors import InputError
+from eefsym.errors import InputError, UnsupportedError
+from eefsym.proof.budget import Budget, OutOfTime
+from eefsym.proof.deciding import budget_for, is_provable
+from eefsym.proof.instances import Witness, find_witness
 
 
 def diff(
@@ -24,8 +27,24 @@ def diff(
     2*A*x
     """
     node = sp.Derivative(read_expression(expr), *_read_variables(variables), evaluate=False)
-    claim = expand_derivatives(make_claim(node, 0, given))[0]
-    return proof.simplify(claim.lhs, claim.given, timeout)
+    claim, *needs = expand_derivatives(make_claim(node, 0, given))
+    budget = budget_for(timeout).part(0.5)
+    if all(is_provable(need, budget, levels=(1,)) for need in needs):
+        return proof.simplify(claim.lhs, claim.given, timeout)
+    # The formula assumes an inverse, or no kink. An equation may hold just where that fails, and
+    # simplifying with both would hide the assumption: X X = X with X invertible makes X = I.
+    kept = [given for given in claim.given if not isinstance(given, sp.Eq)]
+    if _is_defined_in_general(make_claim(claim.lhs, claim.lhs, kept), budget):
+        return proof.simplify(claim.lhs, kept, timeout)
+    return claim.lhs
+
+
+def _is_defined_in_general(claim: Claim, budget: Budget) -> bool:
+    try:
+        witness = find_witness(claim, budget)
+    except (UnsupportedError, OutOfTime):
+        return False
+    return isinstance(witness, Witness) and not witness.forced
 
 
 def _read_variables(variables: tuple[sp.Basic | int, ...]) -> list[sp.Basic]:

@@ -99,3 +99,9 @@ def test_a_determinant_gradient_does_not_make_its_matrix_invertible():
 def test_a_variable_must_be_a_symbol(variables):
     with pytest.raises(ee.InputError, match="ymbol"):
         ee.diff(a, *variables)
+
+
+def test_an_equation_does_not_hide_what_the_formula_assumes():
+    # With X invertible this would make X = I, and the gradient I; at X = 0 it is 0.
+    gradient = ee.diff(det(X), X, given=[sp.Eq(X * X, X)])
+    assert gradient.has(sp.Inverse)

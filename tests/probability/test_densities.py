@@ -160,3 +160,17 @@ def test_what_has_no_pointwise_reading_is_refused(lhs, given):
 def test_a_misbuilt_density_is_refused(build, message):
     with pytest.raises(ee.InputError, match=message):
         build()
+
+
+def test_a_density_that_is_not_assumed_is_refused():
+    with pytest.raises(ee.UnsupportedError, match="not among those"):
+        check_densities(make_claim(over_x(q.pdf), 1), [p])
+
+
+def test_a_divergent_integral_proves_nothing():
+    with pytest.raises(ee.UnsupportedError, match="may diverge"):
+        check_densities(make_claim(over_x(1 + p.pdf), 1, relation=">"), [p])
+
+
+def test_an_integrand_that_is_undefined_on_half_the_line_proves_nothing():
+    assert not check_densities(make_claim(p.mean(log(x)), p.mean(log(abs(x)))), [p])

@@ -37,6 +37,7 @@ def check_densities(claim: Claim, densities: Iterable[Density], timeout: float =
     family, budget = with_ancestors(densities), Budget(timeout)
     plain = _spelled_out(claim)
     _check_supported(plain, family)
+    bound = {v for node in plain.nodes if isinstance(node, sp.Integral) for v in node.variables}
 
     def holds(pointwise: Claim) -> Verdict:
         if looks_false(pointwise):
@@ -45,7 +46,9 @@ def check_densities(claim: Claim, densities: Iterable[Density], timeout: float =
 
     def first_proof(candidates: Iterable[Reduction]) -> Verdict | None:
         for reduction in takewhile(lambda _: budget.remaining > 0, candidates):
-            if verdict := holds(reduction.claim):
+            verdict = holds(reduction.claim)
+            # An integrand that needs something of the point is undefined on part of the space.
+            if verdict and not any(need.has(*bound) for need in verdict.conditions):
                 return _lifted(verdict, reduction, claim, family)
         return None
 
@@ -119,12 +122,25 @@ def _check_supported(claim: Claim, family: tuple[Density, ...]) -> None:
         if given.has(AppliedUndef, sp.Integral, *variables):
             raise UnsupportedError(f"the given {given} constrains a density or its variable")
     for node in claim.nodes:
+        if hasattr(node.func, "conditioned") and node.func not in own_form:
+            raise UnsupportedError(f"the density {node} is not among those that are assumed")
+        if isinstance(node, sp.Integral) and not _may_converge(node):
+            raise UnsupportedError(f"a term of {node} has no density, so it may diverge")
         if isinstance(node, AppliedUndef) and own_form.get(node.func, node) != node:
             raise UnsupportedError(f"write {node} at its own variables, as {own_form[node.func]}")
         if isinstance(node, sp.Integral) and not _over_whole_spaces(node, variables):
             raise UnsupportedError(
                 f"{node} must run once over variables of densities, from -oo to oo"
             )
+
+
+def _may_converge(integral: sp.Integral) -> bool:
+    """Whether each term depends on each variable through some unknown function."""
+    return all(
+        any(value.has(variable) for value in term.atoms(AppliedUndef))
+        for term in sp.Add.make_args(integral.function)
+        for variable in integral.variables
+    )
 
 
 def _over_whole_spaces(integral: sp.Integral, variables: set[sp.Symbol]) -> bool:
