@@ -121,6 +121,8 @@ def _search(claim: Claim, witness: Witness, budget: Budget, via: Via | None) -> 
                 return _certified(claim, proof, witness, budget)
         except OutOfTime:
             timed_out = True
+        except RecursionError:
+            fault = "; the search nested too deeply"
         except Rejected as rejection:
             fault = f"; the checker rejected a proof ({rejection})"
         if effort is not None:

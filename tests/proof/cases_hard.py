@@ -158,6 +158,7 @@ yes(
     "wilks_lambda", det(F.T * (In - PH) * F) / det(F.T * F), det(H.T * (In - PF) * H) / det(H.T * H)
 )
 yes("orthogonal_determinant", det(A) ** 2, 1, orthogonal(A))
+yes("shift_that_may_be_zero", det(a * In + b * PH), a ** (n - p) * (a + b) ** p)
 
 yes, _ = recorders(CASES, "blocks")
 yes("antidiagonal", det(block([zero(n, n), A], [B, zero(n, n)])), (-1) ** n * det(A) * det(B))

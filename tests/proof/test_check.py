@@ -150,3 +150,16 @@ def test_deep_nesting_is_refused():
         nested = sp.exp(nested, evaluate=False)
     with pytest.raises(ee.LimitError, match="nested"):
         ee.check(nested, a)
+
+
+def test_the_entry_of_a_one_by_one_product_is_a_scalar():
+    assert check(raw(x.T * A * y)[0, 0], tr(A * y * x.T))
+
+
+def test_a_plain_symbol_under_an_even_power_may_be_complex():
+    z = sp.Symbol("z")
+    assert ee.prove(sp.Gt(z**2 + 1, 0, evaluate=False)).status != "proved"
+
+
+def test_a_definite_multiple_of_the_identity_has_a_positive_factor():
+    assert ee.prove(a > 0, given=pd(a * In))

@@ -86,7 +86,7 @@ class Equations:
         if not isinstance(core, Ratio):
             one = derive(self.problem, constant, ONE, UNIT)
             raise Absurd(derive(self.problem, rewrite, one, multiple(ONE / value, step)))
-        index = self._choose(core, prefer)
+        index = self._choose(core, prefer, scalars.denominator(value))
         *rest, leading = scalars.coefficients(core, self.atoms.generators[index])
         # Powers that were solved earlier are solved again if this variable stands in them.
         stale = [
@@ -126,12 +126,13 @@ class Equations:
         found = scalars.coefficients(value, self.atoms.generators[index])
         return len(found) == 2 and not isinstance(found[1], Ratio)
 
-    def _choose(self, value: Ratio, prefer: int | None) -> int:
+    def _choose(self, value: Ratio, prefer: int | None, below: Scalar) -> int:
         """Solve for an outermost atom: a determinant first, a size last, best with no division."""
         if prefer is not None and prefer in value.variables:
             slope = scalars.coefficients(value, self.atoms.generators[prefer])[1:]
             is_root = self.atoms.variables[prefer].kind in ("abs", "exp")
-            if (len(slope) == 1 or is_root) and self.is_nonzero(slope[-1]):
+            is_safe = self.is_nonzero(slope[-1]) or scalars.divides(slope[-1], below)
+            if (len(slope) == 1 or is_root) and is_safe:
                 return prefer
         inner = set().union(*(inner_variables(self.problem, i) for i in value.variables))
         linear = []

@@ -25,6 +25,9 @@ def sign_atoms(state: State, urgent: Collection[int] = ()) -> None:
     for fact in state.signs(of_scalars=False):
         if state.is_new("corners", fact):
             _corners(state, fact)
+            if not fact.poly.letters:  # a multiple of the identity
+                one = state.derive(rules.constant, ONE, fact.poly.rows)
+                state.learn(state.derive(rules.definite_trace, fact, one))
     for fact in list(state.facts):
         if fact.kind is Kind.FULL_RANK and ("ranked", fact) not in state.cache:
             _full_rank(state, fact)

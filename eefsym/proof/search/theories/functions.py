@@ -11,6 +11,7 @@ from eefsym.algebra.atoms import Variable
 from eefsym.algebra.polynomial import scalar
 from eefsym.algebra.scalars import ONE, ZERO, Ratio, Scalar
 from eefsym.proof.checker.rules import functions as rules
+from eefsym.proof.checker.rules.equations import nonzero
 from eefsym.proof.search.equations import scalar_arguments
 from eefsym.proof.search.state import State
 from eefsym.proof.search.steps import Step
@@ -116,6 +117,8 @@ def _expand(state: State, index: int) -> None:
         return  # the determinant may yet turn out to be a product
     if not state.is_new("expand", index):
         return
+    if kind == "power" and not args[0] and scalars.variables(args[1]):
+        state.learn(state.derive(nonzero, args[1]))  # 0^k = 0 leans on this, and k may yet be 0
     laws: list[tuple[Any, ...]] = []
     if kind == "log" and args[0]:
         laws = [(rules.log_product, *args)]

@@ -109,7 +109,8 @@ class Signs(Inequalities):
             self.known[value] = step
         if step.kind is Kind.POSITIVE and self.atoms.is_integer(value):
             gap = self.state.derive(rules.integer_gap, step)
-            self.known.setdefault(gap.poly.value, gap)
+            is_strict = self._is_nonzero(gap.poly.value)
+            self.known.setdefault(gap.poly.value, self._strict(gap) if is_strict else gap)
 
     def _admit_core(self, step: Step) -> None:
         """Divide an inequality by those of its factors whose signs are known."""
@@ -259,7 +260,10 @@ class Signs(Inequalities):
         if not (weight and square):
             return None
         first = self._times(weight, square)
-        remainder = self._rational(value - first.poly.value, used)
+        left = value - first.poly.value
+        if mirror == variable and len(scalars.coefficients(left, variable)) > len(rest):
+            return None  # the square was that of a magnitude, which leaves the power in place
+        remainder = self._rational(left, used)
         return remainder and self._sum([first, remainder])
 
     def _by_partner(self, value: Ratio, other: Scalar, used: Used) -> Step | None:
