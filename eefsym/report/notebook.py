@@ -31,7 +31,9 @@ def notebook_view(value: Verdict | Gaussian | Maximum | Derivation) -> str:
         case Maximum():
             show = Printer([value.argmax, value.value]).doprint
             rows = ((r"\operatorname{arg\,max}", value.argmax), (r"\max", value.value))
-            text = _aligned([(name, f"= {show(expr)}") for name, expr in rows])
+            table = [(name, f"= {show(expr)}") for name, expr in rows]
+            table += [(_text("where") + r"\quad", show(need)) for need in value.conditions]
+            text = _aligned(table)
         case _:
             text = latex(value)
     return rf"$\displaystyle {text}$"

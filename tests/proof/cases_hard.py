@@ -297,3 +297,23 @@ yes("power_of_a_shifted_projector", (In + c * PH) ** count, In + ((1 + c) ** cou
 yes("determinant_of_a_power", det(A**count), det(A) ** count)
 yes("whitening", P**-half * P * P**-half, In, pd(P))
 yes("symmetric_whitening", logdet(In + P**half * R * P**half), logdet(In + P * R), pd(P, R))
+yes(
+    "power_of_a_power",
+    det(s * kron(Ip, In) + c * kron(Ip, J)),
+    s ** (p * (n - 1)) * (s + n * c) ** p,
+)
+yes("squared_sign", det(-A) * det(-B), det(A * B))
+yes("blocks_within_blocks", block([block([H, F]), x]), block([H, F, x]))
+yes(
+    "factor_of_an_invertible_product",
+    inv(kron(A, D)) * kron(A, E * D),
+    inv(kron(In, D)) * kron(In, E * D),
+)
+yes("columns_of_an_invertible_gram_matrix", sp.Abs(n - p) * inv(H.T * H), (n - p) * inv(H.T * H))
+yes(
+    "a_positive_number_is_real",
+    sp.conjugate(tr(x.H * A * x)),
+    tr(x.H * A * x),
+    [tr(x.H * A * x) > 0],
+)
+yes("logarithm_of_two", sp.Abs(log(2) * c - c, evaluate=False), c - log(2) * c)

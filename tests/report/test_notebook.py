@@ -44,3 +44,8 @@ def test_the_tutorial_runs_and_every_result_is_typeset(tmp_path):
     assert len(results) >= 6
     assert all({"text/latex", "text/html"} & set(data) for data in results)
     assert not [output for output in outputs if output.get("name") == "stderr"]
+
+
+def test_a_maximum_shows_what_it_assumes():
+    t, low, high = sp.symbols("t a b", real=True)
+    assert "a < b" in ee.notebook_view(ee.maximize(-(t**2), t, sp.Interval(low, high)))
