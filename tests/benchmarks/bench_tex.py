@@ -2,16 +2,13 @@
 
 A document is made of sections of ten steps on a Kalman update, one of them wrong, so the time
 includes counterexamples and hints. Every section has symbols of its own, so no cache can serve one
-section from another. Reading alone is timed in this process. The target is 3 s for 20 steps, and
-longer documents in proportion.
+section from another. The target is 3 s for 20 steps, and longer documents in proportion.
 """
 
 import tempfile
-from functools import partial
 from pathlib import Path
 
-from eefsym.tex import read_document
-from tests.benchmarks.timing import format_bytes, format_time, print_table, time_command, time_once
+from tests.benchmarks.timing import format_bytes, format_time, print_table, time_command
 
 PREAMBLE = r"""\documentclass{article}
 \newcommand{\m}[2]{\mathbf{#1}_{#2}}
@@ -48,15 +45,14 @@ def rows(folder):
         path = Path(folder, f"steps{steps}.tex")
         sections = (SECTION.replace("@", f"{{{number}}}") for number in range(steps // 10))
         path.write_text(PREAMBLE + "".join(sections) + "\\end{document}\n")
-        reading, _ = time_once(partial(read_document, path))
         seconds, memory = time_command("verify", path, repeats=1 + 2 * (steps == 20), statuses=(1,))
-        times = map(format_time, (reading, seconds, seconds / steps))
+        times = map(format_time, (seconds, seconds / steps))
         yield f"{steps:,}", *times, format_bytes(memory)
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        print_table(["Steps", "Reading", "eefsym verify", "Per step", "Memory"], rows(folder))
+        print_table(["Steps", "eefsym verify", "Per step", "Memory"], rows(folder))
 
 
 if __name__ == "__main__":

@@ -43,13 +43,13 @@ def conditions_of(chain: Chain, scope: Scope) -> tuple[list[sp.Basic], list[str]
 def doubts_about(chain: Chain, index: int, implies: bool, scope: Scope) -> Iterator[str]:
     """What the form of one relation says against taking it for an identity."""
     relation = chain.relations[index]
+    is_labelled = relation.args and not _is_lettered(chain, index)
     if relation.text in words.INEQUALITIES:
         yield "this inequality is not proved" + MARK_IT
     elif relation.text == "!=":
         yield "this equation is set, not derived" + MARK_IT
-    elif relation.text == "=" and relation.args:
-        if not _is_lettered(chain, index) and _weakens(relation.args[0], scope):
-            yield f"the label {spell(relation.args[0])} may qualify this equation"
+    elif relation.text == "=" and is_labelled and _weakens(relation.args[0], scope):
+        yield f"the label {spell(relation.args[0])} may qualify this equation"
     if index == 0 and (name := whole_name(chain.sides[0])) and spell(name.label) == "*":
         yield f"{name.key} may be a conjugate or a new name"
     if implies and len(chain.relations) == 1:
