@@ -55,6 +55,8 @@ def settle(step: AnyStep, timeout: float = 10) -> Outcome:
         verdict = _verdict(step, timeout)
     except InputError as error:
         return Outcome(step, _status_after(error, step), reason=error.cause)
+    except Exception as error:  # a fault of ours or SymPy's must not cost the other steps
+        return Outcome(step, StepStatus.UNDECIDED, reason=f"an internal error: {error!r}")
     status = StepStatus(verdict.status)
     reason = verdict.detail if status is StepStatus.UNDECIDED else ""
     return Outcome(step, status, verdict, reason, perf_counter() - started)

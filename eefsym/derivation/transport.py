@@ -10,7 +10,10 @@ from typing import Any
 import sympy as sp
 from sympy.core.relational import Relational
 
-_MATRIX = (sp.MatAdd, sp.MatMul, sp.MatPow, sp.Transpose, sp.Adjoint, sp.Trace, sp.Determinant)
+_MATRIX = (
+    *(sp.MatAdd, sp.MatMul, sp.MatPow, sp.Transpose, sp.Adjoint, sp.Trace, sp.Determinant),
+    *(sp.BlockMatrix, sp.KroneckerProduct, sp.HadamardProduct),
+)
 _SCALAR = (sp.Add, sp.Mul, sp.Pow, Relational, sp.log, sp.exp, sp.Abs, sp.conjugate, sp.Piecewise)
 
 

@@ -120,3 +120,23 @@ def test_an_executor_gives_the_same_outcomes_in_source_order(d, pool):
 )
 def test_an_expression_reaches_another_process_as_it_was_written(expr):
     assert pickle.loads(pack(expr)) == expr
+
+
+def test_a_gradient_inside_a_kronecker_product_survives_transport():
+    x = sp.MatrixSymbol("x", n, 1)
+    product = build.kron(sp.Derivative(sp.Trace(x.T * x), x, evaluate=False), x)
+    assert pickle.loads(pack(product)) == product
+
+
+def test_a_fault_in_one_step_costs_only_that_step(d, monkeypatch):
+    def decide(claim, *args, **kwargs):
+        if claim.lhs == FALSE[0]:
+            raise ZeroDivisionError
+        return real(claim, *args, **kwargs)
+
+    real = ee.proof.decide
+    monkeypatch.setattr(ee.proof, "decide", decide)
+    d.step("faulty", *FALSE)
+    d.step("sound", *TRUE)
+    [verification] = run([d.document])
+    assert [outcome.status for outcome in verification.steps] == ["undecided", "proved"]
