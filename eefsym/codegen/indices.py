@@ -1,6 +1,7 @@
 """Read sums over indices as matrix products. SymPy writes `(x.T*A*x)[0, 0]` as such a sum."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
@@ -9,7 +10,7 @@ from eefsym.algebra import build
 from eefsym.algebra.claim import subexpressions
 from eefsym.errors import UnsupportedError
 
-Index = sp.Symbol | None
+Index: TypeAlias = sp.Symbol | None
 Sizes = dict[sp.Symbol, sp.Expr]
 
 

@@ -130,6 +130,10 @@ def test_a_root_of_a_determinant_does_not_underflow():
     assert f(np.eye(900) / (2 * math.pi)) == pytest.approx((1 / (2 * math.pi), 1))
 
 
+def test_a_whole_power_of_a_negative_determinant_keeps_its_sign():
+    assert ee.lambdify([A], sp.Determinant(A) ** N)(np.diag([1, 1, -2])) == pytest.approx(-8)
+
+
 def test_the_logarithm_of_a_negative_determinant_is_refused_unless_ruled_out():
     logarithm = sp.log(sp.Determinant(A))
     with pytest.raises(ValueError, match="is negative"):

@@ -124,6 +124,11 @@ def test_nan_in_any_argument_gives_nan(name):
     assert np.isnan(function(name)(*np.where(np.eye(count), math.nan, 0.5))).all()
 
 
+def test_long_coefficients_are_factored():
+    expr = sp.expand((2**70 * a - 1) * (2**71 * a - 3))
+    assert ee.lambdify([a], expr)(2.0**-70) == 0
+
+
 def test_sympys_own_shorthands_are_understood():
     f = ee.lambdify([a], (a - expm1(a), a - log1p(a), logaddexp(a, 0) - sp.log(2)))
     assert f(2.0**-100) == pytest.approx((-(2.0**-201), 2.0**-201, 2.0**-101), rel=1e-15, abs=0)

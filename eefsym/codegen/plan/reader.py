@@ -57,38 +57,25 @@ class Reader:
             return self.space.symbol(node(op, self.space.formula(args[0])), "part", **signs)
         if expr.has(sp.Determinant):
             if isinstance(expr, sp.log):
-                return self._logarithm(args[0], expr.args[0])
-            if is_root(expr) and expr.base.has(sp.Determinant) and not args[0].is_Add:
-                return sp.exp(args[1] * self._logarithm(args[0], expr.base, may_refuse=False))
+                logarithm, rest = _size_and_sign(args[0])
+                self._refuse_negative(rest, expr.args[0])
+                return logarithm + sp.log(rest)
+            if is_root(expr) and expr.base.has(sp.Determinant):
+                logarithm, rest = _size_and_sign(args[0])
+                if args[1].is_Rational:
+                    self._refuse_negative(rest, expr.base)
+                return sp.exp(args[1] * logarithm) * rest ** args[1]
             if expr.is_Mul:
                 factors = sp.Mul.make_args(sp.Mul(*args))
                 return exponentials_joined(sp.Mul(*map(_as_exponential, factors)))
         return expr.func(*args) if args else expr
 
-    def _logarithm(self, product: sp.Expr, written: sp.Basic, may_refuse: bool = True) -> sp.Expr:
-        """Take the logarithm factor by factor, so that no determinant is ever formed."""
-        logs, rest = [], sp.S.One
-        for factor in sp.Mul.make_args(product):
-            base, exponent = factor.as_base_exp()
-            if base is sp.E:
-                logs.append(exponent)
-            elif base.is_positive:
-                logs.append(exponent * sp.log(base))
-            elif (base.is_Mul or base.is_Pow) and exponent.is_Rational and not exponent.is_integer:
-                logs.append(exponent * self._logarithm(base, written, may_refuse))
-            elif base.is_real and not exponent.is_number:
-                logs.append(exponent * sp.log(sp.Abs(base)))
-                rest *= sp.sign(base) ** exponent
-            else:
-                rest *= factor
+    def _refuse_negative(self, value: sp.Expr, written: sp.Basic) -> None:
         # A check runs on every call, so it would speak for a branch that is ruled out.
         has_branches = any(expr.has(sp.Piecewise) for expr in self.problem.exprs)
-        if may_refuse and not (has_branches or self.space.is_complex(rest) or rest.is_nonnegative):
-            self.space.refuse(
-                self.space.formula(sp.Lt(rest, 0, evaluate=False)),
-                f"{_name(written)} is negative: not positive definite",
-            )
-        return sp.Add(*logs) + sp.log(rest)
+        if not (has_branches or self.space.is_complex(value) or value.is_nonnegative):
+            failure = self.space.formula(sp.Lt(value, 0, evaluate=False))
+            self.space.refuse(failure, f"{_name(written)} is negative: not positive definite")
 
     def _trace(self, expr: sp.Basic) -> sp.Expr:
         if _is_square_kronecker(expr):
@@ -252,6 +239,27 @@ class Reader:
 
 def _is_square_kronecker(expr: sp.Basic) -> bool:
     return isinstance(expr, sp.KroneckerProduct) and all(arg.is_square for arg in expr.args)
+
+
+def _size_and_sign(product: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
+    """(a, b) with product = exp(a) b, factor by factor, so that no determinant is ever formed."""
+    logs, rest = [], sp.S.One
+    for factor in sp.Mul.make_args(product):
+        base, exponent = factor.as_base_exp()
+        if base is sp.E:
+            logs.append(exponent)
+        elif base.is_positive:
+            logs.append(exponent * sp.log(base))
+        elif (base.is_Mul or base.is_Pow) and exponent.is_Rational and not exponent.is_integer:
+            logarithm, sign = _size_and_sign(base)
+            logs.append(exponent * logarithm)
+            rest *= sign**exponent
+        elif base.is_real and not exponent.is_number:
+            logs.append(exponent * sp.log(sp.Abs(base)))
+            rest *= sp.sign(base) ** exponent
+        else:
+            rest *= factor
+    return sp.Add(*logs), rest
 
 
 def _as_exponential(factor: sp.Expr) -> sp.Expr:

@@ -8,6 +8,7 @@ from itertools import permutations
 
 import sympy as sp
 
+from eefsym.codegen.stabilise.fractions import expanded_over_factors, in_factors
 from eefsym.codegen.stabilise.tails import is_root
 
 MAX_TERMS = 400
@@ -30,20 +31,10 @@ def factored(expr: sp.Expr) -> sp.Expr:
         return expr
     if any(is_root(part) for part in unknowns.values()):
         # Putting the roots back lets SymPy reduce sqrt(x)**2 to x.
-        top, bottom = sp.fraction(sp.together(masked))
-        masked, unknowns = _masked(sp.expand(top).xreplace(unknowns) / bottom.xreplace(unknowns))
-    constant, factors = sp.S.One, []
-    for side, direction in zip(sp.fraction(sp.together(masked)), (1, -1), strict=True):
-        for part in sp.Mul.make_args(side):
-            base, power = part.as_base_exp()
-            base = sp.expand(base)
-            # SymPy's own order of x and x0, and so the signs of factors, varies from run to run.
-            symbols = sorted(base.free_symbols, key=str)
-            content, irreducible = sp.factor_list(base, *symbols) if symbols else (base, [])
-            constant *= content ** (power * direction)
-            factors += [factor ** (times * power * direction) for factor, times in irreducible]
-    product = exponentials_joined(sp.Mul(*factors).xreplace(unknowns))
-    return scaled(constant, product)
+        top, bottom = expanded_over_factors(masked)
+        masked, unknowns = _masked(top.xreplace(unknowns) / bottom.xreplace(unknowns))
+    constant, product = in_factors(masked)
+    return scaled(constant, exponentials_joined(product.xreplace(unknowns)))
 
 
 def scaled(constant: sp.Expr, expr: sp.Expr) -> sp.Expr:
