@@ -5,8 +5,9 @@ A constant is a FLINT rational, which is several times faster than a constant `R
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
@@ -14,6 +15,8 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 MAX_TERMS = 4000
 MAX_POWER = 2000
 MAX_BITS = 200_000
+
+_VARIABLE = re.compile(r"x(\d+)")
 
 ZERO, ONE = fmpq(0), fmpq(1)
 Monomial = tuple[tuple[int, int], ...]  # (variable, exponent) pairs
@@ -26,10 +29,14 @@ class TooLarge(Exception):
 class Ratio:
     """A non-constant quotient of coprime polynomials, the denominator monic."""
 
+    __slots__ = ("_text", "_variables", "den", "num")
+
     def __init__(self, num: fmpq_mpoly, den: fmpq_mpoly) -> None:
         if len(num) + len(den) > MAX_TERMS:
             raise TooLarge
         self.num, self.den = num, den
+        self._text = ""
+        self._variables: frozenset[int] | None = None
 
     def __add__(self, other: Scalar | int) -> Scalar:
         if not isinstance(other, Ratio):
@@ -76,14 +83,18 @@ class Ratio:
     def __repr__(self) -> str:
         return self.text
 
-    @cached_property
+    @property
     def text(self) -> str:
-        return str(self.num) if self.den.is_one() else f"({self.num})/({self.den})"
+        if not self._text:
+            self._text = str(self.num) if self.den.is_one() else f"({self.num})/({self.den})"
+        return self._text
 
-    @cached_property
+    @property
     def variables(self) -> frozenset[int]:
-        pairs = zip(self.num.degrees(), self.den.degrees(), strict=True)
-        return frozenset(index for index, (up, down) in enumerate(pairs) if up or down)
+        # FLINT's own `degrees` builds an object for every variable of the field, used or not.
+        if self._variables is None:
+            self._variables = frozenset(map(int, _VARIABLE.findall(self.text)))
+        return self._variables
 
 
 Scalar = Any  # a Ratio or an fmpq

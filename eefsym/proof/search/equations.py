@@ -154,7 +154,7 @@ class Equations:
             is_unit = len(tail) == 2 and not tail[1] and not isinstance(tail[0], Ratio)
             if is_unit and tail[0] and scalars.divides(variable, scalars.denominator(value)):
                 return value * variable * variable / tail[0], step  # 1/i is -i
-            if max(value.num.degrees()[index], value.den.degrees()[index]) >= len(tail):
+            if len(tail) == 1 or _degree(value, index) >= len(tail):
                 self.tick()
                 below = scalars.denominator(value)
                 new_below = _remainder(below, variable, tail)
@@ -180,6 +180,10 @@ def scalar_arguments(problem: Problem, index: int) -> tuple[Scalar, ...]:
     if kind == "function":
         return args[1]
     return args if kind in ("log", "abs", "exp", "power", "root", "principal") else ()
+
+
+def _degree(value: Ratio, index: int) -> int:
+    return int(max(value.num.degrees()[index], value.den.degrees()[index]))
 
 
 def _quotient_term(value: Scalar, step: Step) -> Callable[[], list[Term]]:
