@@ -1,4 +1,8 @@
-"""Read sums over indices as matrix products. SymPy writes `(x.T*A*x)[0, 0]` as such a sum."""
+"""Read sums over indices as matrix products. SymPy writes `(x.T*A*x)[0, 0]` as such a sum.
+
+`algebra.contraction` multiplies the summand out, which suits a proof. A kernel must keep each
+difference whole, or a sum of squared residuals would cancel.
+"""
 
 from dataclasses import dataclass
 from typing import TypeAlias

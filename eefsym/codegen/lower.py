@@ -55,11 +55,14 @@ def lower(kernel: Kernel, is_reserved: Callable[[str], bool], as_complex: bool =
     """Raise `InputError` unless the arguments determine the kernel's value."""
     args = _read_args(kernel.args)
     is_tuple = isinstance(kernel.expr, tuple | list | sp.Tuple)
-    exprs = [read_expression(expr) for expr in (kernel.expr if is_tuple else [kernel.expr])]
+    exprs = [
+        read_expression(_spelled_out(expr) if isinstance(expr, sp.Expr) else expr)
+        for expr in (kernel.expr if is_tuple else [kernel.expr])
+    ]
     if not exprs:
         raise InputError("there is no expression to generate")
     given = read_givens(kernel.given)
-    exprs = [_without_calculus(_spelled_out(expr), given) for expr in exprs]
+    exprs = [_without_calculus(expr, given) for expr in exprs]
     definitions = _definitions_used(exprs, given, args)
 
     nodes = list(subexpressions(*args, *exprs, *definitions.values()))

@@ -37,6 +37,11 @@ def test_a_sum_equals_its_terms_added_one_by_one(expr):
     assert value == pytest.approx(complex(expected), rel=1e-12)
 
 
+def test_squared_residuals_are_not_multiplied_out():
+    f = ee.lambdify([v, s], sp.Sum((v[i, 0] - s) ** 2, (i, 0, n - 1)))
+    assert f(1e9 + np.array([1.0, 2, 6]), 1e9 + 3) == 14
+
+
 def test_an_entry_keeps_the_low_rank_plan():
     ones = np.ones(200_000)
     f = ee.lambdify([U, v, s], (v.T * COVARIANCE**-1 * v)[0, 0])
