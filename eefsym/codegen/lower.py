@@ -10,8 +10,8 @@ from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 import eefsym
 from eefsym.algebra.build import substitute
 from eefsym.algebra.claim import Claim, read_expression, read_givens, subexpressions
+from eefsym.algebra.contraction import contracted
 from eefsym.algebra.shapes import same_shape, shape_of
-from eefsym.codegen.indices import without_sums
 from eefsym.codegen.names import Scope, identifier
 from eefsym.codegen.program import Kernel
 from eefsym.errors import InputError, LimitError, UndefinedError, UnsupportedError
@@ -160,7 +160,9 @@ def _spelled_out(expr: sp.Basic) -> sp.Basic:
         else:
             written = short._eval_expand_func()
         expr = substitute(expr, {short: written})
-    return without_sums(expr)
+    while total := next((n for n in subexpressions(expr) if isinstance(n, sp.Sum)), None):
+        expr = substitute(expr, {total: contracted(total)})
+    return expr
 
 
 def _without_calculus(expr: sp.Basic, given: tuple[sp.Basic, ...]) -> sp.Basic:

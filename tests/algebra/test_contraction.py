@@ -50,8 +50,10 @@ def test_a_sum_over_entries_equals_its_traces(total):
         sp.Sum(1 / x[i, 0], ROWS),
         sp.Sum(A[i, 0], ROWS),
         sp.Sum(A[i, j], (j, 0, i), ROWS),
+        sp.Sum(x[i, 0], ROWS, (j, 0, c - 1)),
+        sp.Sum((A[i, i] + x[i, 0]) * y[i, 0], ROWS),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_any_other_sum_is_left_alone(total):
     assert as_traces(total) is None
