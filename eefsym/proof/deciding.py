@@ -121,8 +121,9 @@ def _search(claim: Claim, witness: Witness, budget: Budget, via: Via | None) -> 
                 return _certified(claim, proof, witness, budget)
         except OutOfTime:
             timed_out = True
-        except RecursionError:
-            fault = "; the search nested too deeply"
+        except (RecursionError, TypeError, NotImplementedError) as error:
+            # SymPy's own evaluation raises these on some well-formed matrix expressions.
+            fault = f"; the search stopped at a {type(error).__name__}"
         except Rejected as rejection:
             fault = f"; the checker rejected a proof ({rejection})"
         if effort is not None:

@@ -73,7 +73,10 @@ def _through_projector(node: sp.Basic, series: Series, expansion: Expansion) -> 
             null = build.sub(identity, onto)
             if isinstance(node, sp.Determinant):
                 scaled = product(build.add(onto, product(growth, null)), matrix)
-                yield product(build.det(scaled), build.power(growth, -build.trace(null)))
+                # SymPy fails on an exponent that holds the trace of a sum of block matrices.
+                terms = null.args if isinstance(null, sp.MatAdd) else [null]
+                nullity = sp.Add(*map(build.trace, terms))
+                yield product(build.det(scaled), build.power(growth, -nullity))
             elif node.exp == -1:
                 scaling = build.add(guess, product(growth, null))
                 yield product(build.inv(product(scaling, matrix)), scaling)
