@@ -4,7 +4,7 @@ Only a closed form may need more than the expression does, and then only a nonze
 inverse of a I + b P exists at a = 0 if P happens to be the identity, but its formula divides by a.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 
 import sympy as sp
@@ -111,16 +111,19 @@ def _by_branches(claim: Claim, budget: Budget) -> sp.Basic:
     return sp.Piecewise((values[0], test), *rest)
 
 
-def _candidates(claim: Claim, budget: Budget) -> Iterator[sp.Basic]:
+def _candidates(claim: Claim, budget: Budget) -> list[sp.Basic]:
     styles = [Style.CLOSED]
     if claim.definitions:
         styles.append(Style.EXPANDED)
     if any(isinstance(node, sp.Inverse) and node.arg.is_MatAdd for node in claim.nodes):
         styles.append(Style.SHORT)
+    forms: list[sp.Basic] = []
     for style in styles:
-        with suppress(*_STUCK):
-            state = _saturated(claim, style, budget.part(0.3))
-            yield from _forms(claim.lhs, state)
+        # SHORT keeps the inverses of sums, so it cannot beat a form that has none.
+        if style is not Style.SHORT or all(map(open_forms, forms)):
+            with suppress(*_STUCK):
+                forms += _forms(claim.lhs, _saturated(claim, style, budget.part(0.3)))
+    return forms
 
 
 def _saturated(claim: Claim, style: Style, budget: Budget) -> State:

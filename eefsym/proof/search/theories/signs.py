@@ -38,6 +38,8 @@ class Signs(Inequalities):
         self.memo: dict[tuple[Scalar, Used], Step | None] = {}
         self.attempts = 0
         self.points: list[Point] = state.cache.get("points", [])
+        # What was shown positive stays so, whatever is learned later.
+        self.positive: dict[Scalar, Step] = state.cache.setdefault(("positive", may_split), {})
         self.tied: set[int] = set()
         self.admitted = 0
 
@@ -67,7 +69,7 @@ class Signs(Inequalities):
         )
         if not self.atoms.all_real:
             self.tied |= {index for index, variable in enumerate(variables) if not variable.is_real}
-        self.memo = {goal: step for goal, step in self.memo.items() if _is_strict(step)}
+        self.memo.clear()
         for value in [value for value in self.known if value not in before]:
             self._admit_core(self.known[value])
 
@@ -129,7 +131,7 @@ class Signs(Inequalities):
             elif count // 2 and (count < 0 or step.kind is Kind.POSITIVE):
                 square = self._square(scalars.power(part, -(count // 2)))
                 core = self._times(core, self._strict(square)) if square else core
-        self.memo = {goal: found for goal, found in self.memo.items() if _is_strict(found)}
+        self.memo.clear()
         self._admit(core)
 
     def _bounds(self, index: int, used: Used) -> tuple[list[Step], list[Step]]:
@@ -157,6 +159,8 @@ class Signs(Inequalities):
     def _rational(self, value: Scalar, used: Used) -> Step | None:
         if not isinstance(value, Ratio):
             return self._constant(value) if value >= 0 else None
+        if value in self.positive:
+            return self.positive[value]
         if (value, used) not in self.memo:
             if not value.variables & self.tied and any(sign_at(value, p) < 0 for p in self.points):
                 return None
@@ -166,6 +170,8 @@ class Signs(Inequalities):
             self.state.tick()
             self.memo[value, used] = None
             found = self.memo[value, used] = _strongest(self._ways(value, used))
+            if found is not None and found.kind is Kind.POSITIVE:
+                self.positive[value] = found
             if found is None and self.attempts > ATTEMPTS[self.state.level]:
                 del self.memo[value, used]
             return found
@@ -328,14 +334,10 @@ class Signs(Inequalities):
         return gap if gap.poly.value == ratio - 1 - logs else None
 
 
-def _is_strict(step: Step | None) -> bool:
-    return step is not None and step.kind is Kind.POSITIVE
-
-
 def _strongest(steps: Iterator[Step | None]) -> Step | None:
     best = None
     for step in steps:
-        if _is_strict(step):
+        if step is not None and step.kind is Kind.POSITIVE:
             return step
         best = best or step
     return best
