@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, InvalidStateError, ProcessPoolExecutor
 from contextlib import contextmanager
 
 from eefsym.errors import LimitError
@@ -20,17 +20,19 @@ def workers(jobs: int) -> Iterator[Executor | None]:
         yield None
         return
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, initializer=_follow_parent)
+    pool, hook = ProcessPoolExecutor(jobs, initializer=_follow_parent), threading.excepthook
     try:
         yield pool
     except BrokenExecutor:
         raise LimitError("a worker was killed, perhaps for lack of memory; lower --jobs") from None
     except BaseException:
+        threading.excepthook = _ignore_cancelled
         for process in set(multiprocessing.active_children()) - others:
             process.terminate()
         raise
     finally:
         pool.shutdown(cancel_futures=True)
+        threading.excepthook = hook
 
 
 @contextmanager
@@ -58,6 +60,12 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
 
     with bar:
         yield update
+
+
+def _ignore_cancelled(fault: threading.ExceptHookArgs) -> None:
+    """When a worker dies, Python 3.11's pool tries to fail even the tasks that were cancelled."""
+    if fault.exc_type is not InvalidStateError:
+        threading.__excepthook__(fault)
 
 
 def _follow_parent() -> None:
