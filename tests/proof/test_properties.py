@@ -33,6 +33,11 @@ def test_limits_keep_values(random):
     properties.limits_keep_values(random)
 
 
+@pytest.mark.parametrize("seed", [16505, 17515, 40185, 47035])
+def test_limits_on_which_sympy_evaluates_too_much_end_cleanly(seed):
+    assert properties.limits_keep_values(Random(seed), timeout=1) in ("kept", "no limit found")
+
+
 @cases(100)
 @seeds
 def test_nothing_proved_has_a_counterexample(random):

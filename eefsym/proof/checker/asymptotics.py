@@ -364,8 +364,10 @@ class Expansion:
     def _is(self, value: sp.Basic, relation: Relation) -> bool:
         if relation == "invertible" and not shape_of(value):
             relation = "!="
-        if value.is_Rational or value.is_infinite:
+        if value.is_Rational or value in (sp.oo, -sp.oo):
             return bool(sp.Rel(value, 0, relation))
+        if value.is_infinite:
+            raise Stuck(f"{value} has no value")
         if isinstance(value, sp.Identity):
             return relation == "invertible"
         return self.holds(self.context.about(value, sp.S.Zero, relation))

@@ -220,7 +220,7 @@ class ScalarForms:
                 return sp.Abs(self.scalar(args[0]))
             case "exp":
                 rest, logs = self._logarithms(args[0]) if args[0] != 1 else (ONE, [])
-                powers = (log.args[0] ** self.scalar(weight) for weight, log in logs)
+                powers = (sp.exp(log) ** self.scalar(weight) for weight, log in logs)
                 return sp.exp(self.scalar(rest)) * sp.Mul(*powers)
             case "power":
                 sign, _ = Signs.of(self.state).either(args[0]) or (1, None)
