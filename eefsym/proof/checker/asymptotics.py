@@ -18,6 +18,7 @@ from eefsym.algebra.dependence import mentions
 from eefsym.algebra.derivatives import as_claim, differentiate
 from eefsym.algebra.domain import evaluated_parts, is_understood, own_requirements
 from eefsym.algebra.shapes import SCALAR, shape_of
+from eefsym.algebra.text import abridged
 from eefsym.algebra.tidy import (
     determinant,
     inverse,
@@ -99,7 +100,7 @@ class Expansion:
         if exponent + series.shift == 0:
             return self._slower(lead).limit(lead) if self._has_log(lead) else lead
         if shape_of(expr) or not self._is(-exponent - series.shift, ">"):
-            raise Stuck(f"{expr} seems to diverge")
+            raise Stuck(f"{abridged(expr)} seems to diverge")
         return self._sign(lead) * sp.oo
 
     def of(self, node: sp.Basic) -> Series:
@@ -113,7 +114,7 @@ class Expansion:
             if part not in self.defined:
                 needs = [as_claim(need, self.context) for need in own_requirements(part)]
                 if not (is_understood(part) and all(map(self.holds, needs))):
-                    raise Stuck(f"{part} may be undefined")
+                    raise Stuck(f"{abridged(part)} may be undefined")
         return constant(node)
 
     def _expand(self, node: sp.Basic) -> Series:
@@ -157,7 +158,7 @@ class Expansion:
                 return times(constant(sp.S.Half), twice)
             case sp.Piecewise():
                 return self._branches(node.args)
-        raise Stuck(f"there is no series for {node}")
+        raise Stuck(f"there is no series for {abridged(node)}")
 
     def _sum(self, parts: list[Series]) -> Series:
         if len({part.shift for part in parts if not part.is_zero}) > 1:
@@ -189,13 +190,13 @@ class Expansion:
             factor = self.of(base) if exponent > 0 else self._inverse(node)
             return reduce(times, [factor] * abs(int(exponent)))
         if shape_of(base):
-            raise Stuck(f"there is no series for {node}")
+            raise Stuck(f"there is no series for {abridged(node)}")
         if self._varies(exponent):
             return self._exponential(times(self.of(exponent), self._logarithm(base)))
         self._constant(exponent)
         scale, lead, small = self._factored(base, "!=" if exponent.is_integer else ">")
         if scale != 0 and not self._is_real(exponent):
-            raise Stuck(f"the exponent {exponent} may not be real")
+            raise Stuck(f"the exponent {abridged(exponent)} may not be real")
         binomial = power_series(
             lambda k: sp.Mul(*[exponent - j for j in range(k)]) / sp.factorial(k),
             *(small, sp.S.One, self.depth),
@@ -230,7 +231,7 @@ class Expansion:
         scale, lead, small = self._factored(inner, "invertible" if is_det else ">", owner=argument)
         value = determinant(lead)
         if not self._eventually(value, ">"):
-            raise Stuck(f"{value} may not be positive")
+            raise Stuck(f"{abridged(value)} may not be positive")
         first = sp.S.Zero if value == 1 else sp.log(value, evaluate=False)
         return total([constant(first - size * scale * self.log), self._trace_log(small, lead)])
 
@@ -256,7 +257,7 @@ class Expansion:
             rest = build.substitute(lead, {self.log: sp.S.Zero})
             is_affine = not self._has_log(slope) and self._is(lead - rest - slope * self.log, "==")
             if not (is_affine and self._is_real(slope)):
-                raise Stuck(f"there is no series for exp({lead})")
+                raise Stuck(f"there is no series for exp({abridged(lead)})")
             bounded = total([self._constant(rest), series.tail])
             return self._taylor(sp.exp, bounded).times_power(-slope)
         return self._taylor(sp.exp, series)
@@ -264,7 +265,7 @@ class Expansion:
     def _taylor(self, function: type, series: Series) -> Series:
         centre, small = self._bounded(series)
         if self._has_log(centre) or not (function in _ENTIRE or self._is(centre, "==")):
-            raise Stuck(f"there is no series for {function} at {centre}")
+            raise Stuck(f"there is no series for {function} at {abridged(centre)}")
         blank = sp.Dummy()
         slopes = [function(blank)]
 
@@ -310,7 +311,7 @@ class Expansion:
         if test is sp.true:
             return True
         if not isinstance(test, Relational):
-            raise Stuck(f"cannot decide {test}")
+            raise Stuck(f"cannot decide {abridged(test)}")
         series = self._without_zeros(self.of(build.as_scalar(build.sub(*test.args))))
         return bool(test.func(0 if series.is_zero else self._sign(self._lead(series)[1]), 0))
 
@@ -323,7 +324,7 @@ class Expansion:
         if not self._eventually(lead, relation):
             if owner is not None and shape_of(node):
                 self.singular[owner] = series
-            raise Stuck(f"the leading term {lead} may vanish or be singular")
+            raise Stuck(f"the leading term {abridged(lead)} may vanish or be singular")
         scale = exponent + series.shift
         return scale, lead, times(constant(inverse(lead)), series.tail.times_power(-scale))
 
@@ -334,7 +335,7 @@ class Expansion:
             return sp.S.Zero, series
         exponent, lead = self._lead(series)
         if exponent < 0:
-            raise Stuck(f"the term {lead} diverges")
+            raise Stuck(f"the term {abridged(lead)} diverges")
         return lead, series.tail
 
     def _lead(self, series: Series) -> tuple[sp.Rational, sp.Basic]:
@@ -351,7 +352,7 @@ class Expansion:
         for sign in (1, -1):
             if self._eventually(sign * value, ">"):
                 return sign
-        raise Stuck(f"the sign of {value} is not known")
+        raise Stuck(f"the sign of {abridged(value)} is not known")
 
     def _eventually(self, value: sp.Basic, relation: Relation) -> bool:
         """Whether a coefficient is positive or invertible once log t is large."""
@@ -367,7 +368,7 @@ class Expansion:
         if value.is_Rational or value in (sp.oo, -sp.oo):
             return bool(sp.Rel(value, 0, relation))
         if value.is_infinite:
-            raise Stuck(f"{value} has no value")
+            raise Stuck(f"{abridged(value)} has no value")
         if isinstance(value, sp.Identity):
             return relation == "invertible"
         return self.holds(self.context.about(value, sp.S.Zero, relation))

@@ -19,6 +19,7 @@ from eefsym.algebra.dependence import constraints_on, mentions, reached, written
 from eefsym.algebra.derivatives import as_claim
 from eefsym.algebra.domain import evaluated_parts, is_understood, requirements
 from eefsym.algebra.shapes import same_shape, shape_of
+from eefsym.algebra.text import abridged
 from eefsym.errors import UnsupportedError
 from eefsym.proof.certificate import Rejected
 from eefsym.proof.checker.asymptotics import Expansion
@@ -110,7 +111,7 @@ def conclusions(
             or {claim.lhs, claim.rhs} != {limit, value}
             or values[-1] != value
         ):
-            raise Rejected(f"{limit} is not finite")
+            raise Rejected(f"{abridged(limit)} is not finite")
         return []
     lhs, rhs, *given = (rewritten(e, {limit: value}) for e in (claim.lhs, claim.rhs, *claim.given))
     rest = replace(claim, lhs=lhs, rhs=rhs, given=tuple(dict.fromkeys([*given, *context.given])))
@@ -123,7 +124,7 @@ def _cases(claim: Claim, fixed: Claim, test: sp.Basic) -> list[Claim]:
     """Split on whether a scalar is zero, or on the order of two sizes."""
     is_zero_test = isinstance(test, sp.Eq) and test.rhs == 0 and not shape_of(test.lhs)
     if not (is_zero_test or (isinstance(test, sp.Le) and set(test.args) <= claim.sizes)):
-        raise Rejected(f"cannot split a limit on {test}")
+        raise Rejected(f"cannot split a limit on {abridged(test)}")
     cases = [claim.assuming(test), claim.assuming(test.negated)]
     keeps_meaning = all(
         claim.definitions.items() <= case.definitions.items()
@@ -131,7 +132,7 @@ def _cases(claim: Claim, fixed: Claim, test: sp.Basic) -> list[Claim]:
         for case in cases
     )
     if not (keeps_meaning and all(map(is_understood, subexpressions(*test.args)))):
-        raise Rejected(f"{test} may be undefined, or change a definition")
+        raise Rejected(f"{abridged(test)} may be undefined, or change a definition")
     return [as_claim(need, fixed) for need in requirements(*test.args)] + cases
 
 
@@ -149,12 +150,12 @@ def _value(
     known = side.context.about(side.body, side.body)
     for part, replacement in rewritings:
         if not same_shape(shape_of(part), shape_of(replacement)):
-            raise Rejected(f"{replacement} does not have the shape of {part}")
+            raise Rejected(f"a rewriting does not have the shape of {abridged(part)}")
         premises.append(side.context.about(part, replacement))
     for new in (rate, *[replacement for _, replacement in rewritings]):
         used = side.context.about(new, new)
         if not (_symbols(used) <= _symbols(known) and all(map(known.has_size, used.extents))):
-            raise Rejected(f"{new} brings in a new symbol or size")
+            raise Rejected(f"{abridged(new)} brings in a new symbol or size")
     pending = iter(answers)
 
     def holds(fact: Claim) -> bool:
@@ -172,15 +173,17 @@ def _symbols(claim: Claim) -> set[sp.Basic]:
 def _check_variable(claim: Claim, limit: sp.Limit, moving: list[sp.Basic]) -> None:
     body, variable, point, _ = limit.args
     if not variable.is_Symbol or shape_of(point) or point.has(*moving):
-        raise UnsupportedError(f"{limit} needs a scalar symbol that tends to a fixed point")
+        raise UnsupportedError(
+            f"{abridged(limit)} needs a scalar symbol that tends to a fixed point"
+        )
     used = reached(claim, body, variable)
     # An inner limit would capture these once the variable is written as the point plus a step.
     exposed = {*moving, *reached(claim, point)}
     for node in used:
         if isinstance(node, sp.MatrixSymbol) and node.has(*moving) and node not in moving:
-            raise UnsupportedError(f"the size of {node} changes with {variable}")
+            raise UnsupportedError(f"the size of {abridged(node)} changes with {variable}")
         if isinstance(node, _BINDERS) and (type(node) is not sp.Limit or node.args[1] in exposed):
-            raise UnsupportedError(f"cannot take a limit in {variable} of {node}")
+            raise UnsupportedError(f"cannot take a limit in {variable} of {abridged(node)}")
     fixed = {node for node in used if node.is_symbol} - set(moving) - claim.sizes
     for given in constraints_on(claim, moving):
         is_equation = isinstance(given, sp.Eq) or getattr(given, "function", None) in _EQUATIONAL

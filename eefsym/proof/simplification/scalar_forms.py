@@ -161,7 +161,9 @@ class ScalarForms:
         return rest, joined
 
     def _inside(self, index: int) -> Scalar:
-        return self.atoms.variables[index].args[0]
+        if not (value := self.atoms.variables[index].args[0]):
+            raise NoForm
+        return value
 
     def _log(self, value: Scalar) -> sp.Expr:
         return sp.log(self._magnitude(value))
