@@ -7,10 +7,10 @@ import sympy as sp
 from eefsym import proof
 from eefsym.algebra.claim import Claim, make_claim, read_expression
 from eefsym.algebra.derivatives import expand_derivatives
-from eefsym.errors import InputError, UnsupportedError
-from eefsym.proof.budget import Budget, OutOfTime
+from eefsym.errors import InputError
+from eefsym.proof.budget import Budget
 from eefsym.proof.deciding import budget_for, is_provable
-from eefsym.proof.instances import Witness, find_witness
+from eefsym.proof.instances import try_witness
 
 
 def diff(
@@ -40,11 +40,8 @@ def diff(
 
 
 def _is_defined_in_general(claim: Claim, budget: Budget) -> bool:
-    try:
-        witness = find_witness(claim, budget)
-    except (UnsupportedError, OutOfTime):
-        return False
-    return isinstance(witness, Witness) and not witness.forced
+    witness = try_witness(claim, budget)
+    return witness is not None and not witness.forced
 
 
 def _read_variables(variables: tuple[sp.Basic | int, ...]) -> list[sp.Basic]:

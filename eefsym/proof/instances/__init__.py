@@ -4,6 +4,14 @@
 """
 
 from eefsym.proof.instances.counterexample import Effort, Search, find_counterexample
-from eefsym.proof.instances.witness import NoWitness, Witness, find_witness
+from eefsym.proof.instances.witness import NoWitness, Witness, find_witness, try_witness
 
-__all__ = ["Effort", "NoWitness", "Search", "Witness", "find_counterexample", "find_witness"]
+__all__ = [
+    "Effort",
+    "NoWitness",
+    "Search",
+    "Witness",
+    "find_counterexample",
+    "find_witness",
+    "try_witness",
+]

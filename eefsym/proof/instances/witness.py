@@ -13,7 +13,8 @@ from typing import Literal
 import sympy as sp
 
 from eefsym.algebra.claim import Claim
-from eefsym.proof.budget import Budget
+from eefsym.errors import UnsupportedError
+from eefsym.proof.budget import Budget, OutOfTime
 from eefsym.proof.instances.exact import Instance, matrices
 from eefsym.proof.instances.exact.evaluator import Point
 from eefsym.proof.instances.exact.instance import Finding, Outcome
@@ -50,6 +51,15 @@ class NoWitness:
     reason: Literal["givens", "undefined", "unsettled"]
     culprit: sp.Basic | None
     tried: int
+
+
+def try_witness(claim: Claim, budget: Budget) -> Witness | None:
+    """An instance of the claim, or None where the search finds none, cannot run or times out."""
+    try:
+        witness = find_witness(claim, budget)
+    except (UnsupportedError, OutOfTime):
+        return None
+    return witness if isinstance(witness, Witness) else None
 
 
 def find_witness(claim: Claim, budget: Budget) -> Witness | NoWitness:

@@ -13,7 +13,7 @@ from eefsym.proof.certificate import Proof, Rejected
 from eefsym.proof.checker.branches import branch_rule, comparisons
 from eefsym.proof.checker.induction import induction_rule
 from eefsym.proof.checker.weakening import weakening_rule
-from eefsym.proof.instances import Witness, find_witness
+from eefsym.proof.instances import try_witness
 from eefsym.proof.search.limits import limit_tactic
 from eefsym.proof.search.orders import Style
 from eefsym.proof.search.prover import Strategy, prove_algebra
@@ -65,11 +65,8 @@ def find_proof(claim: Claim, level: int, budget: Budget) -> Proof | None:
 
 
 def _fails_somewhere(claim: Claim, budget: Budget) -> bool:
-    try:
-        witness = find_witness(claim, budget.part(0.1, at_most=0.2))
-    except (UnsupportedError, OutOfTime):
-        return False
-    return isinstance(witness, Witness) and not witness.agrees
+    witness = try_witness(claim, budget.part(0.1, at_most=0.2))
+    return witness is not None and not witness.agrees
 
 
 def _exponents(claim: Claim) -> list[sp.Symbol]:
