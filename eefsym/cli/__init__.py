@@ -32,7 +32,7 @@ examples:
 
 exit status:
   0  all is well                       2  bad input or usage
-  1  something is refuted or disagrees 3  nothing refuted, but something undecided or unread
+  1  something is refuted or disagrees 3  nothing refuted, but something is left open
 """
 
 BAD_INPUT = 2

@@ -5,6 +5,7 @@ from eefsym.derivation.experiment import log_density
 from eefsym.derivation.loading import bundled, bundled_paths, load, load_all
 from eefsym.derivation.model import (
     AnyStep,
+    Assumed,
     Chain,
     Cited,
     Definition,
@@ -31,6 +32,7 @@ from eefsym.derivation.running import run, settle
 
 __all__ = [
     "AnyStep",
+    "Assumed",
     "Chain",
     "Cited",
     "Definition",

@@ -43,7 +43,9 @@ class Step(Entry):
 
     `using` names the theorems by which the author computed a side, `densities` the general
     densities that the claim speaks of, and `source` is the LaTeX that it was read from.
-    `via` holds the lines between the sides, which may help the prover.
+    `via` holds the lines between the sides, which may help the prover. `assumes` lists what
+    the claim takes for granted though the document was not seen to state it, each as the text
+    of a declaration, such as `P: matrix n x n, symmetric`.
     """
 
     claim: Claim
@@ -52,6 +54,7 @@ class Step(Entry):
     densities: tuple[Density, ...] = ()
     source: str = ""
     via: Via | None = None
+    assumes: tuple[str, ...] = ()
 
     @property
     def left(self) -> sp.Basic:
@@ -68,6 +71,14 @@ class Unread(Entry):
 
     reason: str
     ill_formed: bool = False
+    source: str = ""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Assumed(Entry):
+    """A relation that the reader took for a hypothesis, though the author did not mark it."""
+
+    reason: str
     source: str = ""
 
 
@@ -144,7 +155,7 @@ class Plot(Entry):
     logx: bool = False
 
 
-AnyStep = Step | Unread | Definition | Cited
+AnyStep = Step | Unread | Assumed | Definition | Cited
 Kind = TypeVar("Kind", bound=Entry)
 
 
@@ -171,5 +182,5 @@ def _steps(entry: Entry) -> Iterator[AnyStep]:
         yield from entry.lines
         if entry.whole:
             yield entry.whole
-    elif isinstance(entry, Step | Unread | Cited) or (isinstance(entry, Definition) and entry.id):
+    elif isinstance(entry, AnyStep) and (entry.id or not isinstance(entry, Definition)):
         yield entry

@@ -14,9 +14,11 @@ _WORST_FIRST = (BAD_INPUT, WRONG, OPEN, WELL)
 
 class StepStatus(StrEnum):
     PROVED = "proved"
+    CONDITIONAL = "conditional"
     REFUTED = "refuted"
     UNDECIDED = "undecided"
     DEFINITION = "definition"
+    ASSUMED = "assumed"
     CITED = "cited"
     UNREAD = "unread"
     ILL_FORMED = "ill-formed"
@@ -27,12 +29,14 @@ _EXIT = {
     StepStatus.ILL_FORMED: BAD_INPUT,
     StepStatus.UNDECIDED: OPEN,
     StepStatus.UNREAD: OPEN,
+    StepStatus.CONDITIONAL: OPEN,
+    StepStatus.ASSUMED: OPEN,
 }
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """A step and its status. `reason` says why it is unread, ill-formed or undecided.
+    """A step and its status. `reason` says why it is unread, ill-formed, undecided or assumed.
 
     `hints` are small edits that would mend a refuted step.
     """
@@ -51,6 +55,13 @@ class Outcome:
         return tuple(
             dict.fromkeys(using + (self.verdict.rules if self.verdict is not None else ()))
         )
+
+    @property
+    def assumes(self) -> tuple[str, ...]:
+        """The declarations that would make a conditional step proved."""
+        if isinstance(self.step, Step) and self.status is StepStatus.CONDITIONAL:
+            return self.step.assumes
+        return ()
 
     @property
     def exit_status(self) -> int:

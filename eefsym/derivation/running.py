@@ -7,7 +7,16 @@ from dataclasses import replace
 from time import perf_counter
 
 from eefsym import proof
-from eefsym.derivation.model import AnyStep, Cited, Definition, Document, Misprint, Step, Unread
+from eefsym.derivation.model import (
+    AnyStep,
+    Assumed,
+    Cited,
+    Definition,
+    Document,
+    Misprint,
+    Step,
+    Unread,
+)
 from eefsym.derivation.outcome import Outcome, StepStatus, Verification
 from eefsym.derivation.transport import pack
 from eefsym.errors import ContradictionError, InputError, LimitError, UnsupportedError
@@ -47,6 +56,8 @@ def settle(step: AnyStep, timeout: float = 10) -> Outcome:
             return Outcome(step, StepStatus.DEFINITION)
         case Cited():
             return Outcome(step, StepStatus.CITED)
+        case Assumed():
+            return Outcome(step, StepStatus.ASSUMED, reason=step.reason)
         case Unread():
             status = StepStatus.ILL_FORMED if step.ill_formed else StepStatus.UNREAD
             return Outcome(step, status, reason=step.reason)
@@ -58,6 +69,8 @@ def settle(step: AnyStep, timeout: float = 10) -> Outcome:
     except Exception as error:  # a fault of ours or SymPy's must not cost the other steps
         return Outcome(step, StepStatus.UNDECIDED, reason=f"an internal error: {error!r}")
     status = StepStatus(verdict.status)
+    if status is StepStatus.PROVED and step.assumes:
+        status = StepStatus.CONDITIONAL
     reason = verdict.detail if status is StepStatus.UNDECIDED else ""
     return Outcome(step, status, verdict, reason, perf_counter() - started)
 

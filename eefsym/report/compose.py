@@ -8,6 +8,8 @@ from functools import cached_property
 import sympy as sp
 
 from eefsym.derivation import (
+    AnyStep,
+    Assumed,
     Chain,
     Cited,
     Definition,
@@ -84,7 +86,7 @@ class _Composer:
                 return _block(entry, self.verification[entry].status, _statement(entry))
             case Kernel():
                 return replace(_block(entry, "", _kernel(entry)), label="Kernel", text=entry.doc)
-            case Step() | Unread():
+            case Step() | Unread() | Assumed():
                 return self._steps(entry, [entry], None)
             case Chain():
                 return self._steps(entry, entry.lines, entry.whole)
@@ -92,7 +94,7 @@ class _Composer:
                 return self._misprint(entry)
         return None
 
-    def _steps(self, entry: Entry, steps: Sequence[Step | Unread], whole: Step | None) -> Block:
+    def _steps(self, entry: Entry, steps: Sequence[AnyStep], whole: Step | None) -> Block:
         lines = [self.verification[step] for step in steps]
         outcomes = lines + ([self.verification[whole]] if whole else [])
         printer = _printer(outcomes)
@@ -149,7 +151,7 @@ class _Composer:
                 steps.append(step)
                 name = label_of(step) or f"line {step.place.line}"
                 tags.append((name, self._shown(outcome)) if tagged else ("", ""))
-            elif isinstance(step, Unread) and step.source:
+            elif isinstance(step, Unread | Assumed) and step.source:
                 yield Remark("Source", source=step.source)
         if steps:
             yield formulas.display(printer, steps, tags)
@@ -187,6 +189,8 @@ def _findings(printer: Printer, outcome: Outcome) -> Iterator[Remark]:
     yield from formulas.counterexample(printer, outcome.verdict, written_values(outcome))
     if outcome.reason:
         yield Remark("Reason", outcome.reason)
+    for declaration in outcome.assumes:
+        yield Remark("Assumes", source=declaration)
     for hint in outcome.hints:
         yield Remark("Hint", hint)
 

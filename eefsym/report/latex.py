@@ -23,7 +23,7 @@ from eefsym.tex.printer_lines import LINE_WIDTH, break_lines, width
 _COLOURS = {
     "good": ("proved", "agrees"),
     "bad": ("refuted", "ill-formed", "disagrees", "misprint not confirmed"),
-    "open": ("undecided", "unread", "misprint"),
+    "open": ("undecided", "unread", "conditional", "assumed", "misprint"),
 }
 # TeX holds a whole align* in memory, twice.
 _ROWS_PER_ALIGN = 100

@@ -100,5 +100,6 @@ class Page:
 LEGEND = (
     "Proved: true for every size and value at which the conditions hold, by a proof that the "
     "checker replayed. Refuted: false at the counterexample shown. Undecided: neither. "
-    "Unread steps, definitions and cited statements were not checked."
+    "Conditional: proved only under what it assumes. Unread steps, assumed relations, "
+    "definitions and cited statements were not checked."
 )

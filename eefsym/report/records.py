@@ -46,6 +46,8 @@ def _result(outcome: Outcome) -> Record:
             record["counterexample"] = {plain(key): _value(value) for key, value in pairs}
             record["values"] = list(map(_value, written_values(outcome)))
             record["hints"] = list(outcome.hints)
+    if outcome.assumes:
+        record["assumes"] = list(outcome.assumes)
     if outcome.reason:
         record["reason"] = outcome.reason
     return record

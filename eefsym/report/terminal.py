@@ -5,7 +5,7 @@ from pathlib import Path
 
 import sympy as sp
 
-from eefsym.derivation import MisprintOutcome, Outcome, Place, Step, StepStatus, Unread
+from eefsym.derivation import Assumed, MisprintOutcome, Outcome, Place, Step, StepStatus, Unread
 from eefsym.errors import InputError
 from eefsym.proof import Verdict
 from eefsym.report.plain import plain
@@ -18,6 +18,8 @@ _COLOURS = {
     StepStatus.ILL_FORMED: _RED,
     StepStatus.UNDECIDED: _YELLOW,
     StepStatus.UNREAD: _YELLOW,
+    StepStatus.CONDITIONAL: _YELLOW,
+    StepStatus.ASSUMED: _YELLOW,
 }
 _LONGEST_LINE = 2000
 
@@ -75,10 +77,10 @@ def _details(outcome: Outcome, verbose: bool) -> Iterator[tuple[str, str]]:
         yield "right", plain(step.right)
         if verbose and step.claim.given:
             yield "given", ", ".join(map(plain, step.claim.given))
-    if isinstance(step, Unread) and step.source:
+    if isinstance(step, Unread | Assumed) and step.source:
         yield "source", step.source
     yield from _findings(outcome)
-    if verdict is not None and verdict.conditions and outcome.status is StepStatus.PROVED:
+    if verdict and verdict.conditions:
         yield "defined where", ", ".join(map(plain, verdict.conditions))
     if verbose and outcome.rules:
         yield "rules", "; ".join(outcome.rules)
@@ -101,6 +103,8 @@ def _findings(outcome: Outcome) -> Iterator[tuple[str, str]]:
         yield "there", f"left = {_with_decimals(values[0])}, right = {_with_decimals(values[1])}"
     if outcome.reason:
         yield "reason", outcome.reason
+    for declaration in outcome.assumes:
+        yield "assumes", f"% eefsym: {declaration}"
     for hint in outcome.hints:
         yield "hint", hint
 
