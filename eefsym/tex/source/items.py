@@ -1,0 +1,132 @@
+"""What the source stage hands to a reader: the parts of a document, in the order of reading."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from eefsym.tex.source.tokens import Place, Token
+
+Role = Literal[
+    "theorem", "proof", "definition", "assumption", "example", "remark", "exercise", "solution",
+    "list", "item", "frame", "float", "algorithm", "footnote", "abstract", "subequations", "other",
+]  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A word, a number or a mark of punctuation in the prose. A citation is the word `[cite]`."""
+
+    text: str
+    place: Place
+
+
+@dataclass(frozen=True, slots=True)
+class Stop:
+    """The end of a sentence: `text` is ".", "?" or "!", or "" for the end of a paragraph."""
+
+    text: str
+    place: Place
+
+
+@dataclass(frozen=True, slots=True)
+class Inline:
+    """Mathematics within the prose, macros expanded."""
+
+    tokens: tuple[Token, ...]
+    place: Place
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    r"""A `\label` or, if `is_tag`, the text of a `\tag`.
+
+    Within a display, `row` counts the display's own line breaks before it.
+    """
+
+    name: str
+    place: Place
+    row: int = 0
+    is_tag: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Display:
+    r"""Displayed mathematics, macros expanded. `kind` is its environment, without a star.
+
+    `marks` holds the bare `given` and `skip` comments by line; `mark` is one for the whole display.
+    An `\intertext` parts a display in two, with its prose between; the second part `resumes`.
+    A display with a `fault`, such as a missing end, may be incomplete, and must get no verdict.
+    """
+
+    tokens: tuple[Token, ...]
+    place: Place
+    kind: str = "equation"
+    labels: tuple[Label, ...] = ()
+    marks: dict[Place, str] = field(default_factory=dict)
+    mark: str = ""
+    resumes: bool = False
+    fault: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Directive:
+    """The text of a `% eefsym:` comment that declares or assumes something, macros expanded."""
+
+    tokens: tuple[Token, ...]
+    place: Place
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """A title in plain words. `level` runs from 0 for the document's own, through 1 for a part,
+    2 for a chapter and 3 for a section, to 7 for a subparagraph; a slide's title is 8."""
+
+    text: str
+    place: Place
+    level: int
+
+
+@dataclass(frozen=True, slots=True)
+class Begin:
+    r"""The start of an environment, an `\item` or a footnote. Each has its `End`, well nested."""
+
+    role: Role
+    name: str
+    place: Place
+
+
+@dataclass(frozen=True, slots=True)
+class End:
+    role: Role
+    name: str
+    place: Place
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    r"""A `\ref`, an `\eqref` or the like in the prose, one for each label that it names."""
+
+    name: str
+    place: Place
+
+
+Item = Word | Stop | Inline | Display | Directive | Heading | Begin | End | Label | Reference
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """Something that could not be read, such as a missing file. Reading went on without it."""
+
+    text: str
+    place: Place
+
+    def __str__(self) -> str:
+        return f"{self.place}: note: {self.text}"
+
+
+@dataclass(frozen=True)
+class Source:
+    """A document's items, the notes on reading it, and the packages that it loads."""
+
+    items: tuple[Item, ...]
+    notes: tuple[Note, ...] = ()
+    packages: frozenset[str] = frozenset()
