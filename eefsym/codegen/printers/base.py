@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import sympy as sp
 
-from eefsym.codegen.ir import Node, Routine, any_of, const, node, routines, select, variable, walk
+from eefsym.codegen.ir import Node, Routine, const, node, routines, walk
 from eefsym.codegen.names import Scope
 from eefsym.codegen.program import Operand, Program
 from eefsym.codegen.runtime import Library, library
@@ -221,28 +221,6 @@ class Body:
         is_routine = value.op == "call"
         name = printer.helper_prefix + value.data.name if is_routine else printer.helper(value)
         return f"{name}({', '.join(texts)})", CALL
-
-
-def first_pass(program: Program, index: int, screened: bool) -> Routine:
-    """One value of an elementwise program. If `screened`, it is NaN where a check fails."""
-    value = program.values[index]
-    gives_up = bool(program.second_pass[index])
-    if screened and program.checks:
-        value = select(any_of(check.failure for check in program.checks), math.nan, value)
-        gives_up = True
-    doc = f"The quick pass, in doubles{'. NaN asks for a closer look' * gives_up}."
-    params = tuple(variable(param.name) for param in program.params)
-    return Routine(part_name(program, index, "first"), doc, params, value)
-
-
-def part_name(program: Program, index: int, role: str) -> str:
-    return f"{program.name}_{role}{index + 1 if program.is_tuple else ''}"
-
-
-def passes(program: Program, screened: bool) -> list[Node]:
-    """A call of each routine of an elementwise program."""
-    firsts = [first_pass(program, index, screened) for index in range(len(program.values))]
-    return [routine(*routine.params) for routine in [*firsts, *program.second_pass] if routine]
 
 
 def all_names(program: Program) -> list[str]:

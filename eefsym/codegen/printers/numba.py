@@ -1,6 +1,5 @@
 """Numba: a compiled function of one item, and a compiled loop over the batch."""
 
-from dataclasses import replace
 from typing import ClassVar
 
 from eefsym.codegen.ir import Node, Routine, walk
@@ -11,11 +10,9 @@ from eefsym.codegen.printers.base import (
     all_names,
     call,
     data_params,
-    functions,
-    part_name,
-    passes,
 )
-from eefsym.codegen.printers.numpy import NUMPY_FUNCTIONS
+from eefsym.codegen.printers.elementwise import passes
+from eefsym.codegen.printers.elementwise.numba import numba_kernel
 from eefsym.codegen.printers.python import (
     SYNTAX,
     PythonPrinter,
@@ -24,6 +21,7 @@ from eefsym.codegen.printers.python import (
     quoted,
     returned,
 )
+from eefsym.codegen.printers.scalar_syntax import NUMBA_FUNCTIONS
 from eefsym.codegen.program import Operand, Program
 
 LOOP_SYNTAX: dict[str, Syntax] = {
@@ -66,8 +64,7 @@ class NumbaPrinter(LoopPrinter):
     runtime = ("jitted.py", "loops.py", "arrays.py")
     syntax: ClassVar[dict[str, Syntax]] = {
         **LOOP_SYNTAX,
-        **NUMPY_FUNCTIONS,
-        **functions("math.", "gamma loggamma=lgamma erf erfc"),
+        **NUMBA_FUNCTIONS,
         "count": call("float({})"),
         "to_complex": call("complex({})"),
     }
@@ -82,7 +79,7 @@ class NumbaPrinter(LoopPrinter):
 
     def kernel(self, program: Program) -> tuple[list[str], list[Node]]:
         if program.is_elementwise:
-            return self._elementwise(program), passes(program, screened=True)
+            return numba_kernel(self, program), passes(program, screened=True)
         name, sizes = program.name, list(map(str, program.sizes))
         data = [param.name for param in data_params(program)]
         steps, values = self.computation(program, all_names(program))
@@ -103,35 +100,3 @@ class NumbaPrinter(LoopPrinter):
             one,
             loop,
         ], program.roots
-
-    def _elementwise(self, program: Program) -> list[str]:
-        names = [param.name for param in program.params]
-        args, items = ", ".join(names), ", ".join(f"_at({name}, item)" for name in names)
-        checks, _ = self.computation(replace(program, values=()), all_names(program))
-        definitions, values = [], []
-        for index, second in enumerate(program.second_pass):
-            first, one, loop, mend = (
-                f"_{part_name(program, index, role)}" for role in ("first", "one", "loop", "mend")
-            )
-            careful = [*checks, f"return {f'_{second.name}' if second else first}({args})"]
-            quick = [
-                "unsure = False",
-                "for item in range(out.size):",
-                f"    out[item] = {first}({items})",
-                "    unsure |= np.isnan(out[item])",
-                "return unsure",
-            ]
-            again = [
-                "for item in range(out.size):",
-                "    if np.isnan(out[item]):",
-                f"        out[item] = {one}({items})",
-            ]
-            definitions += [
-                define(one, names, careful, "", "@_jit"),
-                define(loop, ["out", *names], quick, "", "@_jit"),
-                define(mend, ["out", *names], again, "", "@_jit"),
-            ]
-            values.append(f"_elementwise({loop}, {mend}, batch, {args})")
-        lines = self.shortcut(program, f"_{part_name(program, 0, 'first')}")
-        lines += [*self.arguments(program), self.batch(program), returned(program, values)]
-        return [self.public(program, lines), *definitions]

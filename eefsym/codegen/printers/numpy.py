@@ -1,6 +1,5 @@
 """NumPy: whole arrays at a time, with LAPACK for the factorisations."""
 
-from dataclasses import replace
 from typing import ClassVar
 
 from eefsym.codegen.ir import Node
@@ -10,20 +9,12 @@ from eefsym.codegen.printers.base import (
     Syntax,
     all_names,
     call,
-    functions,
-    part_name,
-    passes,
 )
+from eefsym.codegen.printers.elementwise.numpy import numpy_kernel
 from eefsym.codegen.printers.python import SYNTAX, PythonPrinter, returned
+from eefsym.codegen.printers.scalar_syntax import NUMPY_FUNCTIONS
 from eefsym.codegen.program import Program
 
-NUMPY_FUNCTIONS = {
-    **functions("np.", "sqrt exp log log1p expm1 sin cos tan sinh cosh tanh floor ceil sign isnan"),
-    **functions("np.arc", "asin=sin acos=cos atan=tan asinh=sinh acosh=cosh atanh=tanh"),
-    "atan2": call("np.arctan2({}, {})"),
-    "pow": call("np.power({}, {})"),
-    "angle": call("np.angle({})"),
-}
 _QUIET = '@np.errstate(all="ignore")'
 
 
@@ -34,19 +25,6 @@ class NumpyPrinter(PythonPrinter):
     syntax: ClassVar[dict[str, Syntax]] = {
         **SYNTAX,
         **NUMPY_FUNCTIONS,
-        **functions("scipy.special.", "gamma loggamma=gammaln erf erfc erfinv erfcinv"),
-        "polygamma": call("scipy.special.polygamma({}, {})"),
-        "expint": call("scipy.special.expn({}, {})"),
-        "besseli": call("scipy.special.iv({}, {})"),
-        "besselj": call("scipy.special.jv({}, {})"),
-        "besselk": call("scipy.special.kv({}, {})"),
-        "upper_gamma": call("scipy.special.gammaincc({}, {})"),
-        "lower_gamma": call("scipy.special.gammainc({}, {})"),
-        "lower_beta": call("scipy.special.betainc({}, {}, {})"),
-        "select": call("_where({}, {}, {})"),
-        "not": call("np.logical_not({})"),
-        "max": call("np.maximum({}, {})"),
-        "min": call("np.minimum({}, {})"),
         "count": call("np.float64({})"),
         "to_complex": call("np.add({}, 0j)"),
         "plus": ARITHMETIC["add"],
@@ -59,17 +37,9 @@ class NumpyPrinter(PythonPrinter):
         return f"_polynomial({x}, {name})"
 
     def kernel(self, program: Program) -> tuple[list[str], list[Node]]:
-        lines = [*self.arguments(program), self.batch(program)]
         if program.is_elementwise:
-            checks, _ = self.computation(replace(program, values=()), all_names(program))
-            args = ", ".join(param.name for param in program.params)
-            values = [
-                f"_blockwise(_{part_name(program, i, 'first')}, {second and f'_{second.name}'}, "
-                f"batch, {args})"
-                for i, second in enumerate(program.second_pass)
-            ]
-            lines += [*checks, returned(program, values)]
-            return [self.public(program, lines, _QUIET)], passes(program, screened=False)
+            return numpy_kernel(self, program)
+        lines = [*self.arguments(program), self.batch(program)]
         steps, texts = self.computation(program, all_names(program))
         values = [
             f"_result({text}, batch{f', rank={result.rank}' * bool(result.rank)})"

@@ -26,17 +26,12 @@ from eefsym.codegen.printers.base import (
     functions,
     indented,
     infix,
-    part_name,
-    passes,
     wrapped,
 )
+from eefsym.codegen.printers.elementwise import part_name, passes
+from eefsym.codegen.printers.scalar_syntax import OCTAVE_FUNCTIONS, octave_spelling
 from eefsym.codegen.program import Program
 
-_PARTIAL = "sqrt log log1p asin acos acosh atanh"
-_TOTAL = (
-    "abs exp expm1 sin cos tan atan sinh cosh tanh asinh floor ceil sign isnan real imag conj "
-    "angle gamma erf erfc erfinv erfcinv trace diag"
-)
 # What helpers index or call with a shorter name is one of their own variables.
 _CALLED = re.compile(r"\b(\w\w+)\(")
 _RESERVED = frozenset(
@@ -45,30 +40,27 @@ _RESERVED = frozenset(
     "endarguments end_try_catch end_unwind_protect enumeration events for function global if "
     "methods otherwise parfor persistent properties return spmd switch try until unwind_protect "
     "unwind_protect_cleanup while arguments varargin varargout nargin nargout ans Inf NaN size "
-    "ones kron complex atan2 psi besseli besselj besselk result "
-    f"{_PARTIAL} {_TOTAL}".split()
+    "ones kron complex trace diag result "
+    f"{' '.join(OCTAVE_FUNCTIONS)}".split()
 )
 
 
 class OctavePrinter(Printer):
     title = "Octave"
-    runtime = ("helpers.m",)
+    runtime = ("scalars.m", "helpers.m")
     helper_prefix = "ee_"
     infinity = "Inf"
     not_a_number = "NaN"
     syntax: ClassVar[dict[str, Syntax]] = {
         **ARITHMETIC,
-        **functions("", f"{_PARTIAL} {_TOTAL} conjugate=conj diagonal=diag"),
+        **OCTAVE_FUNCTIONS,
+        **functions("", "trace diag conjugate=conj diagonal=diag"),
         "mul": infix(".*", PRODUCT),
         "truediv": infix("./", PRODUCT),
-        "pow": ("{} .^ {}", UNARY, (CALL, CALL)),
         "ne": ("{} ~= {}", COMPARISON, (SUM, SUM)),
         "and": ("{} & {}", AND, (AND, COMPARISON)),
         "or": ("{} | {}", OR, (COMPARISON, COMPARISON)),
         "not": ("~{}", UNARY, (CALL,)),
-        "atan2": call("atan2({}, {})"),
-        "polygamma": call("psi({}, {})"),
-        **{f"bessel{kind}": call(f"bessel{kind}({{}}, {{}})") for kind in "ijk"},
         "count": attribute("{}"),
         "to_complex": attribute("{}"),
         "columns": call("size({}, 2)"),
@@ -94,16 +86,7 @@ class OctavePrinter(Printer):
         return self.is_reserved(name) or name in _CALLED.findall(code)
 
     def spelling(self, value: Node) -> Syntax | None:
-        syntax = super().spelling(value)
-        is_whole = value.op == "pow" and value.args[1].op == "const" and value.args[1].data % 1 == 0
-        if (
-            syntax
-            and value.kind == "real"
-            and value.op in (*_PARTIAL.split(), "pow")
-            and not is_whole
-        ):
-            return f"ee_real_valued({syntax[0]})", CALL, syntax[2]
-        return syntax
+        return octave_spelling(value) or super().spelling(value)
 
     def assignment(self, name: str, value: Node, text: str, is_new: bool = True) -> str:
         return f"{name} = {text};"

@@ -1,4 +1,4 @@
-% Helpers for Octave and MATLAB. Each paragraph is one definition. Scalar helpers work on arrays.
+% Helpers for Octave and MATLAB. Each paragraph is one definition.
 
 function x = ee_numbers(x, name, may_be_complex)
   if ~(isnumeric(x) || islogical(x))
@@ -26,101 +26,6 @@ function ee_refuse(failure, message)
   if any(failure(:))
     error('eefsym:input', '%s', message);
   end
-end
-
-function result = ee_elementwise(first, second, varargin)
-  % first(...) for each element, and second(...), if there is one, where that gives NaN.
-  whole = true;
-  for i = 1:numel(varargin)
-    whole = whole | true(size(varargin{i}));
-  end
-  result = first(varargin{:}) .* whole;
-  unsure = isnan(result);
-  if ~isempty(second) && any(unsure(:))
-    for i = 1:numel(varargin)
-      spread = varargin{i} .* whole;
-      varargin{i} = spread(unsure);
-    end
-    result(unsure) = second(varargin{:});
-  end
-end
-
-function result = ee_select(condition, yes, no)
-  whole = true(size(condition + yes + no));
-  condition = condition & whole;
-  yes = yes .* whole;
-  result = no .* whole;
-  result(condition) = yes(condition);
-end
-
-function y = ee_real_valued(y)
-  % NaN in place of the complex value that a function has outside its real domain.
-  if ~isreal(y)
-    y(imag(y) ~= 0) = NaN;
-    y = real(y);
-  end
-end
-
-function y = ee_within(f, is_inside, varargin)
-  % f(...) where its arguments are inside its domain, and NaN where it would raise an error.
-  for i = 1:numel(varargin)
-    varargin{i} = ee_select(is_inside, varargin{i}, 0.5);
-  end
-  y = ee_select(is_inside, f(varargin{:}), NaN);
-end
-
-function y = ee_upper_gamma(a, x)
-  y = ee_within(@(a, x) gammainc(x, a, 'upper'), a > 0 & x >= 0, a, x);
-end
-
-function y = ee_lower_gamma(a, x)
-  y = ee_within(@(a, x) gammainc(x, a), a > 0 & x >= 0, a, x);
-end
-
-function y = ee_lower_beta(a, b, x)
-  y = ee_within(@(a, b, x) betainc(x, a, b), a > 0 & b > 0 & x >= 0 & x <= 1, a, b, x);
-end
-
-function y = ee_loggamma(x)
-  y = ee_within(@gammaln, x >= 0, x);
-end
-
-function y = ee_max(a, b)
-  y = ee_select(a > b | isnan(a), a, b);
-end
-
-function y = ee_min(a, b)
-  y = ee_select(a < b | isnan(a), a, b);
-end
-
-function y = ee_is_extreme(x, limit)
-  y = (abs(x) > limit & abs(x) < Inf) | (abs(x) < 1 / limit & x ~= 0);
-end
-
-function parts = ee_align(a, b, is_below)
-  % {ma, mb, k} with a/b = 2^k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b.
-  [ma, ka] = log2(min(a, realmax));
-  [mb, kb] = log2(b);
-  k = ka - kb;
-  step = (~is_below & ma < mb) - (is_below & ma > mb);
-  parts = {ma .* 2 .^ (step + 1), 2 * mb, k - step};
-end
-
-function k = ee_exponent(x)
-  [~, k] = log2(x);
-end
-
-function y = ee_ldexp(x, k)
-  k = min(max(k, -3000), 3000);
-  third = fix(k / 3);
-  y = x .* 2 .^ third .* 2 .^ third .* 2 .^ (k - 2 * third);
-end
-
-function rest = ee_product_error(a, b, product)
-  % a b - product, exactly, from the halves of a and b.
-  ah = a * 134217729 - (a * 134217729 - a);
-  bh = b * 134217729 - (b * 134217729 - b);
-  rest = ah .* bh - product + ah .* (b - bh) + (a - ah) .* bh + (a - ah) .* (b - bh);
 end
 
 function y = ee_sum_squares(a)

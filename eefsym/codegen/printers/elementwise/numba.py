@@ -1,0 +1,45 @@
+"""An elementwise kernel in Numba: a quick loop, and a careful one for what that leaves."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from eefsym.codegen.printers.base import all_names
+from eefsym.codegen.printers.elementwise import part_name
+from eefsym.codegen.printers.python import define, returned
+from eefsym.codegen.program import Program
+
+if TYPE_CHECKING:
+    from eefsym.codegen.printers.numba import LoopPrinter
+
+
+def numba_kernel(printer: "LoopPrinter", program: Program) -> list[str]:
+    names = [param.name for param in program.params]
+    args, items = ", ".join(names), ", ".join(f"_at({name}, item)" for name in names)
+    checks, _ = printer.computation(replace(program, values=()), all_names(program))
+    definitions, values = [], []
+    for index, second in enumerate(program.second_pass):
+        first, one, loop, mend = (
+            f"_{part_name(program, index, role)}" for role in ("first", "one", "loop", "mend")
+        )
+        careful = [*checks, f"return {f'_{second.name}' if second else first}({args})"]
+        quick = [
+            "unsure = False",
+            "for item in range(out.size):",
+            f"    out[item] = {first}({items})",
+            "    unsure |= np.isnan(out[item])",
+            "return unsure",
+        ]
+        again = [
+            "for item in range(out.size):",
+            "    if np.isnan(out[item]):",
+            f"        out[item] = {one}({items})",
+        ]
+        definitions += [
+            define(one, names, careful, "", "@_jit"),
+            define(loop, ["out", *names], quick, "", "@_jit"),
+            define(mend, ["out", *names], again, "", "@_jit"),
+        ]
+        values.append(f"_elementwise({loop}, {mend}, batch, {args})")
+    lines = printer.shortcut(program, f"_{part_name(program, 0, 'first')}")
+    lines += [*printer.arguments(program), printer.batch(program), returned(program, values)]
+    return [printer.public(program, lines), *definitions]

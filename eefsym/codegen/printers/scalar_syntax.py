@@ -1,0 +1,61 @@
+"""How each target spells the scalar functions of its library."""
+
+from eefsym.codegen.ir import Node
+from eefsym.codegen.printers.base import CALL, SUM, UNARY, Syntax, call, functions
+
+_UFUNCS = {
+    **functions("np.", "sqrt exp log log1p expm1 sin cos tan sinh cosh tanh floor ceil sign isnan"),
+    **functions("np.arc", "asin=sin acos=cos atan=tan asinh=sinh acosh=cosh atanh=tanh"),
+    "atan2": call("np.arctan2({}, {})"),
+    "pow": call("np.power({}, {})"),
+    "angle": call("np.angle({})"),
+}
+
+NUMPY_FUNCTIONS = {
+    **_UFUNCS,
+    **functions("scipy.special.", "gamma loggamma=gammaln erf erfc erfinv erfcinv"),
+    "polygamma": call("scipy.special.polygamma({}, {})"),
+    "expint": call("scipy.special.expn({}, {})"),
+    "besseli": call("scipy.special.iv({}, {})"),
+    "besselj": call("scipy.special.jv({}, {})"),
+    "besselk": call("scipy.special.kv({}, {})"),
+    "upper_gamma": call("scipy.special.gammaincc({}, {})"),
+    "lower_gamma": call("scipy.special.gammainc({}, {})"),
+    "lower_beta": call("scipy.special.betainc({}, {}, {})"),
+    "select": call("_where({}, {}, {})"),
+    "not": call("np.logical_not({})"),
+    "max": call("np.maximum({}, {})"),
+    "min": call("np.minimum({}, {})"),
+}
+
+NUMBA_FUNCTIONS = {**_UFUNCS, **functions("math.", "gamma loggamma=lgamma erf erfc")}
+
+C_FUNCTIONS: dict[str, Syntax] = {
+    **functions("", "sqrt exp log sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh"),
+    **functions("", "log1p expm1 floor ceil erf erfc gamma=tgamma loggamma=lgamma abs=fabs"),
+    "pow": call("pow({}, {})"),
+    "atan2": call("atan2({}, {})"),
+    "isnan": ("isnan({}) != 0", SUM - 1, ()),
+    "product_error": ("fma({}, {}, -{})", CALL, (0, 0, CALL)),
+}
+
+# Outside their real domains these give complex values in Octave, and NaN on every other target.
+_PARTIAL = "sqrt log log1p asin acos acosh atanh"
+
+OCTAVE_FUNCTIONS: dict[str, Syntax] = {
+    **functions("", f"{_PARTIAL} abs exp expm1 sin cos tan atan sinh cosh tanh asinh floor ceil"),
+    **functions("", "sign isnan real imag conj angle gamma erf erfc erfinv erfcinv"),
+    "pow": ("{} .^ {}", UNARY, (CALL, CALL)),
+    "atan2": call("atan2({}, {})"),
+}
+
+
+def octave_spelling(value: Node) -> Syntax | None:
+    """The spelling of a real function that Octave's own would continue to complex values."""
+    if value.kind != "real":
+        return None
+    if value.op == "pow" and not (value.args[1].op == "const" and value.args[1].data % 1 == 0):
+        return call("ee_power({}, {})")
+    if value.op in _PARTIAL.split():
+        return call(f"ee_real_valued({value.op}({{}}))")
+    return None
