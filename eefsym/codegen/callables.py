@@ -112,7 +112,8 @@ def _numba_module(source: str) -> Any:
 
 def _shared_library(source: str) -> Path:
     is_x86 = platform.machine().lower() in ("x86_64", "amd64")
-    command = shlex.split(f"{os.environ.get('CC', 'cc')} {_C_FLAGS} {_X86_FLAGS * is_x86}")
+    compiler = os.environ.get("CC", "").strip() or "cc"
+    command = shlex.split(f"{compiler} {_C_FLAGS} {_X86_FLAGS * is_x86}")
     # The code is for this processor, and a home folder may be shared between machines.
     path = cache_folder() / f"{_digest(source, *command, platform.node())}.so"
     if not path.exists():
@@ -134,7 +135,19 @@ def _shared_library(source: str) -> Path:
 
 def cache_folder() -> Path:
     """Where compiled kernels are kept. It can be deleted at any time."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "eefsym"
+    try:
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "eefsym"
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except (OSError, RuntimeError):  # There is no home folder, or none that can be written to.
+        return Path(_scratch().name)
+    return folder
+
+
+@cache
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    """A private folder that lasts as long as this process."""
+    return tempfile.TemporaryDirectory(prefix="eefsym-", ignore_cleanup_errors=True)
 
 
 def _digest(*texts: str) -> str:

@@ -581,19 +581,349 @@ def rounding_cost(u: Any) -> Any:
     return _blockwise(_rounding_cost_first, None, batch, u)
 
 
-# The rest is private: the steps of the computation, and then general helpers.
+# The rest is private: general helpers, and then the steps of the computation.
+
+
+def _scalar(value: Any, name: str, dtype: type = float) -> Any:
+    if type(value) is float and dtype is float:
+        return np.float64(value)
+    array = np.asarray(value)
+    if array.dtype != dtype:
+        if array.dtype.kind == "c" and dtype is float:
+            raise ValueError(f"{name} is complex, and this kernel was generated for real data")
+        if array.dtype.kind not in "biufcO" or value is None:
+            raise ValueError(f"{name} must hold numbers, not {type(value).__name__}")
+        array = array.astype(dtype)
+    return array if array.ndim else array[()]
+
+
+def _batch(**shapes: tuple[int, ...]) -> tuple[int, ...]:
+    """The leading axes that the arguments share."""
+    distinct = set(shapes.values()) - {()}
+    if len(distinct) < 2:
+        return distinct.pop() if distinct else ()
+    try:
+        return np.broadcast_shapes(*distinct)
+    except ValueError:
+        listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items() if shape)
+        raise ValueError(f"the batch shapes do not broadcast: {listed}") from None
+
+
+def _refuse(failure: Any, message: str) -> None:
+    if np.count_nonzero(failure):
+        raise ValueError(message)
 
 
 # Arrays are taken in blocks that stay in the processor's cache.
 _BLOCK = 32000
 
+
+def _flat(array: Any, batch: tuple[int, ...], rank: int = 0) -> Any:
+    """A contiguous array with one batch axis, of length 1 if the whole batch shares it."""
+    leading, core = array.shape[: array.ndim - rank], array.shape[array.ndim - rank :]
+    if leading != batch and math.prod(leading) != 1:
+        array = np.broadcast_to(array, batch + core)
+    return np.ascontiguousarray(array).reshape((-1, *core))
+
+
+def _blockwise(first: Callable[..., Any], second: Any, batch: tuple[int, ...], *args: Any) -> Any:
+    """first(*args) for each element, and second(*args), if there is one, where that gives NaN."""
+    count = math.prod(batch)
+    if count <= _BLOCK:
+        result = np.empty(batch)
+        result[...] = first(*args)
+    else:
+        flat = [_flat(arg, batch) for arg in args]
+        result = np.empty(count)
+        for start in range(0, count, _BLOCK):
+            part = slice(start, start + _BLOCK)
+            result[part] = first(*[arg[part] if arg.size > 1 else arg[0] for arg in flat])
+        result = result.reshape(batch)
+    if second and np.count_nonzero(unsure := np.isnan(result)):
+        rest = [np.broadcast_to(arg, batch)[unsure] if arg.ndim else arg for arg in args]
+        result[unsure] = _blockwise(second, None, (int(unsure.sum()),), *rest)
+    return result[()]
+
+
+def _matrix(value: Any, name: str, dtype: type = float) -> Any:
+    array = _scalar(value, name, dtype)
+    if array.size == 1 and array.ndim < 2:
+        return array.reshape(1, 1)
+    if array.ndim < 2:
+        raise ValueError(f"{name} must be a matrix, but has shape {array.shape}")
+    return array
+
+
+def _vector(value: Any, name: str, dtype: type = float, length: int = 1) -> Any:
+    """A column. Its entries lie along the last axis, unless it is a column of the known length."""
+    array = np.atleast_1d(_scalar(value, name, dtype))
+    return array if length > 1 and array.shape[-2:] == (length, 1) else array[..., None]
+
+
+def _expect(array: Any, name: str, shape: str, rows: int, cols: int) -> None:
+    if array.shape[-2:] != (rows, cols) or rows < 1 or cols < 1:
+        is_vector = cols == 1 and array.shape[-1] == 1
+        actual = array.shape[:-1] if is_vector else array.shape
+        wanted = "not empty" if min(rows, cols) < 1 else f"here {rows} by {cols}"
+        raise ValueError(f"{name} has shape {actual}, but must be {shape}, {wanted}")
+
+
+def _adjoint(a: Any) -> Any:
+    return a.mT.conj()
+
+
+def _asymmetry(a: Any) -> Any:
+    """The largest entry of a - a', as a share of the largest entry of a."""
+    if (a == _adjoint(a)).all():
+        return np.zeros(a.shape[:-2])[()]
+    return np.abs(a - _adjoint(a)).max(axis=(-2, -1)) / np.abs(a).max(axis=(-2, -1))
+
+
 _EPSILON = 2.0**-52
+
+
+def _try_cholesky(a: Any) -> Any:
+    if a.ndim > 2:
+        try:
+            return np.linalg.cholesky(a)
+        except np.linalg.LinAlgError:
+            return None
+    # The transpose of a row-major matrix is the column-major conjugate that LAPACK wants.
+    lower, info = scipy.linalg.get_lapack_funcs("potrf", [a])(a.T, lower=True)
+    return None if info else lower.conj()
+
+
+def _cholesky(a: Any) -> Any:
+    """L with L L' = a; or I with -1 in its corner if a is singular, and -2 if it is indefinite."""
+    size, diagonal = a.shape[-1], a.diagonal(0, -2, -1).real
+    slack = 4 * size * _EPSILON * np.abs(diagonal)
+    is_finite = np.isfinite(a).all()
+    lower = _try_cholesky(a) if is_finite else None
+    if lower is not None and (lower.diagonal(0, -2, -1).real ** 2 > slack).all():
+        return lower
+    if a.ndim > 2:
+        return np.stack([_cholesky(one) for one in a])
+    if not is_finite:
+        return np.full_like(a, np.nan)
+    lower = np.eye(size, dtype=a.dtype)
+    lower[0, 0] = -2 if _try_cholesky(a + np.diag(16 * slack + 1e-300)) is None else -1
+    return lower
+
+
+def _corner(a: Any) -> Any:
+    return a[..., 0, 0].real[()]
+
+
+def _as_columns(solve: Any, b: Any) -> Any:
+    """Apply one solver to a stack of right-hand sides at once."""
+    if b.ndim == 2:
+        return solve(b)
+    columns = np.moveaxis(b, -2, 0)
+    solved = solve(columns.reshape(len(columns), -1)) if b.size else columns
+    return np.moveaxis(solved.reshape(columns.shape), 0, -2)
+
+
+def _same_batch(*arrays: Any) -> list[Any]:
+    batch = np.broadcast_shapes(*(a.shape[:-2] for a in arrays))
+    return [np.broadcast_to(a, batch + a.shape[-2:]) for a in arrays]
+
 
 # Up to this order, a stack of systems is solved row by row across the whole stack.
 _SMALL = 32
 
+
+def _solve_lower(lower: Any, b: Any) -> Any:
+    if lower.ndim == 2:
+        trsm = scipy.linalg.get_blas_funcs("trsm", [lower, b])
+        return _as_columns(lambda columns: trsm(1.0, lower, columns, lower=True), b)
+    lower, b = _same_batch(lower, b)
+    x = np.empty(b.shape, np.result_type(lower, b))
+    if lower.shape[-1] > _SMALL:
+        for index in np.ndindex(b.shape[:-2]):
+            x[index] = _solve_lower(lower[index], b[index])
+        return x
+    for i in range(lower.shape[-1]):
+        known = np.einsum("...j,...jk->...k", lower[..., i, :i], x[..., :i, :])
+        x[..., i, :] = (b[..., i, :] - known) / lower[..., i, i, None]
+    return x
+
+
+def _triangular_quotient(a: Any, b: Any) -> Any:
+    """b^-1 a for lower triangular a and b, skipping most of the zeros."""
+    size = a.shape[-1]
+    if size < 128 or a.ndim > 2 or b.ndim > 2:
+        return _solve_lower(b, a)
+    half = size // 2
+    x = np.zeros_like(a)
+    x[:half, :half] = _triangular_quotient(a[:half, :half], b[:half, :half])
+    x[half:, half:] = _triangular_quotient(a[half:, half:], b[half:, half:])
+    trmm = scipy.linalg.get_blas_funcs("trmm", [a, b])
+    known = trmm(1.0, x[:half, :half], b[half:, :half], side=1, lower=True)
+    x[half:, :half] = _solve_lower(b[half:, half:], a[half:, :half] - known)
+    return x
+
+
+def _inner(a: Any, b: Any) -> Any:
+    """The trace of a' b."""
+    return np.einsum("...ij,...ij", a.conj(), b)
+
+
+def _sum_squares(a: Any) -> Any:
+    if a.ndim == 2:
+        entries = a.ravel("K")
+        return np.vdot(entries, entries).real
+    return _inner(a, a).real
+
+
+def _divergence(a: Any, b: Any, plus: Any, minus: Any) -> Any:
+    """tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors; A - B is plus - minus.
+
+    With M M' = b^-1 A b'^-1, it is the sum of the squares below M's diagonal, and of d - log(1 + d)
+    for d = M[i, i]**2 - 1. Where it is small, M is found again from the exact difference.
+    """
+    size, index = a.shape[-1], np.arange(a.shape[-1])
+    m = _triangular_quotient(a, b)
+    pivots = np.abs(m[..., index, index])
+    m[..., index, index] = 0
+    total = _sum_squares(m) + ((pivots - 1) * (pivots + 1) - 2 * np.log(pivots)).sum(axis=-1)
+    is_near = (total < min(1e-3 * size, 0.25)) & (_corner(a) > 0) & (_corner(b) > 0)
+    if not is_near.any():
+        return total
+    difference = plus - minus
+    if m.ndim > 2:
+        b, difference = (x[is_near] for x in _same_batch(m, b, difference)[1:])
+    excess = _solve_lower(b, _adjoint(_solve_lower(b, difference)))
+    excess = (excess + _adjoint(excess)) / 2
+    m = _try_cholesky(excess + np.eye(size))
+    m[..., index, index] = 0
+    below = (np.abs(m) ** 2).sum(axis=-1)
+    d = excess[..., index, index].real - below
+    series = d * d * np.polyval([(-1) ** k / k for k in range(10, 1, -1)], d)
+    total = np.array(total)
+    total[is_near] = (below + np.where(np.abs(d) < 0.02, series, d - np.log1p(d))).sum(axis=-1)
+    return total[()]
+
+
 # On arrays up to this size, the number of calls matters more than the work in each.
 _SHORT = 512
+
+
+def _where(condition: Any, yes: Any, no: Any) -> Any:
+    """np.where, but by masking bits on long arrays, where a branch would often be mispredicted."""
+    if not isinstance(condition, np.ndarray) and isinstance(yes, float) and isinstance(no, float):
+        return np.float64(yes if condition else no)
+    if getattr(condition, "size", 1) <= _SHORT:
+        return np.where(condition, yes, no)
+    if (count := np.count_nonzero(condition)) in (0, condition.size):
+        return np.asarray(yes if count else no)
+    yes, no = np.asarray(yes), np.asarray(no)
+    if yes.dtype != float or no.dtype != float:
+        return np.where(condition, yes, no)
+    bits = (yes.view(np.int64) ^ no.view(np.int64)) * condition
+    bits ^= no.view(np.int64)
+    return bits.view(float)
+
+
+def _result(value: Any, batch: tuple[int, ...], rank: int = 0) -> Any:
+    """A new array with every batch axis, in which a vector is 1-D."""
+    if not batch and not rank:
+        return np.asarray(value)[()]
+    value = np.asarray(value)
+    value = value[..., 0] if rank == 1 else value
+    shape = batch + value.shape[value.ndim - rank :]
+    return np.broadcast_to(value, shape).copy()[()]
+
+
+def _qr(a: Any) -> tuple[Any, Any]:
+    """Q and R' with a = Q R, where Q has as many columns as a can have rank."""
+    if a.ndim > 2:
+        q, r = np.linalg.qr(a)
+        return q, _adjoint(r)
+    rank = min(a.shape)
+    geqrf, orgqr = scipy.linalg.get_lapack_funcs(("geqrf", "orgqr"), [a])
+    packed, scales, _, _ = geqrf(a, lwork=64 * a.shape[1])
+    r = packed[:rank] * (np.arange(rank)[:, None] <= np.arange(a.shape[1]))
+    return orgqr(packed[:, :rank], scales, lwork=64 * rank, overwrite_a=True)[0], _adjoint(r)
+
+
+def _is_deficient(lower: Any, rows: float) -> Any:
+    """Whether some column of Q R is, to rounding, a combination of those before it."""
+    sizes = np.abs(lower)
+    slack = 16 * _EPSILON * (rows * lower.shape[-1]) ** 0.5
+    return (sizes.diagonal(0, -2, -1) <= slack * sizes.max(axis=-1)).any(axis=-1)
+
+
+def _matmul(a: Any, b: Any) -> Any:
+    if a.ndim == 2 < b.ndim and b.shape[-1] == 1:
+        return (b[..., 0] @ a.T)[..., None]
+    return a @ b
+
+
+def _scale(scalar: Any, a: Any) -> Any:
+    return np.asarray(scalar)[..., None, None] * a
+
+
+def _fill(rows: float, cols: float, value: Any) -> Any:
+    value = np.asarray(value)
+    return np.full((*value.shape, int(rows), int(cols)), value[..., None, None])
+
+
+def _is_extreme(x: Any, limit: float) -> Any:
+    """Whether x is finite, not 0, and outside [1/limit, limit], give or take a factor of 2."""
+    exponent = np.frexp(x)[1] if x.ndim else math.frexp(x)[1]
+    return abs(exponent) >= math.frexp(limit)[1]
+
+
+def _log_ratio(a: Any, b: Any) -> Any:
+    """log(a/b) for a, b >= 0, with no digits lost where a is near b."""
+    difference = a - b
+    size = np.log1p(np.abs(difference) / np.minimum(a, b))
+    if np.count_nonzero(spilt := np.isinf(size)):
+        size = np.where(spilt, np.abs(np.log(a) - np.log(b)), size)
+    return np.copysign(size, difference)
+
+
+def _ldexp(x: Any, k: Any) -> Any:
+    return np.ldexp(x, np.fmin(np.fmax(k, -3000.0), 3000.0).astype(np.int32))
+
+
+def _polynomial(x: Any, coefficients: tuple[float, ...]) -> Any:
+    total = coefficients[0] * x
+    for coefficient in coefficients[1:-1]:
+        total += coefficient
+        total *= x
+    total += coefficients[-1]
+    return total
+
+
+def _align(a: Any, b: Any, is_below: Any) -> tuple[Any, Any, Any]:
+    """(ma, mb, k) with a/b = 2**k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b."""
+    a, b = np.asarray(a), np.asarray(b)
+    if a.size > _SHORT and min(a.min(), b.min()) >= 2.0**-1022:
+        # The bits of normal doubles are ordered as their values are, and the exponent comes first.
+        mask, apart = (1 << 52) - 1, a.view(np.int64) - b.view(np.int64)
+        whole = (apart + is_below * mask if np.ndim(is_below) else apart) & ~mask
+        mb = np.asarray((b.view(np.int64) & mask) + (1023 << 52))
+        apart -= whole
+        apart += mb
+        whole >>= 52
+        return apart.view(float), mb.view(float)[()], whole.astype(float)
+    ma, ka = np.frexp(np.minimum(a, 1.7976931348623157e308))
+    mb, kb = np.frexp(b)
+    step = np.where(is_below, -1 * (ma > mb), ma < mb)
+    return np.ldexp(ma, step + 1), 2 * mb, (ka - kb - step).astype(float)
+
+
+def _product_error(a: Any, b: Any, product: Any) -> Any:
+    """a b - product, exactly, from the halves of a and b."""
+    a_high, b_high = a * 134217729.0, b * 134217729.0
+    a_high, b_high = a_high - (a_high - a), b_high - (b_high - b)
+    a_low, b_low = a - a_high, b - b_high
+    return a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low
+
+
+def _exponent(x: Any) -> Any:
+    return np.frexp(x)[1].astype(float)
 
 
 def _rounding_cost_first(u: Any) -> Any:
@@ -1235,330 +1565,3 @@ def _division_error(a: Any, b: Any, quotient: Any) -> Any:
     """a/b less its rounded value."""
     product = quotient * b
     return (a - product - _product_error(quotient, b, product)) / b
-
-
-def _scalar(value: Any, name: str, dtype: type = float) -> Any:
-    if type(value) is float and dtype is float:
-        return np.float64(value)
-    array = np.asarray(value)
-    if array.dtype != dtype:
-        if array.dtype.kind == "c" and dtype is float:
-            raise ValueError(f"{name} is complex, and this kernel was generated for real data")
-        if array.dtype.kind not in "biufcO" or value is None:
-            raise ValueError(f"{name} must hold numbers, not {type(value).__name__}")
-        array = array.astype(dtype)
-    return array if array.ndim else array[()]
-
-
-def _batch(**shapes: tuple[int, ...]) -> tuple[int, ...]:
-    """The leading axes that the arguments share."""
-    distinct = set(shapes.values()) - {()}
-    if len(distinct) < 2:
-        return distinct.pop() if distinct else ()
-    try:
-        return np.broadcast_shapes(*distinct)
-    except ValueError:
-        listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items() if shape)
-        raise ValueError(f"the batch shapes do not broadcast: {listed}") from None
-
-
-def _refuse(failure: Any, message: str) -> None:
-    if np.count_nonzero(failure):
-        raise ValueError(message)
-
-
-def _flat(array: Any, batch: tuple[int, ...], rank: int = 0) -> Any:
-    """A contiguous array with one batch axis, of length 1 if the whole batch shares it."""
-    leading, core = array.shape[: array.ndim - rank], array.shape[array.ndim - rank :]
-    if leading != batch and math.prod(leading) != 1:
-        array = np.broadcast_to(array, batch + core)
-    return np.ascontiguousarray(array).reshape((-1, *core))
-
-
-def _blockwise(first: Callable[..., Any], second: Any, batch: tuple[int, ...], *args: Any) -> Any:
-    """first(*args) for each element, and second(*args), if there is one, where that gives NaN."""
-    count = math.prod(batch)
-    if count <= _BLOCK:
-        result = np.empty(batch)
-        result[...] = first(*args)
-    else:
-        flat = [_flat(arg, batch) for arg in args]
-        result = np.empty(count)
-        for start in range(0, count, _BLOCK):
-            part = slice(start, start + _BLOCK)
-            result[part] = first(*[arg[part] if arg.size > 1 else arg[0] for arg in flat])
-        result = result.reshape(batch)
-    if second and np.count_nonzero(unsure := np.isnan(result)):
-        rest = [np.broadcast_to(arg, batch)[unsure] if arg.ndim else arg for arg in args]
-        result[unsure] = _blockwise(second, None, (int(unsure.sum()),), *rest)
-    return result[()]
-
-
-def _matrix(value: Any, name: str, dtype: type = float) -> Any:
-    array = _scalar(value, name, dtype)
-    if array.size == 1 and array.ndim < 2:
-        return array.reshape(1, 1)
-    if array.ndim < 2:
-        raise ValueError(f"{name} must be a matrix, but has shape {array.shape}")
-    return array
-
-
-def _vector(value: Any, name: str, dtype: type = float, length: int = 1) -> Any:
-    """A column. Its entries lie along the last axis, unless it is a column of the known length."""
-    array = np.atleast_1d(_scalar(value, name, dtype))
-    return array if length > 1 and array.shape[-2:] == (length, 1) else array[..., None]
-
-
-def _expect(array: Any, name: str, shape: str, rows: int, cols: int) -> None:
-    if array.shape[-2:] != (rows, cols) or rows < 1 or cols < 1:
-        is_vector = cols == 1 and array.shape[-1] == 1
-        actual = array.shape[:-1] if is_vector else array.shape
-        wanted = "not empty" if min(rows, cols) < 1 else f"here {rows} by {cols}"
-        raise ValueError(f"{name} has shape {actual}, but must be {shape}, {wanted}")
-
-
-def _adjoint(a: Any) -> Any:
-    return a.mT.conj()
-
-
-def _asymmetry(a: Any) -> Any:
-    """The largest entry of a - a', as a share of the largest entry of a."""
-    if (a == _adjoint(a)).all():
-        return np.zeros(a.shape[:-2])[()]
-    return np.abs(a - _adjoint(a)).max(axis=(-2, -1)) / np.abs(a).max(axis=(-2, -1))
-
-
-def _try_cholesky(a: Any) -> Any:
-    if a.ndim > 2:
-        try:
-            return np.linalg.cholesky(a)
-        except np.linalg.LinAlgError:
-            return None
-    # The transpose of a row-major matrix is the column-major conjugate that LAPACK wants.
-    lower, info = scipy.linalg.get_lapack_funcs("potrf", [a])(a.T, lower=True)
-    return None if info else lower.conj()
-
-
-def _cholesky(a: Any) -> Any:
-    """L with L L' = a; or I with -1 in its corner if a is singular, and -2 if it is indefinite."""
-    size, diagonal = a.shape[-1], a.diagonal(0, -2, -1).real
-    slack = 4 * size * _EPSILON * np.abs(diagonal)
-    is_finite = np.isfinite(a).all()
-    lower = _try_cholesky(a) if is_finite else None
-    if lower is not None and (lower.diagonal(0, -2, -1).real ** 2 > slack).all():
-        return lower
-    if a.ndim > 2:
-        return np.stack([_cholesky(one) for one in a])
-    if not is_finite:
-        return np.full_like(a, np.nan)
-    lower = np.eye(size, dtype=a.dtype)
-    lower[0, 0] = -2 if _try_cholesky(a + np.diag(16 * slack + 1e-300)) is None else -1
-    return lower
-
-
-def _corner(a: Any) -> Any:
-    return a[..., 0, 0].real[()]
-
-
-def _as_columns(solve: Any, b: Any) -> Any:
-    """Apply one solver to a stack of right-hand sides at once."""
-    if b.ndim == 2:
-        return solve(b)
-    columns = np.moveaxis(b, -2, 0)
-    solved = solve(columns.reshape(len(columns), -1)) if b.size else columns
-    return np.moveaxis(solved.reshape(columns.shape), 0, -2)
-
-
-def _same_batch(*arrays: Any) -> list[Any]:
-    batch = np.broadcast_shapes(*(a.shape[:-2] for a in arrays))
-    return [np.broadcast_to(a, batch + a.shape[-2:]) for a in arrays]
-
-
-def _solve_lower(lower: Any, b: Any) -> Any:
-    if lower.ndim == 2:
-        trsm = scipy.linalg.get_blas_funcs("trsm", [lower, b])
-        return _as_columns(lambda columns: trsm(1.0, lower, columns, lower=True), b)
-    lower, b = _same_batch(lower, b)
-    x = np.empty(b.shape, np.result_type(lower, b))
-    if lower.shape[-1] > _SMALL:
-        for index in np.ndindex(b.shape[:-2]):
-            x[index] = _solve_lower(lower[index], b[index])
-        return x
-    for i in range(lower.shape[-1]):
-        known = np.einsum("...j,...jk->...k", lower[..., i, :i], x[..., :i, :])
-        x[..., i, :] = (b[..., i, :] - known) / lower[..., i, i, None]
-    return x
-
-
-def _triangular_quotient(a: Any, b: Any) -> Any:
-    """b^-1 a for lower triangular a and b, skipping most of the zeros."""
-    size = a.shape[-1]
-    if size < 128 or a.ndim > 2 or b.ndim > 2:
-        return _solve_lower(b, a)
-    half = size // 2
-    x = np.zeros_like(a)
-    x[:half, :half] = _triangular_quotient(a[:half, :half], b[:half, :half])
-    x[half:, half:] = _triangular_quotient(a[half:, half:], b[half:, half:])
-    trmm = scipy.linalg.get_blas_funcs("trmm", [a, b])
-    known = trmm(1.0, x[:half, :half], b[half:, :half], side=1, lower=True)
-    x[half:, :half] = _solve_lower(b[half:, half:], a[half:, :half] - known)
-    return x
-
-
-def _inner(a: Any, b: Any) -> Any:
-    """The trace of a' b."""
-    return np.einsum("...ij,...ij", a.conj(), b)
-
-
-def _sum_squares(a: Any) -> Any:
-    if a.ndim == 2:
-        entries = a.ravel("K")
-        return np.vdot(entries, entries).real
-    return _inner(a, a).real
-
-
-def _divergence(a: Any, b: Any, plus: Any, minus: Any) -> Any:
-    """tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors; A - B is plus - minus.
-
-    With M M' = b^-1 A b'^-1, it is the sum of the squares below M's diagonal, and of d - log(1 + d)
-    for d = M[i, i]**2 - 1. Where it is small, M is found again from the exact difference.
-    """
-    size, index = a.shape[-1], np.arange(a.shape[-1])
-    m = _triangular_quotient(a, b)
-    pivots = np.abs(m[..., index, index])
-    m[..., index, index] = 0
-    total = _sum_squares(m) + ((pivots - 1) * (pivots + 1) - 2 * np.log(pivots)).sum(axis=-1)
-    is_near = (total < min(1e-3 * size, 0.25)) & (_corner(a) > 0) & (_corner(b) > 0)
-    if not is_near.any():
-        return total
-    difference = plus - minus
-    if m.ndim > 2:
-        b, difference = (x[is_near] for x in _same_batch(m, b, difference)[1:])
-    excess = _solve_lower(b, _adjoint(_solve_lower(b, difference)))
-    excess = (excess + _adjoint(excess)) / 2
-    m = _try_cholesky(excess + np.eye(size))
-    m[..., index, index] = 0
-    below = (np.abs(m) ** 2).sum(axis=-1)
-    d = excess[..., index, index].real - below
-    series = d * d * np.polyval([(-1) ** k / k for k in range(10, 1, -1)], d)
-    total = np.array(total)
-    total[is_near] = (below + np.where(np.abs(d) < 0.02, series, d - np.log1p(d))).sum(axis=-1)
-    return total[()]
-
-
-def _where(condition: Any, yes: Any, no: Any) -> Any:
-    """np.where, but by masking bits on long arrays, where a branch would often be mispredicted."""
-    if not isinstance(condition, np.ndarray) and isinstance(yes, float) and isinstance(no, float):
-        return np.float64(yes if condition else no)
-    if getattr(condition, "size", 1) <= _SHORT:
-        return np.where(condition, yes, no)
-    if (count := np.count_nonzero(condition)) in (0, condition.size):
-        return np.asarray(yes if count else no)
-    yes, no = np.asarray(yes), np.asarray(no)
-    if yes.dtype != float or no.dtype != float:
-        return np.where(condition, yes, no)
-    bits = (yes.view(np.int64) ^ no.view(np.int64)) * condition
-    bits ^= no.view(np.int64)
-    return bits.view(float)
-
-
-def _result(value: Any, batch: tuple[int, ...], rank: int = 0) -> Any:
-    """A new array with every batch axis, in which a vector is 1-D."""
-    if not batch and not rank:
-        return np.asarray(value)[()]
-    value = np.asarray(value)
-    value = value[..., 0] if rank == 1 else value
-    shape = batch + value.shape[value.ndim - rank :]
-    return np.broadcast_to(value, shape).copy()[()]
-
-
-def _qr(a: Any) -> tuple[Any, Any]:
-    """Q and R' with a = Q R, where Q has as many columns as a can have rank."""
-    if a.ndim > 2:
-        q, r = np.linalg.qr(a)
-        return q, _adjoint(r)
-    rank = min(a.shape)
-    geqrf, orgqr = scipy.linalg.get_lapack_funcs(("geqrf", "orgqr"), [a])
-    packed, scales, _, _ = geqrf(a, lwork=64 * a.shape[1])
-    r = packed[:rank] * (np.arange(rank)[:, None] <= np.arange(a.shape[1]))
-    return orgqr(packed[:, :rank], scales, lwork=64 * rank, overwrite_a=True)[0], _adjoint(r)
-
-
-def _is_deficient(lower: Any, rows: float) -> Any:
-    """Whether some column of Q R is, to rounding, a combination of those before it."""
-    sizes = np.abs(lower)
-    slack = 16 * _EPSILON * (rows * lower.shape[-1]) ** 0.5
-    return (sizes.diagonal(0, -2, -1) <= slack * sizes.max(axis=-1)).any(axis=-1)
-
-
-def _matmul(a: Any, b: Any) -> Any:
-    if a.ndim == 2 < b.ndim and b.shape[-1] == 1:
-        return (b[..., 0] @ a.T)[..., None]
-    return a @ b
-
-
-def _scale(scalar: Any, a: Any) -> Any:
-    return np.asarray(scalar)[..., None, None] * a
-
-
-def _fill(rows: float, cols: float, value: Any) -> Any:
-    value = np.asarray(value)
-    return np.full((*value.shape, int(rows), int(cols)), value[..., None, None])
-
-
-def _is_extreme(x: Any, limit: float) -> Any:
-    """Whether x is finite, not 0, and outside [1/limit, limit], give or take a factor of 2."""
-    exponent = np.frexp(x)[1] if x.ndim else math.frexp(x)[1]
-    return abs(exponent) >= math.frexp(limit)[1]
-
-
-def _log_ratio(a: Any, b: Any) -> Any:
-    """log(a/b) for a, b >= 0, with no digits lost where a is near b."""
-    difference = a - b
-    size = np.log1p(np.abs(difference) / np.minimum(a, b))
-    if np.count_nonzero(spilt := np.isinf(size)):
-        size = np.where(spilt, np.abs(np.log(a) - np.log(b)), size)
-    return np.copysign(size, difference)
-
-
-def _ldexp(x: Any, k: Any) -> Any:
-    return np.ldexp(x, np.fmin(np.fmax(k, -3000.0), 3000.0).astype(np.int32))
-
-
-def _polynomial(x: Any, coefficients: tuple[float, ...]) -> Any:
-    total = coefficients[0] * x
-    for coefficient in coefficients[1:-1]:
-        total += coefficient
-        total *= x
-    total += coefficients[-1]
-    return total
-
-
-def _align(a: Any, b: Any, is_below: Any) -> tuple[Any, Any, Any]:
-    """(ma, mb, k) with a/b = 2**k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b."""
-    a, b = np.asarray(a), np.asarray(b)
-    if a.size > _SHORT and min(a.min(), b.min()) >= 2.0**-1022:
-        # The bits of normal doubles are ordered as their values are, and the exponent comes first.
-        mask, apart = (1 << 52) - 1, a.view(np.int64) - b.view(np.int64)
-        whole = (apart + is_below * mask if np.ndim(is_below) else apart) & ~mask
-        mb = np.asarray((b.view(np.int64) & mask) + (1023 << 52))
-        apart -= whole
-        apart += mb
-        whole >>= 52
-        return apart.view(float), mb.view(float)[()], whole.astype(float)
-    ma, ka = np.frexp(np.minimum(a, 1.7976931348623157e308))
-    mb, kb = np.frexp(b)
-    step = np.where(is_below, -1 * (ma > mb), ma < mb)
-    return np.ldexp(ma, step + 1), 2 * mb, (ka - kb - step).astype(float)
-
-
-def _product_error(a: Any, b: Any, product: Any) -> Any:
-    """a b - product, exactly, from the halves of a and b."""
-    a_high, b_high = a * 134217729.0, b * 134217729.0
-    a_high, b_high = a_high - (a_high - a), b_high - (b_high - b)
-    a_low, b_low = a - a_high, b - b_high
-    return a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low
-
-
-def _exponent(x: Any) -> Any:
-    return np.frexp(x)[1].astype(float)

@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
 from typing import Any
 
 import numba
@@ -475,27 +476,459 @@ def rounding_cost(u: Any) -> Any:
     return _elementwise(_rounding_cost_loop, _rounding_cost_mend, batch, u)
 
 
-# The rest is private: the steps of the computation, and then general helpers.
+# The rest is private: general helpers, and then the steps of the computation.
 
 
 _PLAIN = (float, int)
 
+
+def _are_plain(*values: Any) -> bool:
+    return all(isinstance(value, _PLAIN) for value in values)
+
+
+def _scalar(value: Any, name: str, dtype: type = float) -> Any:
+    if type(value) is float and dtype is float:
+        return np.float64(value)
+    array = np.asarray(value)
+    if array.dtype != dtype:
+        if array.dtype.kind == "c" and dtype is float:
+            raise ValueError(f"{name} is complex, and this kernel was generated for real data")
+        if array.dtype.kind not in "biufcO" or value is None:
+            raise ValueError(f"{name} must hold numbers, not {type(value).__name__}")
+        array = array.astype(dtype)
+    return array if array.ndim else array[()]
+
+
+def _batch(**shapes: tuple[int, ...]) -> tuple[int, ...]:
+    """The leading axes that the arguments share."""
+    distinct = set(shapes.values()) - {()}
+    if len(distinct) < 2:
+        return distinct.pop() if distinct else ()
+    try:
+        return np.broadcast_shapes(*distinct)
+    except ValueError:
+        listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items() if shape)
+        raise ValueError(f"the batch shapes do not broadcast: {listed}") from None
+
+
+def _flat(array: Any, batch: tuple[int, ...], rank: int = 0) -> Any:
+    """A contiguous array with one batch axis, of length 1 if the whole batch shares it."""
+    leading, core = array.shape[: array.ndim - rank], array.shape[array.ndim - rank :]
+    if leading != batch and math.prod(leading) != 1:
+        array = np.broadcast_to(array, batch + core)
+    return np.ascontiguousarray(array).reshape((-1, *core))
+
+
 # Below this many input values, starting threads costs more than they save.
 _THREADED_WORK = 2_000_000
 
-# Numba can keep compiled code on disk only for a module that it can import again.
-_CACHE = "__file__" in globals() and __name__ in sys.modules
 
-_jit = numba.njit(cache=_CACHE, nogil=True, error_model="numpy")
+def _in_threads(run: Callable[[int, int], None], count: int, work: int) -> None:
+    """Call run(start, stop) over range(count), on every core if the job is large."""
+    limit = os.environ.get("NUMBA_NUM_THREADS") or os.environ.get("OMP_NUM_THREADS")
+    is_large = work >= _THREADED_WORK
+    # OpenMP takes a list, with a number for each level of nesting, and ignores what it cannot read.
+    first = (limit or "").split(",")[0].strip()
+    allowed = int(first) if first.isdecimal() else os.cpu_count() or 1
+    threads = min(count, allowed) if is_large else 1
+    if threads <= 1:
+        return run(0, count)
+    cuts = [count * i // threads for i in range(threads + 1)]
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(run, cuts[:-1], cuts[1:]))
 
-# Fusing a product with a sum only removes a rounding. No other liberty is allowed.
-_inline = numba.njit(cache=_CACHE, error_model="numpy", forceinline=True, fastmath={"contract"})
+
+def _elementwise(loop: Callable[..., bool], mend: Any, batch: tuple[int, ...], *args: Any) -> Any:
+    """Run the quick loop, and the careful one only if that leaves a NaN."""
+    result = np.empty(math.prod(batch))
+    flat = [_flat(arg, batch) for arg in args]
+
+    def run(start: int, stop: int) -> None:
+        parts = [float(arg[0]) if arg.size == 1 else arg[start:stop] for arg in flat]
+        if loop(result[start:stop], *parts):
+            mend(result[start:stop], *parts)
+
+    _in_threads(run, result.size, result.size)
+    return result.reshape(batch)[()]
+
+
+def _matrix(value: Any, name: str, dtype: type = float) -> Any:
+    array = _scalar(value, name, dtype)
+    if array.size == 1 and array.ndim < 2:
+        return array.reshape(1, 1)
+    if array.ndim < 2:
+        raise ValueError(f"{name} must be a matrix, but has shape {array.shape}")
+    return array
+
+
+def _vector(value: Any, name: str, dtype: type = float, length: int = 1) -> Any:
+    """A column. Its entries lie along the last axis, unless it is a column of the known length."""
+    array = np.atleast_1d(_scalar(value, name, dtype))
+    return array if length > 1 and array.shape[-2:] == (length, 1) else array[..., None]
+
+
+def _expect(array: Any, name: str, shape: str, rows: int, cols: int) -> None:
+    if array.shape[-2:] != (rows, cols) or rows < 1 or cols < 1:
+        is_vector = cols == 1 and array.shape[-1] == 1
+        actual = array.shape[:-1] if is_vector else array.shape
+        wanted = "not empty" if min(rows, cols) < 1 else f"here {rows} by {cols}"
+        raise ValueError(f"{name} has shape {actual}, but must be {shape}, {wanted}")
+
+
+def _looped(loop: Callable[..., None], batch: tuple[int, ...], sizes: Any, *operands: Any) -> Any:
+    """Run a compiled loop. An operand is (array, rank), and a result is (shape, dtype, rank)."""
+    count = math.prod(batch)
+    inputs = [_flat(item[0], batch, item[1]) for item in operands if len(item) == 2]
+    wanted = [item for item in operands if len(item) == 3]
+    outputs = [np.empty((count, *shape), dtype) for shape, dtype, _ in wanted]
+    work = count * sum(math.prod(array.shape[1:]) for array in inputs)
+    _in_threads(lambda start, stop: loop(start, stop, *sizes, *inputs, *outputs), count, work)
+    shapes = [batch + shape[:rank] for shape, _, rank in wanted]
+    return [output.reshape(shape)[()] for output, shape in zip(outputs, shapes, strict=True)]
+
+
+def _compiled(function: Any, **options: Any) -> Any:
+    """Compile on first use, and keep the code on disk if there is a place for it."""
+    if numba.config.DISABLE_JIT:
+        # NumPy's floats give infinities and NaN, as compiled code does, where Python's would raise.
+        quiet = np.errstate(all="ignore")(function)
+        return lambda *args: quiet(*(np.float64(x) if type(x) is float else x for x in args))
+    # Numba can load code from disk only for a module that it can import again.
+    is_importable = "__file__" in globals() and __name__ in sys.modules
+    try:
+        return numba.njit(function, cache=is_importable, error_model="numpy", **options)
+    except RuntimeError:  # No folder is writable.
+        return numba.njit(function, error_model="numpy", **options)
+
+
+def _jit(function: Any) -> Any:
+    return _compiled(function, nogil=True)
+
+
+def _inline(function: Any) -> Any:
+    """Fusing a product with a sum only removes a rounding. No other liberty is allowed."""
+    return _compiled(function, forceinline=True, fastmath={"contract"})
+
+
+@_inline
+def _at(values: Any, i: int) -> float:
+    return values if isinstance(values, float) else values[i]
+
+
+@_inline
+def _asymmetry(a: Any) -> Any:
+    """The largest entry of a - a', as a share of the largest entry of a."""
+    differs = False
+    for i in range(len(a)):
+        for j in range(i + 1):
+            differs |= a[i, j] != a[j, i].conjugate()
+    worst = largest = 0.0
+    for i in range(len(a) if differs else 0):
+        for j in range(i + 1):
+            worst = max(worst, abs(a[i, j] - a[j, i].conjugate()))
+            largest = max(largest, abs(a[i, j]))
+    return worst / largest if largest else worst
+
 
 _EPSILON = 2.0**-52
 
+
 _sqrt = np.sqrt
 
+
+@_inline
+def _try_cholesky(a: Any, lower: Any, boost: Any, slack: Any) -> bool:
+    """Factor a + boost diag(a), unless some pivot is no more than `slack` of its entry."""
+    for j in range(len(a)):
+        entry = a[j, j].real
+        pivot = entry + boost * (abs(entry) + 1e-290)
+        for k in range(j):
+            pivot -= (lower[j, k].conjugate() * lower[j, k]).real
+        if pivot <= slack * abs(entry):
+            return False
+        lower[j, j] = root = _sqrt(pivot)
+        inverse = 1 / root
+        for i in range(j + 1, len(a)):
+            total = 0.5 * a[i, j] + 0.5 * a[j, i].conjugate()
+            for k in range(j):
+                total -= lower[i, k] * lower[j, k].conjugate()
+            lower[i, j] = total * inverse
+    return True
+
+
+@_inline
+def _cholesky(a: Any) -> Any:
+    """L with L L' = a; or I with -1 in its corner if a is singular, and -2 if it is indefinite."""
+    lower, slack = np.zeros(a.shape, a.dtype), 4 * len(a) * _EPSILON
+    if not _try_cholesky(a, lower, 0.0, slack):
+        code = -1 if _try_cholesky(a, lower, 16 * slack, 0.0) else -2
+        for i in range(len(a)):
+            for j in range(i + 1):
+                lower[i, j] = code if i == 0 else 1 if i == j else 0
+    return lower
+
+
+@_inline
+def _corner(a: Any) -> Any:
+    return a[0, 0].real
+
+
 _log = np.log
+
+
+@_inline
+def _solve_lower(lower: Any, b: Any) -> Any:
+    x = np.empty(b.shape, b.dtype)
+    for j in range(b.shape[1]):
+        for i in range(len(b)):
+            total = b[i, j]
+            for k in range(i):
+                total -= lower[i, k] * x[k, j]
+            x[i, j] = total * (1 / lower[i, i])
+    return x
+
+
+@_inline
+def _adjoint(a: Any) -> Any:
+    out = np.empty((a.shape[1], a.shape[0]), a.dtype)
+    for i in range(a.shape[0]):
+        for j in range(a.shape[1]):
+            out[j, i] = a[i, j].conjugate()
+    return out
+
+
+@_inline
+def _combine(a: Any, sign: float, b: Any) -> Any:
+    out = np.empty(a.shape, a.dtype)
+    for i in range(a.size):
+        out.flat[i] = a.flat[i] + sign * b.flat[i]
+    return out
+
+
+@_inline
+def _place(out: Any, a: Any, top: int, left: int, scale: Any) -> None:
+    for i in range(a.shape[0]):
+        for j in range(a.shape[1]):
+            out[top + i, left + j] = scale * a[i, j]
+
+
+@_inline
+def _scale(scalar: Any, a: Any) -> Any:
+    out = np.empty(a.shape, a.dtype)
+    _place(out, a, 0, 0, scalar)
+    return out
+
+
+@_jit
+def _log1p_shortfall(d: float) -> float:
+    """d - log(1 + d), to 14 digits."""
+    if abs(d) >= 0.02:
+        return d - math.log1p(d)
+    total = 0.0
+    for k in range(10, 1, -1):
+        total = 1 / k - d * total
+    return d * d * total
+
+
+@_inline
+def _divergence(a: Any, b: Any, plus: Any, minus: Any) -> Any:
+    """tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors; A - B is plus - minus.
+
+    With M M' = b^-1 A b'^-1, it is the sum of the squares below M's diagonal, and of d - log(1 + d)
+    for d = M[i, i]**2 - 1. Where it is small, M is found again from the exact difference.
+    """
+    size, m = len(a), np.empty(a.shape, a.dtype)
+    total, product = 0.0, 1.0
+    for i in range(size):
+        inverse, squares = 1 / b[i, i].real, 0.0
+        for j in range(i):
+            entry = a[i, j]
+            for k in range(i - j):
+                entry -= b[i, j + k] * m[j, j + k]
+            m[j, i] = entry = entry * inverse
+            squares += (entry.conjugate() * entry).real
+        m[i, i] = pivot = abs(a[i, i] * inverse)
+        total += squares + (pivot - 1) * (pivot + 1)
+        product *= pivot
+        if i == size - 1 or not 1e-100 < product < 1e100:
+            total, product = total - 2 * _log(product), 1.0
+    if not (total < min(1e-3 * size, 0.25) and _corner(a) > 0 and _corner(b) > 0):
+        return total
+    excess = _solve_lower(b, _adjoint(_solve_lower(b, _combine(plus, -1.0, minus))))
+    near = _scale(1.0, excess)
+    for i in range(size):
+        near[i, i] += 1
+    _try_cholesky(near, m, 0.0, 0.0)
+    total = 0.0
+    for i in range(size):
+        below = 0.0
+        for j in range(i):
+            below += (m[i, j].conjugate() * m[i, j]).real
+        total += below + _log1p_shortfall(excess[i, i].real - below)
+    return total
+
+
+@_inline
+def _inner(a: Any, b: Any) -> Any:
+    """The trace of a' b."""
+    total = 0.0
+    for i in range(a.size):
+        total += a.flat[i].conjugate() * b.flat[i]
+    return total
+
+
+@_inline
+def _sum_squares(a: Any) -> Any:
+    return _inner(a, a).real
+
+
+@numba.extending.intrinsic
+def _borrowed(context: Any, array: Any) -> Any:
+    """An array that the caller keeps alive, so that views of it need not count references."""
+
+    def without_owner(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        view = context.make_array(array)(context, builder, value=args[0])
+        view.meminfo = view.meminfo.type(None)
+        return view._getvalue()
+
+    return array(array), without_owner
+
+
+_unowned: Any = np.asarray if numba.config.DISABLE_JIT else _borrowed
+
+
+@_inline
+def _item(values: Any, i: int) -> Any:
+    return _unowned(values)[min(i, len(values) - 1)]
+
+
+@_inline
+def _reflect(v: Any, scale: Any, x: Any, start: int) -> None:
+    """x -= scale v (v' x), over the entries from `start` on."""
+    total = 0.0
+    for i in range(start, len(x)):
+        total += v[i].conjugate() * x[i]
+    total *= scale
+    for i in range(start, len(x)):
+        x[i] -= total * v[i]
+
+
+@_jit
+def _qr(a: Any) -> tuple[Any, Any]:
+    """Q and R' with a = Q R, by Householder reflections of the conjugated columns."""
+    columns, rank = _adjoint(a), min(a.shape)
+    lower = np.zeros((len(columns), rank), a.dtype)
+    q = np.zeros((rank, len(a)), a.dtype)
+    scales = np.zeros(rank, a.dtype)
+    for k in range(rank):
+        v = columns[k]
+        largest = squares = 0.0
+        for i in range(k, len(v)):
+            largest = largest if abs(v[i]) <= largest or largest != largest else abs(v[i])
+        if largest != 0:
+            for i in range(k, len(v)):
+                v[i] /= largest
+                squares += (v[i].conjugate() * v[i]).real
+            norm = _sqrt(squares)
+            head = norm * (v[k] / abs(v[k]) if v[k] != 0 else 1.0)
+            scales[k] = 1 / (norm * (norm + abs(v[k])))
+            v[k] += head
+            lower[k, k] = -head * largest
+        for j in range(k + 1, len(columns)):
+            _reflect(v, scales[k], columns[j], k)
+            lower[j, k] = columns[j, k]
+    for j in range(rank):
+        q[j, j] = 1
+        for k in range(j, -1, -1):
+            _reflect(columns[k], scales[k], q[j], k)
+    return _adjoint(q), lower
+
+
+@_inline
+def _is_deficient(lower: Any, rows: Any) -> bool:
+    """Whether some column of Q R is, to rounding, a combination of those before it."""
+    slack = 16 * _EPSILON * _sqrt(rows * len(lower))
+    for i in range(len(lower)):
+        for j in range(i + 1):
+            if abs(lower[i, i]) <= slack * abs(lower[i, j]):
+                return True
+    return False
+
+
+@_jit
+def _matmul(a: Any, b: Any) -> Any:
+    out = np.zeros((len(a), b.shape[1]), a.dtype)
+    for i in range(len(a)):
+        for k in range(len(b)):
+            entry = a[i, k]
+            for j in range(b.shape[1]):
+                out[i, j] += entry * b[k, j]
+    return out
+
+
+@_inline
+def _fill(rows: float, cols: float, value: Any) -> Any:
+    return np.full((int(rows), int(cols)), value)
+
+
+@_inline
+def _max(a: float, b: float) -> float:
+    return a if (a > b) | (a != a) else b
+
+
+@_inline
+def _is_extreme(x: float, limit: float) -> bool:
+    size = abs(x)
+    return (size > limit) & (size < math.inf) | (size < 1 / limit) & (size > 0)
+
+
+@_jit
+def _ldexp(x: float, k: float) -> float:
+    return np.ldexp(x, np.int32(min(k, 3000.0) if k > -3000.0 else -3000.0))
+
+
+@_inline
+def _bits(x: float) -> Any:
+    """The bits of x > 0, with the exponent carried on downwards where x is subnormal."""
+    is_subnormal = x < 2.2250738585072014e-308
+    bits = np.float64(x * 2.0**54 if is_subnormal else x).view(np.int64)
+    return bits - (54 << 52) if is_subnormal else bits
+
+
+@_inline
+def _align(a: float, b: float, is_below: Any) -> tuple[float, float, float]:
+    """(ma, mb, k) with a/b = 2**k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b."""
+    mask, b_bits = (1 << 52) - 1, _bits(b)
+    apart = b_bits - _bits(a) if is_below else _bits(a) - b_bits
+    mb = (1023 << 52) + (b_bits & mask)
+    ma = mb - (apart & mask) if is_below else mb + (apart & mask)
+    # An integer below 2**52 is the low bits of 2**52 plus that integer.
+    k = np.int64((1075 << 52) + ((apart >> 52) & 4095)).view(np.float64) - 2.0**52
+    return np.int64(ma).view(np.float64), np.int64(mb).view(np.float64), -k if is_below else k
+
+
+def _slow_fma(a: float, b: float, c: float) -> Any:
+    is_finite = np.isfinite([a, b, c]).all()
+    return np.float64(Fraction(a) * Fraction(b) + Fraction(c) if is_finite else np.nan)
+
+
+@numba.extending.intrinsic
+def _fma(context: Any, a: Any, b: Any, c: Any) -> Any:
+    signature = numba.float64(numba.float64, numba.float64, numba.float64)
+    return signature, lambda context, builder, signature, args: builder.fma(*args)
+
+
+_fused: Any = _slow_fma if numba.config.DISABLE_JIT else _fma
+
+
+@_inline
+def _product_error(a: float, b: float, product: float) -> float:
+    return _fused(a, b, -product)
+
+
+@_jit
+def _exponent(x: float) -> float:
+    return np.float64(math.frexp(x)[1])
 
 
 @_jit
@@ -1869,402 +2302,3 @@ def _division_error(a: Any, b: Any, quotient: Any) -> Any:
     """a/b less its rounded value."""
     product = quotient * b
     return (a - product - _product_error(quotient, b, product)) / b
-
-
-def _are_plain(*values: Any) -> bool:
-    return all(isinstance(value, _PLAIN) for value in values)
-
-
-def _scalar(value: Any, name: str, dtype: type = float) -> Any:
-    if type(value) is float and dtype is float:
-        return np.float64(value)
-    array = np.asarray(value)
-    if array.dtype != dtype:
-        if array.dtype.kind == "c" and dtype is float:
-            raise ValueError(f"{name} is complex, and this kernel was generated for real data")
-        if array.dtype.kind not in "biufcO" or value is None:
-            raise ValueError(f"{name} must hold numbers, not {type(value).__name__}")
-        array = array.astype(dtype)
-    return array if array.ndim else array[()]
-
-
-def _batch(**shapes: tuple[int, ...]) -> tuple[int, ...]:
-    """The leading axes that the arguments share."""
-    distinct = set(shapes.values()) - {()}
-    if len(distinct) < 2:
-        return distinct.pop() if distinct else ()
-    try:
-        return np.broadcast_shapes(*distinct)
-    except ValueError:
-        listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items() if shape)
-        raise ValueError(f"the batch shapes do not broadcast: {listed}") from None
-
-
-def _flat(array: Any, batch: tuple[int, ...], rank: int = 0) -> Any:
-    """A contiguous array with one batch axis, of length 1 if the whole batch shares it."""
-    leading, core = array.shape[: array.ndim - rank], array.shape[array.ndim - rank :]
-    if leading != batch and math.prod(leading) != 1:
-        array = np.broadcast_to(array, batch + core)
-    return np.ascontiguousarray(array).reshape((-1, *core))
-
-
-def _in_threads(run: Callable[[int, int], None], count: int, work: int) -> None:
-    """Call run(start, stop) over range(count), on every core if the job is large."""
-    limit = os.environ.get("NUMBA_NUM_THREADS") or os.environ.get("OMP_NUM_THREADS")
-    is_large = work >= _THREADED_WORK
-    threads = min(count, int(limit or os.cpu_count() or 1)) if is_large else 1
-    if threads <= 1:
-        return run(0, count)
-    cuts = [count * i // threads for i in range(threads + 1)]
-    with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(run, cuts[:-1], cuts[1:]))
-
-
-def _elementwise(loop: Callable[..., bool], mend: Any, batch: tuple[int, ...], *args: Any) -> Any:
-    """Run the quick loop, and the careful one only if that leaves a NaN."""
-    result = np.empty(math.prod(batch))
-    flat = [_flat(arg, batch) for arg in args]
-
-    def run(start: int, stop: int) -> None:
-        parts = [float(arg[0]) if arg.size == 1 else arg[start:stop] for arg in flat]
-        if loop(result[start:stop], *parts):
-            mend(result[start:stop], *parts)
-
-    _in_threads(run, result.size, result.size)
-    return result.reshape(batch)[()]
-
-
-def _matrix(value: Any, name: str, dtype: type = float) -> Any:
-    array = _scalar(value, name, dtype)
-    if array.size == 1 and array.ndim < 2:
-        return array.reshape(1, 1)
-    if array.ndim < 2:
-        raise ValueError(f"{name} must be a matrix, but has shape {array.shape}")
-    return array
-
-
-def _vector(value: Any, name: str, dtype: type = float, length: int = 1) -> Any:
-    """A column. Its entries lie along the last axis, unless it is a column of the known length."""
-    array = np.atleast_1d(_scalar(value, name, dtype))
-    return array if length > 1 and array.shape[-2:] == (length, 1) else array[..., None]
-
-
-def _expect(array: Any, name: str, shape: str, rows: int, cols: int) -> None:
-    if array.shape[-2:] != (rows, cols) or rows < 1 or cols < 1:
-        is_vector = cols == 1 and array.shape[-1] == 1
-        actual = array.shape[:-1] if is_vector else array.shape
-        wanted = "not empty" if min(rows, cols) < 1 else f"here {rows} by {cols}"
-        raise ValueError(f"{name} has shape {actual}, but must be {shape}, {wanted}")
-
-
-def _looped(loop: Callable[..., None], batch: tuple[int, ...], sizes: Any, *operands: Any) -> Any:
-    """Run a compiled loop. An operand is (array, rank), and a result is (shape, dtype, rank)."""
-    count = math.prod(batch)
-    inputs = [_flat(item[0], batch, item[1]) for item in operands if len(item) == 2]
-    wanted = [item for item in operands if len(item) == 3]
-    outputs = [np.empty((count, *shape), dtype) for shape, dtype, _ in wanted]
-    work = count * sum(math.prod(array.shape[1:]) for array in inputs)
-    _in_threads(lambda start, stop: loop(start, stop, *sizes, *inputs, *outputs), count, work)
-    shapes = [batch + shape[:rank] for shape, _, rank in wanted]
-    return [output.reshape(shape)[()] for output, shape in zip(outputs, shapes, strict=True)]
-
-
-@_inline
-def _at(values: Any, i: int) -> float:
-    return values if isinstance(values, float) else values[i]
-
-
-@_inline
-def _asymmetry(a: Any) -> Any:
-    """The largest entry of a - a', as a share of the largest entry of a."""
-    differs = False
-    for i in range(len(a)):
-        for j in range(i + 1):
-            differs |= a[i, j] != a[j, i].conjugate()
-    worst = largest = 0.0
-    for i in range(len(a) if differs else 0):
-        for j in range(i + 1):
-            worst = max(worst, abs(a[i, j] - a[j, i].conjugate()))
-            largest = max(largest, abs(a[i, j]))
-    return worst / largest if largest else worst
-
-
-@_inline
-def _try_cholesky(a: Any, lower: Any, boost: Any, slack: Any) -> bool:
-    """Factor a + boost diag(a), unless some pivot is no more than `slack` of its entry."""
-    for j in range(len(a)):
-        entry = a[j, j].real
-        pivot = entry + boost * (abs(entry) + 1e-290)
-        for k in range(j):
-            pivot -= (lower[j, k].conjugate() * lower[j, k]).real
-        if pivot <= slack * abs(entry):
-            return False
-        lower[j, j] = root = _sqrt(pivot)
-        inverse = 1 / root
-        for i in range(j + 1, len(a)):
-            total = 0.5 * a[i, j] + 0.5 * a[j, i].conjugate()
-            for k in range(j):
-                total -= lower[i, k] * lower[j, k].conjugate()
-            lower[i, j] = total * inverse
-    return True
-
-
-@_inline
-def _cholesky(a: Any) -> Any:
-    """L with L L' = a; or I with -1 in its corner if a is singular, and -2 if it is indefinite."""
-    lower, slack = np.zeros(a.shape, a.dtype), 4 * len(a) * _EPSILON
-    if not _try_cholesky(a, lower, 0.0, slack):
-        code = -1 if _try_cholesky(a, lower, 16 * slack, 0.0) else -2
-        for i in range(len(a)):
-            for j in range(i + 1):
-                lower[i, j] = code if i == 0 else 1 if i == j else 0
-    return lower
-
-
-@_inline
-def _corner(a: Any) -> Any:
-    return a[0, 0].real
-
-
-@_inline
-def _solve_lower(lower: Any, b: Any) -> Any:
-    x = np.empty(b.shape, b.dtype)
-    for j in range(b.shape[1]):
-        for i in range(len(b)):
-            total = b[i, j]
-            for k in range(i):
-                total -= lower[i, k] * x[k, j]
-            x[i, j] = total * (1 / lower[i, i])
-    return x
-
-
-@_inline
-def _adjoint(a: Any) -> Any:
-    out = np.empty((a.shape[1], a.shape[0]), a.dtype)
-    for i in range(a.shape[0]):
-        for j in range(a.shape[1]):
-            out[j, i] = a[i, j].conjugate()
-    return out
-
-
-@_inline
-def _combine(a: Any, sign: float, b: Any) -> Any:
-    out = np.empty(a.shape, a.dtype)
-    for i in range(a.size):
-        out.flat[i] = a.flat[i] + sign * b.flat[i]
-    return out
-
-
-@_inline
-def _place(out: Any, a: Any, top: int, left: int, scale: Any) -> None:
-    for i in range(a.shape[0]):
-        for j in range(a.shape[1]):
-            out[top + i, left + j] = scale * a[i, j]
-
-
-@_inline
-def _scale(scalar: Any, a: Any) -> Any:
-    out = np.empty(a.shape, a.dtype)
-    _place(out, a, 0, 0, scalar)
-    return out
-
-
-@_jit
-def _log1p_shortfall(d: float) -> float:
-    """d - log(1 + d), to 14 digits."""
-    if abs(d) >= 0.02:
-        return d - math.log1p(d)
-    total = 0.0
-    for k in range(10, 1, -1):
-        total = 1 / k - d * total
-    return d * d * total
-
-
-@_inline
-def _divergence(a: Any, b: Any, plus: Any, minus: Any) -> Any:
-    """tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors; A - B is plus - minus.
-
-    With M M' = b^-1 A b'^-1, it is the sum of the squares below M's diagonal, and of d - log(1 + d)
-    for d = M[i, i]**2 - 1. Where it is small, M is found again from the exact difference.
-    """
-    size, m = len(a), np.empty(a.shape, a.dtype)
-    total, product = 0.0, 1.0
-    for i in range(size):
-        inverse, squares = 1 / b[i, i].real, 0.0
-        for j in range(i):
-            entry = a[i, j]
-            for k in range(i - j):
-                entry -= b[i, j + k] * m[j, j + k]
-            m[j, i] = entry = entry * inverse
-            squares += (entry.conjugate() * entry).real
-        m[i, i] = pivot = abs(a[i, i] * inverse)
-        total += squares + (pivot - 1) * (pivot + 1)
-        product *= pivot
-        if i == size - 1 or not 1e-100 < product < 1e100:
-            total, product = total - 2 * _log(product), 1.0
-    if not (total < min(1e-3 * size, 0.25) and _corner(a) > 0 and _corner(b) > 0):
-        return total
-    excess = _solve_lower(b, _adjoint(_solve_lower(b, _combine(plus, -1.0, minus))))
-    near = _scale(1.0, excess)
-    for i in range(size):
-        near[i, i] += 1
-    _try_cholesky(near, m, 0.0, 0.0)
-    total = 0.0
-    for i in range(size):
-        below = 0.0
-        for j in range(i):
-            below += (m[i, j].conjugate() * m[i, j]).real
-        total += below + _log1p_shortfall(excess[i, i].real - below)
-    return total
-
-
-@_inline
-def _inner(a: Any, b: Any) -> Any:
-    """The trace of a' b."""
-    total = 0.0
-    for i in range(a.size):
-        total += a.flat[i].conjugate() * b.flat[i]
-    return total
-
-
-@_inline
-def _sum_squares(a: Any) -> Any:
-    return _inner(a, a).real
-
-
-@numba.extending.intrinsic
-def _borrowed(context: Any, array: Any) -> Any:
-    """An array that the caller keeps alive, so that views of it need not count references."""
-
-    def without_owner(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        view = context.make_array(array)(context, builder, value=args[0])
-        view.meminfo = view.meminfo.type(None)
-        return view._getvalue()
-
-    return array(array), without_owner
-
-
-@_inline
-def _item(values: Any, i: int) -> Any:
-    return _borrowed(values)[min(i, len(values) - 1)]  # type: ignore[call-arg]
-
-
-@_inline
-def _reflect(v: Any, scale: Any, x: Any, start: int) -> None:
-    """x -= scale v (v' x), over the entries from `start` on."""
-    total = 0.0
-    for i in range(start, len(x)):
-        total += v[i].conjugate() * x[i]
-    total *= scale
-    for i in range(start, len(x)):
-        x[i] -= total * v[i]
-
-
-@_jit
-def _qr(a: Any) -> tuple[Any, Any]:
-    """Q and R' with a = Q R, by Householder reflections of the conjugated columns."""
-    columns, rank = _adjoint(a), min(a.shape)
-    lower = np.zeros((len(columns), rank), a.dtype)
-    q = np.zeros((rank, len(a)), a.dtype)
-    scales = np.zeros(rank, a.dtype)
-    for k in range(rank):
-        v = columns[k]
-        largest = squares = 0.0
-        for i in range(k, len(v)):
-            largest = largest if abs(v[i]) <= largest or largest != largest else abs(v[i])
-        if largest != 0:
-            for i in range(k, len(v)):
-                v[i] /= largest
-                squares += (v[i].conjugate() * v[i]).real
-            norm = _sqrt(squares)
-            head = norm * (v[k] / abs(v[k]) if v[k] != 0 else 1.0)
-            scales[k] = 1 / (norm * (norm + abs(v[k])))
-            v[k] += head
-            lower[k, k] = -head * largest
-        for j in range(k + 1, len(columns)):
-            _reflect(v, scales[k], columns[j], k)
-            lower[j, k] = columns[j, k]
-    for j in range(rank):
-        q[j, j] = 1
-        for k in range(j, -1, -1):
-            _reflect(columns[k], scales[k], q[j], k)
-    return _adjoint(q), lower
-
-
-@_inline
-def _is_deficient(lower: Any, rows: Any) -> bool:
-    """Whether some column of Q R is, to rounding, a combination of those before it."""
-    slack = 16 * _EPSILON * _sqrt(rows * len(lower))
-    for i in range(len(lower)):
-        for j in range(i + 1):
-            if abs(lower[i, i]) <= slack * abs(lower[i, j]):
-                return True
-    return False
-
-
-@_jit
-def _matmul(a: Any, b: Any) -> Any:
-    out = np.zeros((len(a), b.shape[1]), a.dtype)
-    for i in range(len(a)):
-        for k in range(len(b)):
-            entry = a[i, k]
-            for j in range(b.shape[1]):
-                out[i, j] += entry * b[k, j]
-    return out
-
-
-@_inline
-def _fill(rows: float, cols: float, value: Any) -> Any:
-    return np.full((int(rows), int(cols)), value)
-
-
-@_inline
-def _max(a: float, b: float) -> float:
-    return a if (a > b) | (a != a) else b
-
-
-@_inline
-def _is_extreme(x: float, limit: float) -> bool:
-    size = abs(x)
-    return (size > limit) & (size < math.inf) | (size < 1 / limit) & (size > 0)
-
-
-@_jit
-def _ldexp(x: float, k: float) -> float:
-    return math.ldexp(x, int(min(k, 3000.0)) if k > -3000.0 else -3000)
-
-
-@_inline
-def _bits(x: float) -> Any:
-    """The bits of x > 0, with the exponent carried on downwards where x is subnormal."""
-    is_subnormal = x < 2.2250738585072014e-308
-    bits = np.float64(x * 2.0**54 if is_subnormal else x).view(np.int64)
-    return bits - (54 << 52) if is_subnormal else bits
-
-
-@_inline
-def _align(a: float, b: float, is_below: Any) -> tuple[float, float, float]:
-    """(ma, mb, k) with a/b = 2**k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b."""
-    mask, b_bits = (1 << 52) - 1, _bits(b)
-    apart = b_bits - _bits(a) if is_below else _bits(a) - b_bits
-    mb = (1023 << 52) + (b_bits & mask)
-    ma = mb - (apart & mask) if is_below else mb + (apart & mask)
-    # An integer below 2**52 is the low bits of 2**52 plus that integer.
-    k = np.int64((1075 << 52) + ((apart >> 52) & 4095)).view(np.float64) - 2.0**52
-    return np.int64(ma).view(np.float64), np.int64(mb).view(np.float64), -k if is_below else k
-
-
-@numba.extending.intrinsic
-def _fma(context: Any, a: Any, b: Any, c: Any) -> Any:
-    signature = numba.float64(numba.float64, numba.float64, numba.float64)
-    return signature, lambda context, builder, signature, args: builder.fma(*args)
-
-
-@_inline
-def _product_error(a: float, b: float, product: float) -> float:
-    return _fma(a, b, -product)  # type: ignore[call-arg]
-
-
-@_jit
-def _exponent(x: float) -> float:
-    return float(math.frexp(x)[1])

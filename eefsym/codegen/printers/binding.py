@@ -25,7 +25,3 @@ class BindingPrinter(LoopPrinter):
             bound.append(f'_one = _bind_one({self._path}, "{program.name}", {len(program.params)})')
             lines = self.shortcut(program, "_one") + lines
         return [self.public(program, lines), *bound], []
-
-    def support(self, steps: list[str], helpers: list[str]) -> str:
-        """The steps run on import, so they follow the helpers that they call."""
-        return "\n\n\n".join([super().support([], helpers), *steps])

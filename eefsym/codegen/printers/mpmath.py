@@ -20,25 +20,25 @@ class MpmathPrinter(PythonPrinter):
     summary = "Kernels for mpmath. Each result is good to the precision in force at the call."
     runtime = ("precise.py", "loops.py", "arrays.py")
     has_any_precision = True
-    infinity = "mpmath.inf"
-    not_a_number = "mpmath.nan"
+    infinity = "_mp.inf"
+    not_a_number = "_mp.nan"
     syntax: ClassVar[dict[str, Syntax]] = {
         **LOOP_SYNTAX,
-        **functions("mpmath.", "isnan angle=arg count=mpf to_complex=mpc"),
+        **functions("_mp.", "isnan angle=arg count=mpf to_complex=mpc"),
         "truediv": call("_divide({}, {})"),
-        "upper_gamma": call("_real(mpmath.gammainc, {}, {}, regularized=True)"),
-        "lower_gamma": call("_real(mpmath.gammainc, {}, 0, {}, regularized=True)"),
-        "lower_beta": call("_real(mpmath.betainc, {}, {}, 0, {}, regularized=True)"),
+        "upper_gamma": call("_real(_mp.gammainc, {}, {}, regularized=True)"),
+        "lower_gamma": call("_real(_mp.gammainc, {}, 0, {}, regularized=True)"),
+        "lower_beta": call("_real(_mp.betainc, {}, {}, 0, {}, regularized=True)"),
     }
 
     def spelling(self, value: Node) -> Syntax | None:
         if value.op == "exact" and isinstance(value.data, str):
-            return f"+mpmath.{value.data}", CALL - 1, ()
+            return f"+_mp.{value.data}", CALL - 1, ()
         if value.op == "exact":
             top, bottom = value.data
-            return call(f"mpmath.mpf({top})" if bottom == 1 else f"_divide({top}, {bottom})")
+            return call(f"_mp.mpf({top})" if bottom == 1 else f"_divide({top}, {bottom})")
         if value.op in _FUNCTIONS:
-            name, slots = f"mpmath.{_FUNCTIONS[value.op]}", ", ".join(["{}"] * len(value.args))
+            name, slots = f"_mp.{_FUNCTIONS[value.op]}", ", ".join(["{}"] * len(value.args))
             return call(
                 f"{name}({slots})" if value.kind == "complex" else f"_real({name}, {slots})"
             )

@@ -34,7 +34,7 @@ _RESERVED = frozenset(
     "float complex int bool abs len range isinstance type min max any all sum zip list set map "
     "str tuple globals hasattr object batch start stop item out unsure".split()
 )
-_SUPPORT = "# The rest is private: the steps of the computation, and then general helpers."
+_SUPPORT = "# The rest is private: general helpers, and then the steps of the computation."
 _CALL = re.compile(r"(?P<head>[^(]*\()(?P<items>.*)(?P<tail>\)(?: -> .*:)?)")
 
 SYNTAX: dict[str, Syntax] = {
@@ -95,10 +95,8 @@ class PythonPrinter(Printer):
         return {"kernels.py": f"{header}\n\n{self._imports(code)}\n\n{exported}\n\n\n{code}\n"}
 
     def support(self, steps: list[str], helpers: list[str]) -> str:
-        """Constants first, each after a blank line, and then functions, each after two."""
-        is_function, definitions = re.compile(r"^def ", re.MULTILINE).search, steps + helpers
-        constants = "\n\n".join(text for text in definitions if not is_function(text))
-        return "\n\n\n".join(filter(None, [constants, *filter(is_function, definitions)]))
+        """Each helper follows those that it uses, and the steps may be decorated with any."""
+        return "\n\n\n".join([*helpers, *steps])
 
     def _imports(self, code: str) -> str:
         used = {part.id for part in ast.walk(ast.parse(code)) if isinstance(part, ast.Name)}

@@ -28,7 +28,7 @@ NUMPY_FUNCTIONS = {
     "min": call("np.minimum({}, {})"),
 }
 
-NUMBA_FUNCTIONS = {**_UFUNCS, **functions("math.", "gamma loggamma=lgamma erf erfc")}
+NUMBA_FUNCTIONS = _UFUNCS
 
 C_FUNCTIONS: dict[str, Syntax] = {
     **functions("", "sqrt exp log sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh"),
@@ -44,7 +44,7 @@ _PARTIAL = "sqrt log log1p asin acos acosh atanh"
 
 OCTAVE_FUNCTIONS: dict[str, Syntax] = {
     **functions("", f"{_PARTIAL} abs exp expm1 sin cos tan atan sinh cosh tanh asinh floor ceil"),
-    **functions("", "sign isnan real imag conj angle gamma erf erfc erfinv erfcinv"),
+    **functions("", "sign isnan real imag conj angle erf erfc erfinv erfcinv"),
     "pow": ("{} .^ {}", UNARY, (CALL, CALL)),
     "atan2": call("atan2({}, {})"),
 }

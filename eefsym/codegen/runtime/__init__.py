@@ -57,6 +57,8 @@ def _python_definitions(text: str) -> Iterable[tuple[str, str]]:
             name, start = statement.name, statement.lineno - len(statement.decorator_list)
         elif isinstance(statement, ast.Assign):
             name, start = ast.unparse(statement.targets[0]), statement.lineno
+        elif isinstance(statement, ast.AnnAssign):
+            name, start = ast.unparse(statement.target), statement.lineno
         else:
             continue
         while lines[start - 2].startswith("#"):

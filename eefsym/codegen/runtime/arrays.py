@@ -94,7 +94,10 @@ def _in_threads(run: Callable[[int, int], None], count: int, work: int) -> None:
     """Call run(start, stop) over range(count), on every core if the job is large."""
     limit = os.environ.get("NUMBA_NUM_THREADS") or os.environ.get("OMP_NUM_THREADS")
     is_large = work >= _THREADED_WORK
-    threads = min(count, int(limit or os.cpu_count() or 1)) if is_large else 1
+    # OpenMP takes a list, with a number for each level of nesting, and ignores what it cannot read.
+    first = (limit or "").split(",")[0].strip()
+    allowed = int(first) if first.isdecimal() else os.cpu_count() or 1
+    threads = min(count, allowed) if is_large else 1
     if threads <= 1:
         return run(0, count)
     cuts = [count * i // threads for i in range(threads + 1)]

@@ -3,21 +3,48 @@
 import math
 import sys
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any
 
 import numba
 import numba.extending
 import numpy as np
+import scipy
 
 from eefsym.codegen.runtime.arrays import _flat, _in_threads
 
-# Numba can keep compiled code on disk only for a module that it can import again.
-_CACHE = "__file__" in globals() and __name__ in sys.modules
 
-_jit = numba.njit(cache=_CACHE, nogil=True, error_model="numpy")
+def _compiled(function: Any, **options: Any) -> Any:
+    """Compile on first use, and keep the code on disk if there is a place for it."""
+    if numba.config.DISABLE_JIT:
+        # NumPy's floats give infinities and NaN, as compiled code does, where Python's would raise.
+        quiet = np.errstate(all="ignore")(function)
+        return lambda *args: quiet(*(np.float64(x) if type(x) is float else x for x in args))
+    # Numba can load code from disk only for a module that it can import again.
+    is_importable = "__file__" in globals() and __name__ in sys.modules
+    try:
+        return numba.njit(function, cache=is_importable, error_model="numpy", **options)
+    except RuntimeError:  # No folder is writable.
+        return numba.njit(function, error_model="numpy", **options)
 
-# Fusing a product with a sum only removes a rounding. No other liberty is allowed.
-_inline = numba.njit(cache=_CACHE, error_model="numpy", forceinline=True, fastmath={"contract"})
+
+def _jit(function: Any) -> Any:
+    return _compiled(function, nogil=True)
+
+
+def _inline(function: Any) -> Any:
+    """Fusing a product with a sum only removes a rounding. No other liberty is allowed."""
+    return _compiled(function, forceinline=True, fastmath={"contract"})
+
+
+# Uncompiled, the functions of `math` would raise where compiled ones give infinities.
+_gamma = scipy.special.gamma if numba.config.DISABLE_JIT else math.gamma
+
+_loggamma = scipy.special.gammaln if numba.config.DISABLE_JIT else math.lgamma
+
+_erf = scipy.special.erf if numba.config.DISABLE_JIT else math.erf
+
+_erfc = scipy.special.erfc if numba.config.DISABLE_JIT else math.erfc
 
 _EPSILON = 2.0**-52
 
@@ -57,9 +84,12 @@ def _borrowed(context: Any, array: Any) -> Any:
     return array(array), without_owner
 
 
+_unowned: Any = np.asarray if numba.config.DISABLE_JIT else _borrowed
+
+
 @_inline
 def _item(values: Any, i: int) -> Any:
-    return _borrowed(values)[min(i, len(values) - 1)]  # type: ignore[call-arg]
+    return _unowned(values)[min(i, len(values) - 1)]
 
 
 @_inline
@@ -100,12 +130,12 @@ def _min(a: float, b: float) -> float:
 
 @_jit
 def _exponent(x: float) -> float:
-    return float(math.frexp(x)[1])
+    return np.float64(math.frexp(x)[1])
 
 
 @_jit
 def _ldexp(x: float, k: float) -> float:
-    return math.ldexp(x, int(min(k, 3000.0)) if k > -3000.0 else -3000)
+    return np.ldexp(x, np.int32(min(k, 3000.0) if k > -3000.0 else -3000.0))
 
 
 @numba.extending.intrinsic
@@ -114,9 +144,17 @@ def _fma(context: Any, a: Any, b: Any, c: Any) -> Any:
     return signature, lambda context, builder, signature, args: builder.fma(*args)
 
 
+def _slow_fma(a: float, b: float, c: float) -> Any:
+    is_finite = np.isfinite([a, b, c]).all()
+    return np.float64(Fraction(a) * Fraction(b) + Fraction(c) if is_finite else np.nan)
+
+
+_fused: Any = _slow_fma if numba.config.DISABLE_JIT else _fma
+
+
 @_inline
 def _product_error(a: float, b: float, product: float) -> float:
-    return _fma(a, b, -product)  # type: ignore[call-arg]
+    return _fused(a, b, -product)
 
 
 @_jit

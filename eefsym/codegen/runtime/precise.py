@@ -1,12 +1,18 @@
 """Helpers for mpmath. They give NaN and infinities where doubles would, and never raise."""
 
+import threading
 from collections.abc import Callable
 from typing import Any
 
 import mpmath
 import numpy as np
 
-_EPSILON = mpmath.eps
+# The working precision is that of a private context, so the caller's is never touched.
+_mp = mpmath.mp.clone()
+
+_LOCK = threading.RLock()
+
+_EPSILON = _mp.eps
 
 # Each retry doubles the working precision.
 _RETRIES = 6
@@ -23,17 +29,25 @@ def _inline(function: Any) -> Any:
 
 @np.errstate(all="ignore")
 def _refined(compute: Callable[..., Any], *args: Any) -> Any:
-    """Raise the working precision until the result stands still, then round it to the caller's."""
+    """The results at the caller's precision. Threads take turns, as they share one context."""
+    with _LOCK, _mp.workprec(mpmath.mp.prec):
+        results = _settled(compute, *args)
+    own = np.frompyfunc(mpmath.mpmathify, 1, 1)
+    return [mpmath.matrix(own(x).tolist()) if np.ndim(x) else own(x) for x in results]
+
+
+def _settled(compute: Callable[..., Any], *args: Any) -> Any:
+    """Raise the working precision until the results stand still, and round them."""
     entries = [x for arg in args for x in _entries(arg, "an argument", complex).flat]
-    sizes = [mpmath.mag(x) for x in entries if x and mpmath.isfinite(x)]
+    sizes = [_mp.mag(x) for x in entries if x and _mp.isfinite(x)]
     # A term can be lost whole beside one that is larger by the spread of the arguments.
     spread = min(max([0, *sizes]) - min([0, *sizes]), 5000)
-    bits, tolerance = mpmath.mp.prec + 3 * spread + 64, mpmath.eps / 16
-    with mpmath.workprec(bits):
+    bits, tolerance = _mp.prec + 3 * spread + 64, _mp.eps / 16
+    with _mp.workprec(bits):
         old = compute(*args)
     for retry in range(_RETRIES):
         bits *= 2
-        with mpmath.workprec(bits):
+        with _mp.workprec(bits):
             new = compute(*args)
             pairs = [
                 pair
@@ -47,14 +61,14 @@ def _refined(compute: Callable[..., Any], *args: Any) -> Any:
             break
         old = new
     noise = [b for _, b in moving if is_noise]
-    rounded = np.frompyfunc(lambda x: mpmath.mpf(0) if x in noise else +mpmath.mpmathify(x), 1, 1)
-    return [mpmath.matrix(rounded(x).tolist()) if np.ndim(x) else rounded(x) for x in new]
+    rounded = np.frompyfunc(lambda x: _mp.mpf(0) if x in noise else +_mp.mpmathify(x), 1, 1)
+    return [rounded(x) for x in new]
 
 
 def _entries(value: Any, name: str, dtype: type) -> Any:
     listed = value.tolist() if hasattr(value, "tolist") else value
     try:
-        array = np.array(np.frompyfunc(mpmath.mpmathify, 1, 1)(np.array(listed, object)), object)
+        array = np.array(np.frompyfunc(_mp.mpmathify, 1, 1)(np.array(listed, object)), object)
     except (TypeError, AttributeError):
         raise ValueError(f"{name} must hold numbers") from None
     if dtype is float and any(x.imag for x in array.flat):
@@ -88,37 +102,37 @@ def _refuse(failure: bool, message: str) -> None:
 
 def _real(function: Callable[..., Any], *args: Any, **options: Any) -> Any:
     """A function's real value, or NaN where it has none."""
-    if any(mpmath.isnan(arg) for arg in args):
-        return mpmath.nan
+    if any(_mp.isnan(arg) for arg in args):
+        return _mp.nan
     try:
         value = function(*args, **options)
     except ZeroDivisionError:
-        return mpmath.inf
+        return _mp.inf
     except ValueError:
-        return mpmath.nan
-    return mpmath.nan if value.imag else value.real
+        return _mp.nan
+    return _mp.nan if value.imag else value.real
 
 
 def _divide(a: Any, b: Any) -> Any:
-    return mpmath.mpmathify(a) / b if b else a * mpmath.inf
+    return _mp.mpmathify(a) / b if b else a * _mp.inf
 
 
 def _max(a: Any, b: Any) -> Any:
-    return a if a > b or mpmath.isnan(a) else b
+    return a if a > b or _mp.isnan(a) else b
 
 
 def _min(a: Any, b: Any) -> Any:
-    return a if a < b or mpmath.isnan(a) else b
+    return a if a < b or _mp.isnan(a) else b
 
 
 def _sqrt(x: Any) -> Any:
-    return _real(mpmath.sqrt, x)
+    return _real(_mp.sqrt, x)
 
 
 def _log(x: Any) -> Any:
-    return _real(mpmath.log, x)
+    return _real(_mp.log, x)
 
 
 def _log1p_shortfall(d: Any) -> Any:
-    with mpmath.extraprec(max(0, -mpmath.mag(d)) if d else 0):
-        return d - mpmath.log1p(d)
+    with _mp.extraprec(max(0, -_mp.mag(d)) if d else 0):
+        return d - _mp.log1p(d)

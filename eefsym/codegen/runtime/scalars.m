@@ -60,6 +60,10 @@ function y = ee_power(a, b)
   y = ee_select(has_sign, NaN, y);
 end
 
+function y = ee_gamma(x)
+  y = ee_select(x < 0 & x == fix(x), NaN, gamma(x));
+end
+
 function y = ee_loggamma(x)
   % log(abs(gamma(x))), by reflection where x is negative.
   reflected = log(pi ./ abs(sin(pi * (x - round(x))))) - gammaln(1 + abs(x));
@@ -77,13 +81,13 @@ function y = ee_polygamma(n, x)
 end
 
 function y = ee_one_polygamma(n, x)
-  if ~(n >= 0 && n == fix(n)) || isnan(x)
+  if ~(n >= 0 && n == fix(n)) || ~(x > -1e7) || (n == 0 && x < 0 && x == fix(x))
     y = NaN;
   elseif n == 0
     y = psi(x);
   else
-    % The library's series is short of digits near 0, and refuses what is negative.
-    steps = max(0, ceil(20 - x));
+    % The library refuses a negative x, so x is moved up in whole steps.
+    steps = max(0, ceil(1 - x));
     y = psi(n, x + steps) + (-1) ^ (n + 1) * factorial(n) * sum((x + (0:steps - 1)) .^ (-n - 1));
   end
 end
@@ -101,9 +105,8 @@ function y = ee_besselk(v, x)
 end
 
 function y = ee_bessel(f, v, x, is_real)
-  % Arrays of one shape, since a row of orders and a column of points would make a table.
-  whole = true(size(v + x));
-  y = ee_select(is_real, real(f(v .* whole, x .* whole)), NaN);
+  % The library's functions give 0 for NaN, or stop the interpreter.
+  y = real(ee_within(f, is_real & ~isnan(v + x), v, x));
 end
 
 function y = ee_max(a, b)
