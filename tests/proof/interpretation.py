@@ -4,12 +4,16 @@ from functools import cache, reduce
 from math import prod
 
 import sympy as sp
+from flint import arb, fmpq
 
 from eefsym.algebra import scalars
 from eefsym.algebra.atoms import CONJUGATE, TRANSPOSE
 from eefsym.algebra.facts import Kind
 from eefsym.proof.instances.exact import conditions, elementary, matrices, numbers
-from eefsym.proof.instances.exact.numbers import ONE, ZERO
+from eefsym.proof.instances.exact.numbers import ONE, ZERO, Undefined
+
+# No rule may lean on the logarithm of 0, so it gets a value that would show if one did.
+LOG_OF_ZERO = fmpq(7, 3)
 
 
 class Interpretation:
@@ -88,22 +92,45 @@ class Interpretation:
                 return matrices.trace(self.matrix(self.atoms.word(args[0])))
             case "det":
                 return matrices.determinant(self.matrix(args[0]))
+            case "rank":
+                return fmpq(_rank(self.matrix(args[0])))
             case "conjugate_of":
                 return numbers.conjugate(self.variable(args[0]))
-        first, *rest = map(self.scalar, args)
+            case "function":  # any will do, if it is real and tells its arguments apart
+                parts = [part for arg in args[1] for part in numbers.parts(self._argument(arg))]
+                return sum((part * (k + 2) ** 3 for k, part in enumerate(parts)), ONE)
+        first, *rest = map(self._argument, args)
+        if rest and numbers.is_zero(first):
+            return fmpq(numbers.is_zero(rest[0]))
         match kind:
             case "log":
-                return elementary.log(elementary.modulus(first))
+                return LOG_OF_ZERO if numbers.is_zero(first) else _log_magnitude(first)
             case "abs":
                 return elementary.modulus(first)
             case "exp":
                 return elementary.exp(first)
-            case "power":
-                return elementary.integer_power(first, numbers.to_integer(rest[0]))
-            case "principal" if (whole := numbers.to_integer(rest[0])) is not None:
+            case "power" | "principal" if (whole := numbers.to_integer(rest[0])) is not None:
                 return elementary.integer_power(first, whole)
             case "principal":
-                return elementary.real_power(first, rest[0])
+                angle = numbers.Irrational(arb.atan2, sp.atan2, *reversed(numbers.parts(first)))
+                return elementary.exp(rest[0] * numbers.Complex(_log_magnitude(first), angle))
             case "root":
                 return elementary.real_power(elementary.modulus(first), rest[0])
         raise NotImplementedError(kind)
+
+    def _argument(self, value):
+        """No rule may lean on a quotient by 0 either, so its value depends on how it is written."""
+        try:
+            return self.scalar(value)
+        except Undefined:
+            return fmpq(len(value.num))
+
+
+def _log_magnitude(value):
+    return elementary.log(elementary.modulus(value))
+
+
+def _rank(value):
+    """The Gram matrix is semidefinite, so as many of its minor sums are positive as its rank."""
+    gram = matrices.multiply(matrices.adjoint(value), value)
+    return sum(map(numbers.evidently_nonzero, matrices.minor_sums(gram)))

@@ -9,7 +9,6 @@ script applies in full.
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from eefsym.algebra import scalars
 from eefsym.algebra.atoms import WIDTHS, Atoms
 from eefsym.algebra.claim import Claim
 from eefsym.algebra.facts import Fact, Kind
@@ -56,7 +55,6 @@ def _replay(
     covered = list(nonzero)
     for hint, case in cases:
         factor = reader.scalar(hint)
-        require(scalars.denominator(factor) == 1)
         vanishes = Fact(Kind.ZERO, scalar(factor))
         theorems |= _replay(problem, (*assumed, vanishes), covered, case, tick)
         covered.append(factor)

@@ -1,7 +1,7 @@
 """Determinants. A premise named `zero` is subtracted, to bring a matrix to a shorter form."""
 
 from eefsym.algebra.atoms import TRANSPOSE
-from eefsym.algebra.facts import NONZERO, SIGNS, Fact, Kind
+from eefsym.algebra.facts import NONZERO, Fact, Kind
 from eefsym.algebra.polynomial import UNIT, Poly, Size, identity, scalar
 from eefsym.algebra.scalars import ONE, ZERO, Scalar
 from eefsym.proof.checker.context import Context, equal, known, require
@@ -44,14 +44,12 @@ def det_scaled(ctx: Context, factor: Scalar, matrix: Poly) -> Fact:
 def det_narrow(ctx: Context, left: Poly, right: Poly, excess: Fact) -> Fact:
     """A product that passes through a smaller size is singular."""
     size = ctx.atoms.size
-    require(left.cols == right.rows)
     require(known(excess, Kind.POSITIVE).value == size(left.rows) - size(left.cols))
     return equal(det_of(ctx, left * right), ZERO)
 
 
 def sylvester(ctx: Context, left: Poly, right: Poly, zero: Fact, swapped_zero: Fact) -> Fact:
     """det(I + UV) = det(I + VU)."""
-    require((left.rows, left.cols) == (right.cols, right.rows))
     return equal(
         _det_less(ctx, identity(left.rows) + left * right, zero),
         _det_less(ctx, identity(right.rows) + right * left, swapped_zero),
@@ -98,7 +96,6 @@ def det_kronecker(ctx: Context, left: Size, matrix: Poly, right: Size, zero: Fac
 
 def block_triangular(ctx: Context, grid: Grid, index: int, zero: Fact) -> Fact:
     """A block row or column that is zero off the diagonal splits off its diagonal block."""
-    _require_square_blocks(grid)
     others = [k for k in range(len(grid)) if k != index]
     require(not any(grid[index][k] for k in others) or not any(grid[k][index] for k in others))
     minor = ctx.atoms.block(tuple(tuple(grid[i][j] for j in others) for i in others))
@@ -116,7 +113,7 @@ def commuting_blocks(ctx: Context, grid: Grid, commutator: Fact, case: int) -> F
 def commuting_case(grid: Grid, case: int) -> tuple[tuple[Poly, Poly], Poly]:
     """Two blocks, and a matrix with the determinant of the whole if they commute."""
     (a, b), (c, d) = grid
-    require(a.rows == a.cols == d.rows == d.cols)
+    # All four differences are formed, and they fit only if the blocks are square and of one size.
     return (
         ((c, d), a * d - b * c),
         ((a, c), a * d - c * b),
@@ -127,15 +124,14 @@ def commuting_case(grid: Grid, case: int) -> tuple[tuple[Poly, Poly], Poly]:
 
 def laplace(ctx: Context, grid: Grid) -> Fact:
     """The determinant of a matrix of scalars, by cofactors."""
-    _require_square_blocks(grid)
     require(len(grid) <= MAX_LAPLACE and all(block.rows is UNIT for row in grid for block in row))
     entries = [[ctx.atoms.trace(block) for block in row] for row in grid]
     return equal(det_of(ctx, ctx.atoms.block(grid)), _cofactors(entries))
 
 
 def det_sign(ctx: Context, fact: Fact) -> Fact:
-    """A determinant is nonzero, nonnegative or positive as its matrix is."""
-    return Fact(fact.kind, scalar(det_of(ctx, known(fact, Kind.INVERTIBLE, *SIGNS))))
+    """A determinant is zero, nonzero, nonnegative or positive as its matrix is."""
+    return Fact(fact.kind, scalar(det_of(ctx, fact.poly)))
 
 
 def nonsingular(ctx: Context, matrix: Poly, fact: Fact) -> Fact:
@@ -146,10 +142,6 @@ def nonsingular(ctx: Context, matrix: Poly, fact: Fact) -> Fact:
 
 def _det_less(ctx: Context, matrix: Poly, zero: Fact) -> Scalar:
     return det_of(ctx, matrix - known(zero, Kind.ZERO))
-
-
-def _require_square_blocks(grid: Grid) -> None:
-    require(all(len(row) == len(grid) and row[i].is_square for i, row in enumerate(grid)))
 
 
 def _cofactors(rows: list[list[Scalar]]) -> Scalar:

@@ -1,6 +1,5 @@
 """Ring arithmetic: sums, products, involutions and traces of equations."""
 
-from eefsym.algebra.atoms import ADJOINT, CONJUGATE, TRANSPOSE
 from eefsym.algebra.facts import Fact, Kind
 from eefsym.algebra.polynomial import UNIT, Poly, Size, Terms, accumulate, scalar
 from eefsym.algebra.scalars import ZERO, Scalar
@@ -31,7 +30,6 @@ def rewrite(ctx: Context, fact: Fact, zero: Fact) -> Fact:
 
 def mirror(ctx: Context, fact: Fact, involution: int) -> Fact:
     """Every kind of fact survives transposition and conjugation."""
-    require(involution in (TRANSPOSE, CONJUGATE, ADJOINT))
     return Fact(fact.kind, ctx.atoms.apply(fact.poly, involution))
 
 

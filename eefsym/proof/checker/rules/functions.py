@@ -15,6 +15,7 @@ from eefsym.algebra.scalars import ONE, ZERO, Scalar
 from eefsym.proof.checker.context import Context, equal, known, require
 
 GRID = 10**9
+MAX_EDGE = 2**45  # below this, a double is off by far less than one step of the grid
 FUNCTIONS = ("log", "abs", "exp", "power", "root", "principal", "function")
 
 
@@ -66,11 +67,11 @@ def log_bound(ctx: Context, positive: Fact, strict: int) -> Fact:
 def enclosure(ctx: Context, index: int, above: int) -> Fact:
     """A rational bound on the logarithm or exponential of a rational, by ball arithmetic."""
     kind, (value,), *_ = ctx.atoms.variables[index]
-    require(kind in ("log", "exp") and isinstance(value, fmpq) and bool(value))
-    require(abs(value) < (10**9 if kind == "log" else 10))
+    require(kind in ("log", "exp") and isinstance(value, fmpq))
     ball = arb(abs(value)).log() if kind == "log" else arb(value).exp()
     # Rounding outwards to a fixed grid keeps the bound the same at any working precision.
-    edge = (ball.upper() if above else -ball.lower()) * GRID
+    edge = ((ball if above else -ball) * GRID).upper()
+    require(abs(edge) < MAX_EDGE)  # which the logarithm of 0 is not
     bound = fmpq(floor(float(edge)) + 2, GRID)
     own = ctx.atoms.generators[index]
     return Fact(Kind.POSITIVE, scalar(bound - own if above else bound + own))

@@ -22,7 +22,7 @@ def invertible_product(ctx: Context, first: Fact, second: Fact) -> Fact:
 
 def square_factor(ctx: Context, fact: Fact, left: Poly, right: Poly, index: int) -> Fact:
     """Square factors of an invertible product are invertible."""
-    require(known(fact, *NONZERO) == left * right and left.is_square and right.is_square)
+    require(known(fact, *NONZERO) == left * right and left.is_square)
     return Fact(Kind.INVERTIBLE, (left, right)[index])
 
 
@@ -34,7 +34,7 @@ def kronecker_factor(ctx: Context, fact: Fact, left: Size, matrix: Poly, right: 
 
 def independent_columns(ctx: Context, fact: Fact, left: Poly, right: Poly) -> Fact:
     """If YX is invertible then X has independent columns: its Gram matrix is definite."""
-    require(known(fact, *NONZERO) == left * right and left.cols == right.rows)
+    require(known(fact, *NONZERO) == left * right)
     return Fact(Kind.POSITIVE, ctx.atoms.apply(right, ADJOINT) * right)
 
 

@@ -30,7 +30,6 @@ def scaled_sign(ctx: Context, factor: Fact, fact: Fact) -> Fact:
 def congruence(ctx: Context, fact: Fact, matrix: Poly) -> Fact:
     """X*MX is semidefinite when M is."""
     middle = known(fact, *SIGNS)
-    require(middle.cols == matrix.rows)
     return _sign(ctx.atoms.apply(matrix, ADJOINT) * middle * matrix, strict=False)
 
 
@@ -67,7 +66,6 @@ def integer_gap(ctx: Context, fact: Fact) -> Fact:
 def definite_trace(ctx: Context, first: Fact, second: Fact) -> Fact:
     """tr(AB) >= 0 for semidefinite A and B, and > 0 when both are definite."""
     left, right = known(first, *SIGNS), known(second, *SIGNS)
-    require(left.rows == right.rows)
     value = scalar(ctx.atoms.trace(left * right))
     return _sign(value, strict=first.kind is second.kind is Kind.POSITIVE)
 

@@ -6,7 +6,7 @@ from operator import add
 from eefsym.algebra.atoms import TRANSPOSE
 from eefsym.algebra.facts import Fact, Kind
 from eefsym.algebra.polynomial import UNIT, Poly, Size, identity, scalar, size_product
-from eefsym.proof.checker.context import Context, equal, require
+from eefsym.proof.checker.context import Context, equal
 
 
 def ones_length(ctx: Context, size: Size) -> Fact:
@@ -37,7 +37,6 @@ def blocks_complete(ctx: Context, parts: tuple[Size, ...]) -> Fact:
 
 def blocks_merge(ctx: Context, parts: tuple[Size, ...], start: int, stop: int, index: int) -> Fact:
     """Merging a run of neighbouring blocks leaves every block where it was."""
-    require(start < stop <= len(parts))
     inject = ctx.atoms.injection
     coarse = (*parts[:start], inject(parts[start:stop], 0).rows, *parts[stop:])
     if start <= index < stop:
