@@ -6,6 +6,7 @@ from .errors import (
     InputError as InputError,
     LimitError as LimitError,
     ShapeError as ShapeError,
+    TimeLimitError as TimeLimitError,
     UndefinedError as UndefinedError,
     UnsupportedError as UnsupportedError,
 )

@@ -31,3 +31,7 @@ class UnsupportedError(InputError):
 
 class LimitError(InputError):
     """Input past a stated limit on size, nesting or time."""
+
+
+class TimeLimitError(LimitError):
+    """A call that had not finished when its `timeout` passed."""

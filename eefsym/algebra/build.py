@@ -9,6 +9,7 @@ from collections.abc import Mapping
 import sympy as sp
 
 from eefsym.algebra.shapes import SCALAR, describe, same_shape, same_size, shape_of
+from eefsym.budget import charge
 from eefsym.errors import ShapeError
 
 
@@ -142,6 +143,7 @@ def rebuild(node: sp.Basic, args: list[sp.Basic]) -> sp.Basic:
 
 
 def _node(kind: type[sp.Basic], *args: sp.Basic) -> sp.Basic:
+    charge(2 + len(args))
     node = sp.Basic.__new__(kind, *args)
     shape_of(node)
     return node
@@ -149,6 +151,7 @@ def _node(kind: type[sp.Basic], *args: sp.Basic) -> sp.Basic:
 
 def _scalar_node(kind: type[sp.Basic], args: list[sp.Basic]) -> sp.Basic:
     """Let SymPy tidy a sum or product, unless that would erase a denominator, log or root."""
+    charge(8 * len(args))
     tidy = kind(*args)
     if len(args) < 2 or _partial_parts(tidy) >= set().union(*map(_partial_parts, args)):
         return tidy

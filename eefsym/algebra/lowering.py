@@ -3,7 +3,7 @@
 Whatever is not understood becomes an opaque atom, about which nothing is assumed.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import reduce
 from operator import add
 
@@ -23,6 +23,7 @@ from eefsym.algebra.polynomial import MAX_LENGTH, UNIT, Poly, as_size, identity,
 from eefsym.algebra.scalars import ONE, ZERO, Scalar, TooLarge
 from eefsym.algebra.shapes import shape_of
 from eefsym.algebra.text import abridged
+from eefsym.budget import charge
 from eefsym.errors import UndefinedError, UnsupportedError
 
 MAX_EXPLICIT_SIZE = 12
@@ -52,9 +53,8 @@ class Lowering:
         fixed_by: dict[sp.Basic, set[int]],
         is_complex: bool,
         name_sums: bool,
-        tick: Callable[[], None],
     ) -> None:
-        self.atoms, self.fixed_by, self.name_sums, self.tick = atoms, fixed_by, name_sums, tick
+        self.atoms, self.fixed_by, self.name_sums = atoms, fixed_by, name_sums
         self.real = set() if is_complex else {CONJUGATE}
         self.facts: list[Fact] = []
         self.done: dict[sp.Basic, Poly] = {}
@@ -66,7 +66,7 @@ class Lowering:
     def __call__(self, node: sp.Basic) -> Poly:
         poly = self.done.get(node)
         if poly is None:
-            self.tick()
+            charge()
             poly = self.done[node] = self.atoms.gather(self._lower(node))
         return poly
 
@@ -134,7 +134,7 @@ class Lowering:
         return self.atoms.name(poly) if self.name_sums and len(poly.terms) > 1 else poly
 
     def _times(self, left: Poly, right: Poly) -> Poly:
-        self.tick()
+        charge()
         return left * right
 
     def _grid(self, rows: list[list[sp.Basic]]) -> Poly:

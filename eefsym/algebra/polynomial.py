@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 import sympy as sp
 
 from eefsym.algebra.scalars import ONE, ZERO, Scalar, TooLarge, variables
+from eefsym.budget import charge
 
 MAX_WORDS = 20_000
 MAX_LENGTH = 2_000
@@ -85,6 +86,7 @@ class Poly:
         length = max(map(len, self.terms), default=0) + max(map(len, other.terms), default=0)
         if len(self.terms) * len(other.terms) > MAX_WORDS or length > MAX_LENGTH:
             raise TooLarge
+        charge(len(self.terms) * len(other.terms) / 4)
         products = ((u + v, a * b) for u, a in self.terms.items() for v, b in other.terms.items())
         return Poly(self.rows, other.cols, accumulate({}, products))
 

@@ -1,7 +1,7 @@
 """A claim as polynomials: the facts that may be assumed, and the one to be shown."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -104,7 +104,7 @@ class Problem:
         }
 
 
-def lower_claim(claim: Claim, width: int, name_sums: bool, tick: Callable[[], None]) -> Problem:
+def lower_claim(claim: Claim, width: int, name_sums: bool) -> Problem:
     """Lower a claim, the same way in every process: certificates refer to its facts by number."""
     atoms = Atoms(width)
     predicates = [given for given in claim.given if isinstance(given, sp.AppliedPredicate)]
@@ -112,7 +112,7 @@ def lower_claim(claim: Claim, width: int, name_sums: bool, tick: Callable[[], No
     for given in predicates:
         if given.function in _FIXED_BY:
             fixed_by[given.arguments[0]].add(_FIXED_BY[given.function])
-    lower = Lowering(atoms, claim.sizes, fixed_by, claim.is_complex, name_sums, tick)
+    lower = Lowering(atoms, claim.sizes, fixed_by, claim.is_complex, name_sums)
     for given in claim.given:
         if isinstance(given, Relational):
             _note_relation(lower, given)

@@ -12,6 +12,8 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
+from eefsym.budget import charge
+
 MAX_TERMS = 4000
 MAX_POWER = 2000
 MAX_BITS = 200_000
@@ -41,6 +43,7 @@ class Ratio:
     def __add__(self, other: Scalar | int) -> Scalar:
         if not isinstance(other, Ratio):
             return Ratio(self.num + self.den * other, self.den) if other else self
+        charge(_effort(self, other))
         if self.den == other.den:
             return quotient(self.num + other.num, self.den)
         common = self.den.gcd(other.den)
@@ -53,6 +56,7 @@ class Ratio:
             return Ratio(self.num * other, self.den) if other else ZERO
         if len(self.num) * len(other.num) > 250 * MAX_TERMS:
             raise TooLarge
+        charge(_effort(self, other))
         a, d = _cancel(self.num, other.den)
         c, b = _cancel(other.num, self.den)
         return _coprime(a * c, b * d)
@@ -214,6 +218,13 @@ def divides(factor: Ratio, value: Scalar) -> bool:
         and factor.variables <= value.variables
         and (value.num % factor.num).is_zero()
     )
+
+
+def _effort(first: Ratio, second: Ratio) -> float:
+    """The steps that a sum or a product takes. Denominators bring greatest common divisors."""
+    mine, theirs = len(first.num) + len(first.den), len(second.num) + len(second.den)
+    is_whole = first.den.is_one() and second.den.is_one()
+    return 2 + (mine + theirs) / (100 if is_whole else 3) + mine * theirs / 500
 
 
 def _cancel(num: fmpq_mpoly, den: fmpq_mpoly) -> tuple[fmpq_mpoly, fmpq_mpoly]:

@@ -9,9 +9,9 @@ from sympy.core.relational import Relational
 from eefsym import proof
 from eefsym.algebra import build
 from eefsym.algebra.claim import make_claim, subexpressions
-from eefsym.errors import ContradictionError, LimitError, UndefinedError, UnsupportedError
+from eefsym.budget import FULL, allowance
+from eefsym.errors import ContradictionError, UndefinedError, UnsupportedError
 from eefsym.proof import Verdict
-from eefsym.proof.budget import Budget
 from eefsym.proof.deciding import is_provable
 
 Facts = tuple[sp.Basic, ...]
@@ -29,7 +29,6 @@ class Case:
     """The givens, the comparisons chosen so far, and every verdict proved under them."""
 
     given: Facts
-    budget: Budget
     chosen: tuple[Relational, ...] = ()
     proved: dict[tuple[sp.Basic, Facts], Verdict] = field(default_factory=dict)
 
@@ -37,26 +36,20 @@ class Case:
     def facts(self) -> Facts:
         return (*self.given, *self.chosen)
 
-    @property
-    def timeout(self) -> float:
-        """The seconds that are left."""
-        if self.budget.remaining <= 0:
-            raise LimitError("no maximum was certified in the time allowed; raise `timeout`")
-        return self.budget.remaining
-
     def is_empty(self) -> bool:
         """Whether the facts are proved to contradict each other."""
-        return is_provable(make_claim(0, 1, self.facts), self.budget.part(0.2))
+        with allowance(FULL):
+            return is_provable(make_claim(0, 1, self.facts))
 
     def where(self, comparison: Relational) -> "Case":
-        return Case(self.given, self.budget, (*self.chosen, comparison), dict(self.proved))
+        return Case(self.given, (*self.chosen, comparison), dict(self.proved))
 
-    def proves(self, statement: sp.Basic, on: Facts = (), share: float = 0.2) -> bool:
+    def proves(self, statement: sp.Basic, on: Facts = (), steps: float = FULL / 2) -> bool:
         if isinstance(statement, Relational) and all(side.is_Number for side in statement.args):
             return bool(statement.func(*statement.args))
         if (statement, on) not in self.proved:
             try:
-                verdict = proof.prove(statement, (*self.facts, *on), share * self.timeout)
+                verdict = proof.prove(statement, (*self.facts, *on), None, steps)
             except UndefinedError:  # as a/t > 0 is at the end t = 0
                 return False
             if not verdict:
@@ -65,7 +58,7 @@ class Case:
         return True
 
     def require(self, statement: sp.Basic, on: Facts = ()) -> None:
-        if not self.proves(statement, on, share=1):
+        if not self.proves(statement, on, steps=FULL):
             where = " and ".join(map(str, (*self.chosen, *on)))
             raise UnsupportedError(
                 f"cannot certify a maximum: {statement} is not proved"

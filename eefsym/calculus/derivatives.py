@@ -7,14 +7,17 @@ import sympy as sp
 from eefsym import proof
 from eefsym.algebra.claim import Claim, make_claim, read_expression
 from eefsym.algebra.derivatives import expand_derivatives
+from eefsym.budget import FULL, QUICK, allowance, deadline
 from eefsym.errors import InputError
-from eefsym.proof.budget import Budget
-from eefsym.proof.deciding import budget_for, is_provable
+from eefsym.proof.deciding import is_provable
 from eefsym.proof.instances import try_witness
 
 
 def diff(
-    expr: sp.Basic, *variables: sp.Basic | int, given: Iterable[object] = (), timeout: float = 10
+    expr: sp.Basic,
+    *variables: sp.Basic | int,
+    given: Iterable[object] = (),
+    timeout: float | None = 10,
 ) -> sp.Basic:
     """The derivative by each scalar, vector or matrix symbol in turn; a number repeats the last.
 
@@ -27,20 +30,27 @@ def diff(
     2*A*x
     """
     node = sp.Derivative(read_expression(expr), *_read_variables(variables), evaluate=False)
-    claim, *needs = expand_derivatives(make_claim(node, 0, given))
-    budget = budget_for(timeout).part(0.5)
-    if all(is_provable(need, budget, levels=(1,)) for need in needs):
-        return proof.simplify(claim.lhs, claim.given, timeout)
+    with deadline(timeout):
+        return _short_derivative(make_claim(node, 0, given))
+
+
+def _short_derivative(stated: Claim) -> sp.Basic:
+    claim, *needs = expand_derivatives(stated)
+    with allowance(FULL / 2):
+        is_valid = all(is_provable(need, levels=(1,)) for need in needs)
+    if is_valid:
+        return proof.simplify(claim.lhs, claim.given, timeout=None)
     # The formula assumes an inverse, or no kink. An equation may hold just where that fails, and
     # simplifying with both would hide the assumption: X X = X with X invertible makes X = I.
     kept = [given for given in claim.given if not isinstance(given, sp.Eq)]
-    if _is_defined_in_general(make_claim(claim.lhs, claim.lhs, kept), budget):
-        return proof.simplify(claim.lhs, kept, timeout)
+    if _is_defined_in_general(make_claim(claim.lhs, claim.lhs, kept)):
+        return proof.simplify(claim.lhs, kept, timeout=None)
     return claim.lhs
 
 
-def _is_defined_in_general(claim: Claim, budget: Budget) -> bool:
-    witness = try_witness(claim, budget)
+def _is_defined_in_general(claim: Claim) -> bool:
+    with allowance(QUICK):
+        witness = try_witness(claim)
     return witness is not None and not witness.forced
 
 

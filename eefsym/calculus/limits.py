@@ -9,10 +9,10 @@ import sympy as sp
 from eefsym import proof
 from eefsym.algebra.claim import Claim, make_claim, read_expression
 from eefsym.algebra.derivatives import expand_derivatives
+from eefsym.budget import FULL, OutOfSteps, allowance, deadline
 from eefsym.errors import InputError, UndefinedError, UnsupportedError
-from eefsym.proof.budget import Budget, OutOfTime
 from eefsym.proof.checker.limits import approaches
-from eefsym.proof.deciding import budget_for, is_provable
+from eefsym.proof.deciding import is_provable
 from eefsym.proof.search.limits import LimitSearch
 from eefsym.proof.search.tactics import find_proof
 
@@ -32,7 +32,7 @@ def limit(
     point: sp.Basic,
     given: Iterable[object] = (),
     direction: str = "+",
-    timeout: float = 10,
+    timeout: float | None = 10,
 ) -> sp.Basic:
     """The limit of a scalar or a matrix, from above ("+"), below ("-") or both sides ("+-").
 
@@ -44,17 +44,22 @@ def limit(
     (H.T*H)**(-1)*H.T
     """
     node = _read_limit(expr, variable, point, direction)
-    stated = make_claim(node, 0, given)
+    with deadline(timeout):
+        return _limit(make_claim(node, 0, given))
+
+
+def _limit(stated: Claim) -> sp.Basic:
+    node = stated.lhs
+    _, variable, point, _ = node.args
     if variable in stated.sizes:  # only a closed form says what a matrix does as its size grows
-        short = proof.simplify(node.args[0], stated.given, timeout)
+        short = proof.simplify(node.args[0], stated.given, timeout=None)
         node = sp.Limit(short, *node.args[1:])
         stated = make_claim(node, 0, stated.given)
     claim = expand_derivatives(stated)[0] if stated.holds(sp.Derivative) else stated
-    budget = budget_for(timeout)
-    search = LimitSearch(lambda fact: find_proof(fact, _LEVEL, budget), budget)
-    with suppress(OutOfTime):
+    search = LimitSearch(lambda fact: find_proof(fact, _LEVEL))
+    with suppress(OutOfSteps), allowance(FULL):
         for values, is_guess in _candidates(claim, search):
-            sides = _checked(stated, values, is_guess, budget)
+            sides = _checked(stated, values, is_guess)
             if sides and sides[0] == sides[-1]:
                 return sides[0]
             if sides:
@@ -97,27 +102,20 @@ def _candidates(claim: Claim, search: LimitSearch) -> Iterator[tuple[list[sp.Bas
             ]
 
 
-def _checked(
-    claim: Claim, values: list[sp.Basic], is_guess: bool, budget: Budget
-) -> list[sp.Basic] | None:
+def _checked(claim: Claim, values: list[sp.Basic], is_guess: bool) -> list[sp.Basic] | None:
     """The values in short form, if the checker confirms each one under the givens alone."""
     body, variable, point, direction = claim.lhs.args
     sides = str(direction) if len(values) > 1 else [direction]
     short = []
     for side, value in zip(sides, values, strict=True):
         with suppress(*[UndefinedError] * is_guess):
-            value = (
-                value if value.is_infinite else proof.simplify(value, claim.given, _left(budget))
-            )
+            value = value if value.is_infinite else proof.simplify(value, claim.given, None)
             result = claim.about(sp.Limit(body, variable, point, side), value)
             if is_guess:
                 # What was assumed must show in the value, and must not hold for special sizes only.
-                verdict = proof.decide(result, _left(budget))
+                verdict = proof.decide(result, timeout=None)
                 short += [value] if verdict and not verdict.detail else []
-            elif is_provable(result, Budget(_left(budget))):
-                short.append(value)
+            else:
+                with allowance(FULL):
+                    short += [value] if is_provable(result) else []
     return short if len(short) == len(values) else None
-
-
-def _left(budget: Budget) -> float:
-    return max(budget.remaining, 1)

@@ -17,6 +17,7 @@ from eefsym import proof
 from eefsym.algebra import build
 from eefsym.algebra.claim import read_expression
 from eefsym.algebra.domain import requirements
+from eefsym.budget import deadline
 from eefsym.calculus.cases import Case, Facts, Split
 from eefsym.calculus.objective import Objective, read_objective
 from eefsym.calculus.signs import Chart, Piece, Point, merged
@@ -24,7 +25,6 @@ from eefsym.errors import ContradictionError, LimitError, UnsupportedError
 from eefsym.proof import Verdict
 
 MAX_SPLITS = 6
-_SECONDS_TO_SHORTEN = 3
 RULES = ("mean value theorem", "intermediate value theorem")
 
 
@@ -91,7 +91,7 @@ def maximize(
     variable: sp.Symbol,
     interval: sp.Interval = sp.S.Reals,
     given: Iterable[object] = (),
-    timeout: float = 60,
+    timeout: float | None = 60,
 ) -> Maximum:
     """The certified global maximum. Raise if there is none, or none that can be certified.
 
@@ -99,9 +99,9 @@ def maximize(
     >>> maximize(-((t - a) ** 2), t, sp.Interval(0, 1)).argmax
     Piecewise((0, a <= 0), (1, a >= 1), (a, True))
     """
-    objective, case = read_objective(read_expression(function), variable, interval, given, timeout)
     try:
-        return _maximum(objective, case)
+        with deadline(timeout):
+            return _maximum(*read_objective(read_expression(function), variable, interval, given))
     except _NotAttained as failure:
         chosen = failure.case.chosen
         where = f" where {sp.And(*chosen)}" if chosen else ""
@@ -237,7 +237,7 @@ def _some_point(interval: Piece) -> sp.Basic:
 
 def _branch(leaf: _Leaf) -> Branch:
     case, height = leaf.case, leaf.height
-    value = proof.simplify(height, case.facts, min(case.timeout, _SECONDS_TO_SHORTEN))
+    value = proof.simplify(height, case.facts, timeout=None)
     case.require(sp.Eq(height, value, evaluate=False))
     verdicts = {id(verdict): verdict for verdict in case.proved.values()}
     return Branch(sp.And(*case.chosen), leaf.argmax, value, tuple(verdicts.values()))

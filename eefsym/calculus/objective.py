@@ -16,7 +16,6 @@ from eefsym.calculus.cases import Case, Facts
 from eefsym.calculus.kinks import sides_of
 from eefsym.calculus.signs import Piece, Point, inside
 from eefsym.errors import InputError, UnsupportedError
-from eefsym.proof.deciding import budget_for
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,6 @@ def read_objective(
     variable: sp.Symbol,
     interval: sp.Interval,
     given: Iterable[object],
-    timeout: float,
 ) -> tuple[Objective, Case]:
     """The problem in a real variable, and the case that holds just its givens."""
     ends = _read_interval(variable, interval)
@@ -50,7 +48,6 @@ def read_objective(
             *[need for need in requirements(function) if need not in moving],
             *[Q.real(symbol) for symbol in parameters if symbol.is_real is None],
         ),
-        budget_for(timeout),
     )
     conditions = _room_between(ends, case)
     case = replace(case, given=(*case.given, *conditions))
@@ -145,7 +142,7 @@ def _as_scalar_formula(
     """The function with the variable taken out of its matrices, and with Abs for its kinks."""
     if any(node.has(variable) for node in function.atoms(sp.Trace, sp.Determinant)):
         closed = tuple(map(_closed, inside(variable, piece)))
-        short = proof.simplify(function, (*case.facts, *inside(variable, piece)), case.timeout)
+        short = proof.simplify(function, (*case.facts, *inside(variable, piece)), None)
         short = _with_plain_traces(short, variable, case)
         feasible = [end.value for end in (piece.start, piece.end) if end.is_feasible]
         for need in requirements(short):

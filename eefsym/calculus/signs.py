@@ -86,7 +86,7 @@ class Chart:
             value = self.at(function, point)
             if all(map(self.case.proves, requirements(value))):
                 return value
-        return limit(function, self.variable, point, self.case.facts, side, self.case.timeout)
+        return limit(function, self.variable, point, self.case.facts, side, timeout=None)
 
     def _signs(self, function: sp.Basic, factored: sp.Basic, piece: Piece) -> list[Piece]:
         on = inside(self.variable, piece)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from time import perf_counter
 
 from eefsym import proof
+from eefsym.budget import FULL
 from eefsym.derivation.model import (
     AnyStep,
     Assumed,
@@ -28,7 +29,7 @@ Progress = Callable[[Outcome, int, int], object]
 def run(
     documents: Iterable[Document],
     *,
-    timeout: float = 10,
+    timeout: float | None = 10,
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> list[Verification]:
@@ -49,7 +50,7 @@ def run(
     return [Verification(doc, {step: outcomes[step] for step in own}) for doc, own in work.items()]
 
 
-def settle(step: AnyStep, timeout: float = 10) -> Outcome:
+def settle(step: AnyStep, timeout: float | None = 10, steps: float = FULL) -> Outcome:
     """The outcome of one step. Bad input in it becomes its status, and spoils no other step."""
     match step:
         case Definition():
@@ -63,7 +64,7 @@ def settle(step: AnyStep, timeout: float = 10) -> Outcome:
             return Outcome(step, status, reason=step.reason)
     started = perf_counter()
     try:
-        verdict = _verdict(step, timeout)
+        verdict = _verdict(step, timeout, steps)
     except InputError as error:
         return Outcome(step, _status_after(error, step), reason=error.cause)
     except Exception as error:  # a fault of ours or SymPy's must not cost the other steps
@@ -83,10 +84,10 @@ def _status_after(error: InputError, step: Step) -> StepStatus:
     return StepStatus.ILL_FORMED
 
 
-def _verdict(step: Step, timeout: float) -> proof.Verdict:
+def _verdict(step: Step, timeout: float | None, steps: float) -> proof.Verdict:
     if step.densities:
-        return check_densities(step.claim, step.densities, timeout)
-    return proof.decide(step.claim, timeout, step.via)
+        return check_densities(step.claim, step.densities, timeout, steps)
+    return proof.decide(step.claim, timeout, step.via, steps)
 
 
 def _to_settle(document: Document) -> Iterator[AnyStep]:
@@ -95,7 +96,9 @@ def _to_settle(document: Document) -> Iterator[AnyStep]:
         yield from (misprint.printed, misprint.correction)
 
 
-def _settle_on(executor: Executor, steps: list[AnyStep], timeout: float) -> Iterator[Outcome]:
+def _settle_on(
+    executor: Executor, steps: list[AnyStep], timeout: float | None
+) -> Iterator[Outcome]:
     futures = [executor.submit(_settle_packed, pack(step), timeout) for step in steps]
     try:
         for step, future in zip(steps, futures, strict=True):
@@ -105,5 +108,5 @@ def _settle_on(executor: Executor, steps: list[AnyStep], timeout: float) -> Iter
             future.cancel()
 
 
-def _settle_packed(step: bytes, timeout: float) -> bytes:
+def _settle_packed(step: bytes, timeout: float | None) -> bytes:
     return pack(settle(pickle.loads(step), timeout))

@@ -10,12 +10,11 @@ from eefsym import proof
 from eefsym.algebra import build
 from eefsym.algebra.claim import make_claim
 from eefsym.algebra.shapes import describe, same_size, shape_of
+from eefsym.budget import QUICK
 from eefsym.errors import InputError, UnsupportedError
 from eefsym.proof.simplification.simplify import eigenvalues_of
 
 Givens = tuple[sp.Basic, ...]
-
-_SECONDS = 1  # for each side question
 
 
 def check_covariance(cov: sp.Basic) -> None:
@@ -42,10 +41,10 @@ def definite(cov: sp.Basic, given: Givens) -> Givens:
     if is_definite(cov, given):
         return ()
     is_structured = white_variance(cov) is None and not isinstance(cov, sp.MatrixBase)
-    values = eigenvalues_of(cov, given, _SECONDS) if is_structured else []
+    values = eigenvalues_of(cov, given) if is_structured else []
     signs = [sp.Gt(value, 0, evaluate=False) for value in values if value.is_positive is None]
     for count, sign in enumerate(signs):
-        if proof.prove(sign.negated, (*given, *signs[:count]), _SECONDS):
+        if _is_proved(sign.negated, (*given, *signs[:count])):
             return (_definiteness(cov),)  # some root is no eigenvalue
     return _definiteness(cov), *signs
 
@@ -61,7 +60,7 @@ def symmetric(cov: sp.Basic, circular: bool) -> Givens:
 @lru_cache(maxsize=256)
 def is_definite(cov: sp.Basic, given: Givens) -> bool:
     statement = _definiteness(cov)
-    return statement in given or bool(cov.is_positive or proof.prove(statement, given, _SECONDS))
+    return statement in given or bool(cov.is_positive or _is_proved(statement, given))
 
 
 @lru_cache(maxsize=256)
@@ -77,17 +76,28 @@ def is_singular(cov: sp.Basic, given: Givens) -> bool:
     definitions = make_claim(cov, cov, given).definitions
     ranks = [rank for rank in _inner_sizes(cov, definitions) if not same_size(rank, size)]
     context = (*given, Q.real(cov)) if ranks else given  # keeps the sizes in the claim
-    if any(proof.prove(sp.Lt(rank, size, evaluate=False), context, _SECONDS) for rank in ranks):
+    if any(_is_proved(sp.Lt(rank, size, evaluate=False), context) for rank in ranks):
         return True
-    if proof.check(build.det(cov), 0, given, _SECONDS):
+    vanishes = proof.check(build.det(cov), 0, given, timeout=None)
+    if vanishes:
         return True
     for rank in ranks:
-        if not proof.prove(sp.Ge(rank, size, evaluate=False), context, _SECONDS):
+        if not _is_proved(sp.Ge(rank, size, evaluate=False), context):
             raise UnsupportedError(
                 f"the covariance {describe(cov)} is singular if {rank} < {size}; put either that "
                 "or Q.positive_definite of it in `given`"
             )
+    if vanishes.status is not proof.Status.REFUTED:
+        raise UnsupportedError(
+            f"cannot tell whether the covariance {describe(cov)} is singular; put "
+            "Q.positive_definite of it in `given` if it is not"
+        )
     return False
+
+
+def _is_proved(statement: sp.Basic, given: Givens) -> bool:
+    """A side question. False means unknown."""
+    return bool(proof.prove(statement, given, timeout=None, steps=2 * QUICK))
 
 
 def _definiteness(cov: sp.Basic) -> sp.Basic:

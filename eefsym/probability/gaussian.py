@@ -269,7 +269,7 @@ def closed_form(
     for law in definite:
         implied += covariance.symmetric(law.cov, law.circular) if law.circular else ()
         implied += covariance.definite(law.cov, given)
-    return proof.simplify(formula, (*given, *implied))
+    return proof.simplify(formula, (*given, *implied), timeout=None)
 
 
 def total(*terms: sp.Basic) -> sp.Basic:

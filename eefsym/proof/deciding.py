@@ -11,8 +11,14 @@ import sympy as sp
 from eefsym.algebra.claim import Claim, make_claim, statement_claim
 from eefsym.algebra.domain import requirements
 from eefsym.algebra.text import abridged
-from eefsym.errors import ContradictionError, InputError, UndefinedError, UnsupportedError
-from eefsym.proof.budget import Budget, OutOfTime
+from eefsym.budget import FULL, OutOfSteps, allowance, deadline, share
+from eefsym.errors import (
+    ContradictionError,
+    InputError,
+    TimeLimitError,
+    UndefinedError,
+    UnsupportedError,
+)
 from eefsym.proof.certificate import Certificate, Proof, Rejected
 from eefsym.proof.checker.certify import certify, check_proof
 from eefsym.proof.instances import Effort, NoWitness, Witness, find_counterexample, find_witness
@@ -22,14 +28,22 @@ from eefsym.proof.search.transitivity import Via, find_proof_via
 from eefsym.proof.storage import AlteredError
 from eefsym.proof.verdict import Status, Verdict
 
-# Each level of proof search, its share of the time left, and the search for a counterexample after.
+# Each level of proof search, its share of the steps left, and the counterexample search after it.
 SCHEDULE = ((1, 0.6, Effort.QUICK), (2, 0.5, Effort.THOROUGH), (3, 0.6, None), (4, 0.95, None))
+# Past this many distinct nodes, a claim's steps grow with its length: it takes that to read it.
+_TYPICAL_NODES = 200
 
 
 def check(
-    lhs: object, rhs: object, given: Iterable[object] = (), timeout: float | None = 10
+    lhs: object,
+    rhs: object,
+    given: Iterable[object] = (),
+    timeout: float | None = 10,
+    steps: float = FULL,
 ) -> Verdict:
     """Decide whether `lhs` equals `rhs` for every size and value at which `given` holds.
+
+    The search ends after `steps` steps, or is abandoned after `timeout` seconds.
 
     >>> n = sp.Symbol("n", integer=True, positive=True)
     >>> A, B = sp.MatrixSymbol("A", n, n), sp.MatrixSymbol("B", n, n)
@@ -38,103 +52,117 @@ def check(
     >>> print(check(A * B, B * A).status)
     refuted
     """
-    budget = budget_for(timeout)
-    return _decide(make_claim(lhs, rhs, given), budget)
+    return decide(make_claim(lhs, rhs, given), timeout, steps=steps)
 
 
-def prove(statement: object, given: Iterable[object] = (), timeout: float | None = 10) -> Verdict:
+def prove(
+    statement: object, given: Iterable[object] = (), timeout: float | None = 10, steps: float = FULL
+) -> Verdict:
     """Decide an equation, a scalar inequality, or a property such as `Q.positive_definite(M)`.
 
     >>> r = sp.Symbol("r", positive=True)
     >>> prove(sp.log(r) <= r - 1)
     <proved>
     """
-    budget = budget_for(timeout)
-    return _decide(statement_claim(statement, given), budget)
+    return decide(statement_claim(statement, given), timeout, steps=steps)
 
 
-def decide(claim: Claim, timeout: float | None = 10, via: Via | None = None) -> Verdict:
+def decide(
+    claim: Claim, timeout: float | None = 10, via: Via | None = None, steps: float = FULL
+) -> Verdict:
     """`check`, for a claim that is already made. `via` offers a chain that joins its sides."""
-    return _decide(claim, budget_for(timeout), via)
+    try:
+        with deadline(timeout), allowance(steps_for(claim, steps)):
+            return _decide(claim, via)
+    except TimeLimitError as error:
+        return _undecided(claim, error.cause)
 
 
 def replay(certificate: Certificate, timeout: float | None = 60) -> Verdict:
     """Check a certificate again, with no search. One that does not hold is an `InputError`."""
     try:
-        return certify(certificate, budget_for(timeout))
+        with deadline(timeout):
+            return certify(certificate)
     except Rejected as rejection:
         raise AlteredError(f"the certificate is rejected: {rejection}") from None
-    except OutOfTime:
-        return Verdict(Status.UNDECIDED, certificate.claim, detail="the replay ran out of time")
+    except TimeLimitError as error:
+        return _undecided(certificate.claim, f"the replay {error.cause}")
 
 
-def budget_for(timeout: float | None) -> Budget:
-    if timeout is not None and not (isinstance(timeout, Real) and timeout >= 0):
-        raise InputError(f"timeout must be a number of seconds, not {timeout!r}")
-    return Budget(inf if timeout is None else timeout)
+def steps_for(claim: Claim, steps: float = FULL) -> float:
+    """The steps that a question about this claim may take."""
+    if not (isinstance(steps, Real) and steps >= 0):
+        raise InputError(f"steps must be a number, not {steps!r}")
+    return steps * max(1, len(claim.nodes) / _TYPICAL_NODES)
 
 
-def is_provable(claim: Claim, budget: Budget, levels: Iterable[int] = (1, 2)) -> bool:
-    """Whether the checker accepts a proof. With no witness, this is no verdict."""
-    with suppress(OutOfTime, Rejected):
+def is_provable(claim: Claim, fraction: float = 1, levels: Iterable[int] = (1, 2)) -> bool:
+    """Whether a proof is found, in a fraction of the steps left, that the checker accepts.
+
+    False means unknown, never that the claim fails. With no witness, True is no verdict either.
+    """
+    with suppress(OutOfSteps, Rejected), share(fraction):
         for level in levels:
-            if proof := find_proof(claim, level, budget):
-                check_proof(claim, proof, budget)
+            if proof := find_proof(claim, level):
+                with allowance(inf):
+                    check_proof(claim, proof)
                 return True
     return False
 
 
-def refuse_if_vacuous(claim: Claim, budget: Budget) -> None:
+def refuse_if_vacuous(claim: Claim) -> None:
     """Raise if the givens provably contradict each other, or leave a side nowhere defined."""
     absurd = claim.about(sp.S.Zero, sp.S.One)
-    if claim.given and is_provable(absurd, budget.part(0.4)):
+    if claim.given and is_provable(absurd, 0.4):
         given = list(claim.given)
         for one in claim.given if len(given) <= 12 else ():
             fewer = [other for other in given if other is not one]
-            if is_provable(replace(absurd, given=tuple(fewer)), budget.part(0.05), levels=(1,)):
+            if is_provable(replace(absurd, given=tuple(fewer)), 0.05, levels=(1,)):
                 given = fewer
         raise ContradictionError(f"the givens contradict each other: {_listed(given)}")
     needs = requirements(claim.lhs, claim.rhs)
-    if needs and is_provable(absurd.assuming(*needs), budget.part(0.6)):
+    if needs and is_provable(absurd.assuming(*needs), 0.6):
         raise UndefinedError(f"a side is nowhere defined: it needs {_listed(needs)}")
 
 
-def _decide(claim: Claim, budget: Budget, via: Via | None = None) -> Verdict:
+def _decide(claim: Claim, via: Via | None) -> Verdict:
     try:
-        witness = find_witness(claim, budget.part(0.5))
+        with share(0.5):
+            witness = find_witness(claim)
         if isinstance(witness, NoWitness):
-            refuse_if_vacuous(claim, budget)
+            refuse_if_vacuous(claim)
             return _undecided(claim, _why_no_witness(witness))
-        return _search(claim, witness, budget, via)
+        return _search(claim, witness, via)
     except UnsupportedError as error:
         return _undecided(claim, f"no instance could be evaluated: {error}")
-    except OutOfTime:
-        return _undecided(claim, "ran out of time before an instance was found")
+    except OutOfSteps:
+        return _undecided(claim, "ran out of steps before an instance was found")
 
 
-def _search(claim: Claim, witness: Witness, budget: Budget, via: Via | None) -> Verdict:
-    agreed, timed_out, fault = 0, False, ""
+def _search(claim: Claim, witness: Witness, via: Via | None) -> Verdict:
+    agreed, outcome, fault = 0, "found no proof", ""
     schedule = SCHEDULE if witness.agrees else ((0, 0, Effort.QUICK),)
-    for level, share, effort in schedule:
+    for level, fraction, effort in schedule:
         try:
-            if level and (proof := find_proof_via(claim, via, level, budget.part(share))):
-                return _certified(claim, proof, witness, budget)
-        except OutOfTime:
-            timed_out = True
+            with share(fraction):
+                proof = find_proof_via(claim, via, level) if level else None
+            if proof:
+                return _certified(claim, proof, witness)
+        except OutOfSteps:
+            outcome = "ran out of steps"
         except (RecursionError, TypeError, NotImplementedError) as error:
             # SymPy's own evaluation raises these on some well-formed matrix expressions.
             fault = f"; the search stopped at a {type(error).__name__}"
         except Rejected as rejection:
             fault = f"; the checker rejected a proof ({rejection})"
         if effort is not None:
-            start = None if witness.agrees else witness
-            found = find_counterexample(claim, budget.part(0.5), effort, start)
+            with share(0.5):
+                found = find_counterexample(claim, effort, None if witness.agrees else witness)
             agreed += found.agreed
             if found.counterexample is not None:
                 return Verdict(
                     Status.REFUTED, claim, counterexample=found.counterexample, values=found.values
                 )
-    outcome = "ran out of time" if timed_out else "found no proof"
     return _undecided(
         claim,
         f"rewriting, with the theories of traces, determinants and signs, {outcome}{fault}; "
@@ -142,9 +170,9 @@ def _search(claim: Claim, witness: Witness, budget: Budget, via: Via | None) -> 
     )
 
 
-def _certified(claim: Claim, proof: Proof, witness: Witness, budget: Budget) -> Verdict:
-    implied = implied_needs(claim, budget.part(0.3, at_most=2))
-    verdict = certify(Certificate(claim, proof, witness.instance, implied), budget)
+def _certified(claim: Claim, proof: Proof, witness: Witness) -> Verdict:
+    with allowance(inf):  # a replay has an end, so a proof that was found is never lost
+        verdict = certify(Certificate(claim, proof, witness.instance, implied_needs(claim)))
     if witness.forced:
         return replace(verdict, detail=f"every instance found has {_listed(witness.forced)}")
     return verdict

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from time import monotonic
 
 import sympy as sp
 from sympy import Q
@@ -10,20 +9,18 @@ from sympy import Q
 from eefsym.algebra.claim import Claim, make_claim
 from eefsym.algebra.shapes import same_shape, same_size, shape_of
 from eefsym.algebra.text import abridged
+from eefsym.budget import FULL, QUICK, OutOfSteps, allowance, charge, share
 from eefsym.errors import InputError
 from eefsym.proof import Status, decide
-from eefsym.proof.budget import Budget, OutOfTime
 from eefsym.proof.instances import Witness, find_witness
 from eefsym.tex.edits import edits_of, occurrences
 from eefsym.tex.faults import contained
 from eefsym.tex.formula.scope import symbols_in
 
-SECONDS = 2.0
-
 _Candidate = tuple[str, tuple[sp.Basic, ...], Claim]
 
 
-def suggest(claim: Claim, seconds: float = SECONDS) -> str | None:
+def suggest(claim: Claim) -> str | None:
     """Say what would make a false claim true. Whatever is said has been proved.
 
     >>> n = sp.Symbol("n", integer=True, positive=True)
@@ -31,17 +28,14 @@ def suggest(claim: Claim, seconds: float = SECONDS) -> str | None:
     >>> suggest(make_claim(sp.Transpose(A * B), A.T * B.T))
     'it holds with A.T and B.T swapped on the right'
     """
-    deadline = monotonic() + seconds
     found = []
     for stage in (_edited(claim), _with_hypotheses(claim)):
-        with suppress(InputError), contained():
+        with suppress(InputError), contained(), suppress(OutOfSteps), allowance(FULL / 2):
             for words, parts, candidate in stage:
-                if (left := deadline - monotonic()) <= 0:
-                    break
-                if _is_proved(candidate, max(left, seconds / 2)):
+                charge()
+                if _is_proved(candidate):
                     found.append(words.format(*(abridged(part, 60) for part in parts)))
                     break
-        deadline = max(deadline, monotonic() + seconds / 4)
     if found:
         return "it holds " + ", or ".join(found)
     is_symbol = isinstance(claim.lhs, sp.Symbol | sp.MatrixSymbol)
@@ -51,12 +45,14 @@ def suggest(claim: Claim, seconds: float = SECONDS) -> str | None:
     return None
 
 
-def _is_proved(claim: Claim, seconds: float) -> bool:
+def _is_proved(claim: Claim) -> bool:
     """One exact instance rules out most candidates before the prover sees them."""
-    with suppress(InputError), contained(), suppress(OutOfTime):
-        witness = find_witness(claim, Budget(seconds / 8))
+    with suppress(InputError), contained(), suppress(OutOfSteps):
+        with share(0.25):
+            witness = find_witness(claim)
         if isinstance(witness, Witness) and witness.agrees:
-            return decide(claim, seconds).status is Status.PROVED
+            charge(QUICK / 4)  # which bounds the number of searches
+            return decide(claim, None, steps=2 * QUICK).status is Status.PROVED
     return False
 
 

@@ -9,8 +9,8 @@ import sympy as sp
 
 from eefsym.algebra import build
 from eefsym.algebra.shapes import shape_of
+from eefsym.budget import QUICK, allowance
 from eefsym.derivation import Misprint, Step, settle
-from eefsym.proof.budget import Budget
 from eefsym.proof.deciding import is_provable
 from eefsym.proof.instances import Effort, find_counterexample
 
@@ -68,7 +68,7 @@ def equalities(documents):
 @pytest.fixture(scope="module")
 def outcomes(equalities):
     mutants = {(step, kind): mutant(step, kind) for step in equalities for kind in CHANGES}
-    return {key: settle(step, timeout=1) for key, step in mutants.items() if step}
+    return {key: settle(step, None, QUICK) for key, step in mutants.items() if step}
 
 
 def test_every_equality_is_mutated_and_most_mutants_are_refuted(equalities, outcomes):
@@ -82,7 +82,8 @@ def test_a_mutant_that_is_proved_has_no_counterexample(outcomes):
     for (step, kind), outcome in outcomes.items():
         if outcome.status == "proved":
             claim = outcome.verdict.certificate.claim
-            search = find_counterexample(claim, Budget(0.2), Effort.QUICK)
+            with allowance(20_000):
+                search = find_counterexample(claim, Effort.QUICK)
             assert search.counterexample is None, (step.id, kind)
 
 
@@ -93,7 +94,8 @@ def test_the_checker_accepts_no_proof_of_a_refuted_mutant(equalities, outcomes):
         refuted = [outcome.step for outcome in own if outcome.status == "refuted"]
         if refuted and not step.densities:
             claim = Random(step.id).choice(refuted).claim
-            assert not is_provable(claim, Budget(0.1), levels=(1,)), step.id
+            with allowance(10_000):
+                assert not is_provable(claim, levels=(1,)), step.id
 
 
 def test_no_reduction_of_a_refuted_density_mutant_is_proved(outcomes, monkeypatch):
@@ -101,4 +103,4 @@ def test_no_reduction_of_a_refuted_density_mutant_is_proved(outcomes, monkeypatc
     monkeypatch.setattr("eefsym.probability.densities.settling.looks_false", lambda claim: False)
     refuted = [o.step for o in outcomes.values() if o.status == "refuted" and o.step.densities]
     assert len(refuted) > 30
-    assert [step.id for step in refuted if settle(step, timeout=0.1).status == "proved"] == []
+    assert [step.id for step in refuted if settle(step, None, 10_000).status == "proved"] == []

@@ -14,10 +14,10 @@ from eefsym.algebra.claim import make_claim
 from eefsym.algebra.derivatives import expand_derivatives
 from eefsym.algebra.problem import lower_claim
 from eefsym.algebra.scalars import TooLarge
+from eefsym.budget import FULL, QUICK, OutOfSteps, allowance
 from eefsym.calculus import limit
 from eefsym.errors import InputError, UndefinedError, UnsupportedError
 from eefsym.proof import Status, decide
-from eefsym.proof.budget import Budget, OutOfTime
 from eefsym.proof.deciding import is_provable
 from eefsym.proof.instances import find_counterexample
 from eefsym.proof.instances.exact import matrices, numbers
@@ -41,7 +41,7 @@ def lowering_keeps_values(random):
     if not outcomes:
         return NO_INSTANCE
     try:
-        problem = lower_claim(claim, 96, random.random() < 0.3, Budget(10).tick)
+        problem = lower_claim(claim, 96, random.random() < 0.3)
     except (TooLarge, OutOfVariables):
         return "too large"
     for outcome in outcomes:
@@ -71,7 +71,7 @@ def derivatives_keep_values(random):
     return "kept, with side conditions" if side_conditions else "kept"
 
 
-def limits_keep_values(random, timeout=0.2):
+def limits_keep_values(random):
     """A limit that is found by the series rule agrees with series taken at each instance."""
     source = Expressions(random)
     c = random_claims.c
@@ -83,27 +83,27 @@ def limits_keep_values(random, timeout=0.2):
     given = [one for one in source.givens(body) if not one.has(c)]
     to = random.choice((0, sp.oo))
     try:
-        value = limit(body, c, to, given=given, timeout=timeout)
+        value = limit(body, c, to, given=given, timeout=None)
     except InputError:
         return "no limit found"
-    found = find_counterexample(make_claim(sp.Limit(body, c, to), value, given), Budget(10))
+    found = find_counterexample(make_claim(sp.Limit(body, c, to), value, given))
     assert found.counterexample is None, (body, to, given, value, found.counterexample)
     return "kept"
 
 
-def rewritten_expressions_are_proved(random, timeout=1):
+def rewritten_expressions_are_proved(random, steps=2 * QUICK):
     """Matrix powers are integer constants here: the prover does not look inside symbolic ones."""
     source = Expressions(random, matrix_exponents=(2, 2, 3, -2))
     expr = source.any(random.choice((2, 3)))
     claim = _claim(expr, rewritten(expr, random, random.choice((1, 2, 3))), source.givens(expr))
     if not _instances(claim, random, 1):
         return NO_INSTANCE
-    verdict = decide(claim, timeout)
+    verdict = decide(claim, None, steps=steps)
     assert verdict.status is not Status.REFUTED, (claim, verdict.counterexample)
     return "proved" if verdict else f"undecided: {claim}"
 
 
-def nothing_proved_has_a_counterexample(random, timeout=0.05):
+def nothing_proved_has_a_counterexample(random, steps=5000):
     """The proof search is called directly, since `check` would refute most slips before it ran."""
     source = Expressions(random)
     expr = source.any(random.choice((1, 2, 3)))
@@ -116,9 +116,10 @@ def nothing_proved_has_a_counterexample(random, timeout=0.05):
         claim = _claim(expr, other, given)
     if not _instances(claim, random, 1):
         return NO_INSTANCE
-    if not is_provable(claim, Budget(timeout), levels=random.choice([(1,)] * 6 + [(2,), (3,)])):
-        return "not proved"
-    found = find_counterexample(claim, Budget(10))
+    with allowance(steps):
+        if not is_provable(claim, levels=random.choice([(1,)] * 6 + [(2,), (3,)])):
+            return "not proved"
+    found = find_counterexample(claim)
     assert found.counterexample is None, (claim, found.counterexample)
     return "proved"
 
@@ -132,8 +133,8 @@ def _claim(lhs, rhs, given, relation="=="):
 def _instances(claim, random, wanted):
     """Up to `wanted` points at which the givens hold and both sides are defined."""
     found = []
-    with suppress(OutOfTime):
-        sampler = claim and Sampler(claim, Budget(10), seed=random.randrange(1000))
+    with suppress(OutOfSteps), allowance(FULL):
+        sampler = claim and Sampler(claim, seed=random.randrange(1000))
         for _ in range(4 * wanted + 4 if claim else 0):
             own = sampler.draws.random
             outcome = sampler.sample(any_sizes(sampler.problem, own, 3), own.choice(list(Style)))

@@ -114,7 +114,7 @@ def test_threads_do_not_disturb_each_other():
 def test_a_claim_that_blows_up_is_undecided_and_says_what_was_tried():
     xs = sp.symbols("x:15", real=True)
     total = sum(xs)
-    verdict = check(total**30, total**29 * sum(xs[:7]) + total**29 * sum(xs[7:]), timeout=1)
+    verdict = check(total**30, total**29 * sum(xs[:7]) + total**29 * sum(xs[7:]))
     assert verdict.status == "undecided"
     assert "instances" in verdict.detail
 

@@ -6,7 +6,6 @@ import eefsym as ee
 from eefsym.algebra.build import det, inv, kron, mul
 from eefsym.algebra.claim import make_claim
 from eefsym.errors import UnsupportedError
-from eefsym.proof.budget import Budget
 from eefsym.proof.certificate import Rejected
 from eefsym.proof.checker.limits import approaches, limit_rule
 from eefsym.proof.search.tactics import find_proof
@@ -172,7 +171,7 @@ def test_true_limit_is_proved(name):
 
 @pytest.mark.parametrize("name", FALSE)
 def test_false_limit_has_no_proof(name):
-    assert find_proof(make_claim(*FALSE[name]), 1, Budget(20)) is None
+    assert find_proof(make_claim(*FALSE[name]), 1) is None
 
 
 def test_certificate_of_a_limit_replays_from_json():

@@ -4,7 +4,6 @@ import pytest
 
 import eefsym as ee
 from eefsym.algebra.claim import make_claim
-from eefsym.proof.budget import Budget
 from eefsym.proof.instances import find_counterexample
 from tests.proof.cases_textbook import CASES
 
@@ -19,6 +18,6 @@ def test_the_verdict_matches_the_label(case):
 
 @pytest.mark.parametrize("case", TRUE, ids=lambda case: case.name)
 def test_a_claim_labelled_true_holds_at_random_instances(case):
-    found = find_counterexample(make_claim(case.lhs, case.rhs, case.given), Budget(30))
+    found = find_counterexample(make_claim(case.lhs, case.rhs, case.given))
     assert found.counterexample is None
     assert found.agreed >= 3

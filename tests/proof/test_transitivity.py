@@ -5,7 +5,6 @@ import eefsym as ee
 from eefsym.algebra import build
 from eefsym.algebra.claim import make_claim
 from eefsym.proof import decide
-from eefsym.proof.budget import Budget
 from eefsym.proof.certificate import Rejected
 from eefsym.proof.checker.transitivity import transitivity_rule
 from eefsym.proof.search.transitivity import find_proof_via
@@ -29,7 +28,7 @@ def test_a_middle_line_that_is_undefined_somewhere_proves_nothing():
     between = build.mul(sp.Abs(a), a, build.inv(a))
     *links, defined = transitivity_rule(claim, ((between,), ("==", "==")))
     assert (len(links), decide(defined).status) == (2, "refuted")
-    assert find_proof_via(claim, ((between,), ("==", "==")), 2, Budget(5)) is None
+    assert find_proof_via(claim, ((between,), ("==", "==")), 2) is None
 
 
 @pytest.mark.parametrize(

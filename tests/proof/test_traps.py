@@ -14,7 +14,7 @@ import eefsym as ee
 from eefsym.algebra import build
 from eefsym.algebra.claim import make_claim
 from eefsym.algebra.derivatives import expand_derivatives
-from eefsym.proof.budget import Budget
+from eefsym.budget import FULL, allowance
 from eefsym.proof.certificate import Proof, Rejected
 from eefsym.proof.checker.branches import branch_rule
 from eefsym.proof.checker.certify import check_proof
@@ -104,7 +104,8 @@ def check(lhs, rhs, given=()):
 @pytest.mark.parametrize("name", [*FALSE, *UNREFUTED, *OPEN])
 def test_the_search_alone_proves_no_false_claim(name):
     lhs, rhs, given = (FALSE | UNREFUTED | OPEN)[name]
-    assert not is_provable(make_claim(raw(lhs), raw(rhs), given), Budget(3), levels=(1,))
+    with allowance(FULL):
+        assert not is_provable(make_claim(raw(lhs), raw(rhs), given), levels=(1,))
 
 
 @pytest.mark.parametrize("name", FALSE)
@@ -182,7 +183,7 @@ def test_a_case_split_may_not_change_what_a_limit_or_derivative_sees(side, given
     claim = make_claim(sp.Piecewise((side, comparison), (7, True)), 0, given)
     premises = tuple(Proof("algebra") for _ in branch_rule(claim, (comparison,)))
     with pytest.raises(Rejected, match="sees through"):
-        check_proof(claim, Proof("branches", (comparison,), premises), Budget(3))
+        check_proof(claim, Proof("branches", (comparison,), premises))
 
 
 @pytest.mark.parametrize("middle", [tr(eye(n - p)), sp.Trace(raw(A)[p:, p:]), tr(eye(n / 2))])

@@ -7,8 +7,6 @@ import sympy as sp
 from eefsym.algebra.build import det, inv
 from eefsym.proof import Status, check
 
-_SECONDS = 60
-
 
 @cache
 def low_rank_reduces() -> bool:
@@ -21,5 +19,5 @@ def low_rank_reduces() -> bool:
     inverse = (sp.Identity(n) - basis * basis.T) / a + basis * inv(small) * basis.T
     given = [sp.Eq(basis.T * basis, sp.Identity(k))]
     claims = [(whole * inverse, sp.Identity(n)), (det(whole), a ** (n - k) * det(small))]
-    verdicts = [check(lhs, rhs, given=given, timeout=_SECONDS) for lhs, rhs in claims]
+    verdicts = [check(lhs, rhs, given=given, timeout=None) for lhs, rhs in claims]
     return all(verdict.status == Status.PROVED for verdict in verdicts)

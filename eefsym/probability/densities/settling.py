@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import islice
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -10,20 +10,23 @@ from sympy.core.function import AppliedUndef
 from eefsym import proof
 from eefsym.algebra.build import substitute
 from eefsym.algebra.claim import Claim
-from eefsym.errors import InputError, UnsupportedError
+from eefsym.budget import FULL, charge, deadline
+from eefsym.errors import InputError, TimeLimitError, UnsupportedError
 from eefsym.probability.densities.density import Density, with_ancestors
 from eefsym.probability.densities.instances import instance, looks_false
 from eefsym.probability.densities.reduction import Reduction, reductions
 from eefsym.proof import Status, Verdict
-from eefsym.proof.budget import Budget
 
 _INSTANCES = 3
+_REDUCTIONS = 500  # most are dismissed by one evaluation
 _REAL = sp.Dummy(real=True).assumptions0
 # These bind a variable, or look beyond one point, so they have no pointwise reading.
 _NOT_POINTWISE = (sp.Derivative, sp.Limit, sp.Sum, sp.Product, sp.Subs, sp.MatrixExpr)
 
 
-def check_densities(claim: Claim, densities: Iterable[Density], timeout: float = 10) -> Verdict:
+def check_densities(
+    claim: Claim, densities: Iterable[Density], timeout: float | None = 10, steps: float = FULL
+) -> Verdict:
     """Settle a claim for all positive densities at which its integrals converge absolutely.
 
     The certificate is that of the pointwise claim; `rules` names what leads from there.
@@ -34,18 +37,26 @@ def check_densities(claim: Claim, densities: Iterable[Density], timeout: float =
     >>> print(check_densities(make_claim(p.kl(q), q.kl(p)), [p, q]).status)
     refuted
     """
-    family, budget = with_ancestors(densities), Budget(timeout)
+    try:
+        with deadline(timeout):
+            return _settle(claim, with_ancestors(densities), steps)
+    except TimeLimitError as error:
+        return Verdict(Status.UNDECIDED, claim, detail=error.cause)
+
+
+def _settle(claim: Claim, family: tuple[Density, ...], steps: float) -> Verdict:
     plain = _spelled_out(claim)
     _check_supported(plain, family)
     bound = {v for node in plain.nodes if isinstance(node, sp.Integral) for v in node.variables}
 
     def holds(pointwise: Claim) -> Verdict:
+        charge()
         if looks_false(pointwise):
             return Verdict(Status.UNDECIDED, pointwise)
-        return proof.decide(pointwise, max(budget.remaining, 0) / 3)
+        return proof.decide(pointwise, None, steps=steps / 3)
 
     def first_proof(candidates: Iterable[Reduction]) -> Verdict | None:
-        for reduction in takewhile(lambda _: budget.remaining > 0, candidates):
+        for reduction in candidates:
             verdict = holds(reduction.claim)
             # An integrand that needs something of the point is undefined on part of the space.
             if verdict and not any(need.has(*bound) for need in verdict.conditions):
@@ -56,9 +67,9 @@ def check_densities(claim: Claim, densities: Iterable[Density], timeout: float =
     candidates = reductions(plain, family, lambda same: bool(holds(same)))
     verdict = first_proof(islice(candidates, 1))
     if verdict is None:
-        verdict = _refute(claim, plain, family, budget)
+        verdict = _refute(claim, plain, family, steps)
     if verdict is None:
-        verdict = first_proof(candidates)
+        verdict = first_proof(islice(candidates, _REDUCTIONS))
     detail = "the density rules found no pointwise claim that the prover could settle"
     return Verdict(Status.UNDECIDED, claim, detail=detail) if verdict is None else verdict
 
@@ -78,7 +89,7 @@ def _lifted(
 
 
 def _refute(
-    claim: Claim, plain: Claim, family: tuple[Density, ...], budget: Budget
+    claim: Claim, plain: Claim, family: tuple[Density, ...], steps: float
 ) -> Verdict | None:
     # A named integral may assume a sign of its own, which a counterexample has to meet.
     signed = {name: body for name, body in _meanings(claim).items() if name.assumptions0 != _REAL}
@@ -88,7 +99,7 @@ def _refute(
         if found is None:
             return None
         try:
-            verdict = proof.decide(found[0], max(budget.remaining, 0) / 6)
+            verdict = proof.decide(found[0], None, steps=steps / 6)
         except InputError:  # These densities leave a side undefined, or a given false.
             continue
         if verdict.status is Status.REFUTED:

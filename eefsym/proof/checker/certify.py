@@ -12,7 +12,6 @@ from eefsym.algebra.derivatives import expand_derivatives
 from eefsym.algebra.domain import evaluated_parts, requirements
 from eefsym.algebra.polynomial import Misfit
 from eefsym.algebra.scalars import TooLarge
-from eefsym.proof.budget import Budget
 from eefsym.proof.certificate import Certificate, Proof, Rejected
 from eefsym.proof.checker.branches import branch_rule
 from eefsym.proof.checker.induction import induction_rule
@@ -36,14 +35,14 @@ REDUCTIONS: dict[str, tuple[str, Callable[[Claim, Any], Sequence[Claim]]]] = {
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
 
-def certify(certificate: Certificate, budget: Budget) -> Verdict:
+def certify(certificate: Certificate) -> Verdict:
     """Replay a certificate, with no search. Raise `Rejected` unless it proves its claim."""
     claim = certificate.claim
-    theorems = check_proof(claim, certificate.proof, budget)
-    if not confirm(claim, certificate.witness, budget):
+    theorems = check_proof(claim, certificate.proof)
+    if not confirm(claim, certificate.witness):
         raise Rejected("the witness does not meet the givens, or a side is not defined there")
     for need, proof in certificate.implied:
-        check_proof(claim_for(need, claim), proof, budget)
+        check_proof(claim_for(need, claim), proof)
     settled = {*claim.given, *(need for need, _ in certificate.implied)}
     conditions = tuple(need for need in needs_of(claim) if need not in settled)
     return Verdict(
@@ -76,15 +75,15 @@ def claim_for(need: object, claim: Claim) -> Claim:
     return claim.about(own.lhs, own.rhs, own.relation)
 
 
-def check_proof(claim: Claim, proof: Proof, budget: Budget) -> set[str]:
+def check_proof(claim: Claim, proof: Proof) -> set[str]:
     """Return the theorems that a proof uses, or raise `Rejected`."""
     try:
         if proof.rule == "algebra":
-            return replay_algebra(claim, proof.hints, budget.tick)
+            return replay_algebra(claim, proof.hints)
         name, reduction = REDUCTIONS[proof.rule]
         pairs = list(zip(reduction(claim, proof.hints), proof.premises, strict=True))
         for premise, _ in pairs:
             require_same_meaning(claim, premise, is_expansion=proof.rule == "derivatives")
     except (Misfit, TooLarge, OutOfVariables, *_MALFORMED) as error:
         raise Rejected(f"a step of the rule {proof.rule!r} is malformed") from error
-    return {name}.union(*(check_proof(premise, own, budget) for premise, own in pairs)) - {""}
+    return {name}.union(*(check_proof(premise, own) for premise, own in pairs)) - {""}

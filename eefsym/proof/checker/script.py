@@ -6,7 +6,7 @@ claim with that factor equal to zero and those of the earlier cases not. So at e
 script applies in full.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from eefsym.algebra.atoms import WIDTHS, Atoms
@@ -15,24 +15,25 @@ from eefsym.algebra.facts import Fact, Kind
 from eefsym.algebra.polynomial import scalar
 from eefsym.algebra.problem import Problem, lower_claim
 from eefsym.algebra.scalars import Ratio
+from eefsym.budget import charge
 from eefsym.proof.certificate import Rejected
 from eefsym.proof.checker.context import Context, require
 from eefsym.proof.checker.hints import Reader, parameters
 from eefsym.proof.checker.rulebook import DECLARABLE, RULES, THEOREM_OF
 
 
-def replay_algebra(claim: Claim, hints: Sequence[Any], tick: Callable[[], None]) -> set[str]:
+def replay_algebra(claim: Claim, hints: Sequence[Any]) -> set[str]:
     """Check a proof against a fresh lowering of the claim. Return the theorems it used."""
     width, name_sums, declarations, script = hints
     require(width in WIDTHS)
-    problem = lower_claim(claim, width, bool(name_sums), tick)
+    problem = lower_claim(claim, width, bool(name_sums))
     reader = Reader(Context(problem), ())  # an atom has a value even where it divides by zero
     for kind, *args in declarations:
-        tick()
+        charge()
         require(kind in DECLARABLE)
         constructor = getattr(Atoms, kind)
         constructor(problem.atoms, *reader.all(parameters(constructor), args))
-    return _replay(problem, problem.facts, (), script, tick)
+    return _replay(problem, problem.facts, (), script)
 
 
 def _replay(
@@ -40,13 +41,12 @@ def _replay(
     assumed: Sequence[Fact],
     nonzero: Sequence[Ratio],
     script: Any,
-    tick: Callable[[], None],
 ) -> set[str]:
     steps, conclusion, cases = script
     ctx, facts = Context(problem), list(assumed)
     reader = Reader(ctx, facts)
     for name, *args in steps:
-        tick()
+        charge()
         facts.append(RULES[name](ctx, *reader.all(parameters(RULES[name]), args)))
     last = reader.one(Fact, conclusion)
     if not (last.implies(problem.goal) or last.is_absurd):
@@ -56,7 +56,7 @@ def _replay(
     for hint, case in cases:
         factor = reader.scalar(hint)
         vanishes = Fact(Kind.ZERO, scalar(factor))
-        theorems |= _replay(problem, (*assumed, vanishes), covered, case, tick)
+        theorems |= _replay(problem, (*assumed, vanishes), covered, case)
         covered.append(factor)
     if any(divisor not in covered for divisor in problem.doubts(ctx.divisors)):
         raise Rejected("a step divides by something that may be zero")

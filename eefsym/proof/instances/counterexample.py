@@ -8,8 +8,8 @@ from math import inf
 import sympy as sp
 
 from eefsym.algebra.claim import Claim
+from eefsym.budget import OutOfSteps, allowance
 from eefsym.errors import UnsupportedError
-from eefsym.proof.budget import Budget, OutOfTime
 from eefsym.proof.instances.exact import Instance, matrices
 from eefsym.proof.instances.exact.instance import Examiner, Finding, Outcome
 from eefsym.proof.instances.exact.numbers import DEFAULT_PRECISION
@@ -43,7 +43,7 @@ class Search:
 
 
 def find_counterexample(
-    claim: Claim, budget: Budget, effort: Effort = Effort.QUICK, start: Witness | None = None
+    claim: Claim, effort: Effort = Effort.QUICK, start: Witness | None = None
 ) -> Search:
     """Search until the effort or the budget is spent, and shrink what is found.
 
@@ -53,13 +53,14 @@ def find_counterexample(
     >>> n = sp.Symbol("n", integer=True, positive=True)
     >>> A = sp.MatrixSymbol("A", n, n)
     >>> claim = make_claim(sp.Determinant(A), 1, [sp.Q.orthogonal(A)])
-    >>> find_counterexample(claim, Budget(10)).counterexample
+    >>> find_counterexample(claim).counterexample
     {n: 1, A: Matrix([[-1]])}
     """
-    sampler = Sampler(claim, budget, seed=effort.value)
+    sampler = Sampler(claim, seed=effort.value)
     if start is not None and not start.agrees:
-        # This evaluation is known to end, and must not be lost to the deadline.
-        found = Examiner(claim, Budget(inf)).examine(start.point)
+        # This evaluation is known to end, and must not be lost for want of steps.
+        with allowance(inf):
+            found = Examiner(claim).examine(start.point)
         return _reported(claim, shrink(sampler, found, DEFAULT_PRECISION), agreed=0)
     agreed = 0
     try:
@@ -73,7 +74,7 @@ def find_counterexample(
             if outcome.finding is Finding.FAILS:
                 return _reported(claim, shrink(sampler, outcome, precision), agreed)
             agreed += outcome.finding is Finding.HOLDS
-    except OutOfTime:
+    except OutOfSteps:
         pass
     return Search(None, None, agreed)
 

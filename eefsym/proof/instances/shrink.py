@@ -7,8 +7,8 @@ from itertools import islice
 import sympy as sp
 from flint import fmpq
 
+from eefsym.budget import OutOfSteps
 from eefsym.errors import UnsupportedError
-from eefsym.proof.budget import OutOfTime
 from eefsym.proof.instances.exact import matrices, numbers
 from eefsym.proof.instances.exact.evaluator import Evaluator, Missing, Point
 from eefsym.proof.instances.exact.instance import Outcome
@@ -29,9 +29,9 @@ _IRRATIONAL_COST = 1000
 
 
 def shrink(sampler: Sampler, found: Outcome, precision: int) -> Outcome:
-    """The smallest instance found, in the time left, at which the claim fails in the same way."""
+    """The smallest instance found, in the steps left, at which the claim fails in the same way."""
     shrinker = _Shrinker(sampler, found, precision)
-    with suppress(OutOfTime, UnsupportedError):
+    with suppress(OutOfSteps, UnsupportedError):
         shrinker.lower_sizes()
         shrinker.simplify_entries()
         simplified = shrinker.best

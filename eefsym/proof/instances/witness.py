@@ -13,8 +13,8 @@ from typing import Literal
 import sympy as sp
 
 from eefsym.algebra.claim import Claim
+from eefsym.budget import OutOfSteps
 from eefsym.errors import UnsupportedError
-from eefsym.proof.budget import Budget, OutOfTime
 from eefsym.proof.instances.exact import Instance, matrices
 from eefsym.proof.instances.exact.evaluator import Point
 from eefsym.proof.instances.exact.instance import Finding, Outcome
@@ -53,26 +53,26 @@ class NoWitness:
     tried: int
 
 
-def try_witness(claim: Claim, budget: Budget) -> Witness | None:
-    """An instance of the claim, or None where the search finds none, cannot run or times out."""
+def try_witness(claim: Claim) -> Witness | None:
+    """An instance of the claim, or None where the search finds none, cannot run or is cut short."""
     try:
-        witness = find_witness(claim, budget)
-    except (UnsupportedError, OutOfTime):
+        witness = find_witness(claim)
+    except (UnsupportedError, OutOfSteps):
         return None
     return witness if isinstance(witness, Witness) else None
 
 
-def find_witness(claim: Claim, budget: Budget) -> Witness | NoWitness:
+def find_witness(claim: Claim) -> Witness | NoWitness:
     """Look for an instance, at distinct sizes above 1 if there is one.
 
     >>> from eefsym.algebra.claim import make_claim
     >>> n, p = sp.symbols("n p", integer=True, positive=True)
     >>> H = sp.MatrixSymbol("H", n, p)
     >>> both = sp.Trace((H.T * H).inv()), sp.Trace((H * H.T).inv())
-    >>> find_witness(make_claim(*both), Budget(10))
+    >>> find_witness(make_claim(*both))
     Witness(agrees=True, forced=(Eq(n, p),))
     """
-    sampler = Sampler(claim, budget, seed=1)
+    sampler = Sampler(claim, seed=1)
     misses: Misses = Counter()
     diverging, outgrew = None, False
     for attempt, (sizes, style) in enumerate(_attempts(sampler)):

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from eefsym.algebra.polynomial import Poly, accumulate
 from eefsym.algebra.problem import Problem
 from eefsym.algebra.scalars import ONE, Scalar, TooLarge
+from eefsym.budget import charge
 from eefsym.proof.search.equations import Equations
 from eefsym.proof.search.orders import Order
 from eefsym.proof.search.steps import Step, Term, combination
@@ -31,10 +32,8 @@ class Rule(NamedTuple):
 
 
 class Completion:
-    def __init__(
-        self, problem: Problem, equations: Equations, order: Order, tick: Callable[[], None]
-    ) -> None:
-        self.atoms, self.equations, self.order, self.tick = problem.atoms, equations, order, tick
+    def __init__(self, problem: Problem, equations: Equations, order: Order) -> None:
+        self.atoms, self.equations, self.order = problem.atoms, equations, order
         self.rules: dict[str, Rule] = {}
         self.variables: set[int] = set()  # those that some rule was written with
         self.work = self.inserted = 0
@@ -57,7 +56,7 @@ class Completion:
 
     def normal(self, poly: Poly) -> tuple[Poly, Callable[[], Iterable[Term]]]:
         """The normal form, and the terms whose sum is what was taken away."""
-        self.tick()
+        charge(3)
         start, before = self.equations.normal(poly)
         reduced, used = self._reduce(start)
         if self.equations.is_linear or not used:
@@ -69,7 +68,7 @@ class Completion:
         """Spend about `work` rewrites on overlaps. Yield each new equation."""
         limit = self.work + work
         while self._queue and (self._queue[0][0] < 0 or self.work < limit):
-            self.tick()
+            charge()
             item = heappop(self._queue)[2]
             try:
                 step = self._reduced(item) if isinstance(item, Step) else self._resolve(*item)
@@ -111,7 +110,7 @@ class Completion:
             used.append((coefficient * scale, left, step, right))
             accumulate(pending, ((left + w + right, coefficient * c) for w, c in tail))
             self.work += 1 + len(tail) // 2 + len(pending) // 16
-            self.tick()
+            charge()
             if len(pending) + len(done) > MAX_WORDS or len(used) > MAX_REWRITES:
                 raise TooLarge
         return poly.like(done), used

@@ -5,31 +5,30 @@ from functools import lru_cache
 
 import sympy as sp
 
-from eefsym.algebra.claim import Claim, subexpressions
-from eefsym.proof.budget import Budget, OutOfTime
+from eefsym.algebra.claim import Claim
+from eefsym.budget import QUICK, OutOfSteps, allowance
 from eefsym.proof.certificate import Proof
 from eefsym.proof.checker.certify import claim_for, needs_of
-from eefsym.proof.search.tactics import find_proof
+from eefsym.proof.search.tactics import find_proof, symbols_of
 
 
-def implied_needs(claim: Claim, budget: Budget) -> tuple[tuple[sp.Basic, Proof], ...]:
-    mentioned = {node for node in subexpressions(*claim.given) if node.is_symbol}
-    found = []
-    for need in needs_of(claim):
-        if need not in claim.given and not _is_free(need, mentioned):
-            own = claim_for(need, claim)
-            attempt = _attempts(own)
-            with suppress(OutOfTime):
-                level = int(any(isinstance(given, sp.Eq) for given in claim.given))
-                attempt[:] = attempt or [find_proof(own, level, budget.part(0.5))]
-                found += [(need, proof) for proof in attempt if proof]
-    return tuple(found)
+def implied_needs(claim: Claim) -> tuple[tuple[sp.Basic, Proof], ...]:
+    mentioned = symbols_of(*claim.given)
+    needs = (need for need in needs_of(claim) if need not in claim.given)
+    proofs = {
+        need: _quick_proof(claim_for(need, claim))
+        for need in needs
+        if not _is_free(need, mentioned)
+    }
+    return tuple((need, proof) for need, proof in proofs.items() if proof)
 
 
 @lru_cache(maxsize=1024)
-def _attempts(claim: Claim) -> list[Proof | None]:
-    """A place for the outcome: the steps of one derivation share most of their conditions."""
-    return []
+def _quick_proof(claim: Claim) -> Proof | None:
+    """The steps of one derivation share most of their conditions, so the outcome is kept."""
+    with suppress(OutOfSteps), allowance(QUICK):
+        return find_proof(claim, level=int(any(isinstance(one, sp.Eq) for one in claim.given)))
+    return None
 
 
 def _is_free(need: sp.Basic, mentioned: set[sp.Basic]) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 from eefsym.algebra.polynomial import accumulate
 from eefsym.algebra.scalars import ONE, Scalar
+from eefsym.budget import charge
 
 Vector = dict[Any, Scalar]
 Recipe = dict[int, Scalar]  # a multiple of each row, by the order in which they were kept
@@ -13,8 +14,8 @@ Recipe = dict[int, Scalar]  # a multiple of each row, by the order in which they
 class Echelon:
     """The greatest column of a row, by `key`, is its pivot."""
 
-    def __init__(self, key: Callable[[Any], Any], tick: Callable[[], None]) -> None:
-        self.key, self.tick = key, tick
+    def __init__(self, key: Callable[[Any], Any]) -> None:
+        self.key = key
         self.pivots: dict[Hashable, int] = {}
         self._rows: list[tuple[Vector, Any, Recipe]] = []
 
@@ -39,7 +40,7 @@ class Echelon:
                     return pending, taken
                 rest[column] = pending.pop(column)
                 continue
-            self.tick()
+            charge()
             row = self._rows[self.pivots[column]][0]
             factor = taken[self.pivots[column]] = pending[column] / row[column]
             accumulate(pending, ((other, -factor * c) for other, c in row.items()))
@@ -50,7 +51,7 @@ class Echelon:
         pending: dict[Any, Scalar] = dict(recipe)
         found = []
         while pending:
-            self.tick()
+            charge()
             number = max(pending)
             factor, (_, source, taken) = pending.pop(number), self._rows[number]
             found.append((factor, source))

@@ -7,6 +7,7 @@ from eefsym.algebra import scalars
 from eefsym.algebra.polynomial import UNIT, Poly, scalar
 from eefsym.algebra.problem import Problem
 from eefsym.algebra.scalars import ONE, ZERO, Ratio, Scalar
+from eefsym.budget import charge
 from eefsym.proof.checker.rules.equations import nonzero, rewrite
 from eefsym.proof.checker.rules.positivity import constant
 from eefsym.proof.search.orders import Order
@@ -23,8 +24,8 @@ class Solved(NamedTuple):
 class Equations:
     """A triangular system. It divides where it must; the case split at the end covers that."""
 
-    def __init__(self, problem: Problem, order: Order, tick: Callable[[], None]) -> None:
-        self.problem, self.atoms, self.order, self.tick = problem, problem.atoms, order, tick
+    def __init__(self, problem: Problem, order: Order) -> None:
+        self.problem, self.atoms, self.order = problem, problem.atoms, order
         self.solved: dict[int, Solved] = {}
         self.nonzero: list[Step] = []
         self.is_linear = True
@@ -155,7 +156,7 @@ class Equations:
             if is_unit and tail[0] and scalars.divides(variable, scalars.denominator(value)):
                 return value * variable * variable / tail[0], step  # 1/i is -i
             if len(tail) == 1 or _degree(value, index) >= len(tail):
-                self.tick()
+                charge(3)
                 below = scalars.denominator(value)
                 new_below = _remainder(below, variable, tail)
                 if not new_below:

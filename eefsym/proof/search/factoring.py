@@ -54,7 +54,7 @@ def eigenvalues(state: State, matrix: Poly) -> list[tuple[Scalar, int]]:
     if len(state.atoms.variables) == len(state.atoms.generators):
         raise OutOfVariables
     unknown = state.atoms.generators[-1]
-    table, power = Echelon(state.order.__getitem__, state.tick), identity(matrix.rows)
+    table, power = Echelon(state.order.__getitem__), identity(matrix.rows)
     for degree in range(MAX_EIGENVALUES + 1):
         rest, taken = table.reduce(power.terms)
         if not rest:

@@ -11,7 +11,7 @@ from eefsym.algebra.build import as_scalar
 from eefsym.algebra.claim import Claim, subexpressions
 from eefsym.algebra.domain import evaluated_parts
 from eefsym.algebra.shapes import same_shape, shape_of
-from eefsym.proof.budget import Budget
+from eefsym.budget import charge
 from eefsym.proof.certificate import Proof, Rejected
 from eefsym.proof.checker.asymptotics import Stuck, TooShort
 from eefsym.proof.checker.limits import (
@@ -35,12 +35,11 @@ class LimitSearch:
     """Evaluates limits. It remembers each fact that it asked `solve` about, and the answer."""
 
     solve: Solve
-    budget: Budget
     asked: dict[Claim, Proof | None] = field(default_factory=dict)
     obstacle: str = ""
 
     def proof_of(self, fact: Claim) -> Proof | None:
-        self.budget.tick()
+        charge()
         if fact not in self.asked:
             self.asked[fact] = self.solve(fact)
         return self.asked[fact]
@@ -96,12 +95,12 @@ class LimitSearch:
         return values
 
 
-def limit_tactic(claim: Claim, solve: Solve, budget: Budget) -> Proof | None:
+def limit_tactic(claim: Claim, solve: Solve) -> Proof | None:
     """Prove a claim by evaluating its first limit."""
     limit = first_limit(claim)
     if limit is None:
         return None
-    search = LimitSearch(solve, budget)
+    search = LimitSearch(solve)
     found = [search.value(side) for side in approaches(claim, limit)]
     if all(found):
         return _by_rule(claim, tuple(side[1] for side in found if side), search)

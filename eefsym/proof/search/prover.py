@@ -14,7 +14,6 @@ from eefsym.algebra.facts import NONZERO, Kind
 from eefsym.algebra.polynomial import scalar
 from eefsym.algebra.problem import lower_claim
 from eefsym.algebra.scalars import Ratio, Scalar, TooLarge
-from eefsym.proof.budget import Budget
 from eefsym.proof.certificate import Proof
 from eefsym.proof.checker.hints import parameters
 from eefsym.proof.checker.rules.equations import nonzero, rewrite
@@ -47,10 +46,10 @@ class Case:
     nonzero: tuple[Ratio, ...] = ()
 
 
-def prove_algebra(claim: Claim, strategy: Strategy, budget: Budget) -> Proof | None:
+def prove_algebra(claim: Claim, strategy: Strategy) -> Proof | None:
     for width in WIDTHS:
         try:
-            return Prover(claim, strategy, width, budget).proof()
+            return Prover(claim, strategy, width).proof()
         except OutOfVariables:
             continue
         except TooLarge:
@@ -59,9 +58,9 @@ def prove_algebra(claim: Claim, strategy: Strategy, budget: Budget) -> Proof | N
 
 
 class Prover:
-    def __init__(self, claim: Claim, strategy: Strategy, width: int, budget: Budget) -> None:
-        self.claim, self.strategy, self.width, self.budget = claim, strategy, width, budget
-        self.problem = lower_claim(claim, width, strategy.name_sums, budget.tick)
+    def __init__(self, claim: Claim, strategy: Strategy, width: int) -> None:
+        self.claim, self.strategy, self.width = claim, strategy, width
+        self.problem = lower_claim(claim, width, strategy.name_sums)
         self.axioms = [Step(fact.kind, fact.poly) for fact in self.problem.facts]
         self.cases = 0
 
@@ -92,7 +91,7 @@ class Prover:
             for symbol, body in self.claim.definitions.items()
             if symbol in lowered and body in lowered and not lowered[symbol].is_scalar
         }
-        return State(self.problem, self.strategy.style, bodies, self.budget)
+        return State(self.problem, self.strategy.style, bodies)
 
     def conclude(self, state: State, case: Case) -> Step | None:
         goal = self.problem.goal
@@ -164,7 +163,7 @@ class Prover:
     def finish(self, conclusion: Step, case: Case, state: State | None) -> Any:
         """Write out a conclusion, with a case for each divisor that may vanish."""
         writer = Writer([*self.axioms, *case.zeros])
-        last = writer.write(conclusion, self.budget.tick)
+        last = writer.write(conclusion)
         excluded = [step.poly.value for step in case.zeros]
         divisors = [d for d in self.problem.doubts(writer.divisors) if d not in case.nonzero]
         if any(d in excluded for d in divisors) or (divisors and len(excluded) >= MAX_CASE_DEPTH):

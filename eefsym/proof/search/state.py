@@ -8,7 +8,7 @@ from eefsym.algebra.facts import NONZERO, SIGNS, Kind
 from eefsym.algebra.polynomial import Poly, Size, scalar
 from eefsym.algebra.problem import Problem
 from eefsym.algebra.scalars import ONE, Scalar, variables
-from eefsym.proof.budget import Budget
+from eefsym.budget import charge
 from eefsym.proof.checker.rulebook import Rule
 from eefsym.proof.checker.rules.equations import cyclic_trace, mirror, rewrite
 from eefsym.proof.search.completion import Completion
@@ -18,13 +18,11 @@ from eefsym.proof.search.steps import Step, combination, derive
 
 
 class State:
-    def __init__(
-        self, problem: Problem, style: Style, bodies: dict[str, Poly], budget: Budget
-    ) -> None:
-        self.problem, self.atoms, self.tick = problem, problem.atoms, budget.tick
+    def __init__(self, problem: Problem, style: Style, bodies: dict[str, Poly]) -> None:
+        self.problem, self.atoms = problem, problem.atoms
         self.order = Order(problem, style, bodies)
-        self.equations = Equations(problem, self.order, budget.tick)
-        self.completion = Completion(problem, self.equations, self.order, budget.tick)
+        self.equations = Equations(problem, self.order)
+        self.completion = Completion(problem, self.equations, self.order)
         self.relations: dict[Poly, Step] = {}  # equations between matrices, as they were learned
         self.facts: list[Step] = []  # all that is not an equation
         self.inverses: dict[Poly, Step] = {}  # the matrices whose inverse is in use
@@ -76,7 +74,7 @@ class State:
 
     def learn(self, step: Step, prefer: Scalar | None = None) -> None:
         """Take in a fact. An equation between scalars is solved, for `prefer` if possible."""
-        self.tick()
+        charge(8)
         poly = step.poly
         self.mention(poly)
         if step.kind is not Kind.ZERO:
@@ -114,7 +112,7 @@ class State:
 
     def restart(self) -> None:
         """Complete afresh, because the coefficients or the order have changed."""
-        self.completion = Completion(self.problem, self.equations, self.order, self.tick)
+        self.completion = Completion(self.problem, self.equations, self.order)
         for step in self.relations.values():
             self.completion.add(step)
 

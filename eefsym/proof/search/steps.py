@@ -9,6 +9,7 @@ from eefsym.algebra.facts import Fact, Kind
 from eefsym.algebra.polynomial import Poly, Size
 from eefsym.algebra.problem import Problem
 from eefsym.algebra.scalars import Ratio, Scalar
+from eefsym.budget import charge
 from eefsym.proof.checker.context import Context
 from eefsym.proof.checker.hints import parameters, part_types
 from eefsym.proof.checker.rulebook import Rule
@@ -62,11 +63,11 @@ class Writer:
         self.lines: list[tuple[Any, ...]] = []
         self.divisors: list[Ratio] = []
 
-    def write(self, conclusion: Step, tick: Callable[[], None]) -> int:
+    def write(self, conclusion: Step) -> int:
         arguments: dict[Step, tuple[Any, ...]] = {}
         stack = [conclusion]
         while stack:
-            tick()
+            charge(2)
             step = stack[-1]
             if step in self.numbers:
                 stack.pop()

@@ -7,8 +7,8 @@ import sympy as sp
 from eefsym.algebra.claim import Claim, subexpressions
 from eefsym.algebra.derivatives import expand_derivatives
 from eefsym.algebra.polynomial import Misfit
+from eefsym.budget import QUICK, OutOfSteps, charge, share
 from eefsym.errors import UndefinedError, UnsupportedError
-from eefsym.proof.budget import Budget, OutOfTime
 from eefsym.proof.certificate import Proof, Rejected
 from eefsym.proof.checker.branches import branch_rule, comparisons
 from eefsym.proof.checker.induction import induction_rule
@@ -21,15 +21,15 @@ from eefsym.proof.search.prover import Strategy, prove_algebra
 RECURSION = 5  # this many named matrices are likely a recursion
 
 
-def find_proof(claim: Claim, level: int, budget: Budget) -> Proof | None:
+def find_proof(claim: Claim, level: int) -> Proof | None:
     """One attempt. A higher level tries harder, at several times the cost."""
 
     def solve(premise: Claim) -> Proof | None:
-        return find_proof(premise, level, budget)
+        return find_proof(premise, level)
 
     def solve_if_plausible(premise: Claim) -> Proof | None:
         """For guesses, of which many are false."""
-        return None if _fails_somewhere(premise, budget) else solve(premise)
+        return None if _fails_somewhere(premise) else solve(premise)
 
     def by_premises(rule: str, hints: tuple[object, ...], premises: list[Claim]) -> Proof | None:
         proofs = []
@@ -39,12 +39,12 @@ def find_proof(claim: Claim, level: int, budget: Budget) -> Proof | None:
             proofs.append(proof)
         return Proof(rule, hints, tuple(proofs))
 
-    budget.tick()
+    charge()
     try:
         if claim.holds(sp.Derivative):
             return by_premises("derivatives", (), expand_derivatives(claim))
         if claim.holds(sp.Limit):
-            return limit_tactic(claim, solve_if_plausible, budget)
+            return limit_tactic(claim, solve_if_plausible)
         if claim.holds(sp.Piecewise) and (test := next(comparisons(claim), None)) is not None:
             return by_premises("branches", (test,), branch_rule(claim, (test,)))
         for count in _exponents(claim) if level > 0 else ():
@@ -53,19 +53,22 @@ def find_proof(claim: Claim, level: int, budget: Budget) -> Proof | None:
                     return proof
         for kept in _selections(claim, level):
             if len(kept) == len(claim.given):
-                proof = _algebra(claim, level, budget)
-            elif proof := _algebra(weakening_rule(claim, kept)[0], level, budget.part(0.7)):
-                proof = Proof("weakening", kept, (proof,))
+                proof = _algebra(claim, level)
+            else:
+                with share(0.7):
+                    proof = _algebra(weakening_rule(claim, kept)[0], level)
+                proof = proof and Proof("weakening", kept, (proof,))
             if proof:
                 return proof
-        budget.tick()
+        charge()
         return None
     except (UnsupportedError, UndefinedError, Rejected, Misfit):
         return None
 
 
-def _fails_somewhere(claim: Claim, budget: Budget) -> bool:
-    witness = try_witness(claim, budget.part(0.1, at_most=0.2))
+def _fails_somewhere(claim: Claim) -> bool:
+    with share(0.1, at_most=QUICK / 2):
+        witness = try_witness(claim)
     return witness is not None and not witness.agrees
 
 
@@ -80,8 +83,8 @@ def _selections(claim: Claim, level: int) -> list[tuple[int, ...]]:
     everything = tuple(range(len(claim.given)))
     if not claim.definitions or level > 2:
         return [everything]
-    symbols = [_symbols(given) for given in claim.given]
-    wanted = _symbols(claim.lhs) | _symbols(claim.rhs)
+    symbols = [symbols_of(given) for given in claim.given]
+    wanted = symbols_of(claim.lhs, claim.rhs)
     own = tuple(index for index, used in enumerate(symbols) if used <= wanted)
     bodies = claim.definitions
     defining = {
@@ -93,18 +96,18 @@ def _selections(claim: Claim, level: int) -> list[tuple[int, ...]]:
     }
     wanted = wanted.union(*(used for index, used in enumerate(symbols) if index not in defining))
     for name in reversed(bodies):
-        wanted |= _symbols(bodies[name]) if name in wanted else set()
+        wanted |= symbols_of(bodies[name]) if name in wanted else set()
     needed = tuple(i for i in range(len(symbols)) if i not in defining or defining[i] in wanted)
     # A condition on a given matrix, such as that it is invertible, needs only what is said of it.
     subsets = [own, needed] if own and claim.relation != "==" else [needed]
     return list(dict.fromkeys(subsets + [everything] * (level == 2)))
 
 
-def _symbols(expr: sp.Basic) -> set[sp.Basic]:
-    return {node for node in subexpressions(expr) if node.is_symbol}
+def symbols_of(*exprs: sp.Basic) -> set[sp.Basic]:
+    return {node for node in subexpressions(*exprs) if node.is_symbol}
 
 
-def _algebra(claim: Claim, level: int, budget: Budget) -> Proof | None:
+def _algebra(claim: Claim, level: int) -> Proof | None:
     names = sum(symbol.is_Matrix for symbol in claim.definitions)
     styles = [Style.SHORT]
     if names >= RECURSION:
@@ -117,9 +120,7 @@ def _algebra(claim: Claim, level: int, budget: Budget) -> Proof | None:
     if claim.holds(sp.MatAdd) and level > 1:
         strategies += [Strategy(Style.CLOSED, level), Strategy(Style.SHORT, level, name_sums=True)]
     for left, strategy in zip(range(len(strategies), 0, -1), strategies, strict=True):
-        try:
-            if proof := prove_algebra(claim, strategy, budget.part(1 if left == 1 else 0.6)):
+        with suppress(OutOfSteps), share(1 if left == 1 else 0.6):
+            if proof := prove_algebra(claim, strategy):
                 return proof
-        except OutOfTime:
-            continue
     return None

@@ -17,12 +17,12 @@ from eefsym.algebra.domain import requirements
 from eefsym.algebra.polynomial import Misfit
 from eefsym.algebra.scalars import TooLarge
 from eefsym.algebra.shapes import shape_of
+from eefsym.budget import QUICK, OutOfSteps, allowance, charge, deadline, share
 from eefsym.errors import ContradictionError, UndefinedError, UnsupportedError
-from eefsym.proof.budget import Budget, OutOfTime
 from eefsym.proof.certificate import Rejected
 from eefsym.proof.checker.branches import branch_rule, comparisons
 from eefsym.proof.checker.certify import claim_for
-from eefsym.proof.deciding import budget_for, is_provable, refuse_if_vacuous
+from eefsym.proof.deciding import is_provable, refuse_if_vacuous, steps_for
 from eefsym.proof.search.factoring import eigenvalues
 from eefsym.proof.search.orders import Style
 from eefsym.proof.search.prover import Prover, Strategy
@@ -38,7 +38,7 @@ from eefsym.proof.simplification.scalar_forms import NoForm
 from eefsym.proof.simplification.squares import with_named_squares, with_squares
 
 MAX_CONFIRMED = 5
-_STUCK = (TooLarge, NoForm, Misfit, Rejected, UnsupportedError, OutOfTime)
+_STUCK = (TooLarge, NoForm, Misfit, Rejected, UnsupportedError, OutOfSteps)
 
 
 def simplify(expr: object, given: Iterable[object] = (), timeout: float | None = 10) -> sp.Basic:
@@ -52,44 +52,51 @@ def simplify(expr: object, given: Iterable[object] = (), timeout: float | None =
     >>> simplify(sp.Determinant(sp.Identity(N) + g * H * (H.T * H).I * H.T))
     (g + 1)**p
     """
-    claim, squares = with_named_squares(make_claim(expr, 0, given))
-    return with_squares(_simplify(claim, budget_for(timeout)), squares)
+    with deadline(timeout):
+        claim, squares = with_named_squares(make_claim(expr, 0, given))
+        short = claim.lhs
+        with suppress(OutOfSteps), allowance(steps_for(claim)):
+            short = _simplify(claim)
+        return with_squares(short, squares)
 
 
-def eigenvalues_of(matrix: sp.Basic, given: Iterable[object], timeout: float) -> list[sp.Basic]:
+def eigenvalues_of(matrix: sp.Basic, given: Iterable[object]) -> list[sp.Basic]:
     """The roots of a polynomial that the matrix satisfies, such as a and a + b for a I + b P."""
-    with suppress(*_STUCK, OutOfVariables):
+    with suppress(*_STUCK, OutOfVariables), allowance(QUICK):
         claim, squares = with_named_squares(make_claim(matrix, 0, given))
-        state = _saturated(claim, Style.EXPANDED, budget_for(timeout))
+        state = _saturated(claim, Style.EXPANDED)
         roots = eigenvalues(state, state.normal(state.problem.lowered[claim.lhs]))
         return [with_squares(Raising(state).scalar(root), squares) for root, _ in roots]
     return []
 
 
-def _simplify(claim: Claim, budget: Budget) -> sp.Basic:
+def _simplify(claim: Claim) -> sp.Basic:
     expr = claim.lhs
     if claim.holds(sp.Derivative):
         with suppress(UnsupportedError):
             expanded, *needs = expand_derivatives(claim)
-            if all(is_provable(need, budget.part(0.3)) for need in needs):
-                return _simplify(expanded, budget)
+            if all(is_provable(need, 0.3) for need in needs):
+                return _simplify(expanded)
     if expr.has(sp.Piecewise):
-        return _by_branches(claim, budget)
-    claim = claim.about(_shortest(claim, budget), claim.rhs)
-    attempts = (attempt(claim, budget) for attempt in (_with_lemmas, _through_names, _as_inverse))
-    return next((form for form in attempts if form is not None), claim.lhs)
+        return _by_branches(claim)
+    claim = claim.about(_shortest(claim), claim.rhs)
+    for attempt in (_with_lemmas, _through_names, _as_inverse):
+        with suppress(OutOfSteps):
+            if (form := attempt(claim)) is not None:
+                return form
+    return claim.lhs
 
 
-def _shortest(claim: Claim, budget: Budget) -> sp.Basic:
+def _shortest(claim: Claim) -> sp.Basic:
     expr = claim.lhs
-    candidates = sorted(dict.fromkeys(_candidates(claim, budget)), key=cost)
+    candidates = sorted(dict.fromkeys(_candidates(claim)), key=cost)
     shorter = [form for form in candidates[:MAX_CONFIRMED] if cost(form) < cost(expr)]
-    best = next((form for form in shorter if _agrees(claim, form, budget)), expr)
+    best = next((form for form in shorter if _agrees(claim, form)), expr)
     closed = [f for f in shorter if cost(f) < cost(best) and open_forms(f) < open_forms(best)]
-    return next((form for form in closed if _agrees(claim, form, budget, may_divide=True)), best)
+    return next((form for form in closed if _agrees(claim, form, may_divide=True)), best)
 
 
-def _by_branches(claim: Claim, budget: Budget) -> sp.Basic:
+def _by_branches(claim: Claim) -> sp.Basic:
     """Simplify each branch under its own condition, and drop those that the givens rule out."""
     test = next(comparisons(Claim(claim.lhs, claim.rhs)), None)
     try:
@@ -97,21 +104,19 @@ def _by_branches(claim: Claim, budget: Budget) -> sp.Basic:
     except Rejected:
         return claim.lhs
     possible = [
-        case
-        for case in cases
-        if not is_provable(case.about(sp.S.Zero, sp.S.One), budget.part(0.1), levels=(0,))
+        case for case in cases if not is_provable(case.about(sp.S.Zero, sp.S.One), 0.1, levels=(0,))
     ]
     values = []
     for case in possible:
         with suppress(ContradictionError, UndefinedError):
-            values.append(_simplify(case, budget))
+            values.append(_simplify(case))
     if len(set(values)) < 2:
         return values[0] if values else claim.lhs
     rest = values[1].args if isinstance(values[1], sp.Piecewise) else [(values[1], True)]
     return sp.Piecewise((values[0], test), *rest)
 
 
-def _candidates(claim: Claim, budget: Budget) -> list[sp.Basic]:
+def _candidates(claim: Claim) -> list[sp.Basic]:
     styles = [Style.CLOSED]
     if claim.definitions:
         styles.append(Style.EXPANDED)
@@ -121,16 +126,16 @@ def _candidates(claim: Claim, budget: Budget) -> list[sp.Basic]:
     for style in styles:
         # SHORT keeps the inverses of sums, so it cannot beat a form that has none.
         if style is not Style.SHORT or all(map(open_forms, forms)):
-            with suppress(*_STUCK):
-                forms += _forms(claim.lhs, _saturated(claim, style, budget.part(0.3)))
+            with suppress(*_STUCK), share(0.3):
+                forms += _forms(claim.lhs, _saturated(claim, style))
     return forms
 
 
-def _saturated(claim: Claim, style: Style, budget: Budget) -> State:
+def _saturated(claim: Claim, style: Style) -> State:
     for width in WIDTHS:
         try:
             prover = Prover(
-                claim, Strategy(style, 1, expand_scalars=style is Style.EXPANDED), width, budget
+                claim, Strategy(style, 1, expand_scalars=style is Style.EXPANDED), width
             )
             state = prover.state()
             prover.assume(state, prover.axioms)
@@ -143,7 +148,7 @@ def _saturated(claim: Claim, style: Style, budget: Budget) -> State:
         except OutOfVariables:
             continue
         except Absurd:
-            refuse_if_vacuous(claim, budget)
+            refuse_if_vacuous(claim)
             break
     raise NoForm
 
@@ -163,44 +168,43 @@ def _forms(expr: sp.Basic, state: State) -> list[sp.Basic]:
             for form in dict.fromkeys((state.normal(poly), poly)):
                 with suppress(NoForm, TooLarge, OutOfVariables, Absurd):
                     best[node].append(raising.like(node, state.atoms.gather(form)))
-            state.tick()
+            charge()
         return best[node]
 
     return forms(expr)
 
 
-def _agrees(claim: Claim, candidate: sp.Basic, budget: Budget, may_divide: bool = False) -> bool:
+def _agrees(claim: Claim, candidate: sp.Basic, may_divide: bool = False) -> bool:
     """Equal where both are defined is not enough: the candidate must be defined wherever needed."""
     own = requirements(claim.lhs)
     within = claim.assuming(*own)
 
     def is_met(need: sp.Basic) -> bool:
         if may_divide and isinstance(need, sp.Ne):
-            return not is_provable(within.about(*need.args), budget.part(0.1), levels=(0,))
-        return is_provable(claim_for(need, within), budget.part(0.3), levels=(1,))
+            return not is_provable(within.about(*need.args), 0.1, levels=(0,))
+        return is_provable(claim_for(need, within), 0.3, levels=(1,))
 
     needs = (need for need in requirements(candidate) if need not in within.given)
-    return all(map(is_met, needs)) and is_provable(
-        claim.about(claim.lhs, candidate), budget.part(0.5)
-    )
+    return all(map(is_met, needs)) and is_provable(claim.about(claim.lhs, candidate), 0.5)
 
 
-def _with_lemmas(claim: Claim, budget: Budget) -> sp.Basic | None:
+def _with_lemmas(claim: Claim) -> sp.Basic | None:
     """The normal form may keep an inverse or a determinant, and write the simpler ones by it."""
 
     def is_invertible(matrix: sp.Basic) -> bool:
         need = claim_for(sp.Q.invertible(matrix), claim.assuming(*requirements(claim.lhs)))
-        return is_provable(need, budget.part(0.1), levels=(1,))
+        return is_provable(need, 0.1, levels=(1,))
 
     opened = by_lemmas(claim.lhs, is_invertible)
     if opened is claim.lhs:
         return None
-    short = _shortest(claim.about(opened, claim.rhs), budget.part(0.5))
+    with share(0.5):
+        short = _shortest(claim.about(opened, claim.rhs))
     is_shorter = cost(short) < cost(claim.lhs)
-    return short if is_shorter and _agrees(claim, short, budget, may_divide=True) else None
+    return short if is_shorter and _agrees(claim, short, may_divide=True) else None
 
 
-def _through_names(claim: Claim, budget: Budget) -> sp.Basic | None:
+def _through_names(claim: Claim) -> sp.Basic | None:
     """The inverse or determinant of a named sum looks short, but a closed form says more."""
     bodies = {name: body for name, body in claim.definitions.items() if body.is_MatAdd}
     nodes = claim.lhs.atoms(sp.Inverse, sp.Determinant)
@@ -208,12 +212,13 @@ def _through_names(claim: Claim, budget: Budget) -> sp.Basic | None:
     if not names:
         return None
     given = [fact for fact in claim.given if not fact.has(*names)]  # or the names would come back
-    short = _shortest(make_claim(build.substitute(claim.lhs, names), 0, given), budget.part(0.5))
+    with share(0.5):
+        short = _shortest(make_claim(build.substitute(claim.lhs, names), 0, given))
     is_closed = not open_forms(short)
-    return short if is_closed and _agrees(claim, short, budget, may_divide=True) else None
+    return short if is_closed and _agrees(claim, short, may_divide=True) else None
 
 
-def _as_inverse(claim: Claim, budget: Budget) -> sp.Basic | None:
+def _as_inverse(claim: Claim) -> sp.Basic | None:
     """A long matrix, such as Woodbury's, may be the inverse of a short one."""
     expr, shape = claim.lhs, shape_of(claim.lhs)
     is_long = isinstance(expr, sp.MatAdd | sp.MatMul) and cost(expr) > OPEN_FORM + 8
@@ -221,11 +226,12 @@ def _as_inverse(claim: Claim, budget: Budget) -> sp.Basic | None:
         return None
     with suppress(*_STUCK, ValueError):
         inverse = build.inv(expr)
-        state = _saturated(claim.about(inverse, claim.rhs), Style.CLOSED, budget.part(0.2))
-        short = min(_forms(inverse, state), key=cost)
+        with share(0.2):
+            state = _saturated(claim.about(inverse, claim.rhs), Style.CLOSED)
+            short = min(_forms(inverse, state), key=cost)
         if cost(sp.Inverse(short)) < cost(expr) and not short.has(expr):
             product = claim.about(build.mul(short, expr), sp.Identity(expr.rows))
             defined = set(requirements(short)) <= {*requirements(expr), *claim.given}
-            if defined and is_provable(product, budget.part(0.5), levels=(1,)):
+            if defined and is_provable(product, 0.5, levels=(1,)):
                 return sp.Inverse(short)
     return None

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from eefsym.tex.formula.reader import Formula
 
 MAX_ORDER = 8
-TRIAL_SECONDS = 3  # for a proof that the reading itself depends on
 
 
 def derivative(formula: Formula, operator: Operator, operand: Tree) -> sp.Basic:
@@ -147,7 +146,7 @@ def _laid_out(formula: Formula, jacobian: sp.Basic) -> sp.Basic:
     mirror = build.transpose(jacobian)
     if same_shape(shape_of(jacobian), shape_of(mirror)):
         given = formula.scope.givens_for(jacobian)
-        if check(jacobian, mirror, given, TRIAL_SECONDS).status is Status.PROVED:
+        if check(jacobian, mirror, given, timeout=None).status is Status.PROVED:
             return jacobian
     doubt = "a Jacobian is laid out in two ways; write the variable as x^T"
     return mirror if formula.takes_other("jacobian", doubt) else jacobian

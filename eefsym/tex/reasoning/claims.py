@@ -12,7 +12,6 @@ from eefsym.derivation import Step, StepStatus, settle
 from eefsym.derivation.model import Sign
 from eefsym.errors import UnsupportedError
 from eefsym.tex.formula import typical
-from eefsym.tex.formula.operators import TRIAL_SECONDS
 from eefsym.tex.formula.reader import Formula
 from eefsym.tex.formula.relations import comparable
 from eefsym.tex.formula.scope import Scope
@@ -50,11 +49,11 @@ def make_step(formula: Formula, link: Link, **fields: object) -> Step:
 
 
 def is_proved(step: Step) -> bool:
-    return settle(step, timeout=TRIAL_SECONDS).status is StepStatus.PROVED
+    return settle(step, timeout=None).status is StepStatus.PROVED
 
 
 def is_refuted(step: Step) -> bool:
-    return settle(step, timeout=TRIAL_SECONDS).status is StepStatus.REFUTED
+    return settle(step, timeout=None).status is StepStatus.REFUTED
 
 
 def _step(scope: Scope, link: Link, fields: dict) -> Step:
@@ -112,7 +111,7 @@ def _with_sizes_settled(formula: Formula, link: Link, fields: dict) -> Link:
         return replace(link, left=left, right=right)
 
     def status(sizes: dict[sp.Basic, sp.Basic]) -> StepStatus:
-        return settle(_step(formula.scope, sized(sizes), fields), timeout=TRIAL_SECONDS).status
+        return settle(_step(formula.scope, sized(sizes), fields), timeout=None).status
 
     sizes, is_certain = choose_sizes(formula.scope, (link.left, link.right), status)
     if is_certain:  # then the next step, which shares a side, inherits them

@@ -7,7 +7,6 @@ import sympy as sp
 from eefsym.errors import InputError
 from eefsym.proof import Status, prove
 from eefsym.tex.formula.names import whole_name
-from eefsym.tex.formula.operators import TRIAL_SECONDS
 from eefsym.tex.formula.reader import Formula
 from eefsym.tex.formula.relations import read_relations
 from eefsym.tex.formula.scope import Scope
@@ -69,7 +68,7 @@ def _weakens(label: Atoms, scope: Scope) -> bool:
     try:
         said = read_relations(Formula(scope), label)
         given = scope.givens_for(*said)
-        return any(prove(part, given, TRIAL_SECONDS).status is not Status.PROVED for part in said)
+        return any(prove(part, given, None).status is not Status.PROVED for part in said)
     except InputError:
         return True
 

@@ -8,7 +8,7 @@ from sympy import Q, Rational, log
 
 from eefsym.algebra import build
 from eefsym.algebra.claim import make_claim
-from eefsym.proof.budget import Budget
+from eefsym.budget import allowance
 from eefsym.proof.instances import Effort, find_counterexample, find_witness
 from tests.proof.notation import *
 
@@ -68,7 +68,7 @@ FALSE = {
 
 
 def refute(claim):
-    return find_counterexample(claim, Budget(20), Effort.THOROUGH, find_witness(claim, Budget(20)))
+    return find_counterexample(claim, Effort.THOROUGH, find_witness(claim))
 
 
 def explicit(expr, instance):
@@ -175,7 +175,7 @@ def test_a_limit_that_always_diverges_refutes_a_finite_value():
     ids=lambda part: str(getattr(part, "expr", part))[:30],
 )
 def test_a_claim_that_is_true_where_it_is_defined_survives(lhs, rhs, given):
-    found = find_counterexample(make_claim(raw(lhs), raw(rhs), given), Budget(20))
+    found = find_counterexample(make_claim(raw(lhs), raw(rhs), given))
     assert found.counterexample is None
     assert found.agreed > 0
 
@@ -187,6 +187,8 @@ def test_the_search_gives_the_same_answer_every_time():
 
 def test_a_spent_budget_ends_the_search_but_loses_no_counterexample():
     claim = make_claim(raw(A * B), raw(B * A))
-    assert find_counterexample(claim, Budget(0)).counterexample is None
-    witness = find_witness(claim, Budget(10))
-    assert find_counterexample(claim, Budget(0), start=witness).counterexample == witness.instance
+    with allowance(0):
+        assert find_counterexample(claim).counterexample is None
+    witness = find_witness(claim)
+    with allowance(0):
+        assert find_counterexample(claim, start=witness).counterexample == witness.instance

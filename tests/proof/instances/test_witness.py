@@ -10,8 +10,8 @@ from flint import fmpq
 from hypothesis import given, settings, strategies as st
 
 from eefsym.algebra.claim import make_claim
+from eefsym.budget import OutOfSteps, allowance
 from eefsym.errors import UnsupportedError
-from eefsym.proof.budget import Budget, OutOfTime
 from eefsym.proof.instances import NoWitness, find_witness
 from eefsym.proof.instances.exact import confirm
 from eefsym.proof.instances.sampling.lines import simplest
@@ -20,7 +20,7 @@ from tests.proof.notation import *
 
 def witness_of(lhs, rhs, given=()):
     claim = make_claim(raw(lhs), raw(rhs), given)
-    witness = find_witness(claim, Budget(20))
+    witness = find_witness(claim)
     assert isinstance(witness, NoWitness) or confirm(claim, witness.instance) == witness.agrees
     return witness
 
@@ -88,8 +88,8 @@ def test_numbers_that_would_outgrow_memory_give_way_to_zeros_and_ones():
 
 
 def test_the_deadline_is_kept():
-    with pytest.raises(OutOfTime):
-        find_witness(make_claim(a, b), Budget(0))
+    with pytest.raises(OutOfSteps), allowance(0):
+        find_witness(make_claim(a, b))
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from eefsym.algebra.domain import is_root
+from eefsym.budget import charge
 from eefsym.errors import UnsupportedError
 from eefsym.proof.instances.exact import elementary, matrices, numbers
 from eefsym.proof.instances.exact.evaluator import Evaluator, Missing, Rule
@@ -43,7 +44,7 @@ def _product(at: Evaluator, node: sp.Basic) -> Value:
     for count, factor in enumerate(factors, 1):
         total = matrices.multiply(total, factor)
         if count % 4 == 0:
-            at.setting.budget.tick()
+            charge()
             matrices.bounded(total)
     return matrices.bounded(total)
 

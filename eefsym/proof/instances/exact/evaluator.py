@@ -6,8 +6,8 @@ from typing import Any
 import sympy as sp
 
 from eefsym.algebra.claim import subexpressions
+from eefsym.budget import charge
 from eefsym.errors import UnsupportedError
-from eefsym.proof.budget import Budget
 from eefsym.proof.instances.exact import matrices, numbers
 from eefsym.proof.instances.exact.matrices import Matrix, Value
 from eefsym.proof.instances.exact.numbers import NoValue, Scalar, Undefined
@@ -30,11 +30,10 @@ class Setting:
     def __init__(
         self,
         rules: Mapping[type, Rule],
-        budget: Budget,
         definitions: Mapping[sp.Basic, sp.Basic],
         is_complex: bool = False,
     ) -> None:
-        self.rules, self.budget = dict(rules), budget
+        self.rules = dict(rules)
         self.definitions, self.is_complex = definitions, is_complex
         self.uses = {
             symbol: [node for node in subexpressions(body) if node in definitions]
@@ -64,7 +63,7 @@ class Evaluator:
         value = self.known.get(node)
         if value is None:
             setting = self.setting
-            setting.budget.tick()
+            charge()
             rule = setting.rules.get(type(node)) or setting.rule_for(type(node))
             try:
                 value = self.known[node] = rule(self, node)

@@ -3,14 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
-from math import inf
 
 import sympy as sp
 from flint import fmpq_mat
 
 from eefsym.algebra.claim import Claim, read_expression
 from eefsym.errors import InputError, UndefinedError, UnsupportedError
-from eefsym.proof.budget import Budget
 from eefsym.proof.instances.exact import (
     algebra,
     binders,
@@ -54,10 +52,10 @@ class Outcome:
 class Examiner:
     """Examines one claim at many points."""
 
-    def __init__(self, claim: Claim, budget: Budget) -> None:
+    def __init__(self, claim: Claim) -> None:
         self.claim = claim
         definitions = claim.definitions
-        self.setting = Setting(_RULES, budget, definitions, claim.is_complex)
+        self.setting = Setting(_RULES, definitions, claim.is_complex)
         defining = {*definitions.items(), *((body, name) for name, body in definitions.items())}
         self.conditions = [
             given
@@ -116,9 +114,7 @@ class Examiner:
         return Finding.DIVERGES if diverges else Finding.FAILS
 
 
-def confirm(
-    claim: Claim, instance: Mapping[sp.Basic, sp.Basic], budget: Budget | None = None
-) -> bool:
+def confirm(claim: Claim, instance: Mapping[sp.Basic, sp.Basic]) -> bool:
     """Whether the givens hold at an instance, both sides are defined, and they do not disagree.
 
     >>> from eefsym.algebra.claim import make_claim
@@ -127,9 +123,9 @@ def confirm(
     >>> [confirm(claim, {a: value}) for value in (sp.S.Half, sp.Integer(2), sp.Integer(-1))]
     [True, False, False]
     """
-    examiner = Examiner(claim, budget or Budget(inf))
+    examiner = Examiner(claim)
     try:
-        point = read_point(instance, examiner.setting.budget)
+        point = read_point(instance)
         outcome = examiner.examine(point)
         stated = [symbol for symbol in claim.definitions if symbol in point]
         return outcome.finding is Finding.HOLDS and all(
@@ -148,9 +144,8 @@ def evaluate(expr: sp.Basic, instance: Mapping[sp.Basic, sp.Basic]) -> sp.Basic:
     >>> evaluate(sp.Derivative(x * sp.log(x), x), {x: 2})
     log(2) + 1
     """
-    budget = Budget(inf)
     try:
-        at = Evaluator(Setting(_RULES, budget, {}), read_point(instance, budget))
+        at = Evaluator(Setting(_RULES, {}), read_point(instance))
         return matrices.to_sympy(at(read_expression(expr)))
     except Missing as missing:
         raise InputError(f"the instance has no value for {missing.key}") from None
@@ -160,9 +155,9 @@ def evaluate(expr: sp.Basic, instance: Mapping[sp.Basic, sp.Basic]) -> sp.Basic:
         raise UnsupportedError(f"cannot settle the value of {failure.node} exactly") from None
 
 
-def read_point(instance: Mapping[sp.Basic, sp.Basic], budget: Budget) -> Point:
+def read_point(instance: Mapping[sp.Basic, sp.Basic]) -> Point:
     """SymPy's exact numbers and matrices as the evaluator's own."""
-    constants = Evaluator(Setting(_RULES, budget, {}), {})
+    constants = Evaluator(Setting(_RULES, {}), {})
     return {symbol: constants(read_expression(value)) for symbol, value in instance.items()}
 
 

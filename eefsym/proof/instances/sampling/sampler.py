@@ -9,7 +9,7 @@ from flint import fmpq
 from sympy import Q
 
 from eefsym.algebra.claim import Claim
-from eefsym.proof.budget import Budget
+from eefsym.budget import charge
 from eefsym.proof.instances.exact.evaluator import Point
 from eefsym.proof.instances.exact.instance import Examiner, Finding, Outcome
 from eefsym.proof.instances.exact.numbers import DEFAULT_PRECISION, NoValue, Undefined
@@ -26,9 +26,8 @@ _PATIENCE = 12
 class Sampler:
     """Each constraint is met by the last of its unknowns, so the order of unknowns is varied."""
 
-    def __init__(self, claim: Claim, budget: Budget, seed: int) -> None:
-        self.budget = budget
-        self.examiner = Examiner(claim, budget)
+    def __init__(self, claim: Claim, seed: int) -> None:
+        self.examiner = Examiner(claim)
         self.problem = Problem(claim, self.examiner.conditions)
         self.draws = Draws(seed)
         self.usable_sizes: list[dict[sp.Basic, int]] = []
@@ -58,7 +57,7 @@ class Sampler:
         keeping: Point | None = None,
     ) -> Outcome:
         """Examine a point that also meets `targets`. Sizes and `keeping` change only if need be."""
-        self.budget.tick()
+        charge()
         if style is not Style.GENERIC:
             self.draws.constants = self._constants
         constraints = [*self.problem.constraints, *targets]
@@ -97,7 +96,7 @@ class Sampler:
                 last = max(constraint.unknowns, key=place.__getitem__)
                 duties.setdefault(last, []).append(constraint)
         for unknown in order:
-            self.budget.tick()
+            charge()
             try:
                 value = start[unknown] if unknown in start else draft.draw(unknown)
                 if unknown not in duties:

@@ -17,6 +17,7 @@ from eefsym.algebra import scalars
 from eefsym.algebra.facts import SIGNS, Kind
 from eefsym.algebra.polynomial import scalar
 from eefsym.algebra.scalars import ONE, ZERO, Ratio, Scalar
+from eefsym.budget import charge
 from eefsym.proof.checker.rules import functions, positivity as rules
 from eefsym.proof.checker.rules.equations import rewrite
 from eefsym.proof.search.samples import Point, sample, sign_at
@@ -167,7 +168,7 @@ class Signs(Inequalities):
             self.attempts += 1
             if self.attempts > ATTEMPTS[self.state.level]:
                 return None
-            self.state.tick()
+            charge(8)
             self.memo[value, used] = None
             found = self.memo[value, used] = _strongest(self._ways(value, used))
             if found is not None and found.kind is Kind.POSITIVE:

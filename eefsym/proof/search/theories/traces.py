@@ -13,6 +13,7 @@ from typing import Any
 from eefsym.algebra.atoms import TRANSPOSE
 from eefsym.algebra.polynomial import UNIT, Poly, accumulate
 from eefsym.algebra.scalars import ONE, Scalar
+from eefsym.budget import charge
 from eefsym.proof.checker.rules.determinants import nilpotent
 from eefsym.proof.checker.rules.equations import cyclic_trace, entry
 from eefsym.proof.search.echelon import Echelon
@@ -32,7 +33,7 @@ def relate_traces(state: State) -> None:
     if not cycles or not rules or not state.is_new("traces", *stamp):
         return
     necklace = cache(state.atoms.necklace)
-    table = Echelon(state.order.__getitem__, state.tick)
+    table = Echelon(state.order.__getitem__)
     for step, rest in _rows(state, {necklace(word) for _, (word,) in cycles}, necklace):
         size = state.atoms.size(step.poly.rows)
         row = (
@@ -117,7 +118,7 @@ def _rows(
     made: set[tuple[Step, str]] = set()
     while queue and len(made) < ROWS[state.level] + 10 * len(state.variables):
         depth, _, word = heappop(queue)
-        state.tick()
+        charge()
         for turn in dict.fromkeys((word, state.atoms.flip(word, TRANSPOSE))):
             for start, letter in enumerate(turn):
                 rotated = turn[start:] + turn[:start]

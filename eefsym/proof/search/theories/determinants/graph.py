@@ -10,6 +10,7 @@ from typing import Any
 from eefsym.algebra import scalars
 from eefsym.algebra.polynomial import UNIT, Poly, Size, accumulate, identity
 from eefsym.algebra.scalars import ONE, Scalar
+from eefsym.budget import charge
 from eefsym.proof.checker.rules import determinants as rules
 from eefsym.proof.search.echelon import Echelon
 from eefsym.proof.search.state import State
@@ -23,7 +24,7 @@ class Graph:
         self.numbers: dict[Poly, int] = {}
         self.matrices: list[Poly] = []
         self.keys: list[Any] = []
-        self.table = Echelon(self.keys.__getitem__, state.tick)
+        self.table = Echelon(self.keys.__getitem__)
         self.queue: list[tuple[int, int, int]] = []
         self.queued: set[Poly] = set()
         self.eliminated: set[Poly] = set()
@@ -59,7 +60,7 @@ class Graph:
 
     def record(self, whole: Poly, factors: list[Poly], *moves: Move) -> None:
         """The moves show that det(whole) is a scalar times the determinants of the factors."""
-        self.state.tick()
+        charge()
         if any(factor in self.singular for factor in factors):
             factors = []
         signed = [(whole, ONE), *((factor, -ONE) for factor in factors)]

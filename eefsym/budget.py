@@ -1,0 +1,116 @@
+"""Work is counted in steps, under one outer deadline.
+
+Steps decide how far a search goes, so its result is the same on every machine. The clock only
+abandons a whole call: nothing inside the call can catch that, take it for an answer or cache it.
+
+Any code may `charge` for its work. The budget belongs to the calling thread, and outside every
+budget a charge does nothing.
+
+>>> from contextlib import suppress
+>>> with allowance(100):
+...     with suppress(OutOfSteps), share(0.25):
+...         charge(1000)
+...     steps_left()
+75.0
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from math import inf
+from numbers import Real
+from time import monotonic
+
+from eefsym.errors import InputError, TimeLimitError
+
+# Charges are weighed so that a step takes roughly ten microseconds.
+FULL = 400_000  # for a user's own question
+QUICK = 50_000  # for a side question, of which there may be thousands
+
+
+class OutOfSteps(Exception):
+    """An attempt has spent its steps. Its answer is unknown, which is not "no"."""
+
+
+class _OutOfTime(BaseException):
+    """Passes every `except Exception`, as an interrupt does, up to the `deadline` that set it."""
+
+
+@dataclass(slots=True)
+class _Meter:
+    left: float = inf
+    ends_at: float = inf
+
+
+_meter: ContextVar[_Meter | None] = ContextVar("meter", default=None)
+
+
+def charge(steps: float = 1) -> None:
+    """Count some work, and stop it if its steps are spent or the deadline has passed.
+
+    A function whose results are cached must charge only inside an `allowance` of its own.
+    Otherwise its cost, and so its caller's result, would depend on what ran before.
+    """
+    if meter := _meter.get():
+        if monotonic() >= meter.ends_at:
+            raise _OutOfTime
+        meter.left -= steps
+        if meter.left < 0:
+            raise OutOfSteps
+
+
+def steps_left() -> float:
+    return max(_current().left, 0)
+
+
+@contextmanager
+def allowance(steps: float) -> Iterator[None]:
+    """Give a question steps of its own, so that its answer does not depend on who asks it."""
+    with _metered(_Meter(steps, _current().ends_at)):
+        yield
+
+
+@contextmanager
+def share(fraction: float, at_most: float = inf) -> Iterator[None]:
+    """Give one attempt among several a part of the steps that are left."""
+    outer = _current()
+    steps = min(steps_left() * fraction, at_most)
+    inner = _Meter(steps, outer.ends_at)
+    try:
+        with _metered(inner):
+            yield
+    finally:
+        if outer.left < inf:
+            outer.left -= steps - max(inner.left, 0)
+
+
+@contextmanager
+def deadline(timeout: float | None) -> Iterator[None]:
+    """Abandon the work with a `TimeLimitError` after `timeout` seconds. None sets no limit."""
+    if timeout is not None and not (isinstance(timeout, Real) and timeout >= 0):
+        raise InputError(f"timeout must be a number of seconds, not {timeout!r}")
+    outer = _current().ends_at
+    own = inf if timeout is None else monotonic() + timeout
+    try:
+        with _metered(_Meter(inf, min(own, outer))):
+            yield
+    except _OutOfTime:
+        if outer <= own:
+            raise
+        raise TimeLimitError(
+            f"ran out of time after {float(timeout or 0):g} s; raise `timeout`"
+        ) from None
+
+
+def _current() -> _Meter:
+    return _meter.get() or _Meter()
+
+
+@contextmanager
+def _metered(meter: _Meter) -> Iterator[None]:
+    token = _meter.set(meter)
+    try:
+        yield
+    finally:
+        _meter.reset(token)
