@@ -24,9 +24,9 @@ from time import monotonic
 
 from eefsym.errors import InputError, TimeLimitError
 
-# Charges are weighed so that a step takes roughly ten microseconds.
-FULL = 400_000  # for a user's own question
-QUICK = 50_000  # for a side question, of which there may be thousands
+# Charges are weighed so that a step takes 10 to 20 microseconds.
+FULL = 300_000  # for a user's own question
+QUICK = 30_000  # for a side question, of which there may be thousands
 
 
 class OutOfSteps(Exception):

@@ -86,7 +86,7 @@ class Poly:
         length = max(map(len, self.terms), default=0) + max(map(len, other.terms), default=0)
         if len(self.terms) * len(other.terms) > MAX_WORDS or length > MAX_LENGTH:
             raise TooLarge
-        charge(len(self.terms) * len(other.terms) / 4)
+        charge(1 + len(self.terms) * len(other.terms) / 3)
         products = ((u + v, a * b) for u, a in self.terms.items() for v, b in other.terms.items())
         return Poly(self.rows, other.cols, accumulate({}, products))
 

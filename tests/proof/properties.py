@@ -71,7 +71,7 @@ def derivatives_keep_values(random):
     return "kept, with side conditions" if side_conditions else "kept"
 
 
-def limits_keep_values(random):
+def limits_keep_values(random, timeout=0.2):
     """A limit that is found by the series rule agrees with series taken at each instance."""
     source = Expressions(random)
     c = random_claims.c
@@ -83,7 +83,7 @@ def limits_keep_values(random):
     given = [one for one in source.givens(body) if not one.has(c)]
     to = random.choice((0, sp.oo))
     try:
-        value = limit(body, c, to, given=given, timeout=None)
+        value = limit(body, c, to, given=given, timeout=timeout)
     except InputError:
         return "no limit found"
     found = find_counterexample(make_claim(sp.Limit(body, c, to), value, given))

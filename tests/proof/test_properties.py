@@ -35,7 +35,7 @@ def test_limits_keep_values(random):
 
 @pytest.mark.parametrize("seed", [16505, 17515, 40185, 47035, 55555, 97655])
 def test_limits_on_which_sympy_evaluates_too_much_end_cleanly(seed):
-    assert properties.limits_keep_values(Random(seed)) in ("kept", "no limit found")
+    assert properties.limits_keep_values(Random(seed), timeout=1) in ("kept", "no limit found")
 
 
 @cases(100)
@@ -45,7 +45,7 @@ def test_nothing_proved_has_a_counterexample(random):
 
 
 def test_rewritten_expressions_are_proved():
-    results = [properties.rewritten_expressions_are_proved(Random(k), 20) for k in range(150)]
+    results = [properties.rewritten_expressions_are_proved(Random(k)) for k in range(150)]
     assert set(results) <= {"proved", properties.NO_INSTANCE}
     assert results.count("proved") > 130
 

@@ -56,7 +56,7 @@ class Completion:
 
     def normal(self, poly: Poly) -> tuple[Poly, Callable[[], Iterable[Term]]]:
         """The normal form, and the terms whose sum is what was taken away."""
-        charge(3)
+        charge(2 + len(poly.terms) / 2)
         start, before = self.equations.normal(poly)
         reduced, used = self._reduce(start)
         if self.equations.is_linear or not used:

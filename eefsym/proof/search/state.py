@@ -74,7 +74,7 @@ class State:
 
     def learn(self, step: Step, prefer: Scalar | None = None) -> None:
         """Take in a fact. An equation between scalars is solved, for `prefer` if possible."""
-        charge(8)
+        charge(8 + len(step.poly.terms))
         poly = step.poly
         self.mention(poly)
         if step.kind is not Kind.ZERO:

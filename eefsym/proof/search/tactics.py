@@ -39,7 +39,7 @@ def find_proof(claim: Claim, level: int) -> Proof | None:
             proofs.append(proof)
         return Proof(rule, hints, tuple(proofs))
 
-    charge()
+    charge(len(claim.nodes))
     try:
         if claim.holds(sp.Derivative):
             return by_premises("derivatives", (), expand_derivatives(claim))
@@ -60,7 +60,7 @@ def find_proof(claim: Claim, level: int) -> Proof | None:
                 proof = proof and Proof("weakening", kept, (proof,))
             if proof:
                 return proof
-        charge()
+        charge(0)
         return None
     except (UnsupportedError, UndefinedError, Rejected, Misfit):
         return None

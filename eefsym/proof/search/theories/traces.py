@@ -118,7 +118,7 @@ def _rows(
     made: set[tuple[Step, str]] = set()
     while queue and len(made) < ROWS[state.level] + 10 * len(state.variables):
         depth, _, word = heappop(queue)
-        charge()
+        charge(8)
         for turn in dict.fromkeys((word, state.atoms.flip(word, TRANSPOSE))):
             for start, letter in enumerate(turn):
                 rotated = turn[start:] + turn[:start]
