@@ -1,0 +1,286 @@
+"""SymPy in, terms out. This decides what a user's expression means, and does no mathematics."""
+
+from collections.abc import Collection, Mapping
+from copy import copy
+from fractions import Fraction
+from typing import Any
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+from sympy.matrices.expressions import DiagonalMatrix, DotProduct, HadamardPower
+from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
+
+from eefsym import terms as t
+from eefsym.algebra import nodes
+from eefsym.algebra.text import abridged
+from eefsym.errors import LimitError, UnsupportedError
+from eefsym.terms import Term
+
+MAX_ORDER = 12
+
+CONSTANTS = {
+    sp.pi: t.PI,
+    sp.E: t.E,
+    sp.EulerGamma: t.EULER_GAMMA,
+    sp.I: t.IMAGINARY_UNIT,
+    sp.oo: t.INFINITY,
+    -sp.oo: -t.INFINITY,
+    sp.true: t.TRUE,
+    sp.false: t.FALSE,
+}
+_SPELLED = {op.spelling: op for op in t.OPERATORS.values() if op.spelling}
+_SPELLED |= {sp.transpose: t.TRANSPOSE, sp.Add: t.ADD, sp.MatAdd: t.ADD}
+_SPELLED |= {sp.Mul: t.MUL, sp.MatMul: t.MUL, sp.Pow: t.POWER, sp.MatPow: t.POWER}
+_KINDS = ("real", "integer", "positive", "nonnegative", "negative", "nonpositive")
+
+
+class Reading:
+    """Reads the expressions of one claim.
+
+    `definitions` are what derivatives, limits and means see through. `kinds` adds traits to
+    symbols and functions. Unless the claim `is_complex`, its matrices are real, and its unknown
+    functions have complex derivatives. `sources` keeps the expression that each term came from.
+    """
+
+    def __init__(
+        self,
+        is_complex: bool,
+        kinds: Mapping[Any, Collection[str]],
+        definitions: Mapping[sp.Basic, sp.Basic],
+    ) -> None:
+        self.is_complex, self.kinds, self.definitions = is_complex, kinds, definitions
+        self.sources: dict[Term, sp.Basic] = {}
+        self._root = self
+        self._bound: dict[sp.Basic, Term] = {}
+        self._done: dict[sp.Basic, Term] = {}
+
+    def __call__(self, node: sp.Basic) -> Term:
+        term = self._done.get(node)
+        if term is None:
+            term = self._done[node] = self._read(node)
+            if not self._bound:
+                self.sources.setdefault(term, node)
+        return term
+
+    def _with(self, bound: Mapping[sp.Basic, Term]) -> "Reading":
+        inner = copy(self)
+        inner._bound = {**self._bound, **bound}
+        inner._done = dict(inner._bound)
+        return inner
+
+    def _read(self, node: Any) -> Term:
+        if node.is_Rational:
+            return t.as_term(Fraction(node.p, node.q))
+        if node.is_Atom and node in CONSTANTS:
+            return CONSTANTS[node]
+        if isinstance(node, sp.log) and len(node.args) > 1:
+            return t.LOG(self(node.args[0])) / t.LOG(self(node.args[1]))
+        if isinstance(node, sp.DiagonalOf) and node.arg.rows != node.arg.cols:
+            raise UnsupportedError(f"{abridged(node)} is not the diagonal of a square matrix")
+        if type(node) in _SPELLED:
+            count = 2 if isinstance(node, sp.KroneckerDelta) else None
+            return _SPELLED[type(node)](*map(self, node.args[:count]))
+        for reader in (self._leaf, self._matrix, self._binder, self._statement):
+            if (term := reader(node)) is not None:
+                return term
+        raise UnsupportedError(f"cannot work with {type(node).__name__}, in {abridged(node, 60)}")
+
+    def _leaf(self, node: Any) -> Term | None:
+        own = self.kinds.get(node, ())
+        real = [] if self.is_complex else ["real"]
+        analytic = [] if self.is_complex else ["holomorphic"]
+        match node:
+            case sp.MatrixSymbol():
+                return t.symbol(node.name, *map(self, node.shape), *real, *own, origin=("matrix",))
+            case sp.Symbol():
+                if not node.is_commutative:
+                    raise UnsupportedError(f"{node} does not commute; use a MatrixSymbol")
+                origin = ("scalar", _stated(node._assumptions_orig), getattr(node, "dummy_index", 0))
+                return t.symbol(node.name, 1, 1, *_kinds(node), *own, origin=origin)
+            case nodes.MatrixFunction():
+                kinds = (*real, *own, *(["holomorphic"] if node.args[3] else analytic))
+                origin = ("matrix", int(bool(node.args[3])))
+                return t.function(node.name, *map(self, node.shape), *kinds, origin=origin)
+            case AppliedUndef():
+                kinds = (*_kinds(node), *self.kinds.get(node.func, ()))
+                kinds += ("holomorphic",) if node._kwargs.get("holomorphic") else tuple(analytic)
+                head = t.function(node.name, 1, 1, *kinds, origin=("scalar", _stated(node._kwargs)))
+                return t.APPLY(self._bound.get(node.func, head), *map(self, node.args))
+            case sp.Indexed():
+                base = node.base
+                origin = ("indexed", _stated(base.label._assumptions_orig))
+                kinds = (*_kinds(node), *self.kinds.get(base, ()))
+                head = t.function(base.name, 1, 1, *kinds, origin=origin)
+                return t.APPLY(head, *map(self, node.indices))
+            case sp.Idx():
+                return self(node.label)
+            case sp.UnevaluatedExpr():
+                return self(node.args[0])
+            case sp.digamma() | sp.trigamma():
+                return t.call("polygamma", int(isinstance(node, sp.trigamma)), self(node.args[0]))
+        return None
+
+    def _matrix(self, node: Any) -> Term | None:
+        match node:
+            case sp.Inverse():
+                return self(node.arg).I
+            case sp.Adjoint() | sp.adjoint():
+                return self(node.args[0]).H
+            case sp.BlockMatrix() | sp.MatrixBase():
+                cells = node.blocks if isinstance(node, sp.BlockMatrix) else node
+                return t.BLOCK(*map(self, cells), data=cells.cols)
+            case sp.MatrixSlice():
+                return self._slice(node)
+            case sp.FunctionMatrix():
+                names, body = node.lamda.variables, node.lamda.expr
+                rows, cols = map(self, node.shape)
+                return t.tabulate(
+                    rows, cols, lambda *place: self._with(dict(zip(names, place, strict=True)))(body)
+                )
+            case ElementwiseApplyFunction():
+                matrix, (name,) = self(node.expr), node.function.variables
+                entry = t.temporary(1, 1, *["real"] * matrix.surely("real"))
+                return t.MAP(t.bind(entry, self._with({name: entry})(node.function.expr)), matrix)
+            case HadamardPower():
+                base, exponent = self(node.base), self(node.exp)
+                shape = exponent.shape if base.is_scalar else base.shape
+                return t.tabulate(*shape, lambda *at: _spread(base, at) ** _spread(exponent, at))
+            case DiagonalMatrix():
+                matrix = self(node.arg)
+                return t.tabulate(*matrix.shape, lambda i, j: t.DELTA(i, j) * matrix[i, j])
+            case DotProduct():
+                left, right = (t.VEC(self(arg)) for arg in node.args)
+                return left.T * right
+            case nodes.Norm():
+                return t.NORM(self(node.args[0]), data=node.args[1].name)
+            case nodes.Partial():
+                slots = (
+                    t.SLOT(self(row), self(col), data=(int(position), bool(is_imaginary)))
+                    for position, is_imaginary, row, col in node.args[1:]
+                )
+                return t.PARTIAL(self(node.args[0]), *slots)
+            case nodes.Domain():
+                kind, data, *operands = node.args
+                return t.OPERATORS[kind.name](*map(self, operands), data=_plain(data))
+            case nodes.Node() if not isinstance(node, nodes.Binder):
+                return node.operator(*map(self, node.args))
+        return None
+
+    def _slice(self, node: sp.MatrixSlice) -> Term:
+        (top, bottom, down), (left, right, across) = (
+            map(self, bounds) for bounds in (node.rowslice, node.colslice)
+        )
+        if down is not t.ONE or across is not t.ONE:
+            raise UnsupportedError(f"cannot work with a slice that has a step, {abridged(node)}")
+        return t.SLICE(bottom - top, right - left, self(node.parent), top, left)
+
+    def _binder(self, node: Any) -> Term | None:
+        match node:
+            case sp.Sum() | sp.Product():
+                make = t.summation if isinstance(node, sp.Sum) else t.product
+                return self._ranged(make, node.function, node.limits)
+            case nodes.MatrixSum():
+                make = t.summation if node.operator is t.TOTAL else t.product
+                return self._ranged(make, node.args[0], [node.args[1:]])
+            case sp.Integral():
+                if any(len(limits) != 3 for limits in node.limits):
+                    raise UnsupportedError(f"{abridged(node)} needs both of its ends")
+                return self._ranged(t.integral, node.function, node.limits, kind="real")
+            case nodes.ForAll() if len(node.args) > 2:
+                return self._ranged(t.for_all, node.args[0], [node.args[1:]])
+            case nodes.ForAll():
+                return t.for_all(*map(self, node.args))
+            case nodes.Total():
+                body, variable, domain = map(self, node.args)
+                return t.total(self._written_out(body, variable), variable, domain)
+            case sp.Limit():
+                body, variable, point = map(self, node.args[:3])
+                return t.limit(self._written_out(body, variable), variable, point, str(node.args[3]))
+            case sp.Derivative():
+                term = self(node.expr)
+                for variable, count in node.variable_count:
+                    if not (count.is_Integer and count <= MAX_ORDER):
+                        raise LimitError(f"the order of a derivative must be a number up to {MAX_ORDER}")
+                    for _ in range(count):
+                        term = self._derivative(term, self(variable), by_conjugate=False)
+                return term
+            case nodes.DerivativeAt():
+                body, variable, point = map(self, node.args[:3])
+                slope = self._derivative(body, variable, bool(node.args[3]))
+                return slope if point is variable else slope.rebuilt([slope.args[0], point])
+            case sp.Subs():
+                inner = {name: self._root(name) for name in node.variables}
+                values = {inner[n]: self(at) for n, at in zip(node.variables, node.point, strict=True)}
+                return t.substitute(self._with(inner)(node.expr), values)
+        return None
+
+    def _ranged(self, make: Any, body: sp.Basic, limits: Any, kind: str = "integer") -> Term:
+        """The last of the limits is the outermost."""
+        if not limits:
+            return self(body)
+        name, first, last = limits[-1]
+        variable = t.temporary(1, 1, kind)
+        inner = self._with({name: variable})._ranged(make, body, limits[:-1], kind)
+        return make(inner, variable, self(first), self(last))
+
+    def _derivative(self, body: Term, place: Term, by_conjugate: bool) -> Term:
+        if place.op is t.APPLY and not all(arg.surely("integer") for arg in place.args[1:]):
+            # SymPy's meaning of a derivative by f(x): that value is a variable of its own.
+            variable = t.temporary(*place.shape, *["real"] * place.surely("real"))
+            lam = t.bind(variable, t.substitute(body, {place: variable}))
+            return t.DERIVATIVE(lam, place, data=by_conjugate)
+        return t.derivative(self._written_out(body, t.moved_by(place)), place, by_conjugate)
+
+    def _written_out(self, body: Term, variable: Term) -> Term:
+        """The body, with each name that is defined through the variable replaced by its meaning."""
+        root = self._root
+        names = {root(name): name for name in self.definitions}
+        values: dict[Term, Term] = {variable: variable}
+        pending = [symbol for symbol in body.symbols if symbol in names]
+        while pending:  # a loop, as a chain of definitions may be thousands long
+            symbol = pending[-1]
+            if symbol in values:
+                pending.pop()
+                continue
+            meaning = root(self.definitions[names[symbol]])
+            if used := [s for s in meaning.symbols if s in names and s not in values]:
+                pending += used
+                continue
+            meaning = t.substitute(meaning, {s: values[s] for s in meaning.symbols if s in values})
+            values[symbol] = meaning if variable in meaning.symbols else symbol
+        return t.substitute(body, values)
+
+    def _statement(self, node: Any) -> Term | None:
+        match node:
+            case sp.Le() | sp.Lt():
+                return (t.le if isinstance(node, sp.Le) else t.lt)(*map(self, node.args))
+            case sp.AppliedPredicate() if node.function == sp.Q.complex_elements:
+                return t.TRUE
+            case sp.AppliedPredicate() if str(node.function.name) in t.PROPERTIES:
+                return t.has_property(self(node.arguments[0]), str(node.function.name))
+            case sp.ITE():
+                test, first, second = map(self, node.args)
+                return t.OR(t.AND(test, first), t.AND(t.NOT(test), second))
+            case sp.Piecewise():
+                return t.PIECEWISE(*(self(part) for branch in node.args for part in branch))
+        return None
+
+
+def _kinds(node: sp.Expr) -> list[str]:
+    found = [kind for kind in _KINDS if getattr(node, f"is_{kind}")]
+    return found + ["nonzero"] * (node.is_zero is False)
+
+
+def _stated(assumptions: Mapping[str, Any]) -> tuple[tuple[str, int], ...]:
+    return tuple(sorted((name, int(v)) for name, v in assumptions.items() if v is not None))
+
+
+def _spread(operand: Term, place: tuple[Term, ...]) -> Term:
+    return operand if operand.is_scalar else operand[place[0], place[1]]
+
+
+def _plain(data: sp.Basic) -> Any:
+    """The data of a domain, from the SymPy that holds it."""
+    if isinstance(data, sp.Tuple):
+        return tuple(map(_plain, data)) or None
+    return bool(data) if data in (sp.true, sp.false) else data.name

@@ -1,0 +1,90 @@
+"""A goal: a statement, and the givens under which it is to hold."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from typing import TypeVar
+
+from eefsym.terms.domain import needs
+from eefsym.terms.operators.statements import AND, EQ
+from eefsym.terms.operators.symbols import SYMBOL
+from eefsym.terms.term import Operator, Term, in_order, subterms
+
+Node = TypeVar("Node", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Goal:
+    """The statement is true at all values where the givens are true and it is defined."""
+
+    statement: Term
+    given: tuple[Term, ...] = ()
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self.statement, *self.given
+
+    @cached_property
+    def symbols(self) -> frozenset[Term]:
+        """The free symbols and unknown functions."""
+        return frozenset().union(*(term.symbols for term in self.terms))
+
+    @cached_property
+    def sizes(self) -> frozenset[Term]:
+        """The symbols that stand in shapes."""
+        parts = (*subterms(*self.terms), *self.symbols)
+        return frozenset().union(*{size.symbols for part in parts for size in part.shape})
+
+    @cached_property
+    def needs(self) -> tuple[Term, ...]:
+        """What holds because the statement and the givens are defined."""
+        return needs(*self.terms)
+
+    @cached_property
+    def definitions(self) -> dict[Term, Term]:
+        """The givens `symbol = term` that are not circular, each after those it uses."""
+        equations = [(given.args[0], given.args[1]) for given in self.given if given.op is EQ]
+        return definitions(
+            equations,
+            lambda term: term.op is SYMBOL,
+            lambda term: in_order(term.symbols),
+            lambda symbol: symbol not in self.sizes,
+        )
+
+    def uses(self, *operators: Operator) -> bool:
+        return any(term.uses(*operators) for term in self.terms)
+
+    def about(self, statement: Term) -> "Goal":
+        """Another statement under the same givens."""
+        return Goal(statement, self.given)
+
+    def assuming(self, *more: Term) -> "Goal":
+        """The same statement under further givens."""
+        parts = (part for given in more for part in (given.args if given.op is AND else [given]))
+        return Goal(self.statement, tuple(dict.fromkeys((*self.given, *parts))))
+
+
+def definitions(
+    equations: list[tuple[Node, Node]],
+    is_symbol: Callable[[Node], bool],
+    symbols_in: Callable[[Node], Iterable[Node]],
+    may_define: Callable[[Node], bool],
+) -> dict[Node, Node]:
+    """The equations that give a symbol its value, each after those that it uses."""
+    bodies: dict[Node, Node] = {}
+    uses: dict[Node, list[Node]] = {}
+    mirrored = [(rhs, lhs) for lhs, rhs in equations if not is_symbol(lhs)]
+    for symbol, body in equations + mirrored:
+        if is_symbol(symbol) and symbol not in bodies and may_define(symbol):
+            used = list(symbols_in(body))
+            if symbol not in used:
+                bodies[symbol], uses[symbol] = body, used
+    while True:
+        try:
+            order = list(TopologicalSorter(uses).static_order())
+        except CycleError as cycle:
+            latest = max(cycle.args[1], key=list(uses).index)
+            del bodies[latest], uses[latest]
+        else:
+            return {symbol: bodies[symbol] for symbol in order if symbol in bodies}

@@ -1,0 +1,1 @@
+"""Each operator with its shape rule, domain, derivative, exact value and SymPy spelling."""

@@ -1,0 +1,69 @@
+"""Pseudo-inverses, adjugates, ranks, exponentials, norms and spectra."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from eefsym.errors import InputError
+from eefsym.terms import shapes
+from eefsym.terms.operators.arithmetic import real_if_operands_are
+from eefsym.terms.operators.functions import ABS, sqrt
+from eefsym.terms.operators.matrices import TRACE, sum_over, within
+from eefsym.terms.term import ONE, SCALAR, Operator, Shape, Term
+
+# The Moore-Penrose inverse.
+PINV = Operator("pinv", shapes.flipped, qualities=real_if_operands_are)
+ADJUGATE = Operator("adjugate", shapes.square("adjugate"), qualities=real_if_operands_are)
+EXPM = Operator("expm", shapes.square("exponential"), qualities=real_if_operands_are)
+RANK = Operator(
+    "rank", lambda args, data: SCALAR, qualities=lambda term: ["integer", "nonnegative"]
+)
+
+# The operands are the matrix and a position. Eigenvalues are counted with their multiplicity. Those
+# of a Hermitian matrix descend, and those of any other may be in any order.
+EIGENVALUE = Operator(
+    "eigenvalue",
+    shapes.square("eigenvalues", gives_scalar=True),
+    needs=lambda term: within(term.args[1], term.args[0].rows),
+)
+
+
+def _singular_needs(term: Term) -> Iterator[Term]:
+    matrix, position = term.args
+    for size in dict.fromkeys(matrix.shape):
+        yield from within(position, size)
+
+
+# Singular values descend.
+SINGULAR_VALUE = Operator(
+    "singular_value",
+    lambda args, data: shapes.scalars(args[1:]),
+    needs=_singular_needs,
+    qualities=lambda term: ["nonnegative"],
+)
+
+NORMS = ("fro", "1", "2", "inf", "nuc")
+
+
+def _norm_shape(args: tuple[Term, ...], order: Any) -> Shape:
+    if order not in NORMS:
+        raise InputError(f"{order} is not the order of a norm; use 1, 2, oo, 'fro' or 'nuc'")
+    return SCALAR
+
+
+def _norm_definition(term: Term) -> Term | None:
+    (matrix,), order = term.args, term.data
+    is_vector = ONE in matrix.shape
+    if matrix.is_scalar:
+        return ABS(matrix)
+    if order == "fro" or (is_vector and order in ("2", "nuc")):
+        return sqrt(TRACE(matrix * matrix.H if matrix.rows is ONE else matrix.H * matrix))
+    if is_vector and order == "1":
+        column = matrix if matrix.cols is ONE else matrix.T
+        return sum_over(column.rows, lambda k: ABS(column[k, 0]))
+    return SINGULAR_VALUE(matrix, 0) if order == "2" else None
+
+
+# The data is one of `NORMS`, as in NumPy. That of a single row or column is the vector norm.
+NORM = Operator(
+    "norm", _norm_shape, qualities=lambda term: ["nonnegative"], definition=_norm_definition
+)

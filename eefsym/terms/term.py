@@ -1,0 +1,272 @@
+"""Terms, and the operators that they are made of.
+
+A term is immutable and shared: two terms that are written alike are the same object, so `is`
+compares them. Each has a shape, and a scalar is simply 1 x 1. Nothing evaluates a term.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from threading import Lock
+from typing import Any, TypeAlias
+from weakref import WeakValueDictionary
+from zlib import crc32
+
+from eefsym.errors import LimitError
+
+MAX_DEPTH = 200
+
+Shape: TypeAlias = "tuple[Term, Term]"
+Operand: TypeAlias = "Term | int | Fraction"
+
+OPERATORS: dict[str, Operator] = {}
+
+
+@dataclass(eq=False, repr=False)
+class Operator:
+    """All that is known of one kind of node. Calling it with its operands makes a term.
+
+    shape       The shape of the result, from the operands and the data. It raises `ShapeError`.
+    build       Replaces the plain constructor, where operands are brought to a standard form.
+    needs       What must hold for the node to have a value, once its operands have one.
+    qualities   What is plain from its form, such as "real" or "positive".
+    slope       Its derivative along one direction, from those of its operands.
+    definition  The same value in simpler operators. It stands in for the entries left out.
+    value       Its exact value, from those of its operands.
+    spelling    The SymPy class with the same operands.
+    text        How a message shows it.
+    """
+
+    name: str
+    shape: Callable[[tuple[Term, ...], Any], Shape]
+    build: Callable[..., Term] | None = None
+    needs: Callable[[Term], Iterable[Term]] | None = None
+    qualities: Callable[[Term], Iterable[str]] | None = None
+    slope: Callable[[Term, Any], Term] | None = None
+    definition: Callable[[Term], Term | None] | None = None
+    value: Callable[..., Any] | None = None
+    spelling: Any = None
+    text: Callable[[Term], str] | None = None
+    bit: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.bit = 1 << len(OPERATORS)
+        OPERATORS[self.name] = self
+
+    def __call__(self, *operands: Operand, data: Any = None) -> Term:
+        args = tuple(map(as_term, operands))
+        return self.build(args, data) if self.build else node(self, args, data)
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+class Term:
+    """An operator applied to `args`, with plain `data` such as a name or a number.
+
+    `symbols` are its free symbols and unknown functions. `loose` counts the enclosing binders that
+    it refers to, which is 0 except inside a lambda. `key` orders terms alike in every process.
+    """
+
+    __slots__ = (
+        *("op", "args", "data", "rows", "cols", "symbols", "loose", "depth", "key"),
+        *("_operators", "_qualities", "__weakref__"),
+    )
+    op: Operator
+    args: tuple[Term, ...]
+    data: Any
+    rows: Term
+    cols: Term
+    symbols: frozenset[Term]
+    loose: int
+    depth: int
+    key: int
+    _operators: int
+    _qualities: frozenset[str] | None
+
+    @property
+    def shape(self) -> Shape:
+        return self.rows, self.cols
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.rows is ONE and self.cols is ONE
+
+    def uses(self, *operators: Operator) -> bool:
+        """Whether one of these operators stands anywhere in the term."""
+        return any(self._operators & operator.bit for operator in operators)
+
+    def surely(self, quality: str) -> bool:
+        """Whether its form shows a quality wherever it is defined. `with_consequences` has them."""
+        if self._qualities is None:
+            own = self.op.qualities(self) if self.op.qualities else ()
+            self._qualities = with_consequences(own)
+        return quality in self._qualities
+
+    def rebuilt(self, args: Iterable[Term]) -> Term:
+        new = tuple(args)
+        return self if new == self.args else self.op(*new, data=self.data)
+
+    def __hash__(self) -> int:
+        return self.key
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restored, (self.op.name, self.args, self.data)
+
+    def __repr__(self) -> str:
+        if self.op.text:
+            return self.op.text(self)
+        parts = [*map(repr, self.args), *([] if self.data is None else [repr(self.data)])]
+        return f"{self.op.name}({', '.join(parts)})"
+
+    def __add__(self, other: Operand) -> Term:
+        return OPERATORS["add"](self, other)
+
+    def __radd__(self, other: Operand) -> Term:
+        return as_term(other) + self
+
+    def __neg__(self) -> Term:
+        return -1 * self
+
+    def __sub__(self, other: Operand) -> Term:
+        return self + -other
+
+    def __rsub__(self, other: Operand) -> Term:
+        return other + -self
+
+    def __mul__(self, other: Operand) -> Term:
+        return OPERATORS["mul"](self, other)
+
+    def __rmul__(self, other: Operand) -> Term:
+        return as_term(other) * self
+
+    def __truediv__(self, other: Operand) -> Term:
+        return self * as_term(other) ** -1
+
+    def __rtruediv__(self, other: Operand) -> Term:
+        return other * self**-1
+
+    def __pow__(self, exponent: Operand) -> Term:
+        return OPERATORS["power"](self, exponent)
+
+    def __getitem__(self, place: tuple[Operand, Operand]) -> Term:
+        return OPERATORS["entry"](self, *place)
+
+    @property
+    def T(self) -> Term:
+        return OPERATORS["transpose"](self)
+
+    @property
+    def H(self) -> Term:
+        return OPERATORS["conjugate"](self).T
+
+    @property
+    def I(self) -> Term:  # noqa: E743
+        return self**-1
+
+
+_SHARED: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+_SHARING = Lock()
+_MIXER, _MODULUS = 0x9E3779B97F4A7C15, 2**61 - 1  # any large odd number, and a prime
+
+
+def node(op: Operator, args: tuple[Term, ...] = (), data: Any = None) -> Term:
+    """The one term with exactly these parts."""
+    identity = (op, data, *map(id, args))
+    if (known := _SHARED.get(identity)) is not None:
+        return known
+    term = Term()
+    term.op, term.args, term.data, term._qualities = op, args, data, None
+    term.rows, term.cols = op.shape(args, data) if _SHARED else (term, term)  # 1 is its own size
+    is_symbol = op.name in ("symbol", "function")
+    # The serial number of a temporary symbol is left out, as it depends on what ran earlier.
+    key = crc32(f"{op.name}{data[:2] if is_symbol else _brief(data)}".encode())
+    symbols: frozenset[Term] = frozenset()
+    operators, loose, depth = op.bit, 0, 0
+    for arg in args:
+        key = (key * _MIXER + arg.key * (arg.key | 1)) % _MODULUS
+        symbols = symbols if arg.symbols <= symbols else symbols | arg.symbols
+        operators |= arg._operators
+        loose, depth = max(loose, arg.loose), max(depth, arg.depth)
+    if depth >= MAX_DEPTH:
+        raise LimitError(
+            f"an expression is nested more than {MAX_DEPTH} deep; name its parts with equations"
+        )
+    term.key, term._operators, term.depth = key, operators, depth + 1
+    term.loose = data[0] + 1 if op.name == "bound" else max(loose - (op.name == "lambda"), 0)
+    term.symbols = symbols | {term} if is_symbol else symbols
+    with _SHARING:
+        return _SHARED.setdefault(identity, term)
+
+
+def _brief(data: Any) -> Any:
+    """Python refuses to print an integer of thousands of digits."""
+    return hash(data) if isinstance(data, Fraction) else data
+
+
+def restored(name: str, args: tuple[Term, ...], data: Any) -> Term:
+    return OPERATORS[name](*args, data=data)
+
+
+def as_term(value: Operand) -> Term:
+    return value if isinstance(value, Term) else node(NUMBER, (), Fraction(value))
+
+
+def subterms(*roots: Term, shut: Iterable[Operator] = ()) -> Iterator[Term]:
+    """Each distinct subterm once, outermost first. It enters no lambda and no `shut` operator."""
+    seen: set[Term] = set()
+    closed, stack = {*shut, OPERATORS["lambda"]}, list(reversed(roots))
+    while stack:
+        term = stack.pop()
+        if term not in seen:
+            seen.add(term)
+            yield term
+            if term.op not in closed:
+                stack.extend(reversed(term.args))
+
+
+def in_order(terms: Iterable[Term]) -> list[Term]:
+    return sorted(terms, key=hash)
+
+
+_IMPLIES = (
+    ("positive", ("nonnegative", "nonzero")),
+    ("negative", ("nonpositive", "nonzero")),
+    ("nonnegative", ("real",)),
+    ("nonpositive", ("real",)),
+    ("integer", ("real",)),
+)
+
+
+def with_consequences(qualities: Iterable[str]) -> frozenset[str]:
+    """The qualities, and those that they imply. Of a matrix, only "real" means anything."""
+    found = set(qualities)
+    for weak, strict in (("nonnegative", "positive"), ("nonpositive", "negative")):
+        if {weak, "nonzero"} <= found:
+            found.add(strict)
+    for quality, implied in _IMPLIES:
+        if quality in found:
+            found.update(implied)
+    return frozenset(found)
+
+
+def _number_qualities(term: Term) -> Iterator[str]:
+    value = term.data
+    yield from ["integer"] if value.denominator == 1 else []
+    yield from (
+        ["positive" if value > 0 else "negative"] if value else ["nonnegative", "nonpositive"]
+    )
+
+
+NUMBER = Operator(
+    "number",
+    shape=lambda args, data: (ONE, ONE),
+    build=lambda args, data: as_term(data),
+    qualities=_number_qualities,
+    text=lambda term: str(term.data),
+)
+ONE: Term = as_term(1)
+ZERO: Term = as_term(0)
+SCALAR = (ONE, ONE)
