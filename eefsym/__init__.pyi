@@ -1,3 +1,21 @@
+from .algebra.nodes import (
+    MatrixFunction as MatrixFunction,
+    adjugate as adjugate,
+    commutation as commutation,
+    derivative as derivative,
+    eigenvalue as eigenvalue,
+    expm as expm,
+    for_all as for_all,
+    norm as norm,
+    pinv as pinv,
+    product as product,
+    rank as rank,
+    semidefinite as semidefinite,
+    singular_value as singular_value,
+    sum as sum,
+    unit as unit,
+    vec as vec,
+)
 from .calculus import Maximum as Maximum, diff as diff, limit as limit, maximize as maximize
 from .codegen import generate as generate, lambdify as lambdify
 from .derivation import Derivation as Derivation, log_density as log_density

@@ -1,22 +1,26 @@
 """A claim: two sides, a relation between them, and the givens under which it is to hold."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from graphlib import CycleError, TopologicalSorter
 from typing import Any, Literal
 
 import sympy as sp
 from sympy import Q
 from sympy.core.relational import Relational
 
-from eefsym.algebra import build
+from eefsym import terms as t
+from eefsym.algebra import build, nodes
 from eefsym.algebra.contraction import as_traces
+from eefsym.algebra.from_sympy import Reading
+from eefsym.algebra.meaning import reading_for
 from eefsym.algebra.shapes import describe, same_shape, same_size, shape_of
 from eefsym.algebra.tidy import one_like
+from eefsym.algebra.to_sympy import Writing
 from eefsym.errors import ContradictionError, InputError, ShapeError, UndefinedError
+from eefsym.terms.goal import definitions
 
-Relation = Literal["==", ">=", ">", "!=", "invertible"]
+Relation = Literal["==", ">=", ">", "!=", "invertible", "holds"]
 
 SQUARE_PREDICATES = (
     Q.symmetric,
@@ -26,6 +30,14 @@ SQUARE_PREDICATES = (
     Q.unitary,
     Q.invertible,
     Q.diagonal,
+    Q.lower_triangular,
+    Q.upper_triangular,
+    nodes.SEMIDEFINITE,
+)
+_OPERATORS = {"==": t.EQ, "!=": t.NE, ">=": t.GE, ">": t.GT}
+_SIZED = (
+    *(sp.MatrixSymbol, sp.Identity, sp.ZeroMatrix, sp.OneMatrix, sp.FunctionMatrix),
+    *(nodes.MatrixFunction, nodes.Unit, nodes.Commutation),
 )
 _COMPLEX = (sp.Adjoint, sp.adjoint, sp.conjugate, sp.re, sp.im)
 _COMPLEX_PREDICATES = (Q.hermitian, Q.unitary, Q.complex_elements)
@@ -46,7 +58,7 @@ _RELATIONS = {Q.eq: sp.Eq, Q.ne: sp.Ne, Q.gt: sp.Gt, Q.ge: sp.Ge, Q.lt: sp.Lt, Q
 class Claim:
     """`lhs relation rhs`, for every size and value at which `given` holds and both are defined.
 
-    Between matrices, `> 0` means positive definite.
+    Between matrices, `> 0` means positive definite. With "holds", `lhs` is itself a statement.
     Each given is an `Eq`, `Ne`, `Gt`, `Ge`, `Lt` or `Le`, or an applied matrix predicate.
     """
 
@@ -55,6 +67,35 @@ class Claim:
     given: tuple[sp.Basic, ...] = ()
     relation: Relation = "=="
     is_complex: bool = False
+
+    @cached_property
+    def goal(self) -> t.Goal:
+        """The claim in terms, which is what is proved or refuted."""
+        read, given = self._reading
+        lhs, rhs = read(self.lhs), read(self.rhs)
+        if self.relation == "holds":
+            statement = lhs
+        elif self.relation == "invertible":
+            statement = t.has_property(lhs, "invertible")
+        elif self.relation == ">" and not lhs.is_scalar:
+            statement = t.has_property(lhs, "positive_definite")
+        else:
+            statement = _OPERATORS[self.relation](lhs, rhs)
+        return t.Goal(statement).assuming(*given)
+
+    @property
+    def read(self) -> Reading:
+        """Turns an expression in the claim's symbols into a term."""
+        return self._reading[0]
+
+    def written(self, term: t.Term) -> Any:
+        """A term in the claim's symbols as SymPy. Parts of the claim keep their forms."""
+        symbols = self.goal.symbols | term.symbols
+        return Writing(self.read.sources, symbols)(term)
+
+    @cached_property
+    def _reading(self) -> tuple[Reading, list[t.Term]]:
+        return reading_for(self.nodes, self.given, self.sizes, self.definitions, self.is_complex)
 
     @cached_property
     def nodes(self) -> frozenset[sp.Basic]:
@@ -68,29 +109,17 @@ class Claim:
     @cached_property
     def definitions(self) -> dict[sp.Basic, sp.Basic]:
         """The givens `Eq(symbol, expr)` that are not circular, each after those it uses."""
-        bodies: dict[sp.Basic, sp.Basic] = {}
-        uses: dict[sp.Basic, list[sp.Basic]] = {}
-        equations = [given.args for given in self.given if isinstance(given, sp.Eq)]
-        mirrored = [(rhs, lhs) for lhs, rhs in equations if not _is_symbol(lhs)]
-        for symbol, body in equations + mirrored:
-            if _is_symbol(symbol) and symbol not in bodies and symbol not in self.sizes:
-                used = [node for node in subexpressions(body) if _is_symbol(node)]
-                if symbol not in used:
-                    bodies[symbol], uses[symbol] = body, used
-        while True:
-            try:
-                order = list(TopologicalSorter(uses).static_order())
-            except CycleError as cycle:
-                latest = max(cycle.args[1], key=list(uses).index)
-                del bodies[latest], uses[latest]
-            else:
-                return {symbol: bodies[symbol] for symbol in order if symbol in bodies}
+        return definitions(
+            [given.args for given in self.given if isinstance(given, sp.Eq)],
+            _is_symbol,
+            lambda body: filter(_is_symbol, subexpressions(body)),
+            lambda symbol: symbol not in self.sizes,
+        )
 
     @cached_property
     def extents(self) -> frozenset[sp.Expr]:
         """The numbers of rows and columns that are written, such as n - p. Each is at least 1."""
-        leaves = (sp.MatrixSymbol, sp.Identity, sp.ZeroMatrix, sp.OneMatrix)
-        shapes = {node.shape for node in self.nodes if isinstance(node, leaves)}
+        shapes = {node.shape for node in self.nodes if isinstance(node, _SIZED)}
         return frozenset(size for shape in shapes for size in shape)
 
     @cached_property
@@ -126,12 +155,31 @@ def make_claim(
         _check_predicate(Q.invertible, left)
     else:
         _check_sides(left, right, ordered=relation in (">", ">="))
-    claim = Claim(left, right, givens, relation)
+    return _validated(Claim(left, right, givens, relation))
+
+
+def _validated(claim: Claim) -> Claim:
     _check_names(claim)
     is_complex = claim.holds(*_COMPLEX) or any(
-        getattr(given, "function", None) in _COMPLEX_PREDICATES for given in givens
+        getattr(node, "function", None) in _COMPLEX_PREDICATES
+        if isinstance(node, sp.AppliedPredicate)
+        else isinstance(node, nodes.DerivativeAt) and node.args[3]
+        for node in claim.nodes
     )
     return replace(claim, is_complex=True) if is_complex else claim
+
+
+def claim_of(goal: t.Goal, sources: Mapping[t.Term, sp.Basic] | None = None) -> Claim:
+    """A goal as a SymPy claim, for showing it. The claim's own goal is exactly this one."""
+    write, statement = Writing(sources or {}, goal.symbols), goal.statement
+    signs = {op: sign for sign, op in _OPERATORS.items()}
+    is_complex = any(not (s.is_scalar or s.surely("real")) for s in goal.symbols)
+    given = tuple(map(write, goal.given))
+    relation: Any = signs.get(statement.op, "holds")
+    sides = statement.args if statement.op in signs else (statement, t.TRUE)
+    claim = Claim(write(sides[0]), write(sides[1]), given, relation, is_complex)
+    claim.__dict__["goal"] = goal
+    return claim
 
 
 def statement_claim(statement: Any, given: Iterable[object] = ()) -> Claim:
@@ -145,8 +193,10 @@ def statement_claim(statement: Any, given: Iterable[object] = ()) -> Claim:
         ordered = statement.reversed if statement.rel_op in ("<", "<=") else statement
         return make_claim(ordered.lhs, ordered.rhs, given, ordered.rel_op)
     predicate, matrix = getattr(statement, "function", None), statement.args[-1]
-    if more or predicate not in (*_MIRRORS, *_INVERSES, Q.invertible, Q.positive_definite):
+    if more:
         raise InputError(f"cannot prove {statement}: give one equation, inequality or property")
+    if predicate not in (*_MIRRORS, *_INVERSES, Q.invertible, Q.positive_definite):
+        return _validated(Claim(statement, sp.true, read_givens(given), "holds"))
     if predicate in _MIRRORS:
         return make_claim(_MIRRORS[predicate](matrix), matrix, given)
     if predicate in _INVERSES:
@@ -203,6 +253,8 @@ def _read_given(given: object) -> Iterator[sp.Basic]:
         sides = [_exact(side) for side in given.args]
         _check_sides(sides[0], sides[1], ordered=not isinstance(given, sp.Eq | sp.Ne))
         yield given if tuple(sides) == given.args else given.func(*sides, evaluate=False)
+    elif isinstance(given, nodes.ForAll):
+        yield from (given.func(part, *given.args[1:]) for part in _read_given(given.args[0]))
     elif isinstance(given, sp.AppliedPredicate):
         yield from _read_predicate(given.function, [_exact(arg) for arg in given.arguments])
     else:

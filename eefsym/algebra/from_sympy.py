@@ -62,6 +62,13 @@ class Reading:
                 self.sources.setdefault(term, node)
         return term
 
+    def for_every(self, statement: sp.Basic, variables: list[sp.Basic]) -> Term:
+        """That a statement holds whatever values these symbols have."""
+        term = self(statement)
+        for variable in map(self, variables):
+            term = t.for_all(self._written_out(term, variable), variable)
+        return term
+
     def _with(self, bound: Mapping[sp.Basic, Term]) -> "Reading":
         inner = copy(self)
         inner._bound = {**self._bound, **bound}
@@ -95,7 +102,11 @@ class Reading:
             case sp.Symbol():
                 if not node.is_commutative:
                     raise UnsupportedError(f"{node} does not commute; use a MatrixSymbol")
-                origin = ("scalar", _stated(node._assumptions_orig), getattr(node, "dummy_index", 0))
+                origin = (
+                    "scalar",
+                    _stated(node._assumptions_orig),
+                    getattr(node, "dummy_index", 0),
+                )
                 return t.symbol(node.name, 1, 1, *_kinds(node), *own, origin=origin)
             case nodes.MatrixFunction():
                 kinds = (*real, *own, *(["holomorphic"] if node.args[3] else analytic))
@@ -135,7 +146,9 @@ class Reading:
                 names, body = node.lamda.variables, node.lamda.expr
                 rows, cols = map(self, node.shape)
                 return t.tabulate(
-                    rows, cols, lambda *place: self._with(dict(zip(names, place, strict=True)))(body)
+                    rows,
+                    cols,
+                    lambda *place: self._with(dict(zip(names, place, strict=True)))(body),
                 )
             case ElementwiseApplyFunction():
                 matrix, (name,) = self(node.expr), node.function.variables
@@ -195,12 +208,16 @@ class Reading:
                 return t.total(self._written_out(body, variable), variable, domain)
             case sp.Limit():
                 body, variable, point = map(self, node.args[:3])
-                return t.limit(self._written_out(body, variable), variable, point, str(node.args[3]))
+                return t.limit(
+                    self._written_out(body, variable), variable, point, str(node.args[3])
+                )
             case sp.Derivative():
                 term = self(node.expr)
                 for variable, count in node.variable_count:
                     if not (count.is_Integer and count <= MAX_ORDER):
-                        raise LimitError(f"the order of a derivative must be a number up to {MAX_ORDER}")
+                        raise LimitError(
+                            f"the order of a derivative must be a number up to {MAX_ORDER}"
+                        )
                     for _ in range(count):
                         term = self._derivative(term, self(variable), by_conjugate=False)
                 return term
@@ -210,7 +227,9 @@ class Reading:
                 return slope if point is variable else slope.rebuilt([slope.args[0], point])
             case sp.Subs():
                 inner = {name: self._root(name) for name in node.variables}
-                values = {inner[n]: self(at) for n, at in zip(node.variables, node.point, strict=True)}
+                values = {
+                    inner[n]: self(at) for n, at in zip(node.variables, node.point, strict=True)
+                }
                 return t.substitute(self._with(inner)(node.expr), values)
         return None
 

@@ -241,7 +241,9 @@ def _matrix(operand: object, operation: str, is_square: bool = False) -> sp.Basi
     if not isinstance(matrix, sp.Expr):
         raise InputError(f"{operation} needs a SymPy matrix, not {str(operand)[:60]!r}")
     if is_square and not same_size(*_shape(matrix)):
-        raise ShapeError("{} needs a square matrix, not one of {} x {}".format(operation, *matrix.shape))
+        raise ShapeError(
+            "{} needs a square matrix, not one of {} x {}".format(operation, *matrix.shape)
+        )
     return matrix
 
 
@@ -314,7 +316,7 @@ def _range(limits: Any) -> tuple[sp.Basic, ...]:
 
 
 def sum(body: object, *ranges: object) -> sp.Expr:
-    """The sum over each (index, first, last), the innermost first. It is a matrix if the body is."""
+    """The sum over each (index, first, last), innermost first. It is a matrix if the body is."""
     total = _matrix(body, "sum")
     for limits in map(_range, ranges):
         total = MatrixSum(total, *limits) if shape_of(total) else sp.Sum(total, limits)

@@ -90,7 +90,9 @@ class Writing:
                 slots = (sp.Tuple(*slot.data, *map(self, slot.args)) for slot in args[1:])
                 value = self(args[0])
                 value = value.arg if isinstance(value, sp.Trace) else value
-                return (nodes.MatrixPartial if value.is_Matrix else nodes.ScalarPartial)(value, *slots)
+                return (nodes.MatrixPartial if value.is_Matrix else nodes.ScalarPartial)(
+                    value, *slots
+                )
             case "transpose" if args[0].op is t.CONJUGATE:
                 return build.adjoint(self(args[0].args[0]))
             case "conjugate" if not term.is_scalar:

@@ -112,6 +112,9 @@ class Term:
     def __hash__(self) -> int:
         return self.key
 
+    def __deepcopy__(self, memo: object) -> Term:
+        return self
+
     def __reduce__(self) -> tuple[Any, ...]:
         return restored, (self.op.name, self.args, self.data)
 

@@ -1,0 +1,99 @@
+"""The goal that a SymPy claim states: what its symbols range over, and how far its givens reach."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from eefsym import terms as t
+from eefsym.algebra import nodes
+from eefsym.algebra.from_sympy import Reading
+
+_APPLICATIONS = (nodes.Applied, AppliedUndef)
+_SIGNS = {sp.Gt: "positive", sp.Ge: "nonnegative", sp.Lt: "negative", sp.Le: "nonpositive"}
+_BINDERS = (nodes.Binder, sp.Derivative, sp.Sum, sp.Product, sp.Integral)
+
+
+def reading_for(
+    parts: Collection[sp.Basic],
+    given: Sequence[sp.Basic],
+    sizes: Collection[sp.Symbol],
+    definitions: Mapping[sp.Basic, sp.Basic],
+    is_complex: bool,
+) -> tuple[Reading, list[t.Term]]:
+    """How to read a claim whose distinct subexpressions are `parts`, and its givens as terms."""
+    kinds: dict[Any, list[str]] = defaultdict(list)
+    for size in sizes:
+        kinds[size] += ["integer", "positive"]
+    for fact in given:
+        if getattr(fact, "function", None) == sp.Q.real and fact.arguments[0].is_symbol:
+            kinds[fact.arguments[0]].append("real")
+    general = _general_givens(parts, given, {*sizes, *definitions}, definitions)
+    for fact in list(general):
+        if trait := _trait(fact, general[fact], parts):
+            kinds[trait[0]].append(trait[1])
+            del general[fact]
+    read = Reading(is_complex, dict(kinds), definitions)
+    terms = [read(fact) for fact in given]
+    return read, terms + [read.for_every(fact, variables) for fact, variables in general.items()]
+
+
+def _general_givens(
+    parts: Collection[sp.Basic],
+    given: Sequence[sp.Basic],
+    fixed: set[sp.Basic],
+    definitions: Mapping[sp.Basic, sp.Basic],
+) -> dict[sp.Basic, list[sp.Basic]]:
+    """A given about C(t) holds for every t, unless another given speaks of t alone.
+
+    One about a scalar function does so only where the claim looks beyond a point, with a
+    derivative, a sum or an integral.
+    """
+    if not any(isinstance(part, _APPLICATIONS) for part in parts):
+        return {}
+    looks_further = any(isinstance(part, _BINDERS) for part in parts)
+    uses = {fact: fact.atoms(*_APPLICATIONS) for fact in given}
+    fixed = fixed.union(*(fact.free_symbols for fact in given if not uses[fact]))
+    defining = {*definitions.items(), *((body, name) for name, body in definitions.items())}
+    general = {}
+    for fact, applications in uses.items():
+        counted = [each for each in applications if looks_further or each.is_Matrix]
+        variables = {arg for each in counted for arg in _arguments(each)} & fact.free_symbols
+        if fact.args not in defining and (free := variables - fixed):
+            general[fact] = sorted(free, key=str)
+    return general
+
+
+def _trait(
+    fact: sp.Basic, variables: list[sp.Basic], parts: Collection[sp.Basic]
+) -> tuple[Any, str] | None:
+    """The function that a general given is about, and what it says of all its values."""
+    if isinstance(fact, sp.AppliedPredicate):
+        subject, name = fact.arguments[0], str(fact.function.name)
+    elif type(fact) in _SIGNS and fact.rhs == 0:
+        subject, name = fact.lhs, _SIGNS[type(fact)]
+    else:
+        return None
+    if not isinstance(subject, _APPLICATIONS) or sorted(_arguments(subject), key=str) != variables:
+        return None
+    # A given for every positive t says nothing of C(-t).
+    for use in (part for part in parts if isinstance(part, _APPLICATIONS)):
+        pairs = zip(_arguments(subject), _arguments(use), strict=False)
+        if _head(use) == _head(subject) and not all(_is_among(*pair) for pair in pairs):
+            return None
+    return _head(subject), name
+
+
+def _is_among(variable: sp.Basic, value: sp.Basic) -> bool:
+    assumed = getattr(variable, "_assumptions_orig", {})
+    return all(getattr(value, f"is_{name}") == truth for name, truth in assumed.items())
+
+
+def _head(application: sp.Basic) -> Any:
+    return application.args[0] if application.is_Matrix else application.func
+
+
+def _arguments(application: sp.Basic) -> tuple[sp.Basic, ...]:
+    return application.args[1:] if application.is_Matrix else application.args
