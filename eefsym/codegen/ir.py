@@ -134,6 +134,9 @@ def any_of(conditions: Iterable[Node]) -> Node:
     return reduce(operator.or_, dict.fromkeys(conditions))
 
 
+TUPLE_LENGTHS = {"pair": 2, "triple": 3, "wide": 4}
+
+
 def pack(kind: Kind, *parts: Operand) -> Node:
     return node("pack", *parts, kind=kind)
 
@@ -142,6 +145,13 @@ def unpack(value: Node, names: str, kind: Kind = "real") -> list[Node]:
     """The leading parts of a tuple, under these names."""
     parts = enumerate(names.split())
     return [named(name, node("part", value, kind=kind, data=index)) for index, name in parts]
+
+
+def fold(step: Callable[..., Node], start: Node, *operands: Node, table: Iterable[float]) -> Node:
+    """A loop that sets total = step(total, *operands, entry) by a routine, for each entry."""
+    entries = node("table", data=table if isinstance(table, range) else tuple(table))
+    called = step(start, *operands, 0).data
+    return node("fold", start, *operands, entries, kind=start.kind, data=called)
 
 
 def common_kind(*values: Node) -> Kind:

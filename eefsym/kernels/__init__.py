@@ -958,30 +958,26 @@ def _integer_length_wide(m: Any) -> Any:
     t5 = (0.5, 0.0, 1.0, -np.inf)
     t6 = _wide_neg(t5)
     t7 = _wide_add(t4, t6)
-    t8 = t4[0]
-    t9 = _wide_select((t7[0] > 0.0) | (t8 != t8), t4, t5)
-    t10 = _wide_mul((0.7162775, -1.1404210908949609e-17, 2.0, 2.0), t1)
-    t11 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t9, t3), t9))
-    t12 = _wide_add(t11, t6)
-    t13 = t11[0]
-    t14 = _wide_select((t12[0] > 0.0) | (t13 != t13), t11, t5)
-    t15 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t14, t3), t14))
-    t16 = _wide_add(t15, t6)
-    t17 = t15[0]
-    t18 = _wide_select((t16[0] > 0.0) | (t17 != t17), t15, t5)
-    t19 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t18, t3), t18))
-    t20 = _wide_add(t19, t6)
-    t21 = t19[0]
-    t22 = _wide_select((t20[0] > 0.0) | (t21 != t21), t19, t5)
-    t23 = _wide_mul(_wide_mul(_wide_mul(_wide_mul(t10, t9), t14), t18), t22)
-    value = _narrow(_wide_log_tail_0(_wide_add(t23, t3), t23))
-    t24 = np.log(m)
-    t25 = np.log(np.maximum(1.0, t24 / 0.6931471805599453))
-    t26 = np.log(np.maximum(1.0, t25 / 0.6931471805599453))
-    t27 = np.log(np.maximum(1.0, t26 / 0.6931471805599453))
-    t28 = np.log(np.maximum(1.0, t27 / 0.6931471805599453))
-    t29 = 1.052606743845014 + t24 + t25 + t26 + t27 + t28
-    return _where(np.isnan(m), np.nan, _where(np.isnan(value), t29, value))
+    t8 = _wide_select((t7[0] > 0.0) | (t4[0] != t4[0]), t4, t5)
+    t9 = _wide_mul((0.7162775, -1.1404210908949609e-17, 2.0, 2.0), t1)
+    t10 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t8, t3), t8))
+    t11 = _wide_add(t10, t6)
+    t12 = _wide_select((t11[0] > 0.0) | (t10[0] != t10[0]), t10, t5)
+    t13 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t12, t3), t12))
+    t14 = _wide_add(t13, t6)
+    t15 = _wide_select((t14[0] > 0.0) | (t13[0] != t13[0]), t13, t5)
+    t16 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t15, t3), t15))
+    t17 = _wide_add(t16, t6)
+    t18 = _wide_select((t17[0] > 0.0) | (t16[0] != t16[0]), t16, t5)
+    t19 = _wide_mul(_wide_mul(_wide_mul(_wide_mul(t9, t8), t12), t15), t18)
+    value = _narrow(_wide_log_tail_0(_wide_add(t19, t3), t19))
+    t20 = np.log(m)
+    t21 = np.log(np.maximum(1.0, t20 / 0.6931471805599453))
+    t22 = np.log(np.maximum(1.0, t21 / 0.6931471805599453))
+    t23 = np.log(np.maximum(1.0, t22 / 0.6931471805599453))
+    t24 = np.log(np.maximum(1.0, t23 / 0.6931471805599453))
+    t25 = 1.052606743845014 + t20 + t21 + t22 + t23 + t24
+    return _where(np.isnan(m), np.nan, _where(np.isnan(value), t25, value))
 
 
 def _integer_length_first(m: Any) -> Any:
@@ -1126,20 +1122,11 @@ def _misfit_known_wide(n: Any, rss: Any, noise_var: Any) -> Any:
 
 def _wide_log_tail_0(d: Any, u: Any) -> Any:
     """log(u), for u = 1 + d, less its Taylor polynomial of order 0 in d."""
-    d_e = d[2]
-    d_hi = d[0]
+    d_hi, d_lo, d_e, _ = d
     near = _ldexp(d_hi, d_e)
-    coefficients = (
-        0.058823529411764705,
-        -0.0625,
-        0.06666666666666667,
-        -0.07142857142857142,
-        0.07692307692307693,
-        -0.08333333333333333,
-        0.09090909090909091,
-        -0.1,
-    )
-    d_lo = d[1]
+    coefficients = (0.058823529411764705, -0.0625, 0.06666666666666667,
+        -0.07142857142857142, 0.07692307692307693, -0.08333333333333333,
+        0.09090909090909091, -0.1,)  # fmt: skip
     point = (near, _ldexp(d_lo, d_e))
     t1 = (_polynomial(near, coefficients), 0.0)
     total = _pair_horner(t1, point, 0.1111111111111111, 6.1679056923619804e-18)
@@ -1151,8 +1138,7 @@ def _wide_log_tail_0(d: Any, u: Any) -> Any:
     total7 = _pair_horner(total6, point, 0.3333333333333333, 1.850371707708594e-17)
     total8 = _pair_horner(total7, point, -0.5, 0.0)
     total9 = _pair_horner(total8, point, 1.0, 0.0)
-    sum_hi = total9[0]
-    sum_lo = total9[1]
+    sum_hi, sum_lo = total9
     series = _wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf)
     near_value = _wide_mul(d, series)
     far_value = _wide_log(u)
@@ -1200,10 +1186,7 @@ def _finite_eef_wide(l: Any, p: Any, k: Any) -> Any:
 
 def _wide_neg(x: Any) -> Any:
     """-x"""
-    x_hi = x[0]
-    x_lo = x[1]
-    x_e = x[2]
-    x_noise = x[3]
+    x_hi, x_lo, x_e, x_noise = x
     return (-x_hi, -x_lo, x_e, x_noise)
 
 
@@ -1254,23 +1237,13 @@ def _eef_first(l: Any, p: Any) -> Any:
 def _excess_gap(a: Any, b: Any) -> Any:
     """a - b - b log(a/b) for a >= b >= 0. Its terms cancel near a = b; those below do not."""
     t1 = _align(a, b, 0.0)
-    k = t1[2]
-    ma = t1[0]
-    mb = t1[1]
+    ma, mb, k = t1
     s = (ma - mb) / (ma + mb)
     z = s * s
-    coefficients = (
-        0.1616404561194353,
-        0.08800738486144674,
-        0.12001072809590713,
-        0.13314144209654935,
-        0.15385570064958623,
-        0.18181789436132859,
-        0.22222222717427864,
-        0.2857142856710876,
-        0.40000000000014585,
-        0.6666666666666666,
-    )
+    coefficients = (0.1616404561194353, 0.08800738486144674, 0.12001072809590713,
+        0.13314144209654935, 0.15385570064958623, 0.18181789436132859,
+        0.22222222717427864, 0.2857142856710876, 0.40000000000014585,
+        0.6666666666666666,)  # fmt: skip
     rest = _polynomial(z, coefficients) * z * s
     near = (a - b) * s - b * rest
     far = a - 2.0 * b + b * (1.0 - k * 0.6931471805599453 - 2.0 * s - rest)
@@ -1291,21 +1264,11 @@ def _kl_white_wide(n: Any, signal_var: Any, noise_var: Any) -> Any:
 
 def _wide_log_tail_1(d: Any, u: Any) -> Any:
     """log(u), for u = 1 + d, less its Taylor polynomial of order 1 in d."""
-    d_e = d[2]
-    d_hi = d[0]
+    d_hi, d_lo, d_e, _ = d
     near = _ldexp(d_hi, d_e)
-    coefficients = (
-        0.05263157894736842,
-        -0.05555555555555555,
-        0.058823529411764705,
-        -0.0625,
-        0.06666666666666667,
-        -0.07142857142857142,
-        0.07692307692307693,
-        -0.08333333333333333,
-        0.09090909090909091,
-    )
-    d_lo = d[1]
+    coefficients = (0.05263157894736842, -0.05555555555555555, 0.058823529411764705,
+        -0.0625, 0.06666666666666667, -0.07142857142857142, 0.07692307692307693,
+        -0.08333333333333333, 0.09090909090909091,)  # fmt: skip
     point = (near, _ldexp(d_lo, d_e))
     t1 = (_polynomial(near, coefficients), 0.0)
     total = _pair_horner(t1, point, -0.1, 5.551115123125783e-18)
@@ -1317,8 +1280,7 @@ def _wide_log_tail_1(d: Any, u: Any) -> Any:
     total7 = _pair_horner(total6, point, -0.25, 0.0)
     total8 = _pair_horner(total7, point, 0.3333333333333333, 1.850371707708594e-17)
     total9 = _pair_horner(total8, point, -0.5, 0.0)
-    sum_hi = total9[0]
-    sum_lo = total9[1]
+    sum_hi, sum_lo = total9
     series = _wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf)
     near_value = _wide_mul(_wide_mul(d, d), series)
     far_value = _wide_add(_wide_log(u), _wide_mul((-0.5, 0.0, 1.0, -np.inf), d))
@@ -1327,20 +1289,15 @@ def _wide_log_tail_1(d: Any, u: Any) -> Any:
 
 def _wide_log(x: Any) -> Any:
     """log(x) to 32 places, by one Newton step from that of the leading double."""
-    x_e = x[2]
+    x_hi, x_lo, x_e, x_noise = x
     t1 = (0.6931471805599453, 2.3190468138462996e-17, 0.0, 0.0)
-    x_hi = x[0]
     guess = np.log(x_hi)
     whole = _wide_add(_wide_mul(_widen(x_e), t1), _widen(guess))
-    x_lo = x[1]
     t2 = _wide_round(x_hi, x_lo, 0.0, 0.0, -np.inf)
     t3 = _wide_mul(t2, _wide_exp(_widen(-guess)))
     step = _wide_add(t3, (-0.5, 0.0, 1.0, -np.inf))
     t4 = _wide_add(whole, step)
-    log_hi = t4[0]
-    log_lo = t4[1]
-    log_e = t4[2]
-    x_noise = x[3]
+    log_hi, log_lo, log_e, _ = t4
     t5 = x_noise - x_e
     t6 = _where(t5 < 104.0, np.maximum(t5, 0.0), np.inf)
     return _wide_round(log_hi, log_lo, log_e, 0.0, t6)
@@ -1352,21 +1309,12 @@ def _wide_exp(x: Any) -> Any:
     t1 = (0.6931471805599453, 2.3190468138462996e-17, 0.0, 0.0)
     r = _wide_add(x, _wide_mul(_widen(-k), t1))
     r2 = _wide_select(abs(_narrow(r)) < 1.0, r, (0.0, 0.0, -np.inf, -np.inf))
-    hi = r2[0]
-    e = r2[2]
+    hi, lo, e, _ = r2
     near = _ldexp(hi, e)
-    coefficients = (
-        8.896791392450574e-22,
-        1.9572941063391263e-20,
-        4.110317623312165e-19,
-        8.22063524662433e-18,
-        1.5619206968586225e-16,
-        2.8114572543455206e-15,
-        4.779477332387385e-14,
-        7.647163731819816e-13,
-        1.1470745597729725e-11,
-    )
-    lo = r2[1]
+    coefficients = (8.896791392450574e-22, 1.9572941063391263e-20,
+        4.110317623312165e-19, 8.22063524662433e-18, 1.5619206968586225e-16,
+        2.8114572543455206e-15, 4.779477332387385e-14, 7.647163731819816e-13,
+        1.1470745597729725e-11,)  # fmt: skip
     point = (near, _ldexp(lo, e))
     t2 = (_polynomial(near, coefficients), 0.0)
     total = _pair_horner(t2, point, 1.6059043836821613e-10, 1.2585294588752098e-26)
@@ -1383,28 +1331,18 @@ def _wide_exp(x: Any) -> Any:
     total12 = _pair_horner(total11, point, 0.5, 0.0)
     total13 = _pair_horner(total12, point, 1.0, 0.0)
     total14 = _pair_horner(total13, point, 1.0, 0.0)
-    sum_hi = total14[0]
-    sum_lo = total14[1]
+    sum_hi, sum_lo = total14
     t3 = _wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf)
-    exp_hi = t3[0]
-    exp_lo = t3[1]
-    exp_e = t3[2]
-    x_noise = x[3]
-    x_e = x[2]
+    exp_hi, exp_lo, exp_e, _ = t3
+    _, _, x_e, x_noise = x
     t4 = k + np.maximum(np.maximum(x_noise, x_e), 0.0)
     return _wide_round(exp_hi, exp_lo, k, exp_e, t4)
 
 
 def _wide_select(condition: Any, x: Any, y: Any) -> Any:
     """x where the condition holds, and y elsewhere."""
-    x_hi = x[0]
-    y_hi = y[0]
-    x_lo = x[1]
-    y_lo = y[1]
-    x_e = x[2]
-    y_e = y[2]
-    x_noise = x[3]
-    y_noise = y[3]
+    x_hi, x_lo, x_e, x_noise = x
+    y_hi, y_lo, y_e, y_noise = y
     t1 = _where(condition, x_noise, y_noise)
     t2 = _where(condition, x_hi, y_hi)
     return (t2, _where(condition, x_lo, y_lo), _where(condition, x_e, y_e), t1)
@@ -1412,19 +1350,16 @@ def _wide_select(condition: Any, x: Any, y: Any) -> Any:
 
 def _narrow(x: Any) -> Any:
     """The double nearest to a wide number."""
-    x_hi = x[0]
-    x_e = x[2]
+    x_hi, _, x_e, _ = x
     return _ldexp(x_hi, x_e)
 
 
 def _pair_horner(total: Any, x: Any, c_hi: Any, c_lo: Any) -> Any:
     """total x + c in pairs of doubles, where c is the larger term."""
-    total_hi = total[0]
-    x_hi = x[0]
+    total_hi, total_lo = total
+    x_hi, x_lo = x
     hi = total_hi * x_hi
     top = c_hi + hi
-    x_lo = x[1]
-    total_lo = total[1]
     t1 = _product_error(total_hi, x_hi, hi)
     t2 = t1 + (total_hi * x_lo + total_lo * x_hi) + c_lo
     low = hi - (top - c_hi) + t2
@@ -1434,45 +1369,33 @@ def _pair_horner(total: Any, x: Any, c_hi: Any, c_lo: Any) -> Any:
 
 def _wide_add(x: Any, y: Any) -> Any:
     """x + y"""
-    x_hi = x[0]
-    x_e = x[2]
-    y_e = y[2]
+    x_hi, x_lo, x_e, x_noise = x
+    y_hi, y_lo, y_e, y_noise = y
     e = np.maximum(np.maximum(x_e, y_e), -1e308)
     x_shift = x_e - e
     a = _ldexp(x_hi, x_shift)
-    y_hi = y[0]
     y_shift = y_e - e
     b = _ldexp(y_hi, y_shift)
     hi = a + b
     share = hi - a
-    x_lo = x[1]
     c = _ldexp(x_lo, x_shift)
-    y_lo = y[1]
     d = _ldexp(y_lo, y_shift)
     lo = c + d
     middle = a - (hi - share) + (b - share) + lo
     top = hi + middle
     share2 = lo - c
-    x_noise = x[3]
-    y_noise = y[3]
     t1 = middle - (top - hi) + (c - (lo - share2) + (d - share2))
     return _wide_round(top, t1, e, 0.0, np.maximum(x_noise, y_noise))
 
 
 def _wide_div(x: Any, y: Any) -> Any:
     """x / y"""
-    x_hi = x[0]
-    y_hi = y[0]
+    x_hi, x_lo, x_e, x_noise = x
+    y_hi, y_lo, y_e, y_noise = y
     q = x_hi / y_hi
     product = q * y_hi
-    x_lo = x[1]
-    y_lo = y[1]
     rest = x_hi - product - _product_error(q, y_hi, product) + x_lo - q * y_lo
-    x_e = x[2]
-    y_e = y[2]
-    y_noise = y[3]
     t1 = y_noise - y_e
-    x_noise = x[3]
     t2 = np.maximum(x_noise - y_e, t1 + x_e - y_e)
     t3 = _where(t1 < 104.0, t2, np.inf)
     return _wide_round(q, rest / y_hi, x_e, -y_e, t3)
@@ -1480,15 +1403,9 @@ def _wide_div(x: Any, y: Any) -> Any:
 
 def _wide_mul(x: Any, y: Any) -> Any:
     """x y"""
-    x_hi = x[0]
-    y_hi = y[0]
+    x_hi, x_lo, x_e, x_noise = x
+    y_hi, y_lo, y_e, y_noise = y
     hi = x_hi * y_hi
-    y_lo = y[1]
-    x_lo = x[1]
-    x_e = x[2]
-    y_e = y[2]
-    x_noise = x[3]
-    y_noise = y[3]
     t1 = np.maximum(x_noise + y_e, y_noise + x_e)
     t2 = _product_error(x_hi, y_hi, hi) + (x_hi * y_lo + x_lo * y_hi)
     t3 = np.maximum(t1, x_noise + y_noise - 106.0)
@@ -1530,31 +1447,21 @@ def _log1p_gap(d: Any, lost: Any, u: Any) -> Any:
     t1 = d > -0.5
     is_near = t1 & (d < 1.0)
     t2 = _align(u, 1.0, u < 1.0)
-    ma = t2[0]
-    mb = t2[1]
+    ma, mb, k = t2
     t3 = d < 1000000000000000.0
     rounding = _where((d >= 1.0) & t3, (d - (u - 1.0)) * (ma / u), 0.0)
     f = _where(is_near, d, ma - mb + rounding)
     half = 0.5 * f * f
     s = f / (2.0 + f)
     z = s * s
-    coefficients = (
-        0.1616404561194353,
-        0.08800738486144674,
-        0.12001072809590713,
-        0.13314144209654935,
-        0.15385570064958623,
-        0.18181789436132859,
-        0.22222222717427864,
-        0.2857142856710876,
-        0.40000000000014585,
-        0.6666666666666666,
-    )
+    coefficients = (0.1616404561194353, 0.08800738486144674, 0.12001072809590713,
+        0.13314144209654935, 0.15385570064958623, 0.18181789436132859,
+        0.22222222717427864, 0.2857142856710876, 0.40000000000014585,
+        0.6666666666666666,)  # fmt: skip
     rest = _polynomial(z, coefficients) * z * s
     correction = _where(t1 & t3, lost * (d / u), 0.0)
     near = half - (s * half + rest - correction)
     w = _where(d > 0.0, 1.0, -0.5)
-    k = t2[2]
     offset = w - k * 0.6931471805599453
     far = d - w + (offset - 2.0 * s - (rest - correction))
     gap = _where(is_near, near, far)

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import sympy as sp
 
-from eefsym.codegen.ir import Node, Routine, const, node, routines, walk
+from eefsym.codegen.ir import TUPLE_LENGTHS, Node, Routine, const, node, routines, walk
 from eefsym.codegen.names import Scope
 from eefsym.codegen.program import Operand, Program
 from eefsym.codegen.runtime import Library, library
@@ -99,6 +99,21 @@ class Printer(ABC):
     @abstractmethod
     def part_of(self, whole: str, index: int) -> str: ...
 
+    def unpacking(self, names: list[str | None], whole: str) -> str:
+        """One statement that names the parts of a tuple of doubles. None stands for one unused."""
+        return f"{', '.join(name or '_' for name in names)} = {whole}"
+
+    def table_loop(self, entry: str, table: Sequence[float], statement: str) -> list[str]:
+        """Lines that run the statement for each entry of a table."""
+        if isinstance(table, range):
+            head = f"for {entry} in np.arange({table.start}.0, {table.stop}, {table.step}):"
+            return [head, f"    {statement}"]
+        numbers = ", ".join(map(self.number, table))
+        if len(numbers) < _LONGEST_EXPRESSION:
+            return [f"for {entry} in ({numbers},):", f"    {statement}"]
+        rows = indented(textwrap.wrap(f"{numbers},", WIDTH - 8))
+        return [f"for {entry} in (", *rows, "):  # fmt: skip", f"    {statement}"]
+
     @property
     def library(self) -> Library:
         return library(*self.runtime)
@@ -162,16 +177,44 @@ class Body:
         self._uses = Counter([*roots, *(arg for part in walk(*roots) for arg in part.args)])
         self._texts: dict[Node, tuple[str, int]] = {}
         self._temporaries = 0
+        self._named_parts: dict[Node, list[Node]] = {}
+        for value in walk(*roots):
+            if whole := _tuple_named_by(value):
+                self._named_parts.setdefault(whole, []).append(value)
 
     def text(self, root: Node) -> str:
         for value in walk(root):
+            if value not in self._texts and (whole := _tuple_named_by(value)):
+                self._unpack(whole)
             if value not in self._texts:
                 self._texts[value] = self._spelled(value)
                 if value.op == "let":
                     self._keep(value, value.data)
+                elif value.op == "part" and value.args[0].kind in TUPLE_LENGTHS:
+                    continue
                 elif self._uses[value] > 1 or value.kind == "factors":
                     self._keep(value)
         return self._texts[root][0]
+
+    def _unpack(self, whole: Node) -> None:
+        names: list[str | None] = [None] * TUPLE_LENGTHS[whole.kind]
+        for value in self._named_parts.get(whole, ()):
+            index = value.args[0].data
+            names[index] = name = names[index] or self.scope.fresh(value.data)
+            self._texts[value] = self._texts[value.args[0]] = name, NAME
+        self.lines.append(self.printer.unpacking(names, self._texts[whole][0]))
+
+    def _fold(self, value: Node) -> str:
+        printer, (start, *operands, table) = self.printer, value.args
+        for operand in operands:
+            self._keep(operand)
+        total, entry = self.scope.fresh("total"), self.scope.fresh(value.data.params[-1].data)
+        args = ", ".join([total, *(self._texts[operand][0] for operand in operands), entry])
+        step = f"{printer.helper_prefix}{value.data.name}({args})"
+        self.lines.append(printer.assignment(total, value, self._texts[start][0]))
+        statement = printer.assignment(total, value, step, is_new=False)
+        self.lines += printer.table_loop(entry, table.data, statement)
+        return total
 
     def _keep(self, value: Node, wish: str | None = None) -> None:
         text, level = self._texts[value]
@@ -191,6 +234,10 @@ class Body:
                 return text, UNARY if text.startswith("-") else NAME
             case "const_complex":
                 return printer.complex_number(value.data), CALL
+            case "table":
+                return "", NAME
+            case "fold":
+                return self._fold(value), NAME
             case "let":
                 return self._texts[value.args[0]]
             case "part" | "polynomial":
@@ -221,6 +268,13 @@ class Body:
         is_routine = value.op == "call"
         name = printer.helper_prefix + value.data.name if is_routine else printer.helper(value)
         return f"{name}({', '.join(texts)})", CALL
+
+
+def _tuple_named_by(value: Node) -> Node | None:
+    """The tuple of doubles of which this value names a part, if it does."""
+    is_part = value.op == "let" and value.args[0].op == "part"
+    whole = value.args[0].args[0] if is_part else None
+    return whole if whole and whole.kind in TUPLE_LENGTHS else None
 
 
 def all_names(program: Program) -> list[str]:

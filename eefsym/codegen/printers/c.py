@@ -132,7 +132,7 @@ class CPrinter(Printer):
         return f"({self.number(value.real)} + {self.number(value.imag)} * I)"
 
     def assignment(self, name: str, value: Node, text: str, is_new: bool = True) -> str:
-        qualifier = "" if value.op == "polynomial" else "const "
+        qualifier = "" if value.op in ("polynomial", "fold") else "const "
         return f"{f'{qualifier}{self._type(value.kind)} ' * is_new}{name} = {text};"
 
     def tuple_of(self, value: Node, parts: list[str]) -> str:
@@ -140,6 +140,18 @@ class CPrinter(Printer):
 
     def part_of(self, whole: str, index: int) -> str:
         return f"{whole}.part[{index}]"
+
+    def unpacking(self, names: list[str | None], whole: str) -> str:
+        parts = [f"{name} = {self.part_of(whole, i)}" for i, name in enumerate(names) if name]
+        return f"const double {', '.join(parts)};"
+
+    def table_loop(self, entry: str, table: Sequence[float], statement: str) -> list[str]:
+        if isinstance(table, range):
+            head = f"double {entry} = {table.start}; {entry} != {table.stop}"
+            return [f"for ({head}; {entry} += {table.step}) {statement}"]
+        rows = wrapped(f"static const double ee_{entry}[] = {{{', '.join(map(repr, table))}}};", 92)
+        step = f"{statement.rpartition(entry)[0]}ee_{entry}[ee_i]);"
+        return [*rows, f"for (int ee_i = 0; ee_i < {len(table)}; ee_i++) {step}"]
 
     def files(self, programs: Sequence[Program]) -> dict[str, str]:
         declarations, code = self._parts(programs)

@@ -5,10 +5,12 @@ from typing import ClassVar
 from eefsym.codegen.ir import Node
 from eefsym.codegen.printers.base import (
     ARITHMETIC,
+    WIDTH,
     Body,
     Syntax,
     all_names,
     call,
+    wrapped,
 )
 from eefsym.codegen.printers.elementwise.numpy import numpy_kernel
 from eefsym.codegen.printers.python import SYNTAX, PythonPrinter, returned
@@ -33,7 +35,8 @@ class NumpyPrinter(PythonPrinter):
 
     def polynomial(self, body: Body, value: Node, x: str) -> str:
         name = body.scope.fresh("coefficients")
-        body.lines += [f"{name} = (", *(f"    {self.number(c)}," for c in value.data), ")"]
+        rows = wrapped(f"{name} = ({', '.join(map(self.number, value.data))},)", WIDTH - 18)
+        body.lines += [*rows[:-1], f"{rows[-1]}  # fmt: skip"]
         return f"_polynomial({x}, {name})"
 
     def kernel(self, program: Program) -> tuple[list[str], list[Node]]:

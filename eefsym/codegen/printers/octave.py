@@ -98,6 +98,15 @@ class OctavePrinter(Printer):
     def part_of(self, whole: str, index: int) -> str:
         return f"{whole}{{{index + 1}}}"
 
+    def unpacking(self, names: list[str | None], whole: str) -> str:
+        return f"[{', '.join(name or '~' for name in names)}] = {whole}{{:}};"
+
+    def table_loop(self, entry: str, table: Sequence[float], statement: str) -> list[str]:
+        rows = wrapped(f"for {entry} = [{', '.join(map(repr, table))}]", WIDTH - 8)
+        if isinstance(table, range):
+            rows = [f"for {entry} = {table.start}:{table.step}:{table[-1]}"]
+        return [" ...\n".join(rows), f"  {statement}", "end"]
+
     def files(self, programs: Sequence[Program]) -> dict[str, str]:
         return {f"{program.name}.m": self._file(program) for program in programs}
 
