@@ -18,6 +18,7 @@ from eefsym.oracle.comparison import (
     KernelValues,
     compare,
     kernel_values,
+    require_grounds,
 )
 from eefsym.oracle.estimators import Estimate, estimate, methods
 from eefsym.oracle.points import Method
@@ -73,9 +74,10 @@ def montecarlo(
         for index, task in pending.items():
             with _errors_at(task.entry, task.case.label):
                 result = next(results)
-            rows[index] = compare(
-                task.entry, task.case, task.method, task.values, result, threshold
-            )
+                row = compare(task.entry, task.case, task.method, task.values, result, threshold)
+                if threshold is ALARM:
+                    require_grounds(task.case, row, result)
+            rows[index] = row
             done += 1
             if progress:
                 progress(done, total)

@@ -11,10 +11,10 @@ import sympy as sp
 
 from eefsym import codegen
 from eefsym.derivation.model import MonteCarlo
-from eefsym.errors import InputError
+from eefsym.errors import InputError, LimitError
 from eefsym.oracle.batches import Batch
 from eefsym.oracle.cases import Case
-from eefsym.oracle.estimators import GUARD_DIGITS, Estimate, to_decimal
+from eefsym.oracle.estimators import GUARD_DIGITS, Estimate, methods, to_decimal
 from eefsym.oracle.points import Method
 
 # A first estimate that is off by more than SUSPECT standard errors is replaced by an independent
@@ -24,6 +24,8 @@ SUSPECT = Decimal("3.5")
 ALARM = Decimal(5)
 REPEATS = 4
 FALSE_ALARM = 1e-4
+# A standard error that rests on fewer points than this says little about the points not yet drawn.
+LEAST_SUPPORT = 50
 
 DOUBLE_ROUNDING = Decimal("1e-10")
 
@@ -105,6 +107,27 @@ def compare(
         double=values.double,
         points=estimate.points,
         agrees=all(v.is_finite() and abs(v - estimate.mean) <= bound for v, bound in pairs),
+    )
+
+
+def require_grounds(case: Case, row: Comparison, estimate: Estimate) -> None:
+    """Refuse to call a kernel wrong on a sample that may have missed what makes up the mean."""
+    if row.agrees or estimate.support >= LEAST_SUPPORT or Method.CUBATURE in methods(case):
+        return
+    if not row.kernel.is_finite():
+        return
+    integrand = case.experiment.mean_of
+    if isinstance(integrand, sp.Piecewise) and all(pair.expr.is_Number for pair in integrand.args):
+        # Its values are known, and with them the most that a few points could change.
+        values = [pair.expr for pair in integrand.args]
+        gap = abs(row.kernel - row.estimate) * row.points
+        if gap > 2 * LEAST_SUPPORT * float(max(values) - min(values)):
+            return
+    raise LimitError(
+        f"{row.points} points cannot tell whether the value {row.kernel:.4g} is wrong: their mean "
+        f"is {row.estimate:.4g}, but its error rests on {estimate.support:.0f} of them, as for a "
+        "rare event or a heavy tail; take more points, or draw from a law that reaches the tail "
+        "and divide by its density"
     )
 
 

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import product
+from math import inf
 from typing import Any
 
 import numpy as np
+import sympy as sp
 from mpmath import MPContext
 from numpy.typing import NDArray
 
@@ -22,6 +24,7 @@ GUARD_DIGITS = 20
 _CHUNK = 4096
 _PLAIN_GROUPS = 1024
 _PROBES = 4
+_JUMPS = (sp.Piecewise, sp.Heaviside, sp.sign, sp.floor, sp.ceiling)
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,8 @@ class Estimate:
     """`error` is the standard error, which for cubature is only that of rounding.
 
     `rounding` is a bound on what finite precision did to `mean`, and `magnitude` is the mean
-    size of the terms that were added.
+    size of the terms that were added. `support` is the number of points that carry the variance:
+    near 1 if one outlier does, and 0 if all values are equal.
     """
 
     points: int
@@ -37,6 +41,7 @@ class Estimate:
     error: Decimal
     rounding: Decimal
     magnitude: Decimal
+    support: float = inf
 
 
 def methods(case: Case) -> list[Method]:
@@ -80,19 +85,45 @@ def _average(
     Only sums are kept, so memory does not grow with the number of points.
     """
     mp, size = precision(digits), total // groups
-    sums, magnitude = [], mp.zero
+    sums, magnitude, spread = [], mp.zero, _Spread(mp)
     for block in blocks:
         for normals in np.array_split(block, -(-len(block) // _CHUNK)):
             values = integrand(case, normals, mp)
             sums += [mp.fsum(run) for run in values.reshape(-1, min(size, len(values))).tolist()]
             magnitude += mp.fsum(values, absolute=True) / total
+            spread.add(values)
     means = np.reshape(sums, (groups, -1)).sum(axis=1) / size
     mean = mp.fsum(means) / groups
     error = mp.sqrt(mp.fsum(means - mean, squared=True) / (groups * (groups - 1)))
+    if any(part.has(*_JUMPS) for part in (case.experiment.mean_of, *case.meanings.values())):
+        # Every scrambling may put equally many points beyond a jump, and all be off by a fraction
+        # of a point. So the error is never taken to be less than one point's share.
+        error = max(error, spread.largest / total)
     finer = integrand(case, normals[:_PROBES], precision(digits + guard))
     rounding = abs(finer - values[:_PROBES]).max() + magnitude * mp.mpf(10) ** (1 - digits)
     figures = (to_decimal(figure, digits) for figure in (mean, error, rounding, magnitude))
-    return Estimate(total, *figures)
+    mean, error, rounding, magnitude = figures
+    return Estimate(total, mean, error, rounding, magnitude, spread.support)
+
+
+class _Spread:
+    """Running sums of the powers of each value's distance from the mean of its chunk."""
+
+    def __init__(self, mp: MPContext) -> None:
+        self.mp = mp
+        self.largest = self.squares = self.fourths = mp.zero
+
+    def add(self, values: NDArray[np.object_]) -> None:
+        gaps = abs(values - self.mp.fsum(values) / len(values))
+        if largest := gaps.max():
+            shares = (gaps / largest).astype(float) ** 2
+            self.largest = max(self.largest, largest)
+            self.squares += largest**2 * shares.sum()
+            self.fourths += largest**4 * (shares @ shares)
+
+    @property
+    def support(self) -> float:
+        return float(self.squares**2 / self.fourths) if self.fourths else 0.0
 
 
 def _integrate(case: Case, dimension: int, digits: int, guard: int) -> Estimate:

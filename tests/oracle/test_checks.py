@@ -224,3 +224,30 @@ def test_a_bad_option_is_named(option):
 def test_a_case_takes_its_sizes_from_the_matrices_that_it_gives():
     rows = run(declare(sp.Trace(C), over={x: coloured}, at={C: np.diag([1, 2, 4])}))
     assert abs(rows["cubature"].estimate - 7) < 1e-45
+
+
+y = sp.Symbol("y", real=True)
+
+
+def scalar_check(value, mean_of):
+    return declare(value, mean_of=mean_of, over={y: ee.Gaussian(0, 1)}, at={})
+
+
+def tail(level):
+    """The probability that y passes a level, and the indicator of that event."""
+    return sp.erfc(level / sp.sqrt(2)) / 2, sp.Piecewise((1, y > level), (0, True))
+
+
+def test_scramblings_that_agree_with_each_other_raise_no_alarm():
+    """Of 32 stratified points, 8.002 lie beyond this level on average: nearly always 8."""
+    assert run(scalar_check(*tail(sp.Rational(6743, 10000))))["sobol"].agrees
+
+
+@pytest.mark.parametrize("check", [tail(5), (sp.exp(32), sp.exp(8 * y))], ids=["rare", "heavy"])
+def test_a_sample_that_misses_what_makes_the_mean_does_not_blame_the_kernel(check):
+    with pytest.raises(ee.LimitError, match=r"cannot tell whether the value .* is wrong"):
+        run(scalar_check(*check))
+
+
+def test_a_rare_event_is_still_told_from_a_common_one():
+    assert not any(row.agrees for row in run(scalar_check(sp.S.Half, tail(5)[1])).values())
