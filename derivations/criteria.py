@@ -9,6 +9,7 @@ from sympy import (
     Limit,
     MatrixSymbol,
     Max,
+    Min,
     Piecewise,
     Q,
     Rational,
@@ -207,9 +208,11 @@ d.kernel(
     integer_length.subs(m, 2 * j + 1),
     doc="The nats that send a coordinate of u noise deviations, rounded to the grid.",
 )
+# No point is over half a step from the grid, so the bound changes no value. It matters past 1e15,
+# where doubles are further apart than grid points, and the difference is all rounding error.
 d.kernel(
     "rounding_cost",
     [u],
-    (Abs(u) - j * step) ** 2 / 2,
+    Min((Abs(u) - j * step) ** 2, (step / 2) ** 2) / 2,
     doc="The nats that rounding a coordinate of u noise deviations adds to the data's code.",
 )

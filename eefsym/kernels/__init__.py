@@ -573,7 +573,7 @@ def coefficient_length(u: Any) -> Any:
 def rounding_cost(u: Any) -> Any:
     """The nats that rounding a coordinate of u noise deviations adds to the data's code.
 
-    rounding_cost = (Abs(u) - 2*sqrt(3)*floor(sqrt(3)*Abs(u)/6 + 1/2))**2/2
+    rounding_cost = Min(3, (Abs(u) - 2*sqrt(3)*floor(sqrt(3)*Abs(u)/6 + 1/2))**2)/2
     Shapes: u scalar; result scalar.
     """
     u = _scalar(u, "u")
@@ -930,7 +930,8 @@ def _rounding_cost_first(u: Any) -> Any:
     """The quick pass, in doubles."""
     t1 = abs(u)
     t2 = t1 - 3.4641016151377544 * np.floor(0.28867513459481287 * t1 + 0.5)
-    return t2 * t2 / 2.0
+    t3 = t2 * t2
+    return _where(t3 + -3.0 >= 0.0, 1.5, t3 / 2.0)
 
 
 def _coefficient_length_first(u: Any) -> Any:

@@ -464,7 +464,7 @@ def coefficient_length(u: Any) -> Any:
 def rounding_cost(u: Any) -> Any:
     """The nats that rounding a coordinate of u noise deviations adds to the data's code.
 
-    rounding_cost = (Abs(u) - 2*sqrt(3)*floor(sqrt(3)*Abs(u)/6 + 1/2))**2/2
+    rounding_cost = Min(3, (Abs(u) - 2*sqrt(3)*floor(sqrt(3)*Abs(u)/6 + 1/2))**2)/2
     Shapes: u scalar; result scalar.
     """
     if isinstance(u, _PLAIN):
@@ -1608,7 +1608,8 @@ def _rounding_cost_first(u: Any) -> Any:
     """The quick pass, in doubles."""
     t1 = abs(u)
     t2 = t1 - 3.4641016151377544 * np.floor(0.28867513459481287 * t1 + 0.5)
-    return t2 * t2 / 2.0
+    t3 = t2 * t2
+    return 1.5 if t3 + -3.0 >= 0.0 else t3 / 2.0
 
 
 @_inline

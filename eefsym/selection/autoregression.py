@@ -2,16 +2,19 @@
 
 from functools import partial
 
+import numpy as np
 from numpy.typing import ArrayLike
 
+from eefsym.errors import ShapeError
+from eefsym.selection.arrays import as_series
 from eefsym.selection.inputs import (
     as_noise_var,
     as_order,
-    as_series,
     naming_bad_values,
     require_room,
 )
 from eefsym.selection.lagged import fit_lags
+from eefsym.selection.offsets import shifted
 from eefsym.selection.result import Selection
 
 DEFAULT_MAX_ORDER = 20
@@ -25,7 +28,6 @@ def select_ar(
     Every order is fitted to x[max_order:], so that their likelihoods can be compared. The default
     `max_order` is 20, or a quarter of a shorter series.
 
-    >>> import numpy as np
     >>> x = np.random.default_rng(0).normal(size=500)
     >>> for t in range(2, 500):
     ...     x[t] += 1.2 * x[t - 1] - 0.5 * x[t - 2]
@@ -38,7 +40,15 @@ def select_ar(
     default = min(DEFAULT_MAX_ORDER, length // 4)
     order = default if max_order is None else as_order(max_order, "max_order")
     require_room(order, (length - 1 - (variance is None)) // 2, length, variance is not None)
+    if max_order is None and not order and x.ndim > 1:
+        raise ShapeError(
+            f"x has shape {x.shape}, so each series is too short for any lag; the samples must lie "
+            "along the last axis"
+        )
+    data = shifted(x)
     with naming_bad_values(x=x):
-        fit = fit_lags(x.reshape(-1, length), order)
+        fit = fit_lags(data.values.reshape(-1, length), order)
+    if data.exact_offset is not None:
+        fit = fit.with_offsets(data.offset, np.reshape(data.offset, (-1, 1)))
     candidates = fit.candidates(length - order, True, variance)
     return Selection("Autoregression", x.shape[:-1], candidates, partial(fit.coefficients, True))

@@ -1,58 +1,17 @@
-"""Check a caller's arrays without copying them, and say where they go wrong."""
+"""Check a caller's arguments, and say where they go wrong."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, date, datetime
 from operator import index
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from eefsym.errors import InputError, LimitError, ShapeError
+from eefsym.selection.arrays import first, read
 
 MAX_COLUMNS = 2000
 EPS = float(np.finfo(float).eps)
-
-
-def as_numbers(values: ArrayLike, name: str, may_be_empty: bool = False) -> NDArray:
-    """Return `values` as a numeric array that has lost none of its digits."""
-    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
-        raise InputError(f"{_first(np.ma.getmaskarray(values), name)} is masked; remove or fill it")
-    try:
-        array = np.asarray(values)
-        if array.dtype.kind == "O" and array.size and isinstance(array.flat[0], date):
-            array = np.vectorize(_instant, otypes=["datetime64[us]"])(array)
-        elif array.dtype.kind == "O":
-            array = array.astype(complex)
-            array = array if array.imag.any() else array.real
-    except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"{name} must be a rectangular array of numbers") from error
-    if array.ndim == 0 or (array.size == 0 and not may_be_empty):
-        raise ShapeError(f"{name} holds no samples: its shape is {array.shape}")
-    if array.dtype.kind in "mM":
-        if np.isnat(array).any():
-            raise InputError(f"{_first(np.isnat(array), name)} is NaT; remove or fill it")
-        array = array.astype(np.int64)
-    if array.dtype.kind not in "biufc":
-        raise InputError(f"{name} must hold numbers, not {array.dtype}")
-    if (
-        array.dtype.kind in "iu"
-        and max(int(array.max(initial=0)), -int(array.min(initial=0))) > 2**53
-    ):
-        return array.astype(np.longdouble)  # Unix time in nanoseconds does not fit a double.
-    return array
-
-
-def as_series(values: ArrayLike, name: str) -> NDArray:
-    """Like `as_numbers`, with the samples on the last axis: a lone column is one series."""
-    array = as_numbers(values, name)
-    return array[:, 0] if array.ndim == 2 and array.shape[1] == 1 < len(array) else array
-
-
-def _instant(moment: date) -> np.datetime64:
-    if isinstance(moment, datetime) and moment.tzinfo:
-        moment = moment.astimezone(UTC).replace(tzinfo=None)
-    return np.datetime64(moment, "us")
 
 
 class NotFinite(ArithmeticError):
@@ -67,10 +26,12 @@ def naming_bad_values(**arrays: NDArray) -> Iterator[None]:
             yield
     except NotFinite:
         for name, array in arrays.items():
+            if array.dtype.kind == "O":  # Only finite numbers are kept as objects.
+                continue
             bad = ~np.isfinite(array)
             if bad.any():
                 value = "NaN" if np.isnan(array[bad][0]) else "infinite"
-                raise InputError(f"{_first(bad, name)} is {value}; remove or fill it") from None
+                raise InputError(f"{first(bad, name)} is {value}; remove or fill it") from None
         raise LimitError("the data overflow double precision; change their units") from None
 
 
@@ -78,8 +39,10 @@ def as_noise_var(noise_var: ArrayLike | None, batch: tuple[int, ...]) -> NDArray
     """Return a known noise variance as a column, with one row for each series."""
     if noise_var is None:
         return None
-    variance = np.asarray(noise_var)
-    if variance.dtype.kind not in "iuf" or not ((variance > 0) & (variance < np.inf)).all():
+    variance, time_unit = read(noise_var, "noise_var")
+    variance = variance.astype(float) if variance.dtype.kind == "O" else variance
+    is_real = time_unit is None and variance.dtype.kind in "iuf"
+    if not is_real or not ((variance > 0) & (variance < np.inf)).all():
         raise InputError("noise_var must be a positive, finite number, or None if it is unknown")
     try:
         return np.broadcast_to(variance.astype(float), batch).reshape(-1, 1)
@@ -115,10 +78,8 @@ def require_room(order: int, highest: int, points: int, noise_known: bool) -> No
 
 
 def precision(array: NDArray) -> float:
-    """The relative spacing of the array's values, and never finer than a double's."""
-    if array.dtype.char in "efF":
-        return float(np.finfo(array.dtype).eps)
-    return EPS
+    """The relative spacing of the array's values. Integers are fitted as doubles."""
+    return float(np.finfo(array.dtype).eps) if array.dtype.kind in "fc" else EPS
 
 
 def middle(array: NDArray) -> NDArray:
@@ -130,8 +91,3 @@ def middle(array: NDArray) -> NDArray:
 def subtract_into(out: NDArray, values: NDArray, offset: NDArray) -> None:
     """Write `values - offset`, computed in the wider precision of `out` and `offset`."""
     np.subtract(values, offset, out=out, dtype=np.promote_types(out.dtype, offset.dtype))
-
-
-def _first(where: NDArray, name: str) -> str:
-    place = np.unravel_index(np.argmax(where), where.shape)
-    return f"{name}[{', '.join(map(str, place))}]"

@@ -5,19 +5,22 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from eefsym.errors import ShapeError
+from eefsym.errors import LimitError, ShapeError
+from eefsym.selection.arrays import as_numbers, as_series
 from eefsym.selection.inputs import (
     as_noise_var,
-    as_numbers,
-    as_series,
     middle,
     naming_bad_values,
     precision,
     require_room,
     subtract_into,
 )
-from eefsym.selection.nested import Design, fit_nested
+from eefsym.selection.nested import Design, NestedFit, fit_nested
+from eefsym.selection.offsets import Shifted, shifted
 from eefsym.selection.result import Selection
+
+# Beside an offset this many times their spread, data keep under 7 digits of their variation.
+LARGE_OFFSET = 1e9
 
 
 def select(
@@ -45,17 +48,36 @@ def select(
         raise ShapeError("H has no columns, so there is no order to choose")
     variance = as_noise_var(noise_var, x.shape[:-1])
     require_room(order, points - intercept - (variance is None), points, variance is not None)
-    series = x.reshape(-1, points)
+    data, columns = shifted(x), shifted(regressors.T)
     with naming_bad_values(x=x, H=H):
-        if not intercept and _is_constant(regressors[:, 0]):
-            # The same models, fitted in the way that loses no digits to offsets.
-            fit = fit_nested(matrix_design(regressors[:, 1:], intercept=True), series)
-            fit = fit.with_first_column(regressors[0, 0].item())
-        else:
-            fit = fit_nested(matrix_design(regressors, intercept), series)
+        fit = _fit(data, columns, intercept)
     candidates = fit.candidates(points, intercept, variance)
     model = "Linear model with intercept" if intercept else "Linear model"
     return Selection(model, x.shape[:-1], candidates, partial(fit.coefficients, intercept))
+
+
+def _fit(x: Shifted, columns: Shifted, intercept: bool) -> NestedFit:
+    points = x.values.shape[-1]
+    if intercept:
+        fit = fit_nested(matrix_design(columns.values.T, True), x.values.reshape(-1, points))
+        return fit.with_offsets(x.offset, columns.offset)
+    H = columns.restored().T
+    if _is_constant(columns.values[0]) and 0 < abs(H[0, 0]) < np.inf:
+        # The same models, fitted in the way that loses no digits to offsets.
+        offsets = None if columns.exact_offset is None else columns.exact_offset[1:]
+        fit = _fit(x, Shifted(columns.values[1:], offsets), intercept=True)
+        return fit.with_first_column(H[0, 0].item())
+    fit = fit_nested(matrix_design(H, False), x.restored().reshape(-1, points))
+    for name, data, is_lost in (
+        ("x", x, (fit.rss[:, -1:] <= fit.floor).any()),
+        ("H", columns, not fit.independent.all()),
+    ):
+        if is_lost and data.offset_dwarfs_spread(LARGE_OFFSET):
+            raise LimitError(
+                f"{name} varies too little beside its size for double precision; pass "
+                "intercept=True, make the first column of H constant, or subtract an offset"
+            )
+    return fit
 
 
 def matrix_design(H: NDArray, intercept: bool) -> Design:
@@ -74,5 +96,4 @@ def matrix_design(H: NDArray, intercept: bool) -> Design:
 
 
 def _is_constant(column: NDArray) -> bool:
-    value = column[0]
-    return bool(value == column[-1] and 0 < abs(value) < np.inf and (column == value).all())
+    return bool(column[0] == column[-1] and (column == column[0]).all())

@@ -66,6 +66,17 @@ class NestedFit:
             solution[:, 0] += self.origin[:, 0] - shifts.sum(axis=1)
         return solution
 
+    def with_offsets(self, series: NDArray | float, columns: NDArray | float) -> "NestedFit":
+        """The fit of data that lie higher by these amounts, which only the intercept feels.
+
+        `series` has a value for each series, and `columns` one for each column after the first.
+        """
+        if not (np.ndim(series) or np.ndim(columns)):
+            return self
+        offsets = self.offsets.astype(np.promote_types(self.offsets.dtype, np.longdouble))
+        offsets[:, 1:] += columns
+        return replace(self, origin=self.origin + np.reshape(series, (-1, 1)), offsets=offsets)
+
     def with_first_column(self, value: complex) -> "NestedFit":
         """Recast a fit with an intercept as one without, whose first column is all `value`."""
         rss, coordinates, inverse = self.rss.copy(), self.coordinates.copy(), self.inverse.copy()

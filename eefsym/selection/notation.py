@@ -3,11 +3,14 @@
 import re
 import warnings
 from collections.abc import Sequence
+from decimal import Decimal
 
 import numpy as np
 from numpy.typing import NDArray
 
 OTHER_MARK = {".": ",", ",": "."}
+# A column whose spread is a greater share of its size than this keeps a double's worth of digits.
+NARROW = 1e-3
 _SPACERS = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}'\u2019"
 _MINUS = "\N{MINUS SIGN}"
 
@@ -37,9 +40,15 @@ def possible_marks(cells: Sequence[str], marks: str) -> str:
 def parse(cells: Sequence[str], mark: str) -> NDArray:
     """Convert cells that are numbers under `mark`.
 
-    Real numbers are read in extended precision, which keeps the fraction of a Unix time.
+    Real numbers are read in extended precision, which keeps the fraction of a Unix time. Longer
+    ones that differ only in their last digits are kept exactly, as decimals.
     """
     dropped = OTHER_MARK[mark] + _SPACERS + "()"
     text = "\n".join(cells).translate(str.maketrans(f"{mark}{_MINUS}i", ".-j", dropped))
     with warnings.catch_warnings(action="ignore"):  # An overflow is the caller's to report.
-        return np.array(text.split(), complex if "j" in text else np.longdouble)
+        plain = text.split()
+        numbers = np.array(plain, complex if "j" in text else np.longdouble)
+        if "j" in text or not np.ptp(numbers) < NARROW * abs(numbers[0]):
+            return numbers
+    is_long = max(map(len, plain)) >= np.finfo(np.longdouble).precision
+    return np.array(list(map(Decimal, plain))) if is_long else numbers

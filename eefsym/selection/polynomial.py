@@ -6,25 +6,29 @@ nodes in Leja order keep the basis well conditioned.
 """
 
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cache, partial
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.polynomial import Polynomial
 from numpy.typing import ArrayLike, NDArray
 
 from eefsym.errors import InputError, ShapeError
+from eefsym.selection.arrays import as_series, lone_column_as_row, read
 from eefsym.selection.blocked_qr import BLOCK_VALUES
+from eefsym.selection.curve import Abscissa, Curve
 from eefsym.selection.inputs import (
     NotFinite,
     as_noise_var,
     as_order,
-    as_series,
     naming_bad_values,
     require_room,
     subtract_into,
 )
 from eefsym.selection.nested import Design, NestedFit, fit_nested
+from eefsym.selection.offsets import shifted
 from eefsym.selection.result import Selection
 
 DEFAULT_MAX_ORDER = 12
@@ -53,13 +57,16 @@ class NewtonBasis:
         return Design(rows, np.zeros(len(self.nodes) + 1), intercept=True)
 
     @np.errstate(all="ignore")
-    def in_powers(self, coefficients: NDArray, centre: float = 0, radius: float = 1) -> NDArray:
-        """Rewrite rows of coefficients in rising powers of (t - centre) / radius."""
+    def in_powers(
+        self, coefficients: NDArray, place: Any, radius: Any = 1, start: int = 0
+    ) -> NDArray:
+        """Rewrite rows of coefficients in rising powers of start + (t - place) / radius."""
         powers = np.zeros(coefficients.shape, np.promote_types(coefficients.dtype, np.longdouble))
         powers[:, 0] = coefficients[:, -1]
         for k in reversed(range(coefficients.shape[1] - 1)):
             raised = np.roll(powers, 1, axis=1) * radius
-            powers = (raised + powers * (centre - self.nodes[k])) / self.scales[k]
+            gap = np.longdouble(place) - self.nodes[k] - start * radius
+            powers = (raised + powers * gap) / self.scales[k]
             powers[:, 0] += coefficients[:, k]
         return powers.astype(coefficients.dtype)
 
@@ -70,14 +77,17 @@ class PolynomialSelection(Selection):
 
     _fit: NestedFit
     _basis: NewtonBasis
-    _domain: tuple[float, float]
+    _abscissa: Abscissa
 
     def polynomial(self, order: int, series: int | tuple[int, ...] | None = None) -> Polynomial:
-        """The fit of any order as a function, accurate even where powers of t would cancel."""
-        low, high = self._domain
+        """The fit of any order as a function, accurate even where powers of t would cancel.
+
+        A fit to dates or durations takes them in any unit, or a plain count of its own unit.
+        """
+        low, width = self._abscissa.low, self._abscissa.width
         newton = self._fit.coefficients(True, self._for_all(order))
-        powers = self._basis.in_powers(newton, (low + high) / 2, (high - low) / 2)
-        return Polynomial(self._unflatten(powers)[self._one(series)], domain=self._domain)
+        powers = self._basis.in_powers(newton, low, width / 2, start=-1)
+        return Curve.over(self._abscissa, self._unflatten(powers)[self._one(series)])
 
 
 def select_polynomial(
@@ -93,7 +103,8 @@ def select_polynomial(
     >>> s.best["eef"], round(s.polynomial(2)(t[0]))
     (2, 16)
     """
-    t, x = as_series(t, "t"), as_series(x, "x")
+    (t, time_unit), x = read(t, "t"), as_series(x, "x")
+    t = lone_column_as_row(t)
     if t.shape != x.shape[-1:]:
         raise ShapeError(
             f"t has shape {t.shape} and x has shape {x.shape}; t must be a vector with one value "
@@ -101,37 +112,42 @@ def select_polynomial(
         )
     if t.dtype.kind == "c":
         raise InputError("t must be real")
-    points = len(t)
+    points, is_native = len(t), time_unit is None and t.dtype.kind != "O"
     variance = as_noise_var(noise_var, x.shape[:-1])
     default = min(DEFAULT_MAX_ORDER, max(points // 2 - 1, 0))
     degree = default if max_order is None else as_order(max_order, "max_order")
     require_room(degree, points - 1 - (variance is None), points, variance is not None)
 
     with naming_bad_values(t=t, x=x):
+        times, data = shifted(t), shifted(x)
+        t = times.values
         low, high = np.array([t.min(), t.max()], np.promote_types(t.dtype, float))
         width = (high - low) or 1.0
         if not np.isfinite(width):
             raise NotFinite
         standard = _standard_basis(degree)
         basis = NewtonBasis(low + width * standard.nodes, float(width) * standard.scales)
-        series = x.reshape(-1, points)
+        series = data.values.reshape(-1, points)
         fit = fit_nested(basis.design(t), series)
         if abs(fit.inverse).max() > UNEVEN_CONDITION or not fit.independent.all():
             basis = _basis_from_points(t, degree)
             fit = fit_nested(basis.design(t), series)
+    fit = fit.with_offsets(data.offset, 0.0)
+    origin = Fraction(0 if times.exact_offset is None else times.exact_offset.item())
     return PolynomialSelection(
         "Polynomial",
         x.shape[:-1],
         fit.candidates(points, True, variance),
-        partial(_power_coefficients, fit, basis),
+        partial(_power_coefficients, fit, basis, -np.sum(times.offset)),
         fit,
         basis,
-        (float(low), float(low + width)),
+        Abscissa(time_unit, is_native, origin, low, width),
     )
 
 
-def _power_coefficients(fit: NestedFit, basis: NewtonBasis, orders: NDArray) -> NDArray:
-    return basis.in_powers(fit.coefficients(True, orders))
+def _power_coefficients(fit: NestedFit, basis: NewtonBasis, zero: Any, orders: NDArray) -> NDArray:
+    """`zero` is where t = 0 lies among the shifted times that the basis is written in."""
+    return basis.in_powers(fit.coefficients(True, orders), zero)
 
 
 @cache

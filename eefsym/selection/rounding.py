@@ -43,7 +43,7 @@ def column_errors(
     """Each column's norm, and its relative error as stored and after the factorisation."""
     norms = np.hypot.reduce(abs(r), axis=-2)
     norms[norms == 0] = 1
-    stored = spacing + spacing * points**0.5 * (abs(offsets) / norms).astype(float)
+    stored = max(spacing, EPS) + spacing * points**0.5 * (abs(offsets) / norms).astype(float)
     # As in numpy.linalg.matrix_rank, the allowance for arithmetic grows with the row count.
     return norms, stored, stored + EPS * min(max(points, 64), 4096)
 
@@ -60,7 +60,9 @@ def rounding_floor(
     """The residual sum that rounding alone could leave in an exact fit, as a column."""
     # The size of each series, and of what its first column leaves.
     size, variation = np.sqrt(triangle.residual_sums[:, :2]).T
-    stored = precision(x) * (size + x.shape[1] ** 0.5 * abs(origin[:, 0]).astype(float))
+    # The origin is subtracted in the data's own precision, and the rest is fitted in doubles.
+    spacing, offset = precision(x), x.shape[1] ** 0.5 * abs(origin[:, 0]).astype(float)
+    stored = max(spacing, EPS) * size + spacing * offset
     terms = abs(inverse @ triangle.coordinates[..., None])[..., 0]
     error = stored + np.vecdot(terms, errors) + DATA_ROUNDING * variation
     return np.maximum(error * error, EPS**2 * SMALLEST_SQUARES)[:, None]

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,7 +11,6 @@ from itertools import islice
 from pathlib import Path
 from unicodedata import normalize
 
-import numpy as np
 from numpy.typing import NDArray
 
 from eefsym.errors import InputError
@@ -20,6 +20,7 @@ from eefsym.selection.notation import OTHER_MARK, is_number, parse, possible_mar
 # column keeps its commas.
 SEPARATORS = {";": ",", ",": ".", "\t": ".", "|": "."}
 HEADER_WITHIN = 200_000  # characters
+MEND_QUOTE = 'remove it, or write a lone " as """"'
 SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|mean|average)\W*", re.IGNORECASE)
 
 
@@ -54,7 +55,7 @@ class Sheet:
             if len(possible) > 1:
                 possible = self._settle_mark(rows, position, column, evidence)
             numbers = parse(column, possible)
-            too_large = abs(numbers) > np.finfo(float).max
+            too_large = abs(numbers) > sys.float_info.max
             if too_large.any():
                 at = too_large.argmax()
                 raise self.error(rows[at], f"{column[at]!r} is too large for a double", position)
@@ -66,23 +67,45 @@ class Sheet:
         column = "" if position is None else f", column {self.names[position]!r}"
         return InputError(f"row {row}{column}: {cause}", str(self.path))
 
-    def _records(self) -> Iterator[tuple[int, list[str]]]:
+    def _records(self, positions: Sequence[int]) -> Iterator[tuple[int, list[str]]]:
         """The rows below the header. Their quotes must be sound: a stray one swallows rows."""
         stream, row = io.StringIO(self.text), self.header_row
-        list(islice(_reader(stream, self.separator, strict=False), row))
+        *_, header = islice(_reader(stream, self.separator, strict=False), row)
+        if self._rows_within(header, positions, skip=1):
+            raise self.error(row, f"a quote in the header takes in rows of data; {MEND_QUOTE}")
         try:
             for record in _reader(stream, self.separator, strict=True):
                 row += 1
+                if "\n" in "".join(record) and self._rows_within(record, positions) > 1:
+                    raise self.error(row, f"a quote takes in the rows below it; {MEND_QUOTE}")
+                if 0 < len(record) < len(self.names) <= len(self._unquoted(record)[0]):
+                    raise self.error(row, f"a quote joins two cells into one; {MEND_QUOTE}")
                 yield row, record
         except csv.Error as error:
             raise self.error(row + 1, f"malformed quotes ({error})") from error
+
+    def _unquoted(self, record: list[str]) -> list[list[str]]:
+        """The lines of a record and their cells, had its quotes been ordinary characters."""
+        return [line.split(self.separator) for line in self.separator.join(record).split("\n")]
+
+    def _rows_within(self, record: list[str], positions: Sequence[int], skip: int = 0) -> int:
+        """How many of a record's lines, after the first `skip`, look like rows of data.
+
+        Two lone quotes, such as ditto marks, are valid CSV for one cell of all between them.
+        """
+        count = 0
+        for cells in self._unquoted(record)[skip:]:
+            numbers = sum(is_number(cell.strip(' "')) for cell in cells)
+            needed = 1 if len(cells) >= len(self.names) else len(positions)
+            count += len(cells) > max(positions) and numbers >= needed
+        return count
 
     def _cells(self, positions: Sequence[int]) -> tuple[list[int], list[list[str]]]:
         """The number of each row of data, and the cells of each column."""
         rows: list[int] = []
         cells: list[str] = []
         width = len(self.names)
-        for row, record in self._records():
+        for row, record in self._records(positions):
             if not "".join(record).strip():
                 continue
             if len(record) != width:

@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from eefsym.errors import InputError, ShapeError, UnsupportedError
+from eefsym.selection.arrays import as_numbers
 from eefsym.selection.criteria import Candidates
-from eefsym.selection.inputs import as_noise_var, as_numbers, naming_bad_values, precision
+from eefsym.selection.inputs import as_noise_var, naming_bad_values, precision
 from eefsym.selection.linear import matrix_design
 from eefsym.selection.nested import fit_nested
+from eefsym.selection.offsets import shifted
 from eefsym.selection.result import Selection
 from eefsym.selection.rounding import binary_unit
 
@@ -36,12 +38,13 @@ def select_transform(X: ArrayLike, Y: ArrayLike, noise_var: float | None = None)
     """
     X, Y = as_numbers(X, "X"), as_numbers(Y, "Y")
     variance = as_noise_var(noise_var, ())
-    source, target = _as_columns(X, Y, noise_known=variance is not None)
+    shifted_x, shifted_y = map(shifted, _as_columns(X, Y, noise_known=variance is not None))
+    source, target = shifted_x.values, shifted_y.values
     d, n = source.shape
     with naming_bad_values(X=X, Y=Y):
-        source_unit, unit = binary_unit(X.reshape(1, -1)), binary_unit(Y.reshape(1, -1))
+        source_unit, unit = binary_unit(source.reshape(1, -1)), binary_unit(target.reshape(1, -1))
         points = np.vstack([source / source_unit, target / unit])
-        design = replace(matrix_design(points[:d].T, True), precision=precision(X))
+        design = replace(matrix_design(points[:d].T, True), precision=precision(source))
         fit = fit_nested(design, points)
     if not fit.independent.all():
         raise InputError(
@@ -51,10 +54,14 @@ def select_transform(X: ArrayLike, Y: ArrayLike, noise_var: float | None = None)
     # Both centred sets, in an orthonormal basis of the first: d points now stand for all n.
     small_x, small_y = np.split(fit.coordinates[:, 1:] * fit.unit, 2)
     mean_x, mean_y = np.split(fit.coefficients(True, np.zeros(2 * d, int)), 2)
+    mean_x = mean_x + np.reshape(shifted_x.offset, (-1, 1)) / source_unit
+    mean_y = mean_y + np.reshape(shifted_y.offset, (-1, 1)) / unit
     maps, coordinates = _estimate(small_x, small_y)
     squared_unit = fit.unit[d:, 0] ** 2
     rss = fit.rss[d:, -1] @ squared_unit + ((small_y - maps @ small_x) ** 2).sum(axis=(1, 2))
-    floor = fit.floor[d:, 0] @ squared_unit + precision(Y) ** 2 * float((points[d:] ** 2).sum())
+    floor = fit.floor[d:, 0] @ squared_unit + precision(target) ** 2 * float(
+        (points[d:] ** 2).sum()
+    )
     parameters = np.array([0, *map(len, coordinates)])
     candidates = Candidates(
         samples=n,
@@ -72,6 +79,7 @@ def select_transform(X: ArrayLike, Y: ArrayLike, noise_var: float | None = None)
     )
     with np.errstate(all="ignore"):
         affine = np.concatenate([maps / source_unit, mean_y - maps @ mean_x], axis=2) * unit
+        affine = affine.astype(float)
     return Selection("Transform", (), candidates, partial(np.take, affine, axis=0), labels=MODELS)
 
 

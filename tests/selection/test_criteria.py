@@ -96,3 +96,7 @@ def test_rounding_does_not_lead_mdl_to_overfit_a_strong_signal(rng):
     H = rng.normal(size=(100, 10))
     s = select(1e6 * H[:, :6].sum(axis=1) + rng.normal(size=(2000, 100)), H)
     assert np.mean(s.best["mdl"] == 6) > 0.95
+
+
+def test_rounding_a_huge_coefficient_costs_no_more_than_half_a_grid_step():
+    assert kernels.rounding_cost(np.geomspace(1e14, 1e300, 500)).max() <= 1.5

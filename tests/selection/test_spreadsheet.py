@@ -34,6 +34,8 @@ def read(tmp_path):
         "y,,\n,,\nx,y,\n1,1234.5,\n2,-0.25,\n",
         '"Best" run\nx,y\n1,1234.5\n2,-0.25\n',
         ',x,y,note\n0,1,1234.5,"two\nlines"\n1,2,-0.25\n',
+        'note,x,y\n"one,\ntwo, 3",1,1234.5\n5" pipe,2,-0.25\n',
+        'x,y,"size\n(in)"\n1,1234.5,""""\n2,-0.25,""""\n',
         "Y,y\n0,1234.5\n0,-0.25\n",
         "y\n\n1234,5\n-0,25\n\n",
         "Température\nx;y\n1;1234,5\n2;-0,25\n".encode("cp1252"),
@@ -66,6 +68,11 @@ def test_a_unix_time_keeps_its_fraction(read):
     assert second - first == pytest.approx(0.001, abs=1e-9)
 
 
+def test_long_numbers_keep_their_last_digits(read):
+    first, second = read("y\n1700000000000000000000.25\n1700000000000000000001\n")
+    assert second - first == 0.75
+
+
 def test_another_encoding_is_read_on_request(read):
     assert read("x\tµ\n1\t2\n".encode("utf-16"), "µ", encoding="utf-16").tolist() == [2]
 
@@ -87,6 +94,13 @@ def test_another_encoding_is_read_on_request(read):
         ("x,y\n1,2,5\n", "row 2: there are 3 cells, but the header has 2"),
         ("t,y\n1,2\nTotal,2\n", "row 3: 'Total' marks a summary"),
         ('x,y,note\n1,2,"open\n3,4,\n', "row 2: malformed quotes"),
+        ('x\ty\tnote\n1\t2\t"\n2\t3\tok\n3\t4\t"\n', "row 2: a quote takes in the rows"),
+        ('note,x,y\nok,0,1\n",1,2\n",2,3\n', "row 3: a quote takes in the rows"),
+        ('x;note;y\n1;"a;2,5\n2;b";3,5\n', "row 2: a quote takes in the rows"),
+        ('x,y,note\n1,2,"\n2,,"\n', "row 2: a quote takes in the rows"),
+        ('x,y,a,b\n1,2,"\n2,3\n3,4,5"\n', "row 2: a quote takes in the rows"),
+        ('x,y,"note\n1,2,12"\n2,3,ok\n', "row 1: a quote in the header takes in rows"),
+        ('x,a,b,y,z\n1,p,q,2,3\n2,",",4,5\n', "row 3: a quote joins two cells"),
         ("y,y\n1,2\n", "2 columns are called 'y'"),
         ("Title\na;b\n1,5;2,5\n", "no column is called 'y'; the header seems to be 'a', 'b'"),
         ("1,2\n3,4\n", "no header row"),
