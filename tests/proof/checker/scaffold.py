@@ -27,4 +27,4 @@ def problem_of(atoms, facts=(), goal=None):
 def replay(problem, proof, declarations=(), width=24):
     """Run the checker on a script, with `problem` in place of a lowered claim."""
     with mock.patch.object(script, "lower_claim", return_value=problem):
-        return script.replay_algebra(None, (width, 0, declarations, proof), lambda: None)
+        return script.replay_algebra(None, (width, 0, declarations, proof))
