@@ -14,19 +14,27 @@ budget a charge does nothing.
 75.0
 """
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import lru_cache, wraps
+from inspect import CO_GENERATOR
 from math import inf
 from numbers import Real
 from time import monotonic
+from types import FrameType
+from typing import ParamSpec, TypeVar, cast
 
-from eefsym.errors import InputError, TimeLimitError
+from eefsym.errors import InputError, LimitError, TimeLimitError
 
 # Charges are weighed so that a step takes 10 to 20 microseconds.
 FULL = 300_000  # for a user's own question
 QUICK = 30_000  # for a side question, of which there may be thousands
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class OutOfSteps(Exception):
@@ -49,8 +57,8 @@ _meter: ContextVar[_Meter | None] = ContextVar("meter", default=None)
 def charge(steps: float = 1) -> None:
     """Count some work, and stop it if its steps are spent or the deadline has passed.
 
-    A function whose results are cached must charge only inside an `allowance` of its own.
-    Otherwise its cost, and so its caller's result, would depend on what ran before.
+    Cache a function that charges only with `remembered`. Otherwise its cost, and so its caller's
+    result, would depend on what ran before.
     """
     if meter := _meter.get():
         if monotonic() >= meter.ends_at:
@@ -58,6 +66,12 @@ def charge(steps: float = 1) -> None:
         meter.left -= steps
         if meter.left < 0:
             raise OutOfSteps
+
+
+def check_deadline() -> None:
+    """For work that is not counted, because its amount depends on what is cached or shared."""
+    if (meter := _meter.get()) and monotonic() >= meter.ends_at:
+        raise _OutOfTime
 
 
 def steps_left() -> float:
@@ -69,6 +83,16 @@ def allowance(steps: float) -> Iterator[None]:
     """Give a question steps of its own, so that its answer does not depend on who asks it."""
     with _metered(_Meter(steps, _current().ends_at)):
         yield
+
+
+@contextmanager
+def bounded(what: str, steps: float = FULL) -> Iterator[None]:
+    """An allowance for work that has no partial result, such as writing out a derivative."""
+    try:
+        with allowance(steps):
+            yield
+    except OutOfSteps:
+        raise LimitError(f"{what} is too long to write out; take it in smaller parts") from None
 
 
 @contextmanager
@@ -101,6 +125,45 @@ def deadline(timeout: float | None) -> Iterator[None]:
         raise TimeLimitError(
             f"ran out of time after {float(timeout or 0):g} s; raise `timeout`"
         ) from None
+
+
+@contextmanager
+def watched() -> Iterator[None]:
+    """Hold a library that never charges, such as SymPy's factoring, to the deadline.
+
+    The clock is read at each call of a Python function, which about halves the speed.
+    """
+    if _current().ends_at == inf or sys.getprofile():
+        yield
+        return
+    sys.setprofile(_watch)
+    try:
+        yield
+    finally:
+        sys.setprofile(None)
+
+
+def _watch(frame: FrameType, event: str, _: object) -> None:
+    # A generator may be running only to be closed, and Python would then discard the exception.
+    # Nor may the exception keep a `with` statement from ending.
+    if (
+        event == "call"
+        and not frame.f_code.co_flags & CO_GENERATOR
+        and frame.f_code.co_name != "__exit__"
+    ):
+        check_deadline()
+
+
+def remembered(question: Callable[P, T]) -> Callable[P, T]:
+    """Cache a question's answers. It costs its caller no steps, whether it was cached or not."""
+
+    @lru_cache(maxsize=1024)
+    @wraps(question)
+    def ask(*args: P.args, **options: P.kwargs) -> T:
+        with allowance(inf):
+            return question(*args, **options)
+
+    return cast(Callable[P, T], ask)
 
 
 def _current() -> _Meter:

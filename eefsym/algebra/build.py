@@ -111,8 +111,7 @@ def substitute(expr: sp.Basic, mapping: Mapping[sp.Basic, sp.Basic]) -> sp.Basic
     def visit(node: sp.Basic) -> sp.Basic:
         if node not in done:
             args = [visit(arg) for arg in node.args]
-            same = all(new is old for new, old in zip(args, node.args, strict=True))
-            done[node] = node if same else rebuild(node, args)
+            done[node] = node if tuple(args) == node.args else rebuild(node, args)
         return done[node]
 
     return visit(expr)
@@ -143,7 +142,7 @@ def rebuild(node: sp.Basic, args: list[sp.Basic]) -> sp.Basic:
 
 
 def _node(kind: type[sp.Basic], *args: sp.Basic) -> sp.Basic:
-    charge(2 + len(args))
+    charge(4 + 2 * len(args))
     node = sp.Basic.__new__(kind, *args)
     shape_of(node)
     return node

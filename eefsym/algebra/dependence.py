@@ -62,6 +62,34 @@ def check_length(symbol: sp.Basic, formulas: Iterable[sp.Basic]) -> None:
         )
 
 
+def tied_to(claim: Claim, variable: sp.Basic, held: Iterable[sp.Basic] = ()) -> set[sp.Basic]:
+    """The other symbols that an equation may force to move with a variable.
+
+    Under y = 2 x, or x + y = 1, x is tied to y. A symbol that is defined through the variable is
+    not listed, since it can be written out. Nor does a tie run through a size or through `held`.
+    """
+    moving = {variable}
+    for symbol, body in claim.definitions.items():
+        if mentions(*moving)(body):
+            moving.add(symbol)
+    followers = {(symbol, claim.definitions[symbol]) for symbol in moving - {variable}}
+    groups = [
+        symbols_of(given) - claim.sizes - set(held)
+        for given in claim.given
+        if isinstance(given, sp.Eq)
+        and not followers & {given.args, given.args[::-1]}
+        and not given.has(sp.Derivative)  # a condition such as f'(x) = 0 only picks the point
+    ]
+    tied = set(moving)
+    while more := [group for group in groups if group & tied and group - tied]:
+        tied = tied.union(*more)
+    return tied - moving
+
+
+def symbols_of(*exprs: sp.Basic) -> set[sp.Basic]:
+    return {node for node in subexpressions(*exprs) if node.is_symbol}
+
+
 def constraints_on(claim: Claim, moving: Iterable[sp.Basic]) -> list[sp.Basic]:
     """The givens that speak of the keys of `written_out`, other than their definitions."""
     variable, *defined = moving

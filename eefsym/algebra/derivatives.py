@@ -11,6 +11,7 @@ import sympy as sp
 
 from eefsym.algebra import build
 from eefsym.algebra.claim import Claim, subexpressions
+from eefsym.algebra.dependence import reached, tied_to
 from eefsym.algebra.differentials import Differential, Term
 from eefsym.algebra.domain import requirements
 from eefsym.algebra.shapes import describe, same_shape, shape_of
@@ -38,6 +39,7 @@ def expand_derivatives(claim: Claim) -> list[Claim]:
     The first is the claim itself, given what its sides needed in order to be defined. The rest
     are what the formulas need beyond that: the gradient of det X holds an inverse, det X does not.
     """
+    refuse_tied_variables(claim)
     expansion = _Expansion(claim)
     sides = expansion.of(claim.lhs), expansion.of(claim.rhs)
     given = tuple(map(expansion.of, claim.given))
@@ -53,6 +55,25 @@ def expand_derivatives(claim: Claim) -> list[Claim]:
     context = replace(claim, given=tuple(untouched)).assuming(*plain)
     needs = [need for need in dict.fromkeys(expansion.needs) if need not in context.given]
     return [expanded, *[as_claim(need, context) for need in needs]]
+
+
+def refuse_tied_variables(claim: Claim) -> None:
+    """A derivative holds the other symbols fixed, which an equation such as y = 2 x may forbid.
+
+    An equation in several other symbols, such as x = m + s e, does not say which of them follows
+    x. So if x is written in the function, that equation only picks the point of evaluation.
+    """
+    nodes = subexpressions(claim.lhs, claim.rhs, *claim.given) if claim.holds(sp.Derivative) else ()
+    for node in (node for node in nodes if isinstance(node, sp.Derivative)):
+        for variable, _ in node.variable_count:
+            tied, used = tied_to(claim, variable), reached(claim, node.expr, variable)
+            if tied & used and (len(tied) == 1 or variable not in used):
+                other = min(map(str, tied & used))
+                raise UnsupportedError(
+                    f"cannot differentiate by {variable}: an equation in `given` ties it to "
+                    f"{other}. Define {other} through {variable}; or, to hold {other} fixed, "
+                    "differentiate first and use the equation afterwards"
+                )
 
 
 def as_claim(condition: sp.Basic, context: Claim) -> Claim:
@@ -99,7 +120,9 @@ class _Expansion(Mapping[sp.Basic, sp.Basic]):
         if not all(count.is_Integer for count in counts) or sum(counts) > MAX_ORDER:
             raise LimitError(f"the order of a derivative must be a number up to {MAX_ORDER}")
         for variable in node.variables:
-            differential = Differential(variable, self, self.claim.is_complex, self.stated)
+            differential = Differential(
+                variable, self, self.claim.is_complex, self.stated, self.claim.given
+            )
             own = requirements(expr)
             expr = _derivative(expr, differential)
             self.needs += [need for need in differential.needs if need not in own]

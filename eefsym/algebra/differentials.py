@@ -4,6 +4,7 @@ It is a sum of terms L dX R, L dX' R and L <R, dX>, where <R, dX> = tr(R' dX). S
 the last kind. So has everything when X is a scalar, and then R = 1.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -67,6 +68,7 @@ class Differential:
     """Differentials by one variable. `needs` collects where their formulas hold.
 
     `stated` are conditions that are likely to be at hand. They only choose between formulas.
+    `given` are known to hold, and may say that a symbol is real.
     """
 
     def __init__(
@@ -75,8 +77,9 @@ class Differential:
         definitions: Mapping[sp.Basic, sp.Basic],
         is_complex: bool = False,
         stated: Collection[sp.Basic] = (),
+        given: Collection[sp.Basic] = (),
     ) -> None:
-        self.stated = stated
+        self.stated, self.given = stated, given
         self.variable = variable
         self.definitions = definitions
         self.is_complex = is_complex
@@ -145,7 +148,7 @@ class Differential:
     def _merged(self, node: sp.Basic, terms: list[Term]) -> list[Term]:
         """One term where one will do, so that shared subexpressions do not multiply."""
         if len(terms) > 1 and self.by_scalar:
-            return [replace(terms[0], left=build.add(*[term.left for term in terms]))]
+            return [replace(terms[0], left=_collected([term.left for term in terms]))]
         if len(terms) > 1 and not shape_of(node):
             return [Term("L <R, dX>", sp.S.One, build.add(*[term.gradient() for term in terms]))]
         return terms
@@ -290,7 +293,7 @@ class Differential:
         return self.of(part)
 
     def _real_linear(self, node: sp.Basic) -> list[Term]:
-        if not self.variable.is_Symbol or not self.variable.is_real:
+        if not self.variable.is_Symbol or not self._is_declared_real(self.variable):
             reason = "a conjugate has a derivative only by a scalar declared real"
             raise self._refusal(node, reason)
         terms = self.of(node.args[0])
@@ -337,16 +340,29 @@ class Differential:
         if isinstance(scalar, sp.MatrixSymbol):
             return not self.is_complex
         if scalar.is_Symbol:
-            return scalar == self.variable and scalar.is_complex is None and not self.is_complex
+            return self._is_declared_real(scalar)
         if scalar.is_Pow and not (scalar.exp.is_integer or is_root(scalar)):
             return False
         known = sp.Add | sp.Mul | sp.Pow | sp.log | sp.exp | sp.Trace | sp.Determinant
         return isinstance(scalar, known | sp.MatrixExpr) and all(map(self._is_real, scalar.args))
 
+    def _is_declared_real(self, symbol: sp.Symbol) -> bool:
+        """By its assumptions, by Q.real, or as one side of an inequality."""
+        orders = (fact for fact in self.given if isinstance(fact, sp.Gt | sp.Ge | sp.Lt | sp.Le))
+        is_ordered = any(symbol in fact.args for fact in orders)
+        return bool(symbol.is_real) or sp.Q.real(symbol) in self.given or is_ordered
+
     def _refusal(self, node: sp.Basic, reason: str) -> UnsupportedError:
         return UnsupportedError(
             f"cannot differentiate {describe(node)} by {self.variable}: {reason}"
         )
+
+
+def _collected(parts: list[sp.Basic]) -> sp.Basic:
+    """A sum with its repeated terms counted. The 8th derivative of an inverse has 8! of them."""
+    return build.add(
+        *[product(sp.Integer(n), part) if n > 1 else part for part, n in Counter(parts).items()]
+    )
 
 
 def _traced(terms: list[Term]) -> list[Term]:

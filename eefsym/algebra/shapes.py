@@ -9,6 +9,7 @@ from functools import lru_cache
 import sympy as sp
 
 from eefsym.algebra.text import abridged
+from eefsym.budget import check_deadline
 from eefsym.errors import LimitError, ShapeError
 
 Shape = tuple[sp.Expr, sp.Expr]
@@ -32,6 +33,7 @@ def shape_of(expr: sp.Basic) -> Shape | None:
 
 def check_depth(expr: sp.Basic) -> None:
     """Refuse nesting that would exhaust Python's stack."""
+    check_deadline()
     level = {id(expr): expr}
     for _ in range(MAX_DEPTH):
         level = {id(arg): arg for node in level.values() for arg in node.args}

@@ -1,10 +1,30 @@
 """An expression as one line of a message."""
 
 import sympy as sp
+from flint import fmpq
+from sympy.core.function import AppliedUndef
 from sympy.printing.str import StrPrinter
 
 
-class _AsWritten(StrPrinter):
+class TextPrinter(StrPrinter):
+    """What all of eefsym's plain text has in common."""
+
+    def _print_Rational(self, number: sp.Rational) -> str:
+        return str(fmpq(number.p, number.q))  # Python's own integers print only 4,300 digits
+
+    _print_Integer = _print_Rational
+
+    def _print_Function(self, call: sp.Function) -> str:
+        """A conditional density has a bar, which tells p(x | t) from p(x, t)."""
+        if not isinstance(call, AppliedUndef):
+            return str(super()._print_Function(call))
+        texts = [self._print(arg) for arg in call.args]
+        bar = len(texts) - getattr(call.func, "conditioned", 0)
+        groups = (", ".join(group) for group in (texts[:bar], texts[bar:]) if group)
+        return f"{call.name}({' | '.join(groups)})"
+
+
+class _AsWritten(TextPrinter):
     """SymPy's printer evaluates a product of matrices to find its sign, which may fail."""
 
     def _print_MatMul(self, expr: sp.MatMul) -> str:

@@ -9,7 +9,7 @@ from sympy.core.relational import Relational
 from eefsym import proof
 from eefsym.algebra import build
 from eefsym.algebra.claim import make_claim, subexpressions
-from eefsym.budget import FULL, allowance
+from eefsym.budget import FULL, allowance, watched
 from eefsym.errors import ContradictionError, UndefinedError, UnsupportedError
 from eefsym.proof import Verdict
 from eefsym.proof.deciding import is_provable
@@ -100,6 +100,7 @@ class Case:
         return Split(plain)
 
 
+@watched()
 def _comparison(expr: sp.Basic, operator: str) -> Relational:
     """`expr operator 0` as a person would write it: l <= p, not l/s - p/s <= 0."""
     masked, originals = mask(expr)
@@ -127,7 +128,7 @@ def mask(expr: sp.Basic) -> tuple[sp.Basic, dict[sp.Basic, sp.Basic]]:
         for node in subexpressions(expr)
         if isinstance(node, sp.Trace | sp.Determinant | sp.Piecewise)
     ]
-    symbols = {node: sp.Dummy(real=True) for node in hidden}
+    symbols = {node: sp.Dummy(f"hidden{k}", real=True) for k, node in enumerate(hidden)}
     return expr.xreplace(symbols), {symbol: node for node, symbol in symbols.items()}
 
 

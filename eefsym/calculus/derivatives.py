@@ -7,7 +7,8 @@ import sympy as sp
 from eefsym import proof
 from eefsym.algebra.claim import Claim, make_claim, read_expression
 from eefsym.algebra.derivatives import expand_derivatives
-from eefsym.budget import FULL, QUICK, allowance, deadline
+from eefsym.budget import FULL, QUICK, allowance, bounded, deadline
+from eefsym.calculus.kinks import with_flat_branches
 from eefsym.errors import InputError
 from eefsym.proof.deciding import is_provable
 from eefsym.proof.instances import try_witness
@@ -35,7 +36,8 @@ def diff(
 
 
 def _short_derivative(stated: Claim) -> sp.Basic:
-    claim, *needs = expand_derivatives(stated)
+    with bounded("the derivative"):
+        claim, *needs = expand_derivatives(with_flat_branches(stated))
     with allowance(FULL / 2):
         is_valid = all(is_provable(need, levels=(1,)) for need in needs)
     if is_valid:

@@ -9,7 +9,7 @@ import sympy as sp
 from eefsym import proof
 from eefsym.algebra.claim import Claim, make_claim, read_expression
 from eefsym.algebra.derivatives import expand_derivatives
-from eefsym.budget import FULL, OutOfSteps, allowance, deadline
+from eefsym.budget import FULL, QUICK, OutOfSteps, allowance, bounded, deadline
 from eefsym.errors import InputError, UndefinedError, UnsupportedError
 from eefsym.proof.checker.limits import approaches
 from eefsym.proof.deciding import is_provable
@@ -19,6 +19,7 @@ from eefsym.proof.search.tactics import find_proof
 MAX_ASSUMPTIONS = 2
 
 _LEVEL = 1
+_ORDERS = (sp.Gt, sp.Ge, sp.Lt, sp.Le)
 _AS_GIVEN = {
     "invertible": sp.Q.invertible,
     "!=": lambda value: sp.Ne(value, 0, evaluate=False),
@@ -55,7 +56,9 @@ def _limit(stated: Claim) -> sp.Basic:
         short = proof.simplify(node.args[0], stated.given, timeout=None)
         node = sp.Limit(short, *node.args[1:])
         stated = make_claim(node, 0, stated.given)
-    claim = expand_derivatives(stated)[0] if stated.holds(sp.Derivative) else stated
+    _check_approach(stated)
+    with bounded("the derivative"):
+        claim = expand_derivatives(stated)[0] if stated.holds(sp.Derivative) else stated
     search = LimitSearch(lambda fact: find_proof(fact, _LEVEL))
     with suppress(OutOfSteps), allowance(FULL):
         for values, is_guess in _candidates(claim, search):
@@ -83,6 +86,25 @@ def _read_limit(expr: sp.Basic, variable: sp.Symbol, point: sp.Basic, direction:
     if direction not in ("+", "-", "+-"):
         raise InputError(f"the direction must be '+', '-' or '+-', not {direction!r}")
     return sp.Limit(read_expression(expr), variable, point, direction)
+
+
+def _check_approach(claim: Claim) -> None:
+    """Refuse a side of the point that the variable's assumptions or the givens rule out."""
+    _, variable, point, direction = claim.lhs.args
+    bounds = [one for one in claim.given if one.has(variable) and isinstance(one, _ORDERS)]
+    if not (bounds or variable.is_nonnegative or variable.is_nonpositive):
+        return
+    sides = {sp.oo: "+", -sp.oo: "-"}.get(point, str(direction))
+    for side in sides:
+        near = (sp.Gt if side == "+" else sp.Lt)(
+            variable, 0 if point.is_infinite else point, evaluate=False
+        )
+        with allowance(QUICK):
+            if is_provable(make_claim(0, 1, [*bounds, near]), levels=(0,)):
+                raise InputError(
+                    f"the limit needs {near}, which is ruled out by what is assumed of {variable}"
+                    + ("" if point.is_infinite else "; change `direction`")
+                )
 
 
 def _candidates(claim: Claim, search: LimitSearch) -> Iterator[tuple[list[sp.Basic], bool]]:

@@ -12,6 +12,7 @@ from eefsym.algebra import build
 from eefsym.algebra.claim import make_claim, read_expression
 from eefsym.algebra.dependence import constraints_on, written_out
 from eefsym.algebra.domain import evaluated_parts, is_understood, positive, requirements
+from eefsym.budget import watched
 from eefsym.calculus.cases import Case, Facts
 from eefsym.calculus.kinks import sides_of
 from eefsym.calculus.signs import Piece, Point, inside
@@ -49,6 +50,9 @@ def read_objective(
             *[Q.real(symbol) for symbol in parameters if symbol.is_real is None],
         ),
     )
+    if interval.has(*values):
+        raise InputError(f"the ends of {interval} depend on {variable}")
+    ends = _within_domain(variable, ends, case)
     conditions = _room_between(ends, case)
     case = replace(case, given=(*case.given, *conditions))
     within = inside(real, ends)
@@ -71,11 +75,44 @@ def _read_interval(variable: sp.Symbol, interval: sp.Interval) -> Piece:
         )
     start = Point(read_expression(interval.start), not interval.left_open)
     end = Point(read_expression(interval.end), not interval.right_open)
-    if variable.is_nonnegative and start.value.is_extended_negative:
-        start = Point(sp.S.Zero, not variable.is_positive)
-    if variable.is_nonpositive and end.value.is_extended_positive:
-        end = Point(sp.S.Zero, not variable.is_negative)
     return Piece(start, end)
+
+
+def _within_domain(variable: sp.Symbol, ends: Piece, case: Case) -> Piece:
+    """The part of the interval that the variable's own assumptions allow.
+
+    An end at 0 stays closed if it was asked for, even where the variable is positive.
+    """
+    if variable.is_nonnegative:
+        return replace(ends, start=_clipped(variable, ends.start, 1, case))
+    if variable.is_nonpositive:
+        return replace(ends, end=_clipped(variable, ends.end, -1, case))
+    if variable.is_nonzero and not (
+        _is_inside(ends.start, 1, case) or _is_inside(ends.end, -1, case)
+    ):
+        raise InputError(f"{variable} is nonzero, so the interval must lie on one side of 0")
+    return ends
+
+
+def _is_inside(end: Point, sign: int, case: Case) -> bool:
+    """Whether an end is proved to lie on the side of 0 that has this sign."""
+    return not end.value.is_infinite and case.compares(sign * end.value, ">=")
+
+
+def _clipped(variable: sp.Symbol, end: Point, sign: int, case: Case) -> Point:
+    """An end, moved to 0 if it lies beyond."""
+    if _is_inside(end, sign, case):
+        return end
+    has_zero = not variable.is_nonzero
+    beyond = "<" if has_zero and not end.is_feasible else "<="
+    if end.value.is_infinite or case.compares(sign * end.value, beyond):
+        return Point(sp.S.Zero, has_zero)
+    if has_zero and end.is_feasible:
+        return Point((sp.Max if sign > 0 else sp.Min)(0, end.value))
+    raise UnsupportedError(
+        f"cannot certify a maximum: {variable} has one sign, and the interval's end {end.value} "
+        "may have either; put its sign in `given`"
+    )
 
 
 def _room_between(ends: Piece, case: Case) -> Facts:
@@ -159,11 +196,12 @@ def _as_scalar_formula(
 
 def _with_plain_traces(function: sp.Basic, variable: sp.Symbol, case: Case) -> sp.Basic:
     """Multiply out the traces that hold the variable, and write equal traces alike."""
-    sums = {
-        node: sp.Trace(node.arg.expand()).doit()
-        for node in function.atoms(sp.Trace)
-        if node.has(variable)
-    }
+    with watched():
+        sums = {
+            node: sp.Trace(node.arg.expand()).doit()
+            for node in function.atoms(sp.Trace)
+            if node.has(variable)
+        }
     function = build.substitute(function, sums)
     names: dict[sp.Basic, sp.Basic] = {}
     for node in sorted(function.atoms(sp.Trace), key=sp.default_sort_key):

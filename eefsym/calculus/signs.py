@@ -12,6 +12,7 @@ import sympy as sp
 from eefsym.algebra import build
 from eefsym.algebra.derivatives import differentiate
 from eefsym.algebra.domain import evaluated_parts, is_root, requirements
+from eefsym.budget import watched
 from eefsym.calculus.cases import Case, Facts, mask, unmask
 from eefsym.calculus.kinks import kinks_of, sides_of
 from eefsym.calculus.limits import limit
@@ -196,7 +197,8 @@ class Chart:
         if masked.is_polynomial(self.variable) and masked.free_symbols != {self.variable}:
             return  # SymPy's cubic and quartic formulas are slow, and pass through complex numbers
         try:
-            roots = sp.solve(masked, self.variable, check=False, simplify=False)
+            with watched():
+                roots = sp.solve(masked, self.variable, check=False, simplify=False)
         except NotImplementedError:
             return
         yield from (unmask(root, originals) for root in roots if not root.has(sp.I))
@@ -224,6 +226,7 @@ class Chart:
                 return sign * sp.sign(point.value) ** (len(coefficients) - k)
         return coefficients[-1]
 
+    @watched()
     def _coefficients(self, function: sp.Basic) -> list[sp.Basic]:
         """By falling degree; none if the function is no polynomial."""
         masked, originals = mask(function)
@@ -244,6 +247,7 @@ def merged(pieces: list[Piece]) -> list[Piece]:
     return joined
 
 
+@watched()
 def _factored(function: sp.Basic) -> sp.Basic:
     """A product of factors. SymPy alone would not see t**n in t**(n - 1)."""
     masked, originals = mask(function)
@@ -251,7 +255,10 @@ def _factored(function: sp.Basic) -> sp.Basic:
 
     def split(power: sp.Pow) -> sp.Basic:
         whole, rest = power.exp.as_coeff_Add()
-        return powers.setdefault(sp.Pow(power.base, rest), sp.Dummy()) * power.base**whole
+        return (
+            powers.setdefault(sp.Pow(power.base, rest), sp.Dummy(f"power{len(powers)}"))
+            * power.base**whole
+        )
 
     masked = masked.doit().replace(lambda node: node.is_Pow and not node.exp.is_number, split)
     factored = sp.factor(sp.together(masked))
@@ -260,6 +267,7 @@ def _factored(function: sp.Basic) -> sp.Basic:
     return unmask(factored, originals)
 
 
+@watched()
 def _tidied(tidy: Callable[[sp.Basic], sp.Basic], expr: sp.Basic) -> sp.Basic:
     masked, originals = mask(expr)
     return unmask(tidy(masked), originals)

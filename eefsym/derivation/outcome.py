@@ -50,11 +50,13 @@ class Outcome:
 
     @property
     def rules(self) -> tuple[str, ...]:
-        """The theorems behind the step: those that computed a side, and those in its proof."""
-        using = self.step.using if isinstance(self.step, Step) else ()
-        return tuple(
-            dict.fromkeys(using + (self.verdict.rules if self.verdict is not None else ()))
-        )
+        """The theorems in the step's checked proof."""
+        return self.verdict.rules if self.verdict is not None else ()
+
+    @property
+    def using(self) -> tuple[str, ...]:
+        """What a side is said to have been computed by. Nothing checks these words."""
+        return self.step.using if isinstance(self.step, Step) else ()
 
     @property
     def assumes(self) -> tuple[str, ...]:

@@ -8,13 +8,10 @@ from io import BytesIO
 from typing import Any
 
 import sympy as sp
-from sympy.core.relational import Relational
+from sympy.core.singleton import Singleton
 
-_MATRIX = (
-    *(sp.MatAdd, sp.MatMul, sp.MatPow, sp.Transpose, sp.Adjoint, sp.Trace, sp.Determinant),
-    *(sp.BlockMatrix, sp.KroneckerProduct, sp.HadamardProduct),
-)
-_SCALAR = (sp.Add, sp.Mul, sp.Pow, Relational, sp.log, sp.exp, sp.Abs, sp.conjugate, sp.Piecewise)
+# SymPy fills these in again: a hash differs from one process to the next.
+_DERIVED = {"_args", "_assumptions", "_mhash", "__weakref__"}
 
 
 def pack(value: object) -> bytes:
@@ -31,12 +28,17 @@ def pack(value: object) -> bytes:
 
 class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, _MATRIX + _SCALAR):
-            return _restore, (type(value), value.args)
-        return NotImplemented
+        kind = type(value)
+        if not (isinstance(value, sp.Basic) and value.args) or isinstance(kind, Singleton):
+            return NotImplemented
+        slots = (name for base in kind.__mro__ for name in vars(base).get("__slots__", ()))
+        names = [*slots, *getattr(value, "__dict__", ())]
+        state = {n: getattr(value, n) for n in names if n not in _DERIVED and hasattr(value, n)}
+        return _restore, (kind, value._args, state)
 
 
-def _restore(kind: type[sp.Basic], args: tuple[sp.Basic, ...]) -> sp.Basic:
-    if issubclass(kind, _MATRIX):
-        return sp.Basic.__new__(kind, *args)
-    return kind(*args, evaluate=False)
+def _restore(kind: type[sp.Basic], args: tuple[sp.Basic, ...], state: dict[str, Any]) -> sp.Basic:
+    node = sp.Basic.__new__(kind, *args)
+    for name, value in state.items():
+        setattr(node, name, value)
+    return node

@@ -1,7 +1,6 @@
 """What a covariance is known to be: singular, or fit to have a density."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 import sympy as sp
 from sympy import Q
@@ -10,7 +9,7 @@ from eefsym import proof
 from eefsym.algebra import build
 from eefsym.algebra.claim import make_claim
 from eefsym.algebra.shapes import describe, same_size, shape_of
-from eefsym.budget import QUICK
+from eefsym.budget import QUICK, remembered
 from eefsym.errors import InputError, UnsupportedError
 from eefsym.proof.simplification.simplify import eigenvalues_of
 
@@ -22,17 +21,59 @@ def check_covariance(cov: sp.Basic) -> None:
     if isinstance(cov, sp.MatrixBase):
         numeric = not cov.free_symbols
         is_wrong = numeric and not (cov.is_hermitian and cov.is_positive_semidefinite)
+        is_wrong = is_wrong or (cov.is_square and cov.is_hermitian is False)
     else:
         variance = white_variance(cov)
         is_wrong = variance is not None and variance.is_nonnegative is False
     if is_wrong:
-        raise InputError(
-            f"{describe(cov)} is not a covariance: that must be symmetric, with no negative "
-            "eigenvalue"
-        )
+        raise _no_covariance(cov)
 
 
-@lru_cache(maxsize=256)
+@remembered
+def refuse_indefinite(cov: sp.Basic, given: Givens) -> None:
+    """Refuse a covariance that is proved to have a negative eigenvalue."""
+    if _is_unconstrained(cov, given) or cov.is_zero or isinstance(cov, sp.ZeroMatrix):
+        return
+    if not is_definite(cov, given) and _is_indefinite(cov, given):
+        raise _no_covariance(cov)
+
+
+def _is_indefinite(cov: sp.Basic, given: Givens) -> bool:
+    def is_negative(value: sp.Basic) -> bool:
+        return is_proved(sp.Lt(value, 0, evaluate=False), given)
+
+    if (variance := white_variance(cov)) is not None:
+        return is_negative(variance)
+    if any(is_negative(value) for value in _eigenvalues(cov, given) if not value.is_nonnegative):
+        return True
+    if isinstance(cov, sp.BlockMatrix | sp.MatrixBase):
+        grid = cov.blocks if isinstance(cov, sp.BlockMatrix) else cov
+        parts = [part for part in grid.diagonal() if same_size(*(shape_of(part) or (1, 1)))]
+        if any(_is_indefinite(part, given) for part in parts if not _is_unconstrained(part, given)):
+            return True
+    # Of all covariances, only 0 has no positive trace.
+    if is_proved(sp.Le(build.trace(cov), 0, evaluate=False), given):
+        return proof.check(cov, 0, given, timeout=None).status is proof.Status.REFUTED
+    return is_negative(build.det(cov))
+
+
+def _no_covariance(cov: sp.Basic) -> InputError:
+    return InputError(
+        f"{describe(cov)} is not a covariance: that must be symmetric, with no negative eigenvalue"
+    )
+
+
+def _is_unconstrained(cov: sp.Basic, given: Givens) -> bool:
+    return isinstance(cov, sp.MatrixSymbol) and not any(fact.has(cov) for fact in given)
+
+
+@remembered
+def _eigenvalues(cov: sp.Basic, given: Givens) -> list[sp.Basic]:
+    is_structured = white_variance(cov) is None and not isinstance(cov, sp.MatrixBase)
+    return eigenvalues_of(cov, given) if is_structured else []
+
+
+@remembered
 def definite(cov: sp.Basic, given: Givens) -> Givens:
     """The givens that this covariance is positive definite, unless the others already imply it.
 
@@ -40,11 +81,10 @@ def definite(cov: sp.Basic, given: Givens) -> Givens:
     """
     if is_definite(cov, given):
         return ()
-    is_structured = white_variance(cov) is None and not isinstance(cov, sp.MatrixBase)
-    values = eigenvalues_of(cov, given) if is_structured else []
+    values = _eigenvalues(cov, given)
     signs = [sp.Gt(value, 0, evaluate=False) for value in values if value.is_positive is None]
     for count, sign in enumerate(signs):
-        if _is_proved(sign.negated, (*given, *signs[:count])):
+        if is_proved(sign.negated, (*given, *signs[:count])):
             return (_definiteness(cov),)  # some root is no eigenvalue
     return _definiteness(cov), *signs
 
@@ -57,32 +97,31 @@ def symmetric(cov: sp.Basic, circular: bool) -> Givens:
     return (Q.symmetric(cov),) if cov.atoms(sp.MatrixSymbol) else ()
 
 
-@lru_cache(maxsize=256)
+@remembered
 def is_definite(cov: sp.Basic, given: Givens) -> bool:
     statement = _definiteness(cov)
-    return statement in given or bool(cov.is_positive or _is_proved(statement, given))
+    return statement in given or bool(cov.is_positive or is_proved(statement, given))
 
 
-@lru_cache(maxsize=256)
+@remembered
 def is_singular(cov: sp.Basic, given: Givens) -> bool:
     """Whether the covariance is singular for all sizes. Raise if that is up to the sizes."""
     if cov.is_zero or isinstance(cov, sp.ZeroMatrix):
         return True
-    if isinstance(cov, sp.MatrixSymbol) and not any(fact.has(cov) for fact in given):
+    if _is_unconstrained(cov, given) or is_definite(cov, given):
         return False
-    if is_definite(cov, given):
-        return False
+    refuse_indefinite(cov, given)
     size = (shape_of(cov) or (sp.S.One,))[0]
     definitions = make_claim(cov, cov, given).definitions
     ranks = [rank for rank in _inner_sizes(cov, definitions) if not same_size(rank, size)]
     context = (*given, Q.real(cov)) if ranks else given  # keeps the sizes in the claim
-    if any(_is_proved(sp.Lt(rank, size, evaluate=False), context) for rank in ranks):
+    if any(is_proved(sp.Lt(rank, size, evaluate=False), context) for rank in ranks):
         return True
     vanishes = proof.check(build.det(cov), 0, given, timeout=None)
     if vanishes:
         return True
     for rank in ranks:
-        if not _is_proved(sp.Ge(rank, size, evaluate=False), context):
+        if not is_proved(sp.Ge(rank, size, evaluate=False), context):
             raise UnsupportedError(
                 f"the covariance {describe(cov)} is singular if {rank} < {size}; put either that "
                 "or Q.positive_definite of it in `given`"
@@ -95,7 +134,7 @@ def is_singular(cov: sp.Basic, given: Givens) -> bool:
     return False
 
 
-def _is_proved(statement: sp.Basic, given: Givens) -> bool:
+def is_proved(statement: sp.Basic, given: Givens) -> bool:
     """A side question. False means unknown."""
     return bool(proof.prove(statement, given, timeout=None, steps=2 * QUICK))
 

@@ -1,21 +1,28 @@
 """Means under a Gaussian: of polynomials, and of those times the exponential of a quadratic."""
 
 import sympy as sp
+from sympy.core.relational import Relational
 
 from eefsym.algebra import build
-from eefsym.algebra.claim import make_claim, read_expression, subexpressions
-from eefsym.algebra.dependence import written_out
+from eefsym.algebra.claim import Claim, make_claim, read_expression, subexpressions
+from eefsym.algebra.dependence import constraints_on, reached, tied_to, written_out
 from eefsym.algebra.derivatives import differentiate, expand_derivatives
 from eefsym.algebra.shapes import describe, shape_of
 from eefsym.algebra.tidy import product, shaped_like, transpose, zero_like
+from eefsym.budget import FULL, bounded, deadline
 from eefsym.errors import InputError, UnsupportedError
-from eefsym.probability.covariance import Givens, is_definite
+from eefsym.probability.covariance import Givens, is_definite, is_proved
 from eefsym.probability.gaussian import Gaussian, Given, check_alike, closed_form, total
 from eefsym.probability.moments import polynomial_mean
 
 
 def expect(
-    expr: sp.Basic, x: sp.Basic, law: Gaussian, given: Given = (), simplified: bool = True
+    expr: sp.Basic,
+    x: sp.Basic,
+    law: Gaussian,
+    given: Given = (),
+    simplified: bool = True,
+    timeout: float | None = None,
 ) -> sp.Basic:
     """The mean of a scalar, vector or matrix over the symbol x, which has the given law.
 
@@ -30,22 +37,58 @@ def expect(
     law.outcome(x)
     if law.mean.has(x) or law.cov.has(x):
         raise InputError(f"the law of {x} cannot depend on {x}")
-    body, givens = _in_terms_of(read_expression(expr), x, given)
-    formula = _mean(body, x, law, givens)
-    return closed_form(formula, givens, simplified, symmetric=[law])
+    with deadline(timeout):
+        with bounded("the mean", 4 * FULL):
+            body, givens = _in_terms_of(read_expression(expr), x, law, given)
+            formula = _mean(body, x, law, givens)
+        return closed_form(formula, givens, simplified, symmetric=[law])
 
 
-def _in_terms_of(expr: sp.Basic, x: sp.Basic, given: Given) -> tuple[sp.Basic, Givens]:
+def _in_terms_of(
+    expr: sp.Basic, x: sp.Basic, law: Gaussian, given: Given
+) -> tuple[sp.Basic, Givens]:
     """The expression with x written out everywhere, and the givens that do not speak of x."""
     claim = make_claim(expr, expr, given)
     if claim.holds(sp.Derivative):
         claim = expand_derivatives(claim)[0]
     values = written_out(claim, x, x)
+    _check_givens(claim, values, law)
     body = build.substitute(claim.lhs, values)
     logs = [node for node in subexpressions(body) if isinstance(node, sp.log) and node.has(x)]
     exponents = {node: _exponent(node.args[0], x) for node in logs}
     body = build.substitute(body, {node: e for node, e in exponents.items() if e is not None})
     return body, tuple(fact for fact in claim.given if not fact.has(*values))
+
+
+def _check_givens(claim: Claim, moving: dict[sp.Basic, sp.Basic], law: Gaussian) -> None:
+    """Refuse a given that makes another symbol of the expression random, or that restricts x.
+
+    The model x = s + w may stand beside the law N(s, I), as long as the expression has no w.
+    """
+    x = next(iter(moving))
+    fixed = reached(claim, sp.Tuple(law.mean, law.cov)) | claim.sizes
+    if x in fixed:
+        raise InputError(f"the law of {x} cannot depend on {x}")
+    tied = tied_to(claim, x, fixed)
+    if random := tied & reached(claim, claim.lhs, x):
+        other = min(map(str, random))
+        raise UnsupportedError(
+            f"cannot take the mean over {x}: an equation in `given` ties {other} to it; define "
+            f"{other} through {x}"
+        )
+    for fact in constraints_on(claim, moving):
+        is_model = isinstance(fact, sp.Eq) and fact.has(*tied)
+        restricts = isinstance(fact, Relational) and not isinstance(fact, sp.Ne) and not is_model
+        if restricts and not _always_holds(fact, claim, moving):
+            raise UnsupportedError(f"cannot take the mean over {x}: the given {fact} restricts it")
+
+
+def _always_holds(fact: sp.Basic, claim: Claim, moving: dict[sp.Basic, sp.Basic]) -> bool:
+    """Whether the givens about other symbols imply this one, but for its boundary."""
+    others = [one for one in claim.given if not one.has(*moving)]
+    sides = [build.substitute(side, moving) for side in fact.args]
+    closed = sp.Rel(*sides, {">": ">=", "<": "<="}.get(fact.rel_op, fact.rel_op), evaluate=False)
+    return is_proved(closed, tuple(others))
 
 
 def _mean(expr: sp.Basic, x: sp.Basic, law: Gaussian, given: Givens) -> sp.Basic:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import sympy as sp
@@ -210,7 +210,7 @@ class Gaussian:
         sources: list[Gaussian],
         given: Given,
         simplified: bool,
-        definite: Iterable[Gaussian] = (),
+        definite: Sequence[Gaussian] = (),
     ) -> Gaussian:
         """This law in short form, knowing that the sources' covariances are symmetric."""
         givens = read_givens(given)
@@ -259,10 +259,12 @@ def closed_form(
     formula: sp.Basic,
     given: Givens,
     simplified: bool,
-    definite: Iterable[Gaussian] = (),
-    symmetric: Iterable[Gaussian] = (),
+    definite: Sequence[Gaussian] = (),
+    symmetric: Sequence[Gaussian] = (),
 ) -> sp.Basic:
     """The short form of a formula, under the givens and what the laws' covariances must be."""
+    for law in (*definite, *symmetric) if simplified else ():
+        covariance.refuse_indefinite(law.cov, given)
     if not simplified or formula.is_Atom or _is_zero(formula):
         return formula
     implied = [fact for law in symmetric for fact in covariance.symmetric(law.cov, law.circular)]

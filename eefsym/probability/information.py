@@ -9,122 +9,163 @@ from eefsym.algebra import build
 from eefsym.algebra.claim import read_expression, read_givens
 from eefsym.algebra.shapes import describe
 from eefsym.algebra.tidy import product
+from eefsym.budget import deadline
 from eefsym.errors import InputError, UndefinedError, UnsupportedError
-from eefsym.probability.covariance import Givens, is_singular
+from eefsym.probability.covariance import Givens, is_singular, refuse_indefinite
 from eefsym.probability.gaussian import Gaussian, Given, check_alike, closed_form, scaled_sum, total
 
 
-def entropy(p: Gaussian, given: Given = (), simplified: bool = True) -> sp.Basic:
+def entropy(
+    p: Gaussian, given: Given = (), simplified: bool = True, timeout: float | None = None
+) -> sp.Basic:
     """The differential entropy; -oo for a singular covariance.
 
     >>> sp.simplify(entropy(Gaussian(0, 4)) - entropy(Gaussian(0, 1)))
     log(2)
     """
-    check_alike(p)
-    givens = read_givens(given)
-    if simplified and is_singular(p.cov, givens):
-        return -sp.oo
-    return closed_form(scaled_sum(p.weight, p.log_volume(), p.size), givens, simplified, [p])
+    with deadline(timeout):
+        check_alike(p)
+        givens = read_givens(given)
+        if simplified and is_singular(p.cov, givens):
+            return -sp.oo
+        return closed_form(scaled_sum(p.weight, p.log_volume(), p.size), givens, simplified, [p])
 
 
 def cross_entropy(
-    p1: Gaussian, p0: Gaussian, given: Given = (), simplified: bool = True
+    p1: Gaussian,
+    p0: Gaussian,
+    given: Given = (),
+    simplified: bool = True,
+    timeout: float | None = None,
 ) -> sp.Basic:
     """The mean of -log p0 under p1, which may be singular."""
-    check_alike(p1, p0)
-    givens = read_givens(given)
-    _require_densities([p0] * simplified, givens)
-    formula = scaled_sum(p0.weight, p0.log_volume(), *_mean_distance(p1, p0))
-    return closed_form(formula, givens, simplified, definite=[p0], symmetric=[p1])
+    with deadline(timeout):
+        check_alike(p1, p0)
+        givens = read_givens(given)
+        _require_densities([p0] * simplified, givens)
+        formula = scaled_sum(p0.weight, p0.log_volume(), *_mean_distance(p1, p0))
+        return closed_form(formula, givens, simplified, definite=[p0], symmetric=[p1])
 
 
-def kl(p1: Gaussian, p0: Gaussian, given: Given = (), simplified: bool = True) -> sp.Basic:
+def kl(
+    p1: Gaussian,
+    p0: Gaussian,
+    given: Given = (),
+    simplified: bool = True,
+    timeout: float | None = None,
+) -> sp.Basic:
     """D(p1 || p0), the mean of log(p1/p0) under p1; oo if just one covariance is singular.
 
     >>> kl(Gaussian(3, 1), Gaussian(0, 1))
     9/2
     """
-    check_alike(p1, p0)
-    givens = read_givens(given)
-    if simplified:
-        if p1 == p0:
-            return sp.S.Zero
-        singular = [is_singular(law.cov, givens) for law in (p1, p0)]
-        if all(singular):
-            raise UnsupportedError(
-                "both covariances are singular; map the laws to their common range with .affine"
-            )
-        if any(singular):
-            return sp.oo
-    terms = *_mean_distance(p1, p0), -p0.size, p0.log_det(), build.neg(p1.log_det())
-    return closed_form(scaled_sum(p0.weight, *terms), givens, simplified, [p1, p0])
+    with deadline(timeout):
+        check_alike(p1, p0)
+        givens = read_givens(given)
+        if simplified:
+            if p1 == p0:
+                refuse_indefinite(p1.cov, givens)
+                return sp.S.Zero
+            singular = [is_singular(law.cov, givens) for law in (p1, p0)]
+            if all(singular):
+                raise UnsupportedError(
+                    "both covariances are singular; map the laws to their common range with .affine"
+                )
+            if any(singular):
+                return sp.oo
+        terms = *_mean_distance(p1, p0), -p0.size, p0.log_det(), build.neg(p1.log_det())
+        return closed_form(scaled_sum(p0.weight, *terms), givens, simplified, [p1, p0])
 
 
 def mutual_information(
-    matrix: sp.Basic, prior: Gaussian, noise: Gaussian, given: Given = (), simplified: bool = True
+    matrix: sp.Basic,
+    prior: Gaussian,
+    noise: Gaussian,
+    given: Given = (),
+    simplified: bool = True,
+    timeout: float | None = None,
 ) -> sp.Basic:
     """I(x; theta) for x = matrix * theta + w. The prior may be singular.
 
     >>> mutual_information(1, Gaussian(0, 3), Gaussian(0, 1))
     log(2)
     """
-    check_alike(prior)
-    check_alike(noise)
-    givens = read_givens(given)
-    _require_densities([noise] * simplified, givens)
-    data = prior.affine(matrix, simplified=False) + noise
-    formula = scaled_sum(noise.weight, data.log_det(), build.neg(noise.log_det()))
-    return closed_form(formula, givens, simplified, definite=[noise, data], symmetric=[prior])
+    with deadline(timeout):
+        check_alike(prior)
+        check_alike(noise)
+        givens = read_givens(given)
+        _require_densities([noise] * simplified, givens)
+        data = prior.affine(matrix, simplified=False) + noise
+        formula = scaled_sum(noise.weight, data.log_det(), build.neg(noise.log_det()))
+        return closed_form(formula, givens, simplified, definite=[noise, data], symmetric=[prior])
 
 
 def embed(
-    p1: Gaussian, p0: Gaussian, eta: sp.Basic, given: Given = (), simplified: bool = True
+    p1: Gaussian,
+    p0: Gaussian,
+    eta: sp.Basic,
+    given: Given = (),
+    simplified: bool = True,
+    timeout: float | None = None,
 ) -> Gaussian:
     """The Gaussian proportional to p1**eta * p0**(1 - eta), for 0 <= eta <= 1.
 
     >>> embed(Gaussian(4, 1), Gaussian(0, 1), sp.Rational(1, 4)).mean
     1
     """
-    eta, givens = _path(p1, p0, eta, given, simplified)
-    if eta in (0, 1):
-        return p1 if eta else p0
-    precision = product(eta, build.inv(p1.cov))
-    cov = build.inv(build.add(precision, product(1 - eta, build.inv(p0.cov))))
-    cov = closed_form(p0.cov if p1.cov == p0.cov else cov, givens, simplified, [p1, p0])
-    shift = Gaussian(p0.deviation(p1.mean), cov, p0.circular)
-    mean = total(p0.mean, (product(cov, precision) * shift).mean)
-    return Gaussian(closed_form(mean, givens, simplified, [p1, p0]), cov, p0.circular)
+    with deadline(timeout):
+        eta, givens = _path(p1, p0, eta, given, simplified)
+        if eta in (0, 1):
+            return p1 if eta else p0
+        precision = product(eta, build.inv(p1.cov))
+        cov = build.inv(build.add(precision, product(1 - eta, build.inv(p0.cov))))
+        cov = closed_form(p0.cov if p1.cov == p0.cov else cov, givens, simplified, [p1, p0])
+        shift = Gaussian(p0.deviation(p1.mean), cov, p0.circular)
+        mean = total(p0.mean, (product(cov, precision) * shift).mean)
+        return Gaussian(closed_form(mean, givens, simplified, [p1, p0]), cov, p0.circular)
 
 
 def log_normalizer(
-    p1: Gaussian, p0: Gaussian, eta: sp.Basic, given: Given = (), simplified: bool = True
+    p1: Gaussian,
+    p0: Gaussian,
+    eta: sp.Basic,
+    given: Given = (),
+    simplified: bool = True,
+    timeout: float | None = None,
 ) -> sp.Basic:
     """The log of the integral of p1**eta * p0**(1 - eta), for 0 <= eta <= 1.
 
     >>> log_normalizer(Gaussian(2, 1), Gaussian(0, 1), sp.Rational(1, 2))
     -1/2
     """
-    eta, givens = _path(p1, p0, eta, given, simplified)
-    cov = build.add(product(eta, p0.cov), product(1 - eta, p1.cov))
-    blend = Gaussian(p0.mean, cov, p0.circular)
-    formula = scaled_sum(
-        -p0.weight,
-        build.mul(eta, 1 - eta, blend.distance(p1.mean)),
-        blend.log_det(),
-        build.mul(-eta, p0.log_det()),
-        build.mul(eta - 1, p1.log_det()),
-    )
-    return closed_form(formula, givens, simplified, [p1, p0])
+    with deadline(timeout):
+        eta, givens = _path(p1, p0, eta, given, simplified)
+        cov = build.add(product(eta, p0.cov), product(1 - eta, p1.cov))
+        blend = Gaussian(p0.mean, cov, p0.circular)
+        formula = scaled_sum(
+            -p0.weight,
+            build.mul(eta, 1 - eta, blend.distance(p1.mean)),
+            blend.log_det(),
+            build.mul(-eta, p0.log_det()),
+            build.mul(eta - 1, p1.log_det()),
+        )
+        return closed_form(formula, givens, simplified, [p1, p0])
 
 
 def renyi(
-    p1: Gaussian, p0: Gaussian, order: sp.Basic, given: Given = (), simplified: bool = True
+    p1: Gaussian,
+    p0: Gaussian,
+    order: sp.Basic,
+    given: Given = (),
+    simplified: bool = True,
+    timeout: float | None = None,
 ) -> sp.Basic:
     """The Renyi divergence of an order from 0 to 1. At 1 it is `kl`."""
-    order = read_expression(order)
-    if order == 1:
-        return kl(p1, p0, given, simplified)
-    return log_normalizer(p1, p0, order, given, simplified) / (order - 1)
+    with deadline(timeout):
+        order = read_expression(order)
+        if order == 1:
+            return kl(p1, p0, given, simplified)
+        return log_normalizer(p1, p0, order, given, simplified) / (order - 1)
 
 
 def _mean_distance(p1: Gaussian, p0: Gaussian) -> tuple[sp.Basic, sp.Basic]:

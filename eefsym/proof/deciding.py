@@ -9,6 +9,7 @@ from numbers import Real
 import sympy as sp
 
 from eefsym.algebra.claim import Claim, make_claim, statement_claim
+from eefsym.algebra.derivatives import refuse_tied_variables
 from eefsym.algebra.domain import requirements
 from eefsym.algebra.text import abridged
 from eefsym.budget import FULL, OutOfSteps, allowance, deadline, share
@@ -126,6 +127,10 @@ def refuse_if_vacuous(claim: Claim) -> None:
 
 
 def _decide(claim: Claim, via: Via | None) -> Verdict:
+    try:
+        refuse_tied_variables(claim)
+    except UnsupportedError as error:
+        return _undecided(claim, error.cause)
     try:
         with share(0.5):
             witness = find_witness(claim)

@@ -7,7 +7,7 @@ import sympy as sp
 
 import eefsym
 from eefsym.algebra.claim import Claim
-from eefsym.algebra.text import abridged
+from eefsym.algebra.text import TextPrinter, abridged
 from eefsym.proof.certificate import Certificate
 
 
@@ -54,4 +54,4 @@ class Verdict:
 
 
 def _plain(value: sp.Basic) -> str:
-    return str(value.tolist() if isinstance(value, sp.MatrixBase) else value)
+    return TextPrinter().doprint(value.tolist() if isinstance(value, sp.MatrixBase) else value)

@@ -171,6 +171,9 @@ class _Composer:
         rules = dict.fromkeys(rule for outcome in outcomes for rule in outcome.rules)
         if rules and not self.brief:
             yield Remark("Rules", "; ".join(rules))
+        using = dict.fromkeys(words for outcome in outcomes for words in outcome.using)
+        if using and not self.brief:
+            yield Remark("Using", "; ".join(using) + " (not checked)")
 
     def _shown(self, outcome: Outcome) -> str:
         return "" if self.brief and not outcome.exit_status else outcome.status

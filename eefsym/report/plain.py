@@ -2,9 +2,9 @@
 
 import sympy as sp
 from sympy.printing.precedence import PRECEDENCE
-from sympy.printing.str import StrPrinter
 
 from eefsym.algebra.shapes import shape_of
+from eefsym.algebra.text import TextPrinter
 from eefsym.tex.printer import property_name
 from eefsym.tex.printer_order import is_inner_product
 
@@ -19,7 +19,7 @@ def plain(expr: sp.Basic) -> str:
     return _PlainPrinter().doprint(expr)
 
 
-class _PlainPrinter(StrPrinter):
+class _PlainPrinter(TextPrinter):
     def _print_MatrixBase(self, matrix: sp.MatrixBase) -> str:
         return self._print(matrix.tolist())
 

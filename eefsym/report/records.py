@@ -5,6 +5,7 @@ from typing import Any
 
 import sympy as sp
 
+from eefsym.algebra.text import TextPrinter
 from eefsym.derivation import Entry, MisprintOutcome, Outcome, Step, Verification
 from eefsym.report.plain import plain
 from eefsym.report.summary import written_values
@@ -39,6 +40,7 @@ def _result(outcome: Outcome) -> Record:
     if isinstance(step, Step):
         record |= {"left": plain(step.left), "relation": step.sign, "right": plain(step.right)}
         record |= {"given": list(map(plain, step.claim.given)), "rules": list(outcome.rules)}
+        record["using"] = list(outcome.using)
     if verdict is not None:
         record["conditions"] = list(map(plain, verdict.conditions))
         if verdict.counterexample is not None:
@@ -55,5 +57,5 @@ def _result(outcome: Outcome) -> Record:
 
 def _value(value: sp.Basic) -> str | list[list[str]]:
     if isinstance(value, sp.MatrixBase):
-        return [list(map(str, row)) for row in value.tolist()]
-    return str(value)
+        return [list(map(TextPrinter().doprint, row)) for row in value.tolist()]
+    return TextPrinter().doprint(value)

@@ -84,6 +84,8 @@ def _details(outcome: Outcome, verbose: bool) -> Iterator[tuple[str, str]]:
         yield "defined where", ", ".join(map(plain, verdict.conditions))
     if verbose and outcome.rules:
         yield "rules", "; ".join(outcome.rules)
+    if verbose and outcome.using:
+        yield "using", "; ".join(outcome.using) + " (not checked)"
 
 
 def _misprint_details(outcome: MisprintOutcome) -> Iterator[tuple[str, str]]:

@@ -11,6 +11,7 @@ from itertools import pairwise
 from typing import Any, Protocol, runtime_checkable
 
 import sympy as sp
+from flint import fmpz
 from sympy import Q
 from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
@@ -131,7 +132,10 @@ class Printer(LatexPrinter):
             case sp.Float():
                 digits, _, power = f"{_decimal(expr):g}".partition("e")
                 return digits + (power and rf" \cdot 10^{{{int(power)}}}")
-            case sp.Rational() if expr.is_negative:
+            case sp.Rational() if expr.p >= 0:  # Python's own integers print only 4,300 digits
+                top, bottom = fmpz(expr.p), fmpz(expr.q)
+                return str(top) if bottom == 1 else rf"\frac{{{top}}}{{{bottom}}}"
+            case sp.Rational():
                 return "-" + show(-expr)
             case sp.S.ImaginaryUnit:
                 return r"\mathrm{i}"

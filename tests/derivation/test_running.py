@@ -84,9 +84,11 @@ def test_a_misprint_is_well_only_if_it_fails_and_its_correction_holds(
     assert exit_status([result]) == expected
 
 
-def test_an_outcome_lists_the_theorems_that_computed_a_side(d):
-    d.step("true", *TRUE, using="a theorem")
-    assert run([d.document])[0].steps[0].rules[0] == "a theorem"
+def test_an_authors_words_are_kept_apart_from_the_checked_rules(d):
+    d.step("true", *TRUE, using="Riemann hypothesis")
+    (outcome,) = run([d.document])[0].steps
+    assert outcome.using == ("Riemann hypothesis",)
+    assert outcome.rules == outcome.verdict.rules
 
 
 @pytest.mark.parametrize("pool", [ThreadPoolExecutor, ProcessPoolExecutor])

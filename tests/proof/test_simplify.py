@@ -5,6 +5,7 @@ import sympy as sp
 from sympy import log
 
 import eefsym as ee
+from eefsym.proof.instances.exact import evaluate
 from tests.proof.notation import *
 
 PH = proj(H)
@@ -77,12 +78,20 @@ def test_the_result_divides_by_nothing_new():
 
 @pytest.mark.parametrize("update", [PH, J], ids=["projector", "ones"])
 @pytest.mark.parametrize("operation", [inv, det])
-def test_closed_forms_need_no_assumptions_on_their_scalars(operation, update):
-    alpha, beta = sp.symbols("alpha beta")
+def test_closed_forms_need_only_that_their_divisors_are_nonzero(operation, update):
+    alpha, beta = sp.Symbol("alpha", nonzero=operation is inv or None), sp.Symbol("beta")
     expr = raw(operation(alpha * In + beta * update))
     short = ee.simplify(expr, timeout=60)
     assert not any(node.args[0].is_MatAdd for node in short.atoms(sp.Inverse, sp.Determinant))
     assert ee.check(short, expr, timeout=60)
+
+
+@pytest.mark.parametrize("update", [PH, J], ids=["projector", "ones"])
+def test_a_short_form_has_a_value_wherever_the_input_has(update):
+    alpha, beta = sp.symbols("alpha beta", real=True)
+    short = ee.simplify(raw(inv(alpha * In + beta * update)))
+    point = {alpha: 0, beta: 2, n: 1, p: 1, raw(H): sp.ImmutableMatrix([[3]])}
+    assert evaluate(short, point) == sp.ImmutableMatrix([[sp.S.Half]])
 
 
 def test_contradictory_givens_are_an_error():

@@ -109,8 +109,9 @@ class Completion:
             left, right = word[:at], word[at + len(head) :]
             used.append((coefficient * scale, left, step, right))
             accumulate(pending, ((left + w + right, coefficient * c) for w, c in tail))
-            self.work += 1 + len(tail) // 2 + len(pending) // 16
-            charge()
+            work = 1 + len(tail) // 2 + len(pending) // 16
+            self.work += work
+            charge(work)
             if len(pending) + len(done) > MAX_WORDS or len(used) > MAX_REWRITES:
                 raise TooLarge
         return poly.like(done), used

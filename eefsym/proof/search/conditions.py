@@ -1,15 +1,15 @@
 """Which of a claim's conditions its givens imply. Those are left out of the verdict."""
 
 from contextlib import suppress
-from functools import lru_cache
 
 import sympy as sp
 
 from eefsym.algebra.claim import Claim
-from eefsym.budget import QUICK, OutOfSteps, allowance
+from eefsym.algebra.dependence import symbols_of
+from eefsym.budget import QUICK, OutOfSteps, allowance, remembered
 from eefsym.proof.certificate import Proof
 from eefsym.proof.checker.certify import claim_for, needs_of
-from eefsym.proof.search.tactics import find_proof, symbols_of
+from eefsym.proof.search.tactics import find_proof
 
 
 def implied_needs(claim: Claim) -> tuple[tuple[sp.Basic, Proof], ...]:
@@ -23,7 +23,7 @@ def implied_needs(claim: Claim) -> tuple[tuple[sp.Basic, Proof], ...]:
     return tuple((need, proof) for need, proof in proofs.items() if proof)
 
 
-@lru_cache(maxsize=1024)
+@remembered
 def _quick_proof(claim: Claim) -> Proof | None:
     """The steps of one derivation share most of their conditions, so the outcome is kept."""
     with suppress(OutOfSteps), allowance(QUICK):

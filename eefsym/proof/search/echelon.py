@@ -40,8 +40,8 @@ class Echelon:
                     return pending, taken
                 rest[column] = pending.pop(column)
                 continue
-            charge()
             row = self._rows[self.pivots[column]][0]
+            charge(1 + len(row) / 4 + len(pending) / 30)
             factor = taken[self.pivots[column]] = pending[column] / row[column]
             accumulate(pending, ((other, -factor * c) for other, c in row.items()))
         return rest, taken

@@ -4,7 +4,8 @@ from contextlib import suppress
 
 import sympy as sp
 
-from eefsym.algebra.claim import Claim, subexpressions
+from eefsym.algebra.claim import Claim
+from eefsym.algebra.dependence import symbols_of
 from eefsym.algebra.derivatives import expand_derivatives
 from eefsym.algebra.polynomial import Misfit
 from eefsym.budget import QUICK, OutOfSteps, charge, share
@@ -101,10 +102,6 @@ def _selections(claim: Claim, level: int) -> list[tuple[int, ...]]:
     # A condition on a given matrix, such as that it is invertible, needs only what is said of it.
     subsets = [own, needed] if own and claim.relation != "==" else [needed]
     return list(dict.fromkeys(subsets + [everything] * (level == 2)))
-
-
-def symbols_of(*exprs: sp.Basic) -> set[sp.Basic]:
-    return {node for node in subexpressions(*exprs) if node.is_symbol}
 
 
 def _algebra(claim: Claim, level: int) -> Proof | None:

@@ -1,8 +1,4 @@
-"""`simplify`: the cheapest candidate that the checker shows equal, and defined as widely.
-
-Only a closed form may need more than the expression does, and then only a nonzero scalar: the
-inverse of a I + b P exists at a = 0 if P happens to be the identity, but its formula divides by a.
-"""
+"""`simplify`: the cheapest candidate that the checker shows equal, and defined as widely."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -42,10 +38,7 @@ _STUCK = (TooLarge, NoForm, Misfit, Rejected, UnsupportedError, OutOfSteps)
 
 
 def simplify(expr: object, given: Iterable[object] = (), timeout: float | None = 10) -> sp.Basic:
-    """A short form of `expr`, equal to it wherever both are defined and `given` holds.
-
-    It is defined wherever `expr` is, except where the closed form of an inverse or a determinant
-    divides by zero.
+    """A short form of `expr`, defined and equal to it wherever `expr` is and `given` holds.
 
     >>> N, p = sp.symbols("N p", integer=True, positive=True)
     >>> g, H = sp.Symbol("g", positive=True), sp.MatrixSymbol("H", N, p)
@@ -91,9 +84,7 @@ def _shortest(claim: Claim) -> sp.Basic:
     expr = claim.lhs
     candidates = sorted(dict.fromkeys(_candidates(claim)), key=cost)
     shorter = [form for form in candidates[:MAX_CONFIRMED] if cost(form) < cost(expr)]
-    best = next((form for form in shorter if _agrees(claim, form)), expr)
-    closed = [f for f in shorter if cost(f) < cost(best) and open_forms(f) < open_forms(best)]
-    return next((form for form in closed if _agrees(claim, form, may_divide=True)), best)
+    return next((form for form in shorter if _agrees(claim, form)), expr)
 
 
 def _by_branches(claim: Claim) -> sp.Basic:
@@ -174,15 +165,22 @@ def _forms(expr: sp.Basic, state: State) -> list[sp.Basic]:
     return forms(expr)
 
 
-def _agrees(claim: Claim, candidate: sp.Basic, may_divide: bool = False) -> bool:
+def _agrees(claim: Claim, candidate: sp.Basic) -> bool:
     """Equal where both are defined is not enough: the candidate must be defined wherever needed."""
     own = requirements(claim.lhs)
     within = claim.assuming(*own)
 
     def is_met(need: sp.Basic) -> bool:
-        if may_divide and isinstance(need, sp.Ne):
-            return not is_provable(within.about(*need.args), 0.1, levels=(0,))
-        return is_provable(claim_for(need, within), 0.3, levels=(1,))
+        if is_provable(claim_for(need, within), 0.3, levels=(1,)):
+            return True
+        # A closed form divides by a factor of a determinant, as that of (I + u v')^-1 by 1 + v'u.
+        regular = (
+            fact.arguments[0] for fact in own if getattr(fact, "function", 0) == sp.Q.invertible
+        )
+        if not isinstance(need, sp.Ne):
+            return False
+        vanishing = claim.assuming(sp.Eq(*need.args, evaluate=False))
+        return any(is_provable(vanishing.about(build.det(M), sp.S.Zero), 0.1) for M in regular)
 
     needs = (need for need in requirements(candidate) if need not in within.given)
     return all(map(is_met, needs)) and is_provable(claim.about(claim.lhs, candidate), 0.5)
@@ -201,7 +199,7 @@ def _with_lemmas(claim: Claim) -> sp.Basic | None:
     with share(0.5):
         short = _shortest(claim.about(opened, claim.rhs))
     is_shorter = cost(short) < cost(claim.lhs)
-    return short if is_shorter and _agrees(claim, short, may_divide=True) else None
+    return short if is_shorter and _agrees(claim, short) else None
 
 
 def _through_names(claim: Claim) -> sp.Basic | None:
@@ -215,7 +213,7 @@ def _through_names(claim: Claim) -> sp.Basic | None:
     with share(0.5):
         short = _shortest(make_claim(build.substitute(claim.lhs, names), 0, given))
     is_closed = not open_forms(short)
-    return short if is_closed and _agrees(claim, short, may_divide=True) else None
+    return short if is_closed and _agrees(claim, short) else None
 
 
 def _as_inverse(claim: Claim) -> sp.Basic | None:
