@@ -10,13 +10,14 @@ examples:
 import argparse
 from pathlib import Path
 
-from eefsym.cli.options import add_files, add_jobs, add_timeout
+from eefsym.cli.options import add_files, add_jobs, add_root, add_timeout
 from eefsym.errors import InputError
 from eefsym.files import write_file
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_files(parser)
+    add_root(parser)
     parser.add_argument(
         "-o", "--output", type=Path, metavar="OUT", help="a .tex file (default: standard output)"
     )
@@ -32,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
 
     if args.output and args.output.suffix.lower() in (".pdf", ".html"):
         raise InputError("this command writes LaTeX; use `eefsym report`", str(args.output))
-    files = load_files(args.files)
+    files = load_files(args.files, args.root)
     if args.output:
         protect_sources(args.output, files)
     verifications = check_files(files, args)

@@ -1,5 +1,6 @@
 """Turn FILE arguments into derivations."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -18,7 +19,7 @@ class Loaded:
     declarations: str = ""
 
 
-def load_files(paths: Sequence[Path]) -> list[Loaded]:
+def load_files(paths: Sequence[Path], root: Path | None = None) -> list[Loaded]:
     """Read each file once, by its suffix. No paths means the bundled derivations."""
     unique = {path.resolve(): path for path in paths or derivation.bundled_paths()}
     for path in unique.values():
@@ -28,12 +29,19 @@ def load_files(paths: Sequence[Path]) -> list[Loaded]:
         if suffix == ".py":
             loaded += map(Loaded, derivation.load_all(group))
         else:
-            loaded += (Loaded(d.derivation, d.declarations) for d in map(tex.read_document, group))
+            loaded += (_load_latex(path, root) for path in group)
     return loaded
 
 
 def load_derivations(paths: Sequence[Path]) -> list[Document]:
     return [file.document for file in load_files(paths)]
+
+
+def _load_latex(path: Path, root: Path | None) -> Loaded:
+    document = tex.read_document(path, root)
+    for note in document.notes:
+        print(note, file=sys.stderr)
+    return Loaded(document.derivation, document.declarations)
 
 
 def _check(path: Path) -> None:

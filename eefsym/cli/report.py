@@ -11,7 +11,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from eefsym.cli.options import add_files, add_jobs, add_timeout
+from eefsym.cli.options import add_files, add_jobs, add_root, add_timeout
 from eefsym.errors import InputError
 from eefsym.files import write_file
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_files(parser)
+    add_root(parser)
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="OUT", help="an .html or .pdf file"
     )
@@ -50,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("a report is an .html or a .pdf file", str(args.output))
     if suffix == ".pdf":
         find_tex()
-    files = load_files(args.files)
+    files = load_files(args.files, args.root)
     protect_sources(args.output, files)
     verifications = check_files(files, args)
     comparisons = _sample([file.document for file in files], args)

@@ -12,12 +12,13 @@ import os
 import sys
 from pathlib import Path
 
-from eefsym.cli.options import add_files, add_jobs, add_timeout
+from eefsym.cli.options import add_files, add_jobs, add_root, add_timeout
 from eefsym.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_files(parser)
+    add_root(parser)
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="print the verdicts as JSON")
     output.add_argument(
@@ -41,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     from eefsym.report.summary import summarize
     from eefsym.report.terminal import describe, describe_declarations
 
-    files = load_files(args.files)
+    files = load_files(args.files, args.root)
     verifications = check_files(files, args)
     if not any(verification.outcomes for verification in verifications):
         raise InputError("no steps to verify; add one with d.step", str(files[0].document.file))

@@ -21,6 +21,7 @@ from eefsym.tex.reasoning.inference import propose_declarations
 from eefsym.tex.reasoning.passages import Passage, habits, read_passages
 from eefsym.tex.reasoning.steps import ChainReader, Context
 from eefsym.tex.source.displays import Display, Title, read_displays
+from eefsym.tex.source.reading import read_source
 
 # How many equations ahead a definition may stand, as in "..., where S = ...".
 _LOOKAHEAD = 6
@@ -35,10 +36,15 @@ class Document:
 
     derivation: derivation.Document
     declarations: str
+    notes: tuple[str, ...] = ()  # on what could not be read, such as a missing input
 
 
-def read_document(path: str | os.PathLike[str]) -> Document:
+def read_document(
+    path: str | os.PathLike[str], root: str | os.PathLike[str] | None = None
+) -> Document:
     r"""Read a .tex file. Each displayed `=` becomes a step, a definition or an unread step.
+
+    Inputs may come from the file's own folder, the current one, and the folder `root`.
 
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -51,12 +57,14 @@ def read_document(path: str | os.PathLike[str]) -> Document:
     % eefsym: c: real
     """
     path = Path(path)
-    found = read_displays(path)
+    source = read_source(path, root)
+    found, notes = read_displays(source), tuple(map(str, source.notes))
     items = list(read_passages(found))
     reader = _Reader(items, Forks())
     entries = tuple(_arranged(_with_slips_found(reader.read(), items, reader.context.scope.forks)))
     if not entries:
-        raise InputError("found no equation in displayed mathematics", str(path))
+        cause = "; ".join(("found no equation in displayed mathematics", *notes[:1]))
+        raise InputError(cause, str(path))
     proposal = ""
     if reader.context.has_undeclared:
         inline = [item for item in found if isinstance(item, Display) and item.kind == "inline"]
@@ -64,7 +72,7 @@ def read_document(path: str | os.PathLike[str]) -> Document:
         proposal = propose_declarations(chains, inline, reader.context.scope)
     titles = [_plain(item) for item in found if isinstance(item, Title) and not item.is_section]
     return Document(
-        derivation.Document(next(filter(None, titles), path.name), path, entries), proposal
+        derivation.Document(next(filter(None, titles), path.name), path, entries), proposal, notes
     )
 
 

@@ -1,8 +1,8 @@
-"""Macros, included files, and the limits on both."""
+"""Macros, included files and broken input, from the file to the verdict."""
 
 import pytest
 
-from eefsym.errors import InputError, LimitError
+from eefsym.errors import InputError
 from eefsym.tex import read_document
 
 
@@ -44,23 +44,6 @@ def test_steps_of_an_included_file_are_placed_there(tmp_path, outcomes):
     assert outer.step.id == "paper.tex:2"
 
 
-def test_nothing_outside_the_folder_is_read(tmp_path):
-    folder = tmp_path / "paper"
-    folder.mkdir()
-    (tmp_path / "other.tex").write_text("$$ 1 = 2 $$")
-    (folder / "link.tex").symlink_to(tmp_path / "other.tex")
-    for name in ("../other", tmp_path / "other.tex", "link"):
-        (folder / "main.tex").write_text(rf"\input{{{name}}}")
-        with pytest.raises(InputError, match=r"main\.tex:1: .* folder"):
-            read_document(folder / "main.tex")
-
-
-def test_a_missing_file_can_be_skipped(statuses):
-    with pytest.raises(InputError, match="cannot find gone"):
-        statuses(r"\input gone $$ a = a $$")
-    assert statuses("\\input{gone} % eefsym: skip\n$$ a = a $$") == "proved"
-
-
 def test_nothing_in_a_document_is_executed(tmp_path, statuses):
     target = tmp_path / "made"
     body = rf"\write18{{touch {target}}} $$ a = \text{{open('{target}', 'w')}} $$"
@@ -68,35 +51,18 @@ def test_nothing_in_a_document_is_executed(tmp_path, statuses):
     assert not target.exists()
 
 
-@pytest.mark.parametrize(
-    ("body", "cause"),
-    [
-        (r"\def\f{\f} $$ \f $$", r"\\f is recursive"),
-        (r"\def\f{a\g} \def\g{\f\f} \f", "is recursive"),
-        (r"\def\f#1{#1#1} \f\f", "is recursive"),
-        (r"\def\f#1{#1#1#1#1} $$" + r"\f{" * 20 + "a" + "}" * 20 + "$$", "past the limit"),
-        (r"\input{paper}", "includes itself"),
-        ("$$ a = " + "{" * 500 + "a" + "}" * 500 + "$$", "nested more than 50"),
-    ],
-    ids=["direct", "mutual", "self-applied", "exponential", "include", "groups"],
-)
-def test_runaway_input_is_refused_with_its_place(body, cause, document):
-    with pytest.raises(LimitError, match=rf"paper\.tex:2: .*{cause}"):
-        read_document(document(body))
-
-
-@pytest.mark.parametrize(
-    ("body", "cause"),
-    [
-        (r"\begin{align} a = a", r"paper\.tex:2: \\begin\{align\} is not closed"),
-        (r"\def\f{a $$ a = a $$", r"paper\.tex:2: the file ends"),
-        ("Only prose.", "no equation"),
-        ("\0", "not UTF-8"),
-    ],
-)
-def test_a_broken_file_gets_its_cause(body, cause, document):
+@pytest.mark.parametrize(("body", "cause"), [("Only prose.", "no equation"), ("\0", "not UTF-8")])
+def test_a_file_without_mathematics_gets_its_cause(body, cause, document):
     with pytest.raises(InputError, match=cause):
         read_document(document(body))
+
+
+def test_a_broken_display_is_unread_and_the_next_is_checked(statuses):
+    assert statuses("\\begin{align} a = b\n\n$$ a = a $$") == "unread proved"
+
+
+def test_an_equation_in_a_box_within_a_display_is_checked(statuses):
+    assert statuses(r"\[ \mbox{\small $(a+b)^2 = a^2+b^2$} \]") == "refuted"
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,1 @@
-"""From files to displayed mathematics: tokens, macros and included files."""
+"""The source stage: from files, through tokens and macros, to the items of a document."""

@@ -1,102 +1,100 @@
-r"""The files of a document, read as one run of tokens. Only its own folder is ever opened."""
+"""Which files may be opened for a document, and the limits on reading them."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+import os
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from eefsym.errors import InputError, LimitError
-from eefsym.tex.source.tokens import Cursor, Place, Token, tokenize
+from eefsym.tex.source.tokens import Cursor, Place, Token
 
 MAX_CHARACTERS = 10_000_000
 MAX_FILES = 2_000
-
-_SKIPPED = re.compile(r"%\s*eefsym\s*:\s*skip\b")
-
-
-@dataclass(frozen=True)
-class _OpenFile:
-    path: Path
-    lines: list[str]
-    tokens: Iterator[Token]
-    resume: list[Token]
+# Macros, and searches for a closing brace, may go through this many tokens, and this many more for
+# each character of source. Real documents need about one for each character.
+_FREE_TOKENS = 1_000_000
+_TOKENS_PER_CHARACTER = 30
+_SUFFIXES = frozenset(".tex .ltx .latex .sty .cls .clo .def .bbl .tikz .pgf .pdf_tex".split())
 
 
-class Sources(Cursor):
-    r"""A cursor that moves into a file on `\input` and back out at its end."""
+class Folders:
+    """The folders that inputs may come from. A link counts as the file that it leads to."""
 
-    def __init__(self, main: Path) -> None:
-        super().__init__()
+    def __init__(self, folders: Iterable[Path]) -> None:
+        self.given = tuple(folders)
+        self._real = [Path(os.path.realpath(folder)) for folder in self.given]
+
+    def holds(self, path: Path) -> bool:
+        real = Path(os.path.realpath(path))
+        return any(real.is_relative_to(folder) for folder in self._real)
+
+    def is_source(self, path: Path) -> bool:
+        suffix = Path(os.path.realpath(path)).suffix.lower()
+        return self.holds(path) and suffix in _SUFFIXES and os.path.isfile(path)
+
+    def find(self, name: str, first: Sequence[Path]) -> Path:
+        """The TeX source of that name, from the folders `first` or else from those given."""
+        paths = [folder / (name + end) for folder in (*first, *self.given) for end in (".tex", "")]
+        for path in filter(self.is_source, paths):
+            short = Path(os.path.normpath(path))
+            return short if os.path.realpath(short) == os.path.realpath(path) else path
+        if not (self.holds(paths[0]) and self.holds(paths[1])):
+            raise InputError(f"{name} is outside the folders that are read; name one with --root")
+        if any(self.holds(path) and os.path.isfile(path) for path in paths):
+            raise InputError(f"{name} is not a TeX source, so it is not read")
+        raise InputError(f"cannot find {name}, so it is not read")
+
+
+def read_text(path: Path) -> str:
+    """A file's text, cut off just past the limit."""
+    try:
+        # Prose may be in any 8-bit encoding; the mathematics is read all the same.
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            source = file.read(MAX_CHARACTERS + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path.name}: {error.strerror}", str(path)) from None
+    if "\0" in source:
+        raise InputError(f"{path.name} is not UTF-8 text; save it as UTF-8", str(path))
+    return source
+
+
+class Budget:
+    """Counts what one document has cost, and refuses it past the limits."""
+
+    def __init__(self) -> None:
         self.characters = 0
-        self._folder = main.parent
-        self._opened = 0
-        self._files: list[_OpenFile] = []
-        self._open(main, None)
+        self._files = 0
+        self._tokens = 0
 
-    def next(self) -> Token | None:
-        while not self._pending and self._files:
-            if token := next(self._files[-1].tokens, None):
-                return token
-            self.leave()
-        return super().next()
-
-    def missing(self, closer: str, found: list[Token]) -> None:
-        place = str(found[0].place) if found else None
-        raise InputError(f"the file ends before the {closer} that should close this", place)
-
-    def leave(self) -> None:
-        """Stop reading the current file."""
-        if self._files:
-            self._pending = self._files.pop().resume
-
-    def enter(self, name: str, place: Place) -> None:
-        """Continue in the file that the document names at `place`."""
-        if self._files and _SKIPPED.search("".join(self._line(place))):
-            while (token := self.next()) and token.text[0] != "%":
-                pass
-            return
-        way_out = "; to go on without it, end this line with `% eefsym: skip`"
-        if not self._is_inside(name):
-            raise InputError(f"{name} is outside the document's folder{way_out}", str(place))
-        path = self.find(name + ".tex") or self.find(name)
-        if path is None:
-            raise InputError(f"cannot find {name} in the document's folder{way_out}", str(place))
-        if any(path.samefile(file.path) for file in self._files):
-            raise LimitError(f"{name} includes itself, directly or in a loop", str(place))
-        self._open(path, place)
-
-    def find(self, name: str) -> Path | None:
-        """The file of that name, if the document's folder holds one."""
-        path = self._folder / name
-        return path if self._is_inside(name) and path.is_file() else None
-
-    def read(self, path: Path, place: Place | None) -> str:
-        where = str(place or path)
-        try:
-            # Prose may be in any 8-bit encoding; the mathematics is read all the same.
-            with path.open(encoding="utf-8-sig", errors="replace") as file:
-                source = file.read(MAX_CHARACTERS + 1)
-        except OSError as error:
-            raise InputError(f"cannot read the file: {error.strerror}", where) from None
+    def open(self, source: str, where: str) -> None:
         self.characters += len(source)
-        self._opened += 1
-        if self.characters > MAX_CHARACTERS or self._opened > MAX_FILES:
+        self._files += 1
+        if self.characters > MAX_CHARACTERS or self._files > MAX_FILES:
             limit = f"{MAX_CHARACTERS:,} characters and {MAX_FILES:,} included files"
             raise LimitError(f"the document is past the limit of {limit}", where)
-        if "\0" in source:
-            raise InputError(f"{path.name} is not UTF-8 text; save it as UTF-8", where)
-        return source
 
-    def _open(self, path: Path, place: Place | None) -> None:
-        source = self.read(path, place)
-        tokens = tokenize(source, str(path))
-        self._files.append(_OpenFile(path, source.split("\n"), tokens, self._pending))
-        self._pending = []
+    def spend(self, tokens: int, place: Place) -> None:
+        self._tokens += tokens
+        if self._tokens > _FREE_TOKENS + _TOKENS_PER_CHARACTER * self.characters:
+            raise LimitError(
+                "macros or unclosed groups take the document past the limit of "
+                f"{_TOKENS_PER_CHARACTER} times its length",
+                str(place),
+            )
 
-    def _line(self, place: Place) -> list[str]:
-        return self._files[-1].lines[place.line - 1 : place.line]
 
-    def _is_inside(self, name: str) -> bool:
-        if len(name) > 250:
-            return False
-        return (self._folder / name).resolve().is_relative_to(self._folder.resolve())
+class GuardedCursor(Cursor):
+    """A cursor on which a group that is never closed swallows nothing, and leaves a fault."""
+
+    def __init__(self, tokens: Iterable[Token], budget: Budget) -> None:
+        super().__init__(tokens)
+        self._budget = budget
+
+    def unclosed(self, closer: str, found: list[Token]) -> list[Token]:
+        if found:
+            self.unread([found[0].fault(f"the {closer} that should close this is missing"), *found])
+        return []
+
+    def unread(self, tokens: list[Token]) -> None:
+        if tokens:
+            self._budget.spend(len(tokens), tokens[0].place)
+        self.push(tokens)

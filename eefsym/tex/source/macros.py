@@ -1,264 +1,207 @@
-r"""Macros: reading their definitions, and substituting their bodies. Nothing is executed."""
+"""Expansion: substituting the bodies of macros, and learning the definitions on the way.
 
-import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+Nothing is executed. What cannot be expanded leaves a fault token, and the rest goes on.
+"""
 
-from eefsym.errors import LimitError
-from eefsym.tex.source.files import Sources
-from eefsym.tex.source.tokens import Cursor, Place, Token, tokenize, untokenize
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+from eefsym.errors import InputError
+from eefsym.tex.source import vocabulary
+from eefsym.tex.source.conditionals import CHOOSERS, Conditionals
+from eefsym.tex.source.definitions import DEFINERS, FROZEN, Macro, read_name
+from eefsym.tex.source.files import Budget, GuardedCursor
+from eefsym.tex.source.packages import PACKAGES, STANDARD
+from eefsym.tex.source.tokens import FAULT, PARAGRAPH, Cursor, Place, Token, tokenize, untokenize
 
 MAX_MACRO_DEPTH = 100
-# Expansion may add this many tokens, and this many more for each character of source.
-_FREE_TOKENS = 200_000
-_TOKENS_PER_CHARACTER = 30
-_PRIMITIVE = -1  # the depth of a token that \let froze before its name was redefined
-_CONDITIONALS = re.compile(r"\\if(x|num|dim|odd|case|cat|defined|csname|[hvm]mode|pdf|[a-z]+tex)?")
+MAX_TOKENS_PER_LINE = 50_000
+_KNOWN_INTERNALS = CHOOSERS | {"\\@empty", "\\@undefined"}
 
-
-@dataclass(frozen=True)
-class Macro:
-    """`delimiters` has one entry per argument: the token that ends it, or "" for a group."""
-
-    body: tuple[Token, ...]
-    delimiters: tuple[str, ...] = ()
-    default: tuple[Token, ...] | None = None
-    opener: tuple[str, ...] = ()
-    takes_size: bool = False
+# A command reads its arguments from the cursor, and gives the tokens that stand for it, if any.
+Command = Callable[[Token, Cursor], Iterable[Token] | None]
 
 
 class Expander:
-    """Expands tokens, learning the definitions that it passes."""
+    """Expands tokens. `theorems` has the printed title of each theorem-like environment."""
 
     def __init__(self) -> None:
+        self.budget = Budget()
+        self.packages: set[str] = set()
+        self.theorems: dict[str, str] = {}
         self._macros: dict[str, Macro] = {}
-        self._switches = {"\\iftrue": True, "\\iffalse": False}
-        self._branches: list[bool] = []  # for each open \if, whether its outcome is known
-        self._characters = 0
-        self._produced = 0
+        self.conditionals = Conditionals(self._macros, self.expanded)
+        self._grown: Counter[Place] = Counter()
+        self._runaways: set[tuple[Place, str]] = set()
+        self._nesting = 0
+        self._in_package = False
+        # For each open group of the document's body, the definitions to bring back at its end.
+        self._groups: list[dict[str, Macro]] = []
+        self._commands: dict[str, Command] = {
+            **dict.fromkeys(DEFINERS, self._define),
+            **dict.fromkeys(("\\let", "\\NewCommandCopy", "\\LetLtxMacro"), self._let),
+            **dict.fromkeys(("\\begin", "\\end"), self._computed_environment),
+            **dict.fromkeys(("\\usepackage", "\\RequirePackage"), self._use_packages),
+            **dict.fromkeys(("\\newtheorem", "\\spnewtheorem"), self._new_theorem),
+            "\\global": self._global,
+            "\\csname": self._computed_name,
+            "\\expandafter": self._expand_after,
+            "\\noexpand": lambda _, cursor: cursor.argument(),
+        }
+        self._learn(STANDARD, Place("LaTeX", 1))
 
     def expand(self, cursor: Cursor) -> Iterator[Token]:
+        macros, commands, groups = self._macros, self._commands, self._groups
         while token := cursor.next():
-            if token.text[0] != "\\" or token.depth == _PRIMITIVE:
+            text = token.text
+            if text[0] != "\\":
+                if text == "{" and self._in_package:
+                    cursor.until("}")  # the argument of a command that is not followed
+                    continue
+                if groups and text in "{}":
+                    self._group(opens=text == "{")
                 yield token
-            elif token.text in _DEFINERS:
-                _DEFINERS[token.text](self._macros, cursor, token)
-            elif token.text in self._macros:
+            elif text in macros and token.depth != FROZEN and self._is_followed(text):
                 cursor.push(self._substitute(token, cursor))
-            elif not (self._branch(token.text, cursor) or self._include(token, cursor)):
+            elif text in commands:
+                yield from commands[text](token, cursor) or ()
+            elif not self.conditionals.follow(token, cursor):
+                if text == "\\begin{document}" or (groups and text.startswith(_GROUP_EDGES)):
+                    self._group(opens=text.startswith("\\begin"))
                 yield token
 
-    def expand_text(self, text: str, place: Place) -> list[Token]:
-        self._characters += len(text)
-        return list(self.expand(Cursor(tokenize(text, *place))))
-
-    def _substitute(self, call: Token, cursor: Cursor) -> list[Token]:
-        macro = self._macros[call.text]
-        arguments = _arguments(macro, cursor)
-        result: list[Token] = []
-        body = iter(macro.body)
-        for token in body:
-            if token.text == "#" and (token := next(body, token)).text in arguments:
-                result.extend(arguments[token.text])
-            else:
-                depth = token.depth if token.depth == _PRIMITIVE else call.depth + 1
-                result.append(Token(token.text, call.place, depth))
-        self._produced += len(result) + 1
-        characters = self._characters + (cursor.characters if isinstance(cursor, Sources) else 0)
-        allowance = _FREE_TOKENS + _TOKENS_PER_CHARACTER * characters
-        if call.depth >= MAX_MACRO_DEPTH or self._produced > allowance:
-            raise LimitError(
-                f"the macro {call.text} is recursive, or expands past the limit "
-                f"({MAX_MACRO_DEPTH} levels, or {_TOKENS_PER_CHARACTER} times the source)",
-                str(call.place),
-            )
+    def expanded(self, tokens: list[Token]) -> list[Token]:
+        """The full expansion of a few tokens, such as a file's name."""
+        if self._nesting >= MAX_MACRO_DEPTH // 4:  # each level takes several of Python's frames
+            return [token.fault("macros are nested too deeply") for token in tokens[:1]]
+        in_package, self._in_package = self._in_package, False
+        self._nesting += 1
+        result = list(self.expand(GuardedCursor(tokens, self.budget)))
+        self._nesting -= 1
+        self._in_package = in_package
         return result
 
-    def _branch(self, text: str, cursor: Cursor) -> bool:
-        r"""Follow `\iffalse` and `\newif` switches. Both branches of any other `\if` are read."""
-        if text == "\\newif":
-            self._switches[untokenize(cursor.argument())] = False
-        elif text in self._switches:
-            if self._switches[text] or self._skip_branch(cursor, ("\\else", "\\fi")) == "\\else":
-                self._branches.append(True)
-        elif text in ("\\else", "\\fi") and self._branches:
-            if text == "\\fi":
-                self._branches.pop()
-            elif self._branches[-1]:
-                self._skip_branch(cursor, ("\\fi",))
-                self._branches.pop()
-        elif _CONDITIONALS.fullmatch(text):
-            self._branches.append(False)
-            return False
-        else:
-            setter = re.fullmatch(r"\\(\w+)(true|false)", text)
-            if not setter or f"\\if{setter[1]}" not in self._switches:
+    def expand_text(self, text: str, place: Place) -> list[Token]:
+        """Expand a formula or a declaration. Here a fault is an error."""
+        self.budget.characters += len(text)
+        tokens = self.expanded(list(tokenize(text.replace(FAULT, " "), *place)))
+        for token in tokens:
+            if token.text[0] == FAULT:
+                raise InputError(token.text[1:], str(token.place))
+        return [token for token in tokens if token.text != PARAGRAPH]
+
+    def _learn(self, definitions: str, place: Place) -> None:
+        self.expanded(list(tokenize(definitions, *place)))
+
+    def _is_followed(self, name: str) -> bool:
+        """A macro that rests on TeX's programming is better left as a name than half expanded."""
+        waiting, seen = set(self._macros[name].internals), set(_KNOWN_INTERNALS)
+        while waiting := waiting - seen:
+            seen.add(inner := waiting.pop())
+            if inner not in self._macros:
                 return False
-            self._switches[f"\\if{setter[1]}"] = setter[2] == "true"
+            waiting |= self._macros[inner].internals
         return True
 
-    def _skip_branch(self, cursor: Cursor, closers: tuple[str, ...]) -> str:
-        depth = 0
-        skipped: list[Token] = []
-        while token := cursor.next():
-            if depth == 0 and token.text in closers:
-                return token.text
-            opens = token.text in self._switches or bool(_CONDITIONALS.fullmatch(token.text))
-            depth += opens - (token.text == "\\fi")
-            skipped.append(token)
-        cursor.missing("\\fi", skipped)
-        return ""
+    def _substitute(self, call: Token, cursor: Cursor) -> list[Token]:
+        if call.depth >= MAX_MACRO_DEPTH or self._grown[call.place] > MAX_TOKENS_PER_LINE:
+            self._runaways.add((call.place, call.text))
+        if (call.place, call.text) in self._runaways:
+            limit = f"{MAX_MACRO_DEPTH} levels, or {MAX_TOKENS_PER_LINE:,} tokens on a line"
+            return [call.fault(f"the macro {call.text} is recursive, or past the limit of {limit}")]
+        result, growth = self._macros[call.text].substitute(call, cursor)
+        self._grown[call.place] += max(growth, 1)
+        self.budget.spend(len(result) + 1, call.place)
+        return result
 
-    def _include(self, token: Token, cursor: Cursor) -> bool:
-        if not isinstance(cursor, Sources):
-            return False
-        if token.text in ("\\input", "\\include", "\\subfile"):
-            name = cursor.argument() if cursor.peek() == "{" else _bare_name(cursor)
-            cursor.enter(self._file_name(name), token.place)
-        elif token.text in ("\\import", "\\subimport"):
-            name = cursor.argument() + cursor.argument()
-            cursor.enter(self._file_name(name), token.place)
-        elif token.text == "\\usepackage":
-            cursor.option()
-            for package in self._file_name(cursor.argument()).split(","):
-                if path := cursor.find(package.strip() + ".sty"):
-                    self._harvest(Cursor(tokenize(cursor.read(path, token.place), str(path))))
-        elif token.text == "\\endinput":
-            cursor.leave()
+    def _group(self, opens: bool) -> None:
+        if opens:
+            self._groups.append({})
+        elif self._groups[1:]:
+            self._macros.update(self._groups.pop())
+
+    def _store(self, name: str, macro: Macro | None, is_global: bool) -> None:
+        """A redefinition ends with its group. A new name stays: its group may be an argument."""
+        is_fixed = self._in_package and name in vocabulary.STANDARD_NAMES
+        if not name.startswith("\\") or is_fixed or vocabulary.DISPLAY_NAME.fullmatch(name):
+            return
+        if self._groups and name in self._macros and not is_global:
+            self._groups[-1].setdefault(name, self._macros[name])
+        if macro is None:
+            self._macros.pop(name, None)
         else:
-            return False
-        return True
+            self._macros[name] = macro
 
-    def _file_name(self, name: list[Token]) -> str:
-        return untokenize(self.expand(Cursor(name))).replace('"', "")
+    def _define(self, call: Token, cursor: Cursor, is_global: bool = False) -> None:
+        for name, macro in DEFINERS[call.text](cursor, call):
+            if macro and call.text in ("\\edef", "\\xdef"):
+                macro = replace(macro, body=tuple(self.expanded(list(macro.body))))
+            is_known = name in self._macros or name in vocabulary.STANDARD_NAMES
+            if not (is_known and call.text.lower().startswith("\\provide")):
+                self._store(name, macro, is_global or call.text in ("\\gdef", "\\xdef"))
 
-    def _harvest(self, package: Cursor) -> None:
-        """Take a local package's definitions, and leave its programming alone."""
-        while token := package.next():
-            if token.text == "{":
-                package.until("}")
-            elif token.text in _DEFINERS:
-                _DEFINERS[token.text](self._macros, package, token)
-
-
-def _bare_name(cursor: Cursor) -> list[Token]:
-    name = []
-    while (token := cursor.next()) and token.text != " " and token.text[0] not in "\\%}":
-        name.append(token)
-    cursor.push([token] if token else [])
-    return name
-
-
-def _arguments(macro: Macro, cursor: Cursor) -> dict[str, list[Token]]:
-    if macro.takes_size:
-        cursor.take("*")
-        cursor.option()
-    for text in macro.opener:
-        cursor.take(text)
-    arguments: list[list[Token]] = []
-    for delimiter in macro.delimiters:
-        if macro.default is not None and not arguments:
-            option = cursor.option()
-            arguments.append(list(macro.default) if option is None else option)
-        else:
-            arguments.append(cursor.until(delimiter) if delimiter else cursor.argument())
-    return {str(number): argument for number, argument in enumerate(arguments, start=1)}
-
-
-Macros = dict[str, Macro]
-
-
-def _store(macros: Macros, name: str, macro: Macro) -> None:
-    # Definitions in terms of LaTeX's internals set the layout, and are not mathematics.
-    texts = [name, *macro.opener, *(token.text for token in macro.body)]
-    if name.startswith("\\") and not any(text in ("@", "\\@") for text in texts):
-        macros[name] = macro
-
-
-def _name(cursor: Cursor) -> str:
-    cursor.take("*")
-    return untokenize(cursor.argument())
-
-
-def _signature(cursor: Cursor) -> Macro:
-    """Read `[count][default]{body}`."""
-    count = untokenize(cursor.option() or [])
-    default = cursor.option()
-    delimiters = ("",) * (int(count) if re.fullmatch("[0-9]", count) else 0)
-    return Macro(tuple(cursor.argument()), delimiters, None if default is None else tuple(default))
-
-
-def _newcommand(macros: Macros, cursor: Cursor, call: Token) -> None:
-    name, macro = _name(cursor), _signature(cursor)
-    if call.text != "\\providecommand" or name not in macros:
-        _store(macros, name, macro)
-
-
-def _newenvironment(macros: Macros, cursor: Cursor, call: Token) -> None:
-    name, begin, end = _name(cursor), _signature(cursor), Macro(tuple(cursor.argument()))
-    _store(macros, f"\\begin{{{name}}}", begin)
-    _store(macros, f"\\end{{{name}}}", end)
-
-
-def _document_command(macros: Macros, cursor: Cursor, call: Token) -> None:
-    name, spec, body = _name(cursor), untokenize(cursor.argument()), tuple(cursor.argument())
-    if shape := re.fullmatch(r"(?:O\{([^{}]*)\})?(m*)", spec.replace(" ", "")):
-        default = None if shape[1] is None else tuple(tokenize(shape[1], *call.place))
-        count = len(shape[2]) + (default is not None)
-        _store(macros, name, Macro(body, ("",) * count, default))
-
-
-def _def(macros: Macros, cursor: Cursor, call: Token) -> None:
-    name = untokenize(cursor.argument())
-    opener: list[str] = []
-    delimiters: list[str] = []
-    while cursor.peek() not in ("{", "") and (token := cursor.next()):
-        if token.text == "#":
+    def _let(self, call: Token, cursor: Cursor, is_global: bool = False) -> None:
+        name = untokenize(cursor.argument())
+        cursor.take("=")
+        if call.text == "\\let" and cursor.peek() in ("{", "}"):
             cursor.next()
-            delimiters.append("")
-        elif delimiters:
-            delimiters[-1] = token.text
-        else:
-            opener.append(token.text)
-    _store(macros, name, Macro(tuple(cursor.argument()), tuple(delimiters), opener=tuple(opener)))
+            return
+        for meaning in cursor.argument()[:1]:
+            switches = self.conditionals.switches
+            if meaning.text in switches:
+                switches[name] = switches[meaning.text]
+            elif meaning.text in ("\\relax", "\\undefined", "\\@undefined"):
+                self._store(name, None, is_global)
+            else:
+                frozen = Macro((meaning._replace(depth=FROZEN),))
+                self._store(name, self._macros.get(meaning.text, frozen), is_global)
+
+    def _global(self, call: Token, cursor: Cursor) -> None:
+        cursor.take("\\long")
+        if cursor.peek() in ("\\def", "\\edef", "\\let") and (definer := cursor.next()):
+            (self._let if definer.text == "\\let" else self._define)(definer, cursor, True)
+
+    def _name(self, tokens: list[Token]) -> str:
+        return untokenize(token for token in self.expanded(tokens) if token.text[0] != FAULT)
+
+    def _computed_environment(self, call: Token, cursor: Cursor) -> None:
+        if cursor.peek() == "{":
+            cursor.push(call.spelt(f"{call.text}{{{self._name(cursor.argument())}}}"))
+
+    def _computed_name(self, call: Token, cursor: Cursor) -> None:
+        if name := cursor.delimited(("\\endcsname",)):
+            cursor.push(call.spelt("\\" + (self._name(name).replace(" ", "") or "relax")))
+
+    def _expand_after(self, call: Token, cursor: Cursor) -> None:
+        held: list[Token] = []
+        token: Token | None = call
+        while token and token.text == "\\expandafter":
+            kept, token = (cursor.next() if cursor.peek() else None for _ in range(2))
+            held += [kept] if kept else []
+        if token and token.text in self._macros:
+            cursor.push(self._substitute(token, cursor))
+        elif token and token.text == "\\csname":
+            self._computed_name(token, cursor)
+        elif token and not self.conditionals.follow(token, cursor):
+            cursor.push([token])
+        cursor.push(held)
+
+    def _new_theorem(self, call: Token, cursor: Cursor) -> None:
+        name = read_name(cursor)
+        cursor.option()
+        self.theorems[name] = self._name(cursor.argument())
+        cursor.option()
+
+    def _use_packages(self, call: Token, cursor: Cursor) -> None:
+        options = untokenize(cursor.option() or []).replace(" ", "").split(",")
+        for name in self._name(cursor.argument()).replace(" ", "").split(","):
+            if name not in self.packages:
+                self.packages.add(name)
+                self._load(name, options, call)
+
+    def _load(self, package: str, options: list[str], call: Token) -> None:
+        self._learn(PACKAGES.get(package, ""), call.place)
 
 
-def _let(macros: Macros, cursor: Cursor, call: Token) -> None:
-    name = untokenize(cursor.argument())
-    cursor.take("=")
-    if cursor.peek() not in ("{", "}", "") and (meaning := cursor.next()):
-        if meaning.text in ("\\relax", "\\undefined"):
-            macros.pop(name, None)
-        else:
-            frozen = Macro((meaning._replace(depth=_PRIMITIVE),))
-            _store(macros, name, macros.get(meaning.text, frozen))
-
-
-def _operator(macros: Macros, cursor: Cursor, call: Token) -> None:
-    name, text = _name(cursor), cursor.argument()
-    head, tail = (tokenize(part, *call.place) for part in ("\\operatorname{", "}"))
-    _store(macros, name, Macro((*head, *text, *tail)))
-
-
-def _paired_delimiter(macros: Macros, cursor: Cursor, call: Token) -> None:
-    name, left, right = _name(cursor), untokenize(cursor.argument()), untokenize(cursor.argument())
-    body = tuple(tokenize(f"\\left{left}#1\\right{right}", *call.place))
-    _store(macros, name, Macro(body, ("",), takes_size=True))
-
-
-_DEFINERS: dict[str, Callable[[Macros, Cursor, Token], None]] = {
-    "\\newcommand": _newcommand,
-    "\\renewcommand": _newcommand,
-    "\\providecommand": _newcommand,
-    "\\DeclareRobustCommand": _newcommand,
-    "\\newenvironment": _newenvironment,
-    "\\renewenvironment": _newenvironment,
-    "\\NewDocumentCommand": _document_command,
-    "\\RenewDocumentCommand": _document_command,
-    "\\def": _def,
-    "\\gdef": _def,
-    "\\edef": _def,
-    "\\let": _let,
-    "\\DeclareMathOperator": _operator,
-    "\\DeclarePairedDelimiter": _paired_delimiter,
-}
+_GROUP_EDGES = ("\\begin{", "\\end{", "\\begingroup", "\\endgroup")

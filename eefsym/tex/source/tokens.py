@@ -1,19 +1,31 @@
-"""LaTeX source as tokens that remember their file and line."""
+"""LaTeX source as tokens that remember their file, line and column."""
 
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream
-from pylatexenc.macrospec import LatexContextDb
+PARAGRAPH = "\\par"
+# A token that starts with this stands where something could not be read, and says why.
+FAULT = "\0"
+# An option or a delimited argument that runs on for longer has lost its closing mark.
+_LONGEST_DELIMITED = 5_000
 
-_VERBATIM = re.compile(r"(?i:b?verbatim|lstlisting|minted|comment|filecontents|alltt)\*?")
+_VERBATIM = re.compile(
+    r"(?i:[bl]?verbatim|semiverbatim|lstlisting|minted|comment|filecontents|alltt|s(in|out)put)\*?"
+)
 _DIRECTIVE = re.compile(r"[%\s]*eefsym\s*:(.*)", re.IGNORECASE | re.DOTALL)
-_SPELLING = {
-    "macro": "\\{}",
-    "begin_environment": "\\begin{{{}}}",
-    "end_environment": "\\end{{{}}}",
-}
+_TOKEN = re.compile(
+    r"""(?P<plain>[^\\%$\s]+)
+    | (?P<space>\s+)
+    | %(?P<comment>.*)(?:\n[ \t]*(?![ \t]*\n))?
+    | \\(?P<side>begin|end)\s*\{(?P<environment>[^{}\\\#%\n]{1,100})\}
+    | (?P<code>\\(?:verb\*?|lstinline(?:\[[^]\n]{0,200}\])?)
+          (?P<fence>[^\w\s{}\\\[]).{0,999}?(?P=fence)
+        | \\(?:url|href|nolinkurl|lstinline)\{[^{}\n]{0,999}\})
+    | (?P<other>\\(?:[a-zA-Z@]+|\S)|\$\$?)
+    | (?P<blank>\\[^\S\n]?)""",
+    re.VERBOSE,
+)
 
 
 class Place(NamedTuple):
@@ -27,12 +39,21 @@ class Place(NamedTuple):
 class Token(NamedTuple):
     r"""A character, a `\macro`, a `\begin{name}`, a space, or `%` and an eefsym comment's text.
 
-    `depth` counts the macro expansions that produced it.
+    `depth` counts the macro expansions that produced it. Columns count from 0, and the body of a
+    macro has the place and column of its call.
     """
 
     text: str
     place: Place
     depth: int = 0
+    column: int = 0
+
+    def spelt(self, *texts: str) -> "list[Token]":
+        """Other tokens that stand where this one does."""
+        return [Token(text, self.place, self.depth, self.column) for text in texts]
+
+    def fault(self, why: str) -> "Token":
+        return self._replace(text=FAULT + why)
 
 
 def tokenize(source: str, file: str, line: int = 1) -> Iterator[Token]:
@@ -41,35 +62,37 @@ def tokenize(source: str, file: str, line: int = 1) -> Iterator[Token]:
     >>> [token.text for token in tokenize(r"\hat x^2 % estimate", "paper.tex")]
     ['\\hat', ' ', 'x', '^', '2', ' ']
     """
-    walker = LatexWalker(source, latex_context=LatexContextDb())
-    state = walker.make_parsing_state()
     place = Place(file, line)
-    position = counted = 0
-    while True:
-        try:
-            token = walker.get_token(position, parsing_state=state)
-        except LatexWalkerEndOfStream:
-            return
-        if newlines := source.count("\n", counted, token.pos):
+    position = margin = 0
+    unclosed: set[str] = set()
+    while match := _TOKEN.match(source, position):
+        start, position = match.span()
+        kind, column = match.lastgroup, start - margin
+        if kind == "plain":
+            for offset, character in enumerate(match[0], column):
+                yield Token(character, place, 0, offset)
+            continue
+        text = match[0]
+        if kind == "space":
+            text = PARAGRAPH if text.count("\n") > 1 else " "
+        elif kind == "comment":
+            directive = _DIRECTIVE.match(match[kind])
+            text = "%" + directive[1].strip() if directive else ""
+        elif kind == "environment":
+            name = match[kind].strip()
+            text = f"\\{match['side']}{{{name}}}"
+            if match["side"] == "begin" and name not in unclosed and _VERBATIM.fullmatch(name):
+                if (end := source.find(closer := f"\\end{{{name}}}", position)) < 0:
+                    unclosed.add(name)
+                else:
+                    text, position = " ", end + len(closer)
+        elif kind != "other":
+            text = " " if kind == "code" else "\\ "
+        if text:
+            yield Token(text, place, 0, column)
+        if newlines := source.count("\n", start, position):
             place = Place(file, place.line + newlines)
-        counted, position = token.pos, token.pos + token.len
-        if token.pre_space:
-            yield Token(" ", place)
-        if token.tok == "comment":
-            if directive := _DIRECTIVE.match(token.arg):
-                yield Token("%" + directive[1].strip(), place)
-        elif token.tok == "begin_environment" and _VERBATIM.fullmatch(token.arg):
-            position = _after(source, f"\\end{{{token.arg}}}", position)
-        elif token.tok == "macro" and token.arg in ("verb", "lstinline", "url", "href"):
-            position += source.startswith("*", position)
-            opener = source[position : position + 1]
-            position = _after(source, {"{": "}", "[": "]"}.get(opener, opener), position + 1)
-        elif token.arg.isspace():
-            yield Token("\\ " if token.tok == "macro" else " ", place)
-        else:
-            yield Token(_SPELLING.get(token.tok, "{}").format(token.arg), place)
-            if token.tok == "macro" and token.post_space:
-                yield Token(" ", place)
+            margin = source.rindex("\n", start, position) + 1
 
 
 def untokenize(tokens: Iterable[Token]) -> str:
@@ -82,19 +105,19 @@ def _is_word_macro(text: str) -> bool:
     return text[0] == "\\" and text[1:].isalpha()
 
 
-def _after(source: str, closer: str, start: int) -> int:
-    found = source.find(closer, start)
-    return len(source) if found < 0 else found + len(closer)
+def braced(tokens: Iterable[Token], at: Token) -> list[Token]:
+    return [*at.spelt("{"), *tokens, *at.spelt("}")]
 
 
 class Cursor:
     """Reads tokens, and TeX's kinds of argument, from the front of a sequence."""
 
     def __init__(self, tokens: Iterable[Token] = ()) -> None:
-        self._pending = list(tokens)[::-1]
+        self._rest = iter(tokens)
+        self._pending: list[Token] = []
 
     def next(self) -> Token | None:
-        return self._pending.pop() if self._pending else None
+        return self._pending.pop() if self._pending else next(self._rest, None)
 
     def push(self, tokens: list[Token]) -> None:
         self._pending.extend(reversed(tokens))
@@ -105,7 +128,7 @@ class Cursor:
             pass
         if token is None:
             return ""
-        self.push([token])
+        self._pending.append(token)
         return token.text
 
     def take(self, text: str) -> bool:
@@ -118,9 +141,32 @@ class Cursor:
         token = self.next()
         return [token] if token else []
 
-    def option(self) -> list[Token] | None:
-        """The contents of `[...]`, if that comes next."""
-        return self.until("]") if self.take("[") else None
+    def option(self, opener: str = "[", closer: str = "]") -> list[Token] | None:
+        """The contents of `[...]`, if that comes next and is closed."""
+        if self.peek() != opener or not (first := self.next()):
+            return None
+        found = self.delimited((closer,), nests=opener)
+        if found is None:
+            self.push([first])
+        return found
+
+    def delimited(self, closers: tuple[str, ...], nests: str = "") -> list[Token] | None:
+        """The tokens before the run `closers`; nothing is taken if the paragraph has none."""
+        found: list[Token] = []
+        braces = level = 0
+        while braces >= 0 and len(found) < _LONGEST_DELIMITED and (token := self.next()):
+            found.append(token)
+            if braces == 0 and token.text == closers[-1]:
+                if not level and tuple(last.text for last in found[-len(closers) :]) == closers:
+                    return found[: -len(closers)]
+                level = max(level - 1, 0)
+            elif braces == 0 and token.text == PARAGRAPH:
+                break
+            elif braces == 0 and token.text == nests:
+                level += 1
+            braces += (token.text == "{") - (token.text == "}")
+        self.unread(found)
+        return None
 
     def until(self, closer: str) -> list[Token]:
         """The tokens before `closer`, which is taken too. Braces hide it."""
@@ -129,9 +175,22 @@ class Cursor:
         while (token := self.next()) and (depth > 0 or token.text != closer):
             depth += (token.text == "{") - (token.text == "}")
             found.append(token)
-        if token is None:
-            self.missing(closer, found)
+        return found if token else self.unclosed(closer, found)
+
+    def unclosed(self, closer: str, found: list[Token]) -> list[Token]:
+        """What `until` gives when the tokens end before `closer`."""
         return found
 
-    def missing(self, closer: str, found: list[Token]) -> None:
-        """Called when the tokens end before `closer`."""
+    def unread(self, tokens: list[Token]) -> None:
+        """Put back tokens that were searched in vain."""
+        self.push(tokens)
+
+    def skip(self, arguments: str) -> None:
+        """Pass arguments: `m` is a group, `o` an option, `s` a star, `v` a slide's `<overlay>`."""
+        for kind in arguments:
+            if kind == "m":
+                self.argument()
+            elif kind == "s":
+                self.take("*")
+            else:
+                self.option(*("[]" if kind == "o" else "<>"))

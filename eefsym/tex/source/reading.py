@@ -1,0 +1,362 @@
+"""The source stage as a whole: a document's file in, its items out."""
+
+import os
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from eefsym.errors import InputError
+from eefsym.tex.source import vocabulary as words
+from eefsym.tex.source.files import Folders, GuardedCursor, read_text
+from eefsym.tex.source.inputs import FileExpander
+from eefsym.tex.source.items import (
+    Directive,
+    Display,
+    Heading,
+    Inline,
+    Label,
+    Reference,
+    Source,
+    Word,
+)
+from eefsym.tex.source.mathematics import fault_of, tidy, without_column_layout
+from eefsym.tex.source.outline import Outline
+from eefsym.tex.source.prose import plain_title
+from eefsym.tex.source.roots import expander_for
+from eefsym.tex.source.tokens import FAULT, PARAGRAPH, Cursor, Place, Token, untokenize
+
+_MARK = re.compile(r"%(given|skip)\.?\s*(?:[%(].*)?|%(skip)\b.*", re.IGNORECASE)
+_RESUME = "\\ resume"  # stands after the prose of an \intertext; no source can spell it
+_ENDS_MATHEMATICS = {"\\[", "\\end{document}", "\\item", "\\chapter", "\\section", "\\subsection"}
+_NOT_PLAIN = frozenset("${}%=^" + FAULT)
+
+
+def read_source(path: str | os.PathLike[str], root: str | os.PathLike[str] | None = None) -> Source:
+    r"""Read a .tex file and its inputs, from its own folder, the current one, or `root`.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = Path(folder, "note.tex")
+    ...     _ = path.write_text(r"Let $a$ be real. \[ a + a = 2a \]")
+    ...     source = read_source(path)
+    >>> [type(item).__name__ for item in source.items]
+    ['Word', 'Inline', 'Word', 'Word', 'Stop', 'Display']
+    """
+    path = Path(path)
+    if root is not None and not os.path.isdir(root):
+        raise InputError("the root is not a folder", str(root))
+    folders = Folders([path.parent, Path(), *([] if root is None else [Path(root)])])
+    text = read_text(path)
+    expander, notes = expander_for(path, text, folders)
+    cursor = GuardedCursor(expander.expand_file(path, text), expander.budget)
+    outline = _Scanner(cursor, expander, Place(str(path), 1)).scan()
+    return Source(tuple(outline.items), (*notes, *outline.notes), frozenset(expander.packages))
+
+
+@dataclass
+class _OpenDisplay:
+    opener: Token
+    kind: str
+    mark: str
+    resumes: bool = False
+    marks: dict[Place, str] = field(default_factory=dict)
+
+    def is_closed_by(self, text: str) -> bool:
+        r"""LaTeX also lets `\[` and `$$` close each other."""
+        if self.opener.text in ("$$", "\\["):
+            return text in ("$$", "\\]")
+        return text.startswith("\\end") and bool(words.DISPLAY_END.fullmatch(text))
+
+
+class _Scanner:
+    def __init__(self, cursor: Cursor, expander: FileExpander, start: Place) -> None:
+        self._cursor = cursor
+        self._expander = expander
+        self._outline = Outline()
+        self._place = start
+        self._comments: list[Token] = []
+        self._mark = ""
+        self._suspended: list[_OpenDisplay] = []
+        self._last_display: tuple[Place, list[int]] = (start, [])  # its last line, and its parts
+        self._preamble = self._documents = self._braces = 0
+        self._footnotes: list[int] = []
+        self._signs: dict[bool, Token] = {}  # the last "=", and the last mathematics, in the prose
+
+    def scan(self) -> Outline:
+        characters, following = self._outline.characters, self._cursor.next
+        while token := following():
+            if len(token.text) == 1 and token.text not in _NOT_PLAIN:
+                characters.append(token)
+                continue
+            self._place = token.place
+            if token.text == "\\end{document}":
+                self._documents -= 1
+                if self._documents <= 0:
+                    break
+            else:
+                self._read(token)
+        self._add_directives()
+        self._outline.finish(self._place)
+        return self._outline
+
+    def _read(self, token: Token) -> None:
+        text, outline = token.text, self._outline
+        if text in ("{", "}"):
+            self._braces += 1 if text == "{" else -1
+            if text == "}" and self._footnotes and self._braces <= self._footnotes[-1]:
+                self._footnotes.pop()
+                outline.end("\\footnote", token.place)
+        elif text[0] == "%":
+            self._comment(token)
+        elif text[0] == FAULT:
+            outline.note(text[1:], token.place)
+        elif text in words.INLINE_CLOSERS:
+            self._inline(token)
+        elif text in ("$$", "\\["):
+            self._display(_OpenDisplay(token, "equation", self._mark))
+        elif begin := words.DISPLAY_BEGIN.fullmatch(text):
+            self._display(_OpenDisplay(token, begin[1], self._mark))
+        elif text == _RESUME:
+            self._display(self._suspended.pop())
+        elif text == "=" or text in words.MATHEMATICAL:
+            self._stray_mathematics(token)
+        elif text.startswith("\\begin{"):
+            self._begin(text[7:-1], token)
+        elif text.startswith("\\end{"):
+            outline.end(text[5:-1].rstrip("*"), token.place)
+        elif text not in words.ACCENTS:
+            outline.characters += token.spelt(" ")
+            self._command(token)
+
+    def _command(self, token: Token) -> None:
+        text, place, cursor, outline = token.text, token.place, self._cursor, self._outline
+        if text == PARAGRAPH:
+            outline.end_paragraph(place)
+        elif text == "\\ensuremath":
+            self._add_inline(self._mathematical_argument(), token)
+        elif text in words.HEADINGS:
+            cursor.skip("svo")
+            self._heading(words.HEADINGS[text], place)
+        elif text in words.ITEMS:
+            outline.begin_item(words.ITEMS[text], text, place)
+            cursor.skip("v")
+        elif text == "\\footnote":
+            cursor.skip("o")
+            outline.begin("footnote", text, place)
+            self._footnotes.append(self._braces)
+        elif text == "\\label":
+            outline.add(Label(untokenize(self._argument()), place))
+        elif text in words.REFERENCES:
+            cursor.skip("s")
+            for name in untokenize(self._argument()).split(","):
+                outline.add(Reference(name.strip(), place))
+        elif text in words.CITATIONS:
+            cursor.skip("soom")
+            outline.add(Word("[cite]", place))
+        elif text == "\\documentclass":
+            outline.flush()
+            self._preamble = len(outline.items)
+        elif text in words.NOT_PROSE or text in words.WRAPPERS:
+            self._skip(words.NOT_PROSE.get(text) or words.WRAPPERS.get(text, ""))
+
+    def _argument(self) -> list[Token]:
+        """The next group, if one comes next and holds no display."""
+        if self._cursor.peek() != "{":
+            return []
+        tokens = self._cursor.argument()
+        if not any(_opens_display(token.text) or token.text == "$$" for token in tokens):
+            for token in tokens:
+                if token.text[0] == "%":
+                    self._comment(token)
+            return tokens
+        self._cursor.unread(tokens)
+        return []
+
+    def _mathematical_argument(self) -> list[Token]:
+        self._expander.conditionals.is_math = True
+        tokens = self._cursor.argument()
+        self._expander.conditionals.is_math = False
+        return tokens
+
+    def _skip(self, arguments: str) -> None:
+        for kind in arguments:
+            if kind == "m":
+                self._argument()
+            else:
+                self._cursor.skip(kind)
+
+    def _heading(self, level: int, place: Place) -> None:
+        tokens = self._argument()
+        if tokens:
+            self._outline.add_heading(Heading(plain_title(tokens), place, level))
+        for label in () if fault_of(tokens) else tidy(tokens)[1]:
+            self._outline.add(label)
+
+    def _begin(self, name: str, token: Token) -> None:
+        if name == "document":
+            self._documents += 1
+            self._outline.drop_preamble(self._preamble)
+            self._preamble, self._last_display = len(self._outline.items), (token.place, [])
+            return
+        title = self._expander.theorems.get(name)
+        roles = [role for text in (title or name, name) if (role := words.role_of(text)) != "other"]
+        name = name.rstrip("*")
+        self._outline.begin(next(iter(roles), "theorem" if title else "other"), name, token.place)
+        self._skip(words.ENVIRONMENT_ARGUMENTS.get(name, ""))
+        if name == "frame":
+            self._heading(words.HEADINGS["\\frametitle"], token.place)
+
+    def _stray_mathematics(self, token: Token) -> None:
+        """List an equation that stands in the prose: a macro that is not at hand displays it."""
+        is_equals = token.text == "="
+        self._outline.characters += token.spelt("=" if is_equals else " ")
+        last, self._signs[is_equals] = self._signs.get(is_equals), token
+        other = self._signs.get(not is_equals)
+        is_first = last is None or last.place != token.place
+        in_body = self._documents or not self._expander.packages
+        if is_first and other and other.place == token.place and in_body:
+            why = "this equation is in no display that is known; is a file of macros missing?"
+            if not self._outline.is_drawing:
+                self._outline.add(Display((self._signs[True],), token.place, fault=why))
+
+    def _comment(self, token: Token) -> None:
+        mark, (last_line, parts) = _mark_of(token), self._last_display
+        if not mark:
+            self._comments.append(token)
+        elif token.place == last_line and parts:
+            for index in parts:
+                if isinstance(display := self._outline.items[index], Display):
+                    self._outline.items[index] = replace(display, mark=mark)
+        else:
+            self._mark = mark
+
+    def _add_directives(self) -> None:
+        """Expand the comments only now: they often stand above the macros that they use."""
+        self._expander.conditionals.is_math = True
+        for comment in self._comments:
+            tokens = self._expander.expand_text(comment.text[1:], comment.place)
+            self._outline.add(Directive(tidy(tokens)[0], comment.place))
+        self._expander.conditionals.is_math = False
+        self._comments.clear()
+
+    def _inline(self, opener: Token) -> None:
+        closer, body, depth = words.INLINE_CLOSERS[opener.text], [], 0
+        self._expander.conditionals.is_math = True
+        while (token := self._cursor.next()) and (depth > 0 or token.text != closer):
+            text = token.text
+            if text == "$$" and depth <= 0 and closer == "$" and not self._is_display(body):
+                self._cursor.push(token.spelt("$"))  # $a$$b$ is two inline formulas
+                break
+            if text in (PARAGRAPH, "$$", _RESUME) or _opens_display(text):
+                self._cursor.push([token])
+                token = None
+                break
+            depth += (text == "{") - (text == "}")
+            body.append(token)
+        self._expander.conditionals.is_math = False
+        if token is None:
+            body.append(opener.fault(f"{opener.text} is not closed by {closer}"))
+        self._add_inline(body, opener)
+
+    def _is_display(self, inline: list[Token]) -> bool:
+        """Whether the `$$` that has come after a `$` opens a display, so that the `$` is stray."""
+        ahead = self._cursor.delimited(("$$",)) if inline and inline[-1].text == " " else None
+        if ahead is not None:
+            self._cursor.push([*ahead, *(ahead or inline)[-1].spelt("$$")])
+        return ahead is not None and all(token.text != "$" for token in ahead)
+
+    def _add_inline(self, body: list[Token], opener: Token) -> None:
+        if any(token.text in words.LINED for token in body):
+            display = _OpenDisplay(opener, "equation", self._mark)
+            self._add_display(display, body, body[-1].place)
+            return
+        for comment in (token for token in body if token.text[0] == "%"):
+            self._comment(comment)
+        if fault := fault_of(body):
+            self._outline.note(fault, opener.place)
+        else:
+            tokens, _ = tidy([token for token in body if token.text[0] != "%"])
+            self._outline.add(Inline(tokens, opener.place))
+
+    def _display(self, display: _OpenDisplay) -> None:
+        body: list[Token] = []
+        opener, cursor = display.opener, self._cursor
+        self._expander.conditionals.is_math = True
+        while (token := cursor.next()) and not display.is_closed_by(token.text):
+            if token.text in words.INTERTEXT:
+                cursor.push([*cursor.argument(), *token.spelt(_RESUME)])
+                break
+            # Nothing tells the $$ that opens from the one that closes, but a paragraph ends both.
+            is_lost = token.text == PARAGRAPH and opener.text == "$$" and _has_content(body)
+            if (is_lost and cursor.peek() != "$$") or _ends_mathematics(token.text):
+                cursor.push([token])
+                token = None
+                break
+            body.append(token)
+        self._expander.conditionals.is_math = False
+        if token is None:
+            texts = [part.text for part in body]
+            end = texts.index(PARAGRAPH) if PARAGRAPH in texts else len(body)
+            cursor.unread(body[end:])
+            if not _has_content(body := body[:end]):
+                return  # it only wraps another display
+            body.append(opener.fault(f"{opener.text} is not closed"))
+        self._add_display(display, body, (token or opener).place)
+        if token and token.text in words.INTERTEXT:
+            start = opener._replace(place=token.place)
+            self._suspended.append(_OpenDisplay(start, display.kind, display.mark, resumes=True))
+
+    def _add_display(self, display: _OpenDisplay, tokens: list[Token], last_line: Place) -> None:
+        body, kind, place = (
+            self._without_comments(display, tokens),
+            display.kind,
+            display.opener.place,
+        )
+        self._add_directives()
+        self._mark = ""
+        labels: tuple[Label, ...] = ()
+        if fault := fault_of(body):
+            self._outline.note(fault, place)
+            kept = tuple(token for token in body if token.text[0] != FAULT)
+        else:
+            if not display.resumes:
+                kind, body = without_column_layout(kind, display.opener, body)
+            display.kind = kind
+            kept, labels = tidy(body)
+        marks, mark = display.marks, display.mark
+        self._outline.add(Display(kept, place, kind, labels, marks, mark, display.resumes, fault))
+        earlier = self._last_display[1] if display.resumes else []
+        earlier.append(len(self._outline.items) - 1)
+        self._last_display = last_line, earlier
+
+    def _without_comments(self, display: _OpenDisplay, tokens: list[Token]) -> list[Token]:
+        body: list[Token] = []
+        for token in tokens:
+            if token.text[0] != "%":
+                body.append(token)
+            elif not (mark := _mark_of(token)):
+                self._comments.append(token)
+            elif token.place == display.opener.place and all(part.text == " " for part in body):
+                display.mark = mark
+            else:
+                display.marks[token.place] = mark
+        return body
+
+
+def _opens_display(text: str) -> bool:
+    return text[0] == "\\" and (text == "\\[" or bool(words.DISPLAY_BEGIN.fullmatch(text)))
+
+
+def _ends_mathematics(text: str) -> bool:
+    return text in _ENDS_MATHEMATICS or text == _RESUME or _opens_display(text)
+
+
+def _has_content(tokens: list[Token]) -> bool:
+    return any(token.text.isalnum() or token.text == "=" for token in tokens)
+
+
+def _mark_of(comment: Token) -> str:
+    mark = _MARK.fullmatch(comment.text)
+    if not mark or (mark[1] and re.search(r"[=<>]|\\[lgn]e", comment.text)):
+        return ""
+    return (mark[1] or mark[2]).lower()

@@ -1,0 +1,77 @@
+"""Finding the root file of a chapter, whose macros the chapter uses."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from eefsym.errors import InputError
+from eefsym.tex.source.files import Folders, read_text
+from eefsym.tex.source.inputs import FileExpander
+from eefsym.tex.source.items import Note
+from eefsym.tex.source.tokens import Place
+
+# Each root that is tried is expanded whole, and each file that might be one is read.
+MAX_ROOTS_TRIED = 10
+_MAX_FILES_PER_FOLDER = 500
+
+_NAMED_ROOT = re.compile(
+    r"^[ \t]*%+[ \t]*!\s*TEX\s+root\s*=[ \t]*(.*\S)"
+    r"|^[ \t]*\\documentclass\s*\[([^]\n]+)\]\s*\{subfiles\}",
+    re.IGNORECASE | re.MULTILINE,
+)
+_WHOLE = re.compile(r"^[^%\n]*?\\(documentclass|begin\s*\{document\})", re.MULTILINE)
+_INPUT = r"\\(input|include|subfile|(sub)?import)"
+
+
+def expander_for(path: Path, source: str, folders: Folders) -> tuple[FileExpander, list[Note]]:
+    """An expander that knows what is defined where the file at `path` begins."""
+    notes = []
+    named = _NAMED_ROOT.search(source)
+    is_whole = _WHOLE.search(source) and "{subfiles}" not in source
+    if named and not is_whole:
+        try:
+            root = folders.find((named[1] or named[2]).strip('"'), [path.parent])
+            expander = FileExpander(folders, root.parent)
+            if not root.samefile(path):
+                expander.read_up_to(path, root, read_text(root))
+            return expander, []
+        except InputError as error:
+            place = Place(str(path), source.count("\n", 0, named.start()) + 1)
+            notes.append(Note(f"the root file gives no macros: {error.cause}", place))
+    found = None if is_whole else _search(path, folders)
+    return found or FileExpander(folders, path.parent), notes
+
+
+def _search(chapter: Path, folders: Folders) -> FileExpander | None:
+    """Try the documents nearby. One that has the chapter's input commented out will also do."""
+    mention = re.compile(rf"{_INPUT}.{{0,200}}[{{/ ]{re.escape(chapter.stem)}(\.tex)?\}}")
+    roots = sorted(_documents_above(chapter, folders), key=lambda root: not mention.search(root[1]))
+    fallback = None
+    for root, source in roots[:MAX_ROOTS_TRIED]:
+        expander = FileExpander(folders, root.parent)
+        try:
+            if expander.read_up_to(chapter, root, source):
+                return expander
+        except InputError:
+            continue
+        lines = (line for line in source.split("\n") if line.lstrip().startswith("%"))
+        if not fallback and any(map(mention.search, lines)):
+            fallback = expander
+    return fallback
+
+
+def _documents_above(chapter: Path, folders: Folders) -> Iterator[tuple[Path, str]]:
+    """The whole documents with inputs in the chapter's folder and those above, nearest first."""
+    start = Path(os.path.abspath(chapter)).parent
+    for absolute in filter(folders.holds, (start, *start.parents)):
+        folder = absolute if chapter.is_absolute() else Path(os.path.relpath(absolute))
+        paths = sorted(folder.glob("*.tex"), key=lambda path: (path.stem != "main", path))
+        for path in islice(filter(folders.is_source, paths), _MAX_FILES_PER_FOLDER):
+            try:
+                source = read_text(path)
+            except InputError:
+                continue
+            if re.search(_INPUT, source) and _WHOLE.search(source) and not path.samefile(chapter):
+                yield path, source
