@@ -96,9 +96,11 @@ def _skip_length(cursor: Cursor) -> None:
 
 
 def _is_remark(tokens: list[Token]) -> bool:
-    """Whether a text that holds mathematics is a phrase, and more than a link such as "for all"."""
+    """Whether a text that holds mathematics is an aside, and more than a link such as "for all"."""
     parts = untokenize(tokens).split("$")
-    return len(parts) > 1 and len(re.findall(r"(?<![\\\w])[a-zA-Z]+", " ".join(parts[::2]))) > 3
+    count = len(re.findall(r"(?<![\\\w])[a-zA-Z]+", " ".join(parts[::2])))
+    is_aside = parts[0].startswith(("(", "[")) and not re.match(r".\s*(if|for|when)\b", parts[0])
+    return len(parts) > 1 and count > (0 if is_aside else 3)
 
 
 def _next_is_script(cursor: Cursor) -> bool:
