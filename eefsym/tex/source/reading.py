@@ -240,7 +240,8 @@ class _Scanner:
         self._comments.clear()
 
     def _inline(self, opener: Token) -> None:
-        closer, body, depth = words.INLINE_CLOSERS[opener.text], [], 0
+        closer, depth = words.INLINE_CLOSERS[opener.text], 0
+        body: list[Token] = []
         self._expander.conditionals.is_math = True
         while (token := self._cursor.next()) and (depth > 0 or token.text != closer):
             text = token.text
