@@ -86,16 +86,21 @@ def test_a_step_that_stalls_spoils_no_later_step(stall):
 def test_a_hopeless_claim_runs_out_of_steps_while_the_clock_stands_still(stall):
     stall(0, 0)
     braids = [sp.Eq(A * B * A, B * A * B), sp.Eq(C * A * C, A * C * A), sp.Eq(A * C * B, C * B * A)]
-    verdict = ee.check((A * B) ** 6 * C, C * (A * B) ** 6, braids, steps=budget.QUICK)
-    assert not verdict
-    assert verdict == ee.check((A * B) ** 6 * C, C * (A * B) ** 6, braids, steps=budget.QUICK)
+    verdict = ee.check((A * B) ** 6 * C, C * (A * B) ** 6, braids, steps=10_000)
+    assert verdict.status == "undecided"
+    assert verdict == ee.check((A * B) ** 6 * C, C * (A * B) ** 6, braids, steps=10_000)
 
 
 def test_sympys_own_algebra_is_held_to_the_deadline(stall):
     stall(100, 20_000)
     with pytest.raises(ee.TimeLimitError):
-        ee.maximize(t - (t + sum(sp.symbols("v:8", positive=True))) ** 20, t)
+        ee.maximize(t - (t + sum(sp.symbols("v:8", positive=True))) ** 8, t)
     assert sys.getprofile() is None
+
+
+def test_an_objective_that_is_far_too_long_is_refused_whatever_the_clock():
+    with pytest.raises(ee.LimitError, match="multiplies out"):
+        ee.maximize(t - (t + sum(sp.symbols("v:8", positive=True))) ** 20, t, timeout=None)
 
 
 def test_a_high_derivative_of_an_inverse_is_one_term():

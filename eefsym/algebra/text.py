@@ -1,13 +1,44 @@
 """An expression as one line of a message."""
 
+from typing import Any
+
 import sympy as sp
 from flint import fmpq
 from sympy.core.function import AppliedUndef
 from sympy.printing.str import StrPrinter
 
 
+def is_mean(total: sp.Basic) -> bool:
+    """Whether a `Total` is taken under a law, rather than another measure."""
+    kind, data, *_ = total.args[2].args
+    return kind.name in ("gaussian", "moments") or (kind.name == "measure" and bool(data[1]))
+
+
 class TextPrinter(StrPrinter):
     """What all of eefsym's plain text has in common."""
+
+    def _print(self, expr: Any, **options: Any) -> str:
+        # The nodes are known by name, since their own module describes its errors with this one.
+        match type(expr).__name__, getattr(expr, "args", ()):
+            case "Norm", (matrix, order):
+                tail = "" if order.name == "fro" else f", {order.name}"
+                return f"norm({self._print(matrix)}{tail})"
+            case "ForAll", (statement, variable, *ends):
+                span = " = {}, ..., {}".format(*map(self._print, ends)) if ends else ""
+                return f"{self._print(statement)} for all {self._print(variable)}{span}"
+            case "ScalarTotal" | "MatrixTotal", (body, variable, domain):
+                form = "E[{}; {} ~ {}]" if is_mean(expr) else "integral({}, {}, {})"
+                return form.format(*map(self._print, (body, variable, domain)))
+            case "DiagMatrix" | "DiagonalOf" as name, (operand,):
+                return f"{'Diag' if name == 'DiagMatrix' else 'diag'}({self._print(operand)})"
+            case "ElementwiseApplyFunction", (function, matrix):
+                return f"{self._subject(matrix)}.applyfunc({self._print(function)})"
+        return str(super()._print(expr, **options))
+
+    def _subject(self, matrix: sp.Basic) -> str:
+        """What stands before an index or a dot."""
+        text = self._print(matrix)
+        return f"({text})" if isinstance(matrix, sp.Add | sp.Mul | sp.MatPow) else text
 
     def _print_Rational(self, number: sp.Rational) -> str:
         return str(fmpq(number.p, number.q))  # Python's own integers print only 4,300 digits
@@ -35,11 +66,11 @@ class _AsWritten(TextPrinter):
         return " + ".join(map(self._print, expr.args)).replace("+ -", "- ")
 
     def _print_Transpose(self, expr: sp.Transpose) -> str:
-        return self._base(expr.args[0]) + ".T"
+        return self._subject(expr.args[0]) + ".T"
 
     def _print_MatPow(self, expr: sp.MatPow) -> str:
         exponent = self._print(expr.exp)
-        return self._base(expr.base) + (
+        return self._subject(expr.base) + (
             f"**{exponent}" if exponent.isalnum() else f"**({exponent})"
         )
 
@@ -49,10 +80,6 @@ class _AsWritten(TextPrinter):
         text = self._print(factor)
         is_quotient = not factor.is_Matrix and "/" in text
         return f"({text})" if isinstance(factor, sp.Add) or is_quotient else text
-
-    def _base(self, base: sp.Basic) -> str:
-        text = self._print(base)
-        return f"({text})" if isinstance(base, sp.Add | sp.Mul | sp.MatPow) else text
 
 
 def abridged(expr: sp.Basic, width: int = 100) -> str:

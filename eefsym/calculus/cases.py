@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from math import comb, prod
 
 import sympy as sp
 from sympy.core.relational import Relational
@@ -9,10 +10,13 @@ from sympy.core.relational import Relational
 from eefsym import proof
 from eefsym.algebra import build
 from eefsym.algebra.claim import make_claim, subexpressions
+from eefsym.algebra.text import abridged
 from eefsym.budget import FULL, allowance, watched
-from eefsym.errors import ContradictionError, UndefinedError, UnsupportedError
+from eefsym.errors import ContradictionError, LimitError, UndefinedError, UnsupportedError
 from eefsym.proof import Verdict
 from eefsym.proof.deciding import is_provable
+
+MAX_TERMS = 100_000  # SymPy lists the terms of a power in one loop, which no deadline can stop
 
 Facts = tuple[sp.Basic, ...]
 
@@ -129,7 +133,28 @@ def mask(expr: sp.Basic) -> tuple[sp.Basic, dict[sp.Basic, sp.Basic]]:
         if isinstance(node, sp.Trace | sp.Determinant | sp.Piecewise)
     ]
     symbols = {node: sp.Dummy(f"hidden{k}", real=True) for k, node in enumerate(hidden)}
-    return expr.xreplace(symbols), {symbol: node for node, symbol in symbols.items()}
+    masked = expr.xreplace(symbols)
+    if _terms(masked) > MAX_TERMS:
+        raise LimitError(
+            f"cannot certify a maximum: {abridged(expr)} multiplies out to over {MAX_TERMS} terms"
+        )
+    return masked, {symbol: node for node, symbol in symbols.items()}
+
+
+def _terms(expr: sp.Basic) -> int:
+    """At most how many terms SymPy writes when it expands an expression."""
+    counts = [_terms(arg) for arg in expr.args]
+    if expr.is_Pow and expr.exp.is_Integer:
+        return (
+            comb(counts[0] + min(abs(expr.exp.p), MAX_TERMS) - 1, counts[0] - 1)
+            if counts[0] <= MAX_TERMS
+            else counts[0]
+        )
+    if any(count > MAX_TERMS for count in counts):
+        return max(counts)
+    if not (expr.is_Add or expr.is_Mul):
+        return 1
+    return sum(counts) if expr.is_Add else prod(counts)
 
 
 def unmask(expr: sp.Basic, originals: dict[sp.Basic, sp.Basic]) -> sp.Basic:

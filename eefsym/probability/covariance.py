@@ -1,6 +1,7 @@
 """What a covariance is known to be: singular, or fit to have a density."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 import sympy as sp
 from sympy import Q
@@ -50,6 +51,10 @@ def _is_indefinite(cov: sp.Basic, given: Givens) -> bool:
         grid = cov.blocks if isinstance(cov, sp.BlockMatrix) else cov
         parts = [part for part in grid.diagonal() if same_size(*(shape_of(part) or (1, 1)))]
         if any(_is_indefinite(part, given) for part in parts if not _is_unconstrained(part, given)):
+            return True
+    if isinstance(cov, sp.MatrixBase):
+        pairs = combinations(range(cov.rows), 2)
+        if any(is_negative(build.det(cov.extract(pair, pair))) for pair in map(list, pairs)):
             return True
     # Of all covariances, only 0 has no positive trace.
     if is_proved(sp.Le(build.trace(cov), 0, evaluate=False), given):

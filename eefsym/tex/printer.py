@@ -1,7 +1,7 @@
 """SymPy expressions as LaTeX, in the notation of signal processing papers.
 
 Nothing is evaluated or cancelled on the way, and what is printed reads back to an equal
-expression. SymPy's own printer serves for the special functions, sums and sets.
+expression. SymPy's own printer serves for the other special functions, and sets.
 """
 
 import re
@@ -14,13 +14,17 @@ import sympy as sp
 from flint import fmpz
 from sympy import Q
 from sympy.core.function import AppliedUndef
+from sympy.matrices.expressions import MatrixSlice
+from sympy.matrices.expressions.matexpr import MatrixElement
 from sympy.printing.latex import LatexPrinter
 
+from eefsym.algebra import nodes
 from eefsym.algebra.claim import read_expression, read_givens, subexpressions
 from eefsym.algebra.shapes import check_depth, shape_of
 from eefsym.errors import LimitError
 from eefsym.tex.printer_lines import LINE_WIDTH, width
 from eefsym.tex.printer_names import name_symbols, read_name
+from eefsym.tex.printer_operators import CALLS, Operators, bracket, is_open_ended
 from eefsym.tex.printer_order import (
     identity_first,
     is_inner_product,
@@ -33,19 +37,20 @@ MAX_LENGTH = 1_000_000
 
 RELATIONS = {"==": "=", "!=": r"\neq", ">": ">", ">=": r"\geq", "<": "<", "<=": r"\leq"}
 _PROPERTIES = {Q.fullrank: "of full rank", Q.hermitian: "Hermitian"}
-_OPERATORS = {
-    sp.log: r"\ln",
-    sp.exp: r"\exp",
-    sp.Trace: r"\operatorname{tr}",
-    sp.Determinant: r"\det",
-    sp.re: r"\operatorname{Re}",
-    sp.im: r"\operatorname{Im}",
-    sp.Max: r"\max",
-    sp.Min: r"\min",
-}
-# These reach as far to the right as they can, so they need brackets inside a sum or product.
-_OPEN_ENDED = (sp.Derivative, sp.Limit, sp.Sum, sp.Product, sp.Integral, sp.Piecewise, sp.Mod)
 _ENCLOSED = (sp.Identity, sp.ZeroMatrix, sp.MatrixBase, sp.BlockMatrix, sp.Abs)
+# These end in a bracket or a subscript, so a superscript may follow them directly.
+_CLOSED = (
+    nodes.Norm,
+    nodes.Unit,
+    nodes.Commutation,
+    nodes.Applied,
+    nodes.Vec,
+    nodes.Eigenvalue,
+    nodes.SingularValue,
+    MatrixElement,
+    MatrixSlice,
+    sp.Indexed,
+)
 
 
 @runtime_checkable
@@ -86,10 +91,6 @@ def property_name(predicate: sp.Predicate) -> str:
     return _PROPERTIES.get(predicate) or re.sub("[^A-Za-z]", " ", str(predicate.name))
 
 
-def bracket(text: str) -> str:
-    return rf"\left({text}\right)"
-
-
 class Printer(LatexPrinter):
     """Prints formulas that stand together, in which no two symbols may look alike."""
 
@@ -100,6 +101,7 @@ class Printer(LatexPrinter):
         self._names = name_symbols(context)
         calls = (node for node in subexpressions(*context) if isinstance(node, AppliedUndef))
         self._functions = {str(read_name(call.name)) for call in calls}
+        self._operators = Operators(self._print, self._term, self._base)
         self._printed: dict[sp.Basic, str] = {}
 
     def size(self, sizes: Sequence[sp.Basic]) -> str:
@@ -117,7 +119,7 @@ class Printer(LatexPrinter):
         if options or not isinstance(expr, sp.Basic):
             return super()._print(expr, **options)
         if expr not in self._printed:
-            text = self._own(expr) or super()._print(expr)
+            text = self._own(expr) or self._operators.text(expr) or super()._print(expr)
             if len(text) > MAX_LENGTH:
                 raise LimitError(f"a formula is over {MAX_LENGTH:,} characters; name its parts")
             self._printed[expr] = text
@@ -177,8 +179,8 @@ class Printer(LatexPrinter):
                 return show(expr.arg)
             case sp.log() if len(expr.args) == 2:
                 return _fraction(*(r"\ln" + bracket(show(arg)) for arg in expr.args))
-            case _ if type(expr) in _OPERATORS:
-                return _OPERATORS[type(expr)] + self._arguments(expr)
+            case _ if type(expr) in CALLS:
+                return CALLS[type(expr)] + self._arguments(expr)
             case AppliedUndef():
                 return str(read_name(expr.name)) + self._arguments(expr)
             case sp.Integral():
@@ -211,7 +213,7 @@ class Printer(LatexPrinter):
 
     def _term(self, term: sp.Basic) -> str:
         text = self._print(term)
-        return bracket(text) if isinstance(term, (sp.Add, *_OPEN_ENDED)) else text
+        return bracket(text) if isinstance(term, sp.Add) or is_open_ended(term) else text
 
     def _product(self, expr: sp.Basic) -> str:
         """A sign, a fraction of the plain scalars, then functions, bulky factors and matrices."""
@@ -248,8 +250,13 @@ class Printer(LatexPrinter):
 
     def _factor(self, expr: sp.Basic) -> str:
         text = self._print(expr)
-        compound = (sp.Add, sp.Mul, sp.KroneckerProduct, sp.HadamardProduct, *_OPEN_ENDED)
-        needs_brackets = isinstance(expr, compound) or is_inner_product(expr) or text[0] == "-"
+        compound = (sp.Add, sp.Mul, sp.KroneckerProduct, sp.HadamardProduct)
+        needs_brackets = (
+            isinstance(expr, compound)
+            or is_open_ended(expr)
+            or is_inner_product(expr)
+            or text[0] == "-"
+        )
         return bracket(text) if needs_brackets else text
 
     def _base(self, expr: sp.Basic) -> str:
@@ -257,7 +264,7 @@ class Printer(LatexPrinter):
         text = self._print(expr)
         if isinstance(expr, sp.Symbol | sp.MatrixSymbol | sp.OneMatrix):
             return bracket(text) if "^" in text else text
-        bare = isinstance(expr, _ENCLOSED) or expr is sp.pi or text.isdigit()
+        bare = isinstance(expr, _ENCLOSED + _CLOSED) or expr is sp.pi or text.isdigit()
         return text if bare else bracket(text)
 
     def _power(self, base: sp.Basic, exponent: sp.Basic) -> str:
@@ -303,13 +310,15 @@ class Printer(LatexPrinter):
     def _predicate(self, expr: sp.AppliedPredicate) -> str:
         if expr.function == Q.positive_definite:
             return self._print(expr.arguments[0]) + r" \succ 0"
+        if expr.function == nodes.SEMIDEFINITE:
+            return self._print(expr.arguments[0]) + r" \succeq 0"
         operands = ", ".join(map(self._print, expr.arguments))
         return rf"{operands} \text{{ {property_name(expr.function)}}}"
 
 
 def _is_call(expr: sp.Basic) -> bool:
-    calls = (sp.Function, *_OPERATORS, *_OPEN_ENDED)
-    return isinstance(expr, calls) and not is_inner_product(expr)
+    is_named = isinstance(expr, (sp.Function, nodes.Total, *CALLS)) or is_open_ended(expr)
+    return is_named and not is_inner_product(expr)
 
 
 def _fraction(above: str, below: str) -> str:

@@ -7,6 +7,7 @@ from eefsym.algebra.atoms import ADJOINT, TRANSPOSE
 from eefsym.algebra.facts import NONZERO
 from eefsym.algebra.polynomial import Poly, identity
 from eefsym.algebra.scalars import ONE
+from eefsym.budget import charge
 from eefsym.proof.checker.rules import inverses as rules
 from eefsym.proof.checker.rules.determinants import nonsingular
 from eefsym.proof.checker.rules.equations import mirror, nonzero, rewrite
@@ -58,6 +59,7 @@ def more_inverses(state: State) -> None:
 
 def invertible_word(state: State, word: str) -> Step | None:
     """That a product of invertible letters is invertible."""
+    charge(2)
     if len(word) > 1 and (whole := state.inverses.get(state.atoms.word(word))):
         return whole
     found = None
