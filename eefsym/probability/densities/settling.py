@@ -19,6 +19,7 @@ from eefsym.proof import Status, Verdict
 
 _INSTANCES = 3
 _REDUCTIONS = 500  # most are dismissed by one evaluation
+_SEARCHES = 4  # that may end undecided, before the rest are given up
 _REAL = sp.Dummy(real=True).assumptions0
 # These bind a variable, or look beyond one point, so they have no pointwise reading.
 _NOT_POINTWISE = (sp.Derivative, sp.Limit, sp.Sum, sp.Product, sp.Subs, sp.MatrixExpr)
@@ -48,12 +49,15 @@ def _settle(claim: Claim, family: tuple[Density, ...], steps: float) -> Verdict:
     plain = _spelled_out(claim)
     _check_supported(plain, family)
     bound = {v for node in plain.nodes if isinstance(node, sp.Integral) for v in node.variables}
+    hopeless: list[Claim] = []
 
     def holds(pointwise: Claim) -> Verdict:
         charge()
-        if looks_false(pointwise):
+        if len(hopeless) >= _SEARCHES or looks_false(pointwise):
             return Verdict(Status.UNDECIDED, pointwise)
-        return proof.decide(pointwise, None, steps=steps / 3)
+        verdict = proof.decide(pointwise, None, steps=steps / 2)
+        hopeless.extend([pointwise] * (verdict.status is Status.UNDECIDED))
+        return verdict
 
     def first_proof(candidates: Iterable[Reduction]) -> Verdict | None:
         for reduction in candidates:
