@@ -9,9 +9,11 @@ from eefsym.derivation import Outcome, Verification
 from eefsym.errors import InputError
 from eefsym.files import write_files
 from eefsym.proof import Certificate
+from eefsym.report.digits import all_digits
 from eefsym.report.summary import label_of
 
 
+@all_digits()
 def save_certificates(verifications: Sequence[Verification], folder: Path) -> None:
     """Write `FILE-ID.json` for each proof, and remove that of a step which is no longer proved."""
     if folder.exists() and not folder.is_dir():

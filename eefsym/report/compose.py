@@ -26,6 +26,7 @@ from eefsym.derivation import (
     Verification,
 )
 from eefsym.report import formulas
+from eefsym.report.digits import all_digits
 from eefsym.report.page import Block, Display, Page, Part, Remark, Row, Section, Subheading
 from eefsym.report.summary import label_of, misprint_label, short_place, summarize, written_values
 from eefsym.tex.printer import Printer, bracket
@@ -33,6 +34,7 @@ from eefsym.tex.printer_lines import break_lines
 from eefsym.tex.printer_names import spell
 
 
+@all_digits()
 def compose(verifications: Sequence[Verification], title: str = "", brief: bool = False) -> Page:
     """The page for some files. A `brief` one has the results, and verdicts only where they fail."""
     sections = tuple(_Composer(each, brief).section() for each in verifications)

@@ -7,12 +7,14 @@ import sympy as sp
 
 from eefsym.algebra.text import TextPrinter
 from eefsym.derivation import Entry, MisprintOutcome, Outcome, Step, Verification
+from eefsym.report.digits import all_digits
 from eefsym.report.plain import plain
 from eefsym.report.summary import written_values
 
 Record = dict[str, Any]
 
 
+@all_digits()
 def to_record(verifications: Sequence[Verification]) -> Record:
     """What `eefsym verify --json` prints."""
     return {

@@ -8,6 +8,7 @@ import sympy as sp
 from eefsym.derivation import Assumed, MisprintOutcome, Outcome, Place, Step, StepStatus, Unread
 from eefsym.errors import InputError
 from eefsym.proof import Verdict
+from eefsym.report.digits import all_digits
 from eefsym.report.plain import plain
 from eefsym.report.summary import label_of, misprint_label, written_values
 
@@ -24,6 +25,7 @@ _COLOURS = {
 _LONGEST_LINE = 2000
 
 
+@all_digits()
 def describe(
     outcome: Outcome | MisprintOutcome, verbose: bool = False, colour: bool = False
 ) -> str:

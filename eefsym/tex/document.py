@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 
 from eefsym import derivation
@@ -15,10 +15,18 @@ from eefsym.errors import InputError
 from eefsym.tex.formula.forks import Forks
 from eefsym.tex.formula.names import Name, whole_name
 from eefsym.tex.formula.scope import Scope, UndeclaredError
-from eefsym.tex.reasoning.claims import is_refuted
+from eefsym.tex.reasoning.claims import is_proved, is_refuted
 from eefsym.tex.reasoning.declarations import Declaration, declare
 from eefsym.tex.reasoning.inference import propose_declarations
-from eefsym.tex.reasoning.passages import Passage, habits, read_passages
+from eefsym.tex.reasoning.passages import (
+    Item,
+    Passage,
+    Remark,
+    habits,
+    mentions_complex,
+    read_passages,
+)
+from eefsym.tex.reasoning.statements import note_remark
 from eefsym.tex.reasoning.steps import ChainReader, Context
 from eefsym.tex.source.displays import Display, Title, read_displays
 from eefsym.tex.source.reading import read_source
@@ -61,7 +69,7 @@ def read_document(
     found, notes = read_displays(source), tuple(map(str, source.notes))
     items = list(read_passages(found))
     reader = _Reader(items, Forks())
-    entries = tuple(_arranged(_with_slips_found(reader.read(), items, reader.context.scope.forks)))
+    entries = tuple(_arranged(_in_every_reading(reader.read(), items, reader.context.scope.forks)))
     if not entries:
         cause = "; ".join(("found no equation in displayed mathematics", *notes[:1]))
         raise InputError(cause, str(path))
@@ -76,39 +84,51 @@ def read_document(
     )
 
 
-def _with_slips_found(found: _Found, items: list[Declaration | Passage], forks: Forks) -> _Found:
-    """A step that has several readings is refuted if the document's every reading refutes it."""
+def _in_every_reading(found: _Found, items: list[Item], forks: Forks) -> _Found:
+    """A step with several readings is proved, or refuted, only if it is so in all of them."""
     unread = [entry for _, entry in found if isinstance(entry, Unread)]
-    suspects = {entry.id for entry in unread if forks.explain(entry.reason)}
+    false = {entry.id for entry in unread if forks.explain(entry.reason)}
+    true = set(forks.proved)
     likely: dict[str, Step] = {}
     for reading in forks.alternatives():
-        if not suspects:
+        if not (false or true):
             break
         try:
             steps = [step for _, step in _Reader(items, reading).read() if isinstance(step, Step)]
         except InputError:
-            return found
-        refuted = {step.id: step for step in steps if step.id in suspects and is_refuted(step)}
-        suspects, likely = set(refuted), likely or refuted
-    return [(passage, likely[e.id] if e.id in suspects else e) for passage, e in found]
+            steps = []
+        refuted = {step.id: step for step in steps if step.id in false and is_refuted(step)}
+        false, likely = set(refuted), likely or refuted
+        if reading.is_customary:
+            true = {step.id for step in steps if step.id in true and is_proved(step)}
+
+    def judged(entry: AnyStep) -> AnyStep:
+        if isinstance(entry, Step) and entry.id in forks.proved.keys() - true:
+            reason = f"this holds in one reading only: {forks.proved[entry.id]}"
+            return Unread(place=entry.place, id=entry.id, source=entry.source, reason=reason)
+        return likely[entry.id] if entry.id in false else entry
+
+    return [(passage, judged(entry)) for passage, entry in found]
 
 
 class _Reader:
     """Takes the declarations and chains in order, and looks around when a name is missing."""
 
-    def __init__(self, items: list[Declaration | Passage], forks: Forks) -> None:
+    def __init__(self, items: list[Item], forks: Forks) -> None:
         self.context = Context(Scope(forks), self._define_early)
         scope = self.context.scope
         scope.has_adjoints, scope.plain_t_transposes = habits(items)
+        scope.is_document = True
+        scope.may_be_complex = scope.has_adjoints or mentions_complex(items)
         self._items = [
-            item if isinstance(item, Declaration) else ChainReader(item, self.context)
-            for item in items
+            ChainReader(item, self.context) if isinstance(item, Passage) else item for item in items
         ]
         self._position = 0
         self._defining: set[ChainReader] = set()
         self._declared: set[tuple[int, str]] = set()
         self._waiting: list[tuple[Declaration, UndeclaredError]] = []
         self._in_prose: dict[str, ChainReader] = {}
+        self._just_mentioned: dict[str, ChainReader] = {}  # equations since the last display
         for position, item in enumerate(items):
             for name in item.names if isinstance(item, Declaration) else ():
                 # A name's first declaration also serves the uses above it.
@@ -117,22 +137,29 @@ class _Reader:
 
     def read(self) -> _Found:
         found: _Found = []
+        scope = self.context.scope
         for position, item in enumerate(self._items):
             self._position = position
             if isinstance(item, Declaration):
                 self._declare(position)
+            elif isinstance(item, Remark):
+                note_remark(scope, item.atoms)
             elif item.passage.is_inline:
                 self._note_in_prose(item)
             else:
                 found += ((item.passage, entry) for entry in self._read(item))
+                if item.passage.chain.is_last:
+                    self._just_mentioned.clear()
+                    scope.supposed = [each for each in scope.supposed if each.lasting]
         if self._waiting:
             raise self._waiting[0][1]
         return found
 
     def _read(self, reader: ChainReader) -> Iterator[AnyStep]:
         self._defining = {reader}
+        self.context.scope.section = reader.passage.section
         if reader.passage.chain.relations and (name := whole_name(reader.passage.chain.sides[0])):
-            self._drop_prose_definition(name.key)
+            self._hold_to_prose(reader, name)
         for entry in reader.entries():
             if isinstance(entry, Definition):
                 waiting, self._waiting = self._waiting, []
@@ -160,10 +187,24 @@ class _Reader:
         chain = reader.passage.chain
         if not chain.relations:
             self.context.last_side = reader.last_side
+        elif not reader.passage.is_stipulated:
+            if name := reader.defines():
+                self._just_mentioned[name.key] = reader
         elif (name := whole_name(chain.sides[0])) and self._in_prose.get(name.key) is not reader:
             self._drop_prose_definition(name.key)
             if reader.defines():
                 self._in_prose[name.key] = reader
+
+    def _hold_to_prose(self, reader: ChainReader, name: Name) -> None:
+        """A displayed equation for a name that the prose has defined is a claim about it."""
+        in_prose = self._in_prose.get(name.key) or self._just_mentioned.get(name.key)
+        if not in_prose or reader.is_marked(0):
+            self._drop_prose_definition(name.key)
+            return
+        self._in_prose.pop(name.key, None)
+        if name.key not in self.context.scope.meanings:
+            self._defining.add(in_prose)
+            in_prose.define_early()
 
     def _drop_prose_definition(self, key: str) -> None:
         if self._in_prose.pop(key, None):
@@ -171,7 +212,8 @@ class _Reader:
 
     def _define_early(self, name: Name) -> bool:
         """Define a missing name from "let $r = ...$" above, or "where S = ..." just below."""
-        ahead = self._items[self._position + 1 : self._position + 1 + _LOOKAHEAD]
+        later = islice(self._items, self._position + 1, None)
+        ahead = islice((item for item in later if _may_define(item)), _LOOKAHEAD)
         for item in (self._in_prose.get(name.key), *ahead):
             if not isinstance(item, ChainReader) or item in self._defining:
                 continue
@@ -181,6 +223,12 @@ class _Reader:
                     self._in_prose[name.key] = item
                 return item.define_early()
         return False
+
+
+def _may_define(item: object) -> bool:
+    return isinstance(item, ChainReader) and (
+        item.passage.is_stipulated or not item.passage.is_inline
+    )
 
 
 def _arranged(found: _Found) -> Iterator[Entry]:

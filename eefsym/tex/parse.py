@@ -53,7 +53,7 @@ def _parse(text: str, symbols: Symbols) -> sp.Basic:
     tokens = expander.expand_text(text, _PLACE)
     atoms = atomize(token for token in tokens if token.text[0] != "%")
     marks = [texts_of(atom.args[0]) for atom in walk(atoms) if atom.text == "^"]
-    scope.has_adjoints = ["H"] in marks or ["-", "H"] in marks
+    scope.has_adjoints = scope.may_be_complex = ["H"] in marks or ["-", "H"] in marks
     items = [symbols] if isinstance(symbols, str | sp.Basic | Mapping) else list(symbols)
     _name_expressions(scope, expander, items)
     lines = [line for item in items if isinstance(item, str) for line in item.splitlines()]

@@ -24,7 +24,7 @@ from eefsym.tex import read_document
 )
 def test_a_comment_is_in_force_from_its_line_on(comment, formula, statuses):
     before, after = statuses(f"$$ {formula} $$\n% eefsym: {comment}\n$$ {formula} $$").split()
-    assert before in ("refuted", "unread")
+    assert before in ("refuted", "assumed", "unread")
     assert after == "proved"
 
 
@@ -32,14 +32,14 @@ def test_a_comment_is_in_force_from_its_line_on(comment, formula, statuses):
     ("body", "expected"),
     [
         ("% eefsym: given\n$$ x = Ay $$ $$ 2x = 2Ay $$", "definition proved"),
-        ("$$ x = Ay $$ % eefsym: skip\n$$ 2x = 2Ay $$", "cited refuted"),
+        ("$$ x = Ay $$ % eefsym: skip\n$$ 2x = 2Ay $$", "cited assumed"),
         ("\\begin{gather} % eefsym: skip\na = b \\\\\nb = c\\end{gather}", "cited cited"),
-        ("\\begin{gather}\na = b \\\\ % eefsym: given\nb = c\\end{gather}", "definition refuted"),
-        ("\\begin{gather}\na = b \\\\\n% eefsym: skip\nb = c\\end{gather}", "refuted cited"),
-        ("\\[\na = b\n + c % eefsym: skip\n= a\\]", "cited refuted"),
-        ("% eefsym: given\n$$ x = \\int y $$ $$ x = y $$ $$ a = b $$", "unread unread refuted"),
+        ("\\begin{gather}\na = b \\\\ % eefsym: given\nb = c\\end{gather}", "definition assumed"),
+        ("\\begin{gather}\na = b \\\\\n% eefsym: skip\nb = c\\end{gather}", "assumed cited"),
+        ("\\[\na = b\n + c % eefsym: skip\n= a\\]", "cited assumed"),
+        ("% eefsym: given\n$$ x = \\int y $$ $$ x = y $$ $$ a = b $$", "unread unread assumed"),
         ("% eefsym: given d > 0\n$$ d = a - b $$ $$ |d| = a - b $$", "definition proved"),
-        ("% eefsym: given a = b\n% eefsym: a: real\n$$ a = b $$", "refuted"),
+        ("% eefsym: given a = b\n% eefsym: a: real\n$$ a = b $$", "assumed"),
         ("$$ d = a $$\n% eefsym: forget d\n$$ d = b $$", "definition definition"),
         ("$$ u = 2x $$\n% eefsym: x: vector m\n$$ u = 3x $$", "definition definition"),
         ("$$ t + t = 2t $$\n% eefsym: t: real", "proved"),

@@ -4,8 +4,9 @@ import pytest
 @pytest.mark.parametrize(
     ("formula", "expected"),
     [
-        (r"d = a = b, \quad d = a", "definition refuted proved"),
-        (r"d = a, \quad d = b", "definition refuted"),
+        (r"d = a = 2a, \quad d = a", "definition refuted proved"),
+        (r"d = a, \quad d = 2a", "definition refuted"),
+        (r"d = a, \quad d = b, \quad d = a", "definition assumed unread"),
         (r"d := a, \quad d := b, \quad d = b", "definition definition proved"),
         (r"a + b =: d, \quad d - b = a", "definition proved"),
         (r"a := 2b, \quad a - b = b", "definition proved"),
@@ -27,7 +28,7 @@ import pytest
         (r"E(x) = x^Tx, \quad \nabla E(y) = 2y", "definition proved"),
         (r"E(x) = y", "unread"),
         (r"E[x] = y", "unread"),
-        (r"x = Ay", "refuted"),
+        (r"x = Ay", "assumed"),
         (r"u = Cx, \quad \text{where } C = 2P, \quad u = 2Px", "definition definition proved"),
     ],
 )
@@ -37,7 +38,7 @@ def test_a_new_name_on_the_left_is_defined(formula, expected, statuses):
 
 def test_prose_defines_a_name_that_nothing_else_does(statuses):
     body = "Let $r = x - y$. $$ r + y = x $$ Now let $r = x + y$. $$ r + y = x $$ $$ r = x $$"
-    assert statuses(body) == "proved refuted definition"
+    assert statuses(body) == "proved refuted assumed"
 
 
 def test_a_special_value_in_prose_is_no_definition(statuses):

@@ -1,5 +1,7 @@
 import pytest
+import sympy as sp
 
+from eefsym.algebra.claim import make_claim
 from eefsym.tex import suggest
 
 
@@ -15,13 +17,17 @@ from eefsym.tex import suggest
         (r"\nabla_x x^TPx = Px", "doubled"),
         (r"\frac{d}{ds} \log s = s", "1/s for s"),
         (r"\sqrt{a^2} = a", "if a is positive"),
-        ("z = Hx", "z is declared"),
     ],
 )
 def test_a_small_slip_is_named(formula, hint, outcomes):
     [outcome] = outcomes(f"$$ {formula} $$")
     assert outcome.status == "refuted"
     assert hint in suggest(outcome.step.claim)
+
+
+def test_a_claim_about_a_free_symbol_may_be_a_given():
+    a, b = sp.symbols("a b", real=True)
+    assert "is it a given" in suggest(make_claim(a, b**2 + 17))
 
 
 def test_a_step_that_is_far_from_true_gets_no_hint(outcomes):

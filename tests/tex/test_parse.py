@@ -98,7 +98,7 @@ def test_a_relation_is_kept_as_one():
         (r"\log(s)^2", "ambiguous"),
         (r"\log 2\pi s", "ambiguous"),
         (r"\operatorname{tr}(A + B)^{-1}", "ambiguous"),
-        (r"\|A\|", "ambiguous"),
+        (r"\|A\|", "without _F"),
         (r"[A \; B]", "ambiguous"),
         (r"2\frac12", "ambiguous"),
         (r"\frac{\partial Ax}{\partial x}", "ambiguous"),

@@ -11,9 +11,8 @@ from eefsym.tex.formula import functions
     ("likely", "other", "neither"),
     [
         (r"a/2s = \frac{a}{2s}", r"a/2s = \frac{as}{2}", "a/2s = as"),
-        (r"x/2sa = \frac{x}{2sa}", r"x/2sa = \frac{sax}{2}", "x/2sa = x"),
+        (r"x/2sa = \frac{x}{2sa}", r"x/2sa = \frac{sax}{2}", "x/2sa = sax"),
         (r"1/2 x^Tx = \frac{x^Tx}{2}", r"1/2 x^Tx = \frac{1}{2x^Tx}", "1/2 x^Tx = x^Tx"),
-        (r"\log 2\pi s = \log(2\pi s)", r"\log 2\pi s = s\log(2\pi)", r"\log 2\pi s = \log s"),
         (r"\log 2s = s\log(2)", r"\log 2s = \log(2s)", r"\log 2s = \log s"),
         (r"\log s|P| = |P|\log s", r"\log s|P| = \log(s|P|)", r"\log s|P| = \log|sP|"),
         (r"\log(s)^2 = (\log s)^2", r"\log(s)^2 = 2\log s", r"\log(s)^2 = 3\log s"),
@@ -34,8 +33,13 @@ from eefsym.tex.formula import functions
         ),
     ],
 )
-def test_a_step_is_refuted_only_if_both_readings_are_false(likely, other, neither, statuses):
-    assert statuses(f"$$ {likely} $$ $$ {other} $$ $$ {neither} $$") == "proved unread refuted"
+def test_a_step_gets_a_verdict_only_if_both_readings_agree(likely, other, neither, statuses):
+    assert statuses(f"$$ {likely} $$ $$ {other} $$ $$ {neither} $$") == "unread unread refuted"
+
+
+def test_a_logarithm_takes_all_of_two_pi_and_a_variance(statuses):
+    rights = [r"\log(2\pi s)", r"s\log(2\pi)", r"\log s"]
+    assert statuses("".join(rf"$$ \log 2\pi s = {r} $$" for r in rights)) == "proved unread refuted"
 
 
 def test_both_readings_of_a_definition_are_tried(statuses):
@@ -50,8 +54,8 @@ def test_both_readings_of_a_definition_are_tried(statuses):
     ("formula", "expected"),
     [
         (r"\log|sI| + x^Tx = n\log s + x^Tx", "proved"),
-        (r"\log|sI| + x^Tx = m\log s + x^Tx", "unread"),
-        (r"\log|sI| + z^THx = m\log s + z^THx", "unread"),
+        (r"\log|sI| + x^Tx = m\log s + x^Tx", "conditional"),
+        (r"\log|sI| + z^THx = m\log s + z^THx", "conditional"),
         (r"\log|sI| + z^T(sI)^{-1}Hx = m\log s + z^THx/s", "proved"),
         (r"\log|sI| + z^T(sI)^{-1}Hx = n\log s + z^THx/s", "refuted"),
         (r"|sI + HH^T| = |sI| |I + H^TH/s| = s^n |I + H^TH/s|", "proved refuted"),

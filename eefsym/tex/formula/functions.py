@@ -125,12 +125,9 @@ def squared_norm(formula: Formula, operand: sp.Basic, sub: Atoms) -> sp.Basic:
     is_vector = 1 in (shape_of(operand) or (1,))
     factors = [formula.dual(operand), operand]
     if kind in ("", "2") and not is_vector:
-        if kind:
-            raise UnsupportedError("the spectral norm is not supported")
-        formula.doubts.append(
-            f"the norm of {describe(operand)} was taken for Frobenius's; write _F"
-        )
-    elif kind not in ("", "2", "F", "Fro", "fro", "\\ell_{2}"):
+        which = "the spectral norm" if kind else f"the norm of {describe(operand)}, without _F,"
+        raise UnsupportedError(f"{which} is not supported")
+    if kind not in ("", "2", "F", "Fro", "fro", "\\ell_{2}"):
         weight = formula.read(sub)
         if not shape_of(weight):
             raise UnsupportedError(f"the {kind}-norm is not supported")

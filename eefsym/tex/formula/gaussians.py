@@ -11,6 +11,7 @@ from eefsym.algebra import build
 from eefsym.algebra.shapes import describe, shape_of
 from eefsym.errors import UnsupportedError
 from eefsym.probability import Gaussian
+from eefsym.tex.formula.dependence import check_constant
 from eefsym.tex.formula.grammar import Operator
 from eefsym.tex.formula.names import take_call, whole_name
 from eefsym.tex.formula.sizes import open_sizes
@@ -112,6 +113,7 @@ def _expect(formula: Formula, expr: sp.Basic, laws: dict[sp.Basic, Gaussian]) ->
         )
     if open_sizes(expr):
         raise UnsupportedError("nothing settles the size of I or 0 in this expectation")
+    check_constant(scope, expr, laws)
     formula.using.append(probability.ISSERLIS)
     for symbol, law in reversed(laws.items()):
         if symbol in scope.reach(expr):

@@ -27,6 +27,7 @@ _GRAMMAR = r"""
     ?scripted: primary
         | scripted SUP -> superscript
         | scripted SUB -> subscript
+        | scripted _BANG -> factorial
     ?primary: NAME -> name
         | NUMBER -> number
         | LAW -> law
@@ -43,7 +44,7 @@ _GRAMMAR = r"""
 
     %declare SIGN OTIMES TIMES _SLASH FUNCTION OPERATOR SUP SUB NAME NUMBER LAW _OPEN _CLOSE
     %declare _COMMA _LANGLE _RANGLE _LBAR _RBAR _LNORM RNORM _FRACTION ROOT _CONJUGATE _MATRIX
-    %declare _ROW CASES
+    %declare _ROW CASES _BANG
 """
 
 

@@ -39,6 +39,8 @@ def value_of(formula: Formula, name: Name) -> sp.Basic:
     name = sums.numbered(formula, name)
     if formula.indices and (indexed := sums.indexed_value(formula, name)) is not None:
         return indexed
+    if scope.examples.get(name.key, scope.section) != scope.section:
+        formula.doubts.append(f"the value of {name.key} may belong to another example")
     if meaning := scope.get(name.key):
         return _value(formula, meaning, name)
     if name.call and isinstance(function := scope.get(name.signature), Function):

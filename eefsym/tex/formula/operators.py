@@ -14,6 +14,7 @@ from eefsym.algebra.derivatives import differentiate
 from eefsym.algebra.shapes import describe, same_shape, shape_of
 from eefsym.errors import ShapeError, UnsupportedError
 from eefsym.proof import Status, check
+from eefsym.tex.formula.dependence import check_fixed, letters
 from eefsym.tex.formula.grammar import Operator, payload
 from eefsym.tex.formula.names import Name
 from eefsym.tex.formula.scope import Function, write_out
@@ -132,9 +133,13 @@ def _derivative(
         return build.mul(build.inv(slope), _derivative(formula, value, inner, first_order))
     if not isinstance(variable, sp.Symbol | sp.MatrixSymbol):
         raise UnsupportedError(f"a derivative by {describe(variable)} is not supported")
-    formula.scope.check_varies(formula.scope.reach(value), {variable})
-    if variable not in formula.scope.reach(value):
-        formula.doubts.append(f"{describe(value)} does not depend on {variable} as declared")
+    scope = formula.scope
+    check_fixed(scope, value, [variable])
+    if variable not in scope.reach(value):
+        if len(free := scope.free(value)) == 1:  # whoever writes dK/dt takes K to vary with t
+            scope.arguments.setdefault(free[0], set()).update(letters(variable.name)[:1])
+        if free:
+            raise UnsupportedError(f"nothing says how {describe(value)} depends on {variable}")
     result = sp.Derivative(value, variable, evaluate=False)
     if shape_of(result) and first_order and shape_of(value) and shape_of(variable):
         return _laid_out(formula, result)
@@ -168,7 +173,9 @@ def limit(formula: Formula, label: Atoms, value: sp.Basic) -> sp.Basic:
         variable = variable.base if variable.base.is_positive else variable
     if not isinstance(variable, sp.Symbol):
         raise UnsupportedError(f"a limit in {describe(variable)} is not supported")
-    formula.scope.check_varies(formula.scope.reach(value), {variable})
+    check_fixed(formula.scope, value, [variable])
+    if formula.scope.free(value) and variable not in formula.scope.reach(value):
+        raise UnsupportedError(f"nothing says how {describe(value)} depends on {variable}")
     if side == "+-" and not to.is_infinite:
         side = _side_within_range(formula, variable, to)
     value = formula.settled(build.as_scalar(value) if is_scalar(value) else value)
@@ -213,6 +220,7 @@ def substitute(formula: Formula, expr: sp.Basic, point: Mapping[sp.Basic, sp.Bas
     values = {s: _fitted(formula, s, value) for s, value in point.items() if value != s}
     if not values:
         return expr
+    check_fixed(formula.scope, expr, values)
     formula.is_at_solution |= any(
         value in formula.scope.definitions or not isinstance(value, sp.Symbol | sp.MatrixSymbol)
         for value in values.values()

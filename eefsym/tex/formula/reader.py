@@ -22,6 +22,7 @@ from eefsym.tex.formula.terminals import Terminals
 from eefsym.tex.layout.atoms import Atom, Atoms, spell, texts_of
 
 MAX_BITS = 100_000
+MAX_FACTORIAL = 1000
 
 _TRANSPOSE = re.compile(r"(- |- 1 |\* )?([TtH]|\\top|\\prime)")
 _ROOT_TRANSPOSE = re.compile(r"(- )?([TH]|\\top) / 2")
@@ -140,7 +141,20 @@ class Formula(Interpreter[Token, Any]):
 
     def number(self, tree: Tree) -> sp.Basic:
         digits = payload(tree)
-        return sp.oo if digits == "\\infty" else sp.Rational(digits)
+        if digits == "\\infty":
+            return sp.oo
+        if 8 % (number := sp.Rational(digits)).q:  # halves, quarters and eighths are meant exactly
+            self.doubts.append(f"{digits} may be rounded")
+        return number
+
+    def factorial(self, tree: Tree) -> sp.Basic:
+        if tree.children[0].data == "factorial":
+            raise UnsupportedError("a double factorial is not supported")
+        operand = build.as_scalar(self.visit(tree.children[0]))
+        number = operand.doit() if operand.is_number else operand
+        if not (number.is_Integer and 0 <= number <= MAX_FACTORIAL):
+            raise UnsupportedError(f"a factorial is read only of the numbers 0 to {MAX_FACTORIAL}")
+        return sp.factorial(number)
 
     def name(self, tree: Tree) -> sp.Basic:
         return lookup.value_of(self, payload(tree))

@@ -1,7 +1,7 @@
 """What the names of a document mean at one point in it, and what is assumed there."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Literal
@@ -68,6 +68,19 @@ class Unknown:
 Meaning = Value | Function | Constant | Slice | Unknown | Gaussian
 
 
+@dataclass(frozen=True)
+class Supposition:
+    """A relation that the document may be taking for granted, though no comment marks it so.
+
+    One that is not `lasting`, such as a special value in the prose, serves only the next display.
+    """
+
+    relation: sp.Basic
+    source: str
+    line: int
+    lasting: bool = True
+
+
 class UndeclaredError(InputError):
     """A name that is neither declared nor defined."""
 
@@ -80,9 +93,13 @@ def undeclared(name: "Name") -> UndeclaredError:
     return error
 
 
+def is_symbol(expr: sp.Basic) -> bool:
+    return isinstance(expr, sp.Symbol | sp.MatrixSymbol)
+
+
 def symbols_in(*exprs: sp.Basic) -> list[sp.Basic]:
     """The symbols of the expressions, bound ones and those in shapes included."""
-    return [n for n in subexpressions(*exprs) if isinstance(n, sp.Symbol | sp.MatrixSymbol)]
+    return [n for n in subexpressions(*exprs) if is_symbol(n)]
 
 
 def scaled_identities(*exprs: sp.Basic) -> list[sp.Basic]:
@@ -113,18 +130,28 @@ class Scope:
         self.forks = forks or Forks()
         self.meanings: dict[str, Meaning] = {}
         self.later: dict[str, Callable[[], None]] = {}
+        self.called: dict[str, list[Name]] = {}  # the defined names, by signature
         self.longest_stem = 1
         self.sizes: list[sp.Symbol] = []
         self.definitions: dict[sp.Basic, sp.Basic] = {}
         self.laws: dict[sp.Basic, Gaussian] = {}
         self.complex: set[sp.Basic] = set()
+        self.real: set[sp.Basic] = set()
+        self.supposed: list[Supposition] = []
+        self.of_unknown_law: set[sp.Basic] = set()
+        self.arguments: dict[sp.Basic, set[str]] = {}  # letters that a free symbol may depend on
+        self.origins: dict[sp.Basic, sp.Expr] = {}  # where the sums over a symbol's index start
         self.doubts: dict[sp.Basic, str] = {}
         self.families: dict[sp.Basic, sp.Basic] = {}
-        self.typical: dict[tuple[sp.Basic, object], sp.Basic] = {}
+        self.typical: dict[tuple[sp.Basic, object, int], sp.Basic] = {}
         self.counts: dict[sp.Basic, tuple[sp.Expr, sp.Expr | None]] = {}
         self.stand_ins: set[sp.Basic] = set()
         self.scaled_identities: set[sp.Basic] = set()  # each s I that has been given a size
+        self.is_document = False
+        self.section: object = None
+        self.examples: dict[str, object] = {}  # the section in which each name was given a number
         self.has_adjoints = False
+        self.may_be_complex = False  # whether a matrix may be complex though not declared so
         self.plain_t_transposes = False
         self._uses: dict[sp.Basic, list[sp.Basic]] = {}
         self._givens: dict[sp.Basic, list[sp.Basic]] = defaultdict(list)
@@ -164,6 +191,21 @@ class Scope:
         for symbol in [s for s in symbols if s not in self.sizes] or symbols:
             self._givens[symbol].append(given)
 
+    def suppose(self, new: Supposition) -> None:
+        """Note a relation. An equation replaces any earlier one with the same left side."""
+
+        def is_replaced(old: sp.Basic) -> bool:
+            are_equations = old.is_Equality and new.relation.is_Equality
+            return old == new.relation or (are_equations and old.lhs == new.relation.lhs)
+
+        self.supposed = [old for old in self.supposed if not is_replaced(old.relation)] + [new]
+
+    def stated(self, *exprs: sp.Basic, supposed: bool = True) -> list[sp.Basic]:
+        """The givens that bear on the expressions, but no definition, and all that is supposed."""
+        givens = self.givens_for(*exprs)
+        givens = [g for g in givens if not (g.is_Equality and self.definitions.get(g.lhs) == g.rhs)]
+        return givens + [each.relation for each in self.supposed if supposed]
+
     def diagonal(self, vector: sp.Basic) -> sp.Basic:
         """diag(v): a diagonal matrix D with D 1 = v. Only steps that use D are given that."""
         if vector not in self._diagonals:
@@ -184,6 +226,11 @@ class Scope:
         self.laws.pop(symbol, None)
         self.doubts.pop(symbol, None)
         self.complex.discard(symbol)
+        self.real.discard(symbol)
+        self.of_unknown_law.discard(symbol)
+        self.arguments.pop(symbol, None)
+        self.origins.pop(symbol, None)
+        self.supposed = [each for each in self.supposed if symbol not in self.reach(each.relation)]
         for given in self._givens.pop(symbol, []):
             for other in self.reach(given):
                 self._givens[other] = [g for g in self._givens[other] if g != given]
@@ -195,16 +242,21 @@ class Scope:
             if own in self.definitions and symbol in self.reach(own):
                 del self.meanings[key]
 
-    def reach(self, *exprs: sp.Basic) -> list[sp.Basic]:
-        """The symbols of the expressions and of the definitions that they rest on."""
+    def reach(self, *exprs: sp.Basic, stop: Collection[sp.Basic] = ()) -> list[sp.Basic]:
+        """The symbols of the expressions and of their definitions, but for those of `stop`."""
         found = dict.fromkeys(symbols_in(*exprs))
         queue = list(found)
         for symbol in queue:
-            for used in self._uses.get(symbol, ()):
+            for used in () if symbol in stop else self._uses.get(symbol, ()):
                 if used not in found:
                     found[used] = None
                     queue.append(used)
         return queue
+
+    def free(self, *exprs: sp.Basic) -> list[sp.Basic]:
+        """The symbols in reach that are neither defined nor sizes."""
+        reached = (s for s in self.reach(*exprs) if not isinstance(s, sp.Dummy))
+        return [s for s in reached if s not in self.definitions and s not in self.sizes]
 
     def givens_for(self, *exprs: sp.Basic) -> list[sp.Basic]:
         """Only the definitions and givens that can bear on the expressions."""

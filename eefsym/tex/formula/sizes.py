@@ -29,6 +29,8 @@ class Sizes:
 
     def __init__(self, definitions: Mapping[sp.Basic, sp.Basic]) -> None:
         self._definitions = definitions
+        # Values that only the truth of a step speaks for, each with a declaration that states it.
+        self.guessed: dict[sp.Basic, tuple[sp.Basic, str]] = {}
         self._solved: dict[sp.Basic, sp.Basic] = {}
 
     def fresh(self) -> sp.Symbol:

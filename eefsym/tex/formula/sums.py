@@ -21,27 +21,31 @@ from eefsym.algebra.shapes import describe, shape_of
 from eefsym.errors import UnsupportedError
 from eefsym.tex.formula import typical
 from eefsym.tex.formula.contraction import sum_over_units
+from eefsym.tex.formula.dependence import indices as indices_of
 from eefsym.tex.formula.grammar import Operator
 from eefsym.tex.formula.names import Name
 from eefsym.tex.formula.scope import Slice, UndeclaredError, Value, undeclared
 from eefsym.tex.formula.sizes import open_sizes
 from eefsym.tex.layout.atoms import Atom, Atoms, spell, split, texts_of, walk
+from eefsym.tex.layout.vocabulary import INDEX_LETTERS
 
 if TYPE_CHECKING:
     from eefsym.tex.formula.reader import Formula
 
 MAX_UNROLLED = 12
 
-_LETTERS = "ijklmnt"
-
 
 @dataclass(frozen=True)
 class Index:
-    """A summation index: its `unit` vector, and its `value` where it is used as a number."""
+    """A summation index: its `unit` vector, and its `value` where it is used as a number.
+
+    `first` is its first value, if that is written.
+    """
 
     unit: sp.MatrixSymbol
     value: sp.Dummy
     is_typical: bool = False
+    first: sp.Expr | None = None
 
 
 def summation(formula: Formula, operator: Operator, operand: Tree) -> sp.Basic:
@@ -84,7 +88,11 @@ def summation(formula: Formula, operator: Operator, operand: Tree) -> sp.Basic:
 
 @contextmanager
 def bound(
-    formula: Formula, names: list[str], count: sp.Expr | None, is_typical: bool = False
+    formula: Formula,
+    names: list[str],
+    count: sp.Expr | None,
+    is_typical: bool = False,
+    first: sp.Expr | None = None,
 ) -> Iterator[list[Index]]:
     """Read letters as summation indices for a while."""
     outer = formula.indices
@@ -92,7 +100,7 @@ def bound(
     units = [
         sp.MatrixSymbol(f"e{v.dummy_index}", count or formula.sizes.fresh(), 1) for v in values
     ]
-    indices = [Index(unit, value, is_typical) for unit, value in zip(units, values, strict=True)]
+    indices = [Index(*pair, is_typical, first) for pair in zip(units, values, strict=True)]
     formula.indices = outer | dict(zip(names, indices, strict=True))
     try:
         yield indices
@@ -103,7 +111,8 @@ def bound(
 def _contracted(
     formula: Formula, names: list[str], operand: Tree, first: sp.Expr, last: sp.Expr | None
 ) -> sp.Basic:
-    with bound(formula, names, None if last is None else sp.expand(last - first + 1)) as indices:
+    count = None if last is None else sp.expand(last - first + 1)
+    with bound(formula, names, count, first=None if last is None else first) as indices:
         total = _term(formula, operand, names)
     for index in reversed(indices):
         total = _summed(formula, total, index, first, last)
@@ -155,7 +164,7 @@ def _term(formula: Formula, operand: Tree, names: list[str]) -> sp.Basic:
     term = formula.visit(operand)
     for symbol in set(formula.scope.reach(term)) - formula.scope.families.keys():
         for name in names:
-            if f"_{{{name}}}" in symbol.name or f"^{{({name})}}" in symbol.name:
+            if name in indices_of(symbol):
                 raise UnsupportedError(f"the sum over {name} hides {symbol} inside a definition")
     return term
 
@@ -171,9 +180,19 @@ def entry(formula: Formula, matrix: sp.Basic, sub: Atoms) -> sp.Basic:
         if letters[1:] or not isinstance(matrix, sp.MatrixSymbol):
             raise UnsupportedError(f"this sum over entries of {describe(matrix)} is not supported")
         return typical.member(formula, matrix, None)
+    for letter in letters:
+        _check_origin(formula, matrix, formula.indices[letter])
     if len(units) == 1 and shape[0] == 1:
         matrix = build.transpose(matrix)
     return build.trace(formula.sizes.mul([build.transpose(units[0]), matrix, *units[1:]]))
+
+
+def _check_origin(formula: Formula, owner: sp.Basic, index: Index) -> None:
+    """A sum from 0 and a sum from 1 cannot both run over all the members of one family."""
+    for symbol in formula.scope.free(owner) if index.first is not None else ():
+        origin = formula.scope.origins.setdefault(symbol, index.first)
+        if origin != index.first:
+            raise UnsupportedError(f"{symbol} is summed both from {origin} and from {index.first}")
 
 
 def indexed_value(formula: Formula, name: Name) -> sp.Basic | None:
@@ -209,17 +228,20 @@ def _whole(formula: Formula, name: Name) -> sp.Basic | None:
         return build.trace(formula.sizes.mul([build.transpose(first), second]))
     if len(letters) == 1 and _declared_member(formula, name, letters[0], vectors_only=True):
         return None
-    stem = name.stem[0]
-    stems = [stem, _bold(stem)]
-    if len(letters) == 2 and len(stem.text) == 1:
-        capital = stem._replace(text=stem.text.upper())
-        stems += [capital, _bold(capital)]
-    for candidate in stems:
+    for candidate in wholes(name.stem[0], len(letters)):
         matrix = formula.scope.expr(replace(owner, stem=(candidate,)).key)
         shape = None if matrix is None else shape_of(matrix)
         if shape and len(letters) == 2 - (1 in shape):
             return entry(formula, matrix, sub)
     return None
+
+
+def wholes(stem: Atom, index_count: int) -> list[Atom]:
+    """The names of the vectors or matrices whose entries may be written with this letter."""
+    stems = [stem]
+    if index_count == 2 and len(stem.text) == 1:
+        stems.append(stem._replace(text=stem.text.upper()))
+    return [whole for plain in stems for whole in (plain, _bold(plain))]
 
 
 def _bold(stem: Atom) -> Atom:
@@ -234,7 +256,7 @@ def _declared_member(
     """The name under which a family is known, whichever letter indexes it there."""
     if texts_of(name.sub + name.label + name.call).count(index) != 1:
         return None
-    for letter in dict.fromkeys(index + _LETTERS):
+    for letter in dict.fromkeys(index + INDEX_LETTERS):
         known = _renamed(name, index, letter)
         meaning = formula.scope.get(known.key)
         is_scalar = isinstance(meaning, Value) and not meaning.source and not shape_of(meaning.expr)
@@ -260,7 +282,8 @@ def _member(formula: Formula, name: Name, letter: str) -> sp.Basic | None:
     if isinstance(meaning, Slice):
         matrix = build.transpose(meaning.matrix) if meaning.axis == 0 else meaning.matrix
         if index.is_typical:
-            return typical.member(formula, meaning.matrix, (matrix.rows, sp.S.One))
+            return typical.member(formula, meaning.matrix, (matrix.rows, sp.S.One), meaning.axis)
+        _check_origin(formula, matrix, index)
         return formula.sizes.mul([matrix, index.unit])
     if not isinstance(meaning, Value):
         return None
@@ -277,6 +300,7 @@ def _member(formula: Formula, name: Name, letter: str) -> sp.Basic | None:
     count = formula.settled(index.unit).rows
     if columns != 1 or meaning.expr in scope.laws or count.has(sp.Dummy):
         return None
+    _check_origin(formula, meaning.expr, index)
     if scope.givens_for(meaning.expr) or (rows == 1 and meaning.expr.is_nonnegative):
         formula.doubts.append(f"what is assumed of {known.key} is not carried under a sum")
     family = sp.MatrixSymbol(_renamed(known, own_letter, f"1:{count}").plain, rows, count)

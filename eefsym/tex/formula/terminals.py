@@ -9,6 +9,7 @@ from lark import Token
 from eefsym.algebra.shapes import shape_of
 from eefsym.errors import LimitError, UnsupportedError
 from eefsym.tex.formula.bars import resolve_bars
+from eefsym.tex.formula.forks import Kind
 from eefsym.tex.formula.grammar import Operator, terminal
 from eefsym.tex.formula.names import (
     SEPARATORS,
@@ -44,6 +45,7 @@ _PLAIN = {
     "-": "SIGN",
     "/": "_SLASH",
     ",": "_COMMA",
+    "!": "_BANG",
     "\\cdot": "TIMES",
     "\\times": "TIMES",
     "\\otimes": "OTIMES",
@@ -98,6 +100,8 @@ class Terminals:
     def _next(self, atoms: Sequence[Atom], index: int) -> int:
         atom = atoms[index]
         text = atom.text
+        if text in words.ARBITRARY_CONSTANTS:
+            raise UnsupportedError("an equation that holds up to a constant is not checked")
         if atom.is_name:
             return self._name(atoms, index)
         if text.isdigit() or (text == "." and "".join(texts_of(atoms[index + 1 :][:1])).isdigit()):
@@ -146,6 +150,8 @@ class Terminals:
             if not (text.isascii() and text.isdigit()) and (text != "." or "." in digits):
                 break
             digits, index = digits + text, index + 1
+        if digits.endswith(".") and digits[:-1]:
+            raise UnsupportedError(f"the dot after {digits[:-1]} is not read; write \\cdot")
         if not digits.strip("."):
             raise UnsupportedError(f"{atoms[index - bool(digits)].text} is not supported")
         if len(digits) > MAX_DIGITS:
@@ -162,6 +168,8 @@ class Terminals:
         may_be_built_in = not known or (not name.stem[1:] and self._spelt_function(atoms, start))
         if may_be_built_in and (stop := self._built_in(atoms, start)):
             return stop
+        if name.stem[0].text in ("O", "o") and not known and take_call(atoms, end):
+            raise UnsupportedError(f"an order of magnitude, {name.key}(...), is not checked")
         if not known and (inner := self._under_bar(name)):
             self._emit("_CONJUGATE", "\\overline")
             self._group([*inner, Atom("_", inner[0].place, args=(name.sub,))])
@@ -189,14 +197,26 @@ class Terminals:
         """How much of the bracket after a known name only repeats what it depends on."""
         expr = self.scope.expr(name.key)
         inside = [self.scope.expr(spell(part)) for part in split(call[1:-1], ",", ";")]
+        why = f"{name.key}{spell(call)} may be a function's value; write \\cdot for a product"
+        if isinstance(function := self.scope.get(name.key), Function) and call[0].text == "(":
+            if not set(inside) <= set(function.parameters):
+                raise UnsupportedError(why)
+            return len(call)
         if expr is None or call[0].text != "(":
             return 0
         if None not in inside and not (shape_of(expr) and shape_of(inside[0]) and not inside[1:]):
             if expr in self.scope.definitions and set(inside) <= set(self.scope.reach(expr)):
                 return len(call)
-            self.doubts.append(f"{name.key}{spell(call)} may be a function's value or a product")
-        elif shape_of(expr) and call[3:-1] and self._is_shifted_size(call[1:-1]):
-            self.doubts.append(f"{name.key}{spell(call)} may be a time index or a product")
+            raise UnsupportedError(why)
+        if shape_of(expr):
+            if spell(call[1:-1]).isdigit() or (call[3:-1] and self._is_shifted_size(call[1:-1])):
+                raise UnsupportedError(why)
+        elif not self.scope.is_document:  # a printed product may have any bracket after any name
+            return 0
+        elif name.stem[0].text in words.FUNCTION_LETTERS or spell(call[1:-1]).isdigit():
+            raise UnsupportedError(why)
+        elif len(split(call[2:-1], "+", "-")) == 1:  # a product would need no brackets
+            self.doubts.append(why)
         return 0
 
     def _is_shifted_size(self, atoms: Atoms) -> bool:
@@ -265,7 +285,8 @@ class Terminals:
             return start
         likely, other = (product, least) if has_pi else (least, product)
         doubt = f"the logarithm may be of {spell(least)} or of {spell(product)}"
-        if likely != other and self.scope.forks.takes_other("log 2", doubt, self.doubts):
+        kind: Kind = "log 2 pi" if has_pi else "log 2"
+        if likely != other and self.scope.forks.takes_other(kind, doubt, self.doubts):
             likely = other
         self._group(likely)
         return start + len(likely)

@@ -28,10 +28,10 @@ class Count(sp.Dummy):
     """The number of terms of one sum. Each has its own, so that two sums never cancel by chance."""
 
 
-def member(formula: Formula, owner: sp.Basic, shape: Shape | None) -> sp.Basic:
-    """The typical member of a family, or the typical entry or row of a matrix."""
+def member(formula: Formula, owner: sp.Basic, shape: Shape | None, axis: int = 0) -> sp.Basic:
+    """The typical member of a family, or the typical entry, row or column of a matrix."""
     scope = formula.scope
-    if (owner, shape) not in scope.typical:
+    if (owner, shape, axis) not in scope.typical:
         name = scope.unique_name(f"{owner.name}^{{(*)}}")
         is_whole = shape_of(owner) == shape
         if shape:
@@ -40,14 +40,14 @@ def member(formula: Formula, owner: sp.Basic, shape: Shape | None) -> sp.Basic:
             symbol = sp.Symbol(name, **(owner.assumptions0 if is_whole else {"real": True}))
         if owner in scope.complex or (scope.has_adjoints and not is_whole and not shape):
             raise UnsupportedError(f"this sum over {owner}, which may be complex, is not supported")
-        scope.typical[owner, shape], scope.families[symbol] = symbol, owner
+        scope.typical[owner, shape, axis], scope.families[symbol] = symbol, owner
         for given in scope.givens_for(owner):
             others = set(symbols_in(given)) - {owner, *scope.sizes}
             if is_whole and not others:
                 scope.assume(build.substitute(given, {owner: symbol}))
             else:
                 scope.doubts[symbol] = f"what is known of {owner} is not carried under this sum"
-    return scope.typical[owner, shape]
+    return scope.typical[owner, shape, axis]
 
 
 def summed(formula: Formula, term: sp.Basic, first: sp.Expr, last: sp.Expr | None) -> sp.Basic:

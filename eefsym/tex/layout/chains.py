@@ -1,13 +1,14 @@
 """The equations of a display: which sides belong together, and what is only a remark."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from eefsym.tex.layout import vocabulary as words
-from eefsym.tex.layout.atoms import PROSE, Atom, Atoms, spell, texts_of
+from eefsym.tex.layout.atoms import PROSE, UNREADABLE, Atom, Atoms, spell, texts_of
 from eefsym.tex.layout.pieces import Piece, cut, needs_more
 
 _REPEATED = ("+", "\\times", "\\cdot")
+_CONCLUDING = {"so", "hence", "thus", "therefore", "then", "whence", "implies"}
 
 
 @dataclass
@@ -15,17 +16,32 @@ class Chain:
     """Sides with a relation between each two. An empty first side continues an earlier display.
 
     `doubts` says, by side, why the layout leaves the reading open. A chain that is `implied`
-    follows an arrow. `conditions` are the chains that qualify this one, as in "if x > 0".
+    follows that arrow. `conditions` are the chains that qualify this one, as in "if x > 0", each
+    with the `links` of its own row. An inequality with no such word before it has the role "aside".
+    `qualified` holds the links on rows that have a condition, even one in words.
     The next display may continue the chain that `is_last`, which alone may lack a relation.
     """
 
     sides: list[list[Atom]] = field(default_factory=lambda: [[]])
     relations: list[Atom] = field(default_factory=list)
-    role: Literal["claim", "condition", "range", "remark"] = "claim"
-    implied: bool = False
+    role: Literal["claim", "condition", "aside", "range", "remark"] = "claim"
+    implied: str = ""
     is_last: bool = False
     doubts: dict[int, str] = field(default_factory=dict)
     conditions: list["Chain"] = field(default_factory=list)
+    links: range = range(0)
+    qualified: set[int] = field(default_factory=set)
+    row_starts: set[int] = field(default_factory=set)  # the links that begin a row
+
+    @property
+    def atoms(self) -> list[Atom]:
+        links = zip(self.relations, self.sides[1:], strict=True)
+        return [*self.sides[0], *(atom for sign, side in links for atom in (sign, *side))]
+
+    @property
+    def last_row(self) -> range:
+        """The links of the row that was read last."""
+        return range(max(self.row_starts, default=0), len(self.relations))
 
     def extend(self, piece: Piece) -> None:
         for index, atom in enumerate(piece.atoms):
@@ -43,13 +59,24 @@ class Chain:
     def doubt(self, why: str) -> None:
         self.doubts.setdefault(len(self.sides) - 1, why)
 
+    def spoil(self, why: str, piece: Piece, side: int = -1) -> None:
+        """Leave a side unread, since a part of it may be missing."""
+        place = (piece.atoms or piece.prose)[0].place
+        self.sides[side].append(Atom(UNREADABLE, place, note=why))
+
+    def left_of(self, link: int) -> int:
+        """The side that a link starts from. Rows that are cases all start from the same one."""
+        while link in self.qualified and link - 1 in self.qualified and link in self.row_starts:
+            link = max(start for start in self.row_starts | {0} if start < link)
+        return link
+
 
 def read_chains(atoms: Atoms, kind: str = "equation") -> list[Chain]:
     """The chains of one display, in order. `kind` is the name of its environment."""
     layout = _Layout(kind)
     for piece in cut(_without_system_brace(atoms)):
         layout.add(piece)
-    layout.last.is_last = True
+    layout.finish()
     return [chain for chain in layout.chains if chain.relations or chain.is_last]
 
 
@@ -68,16 +95,21 @@ class _Layout:
     def __init__(self, kind: str) -> None:
         self.chains: list[Chain] = []
         self._kind = kind
-        self._main = self._current = Chain()
+        self._main = self._current = self._qualified = Chain()
         self._columns: dict[int, Chain] = {}
         self._crowded: set[int] = set()
         self._opening = Piece()
+        self._rows: list[tuple[Chain, Chain, Piece]] = []  # each fresh row, after the one above
         self.chains.append(self._main)
 
-    @property
-    def last(self) -> Chain:
-        """The chain that a following display may continue."""
-        return self._main
+    def finish(self) -> None:
+        """A following display may continue the main chain. No other row may be left over."""
+        self._main.is_last = True
+        for above, row, piece in self._rows:
+            is_dots = set(texts_of(piece.atoms)) == {"\\dots"}
+            is_left_over = not (row.relations or piece.prose or piece.implied or is_dots)
+            if is_left_over and above.relations and not _is_label(piece.atoms):
+                above.spoil(f"the row {spell(piece.atoms)} may belong to this side", piece)
 
     def add(self, piece: Piece) -> None:
         if piece.relations[:1] == [0] and not _has_named_side(piece):
@@ -97,6 +129,8 @@ class _Layout:
             chain.doubt("an equation with a label before it may be a hypothesis")
         elif piece.prose and not _is_connective(piece):
             chain.doubt("the words before this equation may be part of it")
+            if piece.is_close and not piece.starts_row:
+                chain.spoil("the words before this equation may be part of it", piece)
         elif _is_conditional(piece) and piece.starts_row:
             chain.doubt(f"an equation after `{piece.words[-1]}` may be a hypothesis")
         chain.extend(piece)
@@ -107,6 +141,7 @@ class _Layout:
         chain = self._columns.get(piece.column)
         if piece.starts_row:
             self._main = chain = chain or self._main
+            chain.row_starts.add(len(chain.relations))
         self._current = chain = chain or self._current
         if piece.column in self._crowded:
             chain.doubts[len(chain.sides)] = "this line may continue either equation above it"
@@ -125,6 +160,8 @@ class _Layout:
         else:
             self._main, self._opening = self._open(piece), piece
             self._columns, self._crowded = {}, set()
+            if not piece.relations:
+                self._rows.append((main, self._main, piece))
             if not is_certain:
                 self._main.doubts.setdefault(0, why)
         if piece.relations:
@@ -171,19 +208,32 @@ class _Layout:
         if piece.first == "\\forall":
             del chain.sides[0][0]
         if not before.relations and before.role != "remark":
-            if not piece.is_set_apart and before.sides[0] and not _is_label(before.sides[0]):
-                chain.doubts[0] = f"{spell(before.sides[0])} may be a factor of this side"
+            is_joined = not piece.is_set_apart or (piece.punctuation == "." and not piece.prose)
+            if is_joined and before.sides[0] and not _is_label(before.sides[0]):
+                chain.spoil(f"{spell(before.sides[0])} may be a factor of this side", piece, 0)
             if before is self._main:
                 self._main = chain
-        elif _qualifies(piece, before):
-            chain.role = "condition"
-            self._main.conditions.append(chain)
+                self._rows = [row for row in self._rows if row[1] is not before]
+        elif role := _role_beside(piece, before):
+            self._qualified = before if before.role == "claim" else self._qualified
+            chain.role, chain.links = role, self._qualified.last_row
+            self._qualified.conditions.append(chain)
+            if role == "condition" or texts_of(chain.relations) != ["\\in"]:
+                self._qualified.qualified.update(chain.links)
+            if self._qualified is not self._main:  # it may be meant for the whole row
+                self._main.conditions.append(replace(chain, links=range(0)))
+            if words.EXCEPTIONS.intersection(piece.words):
+                chain.doubt(f"a condition with `{' '.join(piece.words)}` is not checked")
             return
-        elif piece.implied or piece.words[-1:] in (["so"], ["hence"], ["thus"], ["therefore"]):
+        elif piece.implied or _CONCLUDING.intersection(piece.words):
             self._main, self._columns = chain, {}
         elif piece.column in self._columns and not piece.prose:
             self._crowded.add(piece.column)
         self._columns.setdefault(piece.column, chain)
+
+    def _unread_condition(self, said: str) -> None:
+        self._main.doubt(f"the condition `{said}` is not read")
+        self._main.qualified.update(self._main.last_row)
 
     def _remark(self, piece: Piece) -> None:
         """Words, or mathematics with no relation, that follow something else on the row."""
@@ -198,10 +248,13 @@ class _Layout:
             chain.extend(piece)
         elif piece.first == "(" and _is_aside(piece):
             said = next((atom for atom in piece.atoms if atom.text == PROSE), None)
-            if said and _is_conditional(Piece(prose=[said])):
-                self._main.doubt(f"the condition {spell(piece.atoms)} is not read")
-        elif piece.punctuation == ".":
-            return
+            is_formula = not said and words.RELATIONS.intersection(texts)
+            if is_formula or (said and _is_conditional(Piece(prose=[said]))):
+                self._unread_condition(spell(piece.atoms))
+        elif (
+            piece.punctuation and (piece.is_close or piece.punctuation == ".") and not piece.implied
+        ):
+            chain.spoil(f"{spell(piece.atoms)} follows this side, and may belong to it", piece)
         elif piece.is_set_apart or (piece.is_worded and piece.tabs < 2):
             chain.doubt(f"{spell(piece.atoms)} follows this side, and may belong to it")
             if piece.implied:
@@ -214,16 +267,16 @@ class _Layout:
 
     def _words(self, piece: Piece) -> None:
         said = " ".join(atom.note for atom in piece.prose)
-        attached = not (piece.tabs or piece.wide or piece.punctuation)
+        attached = piece.is_close and not piece.punctuation
         if needs_more(self._current.sides[-1]):
             self._current.sides[-1].extend([*piece.prose, *piece.atoms])
             return
         if _is_conditional(piece):
-            self._main.doubt(f"the condition `{said}` is not read")
+            self._unread_condition(said)
         elif attached and not _is_connective(piece):
-            self._current.doubt(f"the words `{said}` may be part of the formula")
+            self._current.spoil(f"the words `{said}` may be part of the formula", piece)
         elif piece.first in words.OPERATORS and piece.tabs < 2:
-            self._current.doubt(f"the formula may go on after `{said}`")
+            self._current.spoil(f"the formula may go on after `{said}`", piece)
         if self._current.relations:
             self._current = Chain(role="remark")
 
@@ -245,18 +298,19 @@ def _is_conditional(piece: Piece) -> bool:
     return bool(set(said) & words.CONDITIONS or set(said[:1]) & words.LEADING_CONDITIONS)
 
 
-def _qualifies(piece: Piece, before: Chain) -> bool:
-    """Whether this is a condition on the equation before it, and not a statement of its own."""
-    if piece.implied:
-        return False
-    if (
-        _is_conditional(piece)
-        or piece.first == "\\forall"
-        or (before.role == "condition" and piece.words in ([], ["and"]))
-    ):
-        return True
+def _role_beside(piece: Piece, before: Chain) -> Literal["condition", "aside"] | None:
+    """Whether this is a condition on the equation before it, may be one, or stands by itself."""
+    if piece.implied or _CONCLUDING.intersection(piece.words):
+        return None
+    if _is_conditional(piece) or piece.first == "\\forall":
+        return "condition"
+    if before.role == "condition" and piece.words in (["and"], ["or"]):
+        return "condition"
     signs = {piece.atoms[index].text for index in piece.relations}
-    return not signs & words.EQUALS and bool(set(texts_of(before.relations)) & words.EQUALS)
+    if before.role == "condition" and not piece.words and (piece.is_close or signs & words.EQUALS):
+        return "condition"
+    is_qualifiable = before.role != "claim" or set(texts_of(before.relations)) & words.EQUALS
+    return "aside" if is_qualifiable and not signs & words.EQUALS else None
 
 
 def _is_range(chain: Chain, following: list[str]) -> bool:

@@ -24,7 +24,7 @@ class Piece:
     wide: bool = False
     punctuation: str = ""
     prose: list[Atom] = field(default_factory=list)
-    implied: bool = False
+    implied: str = ""  # the arrow
     atoms: list[Atom] = field(default_factory=list)
     relations: list[int] = field(default_factory=list)
     column: int = 0
@@ -42,6 +42,11 @@ class Piece:
     @property
     def indent(self) -> tuple[int, bool]:
         return self.tabs, self.wide
+
+    @property
+    def is_close(self) -> bool:
+        """Whether no wide gap parts it from what stands before it."""
+        return not (self.tabs or self.wide)
 
     @property
     def is_set_apart(self) -> bool:
@@ -71,14 +76,14 @@ def cut(atoms: Atoms) -> Iterator[Piece]:
             column += 1
         elif text in ("\\quad", "\\indent"):
             gap.wide |= text == "\\quad" or gap.starts_row
-        elif text in (",", ";", ":", ".") and not _is_decimal_point(atoms, index):
+        elif text in (",", ";", ":", ".") and not _is_inner_point(atoms, index):
             gap.punctuation = text
         elif text == PROSE:
             if piece and gap == Piece():
                 piece.is_worded = True
             gap.prose.append(atom)
         elif text in words.IMPLICATIONS:
-            gap.implied = True
+            gap.implied = text
         else:
             if piece is None or _separates(piece, gap, text):
                 yield from _finished(piece, Piece())
@@ -110,9 +115,11 @@ def _separates(piece: Piece, gap: Piece, text: str) -> bool:
     return text not in words.OPERATORS or (text == "-" and bool(piece.relations))
 
 
-def _is_decimal_point(atoms: Atoms, index: int) -> bool:
-    following = atoms[index + 1].text if index + 1 < len(atoms) else ""
-    return atoms[index].text == "." and following.isdigit()
+def _is_inner_point(atoms: Atoms, index: int) -> bool:
+    """Whether a formula goes straight on after a dot, as after a decimal point."""
+    following = atoms[index + 1].text if index + 1 < len(atoms) else "."
+    stops = {*_LAYOUT, *words.IMPLICATIONS, PROSE, ".", ",", "\\right.", "\\left."}
+    return atoms[index].text == "." and following not in stops
 
 
 def _hidden(atoms: Atoms) -> set[int]:

@@ -57,9 +57,14 @@ FUNCTIONS = {
     "E": "E",
 }
 # Standard functions that are not read. An equation about one is a claim, never a definition.
-OTHER_FUNCTIONS = _words(
-    "rank vec vech erf erfc sign sgn adj dim ker span Pr arg argmin argmax sup inf lim Gamma KL"
+OTHER_FUNCTIONS = {name[1:] for name in OPERATOR_NAMES} | _words(
+    "vec vech erf erfc sign sgn adj span argmin argmax Gamma KL sec csc coth arsinh artanh atan "
+    "abs norm cond eig corr Corr std sd Prob pinv inv expm logm"
 )
+# A declared scalar of one of these names is still taken for a function where a bracket follows it.
+FUNCTION_LETTERS = _words("f g F G O o") | _macros("phi varphi psi Phi Psi Gamma")
+INDEX_LETTERS = "ijklmnt"
+ARBITRARY_CONSTANTS = _words("const constant constants Const cst cte")
 SYNONYMS = {
     **{f"\\{name}": "\\frac" for name in ("dfrac", "tfrac", "cfrac", "nicefrac", "sfrac")},
     **dict.fromkeys(_macros("le leqslant leqq"), "\\leq"),
@@ -122,18 +127,25 @@ EQUALS = frozenset({"=", ":=", "\\equiv", "\\doteq", "!="})
 INEQUALITIES = frozenset({"<", ">", "\\leq", "\\geq", "\\neq"})
 LOOSE_RELATIONS = _macros(
     "approx simeq cong propto asymp approxeq lesssim gtrsim ll gg gtrless lessgtr succ succeq prec "
-    "preceq succcurlyeq preccurlyeq to xrightarrow"
+    "preceq succcurlyeq preccurlyeq to xrightarrow nless ngtr nleq ngeq lneq gneq lneqq gneqq "
+    "lessapprox gtrapprox eqsim thickapprox ncong nsim fallingdotseq risingdotseq leftrightarrow"
 )
-# These relate their sides without comparing them, so they are not steps.
-STATEMENTS = _macros("sim in notin subset subseteq supset mapsto leftarrow gets perp")
+# These relate their sides without comparing them, so they are listed but not checked.
+STATEMENTS = _macros(
+    "sim in notin ni subset subseteq subsetneq supset supseteq mapsto leftarrow gets perp"
+)
 RELATIONS = EQUALS | INEQUALITIES | LOOSE_RELATIONS | STATEMENTS
-IMPLICATIONS = _macros(
-    "Rightarrow Longrightarrow implies iff Leftrightarrow Longleftrightarrow Leftarrow "
-    "Longleftarrow impliedby therefore leadsto rightsquigarrow"
+CONVERSES = _macros("iff Leftrightarrow Longleftrightarrow Leftarrow Longleftarrow impliedby")
+IMPLICATIONS = CONVERSES | _macros(
+    "Rightarrow Longrightarrow implies therefore leadsto rightsquigarrow"
 )
 
 # Words that restrict an equation: anywhere in a remark, or only at its start.
-CONDITIONS = _words("if iff when whenever provided assuming suppose subject s.t. unless otherwise")
+CONDITIONS = _words(
+    "if iff when whenever provided assuming suppose subject s.t. unless except otherwise"
+)
+# With one of these, a condition says more, or something else, than "if".
+EXCEPTIONS = _words("iff only unless except otherwise else or not")
 LEADING_CONDITIONS = _words("for under at given only else")
 CONNECTIVES = (
     CONDITIONS

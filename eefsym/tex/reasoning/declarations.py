@@ -16,7 +16,7 @@ from eefsym.tex.formula import gaussians
 from eefsym.tex.formula.names import Name, whole_name
 from eefsym.tex.formula.reader import Formula
 from eefsym.tex.formula.relations import read_relations
-from eefsym.tex.formula.scope import Constant, Meaning, Scope, Slice, Value
+from eefsym.tex.formula.scope import Constant, Function, Meaning, Scope, Slice, Value
 from eefsym.tex.formula.sizes import open_sizes
 from eefsym.tex.layout.atomizer import atomize
 from eefsym.tex.layout.atoms import Atom, Atoms, spell, split
@@ -123,7 +123,9 @@ def _statement(scope: Scope, declaration: Declaration) -> None:
         for name in _names(_atoms(text, place), place):
             _replace(scope, name, None)
         return
-    if said := re.fullmatch(rf"(.+?)\s+(?:is |are |has )?({_PROPERTY})\s*", text, re.IGNORECASE):
+    if said := re.fullmatch(
+        rf"(.+?)\s+(?:is |are |has )?({_PROPERTY}|real)\s*", text, re.IGNORECASE
+    ):
         for part in split(_atoms(said[1], place), ","):
             _add_property(scope, Formula(scope).read(part), _normal(said[2]))
         return
@@ -131,7 +133,7 @@ def _statement(scope: Scope, declaration: Declaration) -> None:
         left, *right = split(part, "=", ":=")
         formula = Formula(scope, scope.has_adjoints)
         if len(right) == 1 and (target := definitions.target_of(left, scope)):
-            definitions.define(formula, target, right[0])
+            definitions.define(formula, target, right[0], is_marked=True)
             continue
         givens = read_relations(formula, part)
         if formula.doubts or not givens:
@@ -240,8 +242,11 @@ def _symbol(scope: Scope, name: Name, make: Callable[[str], sp.Basic], like: sp.
 def _replace(scope: Scope, name: Name, meaning: Meaning | None) -> None:
     if (old := scope.expr(name.key)) is not None:
         scope.forget_uses(old)
-    scope.meanings.pop(name.key, None)
+    function = scope.meanings.pop(name.key, None)
+    if isinstance(function, Function):
+        scope.meanings = {key: old for key, old in scope.meanings.items() if old != function}
     scope.meanings.pop(name.signature, None)
+    scope.examples.pop(name.key, None)
     if meaning:
         scope.meanings[name.key] = meaning
         scope.longest_stem = max(scope.longest_stem, len(name.stem))
@@ -250,6 +255,10 @@ def _replace(scope: Scope, name: Name, meaning: Meaning | None) -> None:
 def _add_property(scope: Scope, matrix: sp.Basic, phrase: str) -> None:
     if phrase in ("complex", "hermitian", "unitary"):
         scope.complex.add(matrix)
+    if phrase == "complex":  # then the author says of each matrix whether it is
+        scope.may_be_complex = False
+    if phrase == "real":
+        scope.real.add(matrix)
     if phrase == _SEMIDEFINITE and (shape := shape_of(matrix)):
         root = sp.MatrixSymbol(scope.unique_name("L"), shape[0], shape[0])
         if matrix in scope.complex:

@@ -8,6 +8,7 @@ import sympy as sp
 from eefsym.algebra import build
 from eefsym.algebra.shapes import shape_of
 from eefsym.errors import InputError, UnsupportedError
+from eefsym.proof import check
 from eefsym.tex.formula import gaussians, sums
 from eefsym.tex.formula.names import SEPARATORS, Name, is_label, is_law, whole_name
 from eefsym.tex.formula.reader import Formula
@@ -18,6 +19,7 @@ from eefsym.tex.layout.atoms import Atom, spell, split, texts_of
 
 # By custom p(x) and p(y) are different densities, so nothing is substituted into them.
 _DENSITIES = ("p", "q", "P", "\\pi")
+_OPERATIONS = ("*", "+", "\\dagger", "\\prime", "\\#", "\\sharp")
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ def target_of(atoms: Sequence[Atom], scope: Scope) -> Target | None:
 
 def _is_new(name: Name, scope: Scope) -> bool:
     def known(key: str) -> bool:
-        return not isinstance(scope.meanings.get(key, Unknown("")), Unknown)
+        return key in scope.meanings
 
     stem = name.stem
     if known(name.key) or (name.call and known(name.signature)) or stem[0].text in "01":
@@ -51,17 +53,46 @@ def _is_new(name: Name, scope: Scope) -> bool:
     is_sized = name.sub and all(not atom.is_name or known(spell([atom])) for atom in name.sub)
     if is_sized and not name.call and isinstance(scope.meanings.get(spell(stem)), Constant):
         return False
-    if _is_standard_function(name, scope):
+    if _is_standard_function(name, scope) or _is_known_density(name, scope):
+        return False
+    if not name.label and known(replace(name, label=(Atom("2", stem[0].place),)).key):
         return False
     if stem[1:] and not _is_long_name(stem, scope):
         return False
-    if stem[0].text == "\\bar" and scope.expr(Name(stem[0].args[0], name.sub).key) in scope.complex:
+    if stem[0].text == "\\bar" and _is_complex(Name(stem[0].args[0], name.sub), scope):
         return False
     if name.label and not _has_label(name, scope):
         return False
     if name.call and (known(name.head.key) or known(Name(stem, name.sub).key)):
-        return len(name.arguments) > 1
+        head = scope.meanings.get(name.head.key)
+        is_defined = isinstance(head, Function) or scope.expr(name.head.key) in scope.definitions
+        return len(name.arguments) > 1 and (stem[0].text in _DENSITIES or not is_defined)
     return True
+
+
+def _is_complex(name: Name, scope: Scope) -> bool:
+    value = scope.expr(name.key)
+    if value in scope.definitions:
+        return scope.may_be_complex or not scope.complex.isdisjoint(scope.reach(value))
+    return value in scope.complex
+
+
+def _is_known_density(name: Name, scope: Scope) -> bool:
+    """Whether this is a density that is already defined, at other values: p(x; t) after p(x; s)."""
+    marks = [text for text in texts_of(name.call) if text in SEPARATORS]
+    for old in scope.called.get(name.signature, ()):
+        if marks == [text for text in texts_of(old.call) if text in SEPARATORS]:
+            pairs = list(zip(map(spell, old.arguments), map(spell, name.arguments), strict=True))
+            changed = [(scope.expr(was), scope.expr(now)) for was, now in pairs if was != now]
+            are_values = all(
+                was is not None and (now is None or now in scope.definitions)
+                for was, now in changed
+            )
+            if old.key in scope.meanings and (
+                are_values or (";" in marks and len(set(pairs[0])) == 1 and None not in changed[0])
+            ):
+                return True
+    return False
 
 
 def _is_long_name(stem: Sequence[Atom], scope: Scope) -> bool:
@@ -80,6 +111,8 @@ def _is_standard_function(name: Name, scope: Scope) -> bool:
         heads = [whole_name(argument) for argument in name.arguments]
         if all(head and is_law(head, scope) for head in heads):
             return True
+    if name.call and name.stem[0].font == "double" and word in ("V", "P", "C"):
+        return True
     if word in ("N", "CN"):
         return len(name.arguments) > 1
     if spell(name.stem) == "E" and texts_of(name.call[:1]) == ["("]:  # an error function, maybe
@@ -93,9 +126,7 @@ def _has_label(name: Name, scope: Scope) -> bool:
     text = spell(name.label)
     if text == "2":
         return base is None and name.stem[0].text != "e"
-    if text == "*" and (
-        base in scope.complex or (scope.has_adjoints and base in scope.definitions)
-    ):
+    if text == "*" and _is_complex(replace(name, label=()), scope):
         return False
     if text == "\\prime" and base is not None and shape_of(base):
         return False
@@ -105,8 +136,66 @@ def _has_label(name: Name, scope: Scope) -> bool:
     return is_label(name.label, scope) and not is_exponential
 
 
-def define(formula: Formula, target: Target, atoms: Sequence[Atom]) -> tuple[sp.Basic, ...]:
-    """Define the name as these atoms. Return the symbol and its value, if it has a symbol."""
+def _owner(formula: Formula, name: Name, body: sp.Basic | None) -> str:
+    r"""The known quantity of which a new name may be a part or a function, as C is for C^\dagger.
+
+    `body` is the right side, or None if that is an entry of something.
+    """
+    scope, stem, shape = formula.scope, name.stem[0], None if body is None else shape_of(body)
+    base = Name(stem.args[0], name.sub, (), name.call) if stem.args else name
+    if stem.text in ("\\dot", "\\ddot") and symbol_of(base, scope) in scope.definitions:
+        return base.key
+    base = replace(name, label=())
+    if spell(name.label) in _OPERATIONS and (known := symbol_of(base, scope)) is not None:
+        is_matrix = 1 not in (shape_of(known) or (1,))
+        is_operation = is_matrix or (known in scope.definitions and spell(name.label) != "+")
+        if is_operation and not _is_pseudoinverse(formula, name, known, body):
+            return base.key
+    index = [text for text in texts_of(name.sub or name.call[1:-1]) if text != ","]
+    if 0 < len(index) <= 2 and all(i.isdigit() or i in words.INDEX_LETTERS for i in index):
+        for whole in sums.wholes(stem, len(index)):
+            key = Name((whole,), label=name.label).key
+            known = scope.expr(key)
+            is_larger = known is not None and shape_of(known) not in (None, shape)
+            if is_larger and (shape is None or known in scope.definitions):
+                return key
+    for key in map(spell, name.arguments if name.call and body is not None else ()):
+        known = scope.expr(key)
+        is_determined = known in scope.definitions or known in scope.laws
+        if is_determined and known not in scope.reach(body):  # as in MSE(t) = s / N
+            return key
+    return ""
+
+
+def _is_pseudoinverse(formula: Formula, name: Name, a: sp.Basic, g: sp.Basic | None) -> bool:
+    """Whether the name is one for a pseudoinverse, and g meets Penrose's four conditions for a."""
+    if g is None or spell(name.label) in ("*", "\\prime") or not shape_of(a):
+        return False
+    if shape_of(g) != a.shape[::-1] or open_sizes(g):
+        return False
+    ag, ga, given = build.mul(a, g), build.mul(g, a), formula.scope.givens_for(a, g)
+    pairs = [(build.mul(ag, a), a), (build.mul(ga, g), g)]
+    pairs += [(formula.dual(product), product) for product in (ag, ga)]
+    return all(check(*pair, given, None) for pair in pairs)
+
+
+def symbol_of(name: Name, scope: Scope) -> sp.Basic | None:
+    meaning = scope.get(name.key)
+    return meaning.symbol if isinstance(meaning, Function) else scope.expr(name.key)
+
+
+def define(
+    formula: Formula, target: Target, atoms: Sequence[Atom], is_marked: bool = False
+) -> tuple[sp.Basic, ...]:
+    """Define the name as these atoms. Return the symbol and its value, if it has a symbol.
+
+    Unless the author has marked the equation as a definition, one that may be a claim is refused.
+    """
+
+    def check_is_no_claim(body: sp.Basic | None) -> None:
+        if not is_marked and (owner := _owner(formula, name, body)):
+            raise UnsupportedError(f"this may be a claim about {owner}; to define a name, write :=")
+
     scope, name = formula.scope, target.name
     scope.longest_stem = max(scope.longest_stem, len(name.stem))
     if _names_a_law(atoms):
@@ -119,9 +208,11 @@ def define(formula: Formula, target: Target, atoms: Sequence[Atom]) -> tuple[sp.
     except UndeclaredError:
         if target.under or not _is_entrywise(formula, name, atoms):
             raise
+        check_is_no_claim(None)
         scope.meanings[name.key] = Value(None, tuple(atoms))
         return ()
     body = build.as_scalar(body) if is_scalar(body) else body
+    check_is_no_claim(body)
     if target.under:
         body = build.inv(body) if target.under == "inverse" else sp.exp(build.as_scalar(body))
     arguments = {scope.expr(spell(argument)) for argument in name.arguments}
@@ -136,6 +227,9 @@ def define(formula: Formula, target: Target, atoms: Sequence[Atom]) -> tuple[sp.
             raise UnsupportedError("nothing settles the size of I here; write it as a subscript")
         scope.meanings[name.key] = Value(None, tuple(atoms))
         return ()
+    scope.examples.pop(name.key, None)
+    if not scope.reach(body):
+        scope.examples[name.key] = scope.section
     if _is_count(body, scope):
         scope.meanings[name.key] = Value(body)
         return ()
@@ -147,6 +241,8 @@ def define(formula: Formula, target: Target, atoms: Sequence[Atom]) -> tuple[sp.
         scope.doubts[symbol] = f"in the definition of {name.key}, {formula.doubts[-1]}"
     scope.meanings[name.key] = Value(symbol, () if target.under else tuple(atoms))
     _register_function(scope, name, symbol)
+    if name.call:
+        scope.called.setdefault(name.signature, []).append(name)
     return symbol, body
 
 
@@ -181,7 +277,7 @@ def _new_symbol(scope: Scope, name: Name, body: sp.Basic) -> sp.Basic:
         return sp.MatrixSymbol(text, *shape)
     reached = scope.reach(body)
     written = [body, *(scope.definitions[s] for s in reached if s in scope.definitions)]
-    may_be_complex = scope.has_adjoints or scope.complex or any(e.has(sp.I) for e in written)
+    may_be_complex = scope.may_be_complex or scope.complex or any(e.has(sp.I) for e in written)
     return sp.Symbol(text, **{"complex" if may_be_complex else "real": True})
 
 
@@ -202,9 +298,11 @@ def _register_function(scope: Scope, name: Name, symbol: sp.Basic) -> None:
         scope.meanings.setdefault(name.head.key, function)
 
 
-def give_up(scope: Scope, target: Target, line: int) -> None:
-    """Note that a definition could not be read, so that its uses say why they are unread."""
-    name = target.name
-    unknown = Unknown(f"the definition of {name.key} on line {line} is unread")
-    scope.meanings[name.key] = unknown
+def give_up(scope: Scope, name: Name, reason: str) -> None:
+    """Note that a name has no known meaning, so that its uses say why they are unread."""
+    old = scope.meanings.get(name.key)
+    for key in (name.signature, name.head.key):
+        if isinstance(old, Function) and scope.meanings.get(key) == old:
+            scope.meanings[key] = Unknown(reason)
+    scope.meanings[name.key] = Unknown(reason)
     scope.longest_stem = max(scope.longest_stem, len(name.stem))

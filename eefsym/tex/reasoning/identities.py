@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from itertools import product
+from typing import Literal
 
 import sympy as sp
 
@@ -14,17 +15,18 @@ from eefsym.tex.formula.scope import Scope, scaled_identities
 from eefsym.tex.formula.sizes import open_sizes
 
 MAX_READINGS = 27
+UNSETTLED = "nothing settles the size of I or 0 here; write it as a subscript"
 
 _Sizes = dict[sp.Basic, sp.Basic]
 
 
 def choose_sizes(
     scope: Scope, sides: Sequence[sp.Basic], status: Callable[[_Sizes], StepStatus]
-) -> tuple[_Sizes, bool]:
-    """Values for the open sizes, and whether they are certain or only give the certain verdict.
+) -> tuple[_Sizes, Literal["certain", "immaterial", "guessed"]]:
+    """Values for the open sizes, and how far they can be trusted.
 
-    A size that makes the step true is taken, unless it is also written as a number: det(s I) = s^p
-    would then hold for whichever p is written, slip or not. Such a size needs other support.
+    A size is "guessed" if all that speaks for it is that the step is then true: det(s I) = s^p
+    would hold for whichever p is written, slip or not.
     """
     symbols = scope.reach(*sides)
     nodes = list(subexpressions(*sides, *(scope.definitions.get(s, s) for s in symbols)))
@@ -33,21 +35,19 @@ def choose_sizes(
     in_use = of_matrices + [s for s in symbols if of_matrices and s in scope.sizes]
     readings = _readings(sides, scope.sizes if len(scope.sizes) == 1 else in_use)
     if len(readings) == 1:
-        return readings[0], True
+        return readings[0], "certain"
     statuses = list(map(status, readings))
-    true = [r for r, found in zip(readings, statuses, strict=True) if found is StepStatus.PROVED]
-    if true[1:] or set(statuses) == {StepStatus.REFUTED}:
-        return (true or readings)[0], False
-    if true:
-        chosen = set(true[0].values())
-        if not chosen & _numbers(sides, nodes) or len({*chosen, *of_matrices}) == 1:
-            return true[0], True
-        if sizes := _as_elsewhere(sides, readings, nodes):
-            return sizes, True
+    if set(statuses) in ({StepStatus.PROVED}, {StepStatus.REFUTED}):
+        return readings[0], "immaterial"
+    if sizes := _as_elsewhere(sides, readings, nodes):
+        return sizes, "certain"
     sizes = _as_elsewhere(sides, _readings(sides, scope.sizes), scope.scaled_identities)
     if sizes and status(sizes) is StepStatus.PROVED:
-        return sizes, True
-    raise UnsupportedError("nothing settles the size of I or 0 here; write it as a subscript")
+        return sizes, "certain"
+    true = [r for r, found in zip(readings, statuses, strict=True) if found is StepStatus.PROVED]
+    if len(true) == 1:
+        return true[0], "guessed"
+    raise UnsupportedError(UNSETTLED)
 
 
 def _readings(sides: Sequence[sp.Basic], choices: Sequence[sp.Basic]) -> list[_Sizes]:
@@ -56,12 +56,6 @@ def _readings(sides: Sequence[sp.Basic], choices: Sequence[sp.Basic]) -> list[_S
         return []
     tuples = product(choices, repeat=len(unsettled))
     return [dict(zip(unsettled, sizes, strict=True)) for sizes in tuples]
-
-
-def _numbers(sides: Sequence[sp.Basic], nodes: Sequence[sp.Basic]) -> set[sp.Basic]:
-    """Every operand, but not the sizes in shapes."""
-    operations = (n for n in nodes if not n.is_Matrix or isinstance(n, sp.MatMul | sp.MatPow))
-    return {*sides, *(arg for node in operations for arg in node.args)}
 
 
 def _as_elsewhere(

@@ -6,7 +6,7 @@ equations are then read with the remaining sizes open, so that use settles which
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import count, pairwise
 
@@ -14,6 +14,7 @@ import sympy as sp
 
 from eefsym.algebra.shapes import shape_of
 from eefsym.errors import InputError
+from eefsym.tex.faults import contained
 from eefsym.tex.formula.names import Name, take_scripts, whole_name
 from eefsym.tex.formula.reader import Formula
 from eefsym.tex.formula.scope import Constant, Meaning, Scope, UndeclaredError, Unknown, Value
@@ -22,8 +23,10 @@ from eefsym.tex.layout import vocabulary as words
 from eefsym.tex.layout.atomizer import atomize
 from eefsym.tex.layout.atoms import Atom, Atoms, spell, split, texts_of, walk
 from eefsym.tex.layout.chains import Chain
+from eefsym.tex.reasoning.declarations import declare, read_declarations
 from eefsym.tex.reasoning.definitions import target_of
 from eefsym.tex.source.displays import Display
+from eefsym.tex.source.tokens import Place, tokenize
 
 MAX_NAMES = 300
 
@@ -38,7 +41,8 @@ def propose_declarations(chains: Sequence[Chain], inline: Sequence[Display], sco
     guesser = _Guesser(scope, [side for chain in chains for side in chain.sides], inline)
     for chain in chains:
         if chain.role == "claim" and chain.relations:
-            guesser.read(chain)
+            with suppress(InputError), contained():
+                guesser.read(chain)
     return guesser.declarations()
 
 
@@ -140,8 +144,28 @@ class _Guesser:
                 kinds[meaning.kind].append(key)
             else:
                 kinds[_kind(settled[key].xreplace(letters))].append(key)
-        lines = (f"% eefsym: {', '.join(keys)}: {kind}" for kind, keys in kinds.items() if keys)
-        return "\n".join(lines)
+        return "\n".join(_pasteable(kinds, self._scope, self._guesses.keys()))
+
+
+def _pasteable(
+    kinds: dict[str, list[str]], scope: Scope, guessed: Collection[str]
+) -> Iterator[str]:
+    """A line for each kind, with those of its names that a comment can declare so."""
+    trial, place = Scope(), Place("", 1)
+    for key in scope.meanings.keys() - guessed:
+        if scope.expr(key) in scope.sizes:
+            trial.meanings[key] = scope.meanings[key]
+    trial.longest_stem = scope.longest_stem
+
+    def is_accepted(key: str, kind: str) -> bool:
+        with suppress(InputError):
+            for declaration in read_declarations(list(tokenize(f"{key}: {kind}", *place)), place):
+                declare(trial, declaration)
+        return key in trial.meanings
+
+    for kind, keys in kinds.items():
+        if accepted := [key for key in keys if is_accepted(key, kind)]:
+            yield f"% eefsym: {', '.join(accepted)}: {kind}"
 
 
 def _symbol(name: str, shape: tuple | None) -> sp.Basic:

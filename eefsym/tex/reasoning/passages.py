@@ -4,17 +4,25 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice, pairwise, takewhile
 
 from eefsym.tex.formula.names import Name, take_scripts
 from eefsym.tex.layout import vocabulary as words
 from eefsym.tex.layout.atomizer import atomize
-from eefsym.tex.layout.atoms import Atom, Atoms, texts_of, walk
+from eefsym.tex.layout.atoms import Atom, Atoms, spell, texts_of, walk
 from eefsym.tex.layout.chains import Chain, read_chains
 from eefsym.tex.layout.pieces import needs_more
 from eefsym.tex.reasoning.declarations import Declaration, read_declarations
 from eefsym.tex.source.displays import Directive, Display, Found, Title
+from eefsym.tex.source.tokens import Cursor
 
 _INTRODUCES = re.compile(r"\b(let|letting|where|with|define|defining|write|writing|and)$", re.I)
+_EXPLAINS = re.compile(r"^[^.]*\b(where|since|because|us(ed?|ing)|with|if|when|for|and)\b[^.]*$")
+_STIPULATES = re.compile(
+    r"\b(suppos|assum[ei]|requir|impos|constrain|solv|equating|satisf|such that|subject to"
+    r"|(we set|set$|setting|if|let(?! us|'s)|choose|conditions?|to zero)\b)[^.]*$",
+    re.IGNORECASE,
+)
 _OBLONG = re.compile(r"vector|ones|matrix\s+(.+?)\s+x\s+(?!\1\s*(,|$))")
 _LAYOUT = {"&", "\\\\", "\\quad", "\\indent"}
 
@@ -24,6 +32,7 @@ class Passage:
     """`marks` gives "given", "skip" or "" for each relation. `implies` says an arrow follows.
 
     Inline mathematics states no step; it may define a name, or be a display's left side.
+    A chain `is_stipulated` if words such as "suppose" or "let" lead up to it.
     """
 
     chain: Chain
@@ -32,9 +41,20 @@ class Passage:
     section: Title | None = None
     implies: bool = False
     is_inline: bool = False
+    is_stipulated: bool = False
 
 
-def read_passages(found: Sequence[Found]) -> Iterator[Declaration | Passage]:
+@dataclass(frozen=True)
+class Remark:
+    """Relations in the prose. They are not checked, but a step may rest on them."""
+
+    atoms: Atoms
+
+
+Item = Declaration | Passage | Remark
+
+
+def read_passages(found: Sequence[Found]) -> Iterator[Item]:
     joined = _joined(found)
     section = None
     for index, (item, atoms) in enumerate(joined):
@@ -46,15 +66,54 @@ def read_passages(found: Sequence[Found]) -> Iterator[Declaration | Passage]:
         elif item.kind == "inline":
             is_left_side = following and following[1] and not getattr(following[0], "lead", "")
             yield from _inline(item, bool(is_left_side))
+            yield from _remarks(item)
         else:
+            for later in takewhile(_explains, islice(joined, index + 1, None)):
+                yield from _remarks(later[0])  # type: ignore[arg-type]
             chains = read_chains(atoms, item.kind)
+            is_stipulated = bool(_STIPULATES.search(item.lead))
             marks = _marks(item, chains)
             ahead = _content(following[1])[:1] if following else []
-            arrows = [chain.implied for chain in chains[1:]]
+            arrows = [bool(chain.implied) for chain in chains[1:]]
             arrows.append(bool(words.IMPLICATIONS.intersection(ahead)))
             for chain, implies in zip(chains, arrows, strict=True):
                 own = tuple(marks.get(id(relation), item.mark) for relation in chain.relations)
-                yield Passage(chain, own, index, section, implies)
+                yield Passage(chain, own, index, section, implies, is_stipulated=is_stipulated)
+            for chain in _passed_over(item, atoms, chains):
+                mark = item.marks.get(chain.relations[0].place, item.mark)
+                yield Passage(chain, (mark,), index, section)
+
+
+def _explains(following: tuple[Found, Atoms]) -> bool:
+    """Whether this is inline mathematics that explains the display above, as after "where"."""
+    item = following[0]
+    return isinstance(item, Display) and item.kind == "inline" and bool(_EXPLAINS.match(item.lead))
+
+
+def _has_sign(display: Display, signs: frozenset[str]) -> bool:
+    return any(words.SYNONYMS.get(token.text, token.text) in signs for token in display.tokens)
+
+
+def _remarks(display: Display) -> Iterator[Remark]:
+    if _has_sign(display, words.RELATIONS):
+        yield Remark(atomize(display.tokens))
+
+
+def _passed_over(display: Display, atoms: Atoms, chains: list[Chain]) -> Iterator[Chain]:
+    """A chain for each relation that is in no step: one in a remark, or under a brace."""
+    listed = [chain for chain in chains if chain.relations]
+    seen = {id(atom) for chain in listed for atom in walk(chain.atoms)}
+    written = [atom for atom in atoms if atom.text not in _LAYOUT]
+    seen |= {id(a) for a, b in pairwise(written) if a.text == b.text}  # repeated at a line break
+    signs = [a for a in atoms if a.text in words.EQUALS | words.INEQUALITIES and id(a) not in seen]
+    cursor = Cursor(display.tokens)
+    while token := cursor.next():
+        if token.text in words.BRACES:
+            inner = cursor.argument()
+            label = atomize(cursor.argument()) if cursor.take("_") or cursor.take("^") else ()
+            signs += [atom for atom in label[:1] if atom.text in {"=", *words.INEQUALITIES}]
+            cursor.push(inner)
+    return (Chain([[], []], [sign], role="remark") for sign in signs)
 
 
 def _content(atoms: Atoms) -> list[str]:
@@ -90,16 +149,28 @@ def _goes_on(first: Atoms, second: Atoms, prose: str) -> bool:
 
 
 def _inline(display: Display, is_left_side: bool) -> Iterator[Passage]:
-    introduced = _INTRODUCES.search(display.lead)
-    if not (is_left_side or (introduced and any(t.text == "=" for t in display.tokens))):
+    if not (is_left_side or _has_sign(display, words.EQUALS)):
         return
     chain, *others = read_chains(atomize(display.tokens))
     has_symbols = any(atom.is_name for atom in walk(chain.sides[-1]))
-    if not others and has_symbols and (introduced if chain.relations else is_left_side):
-        yield Passage(chain, ("",) * len(chain.relations), is_inline=True)
+    if not others and has_symbols and (chain.relations or is_left_side):
+        introduced = bool(_INTRODUCES.search(display.lead))
+        yield Passage(chain, ("",) * len(chain.relations), is_inline=True, is_stipulated=introduced)
 
 
-def habits(items: Sequence[Declaration | Passage]) -> tuple[bool, bool]:
+def mentions_complex(items: Sequence[Item]) -> bool:
+    r"""Whether the prose writes an adjoint, or anything is said to lie in \mathbb{C}."""
+    remarks = [item.atoms for item in items if isinstance(item, Remark)]
+    displayed = [item.chain.atoms for item in items if isinstance(item, Passage)]
+    return any(
+        (atom.text, atom.font) == ("C", "double")
+        or (atom.text == "^" and spell(atom.args[0], False) == "H")
+        for atoms in (*remarks, *displayed)
+        for atom in walk(atoms)
+    )
+
+
+def habits(items: Sequence[Item]) -> tuple[bool, bool]:
     """Whether the document writes adjoints, and whether it puts a plain ^T on an oblong matrix."""
     declarations = [item for item in items if isinstance(item, Declaration)]
     oblong = {name.key for item in declarations if _OBLONG.match(item.text) for name in item.names}

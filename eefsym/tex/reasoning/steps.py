@@ -1,6 +1,8 @@
 """One chain of equations as definitions, steps and unread steps."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -11,19 +13,19 @@ import sympy as sp
 from eefsym import derivation
 from eefsym.algebra.claim import read_givens
 from eefsym.algebra.shapes import shape_of
-from eefsym.derivation import Cited, Definition, Step, Unread
+from eefsym.derivation import Assumed, Cited, Definition, Step, Unread
 from eefsym.derivation.model import AnyStep, Sign
 from eefsym.errors import InputError, ShapeError, UnsupportedError
 from eefsym.tex.faults import contained
 from eefsym.tex.formula import operators
 from eefsym.tex.formula.names import Name, whole_name
 from eefsym.tex.formula.reader import Formula
-from eefsym.tex.formula.relations import relate
-from eefsym.tex.formula.scope import Scope, UndeclaredError
+from eefsym.tex.formula.relations import comparable, relate
+from eefsym.tex.formula.scope import Scope, Supposition, UndeclaredError, Unknown
 from eefsym.tex.layout import vocabulary as words
 from eefsym.tex.layout.atoms import Atom, spell, texts_of, walk
-from eefsym.tex.reasoning import definitions, hypotheses
-from eefsym.tex.reasoning.claims import DoubtError, Link, is_proved, make_step
+from eefsym.tex.reasoning import constraints, definitions, hypotheses, statements
+from eefsym.tex.reasoning.claims import DoubtError, HypothesisError, Link, is_proved, make_step
 from eefsym.tex.reasoning.definitions import Target
 from eefsym.tex.reasoning.passages import Passage
 from eefsym.tex.source.tokens import Place
@@ -58,7 +60,10 @@ class Context:
     premise: tuple[sp.Basic, ...] | None = None
     gradients: set[str] = field(default_factory=set)
     ids: dict[Place, int] = field(default_factory=dict)
+    lines: dict[derivation.Place, list[AnyStep]] = field(default_factory=lambda: defaultdict(list))
     has_undeclared: bool = False
+    homes: dict[sp.Basic, object] = field(default_factory=dict)  # where each symbol was defined
+    by_cases: set[sp.Basic] = field(default_factory=set)  # those defined under a condition
 
 
 class ChainReader:
@@ -68,9 +73,7 @@ class ChainReader:
         self.passage, self._context = passage, context
         self._chain, self._marks, self._implies = passage.chain, passage.marks, passage.implies
         self._scope = context.scope
-        self._formula = Formula(
-            self._scope, self._scope.has_adjoints and not self._is_written_real()
-        )
+        self._formula = Formula(self._scope, self._scope.may_be_complex)
         self._differentiates = False
         self._sides: dict[int, Side] = {}
         self._early: tuple[sp.Basic, ...] | None = None
@@ -92,12 +95,16 @@ class ChainReader:
 
     def entries(self) -> Iterator[AnyStep]:
         chain, context = self._chain, self._context
-        if not chain.sides[0] and chain.relations and context.last_side:
+        if not chain.sides[0] and chain.relations and chain.role != "remark" and context.last_side:
             self._sides[0] = context.last_side()
-        premise, context.premise = context.premise if chain.implied else None, None
-        for index, relation in enumerate(chain.relations):
-            if relation.text not in words.STATEMENTS:
-                yield self._entry(index, premise)
+        premise = context.premise if chain.implied else None
+        if chain.role == "claim":
+            context.premise = None
+        for index in range(len(chain.relations)):
+            entry = self._entry(index, premise)
+            if chain.role == "claim":
+                context.lines[entry.place].append(entry)
+            yield entry
         if chain.is_last:
             context.last_side = self.last_side
 
@@ -109,24 +116,59 @@ class ChainReader:
 
     def _entry(self, index: int, premise: tuple[sp.Basic, ...] | None) -> AnyStep:
         chain, relation = self._chain, self._chain.relations[index]
-        left = self._sides[0].atoms if index == 0 and 0 in self._sides else chain.sides[index]
+        start = chain.left_of(index)
+        left = self._sides[start].atoms if start in self._sides else chain.sides[start]
         sign = "=" if relation.text == "!=" else relation.text
-        source = f"{spell(left)} {sign} {spell(chain.sides[index + 1])}"
+        source = f"{spell(left)} {sign} {spell(chain.sides[index + 1])}".strip()
         fields: dict = {"place": derivation.Place(*relation.place), "id": self._id(relation.place)}
         if self._marks[index] == "skip":
             return Cited(text=f"skipped: {source}", **fields)
         fields["source"] = source
         if chain.role == "range":
-            return Definition(text="the range of an index", **fields)
+            return self._qualifier("the range of an index", fields)
         try:
             with contained():
+                if chain.role == "remark":
+                    raise UnsupportedError("a relation in brackets or under a brace is not checked")
+                if relation.text in words.STATEMENTS and not self._is_condition():
+                    is_given = self._marks[index] == "given"
+                    return statements.entry(self._scope, chain, index, is_given, fields)
                 return self._definition(index, fields) or self._claim(index, premise, fields)
+        except HypothesisError as error:
+            return Assumed(reason=error.cause, **fields)
         except InputError as error:
             if isinstance(error, UndeclaredError):
                 self._context.has_undeclared = True
+            elif index == 0 and relation.text in words.EQUALS and not isinstance(error, DoubtError):
+                statements.note_unread(self._scope, chain)
             if self._implies:
                 self._context.premise = self._context.premise or ()
             return Unread(reason=error.cause + self._define_late(index), **fields)
+
+    def _qualifier(self, text: str, fields: dict) -> Definition | Assumed:
+        """A condition or a range is part of the equation on its line, and as open as that is."""
+        line = self._context.lines[fields["place"]]
+        if all(
+            is_proved(e) if isinstance(e, Step) else isinstance(e, Definition | Cited) for e in line
+        ):
+            return Definition(text=text, **fields)
+        return Assumed(reason=f"this is {text}", **fields)
+
+    def _is_condition(self) -> bool:
+        return hypotheses.is_condition(self._chain, self._scope)
+
+    def _suppose(self, index: int, source: str) -> None:
+        """Let later steps rest on a hypothesis. A defined name that gets a new value is lost."""
+        line = self._chain.relations[index].place.line
+        name = whole_name(self._chain.sides[0]) if index == 0 else None
+        with suppress(InputError), contained():
+            relation = self._relation(index)
+            is_renewed = relation.is_Equality and relation.lhs in self._scope.definitions
+            if name and is_renewed and not hypotheses.is_zero(self._chain.sides[1]):
+                reason = f"line {line} gives {name.key} another value; to redefine it, write :="
+                definitions.give_up(self._scope, name, reason)
+            else:
+                self._scope.suppose(Supposition(relation, source, line))
 
     def _id(self, place: Place) -> str:
         count = self._context.ids[place] = self._context.ids.get(place, 0) + 1
@@ -158,10 +200,11 @@ class ChainReader:
                 if not (error.name and self._context.define_early(error.name)):
                     raise
 
-    def _is_written_real(self) -> bool:
+    def _may_be_real(self) -> bool:
+        """Whether nothing in the chain shows that the matrices of undeclared field are complex."""
         atoms = walk(atom for side in self._chain.sides for atom in side)
         marks = {atom.args[0][-1].text for atom in atoms if atom.text == "^" and atom.args[0]}
-        return bool(marks & {"T", "\\top"}) and not marks & {"H", "*"}
+        return bool(self._scope.complex) or not marks & {"H", "*"}
 
     # Definitions and givens.
 
@@ -170,14 +213,21 @@ class ChainReader:
         signs = set(texts_of(chain.relations[:1]))
         if index or chain.role != "claim" or not signs & words.EQUALS - {"!="}:
             return None
-        return definitions.target_of(chain.sides[0], self._scope)
+        target = definitions.target_of(chain.sides[0], self._scope)
+        name = whole_name(chain.sides[0])
+        is_lost = name and isinstance(self._scope.meanings.get(name.key), Unknown)
+        return Target(name) if name and is_lost and self.is_marked(0) else target
 
-    def _definition(self, index: int, fields: dict) -> Definition | None:
+    def is_marked(self, index: int) -> bool:
+        return self._marks[index] == "given" or self._chain.relations[index].text == ":="
+
+    def _definition(self, index: int, fields: dict) -> Definition | Assumed | None:
         chain, sign = self._chain, self._chain.relations[index].text
         defined: tuple[sp.Basic, ...] | None = self._early if index == 0 else None
         if defined is None and (target := self._target(index)):
             self._undefined = target
-            definitions.give_up(self._scope, target, fields["place"].line)
+            reason = f"the definition of {target.name.key} on line {fields['place'].line} is unread"
+            definitions.give_up(self._scope, target.name, reason)
             defined = self._define(target, index + 1)
             self._undefined = None
         elif defined is None and sign in (":=", "\\equiv", "\\doteq"):
@@ -190,20 +240,38 @@ class ChainReader:
         if self._marks[index] == "given" or (sign == ":=" and self._names_free_symbol(index)):
             self._assume(index)
             return Definition(text="taken as given", **fields)
-        if chain.role == "condition":
-            return Definition(text="a condition on the equation before it", **fields)
+        if self._is_condition():
+            if chain.doubts:
+                raise UnsupportedError(next(iter(chain.doubts.values())))
+            if chain.role == "aside":
+                return Assumed(
+                    reason="this was taken for a condition; to say so, write `for`", **fields
+                )
+            return self._qualifier("a condition on the equation before it", fields)
+        name = whole_name(chain.sides[chain.left_of(index)]) if index in chain.qualified else None
+        if name and definitions.symbol_of(name, self._scope) in self._context.by_cases:
+            reason = f"{name.key} is defined case by case; write it with `cases`"
+            definitions.give_up(self._scope, name, reason)
+            raise UnsupportedError(reason)
         return None
 
     def _define(self, target: Target, side: int) -> tuple[sp.Basic, ...]:
         atoms = self._sides[side].atoms if side in self._sides else self._chain.sides[side]
-        defined = self._attempt(lambda: definitions.define(self._formula, target, atoms))
-        doubts = self._chain.doubts
-        if defined and (doubt := doubts.get(side) or doubts.get(0) or self._condition_doubt()):
-            self._scope.doubts[defined[0]] = f"in the definition of {target.name.key}, {doubt}"
+        is_marked = self.is_marked(max(side - 1, 0)) or self.passage.is_inline
+        defined = self._attempt(lambda: definitions.define(self._formula, target, atoms, is_marked))
+        if defined:
+            self._context.homes[defined[0]] = (
+                "prose" if self.passage.is_inline else self.passage.section
+            )
+            if 0 in self._chain.qualified:
+                self._context.by_cases.add(defined[0])
+            doubts = self._chain.doubts
+            if doubt := doubts.get(side) or doubts.get(0) or self._condition_doubt():
+                self._scope.doubts[defined[0]] = f"in the definition of {target.name.key}, {doubt}"
         return defined
 
     def _condition_doubt(self) -> str:
-        return "a condition is attached" if self._chain.conditions else ""
+        return "a condition is attached" if self._chain.qualified else ""
 
     def _define_late(self, index: int) -> str:
         """Define a name by the first side that can be read, as in x = argmin ... = A^{-1} b."""
@@ -211,7 +279,7 @@ class ChainReader:
             return ""
         target, self._undefined = self._undefined, None
         try:
-            if self._chain.relations[index].text in words.EQUALS:
+            if self._chain.relations[index].text in words.EQUALS and not self._chain.qualified:
                 self._define(target, index + 1)
                 return f"; {target.name.key} is defined by the right side of this step"
         except InputError:
@@ -251,7 +319,7 @@ class ChainReader:
             raise
 
     def _relation(self, index: int) -> sp.Basic:
-        left, right = self._side(index).expr, self._side(index + 1).expr
+        left, right = self._side(self._chain.left_of(index)).expr, self._side(index + 1).expr
         return relate(self._formula, left, self._chain.relations[index].text, right)
 
     # Claims.
@@ -288,7 +356,7 @@ class ChainReader:
 
     def _step(self, index: int, premise: tuple[sp.Basic, ...] | None, fields: dict) -> Step:
         relation = self._chain.relations[index]
-        first, second = self._side(index), self._side(index + 1)
+        first, second = self._side(self._chain.left_of(index)), self._side(index + 1)
         self._differentiates |= hypotheses.differentiates(first.atoms, first.value)
         is_limit = relation.text == "\\to" and any(relation.args)
         if relation.text in words.LOOSE_RELATIONS and not is_limit:
@@ -297,16 +365,40 @@ class ChainReader:
         sign = _SIGNS.get(relation.text, "->" if is_limit else "==")
         if is_limit:
             left = operators.limit(self._formula, relation.args[0], left)
-        assuming, doubts = hypotheses.conditions_of(self._chain, self._scope)
-        doubts += [*first.doubts, *second.doubts, *self._hypothesis_doubts(index)]
+        assuming, doubts = hypotheses.conditions_of(self._chain, index, self._scope)
+        doubts += [*first.doubts, *second.doubts]
+        doubts += hypotheses.doubts_about(self._chain, index, self._scope)
+        if self._chain.left_of(index) != index:
+            doubts.append("this row may be another case, or go on from the row above")
+        may_be_hypothesis = self._may_be_hypothesis(index, first, second)
         if premise is not None and index == 0:
             assuming += premise
+            may_be_hypothesis = False
             doubts.append("this does not follow, as it stands, from the equation before the arrow")
-        link = Link(left, sign, right, tuple(assuming), tuple(doubts))
+            is_converse = premise and self._chain.implied in words.CONVERSES
+            if is_converse and not hypotheses.follows_back(
+                premise, self._relation(index), self._scope
+            ):
+                raise UnsupportedError("the arrow is not proved from right to left")
+        if relation.text in words.INEQUALITIES and not may_be_hypothesis:
+            doubts.append(
+                f"this inequality is not proved; if it is a hypothesis, {hypotheses.MARK_IT}"
+            )
+        link = Link(
+            left,
+            sign,
+            right,
+            tuple(assuming),
+            tuple(doubts),
+            may_be_hypothesis,
+            self._may_be_real(),
+        )
         using = tuple(dict.fromkeys(first.using + second.using))
         try:
             return make_step(self._formula, link, using=using, **fields)
         except DoubtError:
+            if may_be_hypothesis:
+                self._suppose(index, fields["source"])
             if self._implies and index == len(self._chain.relations) - 1:
                 self._context.premise = (*assuming, self._relation(index))
             raise
@@ -314,16 +406,30 @@ class ChainReader:
             if premise and self._implies and not self._context.premise:
                 self._context.premise = premise
 
-    def _hypothesis_doubts(self, index: int) -> Iterator[str]:
-        chain, gradients = self._chain, self._context.gradients
-        yield from hypotheses.doubts_about(chain, index, self._implies, self._scope)
-        pair = self._side(index), self._side(index + 1)
-        sides = [side.atoms for side in pair]
-        if self._differentiates or hypotheses.differentiates(pair[1].atoms, pair[1].value):
+    def _may_be_hypothesis(self, index: int, first: Side, second: Side) -> bool:
+        """Whether a link that is false in general could be meant as a condition on its symbols."""
+        chain, scope, gradients = self._chain, self._scope, self._context.gradients
+        sign, sides = chain.relations[index].text, [first.atoms, second.atoms]
+        if self._differentiates or hypotheses.differentiates(second.atoms, second.value):
             gradients.update(spell(side) for side in sides if not hypotheses.is_zero(side))
-        is_gradient = gradients.intersection(map(spell, sides))
-        if is_gradient and any(map(hypotheses.is_zero, sides)) and not self._formula.is_at_solution:
-            yield "a derivative set to zero is a condition" + hypotheses.MARK_IT
+        if gradients.intersection(map(spell, sides)) and any(map(hypotheses.is_zero, sides)):
+            return not self._formula.is_at_solution
+        if chain.role != "claim":
+            return False
+        is_alone = len(chain.relations) == 1
+        if sign == "!=" or (is_alone and (self._implies or sign in words.INEQUALITIES)):
+            return True
+        left, right = comparable(self._formula, first.expr, second.expr)
+        starts_chain = index == 0 and bool(chain.sides[0])
+        if starts_chain and left in scope.definitions:
+            home = self._context.homes.get(left, self.passage.section)
+            is_elsewhere = home != self.passage.section
+            if home == "prose" or (is_elsewhere and constraints.lone_symbols(scope, left, right)):
+                return True
+        if starts_chain and self.passage.is_stipulated and scope.reach(left, right):
+            return True
+        is_computed = self._formula.is_at_solution or sign == "\\to" or left.has(sp.Limit)
+        return not is_computed and constraints.is_constraint(scope, left, right, starts_chain)
 
 
 def _check_reach(near: Step, far: Step) -> None:
