@@ -13,6 +13,8 @@ from functools import cache, wraps
 from pathlib import Path
 from typing import Any
 
+import mpmath
+import numpy as np
 import sympy as sp
 
 from eefsym.codegen.compiler import compile_kernel, printer_for
@@ -49,8 +51,8 @@ def lambdify(
     printer = printer_for(target)
 
     @cache
-    def version(as_complex: bool, as_general: bool) -> Callable[..., Any]:
-        return _load(compile_kernel(kernel, printer, second_pass, as_complex, as_general), target)
+    def for_complex_data() -> Callable[..., Any]:
+        return _load(compile_kernel(kernel, printer, second_pass, as_complex=True), target)
 
     program = compile_kernel(kernel, printer, second_pass)
     usual = _load(program, target)
@@ -59,21 +61,22 @@ def lambdify(
 
     @wraps(usual)
     def adaptive(*values: Any, **named: Any) -> Any:
-        """Data that the usual version refuses, being complex or unsymmetric, gets its own."""
-        run, as_complex, as_general = usual, False, False
-        while True:
-            try:
-                return run(*values, **named)
-            except ValueError as refusal:
-                if not as_complex and str(refusal).endswith("generated for real data"):
-                    as_complex = True
-                elif not as_general and str(refusal).endswith(("not symmetric", "not Hermitian")):
-                    as_general = True
-                else:
-                    raise
-            run = version(as_complex, as_general)
+        """Complex data gets a version of its own. Real data pays nothing for the choice."""
+        try:
+            return usual(*values, **named)
+        except ValueError:
+            if not any(map(_holds_complex, [*values, *named.values()])):
+                raise
+        return for_complex_data()(*values, **named)
 
     return adaptive
+
+
+def _holds_complex(value: Any) -> bool:
+    array = np.asarray(value.tolist() if isinstance(value, mpmath.matrix) else value)
+    if array.dtype == object:
+        return any(getattr(entry, "imag", 0) for entry in array.flat)
+    return np.iscomplexobj(array)
 
 
 def _may_be_complex(kernel: Kernel) -> bool:

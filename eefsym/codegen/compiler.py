@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
 
+from eefsym.codegen.linalg.primitives import with_bodies
 from eefsym.codegen.lower import lower
 from eefsym.codegen.plan import plan
-from eefsym.codegen.plan.covariances import with_covariances
 from eefsym.codegen.printers import PRINTERS, Printer
 from eefsym.codegen.program import Kernel, Program
 from eefsym.codegen.stabilise import keep_exact, stabilise
@@ -16,25 +17,24 @@ from eefsym.errors import InputError
 
 
 def compile_kernel(
-    kernel: Kernel,
-    printer: Printer,
-    second_pass: bool = True,
-    as_complex: bool = False,
-    as_general: bool = False,
+    kernel: Kernel, printer: Printer, second_pass: bool = True, as_complex: bool = False
 ) -> Program:
-    """Everything but the printing. Matrices are planned first, as they leave scalar formulas.
-
-    `as_general` takes no matrix to be a covariance unless that is given.
-    """
+    """Everything but the printing. Matrices are planned first, as they leave scalar formulas."""
     if not re.fullmatch("[A-Za-z][A-Za-z0-9_]{0,47}", kernel.name):
         raise InputError(f"a kernel's name must be a short identifier, not {kernel.name!r}")
     if printer.is_reserved_function(kernel.name):
         raise InputError(f"{kernel.name} is taken in {printer.title}; give the kernel another name")
     problem = lower(kernel, printer.is_reserved, as_complex)
-    program = plan(problem if as_general else with_covariances(problem))
-    if printer.has_any_precision:
-        return keep_exact(program)
-    return stabilise(program, problem.conditions, second_pass)
+
+    def without_formulas(program: Program) -> Program:
+        if printer.has_any_precision:
+            return keep_exact(program)
+        return stabilise(program, problem.conditions, second_pass)
+
+    *alternatives, program = (
+        without_formulas(with_bodies(each, without_formulas)) for each in plan(problem)
+    )
+    return printer.prepared(replace(program, alternatives=tuple(alternatives)))
 
 
 def generate(

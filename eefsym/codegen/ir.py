@@ -7,13 +7,14 @@ name in that target's runtime.
 
 import inspect
 import operator
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce, wraps
 from typing import Any, Literal
 from weakref import WeakValueDictionary
 
-Kind = Literal["real", "complex", "bool", "size", "matrix", "factors", "pair", "triple", "wide"]
+MatrixKind = Literal["matrix", "complex_matrix", "factors", "complex_factors"]
+Kind = Literal["real", "complex", "bool", "size", "pair", "triple", "wide"] | MatrixKind
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -103,6 +104,9 @@ def const(value: Operand) -> Node:
     return value if isinstance(value, Node) else node("const", data=float(value))
 
 
+FALSE, TRUE = (node("const", kind="bool", data=value) for value in (0.0, 1.0))
+
+
 def variable(name: str, kind: Kind = "real") -> Node:
     return node("input", kind=kind, data=name)
 
@@ -116,6 +120,11 @@ def select(condition: Node, yes: Operand, no: Operand) -> Node:
     """A choice. Both sides may be computed, so neither may raise or warn."""
     yes, no = const(yes), const(no)
     return yes if yes is no else node("select", condition, yes, no, kind=common_kind(yes, no))
+
+
+def amend(doubt: Node, careful: Node, quick: Node) -> Node:
+    """A choice of scalars whose `careful` side is costly, so it is computed only in doubt."""
+    return node("amend", doubt, careful, quick, kind=quick.kind)
 
 
 def maximum(*values: Operand) -> Node:
@@ -214,8 +223,8 @@ def routine(*kinds: Kind) -> Callable[[Callable[..., Node]], Callable[..., Node]
     return decorate
 
 
-def walk(*roots: Node) -> Iterator[Node]:
-    """Each node once, after its operands."""
+def walk(*roots: Node, below: Callable[[Node], Sequence[Node]] | None = None) -> Iterator[Node]:
+    """Each node once, after its operands, or after those of them that `below` picks."""
     seen: set[Node] = set()
     stack = [(root, False) for root in reversed(roots)]
     while stack:
@@ -225,7 +234,8 @@ def walk(*roots: Node) -> Iterator[Node]:
         elif current not in seen:
             seen.add(current)
             stack.append((current, True))
-            stack.extend((arg, False) for arg in reversed(current.args))
+            operands = below(current) if below else current.args
+            stack.extend((arg, False) for arg in reversed(operands))
 
 
 def routines(*roots: Node) -> list[Routine]:
@@ -249,3 +259,12 @@ def rewrite(roots: Iterable[Node], rule: Callable[[Node], Node]) -> Mapping[Node
         args = [done[arg] for arg in old.args]
         done[old] = rule(node(old.op, *args, kind=old.kind, data=old.data))
     return done
+
+
+def substituted(root: Node, values: Mapping[Node, Node]) -> Node:
+    """The node with these parts replaced, all at once."""
+    done = dict(values)
+    for old in walk(root, below=lambda part: () if part in values else part.args):
+        if old not in values:
+            done[old] = node(old.op, *map(done.__getitem__, old.args), kind=old.kind, data=old.data)
+    return done[root]

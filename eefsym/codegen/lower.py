@@ -1,6 +1,6 @@
 """Stage one: validate a kernel as the user stated it, and give its symbols safe names."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import sympy as sp
@@ -32,7 +32,8 @@ _COMPARISONS = (">", ">=", "<", "<=", "!=")
 class Problem:
     """A valid kernel. Its symbols have safe names, and assume what the givens say of their sign.
 
-    `conditions` are the scalar inequalities to check on each call.
+    `conditions` are the scalar inequalities to check on each call, and `properties` the other
+    givens: predicates of matrices, and equations that define nothing.
     """
 
     name: str
@@ -44,11 +45,11 @@ class Problem:
     is_complex: bool
     definitions: dict[sp.Basic, sp.Basic]
     conditions: tuple[sp.Basic, ...]
-    predicates: tuple[sp.Basic, ...]
+    properties: tuple[sp.Basic, ...]
 
     def says(self, matrix: sp.Basic, *predicates: sp.Predicate) -> bool:
         """Whether one of these predicates is given of the matrix."""
-        return any(predicate(matrix) in self.predicates for predicate in predicates)
+        return any(predicate(matrix) in self.properties for predicate in predicates)
 
 
 def lower(kernel: Kernel, is_reserved: Callable[[str], bool], as_complex: bool = False) -> Problem:
@@ -102,16 +103,23 @@ def lower(kernel: Kernel, is_reserved: Callable[[str], bool], as_complex: bool =
             *(sign for sign in signs if sign is not None),
             *(substitute(fact, renamed) for fact in others),
         ),
-        predicates=tuple(
-            fact.function(substitute(fact.arguments[0], renamed))
-            for fact in given
-            if isinstance(fact, sp.AppliedPredicate) and shape_of(fact.arguments[0])
+        properties=(
+            *(
+                fact.function(substitute(fact.arguments[0], renamed))
+                for fact in given
+                if isinstance(fact, sp.AppliedPredicate) and shape_of(fact.arguments[0])
+            ),
+            *(
+                sp.Eq(*(substitute(side, renamed) for side in fact.args), evaluate=False)
+                for fact in given
+                if isinstance(fact, sp.Eq) and definitions.keys().isdisjoint(fact.args)
+            ),
         ),
     )
 
 
-def describe(problem: Problem) -> str:
-    """The kernel's documentation: its formula, shapes and conditions."""
+def describe(problem: Problem, notes: Mapping[sp.Basic, str]) -> str:
+    """The kernel's documentation: its formula, shapes, conditions, and `notes` on their checks."""
     lines = [f"{problem.name} = {_text(expr)}" for expr in problem.exprs]
     if problem.is_tuple:
         lines = [f"result {i} = {_text(expr)}" for i, expr in enumerate(problem.exprs, 1)]
@@ -120,13 +128,20 @@ def describe(problem: Problem) -> str:
     operands += [("result", shape_of(expr)) for expr in problem.exprs]
     lines.append("Shapes: " + "; ".join(f"{name} {_shape_text(s)}" for name, s in operands) + ".")
     conditions = [_text(condition) for condition in problem.conditions]
-    for fact in problem.predicates:
-        quality = fact.function.name.replace("_", " ").replace("fullrank", "of full rank")
-        conditions.append(f"{_text(fact.arguments[0])} {quality}")
+    for fact in problem.properties:
+        if isinstance(fact, sp.Eq):
+            text = " = ".join(map(_text, fact.args))
+        else:
+            text = f"{_text(fact.arguments[0])} {quality(fact)}"
+        conditions.append(f"{text} ({notes[fact]})" if fact in notes else text)
     if conditions:
         lines.append(f"Conditions: {'; '.join(conditions)}.")
     summary = " ".join(problem.doc.split()) or f"Compute {problem.name}."
     return "\n".join([summary, "", *lines])
+
+
+def quality(fact: sp.AppliedPredicate) -> str:
+    return fact.function.name.replace("_", " ").replace("fullrank", "of full rank")
 
 
 def _text(expr: sp.Basic) -> str:

@@ -34,15 +34,15 @@ class Scope:
 
     def __init__(self, is_reserved: Callable[[str], bool], taken: Iterable[str] = ()) -> None:
         self._is_reserved = is_reserved
-        self._taken = set(taken)
+        self.taken = set(taken)
 
     def fresh(self, wish: str) -> str:
         stem = identifier(wish)
         if self._is_reserved(stem):
             stem = f"{stem}_" if not self._is_reserved(f"{stem}_") else f"v_{stem}"
         name, count = stem, 1
-        while name in self._taken or self._is_reserved(name):
+        while name in self.taken or self._is_reserved(name):
             count += 1
             name = f"{stem}{'_' if stem[-1].isdigit() or self._is_reserved(name) else ''}{count}"
-        self._taken.add(name)
+        self.taken.add(name)
         return name

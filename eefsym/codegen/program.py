@@ -37,7 +37,10 @@ class Operand:
 
 @dataclass(frozen=True)
 class Check:
-    """Refuse the call when `failure` is true. NaN fails no check."""
+    """Refuse the call when `failure` is true. NaN fails no check.
+
+    One with no message refuses nothing: it hands the call from an alternative to the next plan.
+    """
 
     failure: Node
     message: str
@@ -49,6 +52,9 @@ class Program:
 
     A value of an elementwise program may come out as NaN because double precision did not suffice.
     Its entry in `second_pass` then computes it again from the same arguments.
+
+    The `alternatives` are plans that are quicker for some sizes or data, and are tried first. A
+    target may ignore them. `steps` names scalars of straight-line code, in the order to print them.
     """
 
     name: str
@@ -62,12 +68,30 @@ class Program:
     values: tuple[Node, ...]
     is_elementwise: bool
     second_pass: tuple[Routine | None, ...] = ()
+    alternatives: tuple["Program", ...] = ()
+    steps: tuple[tuple[Node, str], ...] = ()
+
+    @property
+    def plans(self) -> tuple["Program", ...]:
+        return (*self.alternatives, self)
 
     @property
     def roots(self) -> list[Node]:
-        return [*(check.failure for check in self.checks), *self.values]
+        failures = dict.fromkeys(check.failure for plan in self.plans for check in plan.checks)
+        return [*failures, *(value for plan in self.plans for value in plan.values)]
+
+    @property
+    def messages(self) -> list[str]:
+        """Why a call may be refused. A status is a place in this list, counted from 1."""
+        found = (check.message for plan in reversed(self.plans) for check in plan.checks)
+        return list(dict.fromkeys(filter(None, found)))
 
     def rewritten(self, rule: Callable[[Node], Node]) -> "Program":
         new = rewrite(self.roots, rule)
-        checks = tuple(Check(new[check.failure], check.message) for check in self.checks)
-        return replace(self, checks=checks, values=tuple(new[value] for value in self.values))
+
+        def moved(plan: Program) -> Program:
+            checks = tuple(Check(new[check.failure], check.message) for check in plan.checks)
+            values, others = (new[value] for value in plan.values), map(moved, plan.alternatives)
+            return replace(plan, checks=checks, values=tuple(values), alternatives=tuple(others))
+
+        return moved(self)

@@ -75,21 +75,58 @@ def kl_gaussian(mean1: Any, cov1: Any, mean0: Any, cov0: Any) -> Any:
     batch = _batch(
         mean1=mean1.shape[:-2], cov1=cov1.shape[:-2], mean0=mean0.shape[:-2], cov0=cov0.shape[:-2]
     )
-    _refuse(_asymmetry(cov0) > 1e-08, "cov0 is not symmetric")
+    in_doubt = _may_be_asymmetric(cov1)
+    if np.count_nonzero(in_doubt):
+        _refuse(in_doubt & _has_unequal_pair(cov1), "cov1 is not symmetric")
+    in_doubt2 = _may_be_asymmetric(cov0)
+    if np.count_nonzero(in_doubt2):
+        _refuse(in_doubt2 & _has_unequal_pair(cov0), "cov0 is not symmetric")
     L_cov0 = _cholesky(cov0)
-    status = _corner(L_cov0)
-    _refuse(status == -2.0, "cov0 is not positive definite")
-    _refuse(_asymmetry(cov1) > 1e-08, "cov1 is not symmetric")
+    t1 = 4.0 * np.float64(n) * _EPSILON
+    is_faulty = False
+    in_doubt3 = _has_small_pivot(L_cov0, cov0, t1)
+    if np.count_nonzero(in_doubt3):
+        is_faulty = np.where(in_doubt3, np.logical_not(_is_not_finite(cov0)), is_faulty)
+    if np.count_nonzero(is_faulty):
+        t2 = 16.0 * t1
+        t3 = _add_diagonal(cov0, _margins(cov0, t2))
+        _refuse(
+            is_faulty & _has_small_pivot(_cholesky(t3), t3, 0.0), "cov0 is not positive definite"
+        )
     L_cov1 = _cholesky(cov1)
-    status2 = _corner(L_cov1)
-    _refuse(status2 == -2.0, "cov1 is not positive definite")
-    t1 = status2 == -1.0
-    t2 = status == -1.0
-    _refuse(t1 & t2, "both matrices are singular, so their divergence is undefined")
-    t3 = _divergence(L_cov1, L_cov0, cov1, cov0)
-    divergence = _where((t1 | t2) & (t3 == t3), np.inf, t3)
+    is_faulty2 = False
+    in_doubt4 = _has_small_pivot(L_cov1, cov1, t1)
+    if np.count_nonzero(in_doubt4):
+        t4 = np.logical_not(_is_not_finite(cov1))
+        is_faulty2 = np.where(in_doubt4, t4, is_faulty2)
+    if np.count_nonzero(is_faulty2):
+        t5 = 16.0 * t1
+        t6 = _add_diagonal(cov1, _margins(cov1, t5))
+        _refuse(
+            is_faulty2 & _has_small_pivot(_cholesky(t6), t6, 0.0), "cov1 is not positive definite"
+        )
+    _refuse(is_faulty2 & is_faulty, "both matrices are singular, so their divergence is undefined")
+    M = _lower_quotient(L_cov0, L_cov1)
+    t7 = _squares_below(M) + _pivot_gaps(M)
+    refined = t7
+    in_doubt5 = t7 < 0.0001220703125
+    if np.count_nonzero(in_doubt5):
+        E = _solve_lower(L_cov0, _solve_lower(L_cov0, (cov1 - cov0).mT).mT)
+        E2 = E @ E
+        E3 = E2 @ E
+        E4 = E3 @ E
+        E3t = E3.mT
+        t8 = _inner(E4.mT, E4) / 8.0 + _inner(E3t, E4) / -7.0
+        E2t = E2.mT
+        t9 = t8 + _inner(E3t, E3) / 6.0 + _inner(E2t, E3) / -5.0
+        Et = E.mT
+        t10 = t9 + _inner(E2t, E2) / 4.0 + _inner(Et, E2) / -3.0
+        t11 = _sum_squares(E) < 0.000244140625
+        t12 = _where(t11, t10 + _inner(Et, E) / 2.0, np.nan)
+        refined = np.where(in_doubt5, _where(np.isnan(t12), t7, t12), refined)
     squares = _sum_squares(_solve_lower(L_cov0, mean1 - mean0))
-    return _result(divergence / 2.0 + squares / 2.0, batch)
+    t13 = refined / 2.0 + squares / 2.0
+    return _result(_where(is_faulty2 | is_faulty, np.inf, t13), batch)
 
 
 @np.errstate(all="ignore")
@@ -178,24 +215,21 @@ def linear_eef(H: Any, x: Any, noise_var: Any) -> Any:
     t1 = np.float64(p)
     t2 = np.float64(N)
     _refuse(t1 > t2, "p <= N must hold")
-    _refuse(t2 < t1, "H.T*H is singular, being rank-deficient: H must have full column rank")
-    t3 = _qr(H)
+    t3 = _stacked_qr(H)
     Rt = t3[1]
-    _refuse(
-        _is_deficient(Rt, t2),
-        "H.T*H is singular, being rank-deficient: H must have full column rank",
-    )
-    t4 = noise_var * t1
+    t4 = _has_dwarfed_diagonal(Rt, 16.0 * _EPSILON * np.sqrt(t2 * t1))
+    _refuse(t4 | (t2 < t1), "H.T*H is singular, being rank-deficient: H must have full column rank")
+    t5 = noise_var * t1
     Q = t3[0]
-    squares = _sum_squares(_matmul(_adjoint(Q), x))
-    t5 = squares - t4
-    t6 = abs(t4) / abs(t5) + 1.0 + 1.0 + 1.0
-    t7 = squares / t4
-    t8 = t7 + -1.0
-    t9 = 2.0 * abs(t7) / abs(t8) + 1.0
-    t10 = ((t6 < t9) | np.isnan(t8)) | (np.isnan(t9) & (t6 <= 16.0))
-    t11 = t1 * _log1p_gap(_where(t10, t5 / t4, t8), 0.0, t7) / 2.0
-    return _result(_where(t4 - squares >= 0.0, 0.0, t11), batch)
+    squares = _sum_squares(_coordinates(Q, x))
+    t6 = squares - t5
+    t7 = abs(t5) / abs(t6) + 1.0 + 1.0 + 1.0
+    t8 = squares / t5
+    t9 = t8 + -1.0
+    t10 = 2.0 * abs(t8) / abs(t9) + 1.0
+    t11 = ((t7 < t10) | np.isnan(t9)) | (np.isnan(t10) & (t7 <= 16.0))
+    t12 = t1 * _log1p_gap(_where(t11, t6 / t5, t9), 0.0, t8) / 2.0
+    return _result(_where(t5 - squares >= 0.0, 0.0, t12), batch)
 
 
 @np.errstate(all="ignore")
@@ -249,72 +283,160 @@ def renyi_gaussian(m_1: Any, C_1: Any, m_0: Any, C_0: Any, eta: Any) -> Any:
     _refuse(eta < 0.0, "eta must not be negative")
     _refuse(eta > 1.0, "eta <= 1 must hold")
     _refuse(eta >= 1.0, "eta < 1 must hold")
-    _refuse(_asymmetry(C_0) > 1e-08, "C_0 is not symmetric")
-    _refuse(_asymmetry(C_1) > 1e-08, "C_1 is not symmetric")
+    in_doubt = _may_be_asymmetric(C_0)
+    if np.count_nonzero(in_doubt):
+        _refuse(in_doubt & _has_unequal_pair(C_0), "C_0 is not symmetric")
+    in_doubt2 = _may_be_asymmetric(C_1)
+    if np.count_nonzero(in_doubt2):
+        _refuse(in_doubt2 & _has_unequal_pair(C_1), "C_1 is not symmetric")
     t1 = eta + -1.0
-    L = _cholesky(_scale(eta, C_0) - _scale(t1, C_1))
-    status = _corner(L)
-    _refuse(status == -2.0, "eta*C_0 + (1 - eta)*C_1 is not positive definite")
-    _refuse(status == -1.0, "eta*C_0 + (1 - eta)*C_1 is singular, not positive definite")
+    t2 = _lu(_scale(eta, C_0) - _scale(t1, C_1))
+    sign = _lu_sign(t2)
+    _refuse(sign < 0.0, "Determinant(eta*C_0 + (1 - eta)*C_1) is negative: not positive definite")
     L_C_0 = _cholesky(C_0)
-    status2 = _corner(L_C_0)
-    _refuse(status2 == -2.0, "C_0 is not positive definite")
-    _refuse(status2 == -1.0, "C_0 is singular, not positive definite")
+    t3 = np.float64(n)
+    t4 = 4.0 * t3 * _EPSILON
+    is_faulty = False
+    in_doubt3 = _has_small_pivot(L_C_0, C_0, t4)
+    if np.count_nonzero(in_doubt3):
+        is_faulty = np.where(in_doubt3, np.logical_not(_is_not_finite(C_0)), is_faulty)
+    if np.count_nonzero(is_faulty):
+        t5 = 16.0 * t4
+        t6 = _add_diagonal(C_0, _margins(C_0, t5))
+        _refuse(
+            is_faulty & _has_small_pivot(_cholesky(t6), t6, 0.0), "C_0 is not positive definite"
+        )
+    _refuse(is_faulty, "C_0 is singular, not positive definite")
     L_C_1 = _cholesky(C_1)
-    status3 = _corner(L_C_1)
-    _refuse(status3 == -2.0, "C_1 is not positive definite")
-    _refuse(status3 == -1.0, "C_1 is singular, not positive definite")
-    t2 = np.float64(n)
-    t3 = 1.0 - eta
-    t4 = C_0 - C_1
-    t5 = _fill(t2, t2, 0.0)
-    divergence = _divergence(L_C_0, L, _scale(t3, t4), t5)
-    t6 = divergence * t1
-    divergence2 = _divergence(L_C_1, L, _scale(-eta, t4), t5)
-    t7 = divergence2 * t1
-    squares = _sum_squares(_solve_lower(L, m_1 - m_0))
-    t8 = squares * (t1 * t1)
-    t9 = squares * t1
-    t10 = divergence + t6
-    t11 = 2.0 * abs(t6) + 2.0 * abs(t7) + 4.0 * abs(t8) + 2.0 * abs(t9)
-    t12 = t10 - t7
-    t13 = t12 - t8
-    t14 = t13 - t9
-    t15 = (t11 + abs(t10) + abs(t12) + abs(t13)) / abs(t14) + 1.0
-    t16 = squares * eta
-    t17 = abs(t16)
-    t18 = eta * (divergence - divergence2)
-    t19 = squares * (eta * eta)
-    t20 = 2.0 * abs(t19)
-    t21 = divergence2 + t16
-    t22 = t21 + t18
-    t23 = t22 - t19
-    t24 = (t17 + 2.0 * abs(t18) + t20 + abs(t21) + abs(t22)) / abs(t23) + 1.0
-    t25 = divergence * eta
-    t26 = divergence2 * eta
-    t27 = divergence2 + t25
-    t28 = t27 + t16
-    t29 = t28 - t26
-    t30 = t29 - t19
-    t31 = abs(t25) + t17 + abs(t26) + t20 + abs(t27) + abs(t28) + abs(t29)
-    t32 = t31 / abs(t30) + 1.0
-    t33 = ((t24 < t32) | np.isnan(t30)) | (np.isnan(t32) & (t24 <= 16.0))
-    t34 = _where(t33, t24, t32)
-    t35 = _where(t33, t23, t30)
-    t36 = ((t15 < t34) | np.isnan(t35)) | (np.isnan(t34) & (t15 <= 16.0))
-    t37 = _where(t36, t15, t34) + 1.0 + 1.0
-    t38 = t2 * 0.0
-    t39 = divergence2 * (t3 / 2.0) / t1
-    t40 = t25 / t1 / 2.0
-    t41 = t16 * t3 / t1 / 2.0
-    t42 = t38 - t39
-    t43 = abs(t38) + 4.0 * abs(t39) + 3.0 * abs(t40) + 5.0 * abs(t41)
+    is_faulty2 = False
+    in_doubt4 = _has_small_pivot(L_C_1, C_1, t4)
+    if np.count_nonzero(in_doubt4):
+        is_faulty2 = np.where(in_doubt4, np.logical_not(_is_not_finite(C_1)), is_faulty2)
+    if np.count_nonzero(is_faulty2):
+        t7 = 16.0 * t4
+        t8 = _add_diagonal(C_1, _margins(C_1, t7))
+        _refuse(
+            is_faulty2 & _has_small_pivot(_cholesky(t8), t8, 0.0), "C_1 is not positive definite"
+        )
+    _refuse(is_faulty2, "C_1 is singular, not positive definite")
+    _refuse(sign == 0.0, "eta*C_0 + (1 - eta)*C_1 is singular")
+    t9 = np.isnan(t3)
+    m_1_minus_m_0 = m_1 - m_0
+    trace = _inner(m_1_minus_m_0, _lu_solve(t2, m_1_minus_m_0))
+    t10 = trace * (t1 * t1)
+    t11 = trace * t1
+    log_det = 2.0 * _log_diagonal(L_C_1)
+    t12 = log_det * t1
+    log_det2 = 2.0 * _log_diagonal(L_C_0)
+    t13 = log_det2 * t1
+    log_det3 = _lu_log(t2)
+    t14 = log_det3 + t12
+    t15 = t14 - log_det2
+    t16 = t15 - t13
+    t17 = (2.0 * abs(t12) + 2.0 * abs(t13) + abs(t14) + abs(t15)) / abs(t16)
+    t18 = t17 + 1.0
+    t19 = eta * (log_det2 - log_det)
+    t20 = log_det3 - log_det
+    t21 = t20 - t19
+    t22 = (2.0 * abs(t19) + abs(t20)) / abs(t21) + 1.0
+    t23 = log_det * eta
+    t24 = log_det2 * eta
+    t25 = log_det3 + t23
+    t26 = t25 - log_det
+    t27 = t26 - t24
+    t28 = (abs(t23) + abs(t24) + abs(t25) + abs(t26)) / abs(t27) + 1.0
+    t29 = ((t22 < t28) | np.isnan(t27)) | (np.isnan(t28) & (t22 <= 16.0))
+    t30 = _where(t29, t22, t28)
+    t31 = _where(t29, t21, t27)
+    t32 = ((t18 < t30) | np.isnan(t31)) | (np.isnan(t30) & (t18 <= 16.0))
+    t33 = _where(t32, t18, t30) + 1.0 + 1.0
+    t34 = 1.0 - eta
+    t35 = t34 / 2.0
+    t36 = log_det * t35 / t1
+    t37 = t24 / t1 / 2.0
+    t38 = t3 * 0.0
+    t39 = abs(t38)
+    t40 = log_det3 / t1 / 2.0
+    t41 = t36 + t37
+    t42 = t41 - t38
+    t43 = 4.0 * abs(t36) + 3.0 * abs(t37) + t39 + 2.0 * abs(t40) + abs(t41)
     t44 = t42 - t40
-    t45 = t44 - t41
-    t46 = (t43 + abs(t42) + abs(t44)) / abs(t45) + 1.0
-    t47 = ((t37 < t46) | np.isnan(t45)) | (np.isnan(t46) & (t37 <= 16.0))
-    t48 = _where(t47, -(_where(t36, t14, t35) / t1 / 2.0), t45)
-    return _result(_where(np.isnan(t2), np.nan, t48), batch)
+    t45 = (t43 + abs(t42)) / abs(t44) + 1.0
+    t46 = ((t33 < t45) | np.isnan(t44)) | (np.isnan(t45) & (t33 <= 16.0))
+    t47 = _where(t46, -(_where(t32, t16, t31) / t1 / 2.0), t44)
+    t48 = _where(t9, np.nan, t47)
+    t49 = 0.0001220703125 * (eta * abs(1.0 / t1) / 2.0 + abs(t1 / 2.0 / t1))
+    refined = t48
+    in_doubt5 = abs(t48) < t49
+    if np.count_nonzero(in_doubt5):
+        E = _scale(-1.0, _scale(t1, _lu_solve(t2, C_0 - C_1)))
+        E2 = E @ E
+        E3 = E2 @ E
+        E4 = E3 @ E
+        E3t = E3.mT
+        t50 = _inner(E4.mT, E4) / 8.0 + _inner(E3t, E4) / -7.0
+        E2t = E2.mT
+        t51 = t50 + _inner(E3t, E3) / 6.0 + _inner(E2t, E3) / -5.0
+        Et = E.mT
+        t52 = t51 + _inner(E2t, E2) / 4.0 + _inner(Et, E2) / -3.0
+        t53 = _sum_squares(E) < 0.000244140625
+        series = _where(t53, t52 + _inner(Et, E) / 2.0, np.nan)
+        t54 = series * eta
+        E5 = _scale(eta, _lu_solve(t2, C_1 - C_0))
+        E2_2 = E5 @ E5
+        E3_2 = E2_2 @ E5
+        E4_2 = E3_2 @ E5
+        E3t2 = E3_2.mT
+        t55 = _inner(E4_2.mT, E4_2) / 8.0 + _inner(E3t2, E4_2) / -7.0
+        E2t2 = E2_2.mT
+        t56 = t55 + _inner(E3t2, E3_2) / 6.0 + _inner(E2t2, E3_2) / -5.0
+        Et2 = E5.mT
+        t57 = t56 + _inner(E2t2, E2_2) / 4.0 + _inner(Et2, E2_2) / -3.0
+        t58 = _sum_squares(E5) < 0.000244140625
+        series2 = _where(t58, t57 + _inner(Et2, E5) / 2.0, np.nan)
+        t59 = series2 * eta
+        t60 = series2 + t54
+        t61 = t60 - t59
+        t62 = (abs(t54) + abs(t59) + abs(t60)) / abs(t61) + 1.0 + 1.0 + 1.0
+        t63 = series2 * t35 / t1
+        t64 = t54 / t1 / 2.0
+        t65 = -t63 - t64
+        t66 = (4.0 * abs(t63) + 3.0 * abs(t64)) / abs(t65) + 1.0
+        t67 = ((t62 < t66) | np.isnan(t65)) | (np.isnan(t66) & (t62 <= 16.0))
+        t68 = _where(t67, -(t61 / t1 / 2.0), t65)
+        refined = np.where(in_doubt5, _where(np.isnan(t68), t48, t68), refined)
+    t69 = 2.0 * (refined * t1)
+    t70 = t10 + t11
+    t71 = t70 + t69
+    t72 = 4.0 * abs(t10) + 2.0 * abs(t11) + 2.0 * abs(t69) + abs(t70)
+    t73 = t71 + 1.0
+    t74 = t73 - sign
+    t75 = (t72 + abs(t71) + abs(t73)) / abs(t74) + 1.0
+    t76 = trace * (eta * eta)
+    t77 = 2.0 * (refined * eta)
+    t78 = trace * eta
+    t79 = t76 + t77
+    t80 = t79 + 1.0
+    t81 = t80 - sign
+    t82 = 2.0 * abs(t76) + abs(t77) + abs(t78) + abs(t79) + abs(t80)
+    t83 = t81 - 2.0 * refined
+    t84 = t83 - t78
+    t85 = (t82 + abs(t81) + abs(t83)) / abs(t84) + 1.0
+    t86 = ((t75 < t85) | np.isnan(t84)) | (np.isnan(t85) & (t75 <= 16.0))
+    t87 = _where(t86, t74, t84) / t1 / 2.0
+    t88 = _log1p_gap(sign + -1.0, 0.0, sign) / t1 / 2.0
+    t89 = t87 + t88
+    t90 = (_where(t86, t75, t85) + 1.0 + 1.0) * abs(t87) + 7.0 * abs(t88)
+    t91 = t90 / abs(t89) + 1.0
+    t92 = np.log(sign) / t1 / 2.0
+    t93 = t78 * t34 / t1 / 2.0
+    t94 = refined + t38
+    t95 = t94 - t92
+    t96 = t95 - t93
+    t97 = t39 + 3.0 * abs(t92) + 5.0 * abs(t93) + abs(t94) + abs(t95)
+    t98 = t97 / abs(t96) + 1.0
+    t99 = ((t91 < t98) | np.isnan(t96)) | (np.isnan(t98) & (t91 <= 16.0))
+    return _result(_where(t9, np.nan, _where(t99, t89, t96)), batch)
 
 
 @np.errstate(all="ignore")
@@ -340,17 +462,25 @@ def coloured_eef(H: Any, x: Any, C: Any) -> Any:
     t1 = np.float64(p)
     t2 = np.float64(N)
     _refuse(t1 > t2, "p <= N must hold")
-    _refuse(_asymmetry(C) > 1e-08, "C is not symmetric")
+    in_doubt = _may_be_asymmetric(C)
+    if np.count_nonzero(in_doubt):
+        _refuse(in_doubt & _has_unequal_pair(C), "C is not symmetric")
     L_C = _cholesky(C)
-    status = _corner(L_C)
-    _refuse(status == -2.0, "C is not positive definite")
-    _refuse(status == -1.0, "C is singular, not positive definite")
-    _refuse(t2 < t1, "H.T*C**(-1)*H is singular, being rank-deficient")
-    t3 = _qr(_solve_lower(L_C, H))
-    Rt = t3[1]
-    _refuse(_is_deficient(Rt, t2), "H.T*C**(-1)*H is singular, being rank-deficient")
-    Q = t3[0]
-    squares = _sum_squares(_matmul(_adjoint(Q), _solve_lower(L_C, x)))
+    t3 = 4.0 * t2 * _EPSILON
+    is_faulty = False
+    in_doubt2 = _has_small_pivot(L_C, C, t3)
+    if np.count_nonzero(in_doubt2):
+        is_faulty = np.where(in_doubt2, np.logical_not(_is_not_finite(C)), is_faulty)
+    if np.count_nonzero(is_faulty):
+        t4 = _add_diagonal(C, _margins(C, 16.0 * t3))
+        _refuse(is_faulty & _has_small_pivot(_cholesky(t4), t4, 0.0), "C is not positive definite")
+    _refuse(is_faulty, "C is singular, not positive definite")
+    t5 = _stacked_qr(_solve_lower(L_C, H))
+    Rt = t5[1]
+    t6 = _has_dwarfed_diagonal(Rt, 16.0 * _EPSILON * np.sqrt(t2 * t1))
+    _refuse(t6 | (t2 < t1), "H.T*C**(-1)*H is singular, being rank-deficient")
+    Q = t5[0]
+    squares = _sum_squares(_coordinates(Q, _solve_lower(L_C, x)))
     return _result(_where(squares <= t1, 0.0, _excess_gap(squares, t1) / 2.0), batch)
 
 
@@ -377,24 +507,24 @@ def complex_eef(H: Any, x: Any, noise_var: Any) -> Any:
     t1 = np.float64(p)
     t2 = np.float64(N)
     _refuse(t1 > t2, "p <= N must hold")
-    _refuse(t2 < t1, "Adjoint(H)*H is singular, being rank-deficient: H must have full column rank")
-    t3 = _qr(H)
+    t3 = _stacked_qr(H)
     Rt = t3[1]
+    t4 = _has_dwarfed_diagonal_z(Rt, 16.0 * _EPSILON * np.sqrt(t2 * t1))
     _refuse(
-        _is_deficient(Rt, t2),
+        t4 | (t2 < t1),
         "Adjoint(H)*H is singular, being rank-deficient: H must have full column rank",
     )
-    t4 = noise_var * t1
+    t5 = noise_var * t1
     Q = t3[0]
-    squares = _sum_squares(_matmul(_adjoint(Q), x))
-    t5 = squares - t4
-    t6 = abs(t4) / abs(t5) + 1.0 + 1.0 + 1.0
-    t7 = squares / t4
-    t8 = t7 + -1.0
-    t9 = 2.0 * abs(t7) / abs(t8) + 1.0
-    t10 = ((t6 < t9) | np.isnan(t8)) | (np.isnan(t9) & (t6 <= 16.0))
-    t11 = t1 * _log1p_gap(_where(t10, t5 / t4, t8), 0.0, t7)
-    return _result(_where(t4 - squares >= 0.0, 0.0, t11), batch)
+    squares = _sum_squares(_coordinates(Q, x))
+    t6 = squares - t5
+    t7 = abs(t5) / abs(t6) + 1.0 + 1.0 + 1.0
+    t8 = squares / t5
+    t9 = t8 + -1.0
+    t10 = 2.0 * abs(t8) / abs(t9) + 1.0
+    t11 = ((t7 < t10) | np.isnan(t9)) | (np.isnan(t10) & (t7 <= 16.0))
+    t12 = t1 * _log1p_gap(_where(t11, t6 / t5, t9), 0.0, t8)
+    return _result(_where(t5 - squares >= 0.0, 0.0, t12), batch)
 
 
 @np.errstate(all="ignore")
@@ -584,9 +714,20 @@ def rounding_cost(u: Any) -> Any:
 # The rest is private: general helpers, and then the steps of the computation.
 
 
+def _expect_unmasked(value: Any, name: str) -> None:
+    """np.asarray would drop a mask, and take what lies under it for data."""
+    if isinstance(value, (list, tuple)):
+        for part in value if set(map(type, value)) - {float, int} else ():
+            _expect_unmasked(part, name)
+    elif isinstance(value, np.ndarray) and np.any(getattr(value, "mask", False)):
+        raise ValueError(f"{name} has masked entries; leave them out, or fill them")
+
+
 def _scalar(value: Any, name: str, dtype: type = float) -> Any:
     if type(value) is float and dtype is float:
         return np.float64(value)
+    if type(value) is not np.ndarray:
+        _expect_unmasked(value, name)
     array = np.asarray(value)
     if array.dtype != dtype:
         if array.dtype.kind == "c" and dtype is float:
@@ -668,64 +809,59 @@ def _expect(array: Any, name: str, shape: str, rows: int, cols: int) -> None:
         raise ValueError(f"{name} has shape {actual}, but must be {shape}, {wanted}")
 
 
-def _adjoint(a: Any) -> Any:
-    return a.mT.conj()
+def _may_be_asymmetric(a: Any) -> Any:
+    if a.ndim > 2 or a.dtype != float:
+        return (a != a.mT.conj()).any(axis=(-2, -1))
+    return not scipy.linalg.issymmetric(a)
 
 
-def _asymmetry(a: Any) -> Any:
-    """The largest entry of a - a', as a share of the largest entry of a."""
-    if (a == _adjoint(a)).all():
-        return np.zeros(a.shape[:-2])[()]
-    return np.abs(a - _adjoint(a)).max(axis=(-2, -1)) / np.abs(a).max(axis=(-2, -1))
+def _cholesky(a: Any) -> Any:
+    """L with L L' = a, or NaN if there is none."""
+    if a.ndim > 2:
+        try:
+            return np.linalg.cholesky(a)
+        except np.linalg.LinAlgError:
+            return np.stack([_cholesky(one) for one in a])
+    # The transpose of a row-major matrix is the column-major conjugate that LAPACK wants.
+    lower, info = scipy.linalg.get_lapack_funcs("potrf", [a])(a.T, lower=True)
+    return np.full_like(lower, np.nan) if info else lower.conj()
 
 
 _EPSILON = 2.0**-52
 
 
-def _try_cholesky(a: Any) -> Any:
-    if a.ndim > 2:
-        try:
-            return np.linalg.cholesky(a)
-        except np.linalg.LinAlgError:
-            return None
-    # The transpose of a row-major matrix is the column-major conjugate that LAPACK wants.
-    lower, info = scipy.linalg.get_lapack_funcs("potrf", [a])(a.T, lower=True)
-    return None if info else lower.conj()
-
-
-def _cholesky(a: Any) -> Any:
-    """L with L L' = a; or I with -1 in its corner if a is singular, and -2 if it is indefinite."""
-    size, diagonal = a.shape[-1], a.diagonal(0, -2, -1).real
-    slack = 4 * size * _EPSILON * np.abs(diagonal)
-    is_finite = np.isfinite(a).all()
-    lower = _try_cholesky(a) if is_finite else None
-    if lower is not None and (lower.diagonal(0, -2, -1).real ** 2 > slack).all():
-        return lower
-    if a.ndim > 2:
-        return np.stack([_cholesky(one) for one in a])
-    if not is_finite:
-        return np.full_like(a, np.nan)
-    lower = np.eye(size, dtype=a.dtype)
-    lower[0, 0] = -2 if _try_cholesky(a + np.diag(16 * slack + 1e-300)) is None else -1
-    return lower
-
-
-def _corner(a: Any) -> Any:
-    return a[..., 0, 0].real[()]
-
-
-def _as_columns(solve: Any, b: Any) -> Any:
-    """Apply one solver to a stack of right-hand sides at once."""
-    if b.ndim == 2:
-        return solve(b)
-    columns = np.moveaxis(b, -2, 0)
-    solved = solve(columns.reshape(len(columns), -1)) if b.size else columns
-    return np.moveaxis(solved.reshape(columns.shape), 0, -2)
-
-
 def _same_batch(*arrays: Any) -> list[Any]:
     batch = np.broadcast_shapes(*(a.shape[:-2] for a in arrays))
     return [np.broadcast_to(a, batch + a.shape[-2:]) for a in arrays]
+
+
+def _add_diagonal(a: Any, column: Any) -> Any:
+    out = np.array(_same_batch(a, column)[0], np.result_type(a, column))
+    np.einsum("...ii->...i", out)[...] += column[..., 0]
+    return out
+
+
+def _as_columns(apply: Any, b: Any) -> Any:
+    """Apply one operator to a stack of right-hand sides at once."""
+    if b.ndim == 2:
+        return apply(b)
+    columns = np.moveaxis(b, -2, 0)
+    # LAPACK takes no empty matrix, so an empty stack gets a column to discard.
+    flat = columns.reshape(len(columns), -1) if b.size else np.zeros((len(columns), 1), b.dtype)
+    found = apply(flat)[:, : b.size]
+    return np.moveaxis(found.reshape((len(found), *columns.shape[1:])), 0, -2)
+
+
+def _triangular(routine: str, lower: Any, b: Any, is_adjoint: bool) -> Any:
+    """Solve or multiply by one triangular matrix, without changing the layout of b."""
+    blas = scipy.linalg.get_blas_funcs(routine, [lower, b])
+
+    def apply(columns: Any) -> Any:
+        if columns.flags.f_contiguous or blas.typecode != "d":
+            return blas(1.0, lower, columns, lower=True, trans_a=2 * is_adjoint)
+        return blas(1.0, lower, columns.T, side=1, lower=True, trans_a=not is_adjoint).T
+
+    return _as_columns(apply, b)
 
 
 # Up to this order, a stack of systems is solved row by row across the whole stack.
@@ -734,8 +870,7 @@ _SMALL = 32
 
 def _solve_lower(lower: Any, b: Any) -> Any:
     if lower.ndim == 2:
-        trsm = scipy.linalg.get_blas_funcs("trsm", [lower, b])
-        return _as_columns(lambda columns: trsm(1.0, lower, columns, lower=True), b)
+        return _triangular("trsm", lower, b, False)
     lower, b = _same_batch(lower, b)
     x = np.empty(b.shape, np.result_type(lower, b))
     if lower.shape[-1] > _SMALL:
@@ -748,24 +883,23 @@ def _solve_lower(lower: Any, b: Any) -> Any:
     return x
 
 
-def _triangular_quotient(a: Any, b: Any) -> Any:
-    """b^-1 a for lower triangular a and b, skipping most of the zeros."""
-    size = a.shape[-1]
-    if size < 128 or a.ndim > 2 or b.ndim > 2:
-        return _solve_lower(b, a)
-    half = size // 2
-    x = np.zeros_like(a)
-    x[:half, :half] = _triangular_quotient(a[:half, :half], b[:half, :half])
-    x[half:, half:] = _triangular_quotient(a[half:, half:], b[half:, half:])
-    trmm = scipy.linalg.get_blas_funcs("trmm", [a, b])
-    known = trmm(1.0, x[:half, :half], b[half:, :half], side=1, lower=True)
-    x[half:, :half] = _solve_lower(b[half:, half:], a[half:, :half] - known)
+def _lower_quotient(lower: Any, b: Any) -> Any:
+    """Solve L x = b where b is lower triangular too, skipping most of the zeros."""
+    half = b.shape[-1] // 2
+    if half < 64 or lower.ndim > 2 or b.ndim > 2:
+        return _solve_lower(lower, b)
+    x = np.zeros_like(b)
+    x[:half, :half] = _lower_quotient(lower[:half, :half], b[:half, :half])
+    x[half:, half:] = _lower_quotient(lower[half:, half:], b[half:, half:])
+    trmm = scipy.linalg.get_blas_funcs("trmm", [lower, b])
+    known = trmm(1.0, x[:half, :half], lower[half:, :half], side=1, lower=True)
+    x[half:, :half] = _solve_lower(lower[half:, half:], b[half:, :half] - known)
     return x
 
 
 def _inner(a: Any, b: Any) -> Any:
     """The trace of a' b."""
-    return np.einsum("...ij,...ij", a.conj(), b)
+    return np.vecdot(a, b, axis=-2 if a.shape[-1] == 1 else -1).sum(axis=-1)
 
 
 def _sum_squares(a: Any) -> Any:
@@ -773,35 +907,6 @@ def _sum_squares(a: Any) -> Any:
         entries = a.ravel("K")
         return np.vdot(entries, entries).real
     return _inner(a, a).real
-
-
-def _divergence(a: Any, b: Any, plus: Any, minus: Any) -> Any:
-    """tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors; A - B is plus - minus.
-
-    With M M' = b^-1 A b'^-1, it is the sum of the squares below M's diagonal, and of d - log(1 + d)
-    for d = M[i, i]**2 - 1. Where it is small, M is found again from the exact difference.
-    """
-    size, index = a.shape[-1], np.arange(a.shape[-1])
-    m = _triangular_quotient(a, b)
-    pivots = np.abs(m[..., index, index])
-    m[..., index, index] = 0
-    total = _sum_squares(m) + ((pivots - 1) * (pivots + 1) - 2 * np.log(pivots)).sum(axis=-1)
-    is_near = (total < min(1e-3 * size, 0.25)) & (_corner(a) > 0) & (_corner(b) > 0)
-    if not is_near.any():
-        return total
-    difference = plus - minus
-    if m.ndim > 2:
-        b, difference = (x[is_near] for x in _same_batch(m, b, difference)[1:])
-    excess = _solve_lower(b, _adjoint(_solve_lower(b, difference)))
-    excess = (excess + _adjoint(excess)) / 2
-    m = _try_cholesky(excess + np.eye(size))
-    m[..., index, index] = 0
-    below = (np.abs(m) ** 2).sum(axis=-1)
-    d = excess[..., index, index].real - below
-    series = d * d * np.polyval([(-1) ** k / k for k in range(10, 1, -1)], d)
-    total = np.array(total)
-    total[is_near] = (below + np.where(np.abs(d) < 0.02, series, d - np.log1p(d))).sum(axis=-1)
-    return total[()]
 
 
 # On arrays up to this size, the number of calls matters more than the work in each.
@@ -834,38 +939,113 @@ def _result(value: Any, batch: tuple[int, ...], rank: int = 0) -> Any:
     return np.broadcast_to(value, shape).copy()[()]
 
 
-def _qr(a: Any) -> tuple[Any, Any]:
-    """Q and R' with a = Q R, where Q has as many columns as a can have rank."""
+def _above(a: Any, b: Any) -> Any:
+    return np.concatenate((a, b) if a.ndim == b.ndim == 2 else _same_batch(a, b), axis=-2)
+
+
+def _reflected_basis(b: Any, is_adjoint: bool, packed: Any, steps: Any, order: Any) -> Any:
+    gemqrt = scipy.linalg.get_lapack_funcs("gemqrt", [packed, b])
+    padded = np.zeros((len(packed), b.shape[1]), gemqrt.dtype, order="F")
+    padded[: len(b)] = b[order] if is_adjoint else b
+    mode = ("T" if gemqrt.typecode == "d" else "C") if is_adjoint else "N"
+    found = gemqrt(packed, steps, padded, trans=mode, overwrite_c=True)[0]
+    return found[: packed.shape[1]] if is_adjoint else found[np.argsort(order)]
+
+
+def _reflected(a: Any) -> tuple[Any, Any]:
+    """Householder's QR. With the largest rows first, the small ones keep their digits."""
+    rows, cols = a.shape[-2:]
+    order = np.argsort(-np.abs(a).max(axis=-1), axis=-1)[..., None]
+    a = np.take_along_axis(a, order, axis=-2)
+    a = _above(a, np.zeros((cols - rows, cols))) if rows < cols else a
     if a.ndim > 2:
         q, r = np.linalg.qr(a)
-        return q, _adjoint(r)
-    rank = min(a.shape)
-    geqrf, orgqr = scipy.linalg.get_lapack_funcs(("geqrf", "orgqr"), [a])
-    packed, scales, _, _ = geqrf(a, lwork=64 * a.shape[1])
-    r = packed[:rank] * (np.arange(rank)[:, None] <= np.arange(a.shape[1]))
-    return orgqr(packed[:, :rank], scales, lwork=64 * rank, overwrite_a=True)[0], _adjoint(r)
+        return np.take_along_axis(q, np.argsort(order, axis=-2), axis=-2), r.mT.conj()
+    packed, steps, _ = scipy.linalg.get_lapack_funcs("geqrt", [a])(min(cols, 32), a)
+    return (_reflected_basis, packed, steps, order[:, 0]), np.triu(packed[:cols]).T.conj()
 
 
-def _is_deficient(lower: Any, rows: float) -> Any:
-    """Whether some column of Q R is, to rounding, a combination of those before it."""
-    sizes = np.abs(lower)
-    slack = 16 * _EPSILON * (rows * lower.shape[-1]) ** 0.5
-    return (sizes.diagonal(0, -2, -1) <= slack * sizes.max(axis=-1)).any(axis=-1)
+def _solve_upper(lower: Any, b: Any) -> Any:
+    """Solve L' x = b. With its rows and columns reversed, L' is lower triangular."""
+    if lower.ndim == 2:
+        return _triangular("trsm", lower, b, True)
+    return _solve_lower(lower.mT.conj()[..., ::-1, ::-1], b[..., ::-1, :])[..., ::-1, :]
 
 
-def _matmul(a: Any, b: Any) -> Any:
-    if a.ndim == 2 < b.ndim and b.shape[-1] == 1:
-        return (b[..., 0] @ a.T)[..., None]
-    return a @ b
+def _gram_basis(b: Any, is_adjoint: bool, blocks: Any, lower: Any) -> Any:
+    """Apply Q = W R^-1 or its adjoint, where the blocks make up W."""
+    if not is_adjoint:
+        x = _solve_upper(lower, b)
+        return np.concatenate([block @ x for block in blocks]) if blocks[1:] else blocks[0] @ x
+    total, start = 0, 0
+    for block in blocks:
+        total, start = total + block.T.conj() @ b[start : start + len(block)], start + len(block)
+    return _solve_lower(lower, total)
 
 
-def _scale(scalar: Any, a: Any) -> Any:
-    return np.asarray(scalar)[..., None, None] * a
+def _stacked_qr(*blocks: Any) -> tuple[Any, Any]:
+    """Q and a square R' with Q R = the blocks, one above another. For one matrix, Q is not formed.
+
+    Cholesky's factor of the Gram matrix is R, with an error of its condition number times the
+    rounding. Where that is too much, a second round removes it, or else reflections take over.
+    """
+    if any(block.ndim > 2 for block in blocks):
+        return _reflected(np.concatenate(_same_batch(*blocks), axis=-2))
+    gram = sum((block.T.conj() @ block for block in blocks[1:]), blocks[0].T.conj() @ blocks[0])
+    lower, norms = _cholesky(gram), np.sqrt(gram.diagonal().real)
+    condition = np.inf
+    if norms.min() > 1e-140 and norms.max() < 1e140 and lower[0, 0] > 0:
+        pocon = scipy.linalg.get_lapack_funcs("pocon", [gram])
+        size = (np.abs(gram) @ (1 / norms) / norms).max()
+        condition = 1 / np.float64(pocon(lower / norms[:, None], size, uplo="L")[0])
+    # Reflections lose the root of the condition number, so at 256 they keep one more digit.
+    if condition <= (256 if len(gram) >= 32 else 16):
+        return (_gram_basis, blocks, lower), lower
+    whole = np.concatenate(blocks) if blocks[1:] else blocks[0]
+    if not condition <= 1e12:
+        return _reflected(whole)
+    basis, again = _stacked_qr(_solve_lower(lower, whole.T.conj()).T.conj())
+    return basis, lower @ again
 
 
-def _fill(rows: float, cols: float, value: Any) -> Any:
-    value = np.asarray(value)
-    return np.full((*value.shape, int(rows), int(cols)), value[..., None, None])
+def _basis_times(basis: Any, b: Any, is_adjoint: bool = False) -> Any:
+    """Q b. A basis is a matrix, or a function that applies it and the data that this needs."""
+    if isinstance(basis, tuple):
+        return _as_columns(lambda columns: basis[0](columns, is_adjoint, *basis[1:]), b)
+    return (basis.mT.conj() if is_adjoint else basis) @ b
+
+
+def _coordinates(basis: Any, b: Any) -> Any:
+    """Q' b."""
+    return _basis_times(basis, b, is_adjoint=True)
+
+
+def _lu(a: Any) -> tuple[Any, Any]:
+    """The packed factors and the pivots. NumPy's own routines take a stack as it is."""
+    if a.ndim > 2:
+        return a, np.linalg.slogdet(a)
+    return scipy.linalg.get_lapack_funcs("getrf", [a])(a)[:2]
+
+
+def _lu_sign(factors: tuple[Any, Any]) -> Any:
+    packed, pivots = factors
+    if packed.ndim > 2:
+        return pivots.sign
+    swaps = np.count_nonzero(pivots != np.arange(len(pivots)))
+    return (-1) ** swaps * np.sign(packed.diagonal()).prod()
+
+
+def _lu_solve(factors: tuple[Any, Any], b: Any) -> Any:
+    packed, pivots = factors
+    if packed.ndim > 2:
+        return np.linalg.solve(np.where(pivots.sign[..., None, None] == 0, np.nan, packed), b)
+    getrs = scipy.linalg.get_lapack_funcs("getrs", [packed, b])
+    return _as_columns(lambda columns: getrs(packed, pivots, columns)[0], b)
+
+
+def _lu_log(factors: tuple[Any, Any]) -> Any:
+    packed, pivots = factors
+    return pivots.logabsdet if packed.ndim > 2 else np.log(np.abs(packed.diagonal())).sum()
 
 
 def _is_extreme(x: Any, limit: float) -> Any:
@@ -912,6 +1092,11 @@ def _align(a: Any, b: Any, is_below: Any) -> tuple[Any, Any, Any]:
     mb, kb = np.frexp(b)
     step = np.where(is_below, -1 * (ma > mb), ma < mb)
     return np.ldexp(ma, step + 1), 2 * mb, (ka - kb - step).astype(float)
+
+
+def _spread(value: Any, *operands: Any) -> Any:
+    """The value, in the shape that the operands broadcast to."""
+    return np.broadcast_arrays(value, *operands)[0]
 
 
 def _product_error(a: Any, b: Any, product: Any) -> Any:
@@ -1158,6 +1343,22 @@ def _misfit_known_first(n: Any, rss: Any, noise_var: Any) -> Any:
     return _where(in_doubt, np.nan, t4)
 
 
+def _has_dwarfed_diagonal_z(lower: Any, share: Any) -> Any:
+    t1 = np.asarray(share)[..., None, None] * abs(lower)
+    t2 = np.logical_not(np.logical_not(np.tri(lower.shape[-2], dtype=bool)))
+    t3 = (abs(np.linalg.diagonal(lower)[..., None]) <= t1) & t2
+    return t3.any(axis=(-2, -1))
+
+
+def _log_diagonal(a: Any) -> Any:
+    """The logarithm of the absolute value of the product of the diagonal."""
+    return np.log(abs(np.linalg.diagonal(a)[..., None])).sum(axis=(-2, -1))
+
+
+def _scale(scalar: Any, a: Any) -> Any:
+    return np.asarray(scalar)[..., None, None] * a
+
+
 def _finite_eef_wide(l: Any, p: Any, k: Any) -> Any:
     """finite_eef in wide numbers, for where double precision is not enough."""
     t1 = l <= p
@@ -1215,6 +1416,13 @@ def _finite_eef_first(l: Any, p: Any, k: Any) -> Any:
     return _where(in_doubt, np.nan, _where(np.isnan(k), np.nan, t17))
 
 
+def _has_dwarfed_diagonal(lower: Any, share: Any) -> Any:
+    t1 = np.asarray(share)[..., None, None] * abs(lower)
+    t2 = np.logical_not(np.logical_not(np.tri(lower.shape[-2], dtype=bool)))
+    t3 = (abs(np.linalg.diagonal(lower)[..., None]) <= t1) & t2
+    return t3.any(axis=(-2, -1))
+
+
 def _mi_hat_first(l: Any, p: Any) -> Any:
     """The quick pass, in doubles."""
     return _where(l <= p, 0.0, p * _log_ratio(l, p) / 2.0)
@@ -1249,6 +1457,56 @@ def _excess_gap(a: Any, b: Any) -> Any:
     near = (a - b) * s - b * rest
     far = a - 2.0 * b + b * (1.0 - k * 0.6931471805599453 - 2.0 * s - rest)
     return _where(k == 0.0, near, far)
+
+
+def _pivot_gaps(m: Any) -> Any:
+    """The sum of d - 1 - log(d), for the squares d of the diagonal."""
+    t1 = abs(np.linalg.diagonal(m)[..., None])
+    return ((t1 - 1.0) * (t1 + 1.0) - 2.0 * np.log(t1)).sum(axis=(-2, -1))
+
+
+def _squares_below(m: Any) -> Any:
+    t1 = np.where(np.eye(m.shape[-2], dtype=bool), 0.0, m * m)
+    t2 = np.where(np.logical_not(np.tri(m.shape[-2], dtype=bool)), 0.0, t1)
+    return t2.sum(axis=(-2, -1))
+
+
+def _margins(a: Any, share: Any) -> Any:
+    """A share of each diagonal entry, which is positive even where that is 0."""
+    t1 = abs(np.linalg.diagonal(a)[..., None])
+    return np.asarray(share)[..., None, None] * t1 + 1e-300
+
+
+def _is_not_finite(a: Any) -> Any:
+    return np.logical_not(abs(a) < np.inf).any(axis=(-2, -1))
+
+
+def _has_small_pivot(lower: Any, a: Any, share: Any) -> Any:
+    """Whether Cholesky's method failed on a, or left at most this share of a diagonal entry."""
+    t1 = np.linalg.diagonal(lower)[..., None]
+    t2 = abs(np.linalg.diagonal(a)[..., None])
+    t3 = np.logical_not(t1 * t1 > np.asarray(share)[..., None, None] * t2)
+    return t3.any(axis=(-2, -1))
+
+
+def _has_unequal_pair(a: Any) -> Any:
+    t1 = a.mT
+    t2 = np.linalg.diagonal(a)[..., None]
+    t3 = np.linalg.diagonal(a)[..., None, :]
+    t4 = np.eye(a.shape[-2], dtype=bool)
+    t5 = np.logical_not(np.tri(a.shape[-2], dtype=bool))
+    t6 = _are_unequal(a, t1, t2, t3) & np.logical_not(t4)
+    t7 = _spread(t6 & np.logical_not(t5), a, t1, t2, t3, t4, t5)
+    return t7.any(axis=(-2, -1))
+
+
+def _are_unequal(entry: Any, mirrored: Any, row: Any, col: Any) -> Any:
+    """Whether two mirrored entries differ, given the diagonal entries of their row and column."""
+    t1 = np.sqrt(abs(row)) * np.sqrt(abs(col)) + abs(entry)
+    t2 = np.isnan(entry)
+    t3 = np.isnan(mirrored)
+    t4 = (t2 & np.logical_not(t3)) | (t3 & np.logical_not(t2))
+    return (abs(entry - mirrored) > 1.9073486328125e-06 * t1) | t4
 
 
 def _kl_white_wide(n: Any, signal_var: Any, noise_var: Any) -> Any:

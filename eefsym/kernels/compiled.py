@@ -486,9 +486,20 @@ def _are_plain(*values: Any) -> bool:
     return all(isinstance(value, _PLAIN) for value in values)
 
 
+def _expect_unmasked(value: Any, name: str) -> None:
+    """np.asarray would drop a mask, and take what lies under it for data."""
+    if isinstance(value, (list, tuple)):
+        for part in value if set(map(type, value)) - {float, int} else ():
+            _expect_unmasked(part, name)
+    elif isinstance(value, np.ndarray) and np.any(getattr(value, "mask", False)):
+        raise ValueError(f"{name} has masked entries; leave them out, or fill them")
+
+
 def _scalar(value: Any, name: str, dtype: type = float) -> Any:
     if type(value) is float and dtype is float:
         return np.float64(value)
+    if type(value) is not np.ndarray:
+        _expect_unmasked(value, name)
     array = np.asarray(value)
     if array.dtype != dtype:
         if array.dtype.kind == "c" and dtype is float:
@@ -615,171 +626,7 @@ def _at(values: Any, i: int) -> float:
     return values if isinstance(values, float) else values[i]
 
 
-@_inline
-def _asymmetry(a: Any) -> Any:
-    """The largest entry of a - a', as a share of the largest entry of a."""
-    differs = False
-    for i in range(len(a)):
-        for j in range(i + 1):
-            differs |= a[i, j] != a[j, i].conjugate()
-    worst = largest = 0.0
-    for i in range(len(a) if differs else 0):
-        for j in range(i + 1):
-            worst = max(worst, abs(a[i, j] - a[j, i].conjugate()))
-            largest = max(largest, abs(a[i, j]))
-    return worst / largest if largest else worst
-
-
 _EPSILON = 2.0**-52
-
-
-_sqrt = np.sqrt
-
-
-@_inline
-def _try_cholesky(a: Any, lower: Any, boost: Any, slack: Any) -> bool:
-    """Factor a + boost diag(a), unless some pivot is no more than `slack` of its entry."""
-    for j in range(len(a)):
-        entry = a[j, j].real
-        pivot = entry + boost * (abs(entry) + 1e-290)
-        for k in range(j):
-            pivot -= (lower[j, k].conjugate() * lower[j, k]).real
-        if pivot <= slack * abs(entry):
-            return False
-        lower[j, j] = root = _sqrt(pivot)
-        inverse = 1 / root
-        for i in range(j + 1, len(a)):
-            total = 0.5 * a[i, j] + 0.5 * a[j, i].conjugate()
-            for k in range(j):
-                total -= lower[i, k] * lower[j, k].conjugate()
-            lower[i, j] = total * inverse
-    return True
-
-
-@_inline
-def _cholesky(a: Any) -> Any:
-    """L with L L' = a; or I with -1 in its corner if a is singular, and -2 if it is indefinite."""
-    lower, slack = np.zeros(a.shape, a.dtype), 4 * len(a) * _EPSILON
-    if not _try_cholesky(a, lower, 0.0, slack):
-        code = -1 if _try_cholesky(a, lower, 16 * slack, 0.0) else -2
-        for i in range(len(a)):
-            for j in range(i + 1):
-                lower[i, j] = code if i == 0 else 1 if i == j else 0
-    return lower
-
-
-@_inline
-def _corner(a: Any) -> Any:
-    return a[0, 0].real
-
-
-_log = np.log
-
-
-@_inline
-def _solve_lower(lower: Any, b: Any) -> Any:
-    x = np.empty(b.shape, b.dtype)
-    for j in range(b.shape[1]):
-        for i in range(len(b)):
-            total = b[i, j]
-            for k in range(i):
-                total -= lower[i, k] * x[k, j]
-            x[i, j] = total * (1 / lower[i, i])
-    return x
-
-
-@_inline
-def _adjoint(a: Any) -> Any:
-    out = np.empty((a.shape[1], a.shape[0]), a.dtype)
-    for i in range(a.shape[0]):
-        for j in range(a.shape[1]):
-            out[j, i] = a[i, j].conjugate()
-    return out
-
-
-@_inline
-def _combine(a: Any, sign: float, b: Any) -> Any:
-    out = np.empty(a.shape, a.dtype)
-    for i in range(a.size):
-        out.flat[i] = a.flat[i] + sign * b.flat[i]
-    return out
-
-
-@_inline
-def _place(out: Any, a: Any, top: int, left: int, scale: Any) -> None:
-    for i in range(a.shape[0]):
-        for j in range(a.shape[1]):
-            out[top + i, left + j] = scale * a[i, j]
-
-
-@_inline
-def _scale(scalar: Any, a: Any) -> Any:
-    out = np.empty(a.shape, a.dtype)
-    _place(out, a, 0, 0, scalar)
-    return out
-
-
-@_jit
-def _log1p_shortfall(d: float) -> float:
-    """d - log(1 + d), to 14 digits."""
-    if abs(d) >= 0.02:
-        return d - math.log1p(d)
-    total = 0.0
-    for k in range(10, 1, -1):
-        total = 1 / k - d * total
-    return d * d * total
-
-
-@_inline
-def _divergence(a: Any, b: Any, plus: Any, minus: Any) -> Any:
-    """tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors; A - B is plus - minus.
-
-    With M M' = b^-1 A b'^-1, it is the sum of the squares below M's diagonal, and of d - log(1 + d)
-    for d = M[i, i]**2 - 1. Where it is small, M is found again from the exact difference.
-    """
-    size, m = len(a), np.empty(a.shape, a.dtype)
-    total, product = 0.0, 1.0
-    for i in range(size):
-        inverse, squares = 1 / b[i, i].real, 0.0
-        for j in range(i):
-            entry = a[i, j]
-            for k in range(i - j):
-                entry -= b[i, j + k] * m[j, j + k]
-            m[j, i] = entry = entry * inverse
-            squares += (entry.conjugate() * entry).real
-        m[i, i] = pivot = abs(a[i, i] * inverse)
-        total += squares + (pivot - 1) * (pivot + 1)
-        product *= pivot
-        if i == size - 1 or not 1e-100 < product < 1e100:
-            total, product = total - 2 * _log(product), 1.0
-    if not (total < min(1e-3 * size, 0.25) and _corner(a) > 0 and _corner(b) > 0):
-        return total
-    excess = _solve_lower(b, _adjoint(_solve_lower(b, _combine(plus, -1.0, minus))))
-    near = _scale(1.0, excess)
-    for i in range(size):
-        near[i, i] += 1
-    _try_cholesky(near, m, 0.0, 0.0)
-    total = 0.0
-    for i in range(size):
-        below = 0.0
-        for j in range(i):
-            below += (m[i, j].conjugate() * m[i, j]).real
-        total += below + _log1p_shortfall(excess[i, i].real - below)
-    return total
-
-
-@_inline
-def _inner(a: Any, b: Any) -> Any:
-    """The trace of a' b."""
-    total = 0.0
-    for i in range(a.size):
-        total += a.flat[i].conjugate() * b.flat[i]
-    return total
-
-
-@_inline
-def _sum_squares(a: Any) -> Any:
-    return _inner(a, a).real
 
 
 @numba.extending.intrinsic
@@ -800,75 +647,6 @@ _unowned: Any = np.asarray if numba.config.DISABLE_JIT else _borrowed
 @_inline
 def _item(values: Any, i: int) -> Any:
     return _unowned(values)[min(i, len(values) - 1)]
-
-
-@_inline
-def _reflect(v: Any, scale: Any, x: Any, start: int) -> None:
-    """x -= scale v (v' x), over the entries from `start` on."""
-    total = 0.0
-    for i in range(start, len(x)):
-        total += v[i].conjugate() * x[i]
-    total *= scale
-    for i in range(start, len(x)):
-        x[i] -= total * v[i]
-
-
-@_jit
-def _qr(a: Any) -> tuple[Any, Any]:
-    """Q and R' with a = Q R, by Householder reflections of the conjugated columns."""
-    columns, rank = _adjoint(a), min(a.shape)
-    lower = np.zeros((len(columns), rank), a.dtype)
-    q = np.zeros((rank, len(a)), a.dtype)
-    scales = np.zeros(rank, a.dtype)
-    for k in range(rank):
-        v = columns[k]
-        largest = squares = 0.0
-        for i in range(k, len(v)):
-            largest = largest if abs(v[i]) <= largest or largest != largest else abs(v[i])
-        if largest != 0:
-            for i in range(k, len(v)):
-                v[i] /= largest
-                squares += (v[i].conjugate() * v[i]).real
-            norm = _sqrt(squares)
-            head = norm * (v[k] / abs(v[k]) if v[k] != 0 else 1.0)
-            scales[k] = 1 / (norm * (norm + abs(v[k])))
-            v[k] += head
-            lower[k, k] = -head * largest
-        for j in range(k + 1, len(columns)):
-            _reflect(v, scales[k], columns[j], k)
-            lower[j, k] = columns[j, k]
-    for j in range(rank):
-        q[j, j] = 1
-        for k in range(j, -1, -1):
-            _reflect(columns[k], scales[k], q[j], k)
-    return _adjoint(q), lower
-
-
-@_inline
-def _is_deficient(lower: Any, rows: Any) -> bool:
-    """Whether some column of Q R is, to rounding, a combination of those before it."""
-    slack = 16 * _EPSILON * _sqrt(rows * len(lower))
-    for i in range(len(lower)):
-        for j in range(i + 1):
-            if abs(lower[i, i]) <= slack * abs(lower[i, j]):
-                return True
-    return False
-
-
-@_jit
-def _matmul(a: Any, b: Any) -> Any:
-    out = np.zeros((len(a), b.shape[1]), a.dtype)
-    for i in range(len(a)):
-        for k in range(len(b)):
-            entry = a[i, k]
-            for j in range(b.shape[1]):
-                out[i, j] += entry * b[k, j]
-    return out
-
-
-@_inline
-def _fill(rows: float, cols: float, value: Any) -> Any:
-    return np.full((int(rows), int(cols)), value)
 
 
 @_inline
@@ -959,27 +737,56 @@ def _kl_white_mend(out: Any, n: Any, signal_var: Any, noise_var: Any) -> Any:
 
 
 @_jit
-def _kl_gaussian_one(n: Any, mean1: Any, cov1: Any, mean0: Any, cov0: Any) -> Any:
-    if _asymmetry(cov0) > 1e-08:
-        raise ValueError("cov0 is not symmetric")
+def _kl_gaussian_one(
+    item: Any, n: Any, mean1: Any, cov1: Any, mean0: Any, cov0: Any, _out0: Any
+) -> Any:
+    if _may_be_asymmetric(cov1):
+        if _has_unequal_pair(cov1):
+            raise ValueError("cov1 is not symmetric")
+    if _may_be_asymmetric(cov0):
+        if _has_unequal_pair(cov0):
+            raise ValueError("cov0 is not symmetric")
     L_cov0 = _cholesky(cov0)
-    status = _corner(L_cov0)
-    if status == -2.0:
-        raise ValueError("cov0 is not positive definite")
-    if _asymmetry(cov1) > 1e-08:
-        raise ValueError("cov1 is not symmetric")
+    t1 = 4.0 * float(n) * _EPSILON
+    is_faulty = False
+    if _has_small_pivot(L_cov0, cov0, t1):
+        is_faulty = not _is_not_finite(cov0)
+    if is_faulty:
+        t2 = 16.0 * t1
+        t3 = _add_diagonal(cov0, _margins(cov0, t2))
+        if _has_small_pivot(_cholesky(t3), t3, 0.0):
+            raise ValueError("cov0 is not positive definite")
     L_cov1 = _cholesky(cov1)
-    status2 = _corner(L_cov1)
-    if status2 == -2.0:
-        raise ValueError("cov1 is not positive definite")
-    t1 = status2 == -1.0
-    t2 = status == -1.0
-    if t1 & t2:
+    is_faulty2 = False
+    if _has_small_pivot(L_cov1, cov1, t1):
+        is_faulty2 = not _is_not_finite(cov1)
+    if is_faulty2:
+        t4 = 16.0 * t1
+        t5 = _add_diagonal(cov1, _margins(cov1, t4))
+        if _has_small_pivot(_cholesky(t5), t5, 0.0):
+            raise ValueError("cov1 is not positive definite")
+    if is_faulty2 & is_faulty:
         raise ValueError("both matrices are singular, so their divergence is undefined")
-    t3 = _divergence(L_cov1, L_cov0, cov1, cov0)
-    divergence = np.inf if (t1 | t2) & (t3 == t3) else t3
-    squares = _sum_squares(_solve_lower(L_cov0, _combine(mean1, -1.0, mean0)))
-    return divergence / 2.0 + squares / 2.0
+    M = _lower_quotient(L_cov0, L_cov1)
+    t6 = _squares_below(M) + _pivot_gaps(M)
+    refined = t6
+    if t6 < 0.0001220703125:
+        t7 = _adjoint(_solve_lower(L_cov0, _adjoint(_subtract(cov1, cov0))))
+        E = _solve_lower(L_cov0, t7)
+        E2 = _matmul(E, E)
+        E3 = _matmul(E2, E)
+        E4 = _matmul(E3, E)
+        E3t = _adjoint(E3)
+        t8 = _inner(_adjoint(E4), E4) / 8.0 + _inner(E3t, E4) / -7.0
+        E2t = _adjoint(E2)
+        t9 = t8 + _inner(E3t, E3) / 6.0 + _inner(E2t, E3) / -5.0
+        Et = _adjoint(E)
+        t10 = t9 + _inner(E2t, E2) / 4.0 + _inner(Et, E2) / -3.0
+        t11 = _sum_squares(E) < 0.000244140625
+        t12 = t10 + _inner(Et, E) / 2.0 if t11 else np.nan
+        refined = t6 if np.isnan(t12) else t12
+    squares = _sum_squares(_solve_lower(L_cov0, _subtract(mean1, mean0)))
+    _out0[item] = np.inf if is_faulty2 | is_faulty else refined / 2.0 + squares / 2.0
 
 
 @_jit
@@ -987,10 +794,15 @@ def _kl_gaussian_loop(
     start: Any, stop: Any, n: Any, mean1: Any, cov1: Any, mean0: Any, cov0: Any, _out0: Any
 ) -> Any:
     for item in range(start, stop):
-        out = _kl_gaussian_one(
-            n, _item(mean1, item), _item(cov1, item), _item(mean0, item), _item(cov0, item)
+        _kl_gaussian_one(
+            item,
+            n,
+            _item(mean1, item),
+            _item(cov1, item),
+            _item(mean0, item),
+            _item(cov0, item),
+            _out0,
         )
-        _out0[item] = out
 
 
 @_jit
@@ -1094,30 +906,29 @@ def _mi_hat_mend(out: Any, l: Any, p: Any) -> Any:
 
 
 @_jit
-def _linear_eef_one(N: Any, p: Any, H: Any, x: Any, noise_var: Any) -> Any:
+def _linear_eef_one(item: Any, N: Any, p: Any, H: Any, x: Any, noise_var: Any, _out0: Any) -> Any:
     if noise_var <= 0.0:
         raise ValueError("noise_var must be positive")
     t1 = float(p)
     t2 = float(N)
     if t1 > t2:
         raise ValueError("p <= N must hold")
-    if t2 < t1:
-        raise ValueError("H.T*H is singular, being rank-deficient: H must have full column rank")
     t3 = _qr(H)
     Rt = t3[1]
-    if _is_deficient(Rt, t2):
+    t4 = _has_dwarfed_diagonal(Rt, 16.0 * _EPSILON * np.sqrt(t2 * t1))
+    if t4 | (t2 < t1):
         raise ValueError("H.T*H is singular, being rank-deficient: H must have full column rank")
-    t4 = noise_var * t1
+    t5 = noise_var * t1
     Q = t3[0]
     squares = _sum_squares(_matmul(_adjoint(Q), x))
-    t5 = squares - t4
-    t6 = abs(t4) / abs(t5) + 1.0 + 1.0 + 1.0
-    t7 = squares / t4
-    t8 = t7 + -1.0
-    t9 = 2.0 * abs(t7) / abs(t8) + 1.0
-    t10 = ((t6 < t9) | np.isnan(t8)) | (np.isnan(t9) & (t6 <= 16.0))
-    t11 = t1 * _log1p_gap(t5 / t4 if t10 else t8, 0.0, t7) / 2.0
-    return 0.0 if t4 - squares >= 0.0 else t11
+    t6 = squares - t5
+    t7 = abs(t5) / abs(t6) + 1.0 + 1.0 + 1.0
+    t8 = squares / t5
+    t9 = t8 + -1.0
+    t10 = 2.0 * abs(t8) / abs(t9) + 1.0
+    t11 = ((t7 < t10) | np.isnan(t9)) | (np.isnan(t10) & (t7 <= 16.0))
+    t12 = t1 * _log1p_gap(t6 / t5 if t11 else t9, 0.0, t8) / 2.0
+    _out0[item] = 0.0 if t5 - squares >= 0.0 else t12
 
 
 @_jit
@@ -1125,8 +936,7 @@ def _linear_eef_loop(
     start: Any, stop: Any, N: Any, p: Any, H: Any, x: Any, noise_var: Any, _out0: Any
 ) -> Any:
     for item in range(start, stop):
-        out = _linear_eef_one(N, p, _item(H, item), _item(x, item), _item(noise_var, item))
-        _out0[item] = out
+        _linear_eef_one(item, N, p, _item(H, item), _item(x, item), _item(noise_var, item), _out0)
 
 
 @_jit
@@ -1157,87 +967,168 @@ def _finite_eef_mend(out: Any, l: Any, p: Any, k: Any) -> Any:
 
 
 @_jit
-def _renyi_gaussian_one(n: Any, m_1: Any, C_1: Any, m_0: Any, C_0: Any, eta: Any) -> Any:
+def _renyi_gaussian_one(
+    item: Any, n: Any, m_1: Any, C_1: Any, m_0: Any, C_0: Any, eta: Any, _out0: Any
+) -> Any:
     if eta < 0.0:
         raise ValueError("eta must not be negative")
     if eta > 1.0:
         raise ValueError("eta <= 1 must hold")
     if eta >= 1.0:
         raise ValueError("eta < 1 must hold")
-    if _asymmetry(C_0) > 1e-08:
-        raise ValueError("C_0 is not symmetric")
-    if _asymmetry(C_1) > 1e-08:
-        raise ValueError("C_1 is not symmetric")
+    if _may_be_asymmetric(C_0):
+        if _has_unequal_pair(C_0):
+            raise ValueError("C_0 is not symmetric")
+    if _may_be_asymmetric(C_1):
+        if _has_unequal_pair(C_1):
+            raise ValueError("C_1 is not symmetric")
     t1 = eta + -1.0
-    L = _cholesky(_combine(_scale(eta, C_0), -1.0, _scale(t1, C_1)))
-    status = _corner(L)
-    if status == -2.0:
-        raise ValueError("eta*C_0 + (1 - eta)*C_1 is not positive definite")
-    if status == -1.0:
-        raise ValueError("eta*C_0 + (1 - eta)*C_1 is singular, not positive definite")
+    t2 = _lu(_subtract(_scale(eta, C_0), _scale(t1, C_1)))
+    sign = _lu_sign(t2)
+    if sign < 0.0:
+        raise ValueError("Determinant(eta*C_0 + (1 - eta)*C_1) is negative: not positive definite")
     L_C_0 = _cholesky(C_0)
-    status2 = _corner(L_C_0)
-    if status2 == -2.0:
-        raise ValueError("C_0 is not positive definite")
-    if status2 == -1.0:
+    t3 = float(n)
+    t4 = 4.0 * t3 * _EPSILON
+    is_faulty = False
+    if _has_small_pivot(L_C_0, C_0, t4):
+        is_faulty = not _is_not_finite(C_0)
+    if is_faulty:
+        t5 = 16.0 * t4
+        t6 = _add_diagonal(C_0, _margins(C_0, t5))
+        if _has_small_pivot(_cholesky(t6), t6, 0.0):
+            raise ValueError("C_0 is not positive definite")
+    if is_faulty:
         raise ValueError("C_0 is singular, not positive definite")
     L_C_1 = _cholesky(C_1)
-    status3 = _corner(L_C_1)
-    if status3 == -2.0:
-        raise ValueError("C_1 is not positive definite")
-    if status3 == -1.0:
+    is_faulty2 = False
+    if _has_small_pivot(L_C_1, C_1, t4):
+        is_faulty2 = not _is_not_finite(C_1)
+    if is_faulty2:
+        t7 = 16.0 * t4
+        t8 = _add_diagonal(C_1, _margins(C_1, t7))
+        if _has_small_pivot(_cholesky(t8), t8, 0.0):
+            raise ValueError("C_1 is not positive definite")
+    if is_faulty2:
         raise ValueError("C_1 is singular, not positive definite")
-    t2 = float(n)
-    t3 = 1.0 - eta
-    t4 = _combine(C_0, -1.0, C_1)
-    t5 = _fill(t2, t2, 0.0)
-    divergence = _divergence(L_C_0, L, _scale(t3, t4), t5)
-    t6 = divergence * t1
-    divergence2 = _divergence(L_C_1, L, _scale(-eta, t4), t5)
-    t7 = divergence2 * t1
-    squares = _sum_squares(_solve_lower(L, _combine(m_1, -1.0, m_0)))
-    t8 = squares * (t1 * t1)
-    t9 = squares * t1
-    t10 = divergence + t6
-    t11 = 2.0 * abs(t6) + 2.0 * abs(t7) + 4.0 * abs(t8) + 2.0 * abs(t9)
-    t12 = t10 - t7
-    t13 = t12 - t8
-    t14 = t13 - t9
-    t15 = (t11 + abs(t10) + abs(t12) + abs(t13)) / abs(t14) + 1.0
-    t16 = squares * eta
-    t17 = abs(t16)
-    t18 = eta * (divergence - divergence2)
-    t19 = squares * (eta * eta)
-    t20 = 2.0 * abs(t19)
-    t21 = divergence2 + t16
-    t22 = t21 + t18
-    t23 = t22 - t19
-    t24 = (t17 + 2.0 * abs(t18) + t20 + abs(t21) + abs(t22)) / abs(t23) + 1.0
-    t25 = divergence * eta
-    t26 = divergence2 * eta
-    t27 = divergence2 + t25
-    t28 = t27 + t16
-    t29 = t28 - t26
-    t30 = t29 - t19
-    t31 = abs(t25) + t17 + abs(t26) + t20 + abs(t27) + abs(t28) + abs(t29)
-    t32 = t31 / abs(t30) + 1.0
-    t33 = ((t24 < t32) | np.isnan(t30)) | (np.isnan(t32) & (t24 <= 16.0))
-    t34 = t24 if t33 else t32
-    t35 = t23 if t33 else t30
-    t36 = ((t15 < t34) | np.isnan(t35)) | (np.isnan(t34) & (t15 <= 16.0))
-    t37 = (t15 if t36 else t34) + 1.0 + 1.0
-    t38 = t2 * 0.0
-    t39 = divergence2 * (t3 / 2.0) / t1
-    t40 = t25 / t1 / 2.0
-    t41 = t16 * t3 / t1 / 2.0
-    t42 = t38 - t39
-    t43 = abs(t38) + 4.0 * abs(t39) + 3.0 * abs(t40) + 5.0 * abs(t41)
+    if sign == 0.0:
+        raise ValueError("eta*C_0 + (1 - eta)*C_1 is singular")
+    t9 = np.isnan(t3)
+    m_1_minus_m_0 = _subtract(m_1, m_0)
+    trace = _inner(m_1_minus_m_0, _lu_solve(t2, m_1_minus_m_0))
+    t10 = trace * (t1 * t1)
+    t11 = trace * t1
+    log_det = 2.0 * _log_diagonal(L_C_1)
+    t12 = log_det * t1
+    log_det2 = 2.0 * _log_diagonal(L_C_0)
+    t13 = log_det2 * t1
+    log_det3 = _lu_log(t2)
+    t14 = log_det3 + t12
+    t15 = t14 - log_det2
+    t16 = t15 - t13
+    t17 = (2.0 * abs(t12) + 2.0 * abs(t13) + abs(t14) + abs(t15)) / abs(t16)
+    t18 = t17 + 1.0
+    t19 = eta * (log_det2 - log_det)
+    t20 = log_det3 - log_det
+    t21 = t20 - t19
+    t22 = (2.0 * abs(t19) + abs(t20)) / abs(t21) + 1.0
+    t23 = log_det * eta
+    t24 = log_det2 * eta
+    t25 = log_det3 + t23
+    t26 = t25 - log_det
+    t27 = t26 - t24
+    t28 = (abs(t23) + abs(t24) + abs(t25) + abs(t26)) / abs(t27) + 1.0
+    t29 = ((t22 < t28) | np.isnan(t27)) | (np.isnan(t28) & (t22 <= 16.0))
+    t30 = t22 if t29 else t28
+    t31 = t21 if t29 else t27
+    t32 = ((t18 < t30) | np.isnan(t31)) | (np.isnan(t30) & (t18 <= 16.0))
+    t33 = (t18 if t32 else t30) + 1.0 + 1.0
+    t34 = 1.0 - eta
+    t35 = t34 / 2.0
+    t36 = log_det * t35 / t1
+    t37 = t24 / t1 / 2.0
+    t38 = t3 * 0.0
+    t39 = abs(t38)
+    t40 = log_det3 / t1 / 2.0
+    t41 = t36 + t37
+    t42 = t41 - t38
+    t43 = 4.0 * abs(t36) + 3.0 * abs(t37) + t39 + 2.0 * abs(t40) + abs(t41)
     t44 = t42 - t40
-    t45 = t44 - t41
-    t46 = (t43 + abs(t42) + abs(t44)) / abs(t45) + 1.0
-    t47 = ((t37 < t46) | np.isnan(t45)) | (np.isnan(t46) & (t37 <= 16.0))
-    t48 = -((t14 if t36 else t35) / t1 / 2.0) if t47 else t45
-    return np.nan if np.isnan(t2) else t48
+    t45 = (t43 + abs(t42)) / abs(t44) + 1.0
+    t46 = ((t33 < t45) | np.isnan(t44)) | (np.isnan(t45) & (t33 <= 16.0))
+    t47 = -((t16 if t32 else t31) / t1 / 2.0) if t46 else t44
+    t48 = np.nan if t9 else t47
+    t49 = 0.0001220703125 * (eta * abs(1.0 / t1) / 2.0 + abs(t1 / 2.0 / t1))
+    refined = t48
+    if abs(t48) < t49:
+        E = _scale(-1.0, _scale(t1, _lu_solve(t2, _subtract(C_0, C_1))))
+        E2 = _matmul(E, E)
+        E3 = _matmul(E2, E)
+        E4 = _matmul(E3, E)
+        E3t = _adjoint(E3)
+        t50 = _inner(_adjoint(E4), E4) / 8.0 + _inner(E3t, E4) / -7.0
+        E2t = _adjoint(E2)
+        t51 = t50 + _inner(E3t, E3) / 6.0 + _inner(E2t, E3) / -5.0
+        Et = _adjoint(E)
+        t52 = t51 + _inner(E2t, E2) / 4.0 + _inner(Et, E2) / -3.0
+        t53 = _sum_squares(E) < 0.000244140625
+        series = t52 + _inner(Et, E) / 2.0 if t53 else np.nan
+        t54 = series * eta
+        E5 = _scale(eta, _lu_solve(t2, _subtract(C_1, C_0)))
+        E2_2 = _matmul(E5, E5)
+        E3_2 = _matmul(E2_2, E5)
+        E4_2 = _matmul(E3_2, E5)
+        E3t2 = _adjoint(E3_2)
+        t55 = _inner(_adjoint(E4_2), E4_2) / 8.0 + _inner(E3t2, E4_2) / -7.0
+        E2t2 = _adjoint(E2_2)
+        t56 = t55 + _inner(E3t2, E3_2) / 6.0 + _inner(E2t2, E3_2) / -5.0
+        Et2 = _adjoint(E5)
+        t57 = t56 + _inner(E2t2, E2_2) / 4.0 + _inner(Et2, E2_2) / -3.0
+        t58 = _sum_squares(E5) < 0.000244140625
+        series2 = t57 + _inner(Et2, E5) / 2.0 if t58 else np.nan
+        t59 = series2 * eta
+        t60 = series2 + t54
+        t61 = t60 - t59
+        t62 = (abs(t54) + abs(t59) + abs(t60)) / abs(t61) + 1.0 + 1.0 + 1.0
+        t63 = series2 * t35 / t1
+        t64 = t54 / t1 / 2.0
+        t65 = -t63 - t64
+        t66 = (4.0 * abs(t63) + 3.0 * abs(t64)) / abs(t65) + 1.0
+        t67 = ((t62 < t66) | np.isnan(t65)) | (np.isnan(t66) & (t62 <= 16.0))
+        t68 = -(t61 / t1 / 2.0) if t67 else t65
+        refined = t48 if np.isnan(t68) else t68
+    t69 = 2.0 * (refined * t1)
+    t70 = t10 + t11
+    t71 = t70 + t69
+    t72 = 4.0 * abs(t10) + 2.0 * abs(t11) + 2.0 * abs(t69) + abs(t70)
+    t73 = t71 + 1.0
+    t74 = t73 - sign
+    t75 = (t72 + abs(t71) + abs(t73)) / abs(t74) + 1.0
+    t76 = trace * (eta * eta)
+    t77 = 2.0 * (refined * eta)
+    t78 = trace * eta
+    t79 = t76 + t77
+    t80 = t79 + 1.0
+    t81 = t80 - sign
+    t82 = 2.0 * abs(t76) + abs(t77) + abs(t78) + abs(t79) + abs(t80)
+    t83 = t81 - 2.0 * refined
+    t84 = t83 - t78
+    t85 = (t82 + abs(t81) + abs(t83)) / abs(t84) + 1.0
+    t86 = ((t75 < t85) | np.isnan(t84)) | (np.isnan(t85) & (t75 <= 16.0))
+    t87 = (t74 if t86 else t84) / t1 / 2.0
+    t88 = _log1p_gap(sign + -1.0, 0.0, sign) / t1 / 2.0
+    t89 = t87 + t88
+    t90 = ((t75 if t86 else t85) + 1.0 + 1.0) * abs(t87) + 7.0 * abs(t88)
+    t91 = t90 / abs(t89) + 1.0
+    t92 = np.log(sign) / t1 / 2.0
+    t93 = t78 * t34 / t1 / 2.0
+    t94 = refined + t38
+    t95 = t94 - t92
+    t96 = t95 - t93
+    t97 = t39 + 3.0 * abs(t92) + 5.0 * abs(t93) + abs(t94) + abs(t95)
+    t98 = t97 / abs(t96) + 1.0
+    t99 = ((t91 < t98) | np.isnan(t96)) | (np.isnan(t98) & (t91 <= 16.0))
+    _out0[item] = np.nan if t9 else (t89 if t99 else t96)
 
 
 @_jit
@@ -1245,40 +1136,46 @@ def _renyi_gaussian_loop(
     start: Any, stop: Any, n: Any, m_1: Any, C_1: Any, m_0: Any, C_0: Any, eta: Any, _out0: Any
 ) -> Any:
     for item in range(start, stop):
-        out = _renyi_gaussian_one(
+        _renyi_gaussian_one(
+            item,
             n,
             _item(m_1, item),
             _item(C_1, item),
             _item(m_0, item),
             _item(C_0, item),
             _item(eta, item),
+            _out0,
         )
-        _out0[item] = out
 
 
 @_jit
-def _coloured_eef_one(N: Any, p: Any, H: Any, x: Any, C: Any) -> Any:
+def _coloured_eef_one(item: Any, N: Any, p: Any, H: Any, x: Any, C: Any, _out0: Any) -> Any:
     t1 = float(p)
     t2 = float(N)
     if t1 > t2:
         raise ValueError("p <= N must hold")
-    if _asymmetry(C) > 1e-08:
-        raise ValueError("C is not symmetric")
+    if _may_be_asymmetric(C):
+        if _has_unequal_pair(C):
+            raise ValueError("C is not symmetric")
     L_C = _cholesky(C)
-    status = _corner(L_C)
-    if status == -2.0:
-        raise ValueError("C is not positive definite")
-    if status == -1.0:
+    t3 = 4.0 * t2 * _EPSILON
+    is_faulty = False
+    if _has_small_pivot(L_C, C, t3):
+        is_faulty = not _is_not_finite(C)
+    if is_faulty:
+        t4 = _add_diagonal(C, _margins(C, 16.0 * t3))
+        if _has_small_pivot(_cholesky(t4), t4, 0.0):
+            raise ValueError("C is not positive definite")
+    if is_faulty:
         raise ValueError("C is singular, not positive definite")
-    if t2 < t1:
+    t5 = _qr(_solve_lower(L_C, H))
+    Rt = t5[1]
+    t6 = _has_dwarfed_diagonal(Rt, 16.0 * _EPSILON * np.sqrt(t2 * t1))
+    if t6 | (t2 < t1):
         raise ValueError("H.T*C**(-1)*H is singular, being rank-deficient")
-    t3 = _qr(_solve_lower(L_C, H))
-    Rt = t3[1]
-    if _is_deficient(Rt, t2):
-        raise ValueError("H.T*C**(-1)*H is singular, being rank-deficient")
-    Q = t3[0]
+    Q = t5[0]
     squares = _sum_squares(_matmul(_adjoint(Q), _solve_lower(L_C, x)))
-    return 0.0 if squares <= t1 else _excess_gap(squares, t1) / 2.0
+    _out0[item] = 0.0 if squares <= t1 else _excess_gap(squares, t1) / 2.0
 
 
 @_jit
@@ -1286,39 +1183,35 @@ def _coloured_eef_loop(
     start: Any, stop: Any, N: Any, p: Any, H: Any, x: Any, C: Any, _out0: Any
 ) -> Any:
     for item in range(start, stop):
-        out = _coloured_eef_one(N, p, _item(H, item), _item(x, item), _item(C, item))
-        _out0[item] = out
+        _coloured_eef_one(item, N, p, _item(H, item), _item(x, item), _item(C, item), _out0)
 
 
 @_jit
-def _complex_eef_one(N: Any, p: Any, H: Any, x: Any, noise_var: Any) -> Any:
+def _complex_eef_one(item: Any, N: Any, p: Any, H: Any, x: Any, noise_var: Any, _out0: Any) -> Any:
     if noise_var <= 0.0:
         raise ValueError("noise_var must be positive")
     t1 = float(p)
     t2 = float(N)
     if t1 > t2:
         raise ValueError("p <= N must hold")
-    if t2 < t1:
-        raise ValueError(
-            "Adjoint(H)*H is singular, being rank-deficient: H must have full column rank"
-        )
-    t3 = _qr(H)
+    t3 = _qr_z(H)
     Rt = t3[1]
-    if _is_deficient(Rt, t2):
+    t4 = _has_dwarfed_diagonal_z(Rt, 16.0 * _EPSILON * np.sqrt(t2 * t1))
+    if t4 | (t2 < t1):
         raise ValueError(
             "Adjoint(H)*H is singular, being rank-deficient: H must have full column rank"
         )
-    t4 = noise_var * t1
+    t5 = noise_var * t1
     Q = t3[0]
-    squares = _sum_squares(_matmul(_adjoint(Q), x))
-    t5 = squares - t4
-    t6 = abs(t4) / abs(t5) + 1.0 + 1.0 + 1.0
-    t7 = squares / t4
-    t8 = t7 + -1.0
-    t9 = 2.0 * abs(t7) / abs(t8) + 1.0
-    t10 = ((t6 < t9) | np.isnan(t8)) | (np.isnan(t9) & (t6 <= 16.0))
-    t11 = t1 * _log1p_gap(t5 / t4 if t10 else t8, 0.0, t7)
-    return 0.0 if t4 - squares >= 0.0 else t11
+    squares = _sum_squares_z(_matmul_z(_adjoint_z(Q), x))
+    t6 = squares - t5
+    t7 = abs(t5) / abs(t6) + 1.0 + 1.0 + 1.0
+    t8 = squares / t5
+    t9 = t8 + -1.0
+    t10 = 2.0 * abs(t8) / abs(t9) + 1.0
+    t11 = ((t7 < t10) | np.isnan(t9)) | (np.isnan(t10) & (t7 <= 16.0))
+    t12 = t1 * _log1p_gap(t6 / t5 if t11 else t9, 0.0, t8)
+    _out0[item] = 0.0 if t5 - squares >= 0.0 else t12
 
 
 @_jit
@@ -1326,8 +1219,7 @@ def _complex_eef_loop(
     start: Any, stop: Any, N: Any, p: Any, H: Any, x: Any, noise_var: Any, _out0: Any
 ) -> Any:
     for item in range(start, stop):
-        out = _complex_eef_one(N, p, _item(H, item), _item(x, item), _item(noise_var, item))
-        _out0[item] = out
+        _complex_eef_one(item, N, p, _item(H, item), _item(x, item), _item(noise_var, item), _out0)
 
 
 @_jit
@@ -1862,6 +1754,222 @@ def _misfit_known_first(n: Any, rss: Any, noise_var: Any) -> Any:
     return np.nan if t6 else (np.nan if in_doubt else t4)
 
 
+@_inline
+def _sum_squares_z(a: Any) -> Any:
+    whole = 0.0
+    for start in range(0, a.shape[0], 32):
+        end_of_run = min(start + 32, a.shape[0])
+        total = 0.0
+        for k in range(start, end_of_run):
+            total2 = 0.0
+            for k2 in range(a.shape[1]):
+                total2 += (a[k, k2].conjugate() * a[k, k2]).real
+            total += total2
+        whole += total
+    return whole
+
+
+@_inline
+def _matmul_z(a: Any, b: Any) -> Any:
+    out_ = np.zeros((a.shape[0], b.shape[1]), np.complex128)
+    for i in range(a.shape[0]):
+        for k in range(a.shape[1]):
+            entry = a[i, k]
+            for j in range(b.shape[1]):
+                out_[i, j] += entry * b[k, j]
+    return out_
+
+
+@_inline
+def _adjoint_z(a: Any) -> Any:
+    out_ = np.empty((a.shape[1], a.shape[0]), np.complex128)
+    for i in range(a.shape[1]):
+        for j in range(a.shape[0]):
+            out_[i, j] = a[j, i].conjugate()
+    return out_
+
+
+@_inline
+def _has_dwarfed_diagonal_z(lower: Any, share: Any) -> Any:
+    found = False
+    for i in range(lower.shape[1]):
+        for j in range(i + 1):
+            found |= abs(lower[i, i]) <= share * abs(lower[i, j])
+    return found
+
+
+@_inline
+def _qr_z(a: Any) -> Any:
+    """Q and R' with a = Q R, by Gram-Schmidt with a second sweep, which keeps Q orthogonal.
+
+    No row is mixed with another, so rows of different scales keep their digits. A column
+        that
+    depends on those before it leaves a zero column in Q, and a zero on the diagonal of R.
+    """
+    columns = np.empty((a.shape[1], a.shape[0]), np.complex128)
+    q = np.empty((a.shape[0], a.shape[1]), np.complex128)
+    lower = np.zeros((a.shape[1], a.shape[1]), np.complex128)
+    for j in range(a.shape[1]):
+        largest = 1e-300
+        for i in range(a.shape[0]):
+            largest = _max(largest, abs(a[i, j]))
+        shrink = 1.0 / largest
+        for i in range(a.shape[0]):
+            columns[j, i] = a[i, j] * shrink
+        whole = 0.0
+        for start in range(0, a.shape[0], 32):
+            end_of_run = min(start + 32, a.shape[0])
+            total = 0.0
+            for k in range(start, end_of_run):
+                total += (columns[j, k].conjugate() * columns[j, k]).real
+            whole += total
+        before = whole
+        for m in range(j):
+            whole2 = 0.0
+            for start in range(0, a.shape[0], 32):
+                end_of_run2 = min(start + 32, a.shape[0])
+                total2 = 0.0
+                for k in range(start, end_of_run2):
+                    total2 += columns[m, k].conjugate() * columns[j, k]
+                whole2 += total2
+            lower[j, m] += whole2.conjugate() * largest
+            for i in range(a.shape[0]):
+                columns[j, i] -= whole2 * columns[m, i]
+        whole3 = 0.0
+        for start in range(0, a.shape[0], 32):
+            end_of_run3 = min(start + 32, a.shape[0])
+            total3 = 0.0
+            for k in range(start, end_of_run3):
+                total3 += (columns[j, k].conjugate() * columns[j, k]).real
+            whole3 += total3
+        after = whole3
+        if 2.0 * after < before:
+            before = after
+            for m in range(j):
+                whole4 = 0.0
+                for start in range(0, a.shape[0], 32):
+                    end_of_run4 = min(start + 32, a.shape[0])
+                    total4 = 0.0
+                    for k in range(start, end_of_run4):
+                        total4 += columns[m, k].conjugate() * columns[j, k]
+                    whole4 += total4
+                lower[j, m] += whole4.conjugate() * largest
+                for i in range(a.shape[0]):
+                    columns[j, i] -= whole4 * columns[m, i]
+            whole5 = 0.0
+            for start in range(0, a.shape[0], 32):
+                end_of_run5 = min(start + 32, a.shape[0])
+                total5 = 0.0
+                for k in range(start, end_of_run5):
+                    total5 += (columns[j, k].conjugate() * columns[j, k]).real
+                whole5 += total5
+            after = whole5
+        norm = 0.0 if (2.0 * after < before) | (after == 0.0) else np.sqrt(after)
+        inverse = 0.0 if norm == 0.0 else 1.0 / norm
+        lower[j, j] = norm * largest
+        for i in range(a.shape[0]):
+            columns[j, i] *= inverse
+            q[i, j] = columns[j, i]
+    t1 = (q, lower)
+    return t1
+
+
+@_inline
+def _lu_log(factors: Any) -> Any:
+    """The logarithm of the absolute value of the determinant."""
+    total = 0.0
+    for k in range(factors[0].shape[0]):
+        total += np.log(abs(factors[0][k, k]))
+    return total
+
+
+@_inline
+def _log_diagonal(a: Any) -> Any:
+    """The logarithm of the absolute value of the product of the diagonal."""
+    whole = 0.0
+    for start in range(0, a.shape[1], 32):
+        end_of_run = min(start + 32, a.shape[1])
+        total = 0.0
+        for k in range(start, end_of_run):
+            total += np.log(abs(a[k, k]))
+        whole += total
+    return whole
+
+
+@_inline
+def _lu_solve(factors: Any, b: Any) -> Any:
+    x = np.empty((b.shape[0], b.shape[1]))
+    for i in range(b.shape[0]):
+        for j in range(b.shape[1]):
+            x[i, j] = b[i, j]
+    for i in range(b.shape[0]):
+        for k in range(i + 1, b.shape[0]):
+            if factors[1][i, k] != 0.0:
+                for j in range(b.shape[1]):
+                    held = x[i, j]
+                    x[i, j] = x[k, j]
+                    x[k, j] = held
+        for k in range(i):
+            multiple = factors[0][i, k]
+            for j in range(b.shape[1]):
+                x[i, j] -= multiple * x[k, j]
+    for i in range(b.shape[0] - 1, -1, -1):
+        for k in range(i + 1, b.shape[0]):
+            multiple2 = factors[0][i, k]
+            for j in range(b.shape[1]):
+                x[i, j] -= multiple2 * x[k, j]
+        for j in range(b.shape[1]):
+            x[i, j] = x[i, j] / factors[0][i, i]
+    return x
+
+
+@_inline
+def _lu_sign(factors: Any) -> Any:
+    """The determinant over its absolute value, or 0."""
+    sign = 1.0
+    for k in range(factors[0].shape[0]):
+        pivot = factors[0][k, k]
+        sign *= 0.0 if pivot == 0.0 else pivot / abs(pivot)
+        for i in range(k + 1, factors[0].shape[0]):
+            sign = -sign if factors[1][k, i] != 0.0 else sign
+    return sign
+
+
+@_inline
+def _lu(a: Any) -> Any:
+    """The packed factors with partial pivoting, and a 1 at (k, i) for each swap of two rows."""
+    packed = np.empty((a.shape[0], a.shape[0]))
+    swaps = np.zeros((a.shape[0], a.shape[0]))
+    for i in range(a.shape[0]):
+        for j in range(a.shape[1]):
+            packed[i, j] = a[i, j]
+    for k in range(a.shape[0]):
+        for i in range(k + 1, a.shape[0]):
+            if abs(packed[i, k]) > abs(packed[k, k]):
+                swaps[k, i] = 1.0
+                for j in range(a.shape[0]):
+                    held = packed[k, j]
+                    packed[k, j] = packed[i, j]
+                    packed[i, j] = held
+        pivot = 1.0 if packed[k, k] == 0.0 else packed[k, k]
+        for i in range(k + 1, a.shape[0]):
+            multiple = packed[i, k] / pivot
+            packed[i, k] = multiple
+            for j in range(k + 1, a.shape[0]):
+                packed[i, j] -= multiple * packed[k, j]
+    t1 = (packed, swaps)
+    return t1
+
+
+@_inline
+def _scale(scalar: Any, a: Any) -> Any:
+    out_ = np.empty((a.shape[0], a.shape[1]))
+    for i in range(a.shape[0]):
+        for j in range(a.shape[1]):
+            out_[i, j] = scalar * a[i, j]
+    return out_
+
+
 @_jit
 def _finite_eef_wide(l: Any, p: Any, k: Any) -> Any:
     """finite_eef in wide numbers, for where double precision is not enough."""
@@ -1921,6 +2029,91 @@ def _finite_eef_first(l: Any, p: Any, k: Any) -> Any:
     t17 = 0.0 if t5 else (_excess_gap(l, p) / 2.0 if t6 else t13)
     t18 = np.nan if in_doubt else (np.nan if np.isnan(k) else t17)
     return np.nan if ((l < 0.0) | (p <= 0.0)) | (k <= 0.0) else t18
+
+
+@_inline
+def _has_dwarfed_diagonal(lower: Any, share: Any) -> Any:
+    found = False
+    for i in range(lower.shape[1]):
+        for j in range(i + 1):
+            found |= abs(lower[i, i]) <= share * abs(lower[i, j])
+    return found
+
+
+@_inline
+def _qr(a: Any) -> Any:
+    """Q and R' with a = Q R, by Gram-Schmidt with a second sweep, which keeps Q orthogonal.
+
+    No row is mixed with another, so rows of different scales keep their digits. A column
+        that
+    depends on those before it leaves a zero column in Q, and a zero on the diagonal of R.
+    """
+    columns = np.empty((a.shape[1], a.shape[0]))
+    q = np.empty((a.shape[0], a.shape[1]))
+    lower = np.zeros((a.shape[1], a.shape[1]))
+    for j in range(a.shape[1]):
+        largest = 1e-300
+        for i in range(a.shape[0]):
+            largest = _max(largest, abs(a[i, j]))
+        shrink = 1.0 / largest
+        for i in range(a.shape[0]):
+            columns[j, i] = a[i, j] * shrink
+        whole = 0.0
+        for start in range(0, a.shape[0], 32):
+            end_of_run = min(start + 32, a.shape[0])
+            total = 0.0
+            for k in range(start, end_of_run):
+                total += columns[j, k] * columns[j, k]
+            whole += total
+        before = whole
+        for m in range(j):
+            whole2 = 0.0
+            for start in range(0, a.shape[0], 32):
+                end_of_run2 = min(start + 32, a.shape[0])
+                total2 = 0.0
+                for k in range(start, end_of_run2):
+                    total2 += columns[m, k] * columns[j, k]
+                whole2 += total2
+            lower[j, m] += whole2 * largest
+            for i in range(a.shape[0]):
+                columns[j, i] -= whole2 * columns[m, i]
+        whole3 = 0.0
+        for start in range(0, a.shape[0], 32):
+            end_of_run3 = min(start + 32, a.shape[0])
+            total3 = 0.0
+            for k in range(start, end_of_run3):
+                total3 += columns[j, k] * columns[j, k]
+            whole3 += total3
+        after = whole3
+        if 2.0 * after < before:
+            before = after
+            for m in range(j):
+                whole4 = 0.0
+                for start in range(0, a.shape[0], 32):
+                    end_of_run4 = min(start + 32, a.shape[0])
+                    total4 = 0.0
+                    for k in range(start, end_of_run4):
+                        total4 += columns[m, k] * columns[j, k]
+                    whole4 += total4
+                lower[j, m] += whole4 * largest
+                for i in range(a.shape[0]):
+                    columns[j, i] -= whole4 * columns[m, i]
+            whole5 = 0.0
+            for start in range(0, a.shape[0], 32):
+                end_of_run5 = min(start + 32, a.shape[0])
+                total5 = 0.0
+                for k in range(start, end_of_run5):
+                    total5 += columns[j, k] * columns[j, k]
+                whole5 += total5
+            after = whole5
+        norm = 0.0 if (2.0 * after < before) | (after == 0.0) else np.sqrt(after)
+        inverse = 0.0 if norm == 0.0 else 1.0 / norm
+        lower[j, j] = norm * largest
+        for i in range(a.shape[0]):
+            columns[j, i] *= inverse
+            q[i, j] = columns[j, i]
+    t1 = (q, lower)
+    return t1
 
 
 @_inline
@@ -1994,6 +2187,211 @@ def _excess_gap(a: Any, b: Any) -> Any:
     near = (a - b) * s - b * rest
     far = a - 2.0 * b + b * (1.0 - k * 0.6931471805599453 - 2.0 * s - rest)
     return near if k == 0.0 else far
+
+
+@_inline
+def _inner(a: Any, b: Any) -> Any:
+    """The trace of a' b."""
+    whole = 0.0
+    for start in range(0, a.shape[0], 32):
+        end_of_run = min(start + 32, a.shape[0])
+        total = 0.0
+        for k in range(start, end_of_run):
+            total2 = 0.0
+            for k2 in range(a.shape[1]):
+                total2 += a[k, k2] * b[k, k2]
+            total += total2
+        whole += total
+    return whole
+
+
+@_inline
+def _matmul(a: Any, b: Any) -> Any:
+    out_ = np.zeros((a.shape[0], b.shape[1]))
+    for i in range(a.shape[0]):
+        for k in range(a.shape[1]):
+            entry = a[i, k]
+            for j in range(b.shape[1]):
+                out_[i, j] += entry * b[k, j]
+    return out_
+
+
+@_inline
+def _sum_squares(a: Any) -> Any:
+    whole = 0.0
+    for start in range(0, a.shape[0], 32):
+        end_of_run = min(start + 32, a.shape[0])
+        total = 0.0
+        for k in range(start, end_of_run):
+            total2 = 0.0
+            for k2 in range(a.shape[1]):
+                total2 += a[k, k2] * a[k, k2]
+            total += total2
+        whole += total
+    return whole
+
+
+@_inline
+def _solve_lower(lower: Any, b: Any) -> Any:
+    """Solve L x = b."""
+    x = np.empty((b.shape[0], b.shape[1]))
+    for i in range(b.shape[0]):
+        inverse = 1.0 / lower[i, i]
+        for j in range(b.shape[1]):
+            rest = b[i, j]
+            for k in range(i):
+                rest -= lower[i, k] * x[k, j]
+            x[i, j] = rest * inverse
+    return x
+
+
+@_inline
+def _adjoint(a: Any) -> Any:
+    out_ = np.empty((a.shape[1], a.shape[0]))
+    for i in range(a.shape[1]):
+        for j in range(a.shape[0]):
+            out_[i, j] = a[j, i]
+    return out_
+
+
+@_inline
+def _subtract(a: Any, b: Any) -> Any:
+    out_ = np.empty((a.shape[0], a.shape[1]))
+    for i in range(a.shape[0]):
+        for j in range(a.shape[1]):
+            out_[i, j] = a[i, j] - b[i, j]
+    return out_
+
+
+@_inline
+def _pivot_gaps(m2: Any) -> Any:
+    """The sum of d - 1 - log(d), for the squares d of the diagonal."""
+    whole = 0.0
+    for start in range(0, m2.shape[1], 32):
+        end_of_run = min(start + 32, m2.shape[1])
+        total = 0.0
+        for k in range(start, end_of_run):
+            t1 = abs(m2[k, k])
+            total += (t1 - 1.0) * (t1 + 1.0) - 2.0 * np.log(t1)
+        whole += total
+    return whole
+
+
+@_inline
+def _squares_below(m2: Any) -> Any:
+    whole = 0.0
+    for start in range(0, m2.shape[0], 32):
+        end_of_run = min(start + 32, m2.shape[0])
+        total = 0.0
+        for k in range(start, end_of_run):
+            total2 = 0.0
+            for k2 in range(k + 1):
+                total2 += 0.0 if k == k2 else m2[k, k2] * m2[k, k2]
+            total += total2
+        whole += total
+    return whole
+
+
+@_inline
+def _lower_quotient(lower: Any, b: Any) -> Any:
+    """Solve L x = b, where b is lower triangular too."""
+    x = np.zeros((b.shape[0], b.shape[1]))
+    for i in range(b.shape[0]):
+        inverse = 1.0 / lower[i, i]
+        for j in range(i + 1):
+            rest = b[i, j]
+            for k in range(j, i):
+                rest -= lower[i, k] * x[k, j]
+            x[i, j] = rest * inverse
+    return x
+
+
+@_inline
+def _add_diagonal(a: Any, column: Any) -> Any:
+    """a + diag(column)."""
+    out_ = np.empty((a.shape[0], a.shape[0]))
+    for i in range(a.shape[0]):
+        for j in range(a.shape[0]):
+            out_[i, j] = a[i, j] + column[i, 0] if i == j else a[i, j]
+    return out_
+
+
+@_inline
+def _margins(a: Any, share: Any) -> Any:
+    """A share of each diagonal entry, which is positive even where that is 0."""
+    out_ = np.empty((a.shape[1], 1))
+    for i in range(a.shape[1]):
+        out_[i, 0] = share * abs(a[i, i]) + 1e-300
+    return out_
+
+
+@_inline
+def _is_not_finite(a: Any) -> Any:
+    found = False
+    for i in range(a.shape[0]):
+        for j in range(a.shape[1]):
+            found |= not abs(a[i, j]) < np.inf
+    return found
+
+
+@_inline
+def _has_small_pivot(lower: Any, a: Any, share: Any) -> Any:
+    """Whether Cholesky's method failed on a, or left at most this share of a diagonal entry."""
+    found = False
+    for i in range(lower.shape[1]):
+        found |= not lower[i, i] * lower[i, i] > share * abs(a[i, i])
+    return found
+
+
+@_inline
+def _cholesky(a: Any) -> Any:
+    """L with L L' = a, from the lower triangle. A negative pivot leaves NaN on the diagonal."""
+    lower = np.zeros((a.shape[0], a.shape[0]))
+    for j in range(a.shape[0]):
+        pivot = a[j, j]
+        for k in range(j):
+            pivot -= lower[j, k] * lower[j, k]
+        root = np.sqrt(pivot)
+        inverse = 1.0 / root
+        lower[j, j] = root
+        for i in range(j + 1, a.shape[0]):
+            rest = a[i, j]
+            for k in range(j):
+                rest -= lower[i, k] * lower[j, k]
+            lower[i, j] = rest * inverse
+    return lower
+
+
+@_inline
+def _has_unequal_pair(a: Any) -> Any:
+    found = False
+    for i in range(a.shape[0]):
+        for j in range(i + 1):
+            found |= _are_unequal(a[i, j], a[j, i], a[i, i], a[j, j]) & (not i == j)
+    return found
+
+
+@_inline
+def _are_unequal(entry: Any, mirrored: Any, row: Any, col: Any) -> Any:
+    """Whether two mirrored entries differ, given the diagonal entries of their row and column."""
+    t1 = np.sqrt(abs(row)) * np.sqrt(abs(col)) + abs(entry)
+    t2 = np.isnan(entry)
+    t3 = np.isnan(mirrored)
+    t4 = abs(entry - mirrored) > 1.9073486328125e-06 * t1
+    return t4 | ((t2 & (not t3)) | (t3 & (not t2)))
+
+
+@_inline
+def _may_be_asymmetric(a: Any) -> Any:
+    """A quick test that no asymmetric matrix passes."""
+    found = False
+    for i in range(a.shape[0]):
+        for j in range(i + 1):
+            t1 = a[i, j] - a[j, i]
+            t2 = 1.9073486328125e-06 * abs(a[i, i])
+            t3 = not t1 * t1 < t2 * (1.9073486328125e-06 * abs(a[j, j]))
+            found |= t3 & (not i == j)
+    return found
 
 
 @_jit

@@ -131,11 +131,33 @@ class Gaussian:
         given: Given = (),
         simplified: bool = True,
     ) -> Gaussian:
-        """The law of theta given x = matrix * theta + w, for theta of this law."""
+        """The law of theta given x = matrix * theta + w, for theta of this law.
+
+        Its covariance is never left as P - K H P, which loses every digit under a wide prior.
+        """
         joint = self.joint(matrix, noise, simplified=False)
         law = joint.condition(1, x, simplified=False)
         law = law if shape_of(self.cov) else law.map(build.as_scalar)
-        return law.derived_from([self], given, simplified, definite=[noise])
+        law = law.derived_from([self], given, simplified, definite=[noise])
+        if simplified and not isinstance(law.cov, sp.Add):
+            return law
+        cov = self._narrowed(read_expression(matrix), noise, read_givens(given), simplified)
+        return Gaussian(
+            law.mean, cov if shape_of(self.cov) else build.as_scalar(cov), self.circular
+        )
+
+    def _narrowed(self, h: sp.Basic, noise: Gaussian, given: Givens, simplified: bool) -> sp.Basic:
+        """The posterior covariance as the inverse of the information, or else in Joseph's form."""
+        prior, h = _as_matrix(self.cov, self.size), _as_matrix(h, self.size)
+        spread, back = _as_matrix(noise.cov, noise.size), self.dagger(h)
+        if simplified and all(covariance.is_definite(law.cov, given) for law in (self, noise)):
+            parts = build.inv(prior), product(back, build.inv(spread), h)
+            return build.inv(build.add(*(closed_form(part, given, True) for part in parts)))
+        gain = product(prior, back, build.inv(total(product(h, prior, back), spread)))
+        kept = build.sub(sp.Identity(self.size), product(gain, h))
+        return total(
+            _image(kept, prior, self.dagger(kept)), _image(gain, spread, self.dagger(gain))
+        )
 
     def map(self, function: Callable[[sp.Basic], sp.Basic]) -> Gaussian:
         """Apply a function, such as a limit, to the mean and to the covariance."""

@@ -142,16 +142,13 @@ def test_the_logarithm_of_a_negative_determinant_is_refused_unless_ruled_out():
     assert ee.lambdify([A], guarded)(np.diag([1, -1])) == 0
 
 
-def test_a_gaussian_divergence_needs_no_givens():
+def test_a_gaussian_divergence_keeps_its_digits_and_assumes_nothing():
     stein = sp.Trace(D**-1 * C) - N + sp.log(sp.Determinant(D) / sp.Determinant(C))
     f = ee.lambdify([C, D], stein)
     assert f(1, 1 + 2.0**-30) == pytest.approx(2.0**-61, rel=1e-8, abs=0)
-    assert f(0, 1) == f(1, 0) == math.inf
+    assert f(0, 1) == math.inf
     assert f([[2, 1], [0, 1]], np.eye(2)) == pytest.approx(1 - math.log(2))
-    with pytest.raises(ValueError, match="C is not positive definite"):
-        f(-np.eye(2), np.eye(2))
-    general = ee.lambdify([C, D], stein, given=[sp.Q.invertible(C), sp.Q.invertible(D)])
-    assert general(-np.eye(2), np.eye(2)) == -4
+    assert f(-np.eye(2), np.eye(2)) == -4
 
 
 def test_a_given_range_shows_a_mixture_of_covariances_to_be_definite():

@@ -4,52 +4,96 @@ No inverse, determinant or projector is formed if it can be avoided. What remain
 scalar formulas, over the arguments and over the numbers that matrices give.
 """
 
+from dataclasses import replace
+
 import sympy as sp
 
 from eefsym.algebra.shapes import same_shape, shape_of
 from eefsym.codegen.ir import Node
+from eefsym.codegen.linalg.entrywise import mirror
 from eefsym.codegen.lower import Problem, describe
+from eefsym.codegen.plan.choice import Plan, chosen
+from eefsym.codegen.plan.gaps import Gaps
 from eefsym.codegen.plan.reader import Reader
-from eefsym.codegen.program import Operand, Program
+from eefsym.codegen.plan.sizes import regimes
+from eefsym.codegen.plan.stated import check_stated
+from eefsym.codegen.plan.workspace import Workspace
+from eefsym.codegen.program import Check, Operand, Program
 
 
-def plan(problem: Problem) -> Program:
-    reader = Reader(problem)
-    space = reader.space
-    for condition in problem.conditions:
-        space.refuse(space.formula(_negated(reader, condition)), _complaint(condition))
+def plan(problem: Problem) -> list[Program]:
+    """Programs to try in order. Each but the last has checks by which it gives way."""
+    guesses, plans = regimes(problem), []
+    for sizes in guesses:
+        plans.append(bold := _planned(problem, Workspace(problem, sizes, True, True)))
+        if bold.gambles:
+            plans.append(_planned(problem, Workspace(problem, sizes, True, False)))
+        if plans[-1].space.requires:
+            plans.append(_planned(problem, Workspace(problem, sizes, False, False)))
+        if not bold.space.work:
+            break
+    picked = chosen(plans, guesses)
+    notes = {fact: note for _, each in picked for fact, note in each.notes.items()}
+    frame = _frame(problem, describe(problem, notes), picked[-1][1].values)
+    programs = []
+    for needs, each in picked:
+        size = each.space.size
+        guards = [Check(size(small) >= size(large), "") for small, large in needs]
+        programs.append(replace(frame, checks=(*guards, *each.checks), values=each.values))
+    return programs
+
+
+def _planned(problem: Problem, space: Workspace) -> Plan:
+    reader = Reader(problem, space)
     for symbol in problem.definitions:
         reader.sum(symbol)  # In order, so that a long list of definitions is no deep recursion.
-
-    values: list[Node] = []
-    results = []
-    for index, expr in enumerate(problem.exprs, 1):
-        shape = None if same_shape(shape_of(expr), None) else shape_of(expr)
-        if shape:
-            values.append(reader.value(expr))
+    shapes = [_shape(expr) for expr in problem.exprs]
+    values: dict[int, Node] = {}
+    # Matrices come first: a vector can use what they have formed, but would not form it for them.
+    for index in sorted(range(len(shapes)), key=lambda i: not shapes[i] or shapes[i][1] == 1):
+        expr = problem.exprs[index]
+        if not shapes[index]:
+            values[index] = Gaps(reader.traces).value(reader.scalar(expr), not problem.is_tuple)
         else:
-            formula = reader.traces.with_gaps(reader.scalar(expr), is_result=not problem.is_tuple)
-            values.append(space.formula(formula))
-        is_complex = problem.is_complex if shape else values[-1].kind == "complex"
-        results.append(Operand(f"result{index if problem.is_tuple else ''}", shape, is_complex))
+            value = reader.value(expr)
+            values[index] = mirror(value) if reader.is_hermitian(expr) else value
+    notes = check_stated(reader)
+    planned, space.checks = space.checks, {}
+    for condition in problem.conditions:
+        space.refuse(space.formula(_negated(reader, condition)), _complaint(condition))
+    space.checks |= {test: check for test, check in planned.items() if test not in space.checks}
+    return Plan(space, tuple(values[index] for index in range(len(shapes))), notes)
 
+
+def _shape(expr: sp.Basic) -> tuple[sp.Expr, sp.Expr] | None:
+    return None if same_shape(shape_of(expr), None) else shape_of(expr)
+
+
+def _frame(problem: Problem, doc: str, values: tuple[Node, ...]) -> Program:
+    results = [
+        Operand(
+            f"result{index if problem.is_tuple else ''}",
+            _shape(expr),
+            problem.is_complex if _shape(expr) else value.kind == "complex",
+        )
+        for index, (expr, value) in enumerate(zip(problem.exprs, values, strict=True), 1)
+    ]
     params = tuple(
         Operand(arg.name, shape_of(arg), problem.is_complex if arg.is_Matrix else not arg.is_real)
         for arg in problem.args
     )
-    operands = [*params, *results]
-    is_plain = not any(operand.shape or operand.is_complex for operand in operands)
+    is_plain = not any(operand.shape or operand.is_complex for operand in [*params, *results])
     is_scalar = all(arg.op == "input" for value in values for arg in value.args)
     return Program(
         name=problem.name,
-        doc=describe(problem),
+        doc=doc,
         params=params,
         sizes=problem.sizes,
         results=tuple(results),
         is_tuple=problem.is_tuple,
         is_complex=problem.is_complex,
-        checks=tuple(space.checks.values()),
-        values=tuple(values),
+        checks=(),
+        values=values,
         is_elementwise=bool(params) and is_plain and is_scalar and not problem.sizes,
     )
 

@@ -1,190 +1,305 @@
 """Inverses and determinants, each by the factorisation that the matrix's structure allows."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import sympy as sp
 
 from eefsym.codegen.ir import Node, named, node, unpack
+from eefsym.codegen.linalg import conditions, entrywise as each
+from eefsym.codegen.linalg.values import factors, folded, matrix, name_for
+from eefsym.codegen.plan.chains import Chains
 from eefsym.codegen.plan.lemmas import low_rank_reduces
-from eefsym.codegen.plan.products import folded, lu, matrix
-from eefsym.codegen.plan.terms import Chain, Factor, Role, Sum, adjoint, guess, halves, narrowest
-from eefsym.codegen.plan.workspace import Workspace
+from eefsym.codegen.plan.terms import (
+    INVERSE_ROLES,
+    SOLVES,
+    Chain,
+    Factor,
+    Role,
+    Sum,
+    halves,
+    is_diagonal,
+    narrowest,
+)
 
-# A Cholesky factorisation that fails returns the identity, with one of these in its corner.
-SINGULAR, INDEFINITE = -1, -2
+# A shortcut is taken only where it loses about two digits at most: while each Cholesky pivot keeps
+# this share of its diagonal entry, and no whitened row is longer than this.
+_SOUND_PIVOT = 1 / 16
+_SOUND_LENGTH = 100
 
 
 @dataclass(frozen=True)
 class Factorised:
     """A square matrix's inverse, and its determinant as `scale` times exp(`logarithm`).
 
-    The inverse exists only if none of `singular` holds; a determinant may be 0.
+    The inverse exists only if no test in `singular` holds; a determinant may be 0. Each test comes
+    with what to add to the complaint.
     """
 
     inverse: Sum
     scale: sp.Expr = sp.S.One
     logarithm: sp.Expr = sp.S.Zero
-    singular: tuple[Node, ...] = ()
+    singular: tuple[tuple[Node, str], ...] = ()
 
 
-@dataclass
+@dataclass(frozen=True)
+class Decomposed:
+    """A sum that was factorised whole. It is L L' if there is a `lower`.
+
+    For an argument that is stated to be positive definite, `singular` is the check that it is not.
+    """
+
+    total: Sum
+    inverse: Chain
+    lower: Factor | None = None
+    singular: Node | None = None
+
+
 class Factoriser:
-    """`definite` maps the log-determinant of each Cholesky factorisation to its sum and factor."""
+    """`decomposed` maps each log-determinant's symbol to the factorisation that it comes from.
 
-    space: Workspace
-    names: dict[Node, str] = field(default_factory=dict)
-    definite: dict[sp.Symbol, tuple[Sum, Factor]] = field(default_factory=dict)
+    `rank_tests` maps an argument to a test that holds if it is not of full rank.
+    """
+
+    def __init__(self, chains: Chains) -> None:
+        self.chains, self.products, self.space = chains, chains.products, chains.space
+        self.decomposed: dict[sp.Expr, Decomposed] = {}
+        self.rank_tests: dict[Node, Node] = {}
 
     def factorise(self, total: Sum, name: str, is_definite: bool = False) -> Factorised:
         total = self.with_projectors(total)
-        if len(total.terms) > 1 and (reduced := self._low_rank(total, name)):
-            return reduced
+        if len(total.terms) > 1 and (
+            found := self._low_rank(total, name) or self._whitened(total, name)
+        ):
+            return found
         return self._full_rank(total, name, is_definite)
+
+    def is_factorised(self, total: Sum) -> bool:
+        """Whether Cholesky's method is run on this very sum, which tests that it is definite."""
+        return any(d.lower and d.total.key == total.key for d in self.decomposed.values())
 
     def with_projectors(self, total: Sum) -> Sum:
         """Write a I + b Q Q' as a (I - Q Q') + (a + b) Q Q', in which nothing cancels."""
         others = [chain for chain in total.terms if chain]
-        if () not in total.terms or len(others) != 1 or others[0] != adjoint(others[0]):
+        if () not in total.terms or len(others) != 1 or len(others[0]) != 2:
             return total
-        (chain,), size = others, total.rows
-        a, b = total.terms[()], total.terms[chain]
-        basis = chain[0]
-        if len(chain) != 2 or basis.is_adjoint or basis.role not in (Role.BASIS, Role.ONES):
+        ((basis, other),), size = others, total.rows
+        a, b = total.terms[()], total.terms[basis, other]
+        if other != basis.adjoint or basis.is_adjoint or basis.role not in (Role.BASIS, Role.ONES):
             return total
         if basis.role is Role.ONES:
             unit = self.space.filled(size, sp.S.One, 1 / sp.sqrt(size))
             basis, b = replace(basis, role=Role.BASIS, node=unit), b * size
-        return total.having([((_complement(basis),), a), ((basis, basis.adjoint), a + b)])
+        return total.having([((basis.complement,), a), ((basis, basis.adjoint), a + b)])
 
     def _low_rank(self, total: Sum, name: str) -> Factorised | None:
         """a I + U ... V' acts as a outside the span of U and V, and as a small matrix inside."""
         space, a, ends = self.space, sp.S.Zero, []
         for chain, coefficient in total.terms.items():
-            if not chain:
+            if not chain or (len(chain) == 1 and chain[0].role is Role.COMPLEMENT):
                 a += coefficient
-            elif len(chain) == 1 and chain[0].role is Role.COMPLEMENT:
-                a += coefficient
-                ends += [c[:1] for c in total.terms if c and c[0].node is chain[0].node and c[1:]]
-                if not ends:
-                    return None
+            elif total.is_split:
+                ends.append(chain[:1])
             elif pair := narrowest(chain, space.sizes):
                 ends += pair
             else:
                 return None
-        if a == 0 or not low_rank_reduces():
+        ends = list(dict.fromkeys(ends))
+        rank = sp.Add(*(chain[-1].cols for chain in ends))
+        has_complement = any(len(chain) == 1 for chain in total.terms)
+        if a == 0 or not ends or (has_complement and not total.is_split):
             return None
-        basis = self._span(list(dict.fromkeys(ends)), total.rows)
+        # A basis that is at hand, or one column, may fill the space. Then nothing lies outside.
+        may_fill = total.is_split or rank == 1
+        if not (may_fill or space.may_assume_less(rank, total.rows)) or not low_rank_reduces():
+            return None
+        basis = ends[0][0] if total.is_split else self._span(ends, total.rows, rank)
         outer = Sum.of(basis)
-        small = Sum({}, basis.cols, basis.cols)
-        for chain, coefficient in total.terms.items():
-            term = total.having([(chain, coefficient)])
-            small += space.product(outer.adjoint, term, outer)
+        small = Sum({}, rank, rank)
+        for term in total.terms.items():
+            small += self.chains.product(outer.adjoint, total.having([term]), outer)
         inner = self._full_rank(small, name, is_small=True)
-        spare = total.rows - basis.cols
-        weight = space.symbol(
-            space.formula(sp.Piecewise((1 / a, spare > 0), (0, True))),
-            "weight",
-            **({"nonnegative": True} if a.is_positive else {}),
-        )
-        is_zero = () if a.is_nonzero else (space.formula(sp.Eq(a, 0) & (spare > 0)),)
-        outside = Sum.of(_complement(basis), times=weight)
-        inside = space.product(outer, inner.inverse, outer.adjoint)
+        spare = total.rows - rank
+        has_outside = spare > 0 if may_fill else sp.true
+        weight = sp.Piecewise((1 / a, has_outside), (0, True))
+        if isinstance(weight, sp.Piecewise):
+            signs = {"nonnegative": True} if a.is_positive else {}
+            weight = space.symbol(space.formula(weight), "weight", **signs)
+        is_zero = () if a.is_nonzero else ((space.formula(sp.Eq(a, 0) & has_outside), ""),)
+        outside = Sum.of(basis.complement).times(weight)
+        inside = self.chains.product(outer, inner.inverse, outer.adjoint)
         scale = a**spare * inner.scale
         return Factorised(outside + inside, scale, inner.logarithm, is_zero + inner.singular)
 
-    def _span(self, chains: list[Chain], rows: sp.Expr) -> Factor:
+    def _span(self, chains: list[Chain], rows: sp.Expr, rank: sp.Expr) -> Factor:
         """Orthonormal columns whose span holds those of the chains, whatever their rank."""
-        space, (first, *others) = self.space, chains
-        if not others and [(f.role, f.is_adjoint) for f in first] == [(Role.BASIS, False)]:
-            return first[0]
-        cols = sp.Add(*(chain[-1].cols for chain in chains))
-        rank = sp.S.One
-        if cols != 1:
-            least = space.formula(sp.Min(rows, cols))
-            rank = space.symbol(least, "rank", positive=True, integer=True)
-            space.sizes[rank] = int(min(guess(size, space.sizes) for size in (rows, cols)))
-        joined = folded("beside", map(space.products.value, chains))
-        q, lower = unpack(node("qr", joined, kind="factors"), "Q Rt", "matrix")
-        basis = Factor(Role.BASIS, q, rows, rank)
-        if not others:
-            space.splits[first] = (basis, Factor(Role.DENSE, lower, cols, rank).adjoint)
+        joined = folded("beside", map(self.products.chain, chains))
+        basis, lower = self._qr([joined], rows, rank)
+        if len(chains) == 1:
+            self.chains.splits[chains[0]] = sp.S.One, (basis, lower.adjoint)
         return basis
+
+    def _whitened(self, total: Sum, name: str) -> Factorised | None:
+        """Woodbury's case: V' V plus a low rank, where V is diagonal or inverts a known factor.
+
+        That is V' (I + W' W) V. Forming W mixes the scales of its columns if V is not diagonal, so
+        then this plan gives way wherever W is large.
+        """
+        space = self.space
+        flat = [chain for chain in total.terms if not narrowest(chain, space.sizes)]
+        rest = total.having(term for term in total.terms.items() if term[0] not in flat)
+        if not (
+            space.may_gamble and any(flat) and rest.terms and rest.is_semidefinite(space.facts)
+        ):
+            return None
+        base = total.having((chain, total.terms[chain]) for chain in flat)
+        ends = [(narrowest(chain, space.sizes) or [chain])[0] for chain in rest.terms]
+        if not space.may_assume_less(sp.Add(*(end[-1].cols for end in ends)), total.rows):
+            return None
+        if all(map(is_diagonal, flat)) and space.number == "real":
+            column = self.products.diagonal(base)
+            space.give_way(conditions.has_nonpositive(column))
+            root = Factor(Role.SOLVE_DIAGONAL, each.roots(column), total.rows, total.rows)
+            c, logarithm = sp.S.One, space.symbol(each.log_product(column), "log_det")
+        elif [f.role for chain in flat for f in chain] == [
+            Role.SOLVE_LOWER
+        ] * 2 and base.is_definite():
+            root, c = replace(flat[0][1], role=Role.LOWER), total.terms[flat[0]]
+            logarithm = -self._log_det(root)
+        else:
+            return None
+        outer = Sum.of(root)
+        inner = self.chains.product(outer.adjoint, rest, outer)
+        if root.role is Role.LOWER:
+            for chain, weight in inner.terms.items():
+                rows = Sum.of(*self._root(chain)).times(sp.sqrt(weight / c))
+                squares = each.row_products(*[self.products.value(rows)] * 2)
+                space.give_way(conditions.exceeds(squares, _SOUND_LENGTH**2))
+        found = self.factorise(Sum.identity(total.rows, c) + inner, name)
+        inverse = self.chains.product(outer, found.inverse, outer.adjoint)
+        return replace(found, inverse=inverse, logarithm=found.logarithm + logarithm)
 
     def _full_rank(
         self, total: Sum, name: str, is_definite: bool = False, is_small: bool = False
     ) -> Factorised:
-        size = total.rows
+        space, size = self.space, total.rows
         if len(total.terms) == 1:
             ((chain, c),) = total.terms.items()
-            found = self._chain(chain, size, name, is_definite)
-            is_zero = () if c.is_nonzero else (self.space.formula(sp.Eq(c, 0, evaluate=False)),)
+            found = self._chain(chain, size, name, is_definite and bool(c.is_positive))
+            is_zero = () if c.is_nonzero else ((space.formula(sp.Eq(c, 0, evaluate=False)), ""),)
             inverse, scale = found.inverse.times(1 / c), c**size * found.scale
             return Factorised(inverse, scale, found.logarithm, is_zero + found.singular)
-        is_semidefinite = total.is_semidefinite(self.space.facts)
-        if is_small and is_semidefinite:
-            # The QR factorisation of the stacked roots does not square the condition number.
-            terms = sorted(total.terms.items(), key=lambda term: not term[0])
-            roots = [self._root(chain, size).times(sp.sqrt(c)) for chain, c in terms]
-            stack = folded("above", map(self.space.value, roots))
-            rows = sp.Add(*(root.rows for root in roots))
-            return self._gram((Factor(Role.DENSE, stack, rows, size),), f"{name} is singular")
-        if is_definite or is_semidefinite:
-            return self._definite(total, name)
-        return self._general(Factor(Role.DENSE, self.space.value(total), size, size))
+        if total.terms and total.is_semidefinite(space.facts):
+            parts = [halves(chain) or ((), ()) for chain in total.terms]
+            if is_small or _is_least_squares(parts):
+                is_weighted = any(factor.is_stored for middle, _ in parts for factor in middle)
+                return self._gram(total, name, may_form=is_weighted and not is_small)
+        if is_definite or (total.terms and total.is_definite(space.facts)):
+            return self._from_root(self.cholesky(total, name, is_stated=is_definite))
+        return self._stored(total, name)
+
+    def _stored(self, total: Sum, name: str) -> Factorised:
+        (((factor,), sign),) = self.products.stored(total).terms.items()
+        found = self._factor(factor, name, total.times(sign))
+        return replace(
+            found, inverse=found.inverse.times(sign), scale=sign**total.rows * found.scale
+        )
 
     def _chain(self, chain: Chain, size: sp.Expr, name: str, is_definite: bool) -> Factorised:
-        if all(f.rows == f.cols and f.role is not Role.COMPLEMENT for f in chain):
-            if not is_definite or len(chain) != 1:
-                parts = [self._factor(factor, name) for factor in reversed(chain)]
+        loose = (Role.COMPLEMENT, Role.BASIS, Role.ROWS)
+        if all(f.rows == f.cols and f.role not in loose for f in chain):
+            if not is_definite or len(chain) != 1 or not chain[0].is_stored:
+                parts = [self._factor(factor, name, Sum.of(factor)) for factor in reversed(chain)]
                 return Factorised(
-                    self.space.product(Sum.identity(size), *(part.inverse for part in parts)),
+                    self.chains.product(Sum.identity(size), *(part.inverse for part in parts)),
                     sp.Mul(*(part.scale for part in parts)),
                     sp.Add(*(part.logarithm for part in parts)),
                     tuple(test for part in parts for test in part.singular),
                 )
-        elif halves(chain):
-            (root,) = self._root(chain, size).terms
-            subject = self.names.get(root[-1].node)
-            rank = "row" if root[-1].is_adjoint else "column"
-            cause = f": {subject} must have full {rank} rank" if subject and not root[1:] else ""
-            return self._gram(root, f"{name} is singular, being rank-deficient{cause}")
+        elif found := halves(chain):
+            return self._gram(Sum.of(*chain), name, may_form=any(f.is_stored for f in found[0]))
         if is_definite:
-            return self._definite(Sum.of(*chain), name)
-        return self._general(Factor(Role.DENSE, self.space.products.value(chain), size, size))
+            return self._from_root(self.cholesky(Sum.of(*chain), name, is_stated=True))
+        return self._stored(Sum.of(*chain), name)
 
-    def _root(self, chain: Chain, size: sp.Expr) -> Sum:
+    def _root(self, chain: Chain) -> Chain:
         """W, for a chain that is W' W."""
         middle, half = halves(chain) or ((), ())
-        root = (*(self.cholesky(Sum.of(f), "a matrix").adjoint for f in middle), *half)
-        return Sum.of(*root) if root else Sum.identity(size)
+        if middle and middle[0].role is not Role.DEFINITE:
+            return (replace(middle[0], node=each.roots(middle[0].node)), *half)
+        return (*(self.cholesky(Sum.of(f), "a weight").adjoint for f in middle), *half)
 
-    def _gram(self, root: Chain, complaint: str) -> Factorised:
-        """W' W = R' R, from W = Q R."""
-        space, rows, cols = self.space, root[0].rows, root[-1].cols
-        if (is_wide := rows < cols) != sp.false:
-            space.refuse(space.formula(is_wide), complaint)
-        q, lower = unpack(node("qr", space.products.value(root), kind="factors"), "Q Rt", "matrix")
-        space.refuse(node("is_deficient", lower, space.formula(rows), kind="bool"), complaint)
-        factor = Factor(Role.LOWER, lower, cols, cols)
-        space.splits[root] = (Factor(Role.BASIS, q, rows, cols), factor.adjoint)
-        return self._from_root(factor)
+    def _qr(self, blocks: list[Node], rows: sp.Expr, cols: sp.Expr) -> tuple[Factor, Factor]:
+        """Q and R', for the blocks one above another."""
+        both = self.space.costing(factors("stacked_qr", *blocks), 0.6, rows, cols, cols)
+        q, lower = unpack(both, "Q Rt", self.space.matrices)
+        return Factor(Role.BASIS, q, rows, cols), Factor(Role.LOWER, lower, cols, cols)
 
-    def cholesky(self, total: Sum, name: str) -> Factor:
-        space, value = self.space, self.space.value(total)
-        name = self.names.get(value, name)
-        lower = named(f"L_{name}" if value.op == "input" else "L", matrix("cholesky", value))
-        space.refuse(status(lower).equals(INDEFINITE), f"{name} is not positive definite")
-        space.refuse(status(lower).equals(SINGULAR), f"{name} is singular, not positive definite")
-        factor = Factor(Role.LOWER, lower, total.rows, total.rows)
-        space.splits[(Factor(Role.DEFINITE, value, total.rows, total.rows),)] = (
-            factor,
-            factor.adjoint,
+    def _gram(self, total: Sum, name: str, may_form: bool) -> Factorised:
+        """A sum of terms W' W is R' R, where Q R is the W's stacked. No condition is squared.
+
+        A weight in the middle has to be factorised for this. If the sum is well conditioned, it is
+        cheaper to form it instead.
+        """
+        space, size = self.space, total.rows
+        if may_form and space.may_gamble:
+            value = self.products.value(total)
+            lower = self._cholesky(value, size)
+            space.give_way(conditions.has_small_pivot(lower.node, value, _SOUND_PIVOT))
+            return self._from_root(self._noted(total, lower))
+        terms = sorted(total.terms.items(), key=lambda term: not term[0])
+        roots = [(self._root(chain), sp.sqrt(c)) for chain, c in terms]
+        stack = [Sum.of(*root, times=c) if root else Sum.identity(size, c) for root, c in roots]
+        rows = sp.Add(*(block.rows for block in stack))
+        basis, lower = self._qr(list(map(self.products.value, stack)), rows, size)
+        top = sp.S.Zero
+        for (chain, _), (root, c), block in zip(terms, roots, stack, strict=True):
+            picked = Factor(Role.ROWS, node("rows", data=(top, rows)), block.rows, rows)
+            if root and c.is_positive:
+                parts = (*[picked] * (len(stack) > 1), basis, lower.adjoint)
+                self.chains.splits[root] = 1 / c, parts
+                if len(chain) % 2 and root[1:] and root[0].role is not Role.COMPLEMENT:
+                    self.chains.splits[chain[len(chain) // 2 :]] = 1 / c, (root[0].adjoint, *parts)
+            top += block.rows
+        is_deficient = conditions.is_deficient(lower.node, space.formula(rows * size))
+        if (is_wide := rows < size) != sp.false:
+            is_deficient |= space.formula(is_wide)
+        cause, design = ", being rank-deficient", roots[0][0][-1]
+        if len(roots) == 1 and design.node.op == "input":
+            self.rank_tests[design.node] = is_deficient
+            lines = "row" if design.is_adjoint else "column"
+            cause += f": {design.node.data} must have full {lines} rank" * (not roots[0][0][1:])
+        found = self._from_root(self._noted(total, lower))
+        return replace(found, singular=((is_deficient, cause),))
+
+    def _cholesky(self, value: Node, size: sp.Expr) -> Factor:
+        lower = self.space.costing(matrix("cholesky", value), 0.2, size, size, size)
+        name = name_for(value) if value.op in ("input", "let") else None
+        return Factor(
+            Role.LOWER, named(f"L_{name}" if name else "L", lower), size, size, is_positive=True
         )
-        self.definite[self._log_det(factor)] = total, factor
-        return factor
 
-    def _definite(self, total: Sum, name: str) -> Factorised:
-        return self._from_root(self.cholesky(total, name))
+    def cholesky(self, total: Sum, name: str, is_stated: bool = False) -> Factor:
+        space, value = self.space, self.products.value(total)
+        lower = self._cholesky(value, total.rows)
+        test = value, lower.node, space.formula(total.rows)
+        fails, singular = conditions.is_not_definite(*test), None
+        if value.op == "input":
+            space.refuse(conditions.is_indefinite(*test), f"{value.data} is not positive definite")
+            space.refuse(singular := fails, f"{value.data} is singular, not positive definite")
+        else:
+            name = self.products.names.get(total.key, name)
+            space.refuse(fails, f"{name} is not positive definite, or is singular")
+        is_single = [len(chain) for chain in total.terms] == [1]
+        (whole,) = (total if is_single else self.products.stored(total)).terms
+        if not is_single or total.terms[whole] == 1:
+            self.chains.splits[whole] = sp.S.One, (lower, lower.adjoint)
+        return self._noted(total, lower, singular)
+
+    def _noted(self, total: Sum, lower: Factor, singular: Node | None = None) -> Factor:
+        solve = replace(lower, role=Role.SOLVE_LOWER)
+        found = Decomposed(total, (solve.adjoint, solve), lower, singular)
+        self.decomposed[self._log_det(lower)] = found
+        return lower
 
     def _from_root(self, lower: Factor) -> Factorised:
         solve = replace(lower, role=Role.SOLVE_LOWER)
@@ -192,36 +307,42 @@ class Factoriser:
 
     def _log_det(self, lower: Factor) -> sp.Symbol:
         """log det(L L')."""
-        return self.space.symbol(2 * node("log_diagonal", lower.node), "log_det")
+        return self.space.symbol(2 * each.log_diagonal(lower.node), "log_det")
 
-    def _factor(self, factor: Factor, name: str) -> Factorised:
+    def _factor(self, factor: Factor, name: str, total: Sum) -> Factorised:
+        """`total` is what the factor stands for."""
+        space = self.space
         if factor.role is Role.DEFINITE:
-            return self._definite(Sum.of(factor), name)
-        if factor.role is Role.SOLVE_LOWER:
-            # These come in adjoint pairs, so the phases of their diagonals cancel.
-            inverse = Sum.of(replace(factor, role=Role.LOWER))
-            return Factorised(inverse, logarithm=-self._log_det(factor) / 2)
-        if factor.role is Role.SOLVE:
-            direct = replace(factor, role=Role.DENSE)
-            found = self._general(direct)
+            return self._from_root(self.cholesky(Sum.of(factor), name))
+        if factor.role in SOLVES:
+            (role,) = (plain for plain, solve in INVERSE_ROLES.items() if solve is factor.role)
+            direct = replace(factor, role=role)
+            found = self._factor(direct, name, Sum.of(direct))
             return Factorised(Sum.of(direct), 1 / found.scale, -found.logarithm)
-        return self._general(factor)
+        inverse = replace(factor, role=INVERSE_ROLES[factor.role])
+        held = self.products.held(factor)
+        if factor.role is Role.LOWER and factor.is_positive:
+            return Factorised(Sum.of(inverse), logarithm=self._log_det(factor) / 2)
+        if factor.role in (Role.LOWER, Role.DIAGONAL):
+            pivots = each.diagonal(held) if factor.role is Role.LOWER else held
+            sign, logarithm = each.sign_of_product(pivots), each.log_product(pivots)
+        else:
+            both = self.products.lu(held, factor.rows)
+            sign, logarithm = node("lu_sign", both, kind=space.number), node("lu_log", both)
+        if factor.is_positive:
+            return Factorised(Sum.of(inverse), logarithm=space.symbol(logarithm, "log_det"))
+        scale, log_det = space.symbol(sign, "sign"), space.symbol(logarithm, "log_det")
+        self.decomposed.setdefault(log_det, Decomposed(total, (inverse,)))
+        singular = ((space.formula(scale).equals(0), ""),)
+        scale = sp.conjugate(scale) if factor.is_adjoint else scale
+        return Factorised(Sum.of(inverse), scale, log_det, singular)
 
-    def _general(self, factor: Factor) -> Factorised:
-        space, factors = self.space, lu(factor.node)
-        phase = node("lu_sign", factors, kind=space.number)
-        scale = space.symbol(phase, "sign")
-        return Factorised(
-            Sum.of(replace(factor, role=Role.SOLVE)),
-            sp.conjugate(scale) if factor.is_adjoint else scale,
-            space.symbol(node("lu_log", factors), "log_det"),
-            (space.formula(scale).equals(0),),
-        )
 
+def _is_least_squares(parts: list[tuple[Chain, Chain]]) -> bool:
+    """Whether the terms W' M W are like H' M H + a I or G G' + a I, and not like H P H' + R.
 
-def status(lower: Node) -> Node:
-    return named("status", node("corner", lower))
-
-
-def _complement(basis: Factor) -> Factor:
-    return Factor(Role.COMPLEMENT, basis.node, basis.rows, basis.rows)
+    A covariance such as the last is formed: its roots would take factorisations of P and R.
+    """
+    designs = [half[-1] for _, half in parts if half]
+    has_weights = any(factor.is_stored for middle, _ in parts for factor in middle)
+    return bool(designs) and not (has_weights and any(design.is_adjoint for design in designs))

@@ -7,27 +7,35 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from eefsym.algebra.shapes import same_shape, shape_of
 from eefsym.codegen.ir import Node, node, variable
+from eefsym.codegen.linalg import entrywise as each
+from eefsym.codegen.linalg.entrywise import flipped
+from eefsym.codegen.linalg.values import folded, matrix
 from eefsym.codegen.lower import Problem
+from eefsym.codegen.plan.chains import Chains
 from eefsym.codegen.plan.factorise import Factorised, Factoriser
-from eefsym.codegen.plan.products import flipped, folded, matrix
-from eefsym.codegen.plan.terms import Factor, Role, Sum
+from eefsym.codegen.plan.products import Products
+from eefsym.codegen.plan.symmetry import is_proved_hermitian
+from eefsym.codegen.plan.terms import Factor, Role, Sum, is_bare
 from eefsym.codegen.plan.traces import Traces
-from eefsym.codegen.plan.workspace import Workspace
+from eefsym.codegen.plan.workspace import Workspace, is_complex
 from eefsym.codegen.stabilise.evaluator import unsupported
 from eefsym.codegen.stabilise.polynomials import exponentials_joined
 from eefsym.codegen.stabilise.tails import is_root
 
 MAX_NAME = 40
-_ASYMMETRY = 1e-8
 _REAL_VALUED = (sp.Abs, sp.re, sp.im, sp.arg)
 
 
 class Reader:
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
-        self.space = Workspace(problem)
-        self.factoriser = Factoriser(self.space)
+    """`inverted` holds the expressions whose inverses are used, and so are checked to exist."""
+
+    def __init__(self, problem: Problem, space: Workspace) -> None:
+        self.problem, self.space = problem, space
+        self.products = Products(space)
+        self.chains = Chains(self.products)
+        self.factoriser = Factoriser(self.chains)
         self.traces = Traces(self.factoriser)
+        self.inverted: set[sp.Basic] = set()
         self._scalars: dict[sp.Basic, sp.Basic] = {}
         self._sums: dict[sp.Basic, Sum] = {}
 
@@ -51,7 +59,7 @@ class Reader:
                 rows, cols = ((index, index + 1) for index in expr.args[1:])
                 return self.traces.trace(self._block(expr.parent, rows, cols))
         args = [self.scalar(arg) for arg in expr.args]
-        if isinstance(expr, _REAL_VALUED) and self.space.is_complex(args[0]):
+        if isinstance(expr, _REAL_VALUED) and is_complex(args[0]):
             op = {"Abs": "abs", "re": "real", "im": "imag", "arg": "angle"}[type(expr).__name__]
             signs = {"nonnegative": True} if op == "abs" else {}
             return self.space.symbol(node(op, self.space.formula(args[0])), "part", **signs)
@@ -73,9 +81,9 @@ class Reader:
     def _refuse_negative(self, value: sp.Expr, written: sp.Basic) -> None:
         # A check runs on every call, so it would speak for a branch that is ruled out.
         has_branches = any(expr.has(sp.Piecewise) for expr in self.problem.exprs)
-        if not (has_branches or self.space.is_complex(value) or value.is_nonnegative):
+        if not (has_branches or is_complex(value) or value.is_nonnegative):
             failure = self.space.formula(sp.Lt(value, 0, evaluate=False))
-            self.space.refuse(failure, f"{_name(written)} is negative: not positive definite")
+            self.space.refuse(failure, f"{short_name(written)} is negative: not positive definite")
 
     def _trace(self, expr: sp.Basic) -> sp.Expr:
         if _is_square_kronecker(expr):
@@ -92,7 +100,7 @@ class Reader:
 
     def _factorised(self, expr: sp.Basic) -> Factorised:
         is_definite = self.problem.says(expr, sp.Q.positive_definite)
-        return self.factoriser.factorise(self.sum(expr), _name(expr), is_definite)
+        return self.factoriser.factorise(self.sum(expr), short_name(expr), is_definite)
 
     def sum(self, expr: sp.Basic) -> Sum:
         if expr not in self._sums:
@@ -103,15 +111,28 @@ class Reader:
         return self._sums[expr]
 
     def value(self, expr: sp.Basic) -> Node:
-        return self.space.value(self.sum(expr))
+        return self.products.value(self.sum(expr))
+
+    def entries(self, expr: sp.Basic) -> Node:
+        """The value, which for an argument is as it was passed, whatever is stated of it."""
+        is_argument = expr in self.problem.args
+        return variable(expr.name, self.space.matrices) if is_argument else self.value(expr)
+
+    def is_hermitian(self, expr: sp.Basic) -> bool:
+        total = self.sum(expr)
+        if total.rows != total.cols:
+            return False
+        return total.is_hermitian or is_proved_hermitian(expr, self.problem)
 
     def _sum(self, expr: sp.Basic) -> Sum:
-        space, shape = self.space, shape_of(expr)
+        shape = shape_of(expr)
         if shape is None:
             return Sum.identity(sp.S.One, self.scalar(expr))
         rows, cols = map(sp.expand, shape)
         if expr in self.problem.definitions:
-            return self.sum(self.problem.definitions[expr])
+            total = self.sum(self.problem.definitions[expr])
+            self.products.name(total, expr.name)
+            return total
         match expr:
             case sp.MatrixSymbol():
                 return self._argument(expr, rows, cols)
@@ -121,14 +142,16 @@ class Reader:
                 return Sum({}, rows, cols)
             case sp.OneMatrix():
                 left, right = (self._ones(size) for size in (rows, cols))
-                return space.product(left, right.adjoint)
+                return self.chains.product(left, right.adjoint)
             case sp.Add():
-                total = reduce(Sum.__add__, map(self.sum, expr.args))
-                return self.factoriser.with_projectors(total)
+                return self._added(expr.args)
             case sp.Mul():
                 sums = [self.sum(arg) for arg in expr.args if shape_of(arg)]
                 scale = sp.Mul(*(self.scalar(arg) for arg in expr.args if not shape_of(arg)))
-                return (space.product(*sums) if sums[1:] else sums[0]).times(scale)
+                total = self.chains.product(*sums) if sums[1:] else sums[0]
+                if scale not in (1, -1) and self._may_cancel(total):
+                    total = self.products.stored(total)
+                return total.times(scale)
             case sp.MatPow() | sp.Pow():
                 return self._power(expr.args[0], self.scalar(expr.exp), rows)
             case sp.Adjoint() | sp.adjoint():
@@ -139,31 +162,71 @@ class Reader:
                 return self.sum(expr.args[0])
             case sp.MatrixSlice() if expr.rowslice[2] == expr.colslice[2] == 1:
                 return self._block(expr.parent, expr.rowslice[:2], expr.colslice[:2])
-        return Sum.of(Factor(Role.DENSE, self._dense(expr, rows, cols), rows, cols))
+            case sp.DiagMatrix():
+                vector = expr.args[0]
+                return self._diagonal(expr, self.value(vector if vector.cols == 1 else vector.T))
+            case sp.DiagonalMatrix() if expr.is_square:
+                return self._diagonal(expr, self.products.diagonal(self.sum(expr.args[0])))
+        return Sum.of(Factor(self._role(expr), self._dense(expr, rows, cols), rows, cols))
+
+    def _added(self, terms: tuple[sp.Basic, ...]) -> Sum:
+        """A bracket or a name keeps its terms together, unless the whole has a structure to use."""
+        parts = [self.sum(term) for term in terms]
+        total = reduce(Sum.__add__, parts)
+        if not total.is_semidefinite(self.space.facts):
+            for index, part in enumerate(parts):
+                is_named = part.key in self.products.names and any(filter(is_bare, part.terms))
+                if self._may_cancel(part) or (is_named and not part.is_split):
+                    parts[index] = self.chains.single(part)
+            total = reduce(Sum.__add__, parts)
+        return self.factoriser.with_projectors(total)
+
+    def _may_cancel(self, total: Sum) -> bool:
+        """Whether a sum holds a difference such as A - B, which is exact only if it comes first."""
+        return sum(map(is_bare, total.terms)) > 1 and not total.is_semidefinite(self.space.facts)
+
+    def _diagonal(self, expr: sp.Basic, column: Node) -> Sum:
+        size, is_positive = sp.expand(expr.rows), self.problem.says(expr, sp.Q.positive_definite)
+        return Sum.of(Factor(Role.DIAGONAL, column, size, size, is_positive=is_positive))
+
+    def _role(self, expr: sp.Basic) -> Role:
+        """What is stated of a matrix, or plain from its parts."""
+        problem = self.problem
+        if problem.says(expr, sp.Q.positive_definite):
+            return Role.DEFINITE
+        if problem.says(expr, sp.Q.hermitian, *[sp.Q.symmetric] * (not problem.is_complex)):
+            return Role.HERMITIAN
+        if isinstance(expr, sp.MatrixBase) and expr.is_square and not is_complex(sp.Tuple(*expr)):
+            if expr.is_diagonal() and all(entry.is_positive for entry in expr.diagonal()):
+                return Role.DEFINITE
+            return Role.HERMITIAN if expr == expr.T else Role.DENSE
+        if isinstance(expr, sp.KroneckerProduct | sp.HadamardProduct) and expr.is_square:
+            parts = [self.sum(arg) for arg in expr.args]
+            return Role.HERMITIAN if all(part.is_hermitian for part in parts) else Role.DENSE
+        return Role.DENSE
 
     def _dense(self, expr: sp.Basic, rows: sp.Expr, cols: sp.Expr) -> Node:
         """An operation with no structure to keep."""
         match expr:
             case sp.Transpose() | sp.transpose():
-                return flipped(matrix("conjugate", self.value(expr.args[0])))
+                return flipped(each.conjugate(self.value(expr.args[0])))
             case sp.conjugate():
-                return matrix("conjugate", self.value(expr.args[0]))
+                return each.conjugate(self.value(expr.args[0]))
             case sp.KroneckerProduct():
                 return folded("kron", map(self.value, expr.args))
             case sp.HadamardProduct():
-                return folded("hadamard", map(self.value, expr.args))
+                return reduce(each.hadamard, map(self.value, expr.args))
             case sp.HadamardPower() if expr.exp.is_Integer and 0 < expr.exp < MAX_NAME:
-                return folded("hadamard", [self.value(expr.base)] * expr.exp)
-            case sp.BlockMatrix() | sp.MatrixBase():
-                grid = (expr.blocks if isinstance(expr, sp.BlockMatrix) else expr).tolist()
+                return reduce(each.hadamard, [self.value(expr.base)] * expr.exp)
+            case sp.BlockMatrix():
+                grid = expr.blocks.tolist()
                 return folded("above", (folded("beside", map(self.value, row)) for row in grid))
-            case sp.DiagMatrix():
-                vector = expr.args[0]
-                return matrix("diag", self.value(vector if vector.cols == 1 else vector.T))
+            case sp.MatrixBase():
+                column = matrix("stacked", *(self.space.entry(self.scalar(x)) for x in expr))
+                shape = map(self.space.size, (rows, cols))
+                return column if cols == 1 else matrix("reshape", column, *shape)
             case sp.DiagonalOf() if expr.args[0].is_square:
-                return matrix("diagonal", self.value(expr.args[0]))
-            case sp.DiagonalMatrix() if expr.is_square:
-                return matrix("diag", matrix("diagonal", self.value(expr.args[0])))
+                return self.products.diagonal(self.sum(expr.args[0]))
             case sp.Piecewise():
                 return self._chosen(expr, rows, cols)
         raise unsupported(expr)
@@ -175,25 +238,18 @@ class Reader:
                 value = self.value(piece)
             else:
                 test = self.space.formula(self.scalar(condition))
-                value = matrix("either", test, self.value(piece), value)
+                value = each.either(test, self.value(piece), value)
         return value
 
     def _argument(self, symbol: sp.MatrixSymbol, rows: sp.Expr, cols: sp.Expr) -> Sum:
-        problem, value = self.problem, variable(symbol.name, "matrix")
-        self.factoriser.names[value] = symbol.name
-        role = Role.DENSE
-        if problem.says(symbol, sp.Q.positive_definite):
-            role = Role.DEFINITE
-        elif problem.says(symbol, sp.Q.hermitian if problem.is_complex else sp.Q.symmetric):
-            role = Role.HERMITIAN
-        if role is not Role.DENSE:
-            quality = "Hermitian" if problem.is_complex else "symmetric"
-            failure = node("asymmetry", value) > _ASYMMETRY
-            self.space.refuse(failure, f"{symbol.name} is not {quality}")
-        total = Sum.of(Factor(role, value, rows, cols))
-        if role is Role.DEFINITE and rows == 1:
-            self.factoriser.cholesky(total, symbol.name)
-        return total
+        problem, value = self.problem, self.entries(symbol)
+        if problem.says(symbol, sp.Q.diagonal):
+            return self._diagonal(symbol, each.diagonal(value))
+        if rows == cols and problem.says(symbol, sp.Q.lower_triangular):
+            return Sum.of(Factor(Role.LOWER, value, rows, cols))
+        if rows == cols and problem.says(symbol, sp.Q.upper_triangular):
+            return Sum.of(Factor(Role.LOWER, flipped(value), rows, cols)).adjoint
+        return Sum.of(Factor(self._role(symbol), value, rows, cols))
 
     def _ones(self, size: sp.Expr) -> Sum:
         if size == 1:
@@ -211,18 +267,19 @@ class Reader:
         count, result = abs(int(exponent)), Sum.identity(size)
         while count:
             if count % 2:
-                result = self.space.product(result, total)
+                result = self.chains.product(result, total)
             if count := count // 2:
-                total = self.space.product(total, total)
-                total = self.space.stored(total) if count > 1 else total
+                total = self.chains.product(total, total)
+                total = self.products.stored(total) if count > 1 else total
         return result
 
     def _inverse(self, expr: sp.Basic) -> Sum:
         if _is_square_kronecker(expr):
             return self.sum(sp.KroneckerProduct(*map(sp.Inverse, expr.args)))
         found = self._factorised(expr)
-        for test in found.singular:
-            self.space.refuse(test, f"{_name(expr)} is singular")
+        self.inverted.add(expr)
+        for test, cause in found.singular:
+            self.space.refuse(test, f"{short_name(expr)} is singular{cause}")
         return found.inverse
 
     def _block(self, parent: sp.Basic, rows: tuple, cols: tuple) -> Sum:
@@ -231,10 +288,12 @@ class Reader:
         for (start, stop), size in zip((rows, cols), (total.rows, total.cols), strict=True):
             start, stop = (start + size, stop + size) if start.is_negative else (start, stop)
             if (is_outside := sp.Or(start < 0, stop > size, stop <= start)) != sp.false:
-                space.refuse(space.formula(is_outside), f"an index is outside {_name(parent)}")
-            bounds += [start, stop]
-        value = matrix("block", space.value(total), *map(space.formula, bounds))
-        return Sum.of(Factor(Role.DENSE, value, bounds[1] - bounds[0], bounds[3] - bounds[2]))
+                space.refuse(space.formula(is_outside), f"an index is outside {short_name(parent)}")
+            bounds.append((start, stop - start))
+        (top, height), (left, width) = bounds
+        where = map(space.size, (top, left, height, width))
+        value = matrix("block", self.products.value(total), *where)
+        return Sum.of(Factor(Role.DENSE, value, height, width))
 
 
 def _is_square_kronecker(expr: sp.Basic) -> bool:
@@ -269,6 +328,6 @@ def _as_exponential(factor: sp.Expr) -> sp.Expr:
     return sp.exp(exponent * sp.log(base)) if is_growing else factor
 
 
-def _name(expr: sp.Basic) -> str:
+def short_name(expr: sp.Basic) -> str:
     text = " ".join(str(expr).split())
     return text if len(text) <= MAX_NAME else f"{text[: MAX_NAME - 3]}..."

@@ -1,168 +1,94 @@
-"""Traces without the product that they are traces of, and their cancellation with log-determinants.
-
-For positive definite A and B, gap(A, B) = tr(B^-1 A) - n - log det(B^-1 A) is never negative, and
-is tiny where A is near B. The runtime's `divergence` computes it from A - B with no cancellation.
-"""
-
-import math
-from dataclasses import dataclass, field, replace
+"""Traces, without the product that they are traces of."""
 
 import sympy as sp
 
-from eefsym.codegen.ir import node, select
-from eefsym.codegen.plan.factorise import SINGULAR, Factoriser, status
-from eefsym.codegen.plan.terms import Chain, Factor, Role, Sum, adjoint, halves
-from eefsym.codegen.stabilise.polynomials import collected
-
-Definite = tuple[Sum, Factor]
-"""A positive definite sum and its Cholesky factor."""
+from eefsym.codegen.ir import node
+from eefsym.codegen.linalg import entrywise as each
+from eefsym.codegen.plan.factorise import Factoriser
+from eefsym.codegen.plan.terms import Chain, Role, Sum, adjoint, halves, is_bare, is_diagonal
 
 
-@dataclass
 class Traces:
-    """`relative` maps each tr(B^-1 X) to X and to log det B, which is 0 for B = I."""
+    """`relative` maps each tr(B^-1 X) to X and to the symbol of log det B, which is 0 for B = I."""
 
-    factoriser: Factoriser
-    relative: dict[sp.Expr, tuple[Sum, sp.Expr]] = field(default_factory=dict)
+    def __init__(self, factoriser: Factoriser) -> None:
+        self.factoriser, self.products, self.space = (
+            factoriser,
+            factoriser.products,
+            factoriser.space,
+        )
+        self.relative: dict[sp.Expr, tuple[Sum, sp.Expr]] = {}
 
     def trace(self, total: Sum) -> sp.Expr:
-        return sp.Add(*(c * self._chain(chain, total.rows) for chain, c in total.terms.items()))
+        self.products.share_gains(total)
+        bare = total.having(term for term in total.terms.items() if is_bare(term[0]))
+        if len(bare.terms) < 2 or total.rows == 1:
+            bare = total.having([])
+        rest = [
+            c * self._chain(t, total.rows) for t, c in total.terms.items() if t not in bare.terms
+        ]
+        return sp.Add(self._by_diagonal(bare) if bare.terms else 0, *rest)
+
+    def _by_diagonal(self, total: Sum) -> sp.Expr:
+        """In tr(A - B), the entries are subtracted first."""
+        value = each.total(self.products.diagonal(total))
+        if total.is_hermitian and value.kind == "complex":
+            value = node("real", value)
+        signs = {"nonnegative": True} if total.is_semidefinite(self.space.facts) else {}
+        symbol = self.space.symbol(value, "trace", **signs)
+        self.relative[symbol] = total, sp.S.Zero
+        return symbol
 
     def _chain(self, chain: Chain, size: sp.Expr) -> sp.Expr:
-        space = self.factoriser.space
         if not chain:
             return size
         if len(chain) == 1 and chain[0].role is Role.COMPLEMENT:
-            return size - self._rank(chain[0])
+            return size - chain[0].rank
+        if len(chain) == 1 and (total := self.products.sum_of(chain[0])):
+            return self.trace(total)
+        if is_bare(chain) or is_diagonal(chain):
+            return self._by_diagonal(Sum.of(*chain))
+        chain = self.products.with_shared(chain)
         turns = [chain[i:] + chain[:i] for i in range(len(chain))]
         for turn in turns[1:]:
-            scale, shorter = space.shortened(turn)
+            scale, shorter = self.factoriser.chains.shortened(turn)
             if shorter != turn and len(shorter) <= len(turn):
                 return scale * self._chain(shorter, turn[0].rows) if scale != 0 else scale
         symbol = self._computed(turns)
-        if len(chain) == 1:
-            self.relative[symbol] = Sum.of(*chain), sp.S.Zero
-        for base, (_, lower) in self.factoriser.definite.items():
-            solve = replace(lower, role=Role.SOLVE_LOWER)
+        for base, found in self.factoriser.decomposed.items():
             for turn in turns:
-                if turn[:2] == (solve.adjoint, solve):
-                    rest = Sum({turn[2:]: sp.S.One}, lower.rows, lower.rows)
-                    self.relative[symbol] = rest, base
+                if turn[: len(found.inverse)] == found.inverse:
+                    rest = Sum({turn[len(found.inverse) :]: sp.S.One}, turn[0].rows, turn[0].rows)
+                    is_last = len(turn) == len(found.inverse) + 1
+                    self.relative[symbol] = (
+                        (is_last and self.products.sum_of(turn[-1])) or rest,
+                        base,
+                    )
         return symbol
 
-    def _rank(self, complement: Factor) -> sp.Expr:
-        space = self.factoriser.space
-        return space.symbol(node("columns", complement.node), "rank", positive=True, integer=True)
-
     def _computed(self, turns: list[Chain]) -> sp.Expr:
-        space = self.factoriser.space
-        products = space.products
+        products, guess = self.products, self.space.sizes.guess
+        widest = max(guess(factor.rows) for factor in turns[0])
+
+        def ends(chain: Chain) -> tuple[bool, bool]:
+            """The chain goes on around the trace, but a thin end is as good as a last one."""
+            return guess(chain[0].rows) < widest, guess(chain[-1].cols) < widest
+
+        def cost(*chains: Chain) -> float:
+            entries = guess(chains[0][0].rows) * guess(chains[0][-1].cols)
+            return entries + sum(products.cost(chain, ends(chain)) for chain in chains)
+
         squares = [found for turn in turns if (found := halves(turn))]
         if roots := [half for middle, half in squares if not middle]:
-            root = min(
-                [*roots, *map(adjoint, roots)], key=lambda w: (products.cost(w), w[0].rows == 1)
-            )
-            value = node("sum_squares", products.value(root))
-            return space.symbol(value, "squares", nonnegative=True)
+            root = min([*roots, *map(adjoint, roots)], key=lambda w: (cost(w), w[0].rows == 1))
+            value = each.sum_squares(products.chain(root, ends(root)))
+            return self.space.symbol(value, "squares", nonnegative=True)
         if len(turns) == 1:
-            value = node("trace", products.value(turns[0]), kind=space.number)
+            value = each.trace(products.chain(turns[0]))
         else:
-            cuts = [(turn[:i], turn[i:]) for turn in turns for i in range(1, len(turn))]
-            left, right = min(cuts, key=lambda cut: sum(map(products.cost, cut)))
-            operands = products.value(adjoint(left)), products.value(right)
-            value = node("inner", *operands, kind=space.number)
+            cuts = [(adjoint(turn[:i]), turn[i:]) for turn in turns for i in range(1, len(turn))]
+            pair = min(cuts, key=lambda cut: (cost(*cut), cut[0][0].rows == 1))
+            value = each.inner(*(products.chain(chain, ends(chain)) for chain in pair))
         if value.kind == "complex" and adjoint(turns[0]) in turns:
             value = node("real", value)
-        return space.symbol(value, "trace", **({"nonnegative": True} if squares else {}))
-
-    def with_gaps(self, expr: sp.Expr, is_result: bool = False) -> sp.Expr:
-        """Write traces and log-determinants as gaps, wherever all of them then cancel.
-
-        If the expression `is_result` and grows with a gap, a singular matrix makes it infinite.
-        """
-        definite = self.factoriser.definite
-        unknowns = [symbol for symbol in [*definite, *self.relative] if expr.has(symbol)]
-        if len(unknowns) < 2:
-            return expr
-        terms = collected(expr, unknowns)
-        if terms is None or not set(terms) <= {sp.S.One, *unknowns}:
-            args = [self.with_gaps(arg) if arg.args else arg for arg in expr.args]
-            return expr if tuple(args) == expr.args else expr.func(*args)
-        for base in [*definite, sp.S.Zero]:
-            if (found := self._about(base, terms, is_result)) is not None:
-                return found
-        return self._mutual(expr, terms, is_result)
-
-    def _about(self, base: sp.Expr, terms: dict, is_result: bool) -> sp.Expr | None:
-        """Put log det A = log det B + tr(B^-1 A) - n - gap(A, B) for each A, and gather traces."""
-        definite = self.factoriser.definite
-        logs = [symbol for symbol in terms if symbol in definite and symbol != base]
-        size = definite[base if base != 0 else logs[0]][0].rows if logs else None
-        logs = [symbol for symbol in logs if definite[symbol][0].rows == size]
-        if not logs or (base != 0 and sp.expand(sum(terms.get(s, 0) for s in [base, *logs])) != 0):
-            return None
-        reference = definite[base] if base != 0 else self._identity(size)
-        traces = [s for s in terms if s in self.relative and self.relative[s][1] == base]
-        traces = [s for s in traces if self.relative[s][0].rows == size]
-        known = {c for total, _ in [reference, *(definite[s] for s in logs)] for c in total.terms}
-        traces = [s for s in traces if known.issuperset(self.relative[s][0].terms)]
-        gathered = Sum({}, size, size)
-        for symbol in [*logs, *traces]:
-            gathered += (definite.get(symbol) or self.relative[symbol])[0].times(terms[symbol])
-        chain, coefficient = next(iter(reference[0].terms.items()))
-        multiple = sp.cancel(gathered.terms.get(chain, sp.S.Zero) / coefficient)
-        if any(
-            sp.expand(c) != 0 for c in (gathered + reference[0].times(-multiple)).terms.values()
-        ):
-            return None
-        kept = [c * m for m, c in terms.items() if m not in (base, *logs, *traces)]
-        gaps = [
-            -terms[s] * self._gap(definite[s], reference, is_result and terms[s].is_negative)
-            for s in logs
-        ]
-        return sp.Add(*kept, size * (multiple - sum(terms[s] for s in logs)), *gaps)
-
-    def _mutual(self, expr: sp.Expr, terms: dict, is_result: bool) -> sp.Expr:
-        """tr(B^-1 A) + tr(A^-1 B) = 2 n + gap(A, B) + gap(B, A)."""
-        definite = self.factoriser.definite
-        logs = {total.key: symbol for symbol, (total, _) in definite.items()}
-        pairs = {
-            (logs.get(operand.key), base): symbol
-            for symbol, (operand, base) in self.relative.items()
-            if symbol in terms
-        }
-        gaps = {
-            symbol: definite[a][0].rows
-            + self._gap(definite[a], definite[b], is_result and terms[symbol].is_positive)
-            for (a, b), symbol in pairs.items()
-            if (b, a) in pairs and terms[symbol] == terms[pairs[b, a]]
-        }
-        return (
-            sp.Add(*(sp.expand(c * m.xreplace(gaps)) for m, c in terms.items())) if gaps else expr
-        )
-
-    def _identity(self, size: sp.Expr) -> Definite:
-        value = self.factoriser.space.identity(size)
-        return Sum.identity(size), Factor(Role.LOWER, value, size, size)
-
-    def _gap(self, first: Definite, second: Definite, may_be_infinite: bool) -> sp.Expr:
-        space = self.factoriser.space
-        (a, a_lower), (b, b_lower) = first, second
-        difference = a + b.times(sp.S.NegativeOne)
-        if len(a.terms) > 1 or len(b.terms) > 1:
-            # What the two sums share is cancelled exactly, and a common factor is applied last.
-            common = next(iter(difference.terms.values()), sp.S.One)
-            unit = difference.having(
-                (c, sp.cancel(x / common)) for c, x in difference.terms.items()
-            )
-            a, b = space.stored(unit).times(common), difference.having([])
-        value = node("divergence", a_lower.node, b_lower.node, space.value(a), space.value(b))
-        if may_be_infinite:
-            one, other = (status(lower.node).equals(SINGULAR) for lower in (a_lower, b_lower))
-            for test in (one, other):
-                space.checks.pop(test, None)
-            space.refuse(
-                one & other, "both matrices are singular, so their divergence is undefined"
-            )
-            value = select((one | other) & value.equals(value), math.inf, value)
-        return space.symbol(value, "divergence", nonnegative=True)
+        return self.space.symbol(value, "trace", **({"nonnegative": True} if squares else {}))

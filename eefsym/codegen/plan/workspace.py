@@ -1,36 +1,40 @@
-"""What planning one kernel has made so far: scalars, checks, stored sums and factorisations."""
+"""What planning one kernel has made so far: scalars, checks, and the cost of each operation."""
 
-from collections.abc import Hashable
+from collections.abc import Mapping
 from functools import reduce
 
 import sympy as sp
 
 from eefsym.algebra.claim import subexpressions
-from eefsym.codegen.ir import Kind, Node, const, named, node, variable
+from eefsym.codegen.ir import Kind, Node, named, node, variable
+from eefsym.codegen.linalg.entrywise import diag
+from eefsym.codegen.linalg.values import as_entry, matrix
 from eefsym.codegen.lower import Problem
-from eefsym.codegen.plan.products import Products, matrix
-from eefsym.codegen.plan.terms import Chain, Factor, Role, Sum, adjoint, cancelled, narrowest
+from eefsym.codegen.plan.sizes import Sizes
 from eefsym.codegen.program import Check
 from eefsym.codegen.stabilise.signs import Facts, learn
 
-MAX_DISTRIBUTED_TERMS = 16
-MAX_CHAIN = 24
-_TALL, _SQUARE, _NARROW = 1000, 100, 10
+Work = tuple[float, tuple[sp.Expr, ...]]
+"""A number of multiplications: a factor, times the product of some sizes."""
 
 
 class Workspace:
-    """A scalar that comes from matrices is a new symbol, so that formulas stay SymPy's."""
+    """A scalar that comes from matrices is a new symbol, so that formulas stay SymPy's.
 
-    def __init__(self, problem: Problem) -> None:
+    A plan may rely on sizes being ordered as guessed if `may_compare`, and on its data being well
+    conditioned if `may_gamble`. It then says so in `requires` or by `give_way`.
+    """
+
+    def __init__(self, problem: Problem, sizes: Sizes, may_compare: bool, may_gamble: bool) -> None:
         self.number: Kind = "complex" if problem.is_complex else "real"
+        self.matrices: Kind = "complex_matrix" if problem.is_complex else "matrix"
+        self.sizes, self.may_compare, self.may_gamble = sizes, may_compare, may_gamble
         self.checks: dict[Node, Check] = {}
+        self.requires: dict[tuple[sp.Expr, sp.Expr], None] = {}
+        self.work: dict[Node, Work] = {}
         self.facts: Facts = reduce(learn, problem.conditions, ())
-        self.sizes = _typical_sizes(problem)
-        self.products = Products(self.sizes, self.identity)
-        self.splits: dict[Chain, Chain] = {}
         self._bindings: dict[sp.Symbol, Node] = {}
         self._symbols: dict[Node, sp.Symbol] = {}
-        self._stored: dict[Hashable, Factor] = {}
         for arg in (arg for arg in problem.args if not arg.is_Matrix):
             self._bindings[arg] = variable(arg.name, "real" if arg.is_real else "complex")
         for size in problem.sizes:
@@ -45,115 +49,57 @@ class Workspace:
 
     def formula(self, expr: sp.Basic) -> Node:
         """A scalar or a condition, left for the next stage to turn into operations."""
-        expr = sp.S(expr)
-        if expr.is_Symbol:
-            return self._bindings[expr]
-        symbols = tuple(sorted((s for s in subexpressions(expr) if s.is_Symbol), key=str))
-        operands = [self._bindings[symbol] for symbol in symbols]
-        kind: Kind = "bool" if not isinstance(expr, sp.Expr) else "real"
-        if kind == "real" and self.is_complex(expr):
-            kind = "complex"
-        return node("formula", *operands, kind=kind, data=(expr, symbols))
+        return formula(sp.S(expr), self._bindings)
 
-    def is_complex(self, expr: sp.Basic) -> bool:
-        return any(s is sp.I or (s.is_Symbol and not s.is_real) for s in subexpressions(expr))
+    def size(self, expr: sp.Expr | int) -> Node:
+        """A whole number, in integer arithmetic if it is made of sizes."""
+        expr = sp.S(expr)
+        symbols = sorted(expr.free_symbols, key=str)
+        counts = [self._bindings[symbol] for symbol in symbols]
+        is_whole = all(part.is_Integer for part in expr.atoms(sp.Number)) and expr.is_polynomial()
+        if is_whole and all(count.op == "count" for count in counts):
+            return node("size", *(count.args[0] for count in counts), kind="size", data=expr)
+        return node("to_size", self.formula(expr), kind="size")
 
     def refuse(self, failure: Node, message: str) -> None:
         self.checks.setdefault(failure, Check(failure, message))
 
+    def give_way(self, doubt: Node) -> None:
+        """Leave the call to a safer plan where this holds."""
+        self.refuse(doubt, "")
+
+    def may_assume_less(self, size: sp.Expr, other: sp.Expr) -> bool:
+        """Whether the plan may rely on size < other. If that is left to run time, it is noted."""
+        if (size < other) in (sp.true, sp.false):
+            return bool(size < other)
+        if self.may_compare:
+            self.requires[size, other] = None
+        return self.may_compare
+
+    def costing(self, value: Node, factor: float, *sizes: sp.Expr) -> Node:
+        self.work[value] = factor, sizes
+        return value
+
     def entry(self, expr: sp.Expr) -> Node:
         """A scalar of the type that this kernel's matrices hold."""
-        value = self.formula(expr)
-        return value if value.kind == self.number else node("to_complex", value, kind="complex")
+        return as_entry(self.formula(expr), self.number)
 
     def identity(self, size: sp.Expr) -> Node:
-        return matrix("diag", self.filled(size, sp.S.One, sp.S.One))
+        return diag(self.filled(size, sp.S.One, sp.S.One))
 
     def filled(self, rows: sp.Expr, cols: sp.Expr, value: sp.Expr) -> Node:
-        return matrix("fill", self.formula(rows), self.formula(cols), self.entry(value))
-
-    def value(self, total: Sum) -> Node:
-        """Compute a sum."""
-        if not total.terms:
-            return self.filled(total.rows, total.cols, sp.S.Zero)
-        result = None
-        ordered = sorted(total.terms.items(), key=lambda term: term[1].could_extract_minus_sign())
-        for chain, coefficient in ordered:
-            subtract = result is not None and coefficient.could_extract_minus_sign()
-            scale = -coefficient if subtract else coefficient
-            if not chain:
-                part = matrix("diag", self.filled(total.rows, sp.S.One, scale))
-            else:
-                part = self.products.value(chain)
-                part = part if scale == 1 else matrix("scale", self.formula(scale), part)
-            op = "subtract" if subtract else "plus"
-            result = part if result is None else matrix(op, result, part)
-        return result or const(0)
-
-    def stored(self, total: Sum) -> Sum:
-        """A sum as one factor. Its adjoint and its negative reuse it, so W' W is seen as such."""
-        for sign in (1, -1):
-            if (key := total.times(sp.S(sign)).key) in self._stored:
-                return Sum.of(self._stored[key], times=sp.S(sign))
-        if total.rows == 1 and total.cols != 1:
-            return self.stored(total.adjoint).adjoint
-        role = Role.HERMITIAN if total.key == total.adjoint.key else Role.DENSE
-        role = Role.DEFINITE if total.is_definite else role
-        factor = Factor(role, self.value(total), total.rows, total.cols)
-        self._stored[total.adjoint.key], self._stored[total.key] = factor.adjoint, factor
-        return Sum.of(factor)
-
-    def single(self, total: Sum) -> Sum:
-        return total if len(total.terms) <= 1 else self.stored(total)
-
-    def product(self, *sums: Sum) -> Sum:
-        """Multiply, distributing only over sums that would be costly to store."""
-        parts = [part if self._is_operator(part) else self.single(part) for part in sums]
-        return reduce(self._times, parts)
-
-    def _times(self, left: Sum, right: Sum) -> Sum:
-        if len(left.terms) * len(right.terms) > MAX_DISTRIBUTED_TERMS:
-            left = self.single(left)
-        longest = [max(map(len, side.terms), default=0) for side in (left, right)]
-        if sum(longest) > MAX_CHAIN:
-            left, right = self.stored(left), self.stored(right)
-        terms = []
-        for first, a in left.terms.items():
-            for second, b in right.terms.items():
-                scale, chain = self.shortened(first + second)
-                terms.append((chain, scale * a * b))
-        return Sum({}, left.rows, right.cols).having(terms)
-
-    def _is_operator(self, total: Sum) -> bool:
-        """Whether a sum is a multiple of the identity plus terms of low rank."""
-        if total.rows != total.cols or total.rows == 1:
-            return False
-        flat = [chain for chain in total.terms if not narrowest(chain, self.sizes)]
-        if any(factor.role is not Role.COMPLEMENT for chain in flat for factor in chain):
-            return False
-        return bool(flat) or total.is_semidefinite(self.facts)
-
-    def shortened(self, chain: Chain) -> tuple[sp.Expr, Chain]:
-        """Cancel neighbours, writing a part as its factorisation where that lets more cancel."""
-        scale, chain = cancelled(chain)
-        for whole, parts in self.splits.items():
-            for old, new in ((whole, parts), (adjoint(whole), adjoint(parts))):
-                for start in range(len(chain) - len(old) + 1):
-                    if chain[start : start + len(old)] == old:
-                        trial = chain[:start] + new + chain[start + len(old) :]
-                        if len(cancelled(trial)[1]) < len(trial):
-                            more, trial = self.shortened(trial)
-                            return scale * more, trial
-        return scale, chain
+        return matrix("fill", self.size(rows), self.size(cols), self.entry(value))
 
 
-def _typical_sizes(problem: Problem) -> dict[sp.Symbol, int]:
-    """Rectangular arguments are taken to be tall, as design matrices and low-rank factors are."""
-    sizes = dict.fromkeys(problem.sizes, _SQUARE)
-    shapes = [arg.shape for arg in problem.args if arg.is_Matrix]
-    for axis, typical in ((1, _NARROW), (0, _TALL)):
-        for shape in shapes:
-            if shape[0] != shape[1] and shape[1] != 1 and shape[axis] in sizes:
-                is_both = axis == 0 and sizes[shape[axis]] in (_NARROW, _SQUARE + 1)
-                sizes[shape[axis]] = _SQUARE + 1 if is_both else typical
-    return sizes
+def formula(expr: sp.Basic, bindings: Mapping[sp.Symbol, Node]) -> Node:
+    if expr.is_Symbol:
+        return bindings[expr]
+    symbols = tuple(sorted((s for s in subexpressions(expr) if s.is_Symbol), key=str))
+    kind: Kind = "bool" if not isinstance(expr, sp.Expr) else "real"
+    if kind == "real" and is_complex(expr):
+        kind = "complex"
+    return node("formula", *map(bindings.__getitem__, symbols), kind=kind, data=(expr, symbols))
+
+
+def is_complex(expr: sp.Basic) -> bool:
+    return any(s is sp.I or (s.is_Symbol and not s.is_real) for s in subexpressions(expr))

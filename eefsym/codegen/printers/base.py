@@ -4,14 +4,16 @@ import math
 import textwrap
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import ClassVar
 
 import sympy as sp
 
-from eefsym.codegen.ir import TUPLE_LENGTHS, Node, Routine, const, node, routines, walk
+from eefsym.codegen.ir import FALSE, TUPLE_LENGTHS, Kind, Node, Routine, const, node, routines, walk
+from eefsym.codegen.linalg.values import name_for
 from eefsym.codegen.names import Scope
-from eefsym.codegen.program import Operand, Program
+from eefsym.codegen.program import Check, Operand, Program
 from eefsym.codegen.runtime import Library, library
 from eefsym.errors import UnsupportedError
 
@@ -74,6 +76,12 @@ class Printer(ABC):
     infinity: ClassVar[str]
     not_a_number: ClassVar[str]
     has_any_precision: ClassVar[bool] = False
+    has_batches: ClassVar[bool] = False
+    """Whether a scalar of a matrix kernel is an array, with one entry for each item of a batch."""
+    truths: ClassVar[tuple[str, str]]
+    conditional: ClassVar[tuple[str, ...]]
+    """The line that opens a block under a condition, and the line that closes it, if any."""
+    indent: ClassVar[str] = "    "
 
     @abstractmethod
     def is_reserved(self, name: str) -> bool:
@@ -81,6 +89,10 @@ class Printer(ABC):
 
     def is_reserved_function(self, name: str) -> bool:
         return self.is_reserved(name)
+
+    @abstractmethod
+    def prepared(self, program: Program) -> Program:
+        """The program with its matrix operations in the form that this target prints."""
 
     @abstractmethod
     def files(self, programs: Sequence[Program]) -> dict[str, str]: ...
@@ -92,6 +104,10 @@ class Printer(ABC):
 
     @abstractmethod
     def assignment(self, name: str, value: Node, text: str, is_new: bool = True) -> str: ...
+
+    def declaration(self, name: str, kind: Kind, text: str) -> str:
+        """A variable that will be assigned again."""
+        return self.assignment(name, node("input", kind=kind), text)
 
     @abstractmethod
     def tuple_of(self, value: Node, parts: list[str]) -> str: ...
@@ -117,6 +133,10 @@ class Printer(ABC):
     @property
     def library(self) -> Library:
         return library(*self.runtime)
+
+    def has(self, op: str) -> bool:
+        """Whether the target has its own syntax or helper for an operation."""
+        return op in self.syntax or f"{self.helper_prefix}{op}" in self.library.definitions
 
     def helper(self, value: Node) -> str:
         """The name of the runtime's function for an operation that has no syntax."""
@@ -157,6 +177,10 @@ class Printer(ABC):
             halves.append(text)
         return f"({halves[0]} + {times(x, halves[1])})"
 
+    def load(self, name: str, row: int, col: int, cols: int) -> str:
+        """An entry of a matrix argument, in straight-line code."""
+        return f"{name}[{row}, {col}]"
+
     def size_text(self, size: sp.Expr) -> str:
         if size.is_Add or size.is_Mul or size.is_Pow:
             parts = [size.base] * int(size.exp) if size.is_Pow else size.args
@@ -170,7 +194,13 @@ class Printer(ABC):
 class Body:
     """The statements of one function. `text` spells a value, adding those that it needs."""
 
-    def __init__(self, printer: Printer, names: Sequence[str], roots: Sequence[Node]) -> None:
+    def __init__(
+        self,
+        printer: Printer,
+        names: Sequence[str],
+        roots: Sequence[Node],
+        steps: Sequence[tuple[Node, str]] = (),
+    ) -> None:
         self.printer = printer
         self.scope = Scope(printer.is_reserved, names)
         self.lines: list[str] = []
@@ -181,20 +211,105 @@ class Body:
         for value in walk(*roots):
             if whole := _tuple_named_by(value):
                 self._named_parts.setdefault(whole, []).append(value)
+        self._steps = dict(steps)
 
     def text(self, root: Node) -> str:
-        for value in walk(root):
+        if self._steps:
+            self.take_steps(root)
+        self._spell(root)
+        return self._texts[root][0]
+
+    def take_steps(self, *roots: Node) -> None:
+        """Print the named steps that these values need, in their own order."""
+        needed = set(walk(*roots, below=self._needed))
+        self._spell(*(step for step in self._steps if step in needed))
+
+    def run(
+        self,
+        program: Program,
+        refusal: Callable[[str, str], str],
+        finish: Callable[[Program], list[str]],
+    ) -> list[str]:
+        """Print every plan: its checks, and then the lines that `finish` gives for it.
+
+        `refusal` makes a statement from a failure and a message. Checks that all plans share come
+        first.
+        """
+        shared = [c for c in program.checks if all(c in plan.checks for plan in program.plans)]
+        for check in shared:
+            self._check(check, refusal)
+        for plan in program.plans:
+            with ExitStack() as blocks:
+                for check in plan.checks:
+                    if not check.message:
+                        blocks.enter_context(self.block(_unless(check.failure)))
+                    elif check not in shared:
+                        self._check(check, refusal)
+                self.take_steps(*plan.values)
+                ending = finish(plan)
+                self.lines += ending
+        return self.lines
+
+    def _check(self, check: Check, refusal: Callable[[str, str], str]) -> None:
+        failure = check.failure
+        with ExitStack() as blocks:
+            if failure.op == "amend" and failure.args[2] is FALSE and self._uses[failure] == 1:
+                doubt, careful, _ = failure.args
+                blocks.enter_context(self._in_doubt(doubt))
+                failure = doubt & careful if self.printer.has_batches else careful
+            text = self.text(failure)
+            self.lines.append(refusal(text, check.message))
+
+    @contextmanager
+    def block(self, condition: Node) -> Iterator[None]:
+        """Lines that run only under a condition. What they compute is forgotten afterwards."""
+        opening, *closing = self.printer.conditional
+        text = self.text(condition)
+        self.lines.append(opening.format(text))
+        start, texts, taken = len(self.lines), dict(self._texts), set(self.scope.taken)
+        yield
+        self.lines[start:] = [*indented(self.lines[start:], self.printer.indent), *closing]
+        self._texts = texts
+        self.scope.taken = taken
+
+    @contextmanager
+    def _in_doubt(self, doubt: Node) -> Iterator[None]:
+        if self.printer.has_batches:
+            self.text(doubt)
+            self._keep(doubt, "in_doubt")
+            doubt = node("ever", doubt, kind="bool")
+        with self.block(doubt):
+            yield
+
+    def _needed(self, value: Node) -> Sequence[Node]:
+        """The operands to print before a value."""
+        if value in self._texts:
+            return ()
+        return value.args[::2] if value.op == "amend" else value.args
+
+    def _spell(self, *roots: Node) -> None:
+        for value in walk(*roots, below=self._needed):
             if value not in self._texts and (whole := _tuple_named_by(value)):
                 self._unpack(whole)
             if value not in self._texts:
                 self._texts[value] = self._spelled(value)
-                if value.op == "let":
-                    self._keep(value, value.data)
+                if value.op == "let" or value in self._steps:
+                    self._keep(value, self._steps.get(value, value.data))
                 elif value.op == "part" and value.args[0].kind in TUPLE_LENGTHS:
                     continue
-                elif self._uses[value] > 1 or value.kind == "factors":
+                elif self._uses[value] > 1 or value.kind.endswith("factors"):
                     self._keep(value)
-        return self._texts[root][0]
+
+    def _amended(self, value: Node) -> str:
+        doubt, careful, quick = value.args
+        name = self.scope.fresh("is_faulty" if value.kind == "bool" else "refined")
+        self.lines.append(self.printer.declaration(name, value.kind, self._texts[quick][0]))
+        with self._in_doubt(doubt):
+            if self.printer.has_batches:
+                careful = node("where", doubt, careful, node("input", data=name))
+            text = self.text(careful)
+            self.lines.append(self.printer.assignment(name, value, text, is_new=False))
+        return name
 
     def _unpack(self, whole: Node) -> None:
         names: list[str | None] = [None] * TUPLE_LENGTHS[whole.kind]
@@ -219,6 +334,7 @@ class Body:
     def _keep(self, value: Node, wish: str | None = None) -> None:
         text, level = self._texts[value]
         if level != NAME and value.op != "const":
+            wish = wish or name_for(value)
             self._temporaries += wish is None
             name = self.scope.fresh(wish or f"t{self._temporaries}")
             self.lines.append(self.printer.assignment(name, value, text))
@@ -229,6 +345,14 @@ class Body:
         match value.op:
             case "input":
                 return value.data, NAME
+            case "const" if value.kind == "bool":
+                return printer.truths[int(value.data)], NAME
+            case "size":
+                return printer.size_text(value.data), NAME if value.data.is_Atom else SUM
+            case "load":
+                return printer.load(value.args[0].data, *value.data), NAME
+            case "amend":
+                return self._amended(value), NAME
             case "const":
                 text = printer.number(value.data)
                 return text, UNARY if text.startswith("-") else NAME
@@ -275,6 +399,13 @@ def _tuple_named_by(value: Node) -> Node | None:
     is_part = value.op == "let" and value.args[0].op == "part"
     whole = value.args[0].args[0] if is_part else None
     return whole if whole and whole.kind in TUPLE_LENGTHS else None
+
+
+def _unless(failure: Node) -> Node:
+    """Whether a plan's condition holds, for every item of a batch."""
+    if failure.op == "ge" and failure.args[0].kind == "size":
+        return failure.args[0] < failure.args[1]
+    return node("never", failure, kind="bool")
 
 
 def all_names(program: Program) -> list[str]:

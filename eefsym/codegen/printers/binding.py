@@ -17,7 +17,7 @@ class BindingPrinter(LoopPrinter):
         self._path = json.dumps(str(library_path), ensure_ascii=False)
 
     def kernel(self, program: Program) -> tuple[list[str], list[Node]]:
-        messages = json.dumps([check.message for check in program.checks])
+        messages = json.dumps(program.messages)
         counts = f"{len(program.sizes)}, {len(program.results)}"
         bound = [f'_loop = _bind_batch({self._path}, "{program.name}", {counts}, {messages})']
         lines = self.looped(program, "_loop")

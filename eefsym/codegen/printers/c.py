@@ -1,12 +1,16 @@
 """C99 that needs only the standard library. Each kernel returns a status and has a batch form."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import ClassVar
 
-from eefsym.codegen.ir import Node, Routine, named, node, walk
+from eefsym.codegen.ir import Kind, Node, Routine, node, variable, walk
+from eefsym.codegen.linalg.loops import Procedure
+from eefsym.codegen.linalg.primitives import as_loops
+from eefsym.codegen.linalg.unroll import unrolled
+from eefsym.codegen.linalg.values import is_complex, matrix_kind
 from eefsym.codegen.printers.base import (
     AND,
     ARITHMETIC,
@@ -30,9 +34,10 @@ from eefsym.codegen.printers.base import (
 from eefsym.codegen.printers.elementwise import passes
 from eefsym.codegen.printers.elementwise.c import batch_loop, one_item
 from eefsym.codegen.printers.libc import LIBC_NAME
+from eefsym.codegen.printers.loops import CLoops, allocates
 from eefsym.codegen.printers.python import is_python_word
 from eefsym.codegen.printers.scalar_syntax import C_FUNCTIONS
-from eefsym.codegen.program import Check, Operand, Program
+from eefsym.codegen.program import Operand, Program
 from eefsym.codegen.runtime import Library, library
 from eefsym.errors import UnsupportedError
 
@@ -60,27 +65,28 @@ NAME_or_nan returns the value itself, or NaN in place of a status.
 Do not compile with -ffast-math."""
 
 
+# GCC takes about a second to compile each 2,000 operations of straight-line code and its lanes.
+_MOST_UNROLLED = 8000
+
+
 @cache
 def _c_library() -> Library:
-    """The scalar helpers, and the matrix helpers twice: real, and complex with the suffix _z."""
+    """The helpers, and of those for matrices a complex version too, with the suffix _z."""
     definitions = dict(library("scalars.c", "pool.c").definitions)
-    matrices = library("matrices.c").definitions
+    matrices = {name: text for name, text in definitions.items() if "ee_matrix" in text}
     own = re.compile(rf"\b({'|'.join(matrices)})\b")
     for name, text in matrices.items():
-        real = re.sub(r" complex\b|\b(conj|creal)(?=\()", "", text).replace("cabs(", "fabs(")
-        definitions |= {name: real, f"{name}_z": own.sub(r"\1_z", text)}
+        definitions[f"{name}_z"] = own.sub(r"\1_z", text).replace("double", "double complex")
     return Library(definitions, {})
 
 
-@dataclass(frozen=True)
 class CPrinter(Printer):
-    """`suffix` ends the names of the matrix helpers: "_z" within a complex kernel."""
-
-    suffix: str = ""
     title = "C"
     helper_prefix = "ee_"
     infinity = "INFINITY"
     not_a_number = "NAN"
+    truths = ("0", "1")
+    conditional = ("if ({}) {{", "}")
     syntax: ClassVar[dict[str, Syntax]] = {
         **ARITHMETIC,
         **C_FUNCTIONS,
@@ -89,9 +95,10 @@ class CPrinter(Printer):
         "or": ("{} | {}", OR, (SUM, SUM)),
         "not": ("(!{})", CALL, (CALL,)),
         "select": ("{} ? {} : {}", CHOICE, (OR, OR, CHOICE)),
-        "either": ("{} ? {} : {}", CHOICE, (OR, OR, CHOICE)),
         "count": ("(double){}", UNARY, (CALL,)),
-        "columns": ("(double){}.cols", UNARY, (CALL,)),
+        "to_size": ("(size_t){}", UNARY, (CALL,)),
+        "never": ("!{}", UNARY, (CALL,)),
+        "epsilon": call(repr(2.0**-52)),
         "to_complex": attribute("{}"),
     }
 
@@ -106,27 +113,23 @@ class CPrinter(Printer):
     def is_reserved_function(self, name: str) -> bool:
         return self.is_reserved(name) or bool(LIBC_NAME.fullmatch(name))
 
+    def prepared(self, program: Program) -> Program:
+        return unrolled(program, _MOST_UNROLLED) or as_loops(program)
+
     def spelling(self, value: Node) -> Syntax | None:
         if value.op == "view":
             return call(value.data)
         if value.op in ("abs", "pow", *_BOTH.split()) and "complex" in (a.kind for a in value.args):
             return call(f"c{value.op}({', '.join(['{}'] * len(value.args))})")
-        if value.op in self.syntax or value.op == "call":
-            return self.syntax.get(value.op)
-        name = self.helper(value)
-        if value.kind == "complex" and f"{name}_z" not in self.library.definitions:
+        if isinstance(value.data, Procedure) and allocates(value.data):
+            return call(f"ee_{value.data.name}(&pool{', {}' * len(value.args)})")
+        if value.kind == "complex" and value.op not in (*self.syntax, "call"):
             raise UnsupportedError(f"C has no complex {value.op} function")
-        slots = ["&pool"] * ("ee_pool *" in self.library.definitions[name]) + ["{}"] * len(
-            value.args
-        )
-        return call(f"{self._named(name)}({', '.join(slots)})")
-
-    def _named(self, name: str) -> str:
-        return name + self.suffix * (f"{name}_z" in self.library.definitions)
+        return self.syntax.get(value.op)
 
     def _type(self, kind: str) -> str:
-        plain = {"real": "double", "complex": "double complex", "bool": "int"}
-        return plain.get(kind) or self._named(f"ee_{kind}")
+        plain = {"real": "double", "complex": "double complex", "bool": "int", "size": "size_t"}
+        return plain.get(kind) or re.sub("complex_(.*)", r"\1_z", f"ee_{kind}")
 
     def complex_number(self, value: complex) -> str:
         return f"({self.number(value.real)} + {self.number(value.imag)} * I)"
@@ -135,7 +138,15 @@ class CPrinter(Printer):
         qualifier = "" if value.op in ("polynomial", "fold") else "const "
         return f"{f'{qualifier}{self._type(value.kind)} ' * is_new}{name} = {text};"
 
+    def declaration(self, name: str, kind: Kind, text: str) -> str:
+        return f"{self._type(kind)} {name} = {text};"
+
+    def load(self, name: str, row: int, col: int, cols: int) -> str:
+        return f"{name}[{row * cols + col}]"
+
     def tuple_of(self, value: Node, parts: list[str]) -> str:
+        if value.kind.endswith("factors"):
+            return f"ee_factors_of{_suffix(value)}({', '.join(parts)})"
         return f"(ee_{value.kind}){{{{{', '.join(parts)}}}}}"
 
     def part_of(self, whole: str, index: int) -> str:
@@ -169,10 +180,9 @@ class CPrinter(Printer):
         """The declarations, and the definitions."""
         roots, public, declared = [], [], []
         for program in programs:
-            printer = replace(self, suffix="_z" * program.is_complex)
             roots += passes(program, screened=True) if program.is_elementwise else program.roots
-            statuses = [f"Status {n}: {check.message}." for n, check in _statuses(program)]
-            own = printer._functions(program)
+            statuses = [f"Status {n}: {text}." for n, text in enumerate(program.messages, 1)]
+            own = self._functions(program)
             public += [_function(head, lines) for head, lines in own]
             heads = [
                 f"{head};".replace("double complex", "double _Complex").replace("*restrict ", "*")
@@ -187,7 +197,17 @@ class CPrinter(Printer):
         code = [includes, *self.library.needed_by("\n".join(printed)), *printed]
         return "\n\n".join(["#include <stddef.h>", *declared]), "\n\n".join(code)
 
+    def _procedure(self, procedure: Procedure) -> str:
+        names, lines = CLoops(self, procedure).printed()
+        kinds = (param.kind for param in procedure.params)
+        params = [f"{self._type(kind)} {name}" for kind, name in zip(kinds, names, strict=True)]
+        start = f"static {self._type(procedure.kind)} ee_{procedure.name}"
+        function = _function(_head(start, ["ee_pool *pool"] * allocates(procedure) + params), lines)
+        return f"{_comment(procedure.doc)}\n{function}" if procedure.doc else function
+
     def _routine(self, routine: Routine) -> str:
+        if isinstance(routine, Procedure):
+            return self._procedure(routine)
         body = Body(self, [param.data for param in routine.params], [routine.body])
         text = body.text(routine.body)
         params = [f"{self._type(param.kind)} {param.data}" for param in routine.params]
@@ -208,7 +228,8 @@ class CPrinter(Printer):
         batch = _head(f"int {program.name}_batch", ["size_t count", *sizes, *stepped, *results])
         if not program.is_elementwise:
             return [(one, self._with_matrices(program)), (batch, self._loop(program))]
-        checks = self._checked(replace(program, values=()), "{}").lines
+        bare = replace(program, values=())
+        checks = Body(self, all_names(bare), bare.roots).run(bare, _refusal(bare), lambda plan: [])
         item = self._item(program, "item")
         found = [(one, one_item(program, checks)), (batch, batch_loop(program, item))]
         if not program.is_tuple:
@@ -217,45 +238,43 @@ class CPrinter(Printer):
             found.append((_head(f"double {program.name}_or_nan", single), lines))
         return found
 
-    def _checked(self, program: Program, leave: str) -> Body:
-        body = Body(self, all_names(program), program.roots)
-        for status, check in _statuses(program):
-            failure = body.text(check.failure)
-            body.lines.append(f"if ({failure}) return {leave.format(status)};")
-        return body
-
     def _with_matrices(self, program: Program) -> list[str]:
-        view = self._named("ee_view")
-        viewed = {
-            p.name: f"{view}({p.name}, {', '.join(map(self.size_text, p.shape))})"
-            for p in program.params
-            if p.shape
-        }
-
-        def as_view(value: Node) -> Node:
-            if value.op == "input" and value.data in viewed:
-                return named(
-                    f"{value.data}_view", node("view", kind="matrix", data=viewed[value.data])
-                )
-            return value
-
         lines = _unused(all_names(program)[1:], *program.roots)
-        program = program.rewritten(as_view)
-        body = self._checked(program, "ee_close(&pool, {})")
-        for result, value in zip(program.results, program.values, strict=True):
-            text, store = body.text(value), self._named("ee_store")
-            body.lines.append(
-                f"{store}({text}, {result.name});" if result.shape else f"*{result.name} = {text};"
-            )
         if program.sizes:
             lines.append(f"if ({' || '.join(f'{size} == 0' for size in program.sizes)}) return -2;")
-        return [
-            *lines,
-            "ee_pool pool;",
-            "ee_open(&pool);",
-            *body.lines,
-            "return ee_close(&pool, 0);",
-        ]
+        calls = [part.data for part in walk(*program.roots) if isinstance(part.data, Procedure)]
+        if calls or any(v.kind.endswith("matrix") for v in program.values):
+            program = self._viewed(program)
+        leave = "{}"
+        if any(map(allocates, calls)):
+            lines += ["ee_pool pool;", "ee_open(&pool);"]
+            leave = "ee_close(&pool, {})"
+        body = Body(self, all_names(program), program.roots, program.steps)
+
+        def finish(plan: Program) -> list[str]:
+            stores = []
+            for result, value in zip(program.results, plan.values, strict=True):
+                if value.op == "entries":
+                    entries = enumerate(map(body.text, value.args))
+                    stores += [f"{result.name}[{index}] = {text};" for index, text in entries]
+                elif result.shape:
+                    stores.append(f"ee_store{_suffix(value)}({body.text(value)}, {result.name});")
+                else:
+                    stores.append(f"*{result.name} = {body.text(value)};")
+            return [*stores, f"return {leave.format(0)};"]
+
+        return lines + body.run(program, _refusal(program, leave), finish)
+
+    def _viewed(self, program: Program) -> Program:
+        """With each matrix argument read through a view, which knows its shape."""
+        views = {}
+        for param in (param for param in program.params if param.shape):
+            value = variable(param.name, "complex_matrix" if param.is_complex else "matrix")
+            shape = ", ".join(map(self.size_text, param.shape or ()))
+            text = f"ee_view{_suffix(value)}({{}}, {shape})"
+            views[value] = node("view", value, kind=matrix_kind(value), data=text)
+        steps = tuple((view, f"{value.data}_view") for value, view in views.items())
+        return replace(program.rewritten(lambda value: views.get(value, value)), steps=steps)
 
     def _item(self, program: Program, item: str) -> list[str]:
         """Run one item of a batch, and leave if it fails."""
@@ -278,8 +297,15 @@ class CPrinter(Printer):
         return [loop, *indented(self._item(program, "item")), "}", "return 0;"]
 
 
-def _statuses(program: Program) -> list[tuple[int, Check]]:
-    return list(enumerate(program.checks, 1))
+def _refusal(program: Program, leave: str = "{}") -> Callable[[str, str], str]:
+    def statement(failure: str, message: str) -> str:
+        return f"if ({failure}) return {leave.format(program.messages.index(message) + 1)};"
+
+    return statement
+
+
+def _suffix(value: Node) -> str:
+    return "_z" * is_complex(value)
 
 
 def _entry(operand: Operand) -> str:

@@ -1,8 +1,10 @@
 """mpmath: the formula as written, at whatever precision makes its value stand still."""
 
+from dataclasses import replace
 from typing import ClassVar
 
 from eefsym.codegen.ir import Node
+from eefsym.codegen.linalg.primitives import as_loops
 from eefsym.codegen.printers.base import CALL, Syntax, all_names, call, functions
 from eefsym.codegen.printers.numba import LOOP_SYNTAX
 from eefsym.codegen.printers.python import PythonPrinter, define
@@ -18,7 +20,7 @@ _FUNCTIONS = {name: name for name in _SAME_NAME.split()} | {"pow": "power", "pol
 class MpmathPrinter(PythonPrinter):
     title = "mpmath"
     summary = "Kernels for mpmath. Each result is good to the precision in force at the call."
-    runtime = ("precise.py", "loops.py", "arrays.py")
+    runtime = ("precise.py", "arrays.py")
     has_any_precision = True
     infinity = "_mp.inf"
     not_a_number = "_mp.nan"
@@ -30,6 +32,9 @@ class MpmathPrinter(PythonPrinter):
         "lower_gamma": call("_real(_mp.gammainc, {}, 0, {}, regularized=True)"),
         "lower_beta": call("_real(_mp.betainc, {}, {}, 0, {}, regularized=True)"),
     }
+
+    def prepared(self, program: Program) -> Program:
+        return as_loops(replace(program, alternatives=()))
 
     def spelling(self, value: Node) -> Syntax | None:
         if value.op == "exact" and isinstance(value.data, str):

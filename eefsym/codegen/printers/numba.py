@@ -1,11 +1,15 @@
 """Numba: a compiled function of one item, and a compiled loop over the batch."""
 
+from itertools import product
 from typing import ClassVar
 
 from eefsym.codegen.ir import Node, Routine, walk
+from eefsym.codegen.linalg.primitives import as_loops
+from eefsym.codegen.linalg.unroll import unrolled
 from eefsym.codegen.printers.base import (
     CHOICE,
     OR,
+    Body,
     Syntax,
     all_names,
     call,
@@ -19,7 +23,6 @@ from eefsym.codegen.printers.python import (
     define,
     dtype_of,
     quoted,
-    returned,
 )
 from eefsym.codegen.printers.scalar_syntax import NUMBA_FUNCTIONS
 from eefsym.codegen.program import Operand, Program
@@ -28,13 +31,18 @@ LOOP_SYNTAX: dict[str, Syntax] = {
     **SYNTAX,
     "select": ("{1} if {0} else {2}", CHOICE, (OR, OR, OR)),
     "not": ("not {}", OR, (OR + 1,)),
-    "plus": call("_combine({}, 1.0, {})"),
-    "subtract": call("_combine({}, -1.0, {})"),
+    "never": ("not {}", OR, (OR + 1,)),
 }
+
+# Numba takes about a second to compile each 300 operations of straight-line code.
+_MOST_UNROLLED = 1500
 
 
 class LoopPrinter(PythonPrinter):
     """The Python in front of a compiled loop over the batch."""
+
+    def prepared(self, program: Program) -> Program:
+        return as_loops(program)
 
     def looped(self, program: Program, loop: str) -> list[str]:
         operands = [f"({p.name}, {2 * bool(p.shape)})" for p in data_params(program)]
@@ -61,13 +69,16 @@ class LoopPrinter(PythonPrinter):
 class NumbaPrinter(LoopPrinter):
     title = "Numba"
     summary = "Kernels compiled by Numba. Scalars broadcast, vectors are 1-D, and batch axes lead."
-    runtime = ("jitted.py", "loops.py", "arrays.py")
+    runtime = ("jitted.py", "arrays.py")
     syntax: ClassVar[dict[str, Syntax]] = {
         **LOOP_SYNTAX,
         **NUMBA_FUNCTIONS,
         "count": call("float({})"),
         "to_complex": call("complex({})"),
     }
+
+    def prepared(self, program: Program) -> Program:
+        return unrolled(program, _MOST_UNROLLED) or as_loops(program)
 
     def decorator(self, routine: Routine) -> str:
         # Fusing operations would spoil the exact rounding errors that wide numbers are made of.
@@ -82,16 +93,29 @@ class NumbaPrinter(LoopPrinter):
             return numba_kernel(self, program), passes(program, screened=True)
         name, sizes = program.name, list(map(str, program.sizes))
         data = [param.name for param in data_params(program)]
-        steps, values = self.computation(program, all_names(program))
-        one = define(f"_{name}_one", sizes + data, [*steps, returned(program, values)], "", "@_jit")
-        outputs = [f"_out{index}" for index in range(len(values))]
+        outputs = [f"_out{index}" for index in range(len(program.results))]
+        body = Body(self, all_names(program), program.roots, program.steps)
+
+        def finish(plan: Program) -> list[str]:
+            lines = []
+            for output, result, value in zip(outputs, program.results, plan.values, strict=True):
+                if value.op == "entries":
+                    places = product(*map(range, result.shape or ()))
+                    for (row, col), entry in zip(places, value.args, strict=True):
+                        lines.append(f"{output}[item, {row}, {col}] = {body.text(entry)}")
+                elif result.shape:
+                    lines.append(f"_store({output}, item, {body.text(value)})")
+                else:
+                    lines.append(f"{output}[item] = {body.text(value)}")
+            return lines + ["return"] * (plan is not program)
+
+        steps = body.run(program, self.refusal, finish)
+        one = define(f"_{name}_one", ["item", *sizes, *data, *outputs], steps, "", "@_jit")
         items = [f"_item({operand}, item)" for operand in data]
-        lines = [f"out = _{name}_one({', '.join(sizes + items)})"]
-        for index, (output, result) in enumerate(zip(outputs, program.results, strict=True)):
-            value = f"out[{index}]" if program.is_tuple else "out"
-            store = f"_place({output}[item], {value}, 0, 0, 1.0)"
-            lines.append(store if result.shape else f"{output}[item] = {value}")
-        lines = ["for item in range(start, stop):", *(f"    {line}" for line in lines)]
+        lines = [
+            "for item in range(start, stop):",
+            f"    _{name}_one({', '.join(['item', *sizes, *items, *outputs])})",
+        ]
         loop = define(
             f"_{name}_loop", ["start", "stop", *sizes, *data, *outputs], lines, "", "@_jit"
         )

@@ -3,13 +3,19 @@
 from typing import ClassVar
 
 from eefsym.codegen.ir import Node
+from eefsym.codegen.linalg.primitives import as_arrays
 from eefsym.codegen.printers.base import (
     ARITHMETIC,
+    NAME,
+    OR,
+    PRODUCT,
     WIDTH,
     Body,
     Syntax,
     all_names,
+    attribute,
     call,
+    infix,
     wrapped,
 )
 from eefsym.codegen.printers.elementwise.numpy import numpy_kernel
@@ -24,6 +30,7 @@ class NumpyPrinter(PythonPrinter):
     title = "NumPy"
     summary = "Kernels for NumPy. Scalars broadcast, vectors are 1-D, and batch axes lead."
     runtime = ("vectorised.py", "lapack.py", "arrays.py")
+    has_batches = True
     syntax: ClassVar[dict[str, Syntax]] = {
         **SYNTAX,
         **NUMPY_FUNCTIONS,
@@ -31,7 +38,29 @@ class NumpyPrinter(PythonPrinter):
         "to_complex": call("np.add({}, 0j)"),
         "plus": ARITHMETIC["add"],
         "subtract": ARITHMETIC["sub"],
+        "hadamard": ARITHMETIC["mul"],
+        "matmul": infix("@", PRODUCT),
+        "transpose": attribute("{}.mT"),
+        "at_ij": ("{}", NAME, (NAME,)),
+        "at_i": ("{}", NAME, (NAME,)),
+        "at_ji": attribute("{}.mT"),
+        "at_j": attribute("{}.mT"),
+        "at_ii": call("np.linalg.diagonal({})[..., None]"),
+        "at_jj": call("np.linalg.diagonal({})[..., None, :]"),
+        "on_diagonal": call("np.eye({}.shape[-2], dtype=bool)"),
+        "above_diagonal": call("np.logical_not(np.tri({}.shape[-2], dtype=bool))"),
+        "row_number": call("np.arange(float({}.shape[-2]))[:, None]"),
+        "lift": call("np.asarray({})[..., None, None]"),
+        "where": call("np.where({}, {}, {})"),
+        "sum_rows": attribute("{}.sum(axis=-1)[..., None]"),
+        "sum_all": attribute("{}.sum(axis=(-2, -1))"),
+        "any": attribute("{}.any(axis=(-2, -1))"),
+        "ever": call("np.count_nonzero({})"),
+        "never": ("not np.count_nonzero({})", OR, ()),
     }
+
+    def prepared(self, program: Program) -> Program:
+        return as_arrays(program, self.has)
 
     def polynomial(self, body: Body, value: Node, x: str) -> str:
         name = body.scope.fresh("coefficients")
@@ -42,11 +71,15 @@ class NumpyPrinter(PythonPrinter):
     def kernel(self, program: Program) -> tuple[list[str], list[Node]]:
         if program.is_elementwise:
             return numpy_kernel(self, program)
+        body = Body(self, all_names(program), program.roots)
+
+        def finish(plan: Program) -> list[str]:
+            values = [
+                f"_result({body.text(value)}, batch{f', rank={result.rank}' * bool(result.rank)})"
+                for value, result in zip(plan.values, program.results, strict=True)
+            ]
+            return [returned(program, values)]
+
         lines = [*self.arguments(program), self.batch(program)]
-        steps, texts = self.computation(program, all_names(program))
-        values = [
-            f"_result({text}, batch{f', rank={result.rank}' * bool(result.rank)})"
-            for text, result in zip(texts, program.results, strict=True)
-        ]
-        lines += [*steps, returned(program, values)]
+        lines += body.run(program, self.refusal, finish)
         return [self.public(program, lines, _QUIET)], program.roots

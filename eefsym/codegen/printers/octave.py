@@ -6,11 +6,13 @@ from dataclasses import replace
 from typing import ClassVar
 
 from eefsym.codegen.ir import Node, Routine
+from eefsym.codegen.linalg.primitives import as_arrays
 from eefsym.codegen.printers.base import (
     AND,
     ARITHMETIC,
     CALL,
     COMPARISON,
+    NAME,
     OR,
     PRODUCT,
     SUM,
@@ -40,7 +42,7 @@ _RESERVED = frozenset(
     "endarguments end_try_catch end_unwind_protect enumeration events for function global if "
     "methods otherwise parfor persistent properties return spmd switch try until unwind_protect "
     "unwind_protect_cleanup while arguments varargin varargout nargin nargout ans Inf NaN size "
-    "ones kron complex trace diag result "
+    "ones kron complex trace diag result eps repmat reshape logical eye triu true false sum any "
     f"{' '.join(OCTAVE_FUNCTIONS)}".split()
 )
 
@@ -51,6 +53,9 @@ class OctavePrinter(Printer):
     helper_prefix = "ee_"
     infinity = "Inf"
     not_a_number = "NaN"
+    truths = ("false", "true")
+    conditional = ("if {}", "end")
+    indent = "  "
     syntax: ClassVar[dict[str, Syntax]] = {
         **ARITHMETIC,
         **OCTAVE_FUNCTIONS,
@@ -63,9 +68,14 @@ class OctavePrinter(Printer):
         "not": ("~{}", UNARY, (CALL,)),
         "count": attribute("{}"),
         "to_complex": attribute("{}"),
-        "columns": call("size({}, 2)"),
-        "fill": ("{2} * ones({0}, {1})", PRODUCT, (0, 0, PRODUCT)),
+        "to_size": attribute("{}"),
+        "epsilon": call("eps"),
+        "never": ("~{}", UNARY, (CALL,)),
+        "fill": call("repmat({2}, {0}, {1})"),
+        "reshape": call("reshape({0}, {2}, {1}).'"),
+        "vec": call("reshape({}, [], 1)"),
         "adjoint": attribute("{}'"),
+        "transpose": attribute("{}'"),
         "plus": ARITHMETIC["add"],
         "subtract": ARITHMETIC["sub"],
         "scale": ARITHMETIC["mul"],
@@ -74,7 +84,18 @@ class OctavePrinter(Printer):
         "kron": call("kron({}, {})"),
         "beside": call("[({}), ({})]"),
         "above": call("[({}); ({})]"),
-        "either": call("ee_select({}, {}, {})"),
+        **dict.fromkeys(["at_ij", "at_i", "lift"], ("{}", NAME, (NAME,))),
+        "at_ji": attribute("{}.'"),
+        "at_j": attribute("{}.'"),
+        "at_ii": call("diag({})"),
+        "at_jj": call("diag({}).'"),
+        "on_diagonal": call("logical(eye(size({}, 1)))"),
+        "above_diagonal": call("triu(true(size({}, 1)), 1)"),
+        "row_number": call("(0:size({}, 1) - 1)'"),
+        "where": call("ee_select({}, {}, {})"),
+        "sum_rows": call("sum({}, 2)"),
+        "sum_all": call("sum(sum({}))"),
+        "any": call("any(any({}))"),
     }
 
     def is_reserved(self, name: str) -> bool:
@@ -84,6 +105,9 @@ class OctavePrinter(Printer):
         """A file named like a function that a helper calls would take its place."""
         code = re.sub("%.*", "", "\n".join(self.library.definitions.values()))
         return self.is_reserved(name) or name in _CALLED.findall(code)
+
+    def prepared(self, program: Program) -> Program:
+        return as_arrays(program, self.has)
 
     def spelling(self, value: Node) -> Syntax | None:
         return octave_spelling(value) or super().spelling(value)
@@ -114,19 +138,22 @@ class OctavePrinter(Printer):
         lines = self._arguments(program)
         work = replace(program, values=()) if program.is_elementwise else program
         body = Body(self, all_names(program), work.roots)
-        for check in program.checks:
-            failure, message = body.text(check.failure), check.message.replace("'", "''")
-            body.lines.append(f"ee_refuse({failure}, '{message}');")
         args = ", ".join(param.name for param in program.params)
-        for index, result in enumerate(program.results):
-            if program.is_elementwise:
-                second = program.second_pass[index]
-                handles = f"@ee_{part_name(program, index, 'first')}, "
-                handles += f"@ee_{second.name}" if second else "[]"
-                text = f"ee_elementwise({handles}, {args})"
-            else:
-                text = body.text(program.values[index])
-            body.lines.append(f"{result.name} = {text};")
+
+        def finish(plan: Program) -> list[str]:
+            stores = []
+            for index, result in enumerate(program.results):
+                if program.is_elementwise:
+                    second = program.second_pass[index]
+                    handles = f"@ee_{part_name(program, index, 'first')}, "
+                    handles += f"@ee_{second.name}" if second else "[]"
+                    text = f"ee_elementwise({handles}, {args})"
+                else:
+                    text = body.text(plan.values[index])
+                stores.append(f"{result.name} = {text};")
+            return stores + ["return"] * (plan is not work)
+
+        body.run(work, _refusal, finish)
         outputs = ", ".join(result.name for result in program.results)
         head = f"{f'[{outputs}]' if program.is_tuple else outputs} = {program.name}({args})"
         doc = f"{program.doc}\n\nGenerated by eefsym. Change the derivation, not this file."
@@ -160,6 +187,11 @@ class OctavePrinter(Printer):
         text = body.text(routine.body)
         head = f"result = ee_{routine.name}({', '.join(names)})"
         return _function(head, routine.doc, [*body.lines, f"result = {text};"])
+
+
+def _refusal(failure: str, message: str) -> str:
+    quoted = message.replace("'", "''")
+    return f"ee_refuse({failure}, '{quoted}');"
 
 
 def _function(head: str, doc: str, lines: list[str]) -> str:

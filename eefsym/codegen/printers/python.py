@@ -11,10 +11,11 @@ from typing import ClassVar
 
 from eefsym.algebra.shapes import SCALAR
 from eefsym.codegen.ir import Node, Routine
+from eefsym.codegen.linalg.loops import Procedure
 from eefsym.codegen.printers.base import (
     AND,
     ARITHMETIC,
-    CALL,
+    NAME,
     OR,
     SUM,
     WIDTH,
@@ -27,6 +28,7 @@ from eefsym.codegen.printers.base import (
     indented,
     wrapped,
 )
+from eefsym.codegen.printers.loops import PythonLoops
 from eefsym.codegen.program import Operand, Program
 
 _RESERVED = frozenset(
@@ -46,9 +48,8 @@ SYNTAX: dict[str, Syntax] = {
     "real": attribute("{}.real"),
     "imag": attribute("{}.imag"),
     "conj": attribute("{}.conjugate()"),
-    "columns": ("{}.shape[-1]", CALL, (CALL,)),
-    "conjugate": call("np.conj({})"),
-    "hadamard": ARITHMETIC["mul"],
+    "epsilon": ("_EPSILON", NAME, ()),
+    "to_size": call("int({})"),
 }
 
 
@@ -56,6 +57,8 @@ class PythonPrinter(Printer):
     helper_prefix = "_"
     infinity = "np.inf"
     not_a_number = "np.nan"
+    truths = ("False", "True")
+    conditional = ("if {}:",)
     summary: ClassVar[str]
 
     def is_reserved(self, name: str) -> bool:
@@ -109,6 +112,9 @@ class PythonPrinter(Printer):
 
     def routine(self, routine: Routine) -> str:
         names = [param.data for param in routine.params]
+        if isinstance(routine, Procedure):
+            names, lines = PythonLoops(self, routine).printed()
+            return define(f"_{routine.name}", names, lines, routine.doc, self.decorator(routine))
         body = Body(self, names, [routine.body])
         result = body.text(routine.body)
         lines = [*body.lines, f"return {result}"]
@@ -152,9 +158,7 @@ class PythonPrinter(Printer):
     def computation(self, program: Program, names: Sequence[str]) -> tuple[list[str], list[str]]:
         """The lines that run the checks and compute the values, and the text of each value."""
         body = Body(self, names, program.roots)
-        for check in program.checks:
-            failure = body.text(check.failure)
-            body.lines.append(self.refusal(failure, check.message))
+        body.run(program, self.refusal, lambda plan: [])
         return body.lines, [body.text(value) for value in program.values]
 
 

@@ -28,43 +28,25 @@ function ee_refuse(failure, message)
   end
 end
 
-function y = ee_sum_squares(a)
-  y = real(a(:)' * a(:));
+function y = ee_spread(y, varargin)
+  for i = 1:numel(varargin)
+    y = y .* ones(size(varargin{i}));
+  end
 end
 
-function y = ee_inner(a, b)
-  y = a(:)' * b(:);
+function y = ee_stacked(varargin)
+  y = vertcat(varargin{:});
 end
 
-function y = ee_corner(a)
-  y = real(a(1));
-end
-
-function y = ee_log_diagonal(a)
-  y = sum(log(abs(diag(a))));
-end
-
-function y = ee_asymmetry(a)
-  y = max(max(abs(a - a'))) / max(abs(a(:)));
-end
-
-function y = ee_block(a, top, bottom, left, right)
-  y = a(top + 1:bottom, left + 1:right);
+function y = ee_block(a, top, left, rows, cols)
+  y = a(top + 1:top + rows, left + 1:left + cols);
 end
 
 function lower = ee_cholesky(a)
-  % L with L L' = a; or I with -1 in its corner if a is singular, and -2 if it is indefinite.
-  if ~all(isfinite(a(:)))
+  % L with L L' = a, or NaN if there is none.
+  [lower, failed] = chol(a / 2 + a' / 2, 'lower');
+  if failed
     lower = NaN(size(a));
-    return
-  end
-  a = a / 2 + a' / 2;
-  slack = 4 * size(a, 1) * eps * abs(diag(a));
-  [lower, failed] = chol(a, 'lower');
-  if failed || any(real(diag(lower)) .^ 2 <= slack)
-    [~, failed] = chol(a + diag(16 * slack + 1e-300));
-    lower = eye(size(a));
-    lower(1) = -1 - (failed > 0);
   end
 end
 
@@ -86,14 +68,12 @@ function x = ee_solve_upper(lower, b)
 end
 
 function factors = ee_qr(a)
-  [q, r] = qr(a, 0);
-  factors = {q, r'};
-end
-
-function y = ee_is_deficient(lower, rows)
-  % Whether some column of Q R is, to rounding, a combination of those before it.
-  slack = 16 * eps * sqrt(rows * size(lower, 1));
-  y = any(abs(diag(lower)) <= slack * max(abs(lower), [], 2));
+  % Q and a square R' with a = Q R. With the largest rows first, the small ones keep their digits.
+  [rows, cols] = size(a);
+  [~, order] = sort(max(abs(a), [], 2), 'descend');
+  [q, r] = qr([a(order, :); zeros(max(cols - rows, 0), cols)], 0);
+  a(order, :) = q(1:rows, :);
+  factors = {a, r'};
 end
 
 function factors = ee_lu(a)
@@ -110,23 +90,5 @@ function y = ee_lu_sign(factors)
 end
 
 function y = ee_lu_log(factors)
-  y = ee_log_diagonal(factors{2});
-end
-
-function total = ee_divergence(a, b, more, less)
-  % tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors; A - B is more - less.
-  % With M M' = b^-1 A b'^-1, it is the sum of the squares below M's diagonal, and of
-  % d - log(1 + d) for d = M(i, i)^2 - 1. Where it is small, M is found again from A - B.
-  n = size(a, 1);
-  m = ee_solve_lower(b, a);
-  pivots = abs(diag(m));
-  total = ee_sum_squares(tril(m, -1)) + sum((pivots - 1) .* (pivots + 1) - 2 * log(pivots));
-  if total < min(1e-3 * n, 0.25) && real(a(1)) > 0 && real(b(1)) > 0
-    excess = ee_solve_lower(b, ee_solve_lower(b, more - less)');
-    excess = (excess + excess') / 2;
-    below = sum(abs(tril(chol(excess + eye(n), 'lower'), -1)) .^ 2, 2);
-    d = real(diag(excess)) - below;
-    series = d .* d .* polyval((-1) .^ (10:-1:2) ./ (10:-1:2), d);
-    total = sum(below + ee_select(abs(d) < 0.02, series, d - log1p(d)));
-  end
+  y = sum(log(abs(diag(factors{2}))));
 end

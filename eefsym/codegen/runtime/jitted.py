@@ -48,10 +48,6 @@ _erfc = scipy.special.erfc if numba.config.DISABLE_JIT else math.erfc
 
 _EPSILON = 2.0**-52
 
-_sqrt = np.sqrt
-
-_log = np.log
-
 
 def _elementwise(loop: Callable[..., bool], mend: Any, batch: tuple[int, ...], *args: Any) -> Any:
     """Run the quick loop, and the careful one only if that leaves a NaN."""
@@ -90,6 +86,14 @@ _unowned: Any = np.asarray if numba.config.DISABLE_JIT else _borrowed
 @_inline
 def _item(values: Any, i: int) -> Any:
     return _unowned(values)[min(i, len(values) - 1)]
+
+
+@_inline
+def _store(results: Any, item: int, value: Any) -> None:
+    """results[item] = value, which Numba is slow to compile."""
+    for i in range(value.shape[0]):
+        for j in range(value.shape[1]):
+            results[item, i, j] = value[i, j]
 
 
 @_inline
@@ -155,14 +159,3 @@ _fused: Any = _slow_fma if numba.config.DISABLE_JIT else _fma
 @_inline
 def _product_error(a: float, b: float, product: float) -> float:
     return _fused(a, b, -product)
-
-
-@_jit
-def _log1p_shortfall(d: float) -> float:
-    """d - log(1 + d), to 14 digits."""
-    if abs(d) >= 0.02:
-        return d - math.log1p(d)
-    total = 0.0
-    for k in range(10, 1, -1):
-        total = 1 / k - d * total
-    return d * d * total

@@ -1,4 +1,4 @@
-"""Matrix helpers for NumPy. A matrix is the last two axes of an array, and batch axes lead."""
+"""The matrix primitives for NumPy. A matrix is the last two axes of an array; batch axes lead."""
 
 from typing import Any
 
@@ -11,34 +11,30 @@ _EPSILON = 2.0**-52
 _SMALL = 32
 
 
-def _fill(rows: float, cols: float, value: Any) -> Any:
+def _spread(value: Any, *operands: Any) -> Any:
+    """The value, in the shape that the operands broadcast to."""
+    return np.broadcast_arrays(value, *operands)[0]
+
+
+def _fill(rows: int, cols: int, value: Any) -> Any:
     value = np.asarray(value)
-    return np.full((*value.shape, int(rows), int(cols)), value[..., None, None])
+    return np.full((*value.shape, rows, cols), value[..., None, None])
 
 
-def _scale(scalar: Any, a: Any) -> Any:
-    return np.asarray(scalar)[..., None, None] * a
+def _stacked(*entries: Any) -> Any:
+    return np.stack(np.broadcast_arrays(*entries), axis=-1)[..., None]
 
 
-def _either(condition: Any, a: Any, b: Any) -> Any:
-    return np.where(np.asarray(condition)[..., None, None], a, b)
+def _reshape(column: Any, rows: int, cols: int) -> Any:
+    return column.reshape((*column.shape[:-2], rows, cols))
 
 
-def _adjoint(a: Any) -> Any:
-    return a.mT.conj()
+def _vec(a: Any) -> Any:
+    return a.mT.reshape((*a.shape[:-2], a.shape[-2] * a.shape[-1], 1))
 
 
-def _diag(column: Any) -> Any:
-    index = np.arange(column.shape[-2])
-    return np.where(index[:, None] == index, column, 0)
-
-
-def _diagonal(a: Any) -> Any:
-    return np.diagonal(a, axis1=-2, axis2=-1)[..., None]
-
-
-def _block(a: Any, top: float, bottom: float, left: float, right: float) -> Any:
-    return a[..., int(top) : int(bottom), int(left) : int(right)]
+def _block(a: Any, top: int, left: int, rows: int, cols: int) -> Any:
+    return a[..., top : top + rows, left : left + cols]
 
 
 def _same_batch(*arrays: Any) -> list[Any]:
@@ -51,7 +47,7 @@ def _beside(a: Any, b: Any) -> Any:
 
 
 def _above(a: Any, b: Any) -> Any:
-    return _beside(a.mT, b.mT).mT
+    return np.concatenate((a, b) if a.ndim == b.ndim == 2 else _same_batch(a, b), axis=-2)
 
 
 def _kron(a: Any, b: Any) -> Any:
@@ -60,19 +56,14 @@ def _kron(a: Any, b: Any) -> Any:
     return product.reshape(product.shape[:-4] + shape)
 
 
-def _matmul(a: Any, b: Any) -> Any:
-    if a.ndim == 2 < b.ndim and b.shape[-1] == 1:
-        return (b[..., 0] @ a.T)[..., None]
-    return a @ b
-
-
-def _trace(a: Any) -> Any:
-    return np.trace(a, axis1=-2, axis2=-1)
+def _matvec(a: Any, column: Any) -> Any:
+    """One matrix times a stack of columns is a single product."""
+    return (column[..., 0] @ a.T)[..., None] if a.ndim == 2 < column.ndim else a @ column
 
 
 def _inner(a: Any, b: Any) -> Any:
     """The trace of a' b."""
-    return np.einsum("...ij,...ij", a.conj(), b)
+    return np.vecdot(a, b, axis=-2 if a.shape[-1] == 1 else -1).sum(axis=-1)
 
 
 def _sum_squares(a: Any) -> Any:
@@ -82,62 +73,64 @@ def _sum_squares(a: Any) -> Any:
     return _inner(a, a).real
 
 
-def _corner(a: Any) -> Any:
-    return a[..., 0, 0].real[()]
+def _add_diagonal(a: Any, column: Any) -> Any:
+    out = np.array(_same_batch(a, column)[0], np.result_type(a, column))
+    np.einsum("...ii->...i", out)[...] += column[..., 0]
+    return out
 
 
-def _log_diagonal(a: Any) -> Any:
-    return np.log(np.abs(a.diagonal(0, -2, -1))).sum(axis=-1)
+def _may_be_asymmetric(a: Any) -> Any:
+    if a.ndim > 2 or a.dtype != float:
+        return (a != a.mT.conj()).any(axis=(-2, -1))
+    return not scipy.linalg.issymmetric(a)
 
 
-def _asymmetry(a: Any) -> Any:
-    """The largest entry of a - a', as a share of the largest entry of a."""
-    if (a == _adjoint(a)).all():
-        return np.zeros(a.shape[:-2])[()]
-    return np.abs(a - _adjoint(a)).max(axis=(-2, -1)) / np.abs(a).max(axis=(-2, -1))
-
-
-def _try_cholesky(a: Any) -> Any:
+def _cholesky(a: Any) -> Any:
+    """L with L L' = a, or NaN if there is none."""
     if a.ndim > 2:
         try:
             return np.linalg.cholesky(a)
         except np.linalg.LinAlgError:
-            return None
+            return np.stack([_cholesky(one) for one in a])
     # The transpose of a row-major matrix is the column-major conjugate that LAPACK wants.
     lower, info = scipy.linalg.get_lapack_funcs("potrf", [a])(a.T, lower=True)
-    return None if info else lower.conj()
+    return np.full_like(lower, np.nan) if info else lower.conj()
 
 
-def _cholesky(a: Any) -> Any:
-    """L with L L' = a; or I with -1 in its corner if a is singular, and -2 if it is indefinite."""
-    size, diagonal = a.shape[-1], a.diagonal(0, -2, -1).real
-    slack = 4 * size * _EPSILON * np.abs(diagonal)
-    is_finite = np.isfinite(a).all()
-    lower = _try_cholesky(a) if is_finite else None
-    if lower is not None and (lower.diagonal(0, -2, -1).real ** 2 > slack).all():
-        return lower
-    if a.ndim > 2:
-        return np.stack([_cholesky(one) for one in a])
-    if not is_finite:
-        return np.full_like(a, np.nan)
-    lower = np.eye(size, dtype=a.dtype)
-    lower[0, 0] = -2 if _try_cholesky(a + np.diag(16 * slack + 1e-300)) is None else -1
-    return lower
-
-
-def _as_columns(solve: Any, b: Any) -> Any:
-    """Apply one solver to a stack of right-hand sides at once."""
+def _as_columns(apply: Any, b: Any) -> Any:
+    """Apply one operator to a stack of right-hand sides at once."""
     if b.ndim == 2:
-        return solve(b)
+        return apply(b)
     columns = np.moveaxis(b, -2, 0)
-    solved = solve(columns.reshape(len(columns), -1)) if b.size else columns
-    return np.moveaxis(solved.reshape(columns.shape), 0, -2)
+    # LAPACK takes no empty matrix, so an empty stack gets a column to discard.
+    flat = columns.reshape(len(columns), -1) if b.size else np.zeros((len(columns), 1), b.dtype)
+    found = apply(flat)[:, : b.size]
+    return np.moveaxis(found.reshape((len(found), *columns.shape[1:])), 0, -2)
+
+
+def _triangular(routine: str, lower: Any, b: Any, is_adjoint: bool) -> Any:
+    """Solve or multiply by one triangular matrix, without changing the layout of b."""
+    blas = scipy.linalg.get_blas_funcs(routine, [lower, b])
+
+    def apply(columns: Any) -> Any:
+        if columns.flags.f_contiguous or blas.typecode != "d":
+            return blas(1.0, lower, columns, lower=True, trans_a=2 * is_adjoint)
+        return blas(1.0, lower, columns.T, side=1, lower=True, trans_a=not is_adjoint).T
+
+    return _as_columns(apply, b)
+
+
+def _lower_times(lower: Any, b: Any) -> Any:
+    return _triangular("trmm", lower, b, False) if lower.ndim == 2 else lower @ b
+
+
+def _upper_times(lower: Any, b: Any) -> Any:
+    return _triangular("trmm", lower, b, True) if lower.ndim == 2 else lower.mT.conj() @ b
 
 
 def _solve_lower(lower: Any, b: Any) -> Any:
     if lower.ndim == 2:
-        trsm = scipy.linalg.get_blas_funcs("trsm", [lower, b])
-        return _as_columns(lambda columns: trsm(1.0, lower, columns, lower=True), b)
+        return _triangular("trsm", lower, b, False)
     lower, b = _same_batch(lower, b)
     x = np.empty(b.shape, np.result_type(lower, b))
     if lower.shape[-1] > _SMALL:
@@ -153,28 +146,96 @@ def _solve_lower(lower: Any, b: Any) -> Any:
 def _solve_upper(lower: Any, b: Any) -> Any:
     """Solve L' x = b. With its rows and columns reversed, L' is lower triangular."""
     if lower.ndim == 2:
-        trsm = scipy.linalg.get_blas_funcs("trsm", [lower, b])
-        return _as_columns(lambda columns: trsm(1.0, lower, columns, lower=True, trans_a=2), b)
-    return _solve_lower(_adjoint(lower)[..., ::-1, ::-1], b[..., ::-1, :])[..., ::-1, :]
+        return _triangular("trsm", lower, b, True)
+    return _solve_lower(lower.mT.conj()[..., ::-1, ::-1], b[..., ::-1, :])[..., ::-1, :]
 
 
-def _qr(a: Any) -> tuple[Any, Any]:
-    """Q and R' with a = Q R, where Q has as many columns as a can have rank."""
+def _lower_quotient(lower: Any, b: Any) -> Any:
+    """Solve L x = b where b is lower triangular too, skipping most of the zeros."""
+    half = b.shape[-1] // 2
+    if half < 64 or lower.ndim > 2 or b.ndim > 2:
+        return _solve_lower(lower, b)
+    x = np.zeros_like(b)
+    x[:half, :half] = _lower_quotient(lower[:half, :half], b[:half, :half])
+    x[half:, half:] = _lower_quotient(lower[half:, half:], b[half:, half:])
+    trmm = scipy.linalg.get_blas_funcs("trmm", [lower, b])
+    known = trmm(1.0, x[:half, :half], lower[half:, :half], side=1, lower=True)
+    x[half:, :half] = _solve_lower(lower[half:, half:], b[half:, :half] - known)
+    return x
+
+
+def _stacked_qr(*blocks: Any) -> tuple[Any, Any]:
+    """Q and a square R' with Q R = the blocks, one above another. For one matrix, Q is not formed.
+
+    Cholesky's factor of the Gram matrix is R, with an error of its condition number times the
+    rounding. Where that is too much, a second round removes it, or else reflections take over.
+    """
+    if any(block.ndim > 2 for block in blocks):
+        return _reflected(np.concatenate(_same_batch(*blocks), axis=-2))
+    gram = sum((block.T.conj() @ block for block in blocks[1:]), blocks[0].T.conj() @ blocks[0])
+    lower, norms = _cholesky(gram), np.sqrt(gram.diagonal().real)
+    condition = np.inf
+    if norms.min() > 1e-140 and norms.max() < 1e140 and lower[0, 0] > 0:
+        pocon = scipy.linalg.get_lapack_funcs("pocon", [gram])
+        size = (np.abs(gram) @ (1 / norms) / norms).max()
+        condition = 1 / np.float64(pocon(lower / norms[:, None], size, uplo="L")[0])
+    # Reflections lose the root of the condition number, so at 256 they keep one more digit.
+    if condition <= (256 if len(gram) >= 32 else 16):
+        return (_gram_basis, blocks, lower), lower
+    whole = np.concatenate(blocks) if blocks[1:] else blocks[0]
+    if not condition <= 1e12:
+        return _reflected(whole)
+    basis, again = _stacked_qr(_solve_lower(lower, whole.T.conj()).T.conj())
+    return basis, lower @ again
+
+
+def _gram_basis(b: Any, is_adjoint: bool, blocks: Any, lower: Any) -> Any:
+    """Apply Q = W R^-1 or its adjoint, where the blocks make up W."""
+    if not is_adjoint:
+        x = _solve_upper(lower, b)
+        return np.concatenate([block @ x for block in blocks]) if blocks[1:] else blocks[0] @ x
+    total, start = 0, 0
+    for block in blocks:
+        total, start = total + block.T.conj() @ b[start : start + len(block)], start + len(block)
+    return _solve_lower(lower, total)
+
+
+def _reflected(a: Any) -> tuple[Any, Any]:
+    """Householder's QR. With the largest rows first, the small ones keep their digits."""
+    rows, cols = a.shape[-2:]
+    order = np.argsort(-np.abs(a).max(axis=-1), axis=-1)[..., None]
+    a = np.take_along_axis(a, order, axis=-2)
+    a = _above(a, np.zeros((cols - rows, cols))) if rows < cols else a
     if a.ndim > 2:
         q, r = np.linalg.qr(a)
-        return q, _adjoint(r)
-    rank = min(a.shape)
-    geqrf, orgqr = scipy.linalg.get_lapack_funcs(("geqrf", "orgqr"), [a])
-    packed, scales, _, _ = geqrf(a, lwork=64 * a.shape[1])
-    r = packed[:rank] * (np.arange(rank)[:, None] <= np.arange(a.shape[1]))
-    return orgqr(packed[:, :rank], scales, lwork=64 * rank, overwrite_a=True)[0], _adjoint(r)
+        return np.take_along_axis(q, np.argsort(order, axis=-2), axis=-2), r.mT.conj()
+    packed, steps, _ = scipy.linalg.get_lapack_funcs("geqrt", [a])(min(cols, 32), a)
+    return (_reflected_basis, packed, steps, order[:, 0]), np.triu(packed[:cols]).T.conj()
 
 
-def _is_deficient(lower: Any, rows: float) -> Any:
-    """Whether some column of Q R is, to rounding, a combination of those before it."""
-    sizes = np.abs(lower)
-    slack = 16 * _EPSILON * (rows * lower.shape[-1]) ** 0.5
-    return (sizes.diagonal(0, -2, -1) <= slack * sizes.max(axis=-1)).any(axis=-1)
+def _reflected_basis(b: Any, is_adjoint: bool, packed: Any, steps: Any, order: Any) -> Any:
+    gemqrt = scipy.linalg.get_lapack_funcs("gemqrt", [packed, b])
+    padded = np.zeros((len(packed), b.shape[1]), gemqrt.dtype, order="F")
+    padded[: len(b)] = b[order] if is_adjoint else b
+    mode = ("T" if gemqrt.typecode == "d" else "C") if is_adjoint else "N"
+    found = gemqrt(packed, steps, padded, trans=mode, overwrite_c=True)[0]
+    return found[: packed.shape[1]] if is_adjoint else found[np.argsort(order)]
+
+
+def _basis_times(basis: Any, b: Any, is_adjoint: bool = False) -> Any:
+    """Q b. A basis is a matrix, or a function that applies it and the data that this needs."""
+    if isinstance(basis, tuple):
+        return _as_columns(lambda columns: basis[0](columns, is_adjoint, *basis[1:]), b)
+    return (basis.mT.conj() if is_adjoint else basis) @ b
+
+
+def _coordinates(basis: Any, b: Any) -> Any:
+    """Q' b."""
+    return _basis_times(basis, b, is_adjoint=True)
+
+
+def _basis_formed(basis: Any, rank: int) -> Any:
+    return _basis_times(basis, np.eye(rank)) if isinstance(basis, tuple) else basis
 
 
 def _lu(a: Any) -> tuple[Any, Any]:
@@ -187,7 +248,7 @@ def _lu(a: Any) -> tuple[Any, Any]:
 def _lu_solve(factors: tuple[Any, Any], b: Any) -> Any:
     packed, pivots = factors
     if packed.ndim > 2:
-        return np.linalg.solve(packed, b)
+        return np.linalg.solve(np.where(pivots.sign[..., None, None] == 0, np.nan, packed), b)
     getrs = scipy.linalg.get_lapack_funcs("getrs", [packed, b])
     return _as_columns(lambda columns: getrs(packed, pivots, columns)[0], b)
 
@@ -202,48 +263,4 @@ def _lu_sign(factors: tuple[Any, Any]) -> Any:
 
 def _lu_log(factors: tuple[Any, Any]) -> Any:
     packed, pivots = factors
-    return pivots.logabsdet if packed.ndim > 2 else _log_diagonal(packed)
-
-
-def _triangular_quotient(a: Any, b: Any) -> Any:
-    """b^-1 a for lower triangular a and b, skipping most of the zeros."""
-    size = a.shape[-1]
-    if size < 128 or a.ndim > 2 or b.ndim > 2:
-        return _solve_lower(b, a)
-    half = size // 2
-    x = np.zeros_like(a)
-    x[:half, :half] = _triangular_quotient(a[:half, :half], b[:half, :half])
-    x[half:, half:] = _triangular_quotient(a[half:, half:], b[half:, half:])
-    trmm = scipy.linalg.get_blas_funcs("trmm", [a, b])
-    known = trmm(1.0, x[:half, :half], b[half:, :half], side=1, lower=True)
-    x[half:, :half] = _solve_lower(b[half:, half:], a[half:, :half] - known)
-    return x
-
-
-def _divergence(a: Any, b: Any, plus: Any, minus: Any) -> Any:
-    """tr(B^-1 A) - n - log det(B^-1 A), from the Cholesky factors; A - B is plus - minus.
-
-    With M M' = b^-1 A b'^-1, it is the sum of the squares below M's diagonal, and of d - log(1 + d)
-    for d = M[i, i]**2 - 1. Where it is small, M is found again from the exact difference.
-    """
-    size, index = a.shape[-1], np.arange(a.shape[-1])
-    m = _triangular_quotient(a, b)
-    pivots = np.abs(m[..., index, index])
-    m[..., index, index] = 0
-    total = _sum_squares(m) + ((pivots - 1) * (pivots + 1) - 2 * np.log(pivots)).sum(axis=-1)
-    is_near = (total < min(1e-3 * size, 0.25)) & (_corner(a) > 0) & (_corner(b) > 0)
-    if not is_near.any():
-        return total
-    difference = plus - minus
-    if m.ndim > 2:
-        b, difference = (x[is_near] for x in _same_batch(m, b, difference)[1:])
-    excess = _solve_lower(b, _adjoint(_solve_lower(b, difference)))
-    excess = (excess + _adjoint(excess)) / 2
-    m = _try_cholesky(excess + np.eye(size))
-    m[..., index, index] = 0
-    below = (np.abs(m) ** 2).sum(axis=-1)
-    d = excess[..., index, index].real - below
-    series = d * d * np.polyval([(-1) ** k / k for k in range(10, 1, -1)], d)
-    total = np.array(total)
-    total[is_near] = (below + np.where(np.abs(d) < 0.02, series, d - np.log1p(d))).sum(axis=-1)
-    return total[()]
+    return pivots.logabsdet if packed.ndim > 2 else np.log(np.abs(packed.diagonal())).sum()

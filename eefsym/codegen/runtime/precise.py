@@ -7,6 +7,8 @@ from typing import Any
 import mpmath
 import numpy as np
 
+from eefsym.codegen.runtime.arrays import _expect_unmasked
+
 # The working precision is that of a private context, so the caller's is never touched.
 _mp = mpmath.mp.clone()
 
@@ -16,15 +18,6 @@ _EPSILON = _mp.eps
 
 # Each retry doubles the working precision.
 _RETRIES = 6
-
-
-def _jit(function: Any) -> Any:
-    """The matrix loops run as they are."""
-    return function
-
-
-def _inline(function: Any) -> Any:
-    return function
 
 
 @np.errstate(all="ignore")
@@ -66,6 +59,7 @@ def _settled(compute: Callable[..., Any], *args: Any) -> Any:
 
 
 def _entries(value: Any, name: str, dtype: type) -> Any:
+    _expect_unmasked(value, name)
     listed = value.tolist() if hasattr(value, "tolist") else value
     try:
         array = np.array(np.frompyfunc(_mp.mpmathify, 1, 1)(np.array(listed, object)), object)
@@ -123,16 +117,3 @@ def _max(a: Any, b: Any) -> Any:
 
 def _min(a: Any, b: Any) -> Any:
     return a if a < b or _mp.isnan(a) else b
-
-
-def _sqrt(x: Any) -> Any:
-    return _real(_mp.sqrt, x)
-
-
-def _log(x: Any) -> Any:
-    return _real(_mp.log, x)
-
-
-def _log1p_shortfall(d: Any) -> Any:
-    with _mp.extraprec(max(0, -_mp.mag(d)) if d else 0):
-        return d - _mp.log1p(d)

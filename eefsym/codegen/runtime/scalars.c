@@ -67,15 +67,6 @@ static inline double ee_ldexp(double x, double k)
     return ldexp(x, k > 3000 ? 3000 : k > -3000 ? (int)k : -3000);
 }
 
-/* d - log(1 + d), to 14 digits. */
-static double ee_log1p_shortfall(double d)
-{
-    double total = 0;
-    if (fabs(d) >= 0.02) return d - log1p(d);
-    for (int k = 10; k > 1; k--) total = 1.0 / k - d * total;
-    return d * d * total;
-}
-
 /* `count` values from `start` on, side by side: in the array itself, or else in the buffer. */
 static const double *ee_gather(const double *values, size_t step, size_t start, size_t count,
                                double *buffer)

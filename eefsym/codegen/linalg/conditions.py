@@ -1,0 +1,132 @@
+"""Tests of what a matrix is said to be. Each is true on failure, and none fails for NaN alone.
+
+Every test is made in the units of the entries that it compares, so that a variance of 1e12 does not
+hide a fault among variances of 1.
+"""
+
+import math
+
+from eefsym.codegen.ir import FALSE, Node, amend, is_nan, node, routine
+from eefsym.codegen.linalg.entrywise import (
+    above_diagonal,
+    add_diagonal,
+    at,
+    entrywise,
+    on_diagonal,
+)
+from eefsym.codegen.linalg.values import EPSILON, conj, matrix, real, squared
+
+# How far two values that should be equal may be apart, as a share of their size. It is 16 units in
+# the last place of single precision, in which covariances and rotations are often stored.
+TOLERANCE = 2.0**-19
+
+
+def is_asymmetric(a: Node) -> Node:
+    return amend(may_be_asymmetric(a), has_unequal_pair(a), FALSE)
+
+
+@entrywise("ij", is_triangular=True)
+def may_be_asymmetric(a: Node) -> Node:
+    """A quick test that no asymmetric matrix passes."""
+    row, col = (TOLERANCE * abs(at(a, axes)) for axes in ("ii", "jj"))
+    doubt = ~(squared(at(a, "ij") - conj(at(a, "ji"))) < row * col)
+    return doubt if a.kind == "complex_matrix" else doubt & ~on_diagonal(a)
+
+
+@entrywise("ij", is_triangular=True)
+def has_unequal_pair(a: Node) -> Node:
+    entry, other = at(a, "ij"), conj(at(a, "ji"))
+    row, col = real(at(a, "ii")), real(at(a, "jj"))
+    if entry.kind == "real":
+        return are_unequal(entry, other, row, col) & ~on_diagonal(a)
+    parts = [are_unequal(node(op, entry), node(op, other), row, col) for op in ("real", "imag")]
+    return parts[0] | parts[1]
+
+
+@routine("real", "real", "real", "real")
+def are_unequal(entry: Node, mirrored: Node, row: Node, col: Node) -> Node:
+    """Whether two mirrored entries differ, given the diagonal entries of their row and column."""
+    unit = node("sqrt", abs(row)) * node("sqrt", abs(col)) + abs(entry)
+    is_lone_nan = is_nan(entry) & ~is_nan(mirrored) | is_nan(mirrored) & ~is_nan(entry)
+    return (abs(entry - mirrored) > TOLERANCE * unit) | is_lone_nan
+
+
+@entrywise("ij")
+def has_nonpositive(column: Node) -> Node:
+    return real(at(column, "i")) <= 0
+
+
+@entrywise("ij")
+def has_negative(column: Node) -> Node:
+    return real(at(column, "i")) < 0
+
+
+@entrywise("ij")
+def exceeds(column: Node, limit: Node) -> Node:
+    """Whether some entry is above the limit, or is NaN."""
+    return ~(real(at(column, "i")) <= limit)
+
+
+@entrywise("j")
+def row_sizes(a: Node) -> Node:
+    return abs(at(a, "ij"))
+
+
+@entrywise()
+def probe(column: Node) -> Node:
+    """A column of the same length whose entries are unlike each other and far from 0."""
+    return 2 + node("sin", node("row_number", column) + 1)
+
+
+@entrywise("ij")
+def has_upper_entry(a: Node) -> Node:
+    return above_diagonal(a) & at(a, "ij").differs(0)
+
+
+@entrywise("ij")
+def has_imaginary_part(a: Node) -> Node:
+    return abs(node("imag", at(a, "ij"))) > 0
+
+
+@entrywise("ij")
+def is_not_finite(a: Node) -> Node:
+    return ~(abs(at(a, "ij")) < math.inf)
+
+
+@entrywise("ij")
+def has_small_pivot(lower: Node, a: Node, share: Node) -> Node:
+    """Whether Cholesky's method failed on a, or left at most this share of a diagonal entry."""
+    return ~(squared(at(lower, "ii")) > share * abs(at(a, "ii")))
+
+
+@entrywise()
+def margins(a: Node, share: Node) -> Node:
+    """A share of each diagonal entry, which is positive even where that is 0."""
+    return share * abs(at(a, "ii")) + 1e-300
+
+
+def is_not_definite(a: Node, lower: Node, size: Node) -> Node:
+    """Whether a pivot of the Cholesky factor is negative, or within rounding of 0."""
+    return amend(has_small_pivot(lower, a, _rounding(size)), ~is_not_finite(a), FALSE)
+
+
+def is_indefinite(a: Node, lower: Node, size: Node) -> Node:
+    """Whether the factorisation fails even with the diagonal raised by 16 rounding errors."""
+    raised = add_diagonal(a, margins(a, 16 * _rounding(size)))
+    fails = has_small_pivot(matrix("cholesky", raised), raised, 0)
+    return amend(is_not_definite(a, lower, size), fails, FALSE)
+
+
+def _rounding(size: Node) -> Node:
+    """A bound on the rounding error of a pivot, as a share of its diagonal entry."""
+    return 4 * size * EPSILON
+
+
+def is_deficient(lower: Node, entries: Node) -> Node:
+    """Whether a column of Q R is, to rounding, a combination of those before it. R' is given."""
+    return has_dwarfed_diagonal(lower, 16 * EPSILON * node("sqrt", entries))
+
+
+@entrywise("ij", is_triangular=True)
+def has_dwarfed_diagonal(lower: Node, share: Node) -> Node:
+    return abs(at(lower, "ii")) <= share * abs(at(lower, "ij"))

@@ -1,0 +1,230 @@
+"""Operations that treat every entry alike, each written as a formula for the entry (i, j).
+
+A target with arrays applies the formula to whole arrays, and any other puts loops around it.
+"""
+
+import inspect
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, wraps
+from typing import Literal
+
+from eefsym.codegen.ir import Kind, Node, Operand, Routine, const, named, node, select, variable
+from eefsym.codegen.linalg.values import (
+    conj,
+    entry_kind,
+    is_complex,
+    matrix_kind,
+    operation,
+    real,
+    squared,
+)
+
+Summed = Literal["", "j", "ij"]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Entrywise(Routine):
+    """A routine whose body is one entry, in terms of `at`.
+
+    The entries are added up over the indices in `summed`; truth values are joined by "or". With
+    `is_triangular`, only those with j <= i count.
+    """
+
+    summed: Summed = ""
+    is_triangular: bool = False
+
+    def __call__(self, *args: Operand) -> Node:
+        kind = self.body.kind if self.summed == "ij" else matrix_kind(*self.params)
+        return node("call", *args, kind=kind, data=self)
+
+
+def at(value: Node, axes: str) -> Node:
+    """An entry: `axes` is "ij", "ji", "ii" or "jj" for a matrix, and "i" or "j" for a column."""
+    return node(f"at_{axes}", value, kind=entry_kind(value))
+
+
+def on_diagonal(square: Node) -> Node:
+    """Whether i = j. Both run over the rows of the operand."""
+    return node("on_diagonal", square, kind="bool")
+
+
+def above_diagonal(square: Node) -> Node:
+    return node("above_diagonal", square, kind="bool")
+
+
+def entrywise(
+    summed: Summed = "", is_triangular: bool = False
+) -> Callable[[Callable[..., Node]], Callable[..., Node]]:
+    """Turn a formula for one entry into a function of nodes. The complex version ends in _z."""
+
+    def decorate(build: Callable[..., Node]) -> Callable[..., Node]:
+        @cache
+        def trace(*kinds: Kind) -> Entrywise:
+            params = tuple(map(variable, inspect.signature(build).parameters, kinds))
+            name, doc = build.__name__ + "_z" * is_complex(*params), inspect.getdoc(build) or ""
+            return Entrywise(
+                name, doc, params, build(*params), summed=summed, is_triangular=is_triangular
+            )
+
+        @wraps(build)
+        def call(*args: Operand) -> Node:
+            return trace(*(const(arg).kind for arg in args))(*args)
+
+        return call
+
+    return decorate
+
+
+@entrywise()
+def plus(a: Node, b: Node) -> Node:
+    return at(a, "ij") + at(b, "ij")
+
+
+@entrywise()
+def subtract(a: Node, b: Node) -> Node:
+    return at(a, "ij") - at(b, "ij")
+
+
+@entrywise()
+def rounding_error(a: Node, b: Node) -> Node:
+    """What the computed a + b lacks of the exact sum (Knuth's two-sum), or 0 on overflow."""
+    x, y = at(a, "ij"), at(b, "ij")
+    taken = (x + y) - x
+    lost = (x - ((x + y) - taken)) + (y - taken)
+    return select(lost.equals(lost), lost, 0)
+
+
+@entrywise()
+def scale(scalar: Node, a: Node) -> Node:
+    return scalar * at(a, "ij")
+
+
+@entrywise()
+def scale_rows(column: Node, a: Node) -> Node:
+    """diag(column) a."""
+    return at(column, "i") * at(a, "ij")
+
+
+@entrywise()
+def divide_rows(column: Node, a: Node) -> Node:
+    """diag(column)^-1 a."""
+    return at(a, "ij") / at(column, "i")
+
+
+@entrywise()
+def hadamard(a: Node, b: Node) -> Node:
+    return at(a, "ij") * at(b, "ij")
+
+
+@entrywise()
+def either(condition: Node, a: Node, b: Node) -> Node:
+    return select(condition, at(a, "ij"), at(b, "ij"))
+
+
+@entrywise()
+def conjugate(a: Node) -> Node:
+    return conj(at(a, "ij"))
+
+
+@entrywise()
+def adjoint(a: Node) -> Node:
+    return conj(at(a, "ji"))
+
+
+def flipped(value: Node) -> Node:
+    """The adjoint, where two in a row undo each other."""
+    if operation(value) == "adjoint":
+        return value.args[0]
+    return adjoint(value)
+
+
+@entrywise()
+def diag(column: Node) -> Node:
+    return select(on_diagonal(column), at(column, "i"), 0)
+
+
+@entrywise()
+def diagonal(a: Node) -> Node:
+    return at(a, "ii")
+
+
+@entrywise()
+def add_diagonal(a: Node, column: Node) -> Node:
+    """a + diag(column)."""
+    return select(on_diagonal(a), at(a, "ij") + at(column, "i"), at(a, "ij"))
+
+
+@entrywise()
+def mirror(a: Node) -> Node:
+    """The exactly symmetric or Hermitian matrix with the lower triangle of a."""
+    below = select(on_diagonal(a), real(at(a, "ij")), at(a, "ij"))
+    return select(above_diagonal(a), conj(at(a, "ji")), below)
+
+
+@entrywise()
+def roots(column: Node) -> Node:
+    return node("sqrt", real(at(column, "i")))
+
+
+@entrywise("j")
+def row_products(a: Node, b: Node) -> Node:
+    """The diagonal of a b'."""
+    return at(a, "ij") * conj(at(b, "ij"))
+
+
+@entrywise("ij")
+def trace(a: Node) -> Node:
+    return at(a, "ii")
+
+
+@entrywise("ij")
+def total(column: Node) -> Node:
+    return at(column, "i")
+
+
+@entrywise("ij")
+def inner(a: Node, b: Node) -> Node:
+    """The trace of a' b."""
+    return conj(at(a, "ij")) * at(b, "ij")
+
+
+@entrywise("ij")
+def sum_squares(a: Node) -> Node:
+    return squared(at(a, "ij"))
+
+
+@entrywise("ij")
+def log_product(column: Node) -> Node:
+    """The logarithm of the absolute value of the product of the entries."""
+    return node("log", abs(at(column, "i")))
+
+
+@entrywise("ij")
+def log_diagonal(a: Node) -> Node:
+    """The logarithm of the absolute value of the product of the diagonal."""
+    return node("log", abs(at(a, "ii")))
+
+
+@entrywise("ij")
+def half_turns(column: Node) -> Node:
+    """The sum of the angles of the entries, over pi."""
+    entry = at(column, "i")
+    return node("angle", entry) / math.pi if entry.kind == "complex" else select(entry < 0, 1, 0)
+
+
+@entrywise("ij")
+def has_zero(column: Node) -> Node:
+    return at(column, "i").equals(0)
+
+
+def sign_of_product(column: Node) -> Node:
+    """The product of the entries over its absolute value, or 0."""
+    turns = named("turns", half_turns(column))
+    sign = 1 - 2 * (turns - 2 * node("floor", turns / 2))
+    if is_complex(column):
+        sign = node(
+            "exp", node("const_complex", kind="complex", data=math.pi * 1j) * turns, kind="complex"
+        )
+    return select(has_zero(column), 0, sign)

@@ -1,0 +1,131 @@
+"""The matrix operations that a target must supply, and how each kind of target comes by them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from eefsym.codegen.ir import Node, Routine, node, rewrite, select, walk
+from eefsym.codegen.linalg import factorisations, products
+from eefsym.codegen.linalg.entrywise import Entrywise, above_diagonal, flipped
+from eefsym.codegen.linalg.loops import looped, procedure
+from eefsym.codegen.linalg.values import MATRICES, factors, folded, matrix, operation
+from eefsym.codegen.program import Program
+
+_LOOPS: dict[str, Callable[..., Any]] = {
+    run.__name__: run
+    for run in (
+        *(products.fill, products.stacked, products.reshape, products.vec, products.block),
+        *(products.beside, products.above, products.kron, products.matmul),
+        *(products.solve_lower, products.solve_upper, products.lower_quotient),
+        *(factorisations.cholesky, factorisations.qr, factorisations.lu),
+        *(factorisations.lu_solve, factorisations.lu_sign, factorisations.lu_log),
+    )
+}
+
+# What stands in for an operation that only some targets can do more cheaply.
+_EQUIVALENTS: dict[str, Callable[..., Node]] = {
+    "hermitian": lambda a: a,
+    "matvec": lambda a, column: matrix("matmul", a, column),
+    "lower_times": lambda lower, b: matrix("matmul", lower, b),
+    "upper_times": lambda lower, b: matrix("matmul", flipped(lower), b),
+    "lower_quotient": lambda lower, b: matrix("solve_lower", lower, b),
+    "stacked_qr": lambda *blocks: factors("qr", folded("above", blocks)),
+    "basis_formed": lambda basis, rank: basis,
+    "basis_times": lambda basis, b: matrix("matmul", basis, b),
+    "coordinates": lambda basis, b: matrix("matmul", flipped(basis), b),
+}
+
+# Formulas of these operations have the shape of their operands, whatever the values.
+_SHAPE_KEEPING = frozenset(
+    "input const let add sub mul truediv neg abs sqrt log conj real imag lt le gt ge eq ne and or "
+    "not where epsilon on_diagonal above_diagonal".split()
+)
+
+
+def reduced_to(program: Program, has: Callable[[str], bool]) -> Program:
+    """Replace the optional operations that the target lacks."""
+
+    def rule(value: Node) -> Node:
+        is_missing = value.op in _EQUIVALENTS and not has(value.op)
+        return _EQUIVALENTS[value.op](*value.args) if is_missing else value
+
+    return program.rewritten(rule)
+
+
+def as_loops(program: Program, kept: tuple[str, ...] = ()) -> Program:
+    """Make each matrix operation a call of a `Procedure`, but for the optional ones `kept`."""
+
+    def rule(value: Node) -> Node:
+        if isinstance(value.data, Entrywise):
+            return looped(value.data)(*value.args)
+        if value.op in _LOOPS:
+            kinds = tuple(arg.kind for arg in value.args)
+            return procedure(_LOOPS[value.op], kinds, value.kind)(*value.args)
+        return value
+
+    return reduced_to(program, lambda op: op in _LOOPS or op in kept).rewritten(rule)
+
+
+def as_arrays(program: Program, has: Callable[[str], bool]) -> Program:
+    """Make each entrywise operation the target's own, if it `has` one, or a formula of arrays."""
+
+    def rule(value: Node) -> Node:
+        if not isinstance(value.data, Entrywise):
+            return value
+        if operation(value) == "adjoint" and value.kind == "matrix":
+            return node("transpose", *value.args, kind=value.kind)
+        if has(operation(value)):
+            return node(operation(value), *value.args, kind=value.kind)
+        return node("call", *value.args, kind=value.kind, data=_of_arrays(value.data))
+
+    return reduced_to(program, has).rewritten(rule)
+
+
+@cache
+def _of_arrays(routine: Entrywise) -> Routine:
+    """The formula on whole arrays. A scalar is lifted to a matrix of one entry, for each item."""
+    scalars = [param for param in routine.params if param.kind not in MATRICES]
+    body = routine.body
+    if routine.is_triangular:
+        is_above = above_diagonal(routine.params[0])
+        body = body & ~is_above if body.kind == "bool" else select(is_above, 0, body)
+
+    def rule(part: Node) -> Node:
+        if part.op == "select":
+            return node("where", *part.args, kind=part.kind)
+        return node("lift", part, kind=part.kind) if part in scalars else part
+
+    body = rewrite([body], rule)[body]
+    operands = [
+        part for part in walk(body) if part.op.startswith(("at_", "lift", "on_", "above_", "row_"))
+    ]
+    if any(part.op not in _SHAPE_KEEPING and part not in operands for part in walk(body)):
+        body = node("spread", body, *operands, kind=body.kind)
+    if routine.summed:
+        op = "sum_rows" if routine.summed == "j" else "any" if body.kind == "bool" else "sum_all"
+        body = node(op, body, kind=body.kind)
+    return Routine(routine.name, routine.doc, routine.params, body)
+
+
+def with_bodies(program: Program, change: Callable[[Program], Program]) -> Program:
+    """Change each entrywise operation that holds a formula, as a program with that one value."""
+
+    @cache
+    def changed(routine: Entrywise) -> Entrywise:
+        if not any(part.op == "formula" for part in walk(routine.body)):
+            return routine
+        (body,) = change(replace(program, checks=(), values=(routine.body,))).values
+        return _with_body(routine, body)
+
+    return program.rewritten(
+        lambda value: (
+            changed(value.data)(*value.args) if isinstance(value.data, Entrywise) else value
+        )
+    )
+
+
+@cache
+def _with_body(routine: Entrywise, body: Node) -> Entrywise:
+    """Always the same object, so that kernels in one file share it."""
+    return replace(routine, body=body)

@@ -1,0 +1,230 @@
+"""Straight-line code for fixed sizes: run the loops on symbols, and keep what arithmetic is left.
+
+Zeros and ones of constant matrices drop out on the way. An entry that nothing reads is never
+printed, so a symmetric matrix costs one triangle.
+"""
+
+import math
+import operator
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from eefsym.codegen.ir import FALSE, TRUE, Kind, Node, Operand, const, node, select, walk
+from eefsym.codegen.linalg.entrywise import mirror
+from eefsym.codegen.linalg.loops import Array, Cell, Code, Index, Procedure, looped
+from eefsym.codegen.linalg.primitives import as_loops
+from eefsym.codegen.linalg.values import MATRICES, entry_kind, name_for
+from eefsym.codegen.program import Check, Program
+
+# Statements that may be run for each operation that may be kept. Most of those on zeros vanish.
+_STATEMENTS_PER_OPERATION = 6
+_ZERO, _ONE = const(0), const(1)
+_COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
+
+
+class _NotStraight(Exception):
+    """The code is too long, or its course depends on the data."""
+
+
+def unrolled(program: Program, limit: int) -> Program | None:
+    """The program in scalars, or None if that takes more than `limit` operations.
+
+    A matrix argument is read by `load` nodes, and a matrix result is an `entries` node.
+    """
+    if program.sizes or program.is_elementwise:
+        return None
+    program = as_loops(replace(program, alternatives=()), kept=("hermitian",))
+    code = _Unroller(program, limit * _STATEMENTS_PER_OPERATION)
+    try:
+        for value in walk(*program.roots):
+            code.run(value)
+    except _NotStraight:
+        return None
+    checks = [Check(code.done[check.failure], check.message) for check in program.checks]
+    values = [
+        node("entries", *found.entries) if isinstance(found, _Entries) else found
+        for found in map(code.done.__getitem__, program.values)
+    ]
+    checks = [check for check in checks if check.failure is not FALSE]
+    steps = tuple(code.steps.items())
+    program = replace(program, checks=tuple(checks), values=tuple(values), steps=steps)
+    cost = sum(part.op not in ("let", "load", "const") for part in walk(*program.roots))
+    return program if cost <= limit else None
+
+
+class _Entries(Array):
+    def __init__(self, code: "_Unroller", rows: int, cols: int, entries: list[Node]) -> None:
+        self.code, self.rows, self.cols, self.entries = code, rows, cols, entries
+
+    def __getitem__(self, place: tuple[int, int]) -> Node:
+        if not (0 <= place[0] < self.rows and 0 <= place[1] < self.cols):
+            raise _NotStraight  # A check refuses the call, and the loops will say which.
+        return self.entries[place[0] * self.cols + place[1]]
+
+    def __setitem__(self, place: tuple[int, int], value: Operand) -> None:
+        self.entries[place[0] * self.cols + place[1]] = self.code.assigned(self[place], value)
+
+
+class _Cell(Cell):
+    def __init__(self, code: "_Unroller", value: Node) -> None:
+        self.code, self.value = code, value
+        self._depth = len(code.conditions)
+
+    def set(self, value: Operand) -> None:
+        self.value = self.code.assigned(self.value, value, self._depth)
+
+
+class _Unroller(Code):
+    """`done` maps each node to its scalar, index, array or pair of arrays."""
+
+    def __init__(self, program: Program, statements: int) -> None:
+        self.number: Kind = "complex" if program.is_complex else "real"
+        self.done: dict[Node, Any] = {}
+        self.steps: dict[Node, str] = {}
+        self.conditions: list[Node] = []
+        self._shapes = {param.name: param.shape for param in program.params}
+        self._left = statements
+        self._folded: dict[Node, Node] = {}
+        self._chosen: set[Node] = set()
+        self._unnamed = 0
+
+    def run(self, value: Node) -> None:
+        args = [self.done[arg] for arg in value.args]
+        found: Any
+        if value.op == "input" and value.kind in MATRICES:
+            found = self._argument(value)
+        elif value.op == "size":
+            found = int(value.data)
+        elif value.op == "to_size":
+            raise _NotStraight
+        elif value.op == "part" and isinstance(args[0], tuple):
+            found = args[0][value.data]
+        elif value.op == "let" and not isinstance(args[0], Node):
+            found = args[0]
+            self._name(found, value.data, renames=True)
+        elif value.op == "hermitian":
+            found = looped(mirror(*value.args).data).run(self, *args)
+        elif isinstance(value.data, Procedure):
+            found = value.data.run(self, *args)
+            if isinstance(found, _Entries):
+                self._name(found, name_for(value))
+        else:
+            found = self.let("", node(value.op, *args, kind=value.kind, data=value.data))
+        self.done[value] = found
+
+    def _argument(self, value: Node) -> _Entries:
+        shape = self._shapes[value.data]
+        assert shape is not None
+        rows, cols = map(int, shape)
+        self._spend(rows * cols)
+        places = [(i, j, cols) for i in range(rows) for j in range(cols)]
+        loads = [node("load", value, kind=entry_kind(value), data=place) for place in places]
+        return _Entries(self, rows, cols, loads)
+
+    def _name(self, array: _Entries, name: str | None, renames: bool = False) -> None:
+        """Name the new entries. A name that was chosen replaces one that was derived."""
+        for index, entry in enumerate(array.entries):
+            is_taken = entry in (self._chosen if renames else self.steps)
+            if is_taken or entry.op in ("load", "const", "input"):
+                continue
+            if name is None:
+                self._unnamed += 1
+                name = f"M{self._unnamed}"
+            row, col = divmod(index, array.cols)
+            self.steps[entry] = f"{name}_{row}" + f"_{col}" * (array.cols > 1)
+            if renames:
+                self._chosen.add(entry)
+
+    def _spend(self, statements: int) -> None:
+        self._left -= statements
+        if self._left < 0:
+            raise _NotStraight
+
+    def assigned(self, old: Node, new: Operand, depth: int = 0) -> Node:
+        """What a variable holds after an assignment, under the conditions met since it was made."""
+        self._spend(1)
+        for condition in reversed(self.conditions[depth:]):
+            new = select(condition, new, old)
+        return self.let("", const(new))
+
+    def array(self, name: str, rows: int, cols: int, is_zero: bool = False) -> Array:
+        self._spend(rows * cols)
+        return _Entries(self, rows, cols, [_ZERO] * (rows * cols))
+
+    def cell(self, name: str, value: Operand, kind: Kind) -> Cell:
+        return _Cell(self, self.let(name, const(value)))
+
+    def let(self, name: str, value: Node) -> Node:
+        known = self._folded
+        for part in walk(value, below=lambda part: () if part in known else part.args):
+            if part not in known:
+                args = [known[arg] for arg in part.args]
+                known[part] = result = _folded(part, args)
+                known.setdefault(result, result)
+        return known[value]
+
+    def range(self, name: str, start: int, stop: int, falling: bool = False) -> Iterator[Index]:
+        return reversed(range(start, stop)) if falling else iter(range(start, stop))
+
+    def blocks(self, stop: int) -> Iterator[tuple[Index, Index]]:
+        yield 0, stop
+
+    @contextmanager
+    def when(self, condition: Node) -> Iterator[None]:
+        self.conditions.append(self.let("", condition))
+        yield
+        self.conditions.pop()
+
+    def until(self, is_done: Cell, limit: int) -> Iterator[None]:
+        raise _NotStraight
+
+    def count(self, index: int) -> Node:
+        return const(index)
+
+    def compare(self, first: int, op: str, second: int) -> Node:
+        return TRUE if getattr(operator, op)(first, second) else FALSE
+
+
+def _folded(value: Node, args: list[Node]) -> Node:
+    """The operation on these operands, carried out at once if constants decide it."""
+    numbers = [arg.data for arg in args if arg.op == "const"]
+    is_constant = bool(args) and len(numbers) == len(args)
+    match value.op:
+        case "epsilon":
+            return const(2.0**-52)
+        case "let" | "to_complex" | "conj" | "real" if is_constant:
+            return args[0]
+        case "mul" | "truediv" if args[0] is _ZERO and not is_constant:
+            return _ZERO
+        case "mul" if args[1] is _ZERO:
+            return _ZERO
+        case "mul" if numbers == [-1]:
+            return -next(arg for arg in args if arg.op != "const")
+        case "sub" if args[0] is _ZERO:
+            return -args[1]
+        case "add" | "sub" | "mul" | "truediv" | "neg" | "abs":
+            return getattr(operator, value.op)(*args)
+        case "sqrt" if is_constant and numbers[0] >= 0:
+            return const(math.sqrt(numbers[0]))
+        case "max" if is_constant:
+            return const(max(numbers))
+        case op if op in _COMPARISONS and is_constant:
+            return TRUE if getattr(operator, op)(*numbers) else FALSE
+        case "not" if is_constant:
+            return FALSE if numbers[0] else TRUE
+        case "and" | "or" if numbers:
+            decisive, neutral = (FALSE, TRUE) if value.op == "and" else (TRUE, FALSE)
+            return decisive if decisive in args else args[1] if args[0] is neutral else args[0]
+        case "select" | "amend" if args[0].op == "const":
+            return args[1] if args[0].data else args[2]
+        case "select" | "amend" if args[1] is args[2]:
+            return args[1]
+        case "ne" if args[0].op == "select" and (*args[0].args[1:], args[1]) == (
+            _ONE,
+            _ZERO,
+            _ZERO,
+        ):
+            return args[0].args[0]
+    return node(value.op, *args, kind=value.kind, data=value.data)

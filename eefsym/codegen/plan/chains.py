@@ -1,0 +1,58 @@
+"""Multiply structured sums, cancelling what their factorisations let cancel."""
+
+from functools import reduce
+
+import sympy as sp
+
+from eefsym.codegen.plan.products import Products
+from eefsym.codegen.plan.terms import Chain, Role, Sum, adjoint, cancelled, narrowest, places
+
+MAX_DISTRIBUTED_TERMS = 16
+MAX_CHAIN = 24
+
+
+class Chains:
+    """`splits` maps a product to a multiple of its factorisation."""
+
+    def __init__(self, products: Products) -> None:
+        self.products, self.space = products, products.space
+        self.splits: dict[Chain, tuple[sp.Expr, Chain]] = {}
+
+    def single(self, total: Sum) -> Sum:
+        return total if len(total.terms) <= 1 else self.products.stored(total)
+
+    def product(self, *sums: Sum) -> Sum:
+        return reduce(self._times, (s if self._distributes(s) else self.single(s) for s in sums))
+
+    def _times(self, left: Sum, right: Sum) -> Sum:
+        if len(left.terms) * len(right.terms) > MAX_DISTRIBUTED_TERMS:
+            left = self.single(left)
+        longest = [max(map(len, side.terms), default=0) for side in (left, right)]
+        if sum(longest) > MAX_CHAIN:
+            left, right = self.products.stored(left), self.products.stored(right)
+        terms = []
+        for first, a in left.terms.items():
+            for second, b in right.terms.items():
+                scale, chain = self.shortened(first + second)
+                terms.append((chain, scale * a * b))
+        return Sum({}, left.rows, right.cols).having(terms)
+
+    def _distributes(self, total: Sum) -> bool:
+        """Whether a sum is costly to store, and its terms cannot cancel each other."""
+        if total.rows != total.cols or total.rows == 1:
+            return False
+        flat = [chain for chain in total.terms if not narrowest(chain, self.space.sizes)]
+        is_low_rank = all(factor.role is Role.COMPLEMENT for chain in flat for factor in chain)
+        return total.is_split or (is_low_rank and total.is_semidefinite(self.space.facts))
+
+    def shortened(self, chain: Chain) -> tuple[sp.Expr, Chain]:
+        """Cancel neighbours, writing a part as its factorisation where that lets more cancel."""
+        scale, chain = cancelled(chain)
+        for whole, (multiple, parts) in self.splits.items():
+            for old, new in ((whole, parts), (adjoint(whole), adjoint(parts))):
+                for start in places(old, chain):
+                    trial = chain[:start] + new + chain[start + len(old) :]
+                    if len(cancelled(trial)[1]) < len(trial):
+                        more, trial = self.shortened(trial)
+                        return scale * multiple * more, trial
+        return scale, chain

@@ -1,0 +1,36 @@
+"""Guesses at the sizes, for comparing costs. Which is the largest is known only at run time."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import permutations
+
+import sympy as sp
+
+from eefsym.codegen.lower import Problem
+
+# Below a quarter of the order, a factorisation of the thin factor costs less than one of the whole.
+_THIN = 4
+_MOST_PERMUTED = 4
+
+
+@dataclass(frozen=True)
+class Sizes:
+    typical: Mapping[sp.Symbol, int]
+    _known: dict[sp.Expr, float] = field(default_factory=dict)
+
+    def guess(self, size: sp.Expr) -> float:
+        if size not in self._known:
+            value = sp.S(size).xreplace(self.typical)
+            self._known[size] = abs(float(value)) if sp.S(value).is_number else 1.0
+        return self._known[size]
+
+    def is_thin(self, size: sp.Expr, other: sp.Expr) -> bool:
+        return _THIN * self.guess(size) <= self.guess(other) or (size == 1 != other)
+
+
+def regimes(problem: Problem) -> list[Sizes]:
+    """Guesses that are a factor of 10 apart, in each order. The first has its matrices tall."""
+    shapes = [arg.shape for arg in problem.args if arg.is_Matrix and arg.cols not in (1, arg.rows)]
+    usual = sorted(problem.sizes, key=lambda n: sum((n == r) - (n == c) for r, c in shapes))
+    orders = permutations(usual) if len(usual) <= _MOST_PERMUTED else [usual, usual[::-1]]
+    return [Sizes({size: 100 * 10**i for i, size in enumerate(order)}) for order in orders]

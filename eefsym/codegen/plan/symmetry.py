@@ -1,0 +1,32 @@
+"""Whether a result is symmetric, where its terms do not show it one by one."""
+
+import sympy as sp
+from sympy import Q
+
+from eefsym.algebra import build
+from eefsym.algebra.claim import subexpressions
+from eefsym.budget import QUICK, remembered
+from eefsym.codegen.lower import Problem
+from eefsym.errors import InputError
+from eefsym.proof import check
+
+
+def is_proved_hermitian(expr: sp.Basic, problem: Problem) -> bool:
+    """Only conditions that the kernel checks in full are used."""
+    quality = Q.hermitian if problem.is_complex else Q.symmetric
+    stated = (quality, Q.positive_definite, *[Q.diagonal] * (not problem.is_complex))
+    given = [quality(arg) for arg in problem.args if problem.says(arg, *stated)]
+    given += [sp.Eq(name, body, evaluate=False) for name, body in problem.definitions.items()]
+    parts = subexpressions(expr, *problem.definitions.values())
+    if any(part.is_Symbol and not part.is_real for part in parts):
+        return False
+    mirrored = build.adjoint(expr) if problem.is_complex else build.transpose(expr)
+    return _is_proved(expr, mirrored, tuple(given))
+
+
+@remembered
+def _is_proved(lhs: sp.Basic, rhs: sp.Basic, given: tuple[sp.Basic, ...]) -> bool:
+    try:
+        return bool(check(lhs, rhs, given, timeout=None, steps=QUICK))
+    except InputError:
+        return False
