@@ -1,4 +1,4 @@
-"""Run the simulations of selection.md, and rewrite its figures and its table.
+"""Run the simulations of selection.md, and rewrite its figures and its tables.
 
 python docs/selection_figures.py
 """
@@ -29,6 +29,20 @@ CASES = [
     ("None", NOTHING, 40, None),
     ("None", NOTHING, 2500, None),
 ]
+SENSORS = 8
+APART, CLOSE = [0, 30], [0, 5]  # degrees from broadside
+SNAPSHOTS = [12, 16, 25, 40, 64, 100, 160, 250, 400, 640, 1000]
+SOURCE_CASES = [
+    ("30° apart", APART, 100, [-15, -15]),
+    ("30° apart", APART, 100, [-10, -10]),
+    ("30° apart", APART, 100, [-5, -5]),
+    ("30° apart", APART, 12, [10, 10]),
+    ("30° apart", APART, 4, [10, 10]),
+    ("5° apart", CLOSE, 100, [-5, -5]),
+    ("30° apart, unequal", APART, 100, [30, -8]),
+    ("None", [], 100, []),
+    ("None", [], 1000, []),
+]
 
 
 def right_choices(amplitudes, n, snr_db, highest=HIGHEST_ORDER):
@@ -36,8 +50,24 @@ def right_choices(amplitudes, n, snr_db, highest=HIGHEST_ORDER):
     rng = np.random.default_rng(SEED)
     H = np.sqrt(2) * np.cos(np.pi * np.outer(np.arange(n) + 0.5, np.arange(1, highest + 1)) / n)
     signal = H[:, : len(amplitudes)] @ amplitudes * 10 ** ((snr_db or 0) / 20)
-    selection = ee.select(signal + rng.normal(size=(TRIALS, n)), H)
-    return {name: np.mean(chosen == len(amplitudes)) for name, chosen in selection.best.items()}
+    return shares_of(len(amplitudes), [ee.select(signal + rng.normal(size=(TRIALS, n)), H)])
+
+
+def right_counts(degrees, n, snr_db):
+    """How often each criterion finds the number of sources at a half-wavelength line array."""
+    rng = np.random.default_rng(SEED)
+    phases = np.pi * np.outer(np.arange(SENSORS), np.sin(np.radians(degrees)))
+    steering = np.exp(1j * phases) * 10 ** (np.array(snr_db) / 20)
+
+    def circular(rows):  # A tenth of the trials at a time, to bound the memory.
+        return rng.normal(size=(TRIALS // 10, rows, 2 * n)).view(complex)
+
+    records = (steering @ circular(len(degrees)) + circular(SENSORS) for _ in range(10))
+    return shares_of(len(degrees), list(map(ee.select_sources, records)))
+
+
+def shares_of(order, selections):
+    return {name: np.mean([s.best[name] == order for s in selections]) for name in STYLES}
 
 
 def draw(axes, title, values, results, label):
@@ -81,12 +111,32 @@ def false_alarms():
     return figure
 
 
-def table():
-    lines = ["| Signal | N | SNR | EEF | AIC | BIC | MDL |", "|---|--:|--:|--:|--:|--:|--:|"]
-    for title, amplitudes, n, snr in CASES:
-        shares = [f"{share:.2f}" for share in right_choices(amplitudes, n, snr).values()]
+def sources_against_snr():
+    figure, left, right = panels("probability of the right count")
+    snrs = SNRS[SNRS <= 10]
+    for axes, degrees in [(left, APART), (right, CLOSE)]:
+        results = [right_counts(degrees, 100, snr) for snr in snrs]
+        title = f"Two sources {degrees[1]}° apart, N = 100"
+        draw(axes, title, snrs, results, "SNR of each source (dB)")
+    return figure
+
+
+def sources_against_size():
+    figure, left, right = panels("probability of the right count")
+    for axes, title, snr in [
+        (left, "Two sources 30° apart, at \N{MINUS SIGN}10 dB", -10),
+        (right, "The first of them at 30 dB", [30, -10]),
+    ]:
+        draw(axes, title, SNAPSHOTS, [right_counts(APART, n, snr) for n in SNAPSHOTS], "N")
+    return figure
+
+
+def table(heading, cases, simulate):
+    lines = [f"| {heading} | N | SNR | EEF | AIC | BIC | MDL |", "|---|--:|--:|--:|--:|--:|--:|"]
+    for title, signal, n, snr in cases:
+        shares = [f"{share:.2f}" for share in simulate(signal, n, snr).values()]
         cells = [f"**{share}**" if share == max(shares) else share for share in shares]
-        level = "" if snr is None else f"{snr} dB"
+        level = ", ".join(f"{each} dB" for each in dict.fromkeys(np.ravel(snr or [])))
         lines.append(f"| {title} | {n} | {level} | {' | '.join(cells)} |")
     return "\n".join(lines) + "\n"
 
@@ -100,12 +150,24 @@ def example():
 def main():
     folder = Path(__file__).parent
     (folder / "figures").mkdir(exist_ok=True)
-    for make in (example, against_snr, against_size, false_alarms):
+    for make in (
+        example,
+        against_snr,
+        against_size,
+        false_alarms,
+        sources_against_snr,
+        sources_against_size,
+    ):
         figure = make()
         figure.axes[0].legend()
         figure.savefig(folder / "figures" / f"selection_{make.__name__}.png", dpi=100)
     page = folder / "selection.md"
-    text = re.sub(r"(?m)^\| Signal .*\n(\|.*\n)*", table(), page.read_text("utf-8"))
+    text = page.read_text("utf-8")
+    for heading, *how in [
+        ("Signal", CASES, right_choices),
+        ("Sources", SOURCE_CASES, right_counts),
+    ]:
+        text = re.sub(rf"(?m)^\| {heading} .*\n(\|.*\n)*", table(heading, *how), text)
     page.write_text(text, "utf-8")
 
 

@@ -59,6 +59,7 @@ from .selection import (
     select as select,
     select_ar as select_ar,
     select_polynomial as select_polynomial,
+    select_sources as select_sources,
     select_transform as select_transform,
 )
 from .tex import latex as latex, parse_latex as parse_latex

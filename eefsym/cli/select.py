@@ -1,14 +1,17 @@
-"""Choose a model order for one column of a CSV file, by the EEF, AIC, BIC and MDL.
+"""Choose a model order for the data in a CSV file, by the EEF, AIC, BIC and MDL.
 
-Every model has an intercept, and orders start at 0:
+Orders start at 0. These model the --y column, with an intercept:
   poly    a polynomial in the --x column; the order is its degree
   ar      an autoregression, every order fitted to the same rows
   linear  a regression; order k uses the first k --x columns
+This one takes each row as a snapshot, and each --x column as a sensor:
+  sources the number of sources that reach an array
 
 examples:
   eefsym select calibration.csv --y deflection --model poly --x load --max-order 5
   eefsym select sunspots.csv --y sunspots --model ar --max-order 20 --plot scores.png
   eefsym select cement.csv --y heat --model linear --x x1 x2 x4 --json
+  eefsym select array.csv --model sources
 """
 
 import argparse
@@ -23,25 +26,28 @@ if TYPE_CHECKING:
     from eefsym.selection import Selection
     from eefsym.selection.spreadsheet import Sheet
 
+# Noise rises over this many rows in a row once in 40,320 tries.
+RISING_ROWS = 8
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", type=Path, metavar="FILE.csv", help="a table with a header row")
-    add("--y", required=True, metavar="COL", help="the column to model")
-    add("--model", required=True, choices=("poly", "ar", "linear"))
+    add("--y", metavar="COL", help="the column to model (not for sources)")
+    add("--model", required=True, choices=("poly", "ar", "linear", "sources"))
     add(
         "--x",
         nargs="+",
         action="extend",
         metavar="COL",
-        help="the abscissa, or the regressors in order (default: the other columns)",
+        help="the abscissa, the regressors in order, or the sensors (default: the other columns)",
     )
     add(
         "--max-order",
         type=int,
         metavar="K",
         help="the highest order (default: 12 for poly and 20 for ar, or less on few rows; "
-        "all regressors for linear)",
+        "all regressors for linear; all sensors but one for sources)",
     )
     add("--noise-var", type=positive_float, metavar="V", help="the noise variance, if it is known")
     add("--json", action="store_true", help="print JSON instead of a table")
@@ -58,9 +64,16 @@ def run(args: argparse.Namespace) -> int:
 
     if args.max_order is not None and args.max_order < 0:
         raise InputError(f"--max-order must be at least 0, not {args.max_order}")
-    sheet = open_sheet(args.file, args.y, args.encoding)
+    counts_sources = args.model == "sources"
+    if counts_sources and args.y is not None:
+        raise InputError("--model sources takes no --y: name the sensors with --x")
+    if counts_sources and args.noise_var is not None:
+        raise InputError("--model sources takes no --noise-var: it estimates the variance")
+    if not counts_sources and args.y is None:
+        raise InputError(f"--model {args.model} needs --y, the column to model")
+    sheet = open_sheet(args.file, args.x[0] if counts_sources and args.x else args.y, args.encoding)
     try:
-        selection, terms = _select(sheet, args)
+        selection, terms = (_count_sources if counts_sources else _select)(sheet, args)
     except InputError as error:
         error.place = str(args.file)
         raise
@@ -95,6 +108,24 @@ def _select(sheet: "Sheet", args: argparse.Namespace) -> tuple["Selection", list
         H = np.array(xs).reshape(len(xs), len(y)).T
         selection = select(y, H, args.noise_var, intercept=True)
     return selection, ["1", *names]
+
+
+def _count_sources(sheet: "Sheet", args: argparse.Namespace) -> tuple["Selection", list[str]]:
+    import numpy as np
+
+    from eefsym.selection import select_sources
+
+    named = [position for position, name in enumerate(sheet.names) if name]
+    sensors = [sheet.position(name) for name in args.x] if args.x else named
+    columns = sheet.columns(sensors, args.decimal)
+    for position, column in zip(() if args.x else sensors, columns, strict=False):
+        if len(column) >= RISING_ROWS and np.isreal(column).all() and (np.diff(column) > 0).all():
+            raise InputError(
+                f"column {sheet.names[position]!r} only rises, like a time or an index; "
+                "name the sensors with --x"
+            )
+    selection = select_sources(np.array(columns), args.max_order)
+    return selection, [f"power {order}" for order in selection.orders[1:]]
 
 
 def _regressors(sheet: "Sheet", target: int, args: argparse.Namespace) -> list[int]:

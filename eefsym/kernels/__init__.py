@@ -22,6 +22,7 @@ __all__ = [
     "eta_hat",
     "finite_eef",
     "glr_known",
+    "glr_source",
     "glr_unknown",
     "integer_length",
     "kl_gaussian",
@@ -711,6 +712,27 @@ def rounding_cost(u: Any) -> Any:
     return _blockwise(_rounding_cost_first, None, batch, u)
 
 
+@np.errstate(all="ignore")
+def glr_source(n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
+    """What a source adds to l: its eigenvalue, against r smaller ones whose mean is rest.
+
+    glr_source = n*((r + 1)*log((eigenvalue + r*rest)/(rest*(r + 1))) -
+        log(eigenvalue/rest))
+    Shapes: n scalar; eigenvalue scalar; rest scalar; r scalar; result scalar.
+    Conditions: n > 0; eigenvalue > 0; rest > 0; r > 0.
+    """
+    n = _scalar(n, "n")
+    eigenvalue = _scalar(eigenvalue, "eigenvalue")
+    rest = _scalar(rest, "rest")
+    r = _scalar(r, "r")
+    batch = _batch(n=n.shape, eigenvalue=eigenvalue.shape, rest=rest.shape, r=r.shape)
+    _refuse(n <= 0.0, "n must be positive")
+    _refuse(eigenvalue <= 0.0, "eigenvalue must be positive")
+    _refuse(rest <= 0.0, "rest must be positive")
+    _refuse(r <= 0.0, "r must be positive")
+    return _blockwise(_glr_source_first, _glr_source_wide, batch, n, eigenvalue, rest, r)
+
+
 # The rest is private: general helpers, and then the steps of the computation.
 
 
@@ -1109,6 +1131,39 @@ def _product_error(a: Any, b: Any, product: Any) -> Any:
 
 def _exponent(x: Any) -> Any:
     return np.frexp(x)[1].astype(float)
+
+
+def _glr_source_wide(n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
+    """glr_source in wide numbers, for where double precision is not enough."""
+    t1 = (np.isnan(eigenvalue) | np.isnan(n)) | np.isnan(r)
+    t2 = _widen(r)
+    t3 = _widen(eigenvalue)
+    t4 = _widen(rest)
+    t5 = _wide_add(t3, _wide_neg(t4))
+    t6 = _wide_add(t3, _wide_mul(t2, t4))
+    t7 = _wide_add(t2, (0.5, 0.0, 1.0, -np.inf))
+    t8 = _wide_div(_wide_mul(t2, t5), t6)
+    t9 = _wide_div(_wide_mul(t4, t7), t6)
+    t10 = _wide_mul(t2, _wide_log_tail_1(_wide_neg(_wide_div(t5, t6)), t9))
+    t11 = _wide_neg(_wide_log_tail_1(t8, _wide_div(_wide_mul(t3, t7), t6)))
+    value = _narrow(_wide_mul(_widen(n), _wide_add(t11, _wide_neg(t10))))
+    t12 = 1.0 + r
+    t13 = t12 * np.log((eigenvalue + r * rest) / rest / t12)
+    t14 = n * (t13 - np.log(eigenvalue / rest))
+    t15 = _where(np.isnan(value), t14, value)
+    return _where(t1 | np.isnan(rest), np.nan, t15)
+
+
+def _glr_source_first(n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    t1 = _is_extreme(eigenvalue, 1e29) | _is_extreme(n, 1e29)
+    in_doubt = (t1 | _is_extreme(r, 1e29)) | _is_extreme(rest, 1e29)
+    t2 = eigenvalue - rest
+    t3 = eigenvalue + r * rest
+    t4 = r + 1.0
+    t5 = _log1p_gap(r * t2 / t3, 0.0, eigenvalue * t4 / t3)
+    t6 = n * (t5 + r * _log1p_gap(-(t2 / t3), 0.0, rest * t4 / t3))
+    return _where(in_doubt, np.nan, t6)
 
 
 def _rounding_cost_first(u: Any) -> Any:

@@ -26,6 +26,7 @@ __all__ = [
     "eta_hat",
     "finite_eef",
     "glr_known",
+    "glr_source",
     "glr_unknown",
     "integer_length",
     "kl_gaussian",
@@ -476,6 +477,26 @@ def rounding_cost(u: Any) -> Any:
     return _elementwise(_rounding_cost_loop, _rounding_cost_mend, batch, u)
 
 
+def glr_source(n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
+    """What a source adds to l: its eigenvalue, against r smaller ones whose mean is rest.
+
+    glr_source = n*((r + 1)*log((eigenvalue + r*rest)/(rest*(r + 1))) -
+        log(eigenvalue/rest))
+    Shapes: n scalar; eigenvalue scalar; rest scalar; r scalar; result scalar.
+    Conditions: n > 0; eigenvalue > 0; rest > 0; r > 0.
+    """
+    if _are_plain(n, eigenvalue, rest, r):
+        out = _glr_source_first(float(n), float(eigenvalue), float(rest), float(r))
+        if out == out:
+            return out
+    n = _scalar(n, "n")
+    eigenvalue = _scalar(eigenvalue, "eigenvalue")
+    rest = _scalar(rest, "rest")
+    r = _scalar(r, "r")
+    batch = _batch(n=n.shape, eigenvalue=eigenvalue.shape, rest=rest.shape, r=r.shape)
+    return _elementwise(_glr_source_loop, _glr_source_mend, batch, n, eigenvalue, rest, r)
+
+
 # The rest is private: general helpers, and then the steps of the computation.
 
 
@@ -650,14 +671,14 @@ def _item(values: Any, i: int) -> Any:
 
 
 @_inline
-def _max(a: float, b: float) -> float:
-    return a if (a > b) | (a != a) else b
-
-
-@_inline
 def _is_extreme(x: float, limit: float) -> bool:
     size = abs(x)
     return (size > limit) & (size < math.inf) | (size < 1 / limit) & (size > 0)
+
+
+@_inline
+def _max(a: float, b: float) -> float:
+    return a if (a > b) | (a != a) else b
 
 
 @_jit
@@ -1493,6 +1514,74 @@ def _rounding_cost_mend(out: Any, u: Any) -> Any:
     for item in range(out.size):
         if np.isnan(out[item]):
             out[item] = _rounding_cost_one(_at(u, item))
+
+
+@_jit
+def _glr_source_one(n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
+    if n <= 0.0:
+        raise ValueError("n must be positive")
+    if eigenvalue <= 0.0:
+        raise ValueError("eigenvalue must be positive")
+    if rest <= 0.0:
+        raise ValueError("rest must be positive")
+    if r <= 0.0:
+        raise ValueError("r must be positive")
+    return _glr_source_wide(n, eigenvalue, rest, r)
+
+
+@_jit
+def _glr_source_loop(out: Any, n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
+    unsure = False
+    for item in range(out.size):
+        out[item] = _glr_source_first(
+            _at(n, item), _at(eigenvalue, item), _at(rest, item), _at(r, item)
+        )
+        unsure |= np.isnan(out[item])
+    return unsure
+
+
+@_jit
+def _glr_source_mend(out: Any, n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
+    for item in range(out.size):
+        if np.isnan(out[item]):
+            out[item] = _glr_source_one(
+                _at(n, item), _at(eigenvalue, item), _at(rest, item), _at(r, item)
+            )
+
+
+@_jit
+def _glr_source_wide(n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
+    """glr_source in wide numbers, for where double precision is not enough."""
+    t1 = (np.isnan(eigenvalue) | np.isnan(n)) | np.isnan(r)
+    t2 = _widen(r)
+    t3 = _widen(eigenvalue)
+    t4 = _widen(rest)
+    t5 = _wide_add(t3, _wide_neg(t4))
+    t6 = _wide_add(t3, _wide_mul(t2, t4))
+    t7 = _wide_add(t2, (0.5, 0.0, 1.0, -np.inf))
+    t8 = _wide_div(_wide_mul(t2, t5), t6)
+    t9 = _wide_div(_wide_mul(t4, t7), t6)
+    t10 = _wide_mul(t2, _wide_log_tail_1(_wide_neg(_wide_div(t5, t6)), t9))
+    t11 = _wide_neg(_wide_log_tail_1(t8, _wide_div(_wide_mul(t3, t7), t6)))
+    value = _narrow(_wide_mul(_widen(n), _wide_add(t11, _wide_neg(t10))))
+    t12 = 1.0 + r
+    t13 = t12 * np.log((eigenvalue + r * rest) / rest / t12)
+    t14 = n * (t13 - np.log(eigenvalue / rest)) if np.isnan(value) else value
+    return np.nan if t1 | np.isnan(rest) else t14
+
+
+@_inline
+def _glr_source_first(n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
+    """The quick pass, in doubles. NaN asks for a closer look."""
+    t1 = _is_extreme(eigenvalue, 1e29) | _is_extreme(n, 1e29)
+    in_doubt = (t1 | _is_extreme(r, 1e29)) | _is_extreme(rest, 1e29)
+    t2 = eigenvalue - rest
+    t3 = eigenvalue + r * rest
+    t4 = r + 1.0
+    t5 = _log1p_gap(r * t2 / t3, 0.0, eigenvalue * t4 / t3)
+    t6 = n * (t5 + r * _log1p_gap(-(t2 / t3), 0.0, rest * t4 / t3))
+    t7 = (((n <= 0.0) | (eigenvalue <= 0.0)) | (rest <= 0.0)) | (r <= 0.0)
+    return np.nan if t7 else (np.nan if in_doubt else t6)
 
 
 @_inline

@@ -43,11 +43,11 @@ def latex(selection: "Selection", series: tuple[int, ...] | None) -> str:
 def equations(selection: "Selection", terms: Sequence[str]) -> list[str]:
     """Lines that list the coefficients of each chosen order in full, beside their `terms`."""
     lines = []
-    width = max(map(len, terms))
+    width = max(map(len, terms), default=0)
     for order in sorted(set(selection.best.values())):
         criteria = ", ".join(name.upper() for name in CRITERIA if selection.best[name] == order)
-        lines.append(f"Coefficients of order {order} ({criteria}):")
-        pairs = zip(terms, selection.coefficients_at(order).tolist(), strict=False)
+        pairs = list(zip(terms, selection.coefficients_at(order).tolist(), strict=False))
+        lines.append(f"Coefficients of order {order} ({criteria}):{'' if pairs else ' none'}")
         lines += [f"  {term:<{width}}  {value: }" for term, value in pairs]
     return lines
 

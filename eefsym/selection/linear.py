@@ -19,9 +19,6 @@ from eefsym.selection.nested import Design, NestedFit, fit_nested
 from eefsym.selection.offsets import Shifted, shifted
 from eefsym.selection.result import Selection
 
-# Beside an offset this many times their spread, data keep under 7 digits of their variation.
-LARGE_OFFSET = 1e9
-
 
 def select(
     x: ArrayLike, H: ArrayLike, noise_var: ArrayLike | None = None, *, intercept: bool = False
@@ -72,7 +69,7 @@ def _fit(x: Shifted, columns: Shifted, intercept: bool) -> NestedFit:
         ("x", x, (fit.rss[:, -1:] <= fit.floor).any()),
         ("H", columns, not fit.independent.all()),
     ):
-        if is_lost and data.offset_dwarfs_spread(LARGE_OFFSET):
+        if is_lost and data.is_swamped:
             raise LimitError(
                 f"{name} varies too little beside its size for double precision; pass "
                 "intercept=True, make the first column of H constant, or subtract an offset"

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy.linalg import lapack
 
 from eefsym.selection.blocked_qr import Rows, Triangle, triangularise, without_column
-from eefsym.selection.criteria import Candidates
 from eefsym.selection.inputs import EPS, NotFinite, middle, subtract_into
+from eefsym.selection.regressions import Regressions
 from eefsym.selection.rounding import (
     binary_unit,
     column_errors,
@@ -89,7 +89,7 @@ class NestedFit:
         norms[0, 0] *= abs(value)
         return replace(self, rss=rss, coordinates=coordinates, inverse=inverse, norms=norms)
 
-    def candidates(self, points: int, intercept: bool, noise_var: NDArray | None) -> Candidates:
+    def candidates(self, points: int, intercept: bool, noise_var: NDArray | None) -> Regressions:
         """The fits as models to score. An intercept belongs to order 0."""
         parts = 2 if self.coordinates.dtype.kind == "c" else 1
         independent = self.independent[:, int(intercept) :]
@@ -98,7 +98,7 @@ class NestedFit:
         parameters[:, 1:] = independent.cumsum(axis=1) * parts
         unused = complex(np.nan, np.nan) if parts == 2 else np.nan
         coordinates = np.where(independent, self.coordinates[:, int(intercept) :], unused)
-        return Candidates(
+        return Regressions(
             samples=points,
             values=parts * points,
             rss=self.rss[:, int(intercept) :],

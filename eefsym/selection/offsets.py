@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 SMALL_INTEGER = 2**40
 # An offset under this multiple of the spread costs fewer digits than a fit allows for anyway.
 SMALL_OFFSET = 100
+# Beside an offset this many times their spread, data keep under 7 digits of their variation.
+LARGE_OFFSET = 1e9
 
 
 @dataclass(frozen=True)
@@ -39,12 +41,13 @@ class Shifted:
             return self.values
         return self.values + np.reshape(self.offset, self.exact_offset.shape)
 
-    def offset_dwarfs_spread(self, factor: float) -> bool:
-        """Whether some run varies, but by less than its offset over `factor`."""
+    @property
+    def is_swamped(self) -> bool:
+        """Whether some run varies, but by so little that `restored` rounds much of it away."""
         if self.exact_offset is None:
             return False
         spread = abs(self.values).max(axis=-1).ravel()
-        return bool(((spread > 0) & (factor * spread < abs(self.offset))).any())
+        return bool(((spread > 0) & (LARGE_OFFSET * spread < abs(self.offset))).any())
 
 
 def shifted(array: NDArray) -> Shifted:

@@ -155,8 +155,11 @@ class Sheet:
         return self.error(row, cause, position)
 
 
-def open_sheet(path: Path, name: str, encoding: str = "utf-8-sig") -> Sheet:
-    """Find the header, and with it the separator, by looking for the column called `name`."""
+def open_sheet(path: Path, name: str | None, encoding: str = "utf-8-sig") -> Sheet:
+    """Find the header, and with it the separator, by looking for the column called `name`.
+
+    With no name, the header is the row of words above the first row of several numbers.
+    """
     try:
         # Numbers are ASCII, so a stray byte in a title or in an unused column does no harm.
         text = path.read_text(encoding, errors="replace")
@@ -165,9 +168,20 @@ def open_sheet(path: Path, name: str, encoding: str = "utf-8-sig") -> Sheet:
     if "\0" in text:
         cause = f"this is not {encoding.removesuffix('-sig')} text"
         raise InputError(f"{cause}; save it as CSV, or give --encoding (utf-16, say)", str(path))
-    sheets = [sheet for mark in SEPARATORS if (sheet := _find_header(path, text, mark, name))]
+    found = (
+        _header_above_numbers(path, text, mark)
+        if name is None
+        else _find_header(path, text, mark, name)
+        for mark in SEPARATORS
+    )
+    sheets = [sheet for sheet in found if sheet]
     if not sheets:
-        raise InputError(f"no column is called {name!r}; {_describe(text)}", str(path))
+        cause = (
+            "no row of names stands above several columns of numbers"
+            if name is None
+            else f"no column is called {name!r}"
+        )
+        raise InputError(f"{cause}; {_describe(text)}", str(path))
     return max(sheets, key=lambda sheet: len(sheet.names))
 
 
@@ -180,6 +194,18 @@ def _find_header(path: Path, text: str, separator: str, name: str) -> Sheet | No
         if found := _positions(cells, name):
             sheet, position = Sheet(path, text, separator, row, tuple(cells)), found[0]
     return sheet
+
+
+def _header_above_numbers(path: Path, text: str, separator: str) -> Sheet | None:
+    sheet = None
+    for row, cells in enumerate(_first_rows(text, separator), start=1):
+        numbers = sum(map(is_number, cells))
+        if numbers > 1:
+            return sheet
+        # A row with one number may be a title, or data with a bad cell: it is no header.
+        if cells and not numbers:
+            sheet = Sheet(path, text, separator, row, tuple(cells))
+    return None
 
 
 def _describe(text: str) -> str:

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from eefsym.errors import InputError, ShapeError, UnsupportedError
 from eefsym.selection.arrays import as_numbers
-from eefsym.selection.criteria import Candidates
 from eefsym.selection.inputs import as_noise_var, naming_bad_values, precision
 from eefsym.selection.linear import matrix_design
 from eefsym.selection.nested import fit_nested
 from eefsym.selection.offsets import shifted
+from eefsym.selection.regressions import Regressions
 from eefsym.selection.result import Selection
 from eefsym.selection.rounding import binary_unit
 
@@ -63,7 +63,7 @@ def select_transform(X: ArrayLike, Y: ArrayLike, noise_var: float | None = None)
         (points[d:] ** 2).sum()
     )
     parameters = np.array([0, *map(len, coordinates)])
-    candidates = Candidates(
+    candidates = Regressions(
         samples=n,
         values=d * n,
         # The models are nested, so a sum that rises has only been rounded.

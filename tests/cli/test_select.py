@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from eefsym import select_sources
 from eefsym.cli import main
 
 
@@ -87,4 +88,55 @@ def test_the_table_ends_with_named_coefficients_and_a_plot_is_saved(run, table):
 def test_bad_input_gets_one_line_and_status_2(run, table, options, message):
     status, out, err = run(table, options)
     assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+
+
+@pytest.fixture
+def array(tmp_path):
+    """A file of two complex sources at five sensors, with a title and a column of times."""
+    rng = np.random.default_rng(0)
+    mixing, signals, noise = (
+        rng.normal(size=(*s, 2)) @ [1, 1j] for s in [(2, 5), (60, 2), (60, 5)]
+    )
+    X = (signals @ mixing + noise / 10).round(6)
+    rows = [",".join(map(str, [t, *row])) for t, row in enumerate(X)]
+    path = tmp_path / "array.csv"
+    path.write_text("\n".join(["Run,7", ",a,b,c,d,e", *rows]))
+    return path, X.T
+
+
+@pytest.mark.parametrize(("options", "sensors"), [("", range(5)), ("--x e b a d", [4, 1, 0, 3])])
+def test_sources_are_counted_with_each_column_as_a_sensor(run, array, options, sensors):
+    path, X = array
+    result = json.loads(run(path, f"--model sources --json {options}")[1])
+    assert result["best"]["mdl"] == len(result["coefficients"]["mdl"]) == 2
+    assert_allclose(result["scores"]["eef"], select_sources(X[sensors]).scores["eef"])
+
+
+def test_no_source_has_a_table_and_a_plot(run, array):
+    path, _ = array
+    status, out, _ = run(path, f"--model sources --max-order 0 --plot {path.with_suffix('.svg')}")
+    assert status == 0
+    assert out.startswith("Sources at 5 sensors, 60 points")
+    assert out.endswith("order 0 (EEF, AIC, BIC, MDL): none\n")
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        ((",a,", "time,a,"), "--model sources", "'time' only rises"),
+        ((",a,b,c,d,e\n", ""), "--model sources", "no row of names"),
+        (("", ""), "--model sources --x a", "at least two of each"),
+        (("", ""), "--model sources --y a", "takes no --y"),
+        (("", ""), "--model sources --noise-var 1", "takes no --noise-var"),
+        (("", ""), "--model ar", "needs --y"),
+    ],
+)
+def test_a_file_or_option_that_does_not_fit_sources_is_refused(
+    run, array, change, options, message
+):
+    path, _ = array
+    path.write_text(path.read_text().replace(*change))
+    status, out, err = run(path, options)
+    assert (status, out) == (2, "")
     assert message in err
