@@ -137,7 +137,8 @@ def _integrate(case: Case, dimension: int, digits: int, guard: int) -> Estimate:
     magnitude = mp.fsum(terms, absolute=True)
     rounding = abs(mean - coarse) + magnitude * mp.mpf(10) ** (1 - digits)
     figures = (to_decimal(figure, digits) for figure in (mean, rounding, rounding, magnitude))
-    return Estimate(len(terms), *figures)
+    mean, error, rounding, magnitude = figures
+    return Estimate(len(terms), mean, error, rounding, magnitude)
 
 
 def integrand(case: Case, normals: NDArray[Any], mp: MPContext) -> NDArray[np.object_]:

@@ -14,6 +14,9 @@ from eefsym.selection.arrays import read
 from eefsym.selection.offsets import SMALL_OFFSET, long_double, minus
 from eefsym.selection.times import counts_months, in_fixed_unit, unit_ratio
 
+# The ends of a domain stay doubles if that moves them by at most this share of its width.
+DOMAIN_ERROR = 1e-12
+
 
 @dataclass(frozen=True)
 class Abscissa:
@@ -35,7 +38,8 @@ class Abscissa:
         ratio = Fraction(1)
         if unit is not None:
             if self.unit is None or unit.kind != self.unit.kind:
-                raise InputError(f"t holds {_words(unit)}, but the fit was to {_words(self.unit)}")
+                wanted = _words(self.unit)
+                raise InputError(f"t holds {_words(unit)}, but this polynomial takes {wanted}")
             if counts_months(unit) and not counts_months(self.unit):
                 days = in_fixed_unit(values.astype(unit))
                 values, unit = days.astype(np.int64), days.dtype
@@ -47,7 +51,7 @@ class Abscissa:
 class Curve(Polynomial):
     """NumPy's polynomial scales t before it shifts it, which loses the last digits of a time."""
 
-    abscissa: Abscissa | None = None  # The results of arithmetic have none.
+    abscissa: Abscissa | None = None  # A result of arithmetic has only its domain.
 
     @classmethod
     def over(cls, abscissa: Abscissa, coefficients: NDArray) -> Polynomial:
@@ -56,15 +60,18 @@ class Curve(Polynomial):
         doubles = ends.astype(float)
         if abscissa.is_native and abs(ends[0]) <= SMALL_OFFSET * abscissa.width:
             return Polynomial(coefficients, domain=doubles)
-        is_enough = np.isclose(np.ptp(doubles), abscissa.width, rtol=1e-12, atol=0)
+        is_enough = abs(doubles - ends).max() <= DOMAIN_ERROR * abscissa.width
         curve = cls(coefficients, domain=doubles if is_enough else ends)
         curve.abscissa = abscissa
         return curve
 
     def __call__(self, t: Any) -> Any:
-        if self.abscissa is None or isinstance(t, Polynomial):
+        if isinstance(t, Polynomial):
             return super().__call__(t)
-        return polyval(self.abscissa.standardised(t), self.coef)
+        low, high = self.domain
+        abscissa = self.abscissa or Abscissa(None, True, Fraction(0), low, high - low)
+        centre, radius = np.mean(self.window), (self.window[1] - self.window[0]) / 2
+        return polyval(centre + radius * abscissa.standardised(t), self.coef)
 
     def deriv(self, m: Any = 1) -> Any:
         derivative = super().deriv(m)

@@ -13,7 +13,7 @@ import numpy as np
 from statsmodels.regression.linear_model import OLS
 from statsmodels.tsa.ar_model import ar_select_order
 
-from eefsym import select, select_ar, select_polynomial
+from eefsym import select, select_ar, select_polynomial, select_sources
 from tests.benchmarks.timing import (
     best_time,
     format_bytes,
@@ -39,7 +39,7 @@ def fit_each_order(x, H):
 def compare(work, ours, peer, theirs, target):
     baseline = best_time(theirs)
     times = best_time(lambda: ours().best["bic"]), best_time(lambda: dict(ours().best))
-    cells = [f"{format_time(time)}, {baseline / time:.0f}x" for time in times]
+    cells = [f"{format_time(time)}, {baseline / time:.3g}x" for time in times]
     return [work, peer, format_time(baseline), *cells, f"{target}x" if target else ""]
 
 
@@ -63,11 +63,26 @@ def polynomial(n, k, target):
     )
 
 
+def wax_kailath(X):
+    m, n = X.shape
+    values = np.linalg.eigvalsh(X @ X.conj().T / n)[::-1]
+    misfits = [(m - k) * (np.log(values[k:].mean()) - np.log(values[k:]).mean()) for k in range(m)]
+    return np.argmin([n * misfits[k] + k * (2 * m - k) * np.log(n) / 2 for k in range(m)])
+
+
+def sources(m, n):
+    X = RNG.normal(size=(m, 2 * n)).view(complex)
+    work, peer = f"select_sources, {m} x {n:,}", "MDL typed in NumPy"
+    return compare(work, lambda: select_sources(X), peer, lambda: wax_kailath(X), None)
+
+
 def speed():
     for n, k, target in [(300, 12, 15), (20_000, 25, 60), (400_000, 16, 100)]:
         yield linear(n, k, target)
     yield polynomial(300, 12, 15)
     yield polynomial(20_000, 25, 60)
+    yield sources(8, 100)
+    yield sources(16, 1_000_000)
 
     x = np.convolve(RNG.normal(size=20_000), [1, 0.6, 0.3], "same")
     work = "select_ar, 20,000 points, order 20"

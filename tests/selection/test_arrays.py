@@ -104,6 +104,12 @@ def test_a_polynomial_takes_the_values_that_it_was_fitted_to(form):
     assert_allclose(curve(form(STEPS + 45)[3]), expected(48))
 
 
+@pytest.mark.skipif(np.finfo(np.longdouble).eps > 1e-18, reason="needs extended precision")
+def test_arithmetic_on_a_fit_keeps_its_accuracy():
+    line = select_polynomial(STEPS + EPOCH, STEPS, 1).polynomial(1)
+    assert_allclose((2 * line + 1)(STEPS + EPOCH), 2 * STEPS + 1)
+
+
 def test_timestamps_in_a_list_keep_their_nanoseconds():
     stamps = list(pd.to_datetime(EPOCH + 100 * STEPS, utc=True))
     s, plain = select_polynomial(stamps, TREND, 2), select_polynomial(STEPS, TREND, 2)
@@ -119,7 +125,7 @@ def test_a_fit_to_dates_takes_dates_in_any_unit():
     assert [line(moment) for moment in moments] == pytest.approx([63] * 4)
     assert [line(date(2024, 2, 1)), line(np.datetime64("2024-02"))] == pytest.approx([62, 62])
     assert [line(int(days[4].astype(int))), line.deriv()(noon)] == pytest.approx([8, 2])
-    with pytest.raises(InputError, match="t holds durations, but the fit was to dates"):
+    with pytest.raises(InputError, match="t holds durations, but this polynomial takes dates"):
         line(timedelta(3))
     monthly = select_polynomial(np.datetime64("2024-01") + STEPS, STEPS, 1).polynomial(1)
     assert monthly(np.datetime64("2025")) == pytest.approx(12)
