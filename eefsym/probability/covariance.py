@@ -10,6 +10,7 @@ from eefsym import proof
 from eefsym.algebra import build
 from eefsym.algebra.claim import make_claim
 from eefsym.algebra.shapes import describe, same_size, shape_of
+from eefsym.algebra.tidy import transpose
 from eefsym.budget import QUICK, remembered
 from eefsym.errors import InputError, UnsupportedError
 from eefsym.proof.simplification.simplify import eigenvalues_of
@@ -56,10 +57,27 @@ def _is_indefinite(cov: sp.Basic, given: Givens) -> bool:
         pairs = combinations(range(cov.rows), 2)
         if any(is_negative(build.det(cov.extract(pair, pair))) for pair in map(list, pairs)):
             return True
+    if is_definite(build.neg(cov), given) or any(
+        _is_indefinite(core, given) for core in _cores(cov, given)
+    ):
+        return True
     # Of all covariances, only 0 has no positive trace.
     if is_proved(sp.Le(build.trace(cov), 0, evaluate=False), given):
         return proof.check(cov, 0, given, timeout=None).status is proof.Status.REFUTED
     return is_negative(build.det(cov))
+
+
+def _cores(cov: sp.Basic, given: Givens) -> list[sp.Basic]:
+    """Parts that pass a negative eigenvalue on: M in M kron C for a definite C, and in L M L'."""
+    if isinstance(cov, sp.KroneckerProduct):
+        doubtful = [factor for factor in cov.args if not is_definite(factor, given)]
+        return doubtful if len(doubtful) == 1 else []
+    if isinstance(cov, sp.MatMul) and len(cov.args) == 3 and all(map(shape_of, cov.args)):
+        left, core, right = cov.args
+        is_free = any(_is_unconstrained(side, given) for side in (left, right))
+        if is_free and right == transpose(left) and same_size(*left.shape):
+            return [core]
+    return []
 
 
 def _no_covariance(cov: sp.Basic) -> InputError:
