@@ -52,7 +52,7 @@ def _short_derivative(stated: Claim) -> sp.Basic:
 
 def _is_defined_in_general(claim: Claim) -> bool:
     with allowance(QUICK):
-        witness = try_witness(claim)
+        witness = try_witness(claim.goal)
     return witness is not None and not witness.forced
 
 

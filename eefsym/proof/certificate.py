@@ -7,6 +7,7 @@ import sympy as sp
 
 from eefsym.algebra.claim import Claim, make_claim
 from eefsym.proof.storage import dumps, loads, reading
+from eefsym.terms import Term
 
 
 class Rejected(Exception):
@@ -34,7 +35,7 @@ class Certificate:
 
     claim: Claim
     proof: Proof
-    witness: dict[sp.Basic, sp.Basic]
+    witness: dict[Term, Term]
     implied: tuple[tuple[sp.Basic, Proof], ...] = ()
 
     def to_json(self) -> str:
@@ -56,10 +57,14 @@ class Certificate:
             parts = loads(text)
             lhs, relation, rhs, given, is_complex = parts["claim"]
             claim = make_claim(lhs, rhs, given, relation)
+            claim = replace(claim, is_complex=claim.is_complex or bool(is_complex))
             return Certificate(
-                replace(claim, is_complex=claim.is_complex or bool(is_complex)),
+                claim,
                 _unflatten(parts["proof"]),
-                dict(parts["witness"]),
+                dict(
+                    pair if isinstance(pair[0], Term) else map(claim.read, pair)
+                    for pair in parts["witness"]
+                ),
                 tuple((need, _unflatten(proof)) for need, proof in parts["implied"]),
             )
 

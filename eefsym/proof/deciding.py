@@ -22,7 +22,14 @@ from eefsym.errors import (
 )
 from eefsym.proof.certificate import Certificate, Proof, Rejected
 from eefsym.proof.checker.certify import certify, check_proof
-from eefsym.proof.instances import Effort, NoWitness, Witness, find_counterexample, find_witness
+from eefsym.proof.instances import (
+    Effort,
+    NoWitness,
+    Witness,
+    find_counterexample,
+    find_witness,
+    shown,
+)
 from eefsym.proof.search.conditions import implied_needs
 from eefsym.proof.search.tactics import find_proof
 from eefsym.proof.search.transitivity import Via, find_proof_via
@@ -133,10 +140,10 @@ def _decide(claim: Claim, via: Via | None) -> Verdict:
         return _undecided(claim, error.cause)
     try:
         with share(0.5):
-            witness = find_witness(claim)
+            witness = find_witness(claim.goal)
         if isinstance(witness, NoWitness):
             refuse_if_vacuous(claim)
-            return _undecided(claim, _why_no_witness(witness))
+            return _undecided(claim, _why_no_witness(claim, witness))
         return _search(claim, witness, via)
     except UnsupportedError as error:
         return _undecided(claim, f"no instance could be evaluated: {error}")
@@ -162,12 +169,11 @@ def _search(claim: Claim, witness: Witness, via: Via | None) -> Verdict:
             fault = f"; the checker rejected a proof ({rejection})"
         if effort is not None:
             with share(0.5):
-                found = find_counterexample(claim, effort, None if witness.agrees else witness)
+                found = find_counterexample(claim.goal, effort, None if witness.agrees else witness)
             agreed += found.agreed
             if found.counterexample is not None:
-                return Verdict(
-                    Status.REFUTED, claim, counterexample=found.counterexample, values=found.values
-                )
+                instance, values = shown(claim, found)
+                return Verdict(Status.REFUTED, claim, counterexample=instance, values=values)
     return _undecided(
         claim,
         f"rewriting, with the theories of traces, determinants and signs, {outcome}{fault}; "
@@ -179,17 +185,20 @@ def _certified(claim: Claim, proof: Proof, witness: Witness) -> Verdict:
     with allowance(inf):  # a replay has an end, so a proof that was found is never lost
         verdict = certify(Certificate(claim, proof, witness.instance, implied_needs(claim)))
     if witness.forced:
-        return replace(verdict, detail=f"every instance found has {_listed(witness.forced)}")
+        return replace(
+            verdict,
+            detail=f"every instance found has {_listed(map(claim.written, witness.forced))}",
+        )
     return verdict
 
 
-def _why_no_witness(failure: NoWitness) -> str:
+def _why_no_witness(claim: Claim, failure: NoWitness) -> str:
     cause = {
         "givens": "the givens never held",
         "undefined": "a side was never defined",
         "unsettled": "exact arithmetic could not settle a value",
     }[failure.reason]
-    place = "" if failure.culprit is None else f" (see {_listed([failure.culprit])})"
+    place = "" if failure.culprit is None else f" (see {_listed([claim.written(failure.culprit)])})"
     return f"the claim may be vacuous: in {failure.tried} instances {cause}{place}"
 
 

@@ -8,6 +8,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from typing import Any, cast
 
 import sympy as sp
@@ -17,6 +18,7 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from eefsym.errors import InputError, LimitError, UnsupportedError
+from eefsym.terms import NUMBER, OPERATORS, Term, as_term
 
 FORMAT, VERSION = "eefsym certificate", 1
 MAX_BYTES = 200_000_000
@@ -59,7 +61,7 @@ def dumps(parts: dict[str, Any]) -> str:
         return numbers[node]
 
     def plain(value: Any) -> Any:
-        if isinstance(value, sp.Basic):
+        if isinstance(value, sp.Basic | Term):
             return {"node": number(value)}
         return [plain(part) for part in value] if isinstance(value, tuple | list) else value
 
@@ -106,6 +108,10 @@ def reading() -> Iterator[None]:
 
 def _take_apart(node: Any) -> tuple[list[Any], Any]:
     match node:
+        case Term() if node.op is NUMBER:
+            return ["fraction", hex(node.data.numerator), hex(node.data.denominator)], ()
+        case Term():
+            return ["term", node.op.name, node.data], node.args
         case sp.Rational():
             return ["number", hex(node.p), hex(node.q)], ()
         case sp.Dummy():
@@ -127,10 +133,14 @@ def _take_apart(node: Any) -> tuple[list[Any], Any]:
     raise UnsupportedError(f"a certificate cannot hold a {type(node).__name__}")
 
 
-def _put_together(kind: str, details: list[Any], args: list[sp.Basic]) -> sp.Basic:
+def _put_together(kind: str, details: list[Any], args: list[Any]) -> Any:
     match kind, *details:
         case "number", str(top), str(bottom):
             return sp.Rational(int(top, 16), int(bottom, 16))
+        case "fraction", str(top), str(bottom):
+            return as_term(Fraction(int(top, 16), int(bottom, 16)))
+        case "term", str(name), data:
+            return OPERATORS[name](*args, data=_tuples(data))
         case "dummy", str(name), dict(assumptions), int(index):
             return sp.Dummy(name, dummy_index=index, **assumptions)
         case "symbol", str(name), dict(assumptions):
@@ -158,6 +168,10 @@ def _put_together(kind: str, details: list[Any], args: list[sp.Basic]) -> sp.Bas
         if issubclass(head, Relational)
         else head(*args, evaluate=False)
     )
+
+
+def _tuples(data: Any) -> Any:
+    return tuple(map(_tuples, data)) if isinstance(data, list) else data
 
 
 def _assumptions(symbol: sp.Symbol) -> dict[str, bool]:

@@ -14,6 +14,8 @@ from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 from zlib import crc32
 
+from flint import fmpq
+
 from eefsym.errors import LimitError
 
 MAX_DEPTH = 200
@@ -34,7 +36,7 @@ class Operator:
     qualities   What is plain from its form, such as "real" or "positive".
     slope       Its derivative along one direction, from those of its operands.
     definition  The same value in simpler operators. It stands in for the entries left out.
-    value       Its exact value, from those of its operands.
+    value       Its exact value, from those of its operands, and then its data if it has any.
     spelling    The SymPy class with the same operands.
     text        How a message shows it.
     """
@@ -268,6 +270,7 @@ NUMBER = Operator(
     shape=lambda args, data: (ONE, ONE),
     build=lambda args, data: as_term(data),
     qualities=_number_qualities,
+    value=lambda number: fmpq(number.numerator, number.denominator),
     text=lambda term: str(term.data),
 )
 ONE: Term = as_term(1)

@@ -49,7 +49,7 @@ def _is_proved(claim: Claim) -> bool:
     """One exact instance rules out most candidates before the prover sees them."""
     with suppress(InputError), contained(), suppress(OutOfSteps):
         with share(0.25):
-            witness = find_witness(claim)
+            witness = find_witness(claim.goal)
         if isinstance(witness, Witness) and witness.agrees:
             charge(QUICK / 4)  # which bounds the number of searches
             return decide(claim, None, steps=2 * QUICK).status is Status.PROVED

@@ -5,7 +5,7 @@ import random
 import sympy as sp
 
 from eefsym.algebra.build import det, inv, mul, transpose
-from eefsym.proof.instances.exact import evaluate
+from tests.proof.evaluation import evaluate
 
 n, p = sp.symbols("n p", integer=True, positive=True)
 a, b, eta = sp.symbols("a b eta", real=True)

@@ -83,7 +83,7 @@ def test_a_mutant_that_is_proved_has_no_counterexample(outcomes):
         if outcome.status == "proved":
             claim = outcome.verdict.certificate.claim
             with allowance(20_000):
-                search = find_counterexample(claim, Effort.QUICK)
+                search = find_counterexample(claim.goal, Effort.QUICK)
             assert search.counterexample is None, (step.id, kind)
 
 

@@ -9,8 +9,8 @@ from flint import arb, fmpq
 from eefsym.algebra import scalars
 from eefsym.algebra.atoms import CONJUGATE, TRANSPOSE
 from eefsym.algebra.facts import Kind
-from eefsym.proof.instances.exact import conditions, elementary, matrices, numbers
-from eefsym.proof.instances.exact.numbers import ONE, ZERO, Undefined
+from eefsym.exact import elementary, matrices, numbers, properties
+from eefsym.exact.numbers import ONE, ZERO, Undefined
 
 # No rule may lean on the logarithm of 0, so it gets a value that would show if one did.
 LOG_OF_ZERO = fmpq(7, 3)
@@ -50,13 +50,13 @@ class Interpretation:
                 return not any(map(numbers.evidently_nonzero, value.entries()))
             case Kind.NONNEGATIVE:
                 sums = matrices.minor_sums(value)
-                return conditions.satisfies(value, sp.Q.hermitian) and all(
+                return properties.satisfies(value, "hermitian") and all(
                     numbers.sign(total) >= 0 for total in sums
                 )
             case Kind.POSITIVE:
-                return conditions.satisfies(value, sp.Q.positive_definite)
+                return properties.satisfies(value, "positive_definite")
             case Kind.INVERTIBLE | Kind.FULL_RANK:
-                return conditions.satisfies(value, sp.Q.fullrank)
+                return properties.satisfies(value, "fullrank")
 
     def _letter(self, char):
         kind, args, rows, cols = self.atoms.letters[char]

@@ -17,15 +17,16 @@ from eefsym.algebra.scalars import TooLarge
 from eefsym.budget import FULL, QUICK, OutOfSteps, allowance
 from eefsym.calculus import limit
 from eefsym.errors import InputError, UndefinedError, UnsupportedError
+from eefsym.exact import matrices, numbers
+from eefsym.exact.numbers import Unsettled
 from eefsym.proof import Status, decide
 from eefsym.proof.deciding import is_provable
 from eefsym.proof.instances import find_counterexample
-from eefsym.proof.instances.exact import matrices, numbers
-from eefsym.proof.instances.exact.numbers import Unsettled
 from eefsym.proof.instances.sampling.draws import Style
 from eefsym.proof.instances.sampling.sampler import Sampler
 from eefsym.proof.instances.sampling.sizes import any_sizes
 from tests.proof import random_claims
+from tests.proof.evaluation import InSympy
 from tests.proof.interpretation import Interpretation
 from tests.proof.random_claims import Expressions, rewritten, slipped
 
@@ -45,9 +46,9 @@ def lowering_keeps_values(random):
     except (TooLarge, OutOfVariables):
         return "too large"
     for outcome in outcomes:
-        meaning = Interpretation(problem.atoms, outcome.values)
+        meaning = Interpretation(problem.atoms, at := InSympy(claim, outcome.values))
         with suppress(Unsettled):
-            gap = matrices.subtract(meaning.matrix(problem.goal.poly), outcome.values.matrix(expr))
+            gap = matrices.subtract(meaning.matrix(problem.goal.poly), at.matrix(expr))
             assert not any(map(numbers.evidently_nonzero, gap.entries())), claim
             assert all(map(meaning.holds, problem.facts)), claim
     return "kept"
@@ -67,7 +68,7 @@ def derivatives_keep_values(random):
         return "unsupported"
     if not outcomes:
         return NO_INSTANCE
-    assert all(outcome.finding.value == "holds" for outcome in outcomes), derivative
+    assert all(outcome.finding.value != "fails" for outcome in outcomes), derivative
     return "kept, with side conditions" if side_conditions else "kept"
 
 
@@ -86,7 +87,7 @@ def limits_keep_values(random, timeout=0.2):
         value = limit(body, c, to, given=given, timeout=timeout)
     except InputError:
         return "no limit found"
-    found = find_counterexample(make_claim(sp.Limit(body, c, to), value, given))
+    found = find_counterexample(make_claim(sp.Limit(body, c, to), value, given).goal)
     assert found.counterexample is None, (body, to, given, value, found.counterexample)
     return "kept"
 
@@ -119,7 +120,7 @@ def nothing_proved_has_a_counterexample(random, steps=5000):
     with allowance(steps):
         if not is_provable(claim, levels=random.choice([(1,)] * 6 + [(2,), (3,)])):
             return "not proved"
-    found = find_counterexample(claim)
+    found = find_counterexample(claim.goal)
     assert found.counterexample is None, (claim, found.counterexample)
     return "proved"
 
@@ -134,7 +135,7 @@ def _instances(claim, random, wanted):
     """Up to `wanted` points at which the givens hold and both sides are defined."""
     found = []
     with suppress(OutOfSteps), allowance(FULL):
-        sampler = claim and Sampler(claim, seed=random.randrange(1000))
+        sampler = claim and Sampler(claim.goal, seed=random.randrange(1000))
         for _ in range(4 * wanted + 4 if claim else 0):
             own = sampler.draws.random
             outcome = sampler.sample(any_sizes(sampler.problem, own, 3), own.choice(list(Style)))

@@ -11,6 +11,7 @@ import sympy as sp
 from hypothesis import given, settings, strategies as st
 
 import eefsym as ee
+from eefsym import terms as t
 from eefsym.algebra.claim import make_claim
 from eefsym.proof.certificate import Proof
 from eefsym.proof.checker.certify import REDUCTIONS
@@ -101,7 +102,7 @@ def test_a_missing_step_is_rejected(certificate):
 def test_a_witness_must_meet_the_givens():
     certificate = ee.check(sp.Abs(a), a, given=[a > 1]).certificate
     with pytest.raises(ee.InputError, match="witness"):
-        ee.replay(replace(certificate, witness={a: sp.S.Zero}))
+        ee.replay(replace(certificate, witness={certificate.claim.read(a): t.ZERO}))
 
 
 def leaves(tree, path=()):
@@ -128,7 +129,7 @@ def test_no_edit_of_a_proof_proves_a_false_claim(certificate, data):
         )
         hints = grafted(hints, path, leaf)
     # It holds at the witness for one size, so only the steps can give it away.
-    size = certificate.witness[n]
+    size = int(certificate.witness[certificate.claim.read(n)].data)
     false = make_claim(certificate.claim.lhs, certificate.claim.rhs + n - size)
     with pytest.raises(ee.InputError):
         ee.replay(replace(certificate, claim=false, proof=Proof("algebra", hints)))

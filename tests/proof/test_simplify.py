@@ -5,7 +5,7 @@ import sympy as sp
 from sympy import log
 
 import eefsym as ee
-from eefsym.proof.instances.exact import evaluate
+from tests.proof.evaluation import evaluate
 from tests.proof.notation import *
 
 PH = proj(H)

@@ -18,6 +18,6 @@ def test_the_verdict_matches_the_label(case):
 
 @pytest.mark.parametrize("case", TRUE, ids=lambda case: case.name)
 def test_a_claim_labelled_true_holds_at_random_instances(case):
-    found = find_counterexample(make_claim(case.lhs, case.rhs, case.given))
+    found = find_counterexample(make_claim(case.lhs, case.rhs, case.given).goal)
     assert found.counterexample is None
     assert found.agreed >= 3

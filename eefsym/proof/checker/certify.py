@@ -20,7 +20,7 @@ from eefsym.proof.checker.meaning import require_same_meaning
 from eefsym.proof.checker.script import replay_algebra
 from eefsym.proof.checker.transitivity import transitivity_rule
 from eefsym.proof.checker.weakening import weakening_rule
-from eefsym.proof.instances.exact import confirm
+from eefsym.proof.instances.evaluation.examiner import confirm
 from eefsym.proof.verdict import Status, Verdict
 
 # Rules that reduce a claim to others: the theorem's name, if any, and what yields the premises.
@@ -39,7 +39,7 @@ def certify(certificate: Certificate) -> Verdict:
     """Replay a certificate, with no search. Raise `Rejected` unless it proves its claim."""
     claim = certificate.claim
     theorems = check_proof(claim, certificate.proof)
-    if not confirm(claim, certificate.witness):
+    if not confirm(claim.goal, certificate.witness):
         raise Rejected("the witness does not meet the givens, or a side is not defined there")
     for need, proof in certificate.implied:
         check_proof(claim_for(need, claim), proof)

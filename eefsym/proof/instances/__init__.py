@@ -1,17 +1,23 @@
-"""Exact instances of a claim: witnesses that it is not vacuous, and counterexamples.
+"""Exact instances of a goal: witnesses that it is not vacuous, and counterexamples.
 
-`sampling` proposes instances and is not trusted; `exact` examines each one, and is.
+`sampling` proposes instances and is not trusted; `evaluation` examines each one, and is.
 """
 
-from eefsym.proof.instances.counterexample import Effort, Search, find_counterexample
+from eefsym.proof.instances.counterexample import Effort, Search, find_counterexample, shown
+from eefsym.proof.instances.evaluation.examiner import Instance, confirm
 from eefsym.proof.instances.witness import NoWitness, Witness, find_witness, try_witness
+from eefsym.proof.instances.writing import evaluate
 
 __all__ = [
     "Effort",
+    "Instance",
     "NoWitness",
     "Search",
     "Witness",
+    "confirm",
+    "evaluate",
     "find_counterexample",
     "find_witness",
+    "shown",
     "try_witness",
 ]

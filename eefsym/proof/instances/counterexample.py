@@ -1,33 +1,48 @@
-"""Look for an exact instance at which a claim fails."""
+"""Look for an exact instance at which a goal fails."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from enum import Enum
 from math import inf
+from typing import Any
 
 import sympy as sp
 
+from eefsym import terms as t
 from eefsym.algebra.claim import Claim
+from eefsym.algebra.shapes import shape_of
 from eefsym.budget import OutOfSteps, allowance
 from eefsym.errors import UnsupportedError
-from eefsym.proof.instances.exact import Instance, matrices
-from eefsym.proof.instances.exact.instance import Examiner, Finding, Outcome
-from eefsym.proof.instances.exact.numbers import DEFAULT_PRECISION
+from eefsym.exact.numbers import DEFAULT_PRECISION, ZERO
+from eefsym.proof.instances.evaluation.evaluator import Evaluator, Missing
+from eefsym.proof.instances.evaluation.examiner import Finding, Instance, Outcome, point_of
 from eefsym.proof.instances.sampling.draws import Style
 from eefsym.proof.instances.sampling.problem import Constraint, name_order
-from eefsym.proof.instances.sampling.sampler import Sampler, Sizes
+from eefsym.proof.instances.sampling.sampler import Sampler, Sizes, instance_of
 from eefsym.proof.instances.sampling.sizes import any_sizes, generic_sizes
 from eefsym.proof.instances.shrink import shrink
 from eefsym.proof.instances.witness import Witness
+from eefsym.proof.instances.writing import as_sympy, function_values, name_of
 
 _HIGH_PRECISION = 16_384
 _TYPICAL_NODES = 200
-_STEEP = (sp.Derivative, sp.Limit, sp.KroneckerProduct)  # their cost climbs steeply with size
+_PATIENCE = 40  # attempts, where none can be evaluated in full
+_STEEP = (
+    t.DERIVATIVE,
+    t.LIMIT,
+    t.KRON,
+    t.COUNT,
+    t.GAUSSIAN,
+    t.MOMENTS,
+    t.VEC,
+    t.COMMUTATION,
+)  # their cost climbs steeply with size
 _STYLES = (*Style, Style.MIXED, Style.SPARSE, Style.MIXED, Style.LOW_RANK)
 
 
 class Effort(Enum):
-    """How many instances to try; proportionally fewer for a very long claim."""
+    """How many instances to try; proportionally fewer for a very long goal."""
 
     QUICK = 40
     THOROUGH = 2000
@@ -35,48 +50,73 @@ class Effort(Enum):
 
 @dataclass(frozen=True)
 class Search:
-    """A counterexample with the two sides there, or None; and how many instances agreed."""
+    """A counterexample or None, and how many instances agreed. `shown` writes it for people."""
 
     counterexample: Instance | None
-    values: tuple[sp.Basic, sp.Basic] | None
     agreed: int
+    at: Evaluator | None = field(default=None, repr=False, compare=False)
+    sides: tuple[Any, ...] = field(default=(), repr=False, compare=False)
 
 
 def find_counterexample(
-    claim: Claim, effort: Effort = Effort.QUICK, start: Witness | None = None
+    goal: t.Goal, effort: Effort = Effort.QUICK, start: Witness | None = None
 ) -> Search:
     """Search until the effort or the budget is spent, and shrink what is found.
 
-    A witness at which the claim fails, passed as `start`, is shrunk with no search.
+    A witness at which the goal fails, passed as `start`, is shrunk with no search.
 
-    >>> from eefsym.algebra.claim import make_claim
-    >>> n = sp.Symbol("n", integer=True, positive=True)
-    >>> A = sp.MatrixSymbol("A", n, n)
-    >>> claim = make_claim(sp.Determinant(A), 1, [sp.Q.orthogonal(A)])
-    >>> find_counterexample(claim).counterexample
-    {n: 1, A: Matrix([[-1]])}
+    >>> A = t.symbol("A", t.size("n"), t.size("n"), "real")
+    >>> goal = t.Goal(t.EQ(t.DET(A), 1), (t.has_property(A, "orthogonal"),))
+    >>> find_counterexample(goal).counterexample
+    {n: 1, A: -1}
     """
-    sampler = Sampler(claim, seed=effort.value)
+    sampler = Sampler(goal, seed=effort.value, is_lenient=False)
     if start is not None and not start.agrees:
-        # This evaluation is known to end, and must not be lost for want of steps.
-        with allowance(inf):
-            found = Examiner(claim).examine(start.point)
-        return _reported(claim, shrink(sampler, found, DEFAULT_PRECISION), agreed=0)
-    agreed = 0
+        sampler.problem.usages |= {
+            f: start.outcome.values.point[f].usage for f in sampler.problem.usages
+        }
+        return _reported(sampler, start.outcome, DEFAULT_PRECISION, agreed=0)
+    agreed = vague = 0
     try:
         for sizes, style, targets, precision in _attempts(sampler, effort):
-            try:
-                outcome = sampler.sample(sizes, style, targets, precision)
-            except UnsupportedError:
-                if not agreed:
-                    raise
-                continue
+            outcome = sampler.sample(sizes, style, targets, precision)
             if outcome.finding is Finding.FAILS:
-                return _reported(claim, shrink(sampler, outcome, precision), agreed)
+                found = _reported(sampler, outcome, precision, agreed)
+                if found.counterexample is not None:
+                    return found
             agreed += outcome.finding is Finding.HOLDS
+            vague += outcome.finding is Finding.UNKNOWN
+            if vague > _PATIENCE and not agreed:
+                break
     except OutOfSteps:
         pass
-    return Search(None, None, agreed)
+    return Search(None, agreed)
+
+
+def shown(claim: Claim, found: Search) -> tuple[dict[sp.Basic, sp.Basic], tuple[Any, Any]]:
+    """A counterexample to the goal of a claim as SymPy, and the two sides of the claim there.
+
+    The sides of a property are its matrix and 0. Those of any other statement are False and True.
+    """
+    assert found.counterexample is not None
+    assert found.at is not None
+    at, statement, values = found.at, claim.goal.statement, {}
+    defined = [symbol for symbol in claim.goal.definitions if symbol in at.known]
+    symbols = [*found.counterexample, *defined]
+    for symbol in sorted(symbols, key=lambda x: (x not in claim.goal.sizes, name_order(x))):
+        if symbol.op is t.FUNCTION:
+            values |= function_values(symbol, found.counterexample[symbol])
+        else:
+            name = name_of(symbol)
+            values[name] = as_sympy(at(symbol), name.is_Matrix)
+    if statement.op not in (t.EQ, t.NE, t.GE, t.GT, t.PROPERTY):
+        return values, (sp.false, sp.true)
+    sides = [*found.sides, ZERO][:2]
+    is_matrix = [not statement.args[0].is_scalar, False]
+    if claim.relation != "holds":
+        is_matrix = [bool(shape_of(side)) for side in (claim.lhs, claim.rhs)]
+    lhs, rhs = map(as_sympy, sides, is_matrix)
+    return values, (lhs, rhs)
 
 
 def _attempts(
@@ -85,7 +125,7 @@ def _attempts(
     """Mostly small and peculiar instances, with now and then a large generic one."""
     problem, random = sampler.problem, sampler.draws.random
     generic = generic_sizes(problem, random)
-    is_steep = problem.claim.holds(*_STEEP) or len(problem.nodes) > _TYPICAL_NODES
+    is_steep = problem.goal.uses(*_STEEP) or len(problem.nodes) > _TYPICAL_NODES
     count = effort.value * _TYPICAL_NODES // max(len(problem.nodes), _TYPICAL_NODES)
     for attempt in range(max(count, 4)):
         if attempt % 10 == 0:
@@ -109,10 +149,15 @@ def _attempts(
             yield sizes, random.choice(_STYLES), targets, DEFAULT_PRECISION
 
 
-def _reported(claim: Claim, outcome: Outcome, agreed: int) -> Search:
-    at = outcome.values
-    values = at.point | {symbol: at.known[symbol] for symbol in claim.definitions}
-    symbols = sorted(values, key=lambda symbol: (symbol not in claim.sizes, name_order(symbol)))
-    instance = {symbol: matrices.to_sympy(values[symbol]) for symbol in symbols}
-    lhs, rhs = (matrices.to_sympy(at.known[side]) for side in (claim.lhs, claim.rhs))
-    return Search(instance, (lhs, rhs), agreed)
+def _reported(sampler: Sampler, outcome: Outcome, precision: int, agreed: int) -> Search:
+    """The sampler's own functions are not trusted, so their lambdas are examined afresh."""
+    outcome, examiner = shrink(sampler, outcome, precision), sampler.examiner
+    # This evaluation is known to end, and must not be lost for want of steps.
+    with allowance(inf), suppress(UnsupportedError, Missing):
+        instance, finding = instance_of(outcome), outcome.finding
+        if sampler.problem.usages:
+            outcome = examiner.examine(point_of(instance), precision)
+        if outcome.finding is finding:
+            sides = tuple(map(outcome.values.known.get, examiner.goal.statement.args))
+            return Search(instance, agreed, outcome.values, sides)
+    return Search(None, agreed)

@@ -4,19 +4,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-import sympy as sp
 from flint import fmpq
 
+from eefsym import terms as t
 from eefsym.budget import OutOfSteps
 from eefsym.errors import UnsupportedError
-from eefsym.proof.instances.exact import matrices, numbers
-from eefsym.proof.instances.exact.evaluator import Evaluator, Missing, Point
-from eefsym.proof.instances.exact.instance import Outcome
-from eefsym.proof.instances.exact.matrices import Value
-from eefsym.proof.instances.exact.numbers import HALF, IMAGINARY_UNIT, ONE, ZERO, NoValue, Scalar
+from eefsym.exact import matrices, numbers
+from eefsym.exact.matrices import Value
+from eefsym.exact.numbers import HALF, IMAGINARY_UNIT, ONE, ZERO, NoValue, Scalar
+from eefsym.proof.instances.evaluation.evaluator import Missing, Point
+from eefsym.proof.instances.evaluation.examiner import Outcome
+from eefsym.proof.instances.sampling.draft import Place, owner
 from eefsym.proof.instances.sampling.draws import Style
+from eefsym.proof.instances.sampling.functions import Piece
 from eefsym.proof.instances.sampling.sampler import Sampler
 from eefsym.proof.instances.sampling.sizes import smaller_sizes
+from eefsym.terms import Term
 
 _MAX_SIZES = 40
 _STYLES = (Style.SMALL, Style.GENERIC, Style.SPARSE, Style.FRACTIONS, Style.LOW_RANK, Style.MIXED)
@@ -29,7 +32,7 @@ _IRRATIONAL_COST = 1000
 
 
 def shrink(sampler: Sampler, found: Outcome, precision: int) -> Outcome:
-    """The smallest instance found, in the steps left, at which the claim fails in the same way."""
+    """The smallest instance found, in the steps left, at which the goal fails in the same way."""
     shrinker = _Shrinker(sampler, found, precision)
     with suppress(OutOfSteps, UnsupportedError):
         shrinker.lower_sizes()
@@ -46,14 +49,10 @@ class _Shrinker:
     def __init__(self, sampler: Sampler, found: Outcome, precision: int) -> None:
         self.sampler, self.best, self.precision = sampler, found, precision
         self.problem = sampler.problem
-        self.work = 0
+        self.point, self.work = _entries(found), 0
 
     @property
-    def point(self) -> Point:
-        return self.best.values.point
-
-    @property
-    def sizes(self) -> dict[sp.Basic, int]:
+    def sizes(self) -> dict[Term, int]:
         return {size: int(self.point[size]) for size in self.problem.sizes}
 
     @property
@@ -97,17 +96,19 @@ class _Shrinker:
         for _ in range(2):
             before = self.best
             for symbol in symbols:
-                for value in self._simpler(symbol):
+                for value in self._simpler(symbol) if symbol in self.point else ():
                     if self.work > _MAX_WORK:
                         return
                     if _cost(value) < _cost(self.point[symbol]):
                         self._try({**self.point, symbol: value})
+                    if symbol not in self.point:
+                        break
             if self.best is before:
                 return
 
-    def _simpler(self, symbol: sp.Basic) -> Iterator[Value]:
+    def _simpler(self, symbol: Place) -> Iterator[Value]:
         """Changes to the current value, which moves on whenever one is accepted."""
-        if not symbol.is_Matrix:
+        if not matrices.is_matrix(self.point[symbol]):
             yield from _simpler_numbers(self.point[symbol])
             return
         rows, cols = matrices.shape(self.point[symbol])
@@ -120,29 +121,29 @@ class _Shrinker:
                 if _cost(number) >= _cost(self.point[symbol][i, j]):
                     continue
                 items = self.point[symbol].entries()
-                if rows == cols and i != j and self.problem.traits.get(symbol):
+                if rows == cols and i != j and self.problem.traits.get(owner(symbol)):
                     mirrored = list(items)
                     mirrored[index], mirrored[j * cols + i] = number, numbers.conjugate(number)
                     yield matrices.matrix(rows, cols, mirrored)
                 items[index] = number
                 yield matrices.matrix(rows, cols, items)
 
-    def _lowered(self, size: sp.Basic, value: int) -> bool:
+    def _lowered(self, size: Term, value: int) -> bool:
         sizes = {**self.sizes, size: value}
         return self._cut_to(sizes) or self._found_at(sizes)
 
-    def _cut_to(self, sizes: dict[sp.Basic, int], from_end: bool = False) -> bool:
+    def _cut_to(self, sizes: dict[Term, int], from_end: bool = False) -> bool:
         """Keep a corner of each matrix, and so any special value that matters."""
         point = self.point | {size: fmpq(value) for size, value in sizes.items()}
-        at = Evaluator(self.sampler.examiner.setting, point)
+        at = self.sampler.examiner.evaluator(point)
         with suppress(NoValue):
             for symbol, old in self.point.items():
-                if symbol.is_Matrix:
-                    point[symbol] = _corner(old, *at.shape(*symbol.shape), from_end)
+                if matrices.is_matrix(old):
+                    point[symbol] = _corner(old, *at.shape(owner(symbol)), from_end)
             return self._try(point)
         return False
 
-    def _found_at(self, sizes: dict[sp.Basic, int]) -> bool:
+    def _found_at(self, sizes: dict[Term, int]) -> bool:
         """Sample at these sizes; for longer if the givens are hard to meet."""
         valid, rounds = 0, _HARD_ROUNDS if self.problem.constraints else 1
         for attempt, style in enumerate(_STYLES * rounds):
@@ -158,20 +159,27 @@ class _Shrinker:
 
     def _try(self, point: Point) -> bool:
         with suppress(Missing):
-            return self._offer(self.sampler.examiner.examine(point, self.precision))
+            whole = self.best.values.point | point
+            return self._offer(self.sampler.examiner.examine(whole, self.precision))
         return False
 
     def _offer(self, outcome: Outcome) -> bool:
         self.work += len(outcome.values.known) + self.entry_count
         if outcome.finding is not self.best.finding:
             return False
-        if self._rank(outcome.values.point) >= self._rank(self.point):
+        if self._rank(_entries(outcome)) >= self._rank(self.point):
             return False
-        self.best = outcome
+        self.best, self.point = outcome, _entries(outcome)
         return True
 
     def _rank(self, point: Point) -> tuple[int, int]:
         return sum(int(point[size]) for size in self.problem.sizes), sum(map(_cost, point.values()))
+
+
+def _entries(outcome: Outcome) -> Point:
+    at = outcome.values
+    places = (x for x in at.point if (x in at.known if isinstance(x, Piece) else x.op is t.SYMBOL))
+    return {place: at.point[place] for place in places}
 
 
 def _corner(m: Value, rows: int, cols: int, from_end: bool) -> Value:

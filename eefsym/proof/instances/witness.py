@@ -1,4 +1,4 @@
-"""Find an instance at which the givens hold and both sides are defined.
+"""Find an instance at which the givens hold and the statement is defined.
 
 Without one, a proof could be vacuous: contradictory givens prove anything.
 """
@@ -10,19 +10,16 @@ from functools import cached_property
 from itertools import combinations
 from typing import Literal
 
-import sympy as sp
-
-from eefsym.algebra.claim import Claim
+from eefsym import terms as t
 from eefsym.budget import OutOfSteps
 from eefsym.errors import UnsupportedError
-from eefsym.proof.instances.exact import Instance, matrices
-from eefsym.proof.instances.exact.evaluator import Point
-from eefsym.proof.instances.exact.instance import Finding, Outcome
+from eefsym.proof.instances.evaluation.examiner import Finding, Instance, Outcome
 from eefsym.proof.instances.sampling.draws import Style
-from eefsym.proof.instances.sampling.sampler import Sampler, Sizes
+from eefsym.proof.instances.sampling.sampler import Sampler, Sizes, instance_of
 from eefsym.proof.instances.sampling.sizes import any_sizes, generic_sizes
+from eefsym.terms import Term
 
-Misses = Counter[tuple[Finding, sp.Basic | None]]
+Misses = Counter[tuple[Finding, Term | None]]
 
 _GENERIC_ATTEMPTS = 60
 _OTHER_ATTEMPTS = 240
@@ -32,47 +29,44 @@ _STYLES = (*Style, Style.MIXED, Style.GENERIC, Style.FRACTIONS)
 
 @dataclass(frozen=True)
 class Witness:
-    """`agrees` is False if the claim fails here. `forced` holds at every size that was usable."""
+    """`agrees` is False if the goal fails here. `forced` holds at every size that was usable."""
 
-    point: Point = field(repr=False)
+    outcome: Outcome = field(repr=False)
     agrees: bool
-    forced: tuple[sp.Basic, ...] = ()
+    forced: tuple[Term, ...] = ()
 
     @cached_property
     def instance(self) -> Instance:
-        """The values of the sizes and free symbols, from which those of defined ones follow."""
-        return {symbol: matrices.to_sympy(value) for symbol, value in self.point.items()}
+        """The values of the sizes, free symbols and functions. Those of defined ones follow."""
+        return instance_of(self.outcome)
 
 
 @dataclass(frozen=True)
 class NoWitness:
-    """Why the search failed, and the given or subexpression most often at fault."""
+    """Why the search failed, and the given or subterm most often at fault."""
 
     reason: Literal["givens", "undefined", "unsettled"]
-    culprit: sp.Basic | None
+    culprit: Term | None
     tried: int
 
 
-def try_witness(claim: Claim) -> Witness | None:
-    """An instance of the claim, or None where the search finds none, cannot run or is cut short."""
+def try_witness(goal: t.Goal) -> Witness | None:
+    """An instance of the goal, or None where the search finds none, cannot run or is cut short."""
     try:
-        witness = find_witness(claim)
+        witness = find_witness(goal)
     except (UnsupportedError, OutOfSteps):
         return None
     return witness if isinstance(witness, Witness) else None
 
 
-def find_witness(claim: Claim) -> Witness | NoWitness:
+def find_witness(goal: t.Goal) -> Witness | NoWitness:
     """Look for an instance, at distinct sizes above 1 if there is one.
 
-    >>> from eefsym.algebra.claim import make_claim
-    >>> n, p = sp.symbols("n p", integer=True, positive=True)
-    >>> H = sp.MatrixSymbol("H", n, p)
-    >>> both = sp.Trace((H.T * H).inv()), sp.Trace((H * H.T).inv())
-    >>> find_witness(make_claim(*both))
-    Witness(agrees=True, forced=(Eq(n, p),))
+    >>> H = t.symbol("H", t.size("n"), t.size("p"), "real")
+    >>> find_witness(t.Goal(t.EQ(t.TRACE((H.T * H).I), t.TRACE((H * H.T).I))))
+    Witness(agrees=True, forced=(n = p,))
     """
-    sampler = Sampler(claim, seed=1)
+    sampler = Sampler(goal, seed=1)
     misses: Misses = Counter()
     diverging, outgrew = None, False
     for attempt, (sizes, style) in enumerate(_attempts(sampler)):
@@ -97,8 +91,8 @@ def _attempts(sampler: Sampler) -> Iterator[tuple[Sizes, Style]]:
         yield any_sizes(problem, random, 4), _STYLES[attempt % len(_STYLES)]
 
 
-def _witness(outcome: Outcome, forced: tuple[sp.Basic, ...] = ()) -> Witness:
-    return Witness(outcome.values.point, outcome.finding is Finding.HOLDS, forced)
+def _witness(outcome: Outcome, forced: tuple[Term, ...] = ()) -> Witness:
+    return Witness(outcome, outcome.finding in (Finding.HOLDS, Finding.UNKNOWN), forced)
 
 
 def _surveyed(sampler: Sampler, first: Outcome) -> Witness:
@@ -112,14 +106,14 @@ def _surveyed(sampler: Sampler, first: Outcome) -> Witness:
     points = [outcome.values.point for outcome in usable]
     units = [size for size in problem.sizes if all(point[size] == 1 for point in points)]
     pairs = combinations([size for size in problem.sizes if size not in units], 2)
-    forced = [(size, 1) for size in units]
+    forced = [(size, t.ONE) for size in units]
     forced += [(a, b) for a, b in pairs if all(point[a] == point[b] for point in points)]
 
     def merit(outcome: Outcome) -> tuple[bool, int]:
         distinct = {int(outcome.values.point[size]) for size in problem.sizes} - {1}
         return outcome.finding is Finding.FAILS, len(distinct)
 
-    return _witness(max(usable, key=merit), tuple(sp.Eq(*pair, evaluate=False) for pair in forced))
+    return _witness(max(usable, key=merit), tuple(t.EQ(*pair) for pair in forced))
 
 
 def _explained(misses: Misses) -> NoWitness:

@@ -69,7 +69,7 @@ def find_proof(claim: Claim, level: int) -> Proof | None:
 
 def _fails_somewhere(claim: Claim) -> bool:
     with share(0.1, at_most=QUICK / 2):
-        witness = try_witness(claim)
+        witness = try_witness(claim.goal)
     return witness is not None and not witness.agrees
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from math import prod
 from typing import Any
 
 import sympy as sp
 
 from eefsym.errors import ShapeError
+from eefsym.exact import elementary, matrices, numbers
 from eefsym.terms import shapes
 from eefsym.terms.operators.statements import GE, has_property, is_root, nonzero, positive
 from eefsym.terms.operators.symbols import size_needs
@@ -31,6 +33,7 @@ CONSTANT = Operator(
     "constant",
     shapes.scalars,
     qualities=lambda term: [_CONSTANT_QUALITIES.get(term.data, "positive")],
+    value=elementary.constant,
     text=lambda term: term.data,
 )
 PI, E, EULER_GAMMA, IMAGINARY_UNIT, INFINITY = (
@@ -74,7 +77,12 @@ def filled(name: str, number: Term, spelling: Any, sizes: int = 2) -> Operator:
     def shape(args: tuple[Term, ...], data: Any) -> Shape:
         return args[0], args[-1]
 
-    return Operator(name, shape, build, size_needs, real, spelling=spelling)
+    def value(rows: Any, *cols: Any) -> Any:
+        if not cols:
+            return matrices.identity(numbers.whole(rows, 1))
+        return matrices.filled(numbers.ONE * (number is ONE), rows, *cols)
+
+    return Operator(name, shape, build, size_needs, real, value=value, spelling=spelling)
 
 
 IDENTITY = filled("identity", ONE, sp.Identity, sizes=1)
@@ -122,6 +130,7 @@ ADD = Operator(
     _add,
     qualities=_sum_qualities,
     slope=lambda term, d: ADD(*map(d, term.args)),
+    value=matrices.total,
     text=lambda term: " + ".join(map(repr, term.args)).replace("+ -", "- "),
 )
 
@@ -180,6 +189,7 @@ MUL = Operator(
     _mul,
     qualities=_product_qualities,
     slope=multilinear,
+    value=matrices.product,
     text=lambda term: "*".join(map(_operand_text, term.args)),
 )
 
@@ -262,6 +272,7 @@ TRANSPOSE = Operator(
     _transpose,
     qualities=real_if_operands_are,
     slope=linear,
+    value=matrices.transpose,
     spelling=sp.Transpose,
     text=lambda term: _operand_text(term.args[0]) + ".T",
 )
@@ -282,6 +293,7 @@ CONJUGATE = Operator(
     _conjugate,
     qualities=lambda term: ["nonzero"] * term.args[0].surely("nonzero"),
     slope=lambda term, d: CONJUGATE(d.mirror(term.args[0])),
+    value=matrices.conjugate,
     spelling=sp.conjugate,
 )
 RE = Operator(
@@ -289,6 +301,7 @@ RE = Operator(
     shapes.same,
     qualities=real,
     definition=lambda term: (term.args[0] + CONJUGATE(*term.args)) / 2,
+    value=partial(matrices.part, 0),
     spelling=sp.re,
 )
 IM = Operator(
@@ -296,5 +309,6 @@ IM = Operator(
     shapes.same,
     qualities=real,
     definition=lambda term: IMAGINARY_UNIT * (CONJUGATE(*term.args) - term.args[0]) / 2,
+    value=partial(matrices.part, 1),
     spelling=sp.im,
 )

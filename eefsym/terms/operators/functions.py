@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import sympy as sp
 
+from eefsym.exact import elementary, special
 from eefsym.terms import shapes
 from eefsym.terms.operators.arithmetic import (
     CONJUGATE,
@@ -40,6 +42,7 @@ LOG = Operator(
     needs=lambda term: positive(*term.args),
     qualities=real,
     slope=lambda term, d: d.of_logarithm(*term.args),
+    value=elementary.log,
     spelling=sp.log,
 )
 EXP = Operator(
@@ -47,6 +50,7 @@ EXP = Operator(
     shapes.scalars,
     qualities=lambda term: ["positive" if term.args[0].surely("real") else "nonzero"],
     slope=lambda term, d: times(term, d(*term.args)),
+    value=elementary.exp,
     spelling=sp.exp,
 )
 ABS = Operator(
@@ -57,6 +61,7 @@ ABS = Operator(
         *(q for q in ("nonzero", "integer") if t.args[0].surely(q)),
     ],
     slope=_abs_slope,
+    value=elementary.modulus,
     spelling=sp.Abs,
 )
 SIGN = Operator(
@@ -64,6 +69,7 @@ SIGN = Operator(
     shapes.scalars,
     qualities=real_if_operands_are,
     slope=lambda term, d: d.require(nonzero(*term.args)) or d(term.args[0] / ABS(*term.args)),
+    value=elementary.direction,
     spelling=sp.sign,
 )
 
@@ -109,7 +115,10 @@ def _extreme(name: str, spelling: Any, wins: Callable[[Term, Term], Term], sign:
         shared = ("integer", "positive", "nonnegative", "negative", "nonpositive")
         yield from (q for q in shared if all(arg.surely(q) for arg in term.args))
 
-    return Operator(name, shapes.scalars, qualities=qualities, slope=slope, spelling=spelling)
+    value = partial(elementary.extreme, 1 if sign == "positive" else -1)
+    return Operator(
+        name, shapes.scalars, qualities=qualities, slope=slope, value=value, spelling=spelling
+    )
 
 
 MAX = _extreme("max", sp.Max, GT, "positive")
@@ -144,6 +153,7 @@ def _special(
         needs=needs if denominator else None,
         qualities=qualities,
         slope=chain_rule if slope else None,
+        value=partial(special.value, name),
         spelling=getattr(sp, name),
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from eefsym.errors import InputError
+from eefsym.exact import matrices, numbers, spectra
 from eefsym.terms import shapes
 from eefsym.terms.operators.arithmetic import real_if_operands_are
 from eefsym.terms.operators.functions import ABS, sqrt
@@ -11,11 +12,20 @@ from eefsym.terms.operators.matrices import TRACE, sum_over, within
 from eefsym.terms.term import ONE, SCALAR, Operator, Shape, Term
 
 # The Moore-Penrose inverse.
-PINV = Operator("pinv", shapes.flipped, qualities=real_if_operands_are)
-ADJUGATE = Operator("adjugate", shapes.square("adjugate"), qualities=real_if_operands_are)
-EXPM = Operator("expm", shapes.square("exponential"), qualities=real_if_operands_are)
+PINV = Operator(
+    "pinv", shapes.flipped, qualities=real_if_operands_are, value=matrices.pseudoinverse
+)
+ADJUGATE = Operator(
+    "adjugate", shapes.square("adjugate"), qualities=real_if_operands_are, value=matrices.adjugate
+)
+EXPM = Operator(
+    "expm", shapes.square("exponential"), qualities=real_if_operands_are, value=spectra.exponential
+)
 RANK = Operator(
-    "rank", lambda args, data: SCALAR, qualities=lambda term: ["integer", "nonnegative"]
+    "rank",
+    lambda args, data: SCALAR,
+    qualities=lambda term: ["integer", "nonnegative"],
+    value=lambda matrix: numbers.ONE * matrices.rank(matrix),
 )
 
 # The operands are the matrix and a position. Eigenvalues are counted with their multiplicity. Those
@@ -24,6 +34,7 @@ EIGENVALUE = Operator(
     "eigenvalue",
     shapes.square("eigenvalues", gives_scalar=True),
     needs=lambda term: within(term.args[1], term.args[0].rows),
+    value=spectra.eigenvalue,
 )
 
 
@@ -39,6 +50,7 @@ SINGULAR_VALUE = Operator(
     lambda args, data: shapes.scalars(args[1:]),
     needs=_singular_needs,
     qualities=lambda term: ["nonnegative"],
+    value=spectra.singular_value,
 )
 
 NORMS = ("fro", "1", "2", "inf", "nuc")

@@ -1,11 +1,13 @@
 """Terms that are true or false: relations, properties of a matrix, and their connectives."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import sympy as sp
 
 from eefsym.errors import InputError
+from eefsym.exact import properties
 from eefsym.terms import shapes
 from eefsym.terms.term import OPERATORS, SCALAR, ZERO, Operand, Operator, Shape, Term, node
 
@@ -33,7 +35,8 @@ def _relation(name: str, sign: str, spelling: Any, shape: Any) -> Operator:
     def text(term: Term) -> str:
         return f"{term.args[0]} {sign} {term.args[1]}"
 
-    return Operator(name, shape, build, spelling=spelling, text=text)
+    value = partial(properties.compare, sign)
+    return Operator(name, shape, build, value=value, spelling=spelling, text=text)
 
 
 EQ = _relation("eq", "=", sp.Eq, _comparable)
@@ -51,10 +54,15 @@ def _property_shape(args: tuple[Term, ...], name: str) -> Shape:
     return SCALAR
 
 
-PROPERTY = Operator("property", _property_shape, text=lambda t: f"{t.args[0]} is {t.data}")
-AND = Operator("and", shapes.scalars, spelling=sp.And)
+PROPERTY = Operator(
+    "property",
+    _property_shape,
+    value=properties.satisfies,
+    text=lambda t: f"{t.args[0]} is {t.data}",
+)
+AND = Operator("and", shapes.scalars, value=lambda *parts: all(parts), spelling=sp.And)
 OR = Operator("or", shapes.scalars, spelling=sp.Or)
-NOT = Operator("not", shapes.scalars, spelling=sp.Not)
+NOT = Operator("not", shapes.scalars, value=lambda part: not part, spelling=sp.Not)
 TRUE, FALSE = AND(), OR()
 
 

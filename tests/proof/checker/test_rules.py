@@ -12,13 +12,13 @@ from flint import ctx as flint_ctx, fmpq
 from eefsym.algebra.facts import Fact, Kind
 from eefsym.algebra.polynomial import UNIT, Misfit, identity
 from eefsym.algebra.scalars import ONE
+from eefsym.exact.numbers import Unsettled
 from eefsym.proof.certificate import Rejected
 from eefsym.proof.checker.context import Context
 from eefsym.proof.checker.rulebook import RULES
 from eefsym.proof.checker.rules.determinants import MAX_LAPLACE, det_of, laplace
 from eefsym.proof.checker.rules.equations import cyclic_trace
 from eefsym.proof.checker.rules.functions import enclosure
-from eefsym.proof.instances.exact.numbers import Unsettled
 from tests.proof.checker.premises import PREMISES
 from tests.proof.checker.scaffold import N, P, problem_of
 from tests.proof.checker.world import World

@@ -14,8 +14,8 @@ from flint import fmpq
 from eefsym.algebra.atoms import ADJOINT, CONJUGATE, TRANSPOSE, Atoms
 from eefsym.algebra.facts import Fact, Kind
 from eefsym.algebra.polynomial import UNIT, Poly, identity, scalar
-from eefsym.proof.instances.exact import matrices, numbers
-from eefsym.proof.instances.exact.numbers import ONE, ZERO
+from eefsym.exact import matrices, numbers
+from eefsym.exact.numbers import ONE, ZERO
 from tests.proof.checker import scaffold
 from tests.proof.checker.scaffold import TWO, N, P
 from tests.proof.interpretation import Interpretation

@@ -2,6 +2,8 @@
 
 # ruff: noqa: F403, F405
 
+from collections import namedtuple
+
 import pytest
 import sympy as sp
 from sympy import Q, Rational, log
@@ -9,9 +11,10 @@ from sympy import Q, Rational, log
 from eefsym.algebra import build
 from eefsym.algebra.claim import make_claim
 from eefsym.budget import allowance
-from eefsym.proof.instances import Effort, find_counterexample, find_witness
+from eefsym.proof.instances import Effort, find_counterexample, find_witness, shown
 from tests.proof.notation import *
 
+Shown = namedtuple("Shown", "counterexample values")
 Z = zero(n, n)
 d = sp.Symbol("d", real=True)
 
@@ -68,7 +71,8 @@ FALSE = {
 
 
 def refute(claim):
-    return find_counterexample(claim, Effort.THOROUGH, find_witness(claim))
+    found = find_counterexample(claim.goal, Effort.THOROUGH, find_witness(claim.goal))
+    return Shown(*shown(claim, found))
 
 
 def explicit(expr, instance):
@@ -175,7 +179,7 @@ def test_a_limit_that_always_diverges_refutes_a_finite_value():
     ids=lambda part: str(getattr(part, "expr", part))[:30],
 )
 def test_a_claim_that_is_true_where_it_is_defined_survives(lhs, rhs, given):
-    found = find_counterexample(make_claim(raw(lhs), raw(rhs), given))
+    found = find_counterexample(make_claim(raw(lhs), raw(rhs), given).goal)
     assert found.counterexample is None
     assert found.agreed > 0
 
@@ -188,7 +192,7 @@ def test_the_search_gives_the_same_answer_every_time():
 def test_a_spent_budget_ends_the_search_but_loses_no_counterexample():
     claim = make_claim(raw(A * B), raw(B * A))
     with allowance(0):
-        assert find_counterexample(claim).counterexample is None
-    witness = find_witness(claim)
+        assert find_counterexample(claim.goal).counterexample is None
+    witness = find_witness(claim.goal)
     with allowance(0):
-        assert find_counterexample(claim, start=witness).counterexample == witness.instance
+        assert find_counterexample(claim.goal, start=witness).counterexample == witness.instance

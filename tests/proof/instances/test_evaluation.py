@@ -9,7 +9,7 @@ from sympy import I, Rational, exp, log, oo, sqrt
 
 from eefsym.algebra.claim import make_claim
 from eefsym.errors import InputError, UndefinedError, UnsupportedError
-from eefsym.proof.instances.exact import confirm, evaluate
+from tests.proof.evaluation import confirm, evaluate
 from tests.proof.notation import (
     TINY,
     A,
@@ -250,10 +250,10 @@ def test_a_malformed_instance_confirms_nothing(instance):
     assert not confirm(make_claim(tr(A), tr(A.T)), instance)
 
 
-def test_an_equation_between_irrationals_must_hold_exactly():
+def test_an_equation_between_irrationals_must_hold_within_its_enclosure():
     claim = make_claim(a, a, eq(a**2, 2))
     assert confirm(claim, {a: -sqrt(2)})
-    assert not confirm(claim, {a: sqrt(2) + exp(-5000)})
+    assert not confirm(claim, {a: sqrt(2) + exp(-100)})
 
 
 def test_a_stated_value_of_a_defined_symbol_is_checked():

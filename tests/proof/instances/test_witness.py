@@ -12,16 +12,15 @@ from hypothesis import given, settings, strategies as st
 from eefsym.algebra.claim import make_claim
 from eefsym.budget import OutOfSteps, allowance
 from eefsym.errors import UnsupportedError
-from eefsym.proof.instances import NoWitness, find_witness
-from eefsym.proof.instances.exact import confirm
+from eefsym.proof.instances import NoWitness, confirm, find_witness
 from eefsym.proof.instances.sampling.lines import simplest
 from tests.proof.notation import *
 
 
 def witness_of(lhs, rhs, given=()):
     claim = make_claim(raw(lhs), raw(rhs), given)
-    witness = find_witness(claim)
-    assert isinstance(witness, NoWitness) or confirm(claim, witness.instance) == witness.agrees
+    witness = find_witness(claim.goal)
+    assert isinstance(witness, NoWitness) or confirm(claim.goal, witness.instance) == witness.agrees
     return witness
 
 
@@ -41,14 +40,14 @@ def witness_of(lhs, rhs, given=()):
 )
 def test_sizes_are_distinct_and_above_one(expr, given):
     witness = witness_of(expr, expr, given)
-    sizes = [value for symbol, value in witness.instance.items() if not symbol.is_Matrix]
+    sizes = [value.data for symbol, value in witness.instance.items() if symbol.is_scalar]
     assert len(set(sizes) - {1}) == len(sizes)
     assert witness.forced == ()
 
 
 def test_sizes_that_the_inverses_force_are_reported():
-    assert witness_of(tr(inv(H.T * H)), tr(inv(H * H.T))).forced == (sp.Eq(n, p),)
-    assert witness_of(inv(J), J).forced == (sp.Eq(n, 1),)
+    assert str(witness_of(tr(inv(H.T * H)), tr(inv(H * H.T))).forced) == "(n = p,)"
+    assert str(witness_of(inv(J), J).forced) == "(n = 1,)"
 
 
 def test_a_witness_says_whether_the_sides_agree():
@@ -68,7 +67,10 @@ def test_a_witness_says_whether_the_sides_agree():
 )
 def test_a_failed_search_names_what_never_held(expr, given, reason, culprit):
     failure = witness_of(expr, expr, given)
-    assert (failure.reason, failure.culprit) == (reason, culprit)
+    assert (failure.reason, failure.culprit) == (
+        reason,
+        make_claim(raw(expr), raw(expr), given).read(culprit),
+    )
 
 
 def test_a_long_chain_of_definitions_needs_no_deep_stack_and_is_not_stored():
@@ -78,7 +80,7 @@ def test_a_long_chain_of_definitions_needs_no_deep_stack_and_is_not_stored():
         given += eq(new, old - old * L.T * inv(L * old * L.T + D) * L * old)
     witness = witness_of(inv(new), inv(covariances[0]) + 400 * L.T * inv(D) * L, given[::-1])
     assert witness.agrees
-    assert set(witness.instance) == {n, p, *map(raw, (covariances[0], D, L))}
+    assert set(map(str, witness.instance)) == {"n", "p", "P0", "D", "L"}
 
 
 def test_numbers_that_would_outgrow_memory_give_way_to_zeros_and_ones():
@@ -89,13 +91,13 @@ def test_numbers_that_would_outgrow_memory_give_way_to_zeros_and_ones():
 
 def test_the_deadline_is_kept():
     with pytest.raises(OutOfSteps), allowance(0):
-        find_witness(make_claim(a, b))
+        find_witness(make_claim(a, b).goal)
 
 
 @pytest.mark.parametrize(
     ("expr", "message"),
     [
-        (sp.Integral(a, (a, 0, b)), "Integral"),
+        (sp.Integral(a, a), "both of its ends"),
         (tr(sp.MatrixSymbol("M", 500, 500)), "symbolic size"),
     ],
 )

@@ -4,22 +4,25 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from typing import Any
 
-import sympy as sp
 from flint import fmpq
-from sympy.core.relational import Relational
 
-from eefsym.algebra import build
-from eefsym.proof.instances.exact import conditions, matrices, numbers
-from eefsym.proof.instances.exact.evaluator import Evaluator
-from eefsym.proof.instances.exact.matrices import Value
-from eefsym.proof.instances.exact.numbers import ONE, ZERO, NoValue, Scalar, Unsettled
+from eefsym import terms as t
+from eefsym.exact import matrices, numbers
+from eefsym.exact.matrices import Value
+from eefsym.exact.numbers import ONE, ZERO, NoValue, Scalar, Unsettled
+from eefsym.exact.properties import DEFECTS
+from eefsym.proof.instances.evaluation.evaluator import Evaluator
+from eefsym.proof.instances.evaluation.examiner import cases
 from eefsym.proof.instances.sampling import lines, seeds
-from eefsym.proof.instances.sampling.draft import Draft
+from eefsym.proof.instances.sampling.draft import Draft, Place, owner
 from eefsym.proof.instances.sampling.draws import Style
+from eefsym.proof.instances.sampling.functions import Piece
 from eefsym.proof.instances.sampling.isolate import isolate
-from eefsym.proof.instances.sampling.linear import Solutions, real_entries, solve_linear
-from eefsym.proof.instances.sampling.problem import Constraint
+from eefsym.proof.instances.sampling.linear import Coordinates, Solutions, solve_linear
+from eefsym.proof.instances.sampling.problem import ORDERS, Constraint, innermost, is_equation
+from eefsym.terms import Term
 
 _REDRAWS = 3
 _SPREADING = {Style.GENERIC: 1.0, Style.SPARSE: 0.3, Style.DIAGONAL: 0.0}
@@ -29,27 +32,96 @@ _MAX_SEARCHED_SIZE = 12  # where each trial evaluates matrices of that size
 Line = Callable[[Scalar], Value]
 
 
-class Choice:
-    """Tries ever more deliberate candidates: draws, linear algebra, seeds, then line searches."""
+def meet(draft: Draft, unknown: Term, constraints: list[Constraint]) -> Term | None:
+    """Give an unknown a value that fits. If none is found, return the condition at fault."""
+    if unknown.op is t.SYMBOL:
+        choice = Choice(draft, [unknown], constraints)
+        return None if choice.make(choice.current) else choice.culprit
+    pieces, unmet = _touched(draft, unknown, constraints)
+    if not (unmet and pieces):
+        return unmet
+    # First all its pieces at once, which suits linear equations. Then one piece for each given.
+    if any(c.is_equation for c in constraints):
+        before = dict(draft.point)
+        if (choice := Choice(draft, pieces, constraints)).make(choice.current):
+            return None
+        draft.point.update(before)
+    settled = draft.settled
+    ordered = sorted(constraints, key=lambda c: not c.is_equation)
+    for count, constraint in enumerate(ordered, 1):
+        pieces, unmet = _touched(draft, unknown, [constraint])
+        for piece in draft.draws.random.sample(pieces, min(len(pieces), _REDRAWS)) if unmet else ():
+            choice = Choice(draft, [piece], ordered[:count])
+            if choice.make(old := choice.current):
+                draft.settled = settled
+                break
+            draft.point[piece] = old
+        else:
+            if unmet:
+                return unmet
+    return None
 
-    def __init__(self, draft: Draft, unknown: sp.Basic, constraints: list[Constraint]) -> None:
-        self.draft, self.unknown = draft, unknown
-        self.problem, self.draws = draft.problem, draft.draws
-        self.coordinates = draft.coordinates(unknown)
-        traits = sorted(self.problem.traits.get(unknown, ()), key=str)
-        self.constraints = constraints
-        self.traits = [self.problem.constraint(trait(unknown)) for trait in traits]
+
+def _touched(
+    draft: Draft, function: Term, constraints: list[Constraint]
+) -> tuple[list[Place], Term | None]:
+    """The free pieces of a function that some constraints read, and a condition that is unmet."""
+    at, unmet = draft.trying({}), None
+    for condition in (c.condition for c in constraints):
+        with suppress(NoValue):
+            if draft.examiner.meets(at, condition):
+                continue
+        unmet = unmet or condition
+        with suppress(NoValue):
+            _defects(at, condition)
+    pieces = (x for x in at.known if isinstance(x, Piece) and x in draft.point)
+    return [piece for piece in pieces if piece.function is function], unmet
+
+
+def _defects(at: Evaluator, condition: Term) -> list[Scalar]:
+    """Real numbers that vanish where an equation holds, or where an inequality begins to fail."""
+    if condition.op is t.FOR_ALL:
+        return [x for case in cases(at, condition) for x in _defects(*case)]
+    if condition.op in (t.EQ, t.NE, *ORDERS):
+        return matrices.real_entries(matrices.subtract(*map(at, condition.args)))
+    if not is_equation(condition):
+        return []
+    return matrices.real_entries(DEFECTS[condition.data](matrices.as_matrix(at(condition.args[0]))))
+
+
+class Choice:
+    """Tries ever more deliberate candidates: draws, linear algebra, seeds, then line searches.
+
+    A candidate is the value of a symbol, or of some pieces of a function, one above the other.
+    """
+
+    def __init__(self, draft: Draft, places: list[Place], constraints: list[Constraint]) -> None:
+        self.draft, self.places, self.unknown = draft, places, owner(places[0])
+        self.problem, self.draws, self.constraints = draft.problem, draft.draws, constraints
+        rows, cols = draft.settled.shape(self.unknown)
+        self.traits = sorted(draft.traits(places[0]))
+        is_real = self.unknown.surely("real") or "real" in self.traits
+        self.coordinates = Coordinates(
+            None if self.unknown.is_scalar and not places[1:] else (rows * len(places), cols),
+            self.problem.is_complex and not is_real,
+        )
         self.culprit = constraints[0].condition
-        self._sizes_matrices = unknown in self.problem.sizes and any(
-            c.condition.has(sp.MatrixExpr) for c in constraints
+        self._sizes_matrices = self.unknown in self.problem.sizes and any(
+            c.condition.uses(t.COUNT) or not all(x.is_scalar for x in t.subterms(c.condition))
+            for c in constraints
         )
 
+    @property
+    def current(self) -> Value:
+        return self._stacked([self.draft.point[place] for place in self.places])
+
     def make(self, first: Value) -> bool:
-        """Give the unknown a value that fits, starting from `first`. False if none was found."""
+        """Give the places a value that fits, starting from `first`. False if none was found."""
         if self._fits(first):
             return True
-        equations = [c for c in self.constraints + self.traits if c.is_equation]
-        linear = [c for c in equations if self.problem.degree(c.condition, self.unknown) <= 1]
+        equations: list[Any] = [c for c in self.constraints if c.is_equation]
+        equations += [name for name in self.traits if name in DEFECTS]
+        linear = list(filter(self._is_linear, equations))
         nonlinear = [c for c in equations if c not in linear]
         solutions = None
         if linear:
@@ -71,25 +143,41 @@ class Choice:
                     return True
         return False
 
+    def _is_linear(self, equation: Constraint | str) -> bool:
+        if isinstance(equation, str):
+            return equation not in ("orthogonal", "unitary")
+        return self.problem.degree(equation.condition, self.unknown) <= 1
+
+    def _stacked(self, values: list[Value]) -> Value:
+        return matrices.blocks([[x] for x in values]) if values[1:] else values[0]
+
+    def _split(self, value: Value) -> dict[Place, Value]:
+        if not self.places[1:]:
+            return {self.places[0]: value}
+        (rows, cols), items = self.draft.settled.shape(self.unknown), value.entries()
+        starts = range(0, len(items), rows * cols)
+        parts = (matrices.matrix(rows, cols, items[k : k + rows * cols]) for k in starts)
+        return dict(zip(self.places, parts, strict=True))
+
     def _fits(self, value: Value) -> bool:
         """Whether the value meets every constraint. If so, the draft keeps it."""
         draft = self.draft
         with suppress(NoValue):
-            if not draft.examiner.admits(self.unknown, value):
+            if not all(draft.admits(*pair) for pair in self._split(value).items()):
                 return False
             at = self._trying(value)
-            for constraint in self.constraints + self.traits:
+            for constraint in self.constraints:
                 self.culprit = constraint.condition
-                if not draft.value(at, constraint.condition):
+                if not draft.examiner.meets(at, constraint.condition):
                     return False
-            draft.keep(at)
+            draft.settled = at
             return True
         return False
 
     def _trying(self, value: Value) -> Evaluator:
         if self._sizes_matrices and not (type(value) is fmpq and value <= _MAX_SEARCHED_SIZE):
             raise Unsettled
-        return self.draft.trying(self.unknown, value)
+        return self.draft.trying(self._split(value))
 
     def _meets(self, constraints: list[Constraint], value: Value) -> bool:
         with suppress(NoValue):
@@ -102,15 +190,16 @@ class Choice:
             return sum(map(bool, self._residual(equations, value))) == 1
         return False
 
-    def _residual(self, constraints: list[Constraint], value: Value) -> list[Scalar]:
-        at = self._trying(value)
-        return [x for c in constraints for x in real_entries(self._defect(at, c.condition))]
-
-    def _defect(self, at: Evaluator, condition: sp.Basic) -> Value:
-        if isinstance(condition, Relational):
-            return matrices.subtract(*(self.draft.value(at, side) for side in condition.args))
-        operand = matrices.as_matrix(self.draft.value(at, condition.args[1]))
-        return conditions.DEFECTS[condition.function](operand)
+    def _residual(self, equations: list[Any], value: Value) -> list[Scalar]:
+        """Each equation is a constraint, or the name of a trait."""
+        at, residual = self._trying(value), []
+        for equation in equations:
+            if isinstance(equation, Constraint):
+                residual += _defects(at, equation.condition)
+                continue
+            for part in map(matrices.as_matrix, self._split(value).values()):
+                residual += matrices.real_entries(DEFECTS[equation](part))
+        return residual
 
     def _drawn(
         self, first: Value, solutions: Solutions | None, nonlinear: list[Constraint]
@@ -122,7 +211,8 @@ class Choice:
         if self.unknown in self.problem.sizes:
             return
         for attempt in range(_REDRAWS):
-            guess = self.draft.draw(self.unknown) if attempt or not solutions else first
+            draws = (self.draft.draw(self.draft.settled, place) for place in self.places)
+            guess = self._stacked(list(draws)) if attempt or not solutions else first
             if solutions:
                 yield solutions.completing(guess)
             yield solutions.nearest(guess) if solutions else guess
@@ -130,26 +220,29 @@ class Choice:
     def _isolated(
         self, first: Value, solutions: Solutions | None, nonlinear: list[Constraint]
     ) -> Iterator[Value]:
-        def holds_unknown(node: sp.Basic) -> bool:
-            return self.unknown in self.problem.depends(node)
+        def holds_unknown(term: Term) -> bool:
+            return self.unknown in self.problem.depends(term)
 
-        sign = self.draws.random.choice((1, -1)) if not self.unknown.is_nonnegative else 1
-        for condition in (c.condition for c in self.constraints):
-            at = self.draft.trying(self.unknown, first)
+        sign = self.draws.random.choice((1, -1)) if not self.unknown.surely("nonnegative") else 1
+        is_complex = self.coordinates.is_complex
+        for condition in (c.condition for c in self.constraints if not self.places[1:]):
+            at = self._trying(first)
             with suppress(NoValue):
-                if isinstance(condition, sp.Eq):
-                    other, node = sorted(condition.args, key=holds_unknown)
-                    if not holds_unknown(other) and node.is_Matrix <= other.is_Matrix:
-                        target = self.draft.value(at, other)
-                        yield isolate(at, node, target, self.unknown, holds_unknown, sign)
-                elif isinstance(condition, sp.AppliedPredicate):
-                    node = condition.args[1]
-                    shape = matrices.shape(matrices.as_matrix(self.draft.value(at, node)))
-                    style = self.draft.style(self.unknown)
-                    target = self.draws.matrix(
-                        shape, style, [condition.function], self.coordinates.is_complex
-                    )
-                    yield isolate(at, node, target, self.unknown, holds_unknown, sign)
+                if condition.op is t.PROPERTY:
+                    (term,), style = condition.args, self.draft.style(self.unknown)
+                    target = self.draws.matrix(at.shape(term), style, [condition.data], is_complex)
+                elif condition.op is t.EQ and not all(map(holds_unknown, condition.args)):
+                    other, term = sorted(condition.args, key=holds_unknown)
+                    target = at(other)
+                else:
+                    continue
+                if term.op is t.RANK:
+                    shape = at.shape(term := term.args[0])
+                    rank = numbers.whole(target, 0, min(shape) + 1)
+                    traits = self.traits if shape[0] == shape[1] else ()
+                    target = self.draws.of_rank(shape, rank, traits, is_complex)
+                value = isolate(at, term, target, self.unknown, holds_unknown, sign)
+                yield at.fitted(self.unknown, value) if self.unknown.op is t.SYMBOL else value
 
     def _seeded(
         self, first: Value, solutions: Solutions | None, nonlinear: list[Constraint]
@@ -158,8 +251,8 @@ class Choice:
         if not (shape and nonlinear):
             return
         unit = matrices.unit_diagonal(*shape)
-        roots = self._crossings(nonlinear[0], lambda t: matrices.multiply(t, unit))
-        eigenvalues = [ZERO, ONE, -ONE, *(t for t in roots if type(t) is fmpq), ZERO, ONE]
+        roots = self._crossings(nonlinear[0], lambda s: matrices.multiply(s, unit))
+        eigenvalues = [ZERO, ONE, -ONE, *(s for s in roots if type(s) is fmpq), ZERO, ONE]
         fallback = []
         for guess in seeds.guesses(self.draws, shape, eigenvalues, is_complex):
             seed = solutions.nearest(guess) if solutions else guess
@@ -182,33 +275,33 @@ class Choice:
         # A line rarely meets the solutions of several equations, unless it is the ray.
         is_single = not nonlinear or self._is_single(nonlinear, first)
         for line in islice(self._lines(first, solutions), _MAX_LINES if is_single else 1):
-            cuts = [t for aim in aims for t in self._crossings(aim, line)]
-            steps = [t for t in cuts if type(t) is fmpq]
+            cuts = [s for aim in aims for s in self._crossings(aim, line)]
+            steps = [s for s in cuts if type(s) is fmpq]
             if not nonlinear:
                 steps += lines.between([*cuts, ZERO])
             self.draws.random.shuffle(steps)
-            if self.unknown.is_integer or self.unknown in self.problem.sizes:
-                near = [fmpq(t.floor() + k) for t in [*steps, first] for k in range(-2, 4)]
-                steps = sorted(near, key=lambda t: abs(t - first))
+            if self.unknown.surely("integer") and not self.coordinates.shape:
+                near = [fmpq(s.floor() + k) for s in [*steps, first] for k in range(-2, 4)]
+                steps = sorted(near, key=lambda s: abs(s - first))
             yield from map(line, steps)
             if not nonlinear:
                 yield from map(line, () if cuts else lines.LADDER)
             elif self.draft.allows_irrational and is_single:
-                yield from (line(t) for t in cuts if type(t) is not fmpq)
+                yield from (line(s) for s in cuts if type(s) is not fmpq)
 
     def _boundary(self, constraint: Constraint) -> Iterator[Constraint]:
         """An inequality whose two sides meet where the constraint begins to fail."""
         condition = constraint.condition
-        if isinstance(condition, Relational):
-            yield from [constraint] * (not constraint.is_equation)
-        elif condition.function == sp.Q.positive_definite:
-            yield self.problem.constraint(sp.Gt(build.det(condition.args[1]), 0, evaluate=False))
+        if innermost(condition).op in (t.NE, *ORDERS):
+            yield constraint
+        elif condition.data in ("positive_definite", "semidefinite"):
+            yield self.problem.constraint(t.GT(t.DET(condition.args[0]), 0))
 
     def _lines(self, first: Value, solutions: Solutions | None) -> Iterator[Line]:
         """Lines within the solutions of the linear equations: a ray, then ones across it."""
         coordinates = self.coordinates
         if coordinates.shape is None and not solutions:
-            yield lambda t: t
+            yield lambda s: s
             return
         onto = solutions.nearest if solutions else lambda value: value
         origin, start = onto(coordinates.origin), onto(first)
@@ -222,14 +315,16 @@ class Choice:
     def _crossings(self, constraint: Constraint, line: Line) -> list[Scalar]:
         """Where the residual vanishes. One mixture of its entries stands for them all."""
 
-        def mixture(t: fmpq) -> Scalar | None:
+        def mixture(s: fmpq) -> Scalar | None:
             with suppress(NoValue):
-                residual = self._residual([constraint], line(t))
+                residual = self._residual([constraint], line(s))
                 return sum((x * fmpq(k * k + 1) for k, x in enumerate(residual)), ZERO)
             return None
 
-        return lines.crossings(mixture, exactly=constraint.is_equation)
+        return lines.crossings(
+            mixture, exactly=isinstance(constraint, str) or constraint.is_equation
+        )
 
 
-def _on_line(start: Value, direction: Value, t: Scalar) -> Value:
-    return matrices.add(start, matrices.multiply(t, direction))
+def _on_line(start: Value, direction: Value, s: Scalar) -> Value:
+    return matrices.add(start, matrices.multiply(s, direction))

@@ -1,29 +1,34 @@
 """A point under construction, one unknown at a time."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Collection
 
-import sympy as sp
 from flint import fmpq
-from sympy import Q
 
-from eefsym.proof.instances.exact import matrices
-from eefsym.proof.instances.exact.algebra import table_key
-from eefsym.proof.instances.exact.conditions import OPEN_CONDITIONS
-from eefsym.proof.instances.exact.evaluator import Evaluator, Missing, Point
-from eefsym.proof.instances.exact.instance import Examiner
-from eefsym.proof.instances.exact.matrices import Value
+from eefsym import terms as t
+from eefsym.exact import matrices, properties
+from eefsym.exact.matrices import Value
+from eefsym.exact.numbers import ZERO
+from eefsym.proof.instances.evaluation.evaluator import Evaluator, Point
+from eefsym.proof.instances.evaluation.examiner import Examiner, admits
 from eefsym.proof.instances.sampling.draws import Draws, Style
-from eefsym.proof.instances.sampling.linear import Coordinates
+from eefsym.proof.instances.sampling.functions import Function, Piece
 from eefsym.proof.instances.sampling.problem import Problem
+from eefsym.terms import Term
+from eefsym.terms.term import with_consequences
 
-Result = TypeVar("Result")
+Place = Term | Piece  # what takes one drawn value
 
 _SCALAR_DRAWS = 80
 _MATRIX_DRAWS = 6
 
 
+def owner(place: Place) -> Term:
+    return place.function if isinstance(place, Piece) else place
+
+
 class Draft:
+    """With `is_plain`, functions have the traits and follow the recurrences that givens suggest."""
+
     def __init__(
         self,
         problem: Problem,
@@ -31,88 +36,84 @@ class Draft:
         draws: Draws,
         style: Style,
         allows_irrational: bool,
+        is_plain: bool,
     ) -> None:
         self.problem, self.examiner, self.draws = problem, examiner, draws
         self._style, self.allows_irrational = style, allows_irrational
         self.point: Point = {}
-        self.sparse: frozenset[sp.Basic] = frozenset()
-        self.settled = Evaluator(examiner.setting, self.point)
+        self.sparse: frozenset[Term] = frozenset()
+        self.settled = examiner.evaluator(self.point)
+        for function, usage in problem.usages.items():
+            suggested = problem.traits.get(function, ()) if is_plain or draws.chance() else ()
+            traits = with_consequences([*t.traits(function), *suggested])
+            follows = is_plain or draws.chance(0.7)
+            self.point[function] = Function(function, usage, traits, follows, self.draw)
 
-    def style(self, unknown: sp.Basic) -> Style:
+    def style(self, unknown: Term) -> Style:
         if unknown in self.sparse:
             return self.draws.random.choice((Style.SPARSE, Style.DIAGONAL))
         return self.draws.pure(self._style)
 
-    def coordinates(self, unknown: sp.Basic) -> Coordinates:
-        if unknown.is_Matrix:
-            return Coordinates(self.settled.shape(*unknown.shape), self.problem.claim.is_complex)
-        return Coordinates(None, self.problem.claim.is_complex and not self._is_real(unknown))
+    def traits(self, place: Place) -> Collection[str]:
+        if isinstance(place, Piece):
+            return self.point[place.function].traits_of(place)
+        return self.problem.traits.get(place, ())
 
-    def draw(self, unknown: sp.Basic) -> Value:
-        """A random value with the unknown's own assumptions and predicates."""
-        return self._draw_matrix(unknown) if unknown.is_Matrix else self._draw_scalar(unknown)
+    def admits(self, place: Place, value: Value) -> bool:
+        is_coefficient = isinstance(place, Piece) and place.monomial is not None
+        return (is_coefficient or admits(owner(place), value)) and all(
+            properties.satisfies(value, name)
+            for name in self.traits(place)
+            if name != "holomorphic"
+        )
 
-    def put(self, unknown: sp.Basic, value: Value) -> None:
-        is_symbol = isinstance(unknown, sp.Symbol | sp.MatrixSymbol)
-        key = unknown if is_symbol else self.filling(lambda: table_key(self.settled, unknown))
-        self.point[key] = value
+    def draw(self, at: Evaluator, place: Place) -> Value:
+        """A random value with the place's own assumptions and traits."""
+        unknown = owner(place)
+        if isinstance(place, Piece) and place.monomial and unknown in self.sparse:
+            return matrices.tabulate(*at.shape(unknown), lambda i, j: ZERO)
+        return self._draw_scalar(place) if unknown.is_scalar else self._draw_matrix(at, place)
 
-    def trying(self, unknown: sp.Basic, value: Value) -> Evaluator:
-        """An evaluator with a trial value, which reuses what earlier unknowns have settled."""
-        self.put(unknown, value)
-        at = Evaluator(self.examiner.setting, self.point)
+    def trying(self, values: dict[Place, Value]) -> Evaluator:
+        """An evaluator with trial values, which reuses what earlier unknowns have settled."""
+        self.point.update(values)
+        at = self.examiner.evaluator(self.point)
         at.known = dict(self.settled.known)
         return at
 
-    def keep(self, at: Evaluator) -> None:
-        self.settled = at
-
-    def value(self, at: Evaluator, node: sp.Basic) -> Value:
-        return self.filling(lambda: at(node))
-
-    def filling(self, attempt: Callable[[], Result]) -> Result:
-        """Run an evaluation, drawing each value of an unknown function that it needs."""
-        while True:
-            try:
-                return attempt()
-            except Missing as missing:
-                self.point[missing.key] = self.draw(missing.key)
-
-    def _is_real(self, unknown: sp.Basic) -> bool:
-        known = unknown in self.problem.sizes or Q.real in self.problem.traits.get(unknown, ())
-        return known or bool(unknown.is_real)
-
-    def _draw_matrix(self, unknown: sp.Basic) -> Value:
-        shape, style = self.settled.shape(*unknown.shape), self.style(unknown)
-        traits = self.problem.traits.get(unknown, ())
+    def _draw_matrix(self, at: Evaluator, place: Place) -> Value:
+        unknown, traits = owner(place), self.traits(place)
+        shape, style = at.shape(unknown), self.style(unknown)
         if unknown in self.sparse and not traits and self.draws.chance(0.6):
             return matrices.unit_diagonal(*shape)
         if unknown in self.problem.often_definite and self.draws.chance(0.8):
-            traits = {*traits, Q.positive_definite}
-        needs_rank = Q.invertible in traits or Q.fullrank in traits
+            traits = {*traits, "positive_definite"}
+        needs_rank = "invertible" in traits or "fullrank" in traits
         for attempt in range(_MATRIX_DRAWS):
-            m = self.draws.matrix(shape, style, traits, self.problem.claim.is_complex)
-            if not needs_rank or OPEN_CONDITIONS[Q.fullrank](m):
+            m = self.draws.matrix(shape, style, traits, not unknown.surely("real"))
+            if not needs_rank or properties.satisfies(m, "fullrank"):
                 break
             style = Style.SMALL if attempt < 2 else Style.GENERIC
         return m
 
-    def _draw_scalar(self, unknown: sp.Basic) -> Value:
-        draws, style = self.draws, self.style(unknown)
+    def _draw_scalar(self, place: Place) -> Value:
+        unknown, draws = owner(place), self.draws
+        style = self.style(unknown)
         nearby = (
             [] if style is Style.GENERIC else [x for x in self.point.values() if type(x) is fmpq]
         )
         rarely = 0.0 if style is Style.GENERIC else 0.2
-        is_complex = not self._is_real(unknown) and draws.chance(
-            0.9 if self.problem.claim.is_complex else rarely
-        )
+        is_real = unknown.surely("real") or "real" in self.traits(place)
+        is_complex = not is_real and draws.chance(0.9 if self.problem.is_complex else rarely)
         for attempt in range(_SCALAR_DRAWS):
             if attempt > _SCALAR_DRAWS // 4:
                 value = draws.unusual()
-            elif unknown.is_integer:
+            elif unknown in self.problem.positions and draws.chance(0.9):
+                value = fmpq(draws.random.choice((0, 0, 1, 1, 2)))
+            elif unknown.surely("integer"):
                 value = draws.integer(style, nearby)
             else:
                 value = draws.scalar(style, is_complex, nearby)
-            if self.examiner.admits(unknown, value):
+            if self.admits(place, value):
                 break
         return value

@@ -1,17 +1,15 @@
-"""Random exact numbers and matrices, with the structure that a predicate asks for built in."""
+"""Random exact numbers and matrices, with the structure that a trait asks for built in."""
 
 from collections.abc import Collection, Sequence
 from enum import Enum
 from random import Random
 
-import sympy as sp
-from flint import arb, fmpq, fmpq_mat
-from sympy import Q
+from flint import fmpq, fmpq_mat
 
-from eefsym.proof.instances.exact import elementary, matrices, numbers
-from eefsym.proof.instances.exact.algebra import diagonal_part
-from eefsym.proof.instances.exact.matrices import Matrix
-from eefsym.proof.instances.exact.numbers import HALF, IMAGINARY_UNIT, ONE, ZERO, Irrational, Scalar
+from eefsym.exact import elementary, matrices, numbers
+from eefsym.exact.matrices import Matrix
+from eefsym.exact.numbers import HALF, IMAGINARY_UNIT, ONE, ZERO, Scalar
+from eefsym.exact.properties import PATTERNS
 
 
 class Style(Enum):
@@ -76,7 +74,7 @@ class Draws:
 
     def unusual(self) -> Scalar:
         """For a symbol whose assumptions the usual numbers miss: imaginary, prime, irrational."""
-        root, pi = elementary.real_power(fmpq(2), HALF), Irrational(arb.pi, lambda: sp.pi)
+        root, pi = elementary.real_power(fmpq(2), HALF), elementary.constant("pi")
         units: list[Scalar] = [ONE, ONE, IMAGINARY_UNIT, IMAGINARY_UNIT + ONE, root, pi]
         return self.random.choice(units) * fmpq(self.random.randint(-9, 9))
 
@@ -84,25 +82,43 @@ class Draws:
         return self.random.random() < probability
 
     def matrix(
-        self, shape: tuple[int, int], style: Style, traits: Collection[sp.Basic], is_complex: bool
+        self, shape: tuple[int, int], style: Style, traits: Collection[str], is_complex: bool
     ) -> Matrix:
         if shape[0] * shape[1] > matrices.MAX_ENTRIES:
             raise numbers.Unsettled
         if not traits:
             return self.plain(*shape, style, is_complex)
         size = shape[0]
-        is_complex = is_complex and Q.real not in traits and Q.orthogonal not in traits
-        hermitian = Q.hermitian in traits or Q.positive_definite in traits
-        is_complex = is_complex and not (hermitian and Q.symmetric in traits)
-        if Q.orthogonal in traits or Q.unitary in traits:
+        is_complex = is_complex and "real" not in traits and "orthogonal" not in traits
+        hermitian = any(
+            name in traits for name in ("hermitian", "positive_definite", "semidefinite")
+        )
+        is_complex = is_complex and not (hermitian and "symmetric" in traits)
+        if "orthogonal" in traits or "unitary" in traits:
             return self._structured_isometry(size, style, traits, is_complex)
-        if Q.positive_definite in traits:
+        if "positive_definite" in traits:
             m = self._positive_definite(size, style, is_complex)
-        elif hermitian or Q.symmetric in traits:
+        elif "semidefinite" in traits:
+            root = self.plain(size, size, style, is_complex)
+            m = matrices.multiply(root, matrices.adjoint(root))
+        elif hermitian or "symmetric" in traits:
             m = self._mirrored(size, style, is_complex, hermitian)
         else:
             m = self.plain(*shape, style, is_complex)
-        return diagonal_part(m) if Q.diagonal in traits else m
+        patterns = [name for name in PATTERNS if name in traits]
+        for name in ["diagonal"] if patterns and (hermitian or "symmetric" in traits) else patterns:
+            m = matrices.masked(m, PATTERNS[name])
+        return m
+
+    def of_rank(
+        self, shape: tuple[int, int], rank: int, traits: Collection[str], is_complex: bool
+    ) -> Matrix:
+        """Most likely of that rank, and Hermitian if the traits ask for any symmetry."""
+        if not rank:
+            return matrices.tabulate(*shape, lambda i, j: ZERO)
+        left, right = (self.plain(size, rank, Style.SMALL, is_complex) for size in shape)
+        is_mirrored = any(name in traits for name in ("symmetric", "hermitian", "semidefinite"))
+        return matrices.multiply(left, matrices.adjoint(left if is_mirrored else right))
 
     def plain(self, rows: int, cols: int, style: Style, is_complex: bool) -> Matrix:
         if min(rows, cols) > _MAX_DENSE:
@@ -124,7 +140,7 @@ class Draws:
             m = matrices.matrix(rows, cols, list(map(numbers.complex_number, items, imag)))
         else:
             m = fmpq_mat(rows, cols, items)
-        return diagonal_part(m) if style is Style.DIAGONAL else m
+        return matrices.masked(m, PATTERNS["diagonal"]) if style is Style.DIAGONAL else m
 
     def isometry(self, size: int, style: Style, is_complex: bool) -> Matrix:
         """An orthogonal or unitary matrix, of any determinant: reflections of a permutation."""
@@ -143,16 +159,16 @@ class Draws:
         return m
 
     def _structured_isometry(
-        self, size: int, style: Style, traits: Collection[sp.Basic], is_complex: bool
+        self, size: int, style: Style, traits: Collection[str], is_complex: bool
     ) -> Matrix:
-        if Q.positive_definite in traits:
+        if "positive_definite" in traits:
             return matrices.identity(size)
-        if not any(trait in traits for trait in (Q.symmetric, Q.hermitian, Q.diagonal)):
+        if not any(trait in traits for trait in ("symmetric", "hermitian", *PATTERNS)):
             return self.isometry(size, style, is_complex)
-        spectrum = self.isometry(size, Style.DIAGONAL, is_complex and Q.hermitian not in traits)
-        if Q.diagonal in traits:
+        spectrum = self.isometry(size, Style.DIAGONAL, is_complex and "hermitian" not in traits)
+        if any(name in traits for name in PATTERNS):
             return spectrum
-        basis = self.isometry(size, style, is_complex and Q.symmetric not in traits)
+        basis = self.isometry(size, style, is_complex and "symmetric" not in traits)
         return matrices.multiply(matrices.multiply(basis, spectrum), matrices.adjoint(basis))
 
     def _positive_definite(self, size: int, style: Style, is_complex: bool) -> Matrix:

@@ -1,70 +1,70 @@
 """Solve for an unknown that stands once in an equation, by undoing the operations around it."""
 
 from collections.abc import Callable
-from functools import reduce
 
-import sympy as sp
+from eefsym import terms as t
+from eefsym.exact import elementary, matrices, numbers
+from eefsym.exact.matrices import Value
+from eefsym.exact.numbers import ONE, Unsettled
+from eefsym.proof.instances.evaluation.evaluator import Evaluator
+from eefsym.terms import Term
 
-from eefsym.proof.instances.exact import elementary, matrices, numbers
-from eefsym.proof.instances.exact.evaluator import Evaluator
-from eefsym.proof.instances.exact.matrices import Value
-from eefsym.proof.instances.exact.numbers import ONE, Unsettled
-
-_UNDO: dict[type, Callable[[Value], Value]] = {
-    sp.Transpose: matrices.transpose,
-    sp.Adjoint: matrices.adjoint,
-    sp.conjugate: matrices.conjugate,
-    sp.log: lambda x: elementary.exp(matrices.as_scalar(x)),
-    sp.exp: lambda x: elementary.log(matrices.as_scalar(x)),
-    sp.Abs: lambda x: x,
+_UNDO: dict[t.Operator, Callable[[Value], Value]] = {
+    t.TRANSPOSE: matrices.transpose,
+    t.CONJUGATE: matrices.conjugate,
+    t.PINV: matrices.pseudoinverse,
+    t.LOG: lambda x: elementary.exp(_entry(x)),
+    t.EXP: lambda x: elementary.log(_entry(x)),
+    t.ABS: lambda x: x,
 }
 
 
 def isolate(
     at: Evaluator,
-    node: sp.Basic,
+    term: Term,
     target: Value,
-    unknown: sp.Basic,
-    holds_unknown: Callable[[sp.Basic], bool],
+    unknown: Term,
+    holds_unknown: Callable[[Term], bool],
     sign: int,
 ) -> Value:
-    """A value of the unknown at which `node` equals `target`. Raises `NoValue` if there is none.
+    """A value of the unknown at which `term` equals `target`. Raises `NoValue` if there is none.
 
     `sign` chooses between the two values that a square or a modulus could have come from.
     """
-    while node != unknown:
-        if node in at.setting.definitions:
-            node = at.setting.definitions[node]
+    while term is not unknown:
+        if term in at.definitions:
+            term = at.definitions[term]
             continue
-        places = [k for k, arg in enumerate(node.args) if holds_unknown(arg)]
+        places = [k for k, arg in enumerate(term.args) if holds_unknown(arg)]
         if len(places) != 1:
             raise Unsettled
-        target = _undo(at, node, places[0], target)
-        if isinstance(node, sp.Abs) or (node.is_Pow and node.exp.is_even and places == [0]):
+        if term.op is not t.APPLY or places != [0]:
+            target = _undo(at, term, places[0], target)
+        is_even = term.op is t.POWER and term.args[1].data in range(-98, 99, 2)
+        if term.op is t.ABS or is_even:
             target = matrices.multiply(ONE * sign, target)
-        node = node.args[places[0]]
-    return matrices.as_matrix(target) if unknown.is_Matrix else _entry(target)
+        term = term.args[places[0]]
+    return _entry(target) if unknown.is_scalar else matrices.as_matrix(target)
 
 
-def _undo(at: Evaluator, node: sp.Basic, place: int, target: Value) -> Value:
-    before, after = node.args[:place], node.args[place + 1 :]
-    if type(node) in _UNDO and len(node.args) == 1:
-        return _UNDO[type(node)](target)
-    if isinstance(node, sp.Add):
-        rest = reduce(matrices.add, map(at, before + after))
-        return matrices.subtract(target, rest)
-    if isinstance(node, sp.Mul):
-        left, right = (reduce(matrices.multiply, map(at, side), ONE) for side in (before, after))
-        if not node.args[place].is_Matrix and node.is_Matrix:
+def _undo(at: Evaluator, term: Term, place: int, target: Value) -> Value:
+    before, after = term.args[:place], term.args[place + 1 :]
+    if term.op in _UNDO:
+        return _UNDO[term.op](target)
+    if term.op is t.ADD:
+        return matrices.subtract(target, matrices.total(*map(at, before + after)))
+    if term.op is t.MUL:
+        left, right = (matrices.product(ONE, *map(at, side)) for side in (before, after))
+        if term.args[place].is_scalar:
             return _ratio(target, matrices.multiply(left, right))
-        return matrices.multiply(matrices.multiply(_inverse(left), target), _inverse(right))
-    if isinstance(node, sp.Pow | sp.MatPow):
-        if node.exp == -1:
+        return matrices.product(_inverse(left), target, _inverse(right))
+    if term.op is t.POWER:
+        base, exponent = term.args
+        if exponent is t.as_term(-1):
             return _inverse(target)
         if place == 0:
-            return elementary.real_power(_entry(target), numbers.reciprocal(at.scalar(node.exp)))
-        base = elementary.log(_entry(at(node.base)))
-        return elementary.log(_entry(target)) * numbers.reciprocal(base)
+            return elementary.real_power(_entry(target), numbers.reciprocal(at(exponent)))
+        return elementary.log(_entry(target)) * numbers.reciprocal(elementary.log(_entry(at(base))))
     raise Unsettled
 
 

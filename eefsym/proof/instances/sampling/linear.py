@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from flint import fmpq, fmpq_mat
 
-from eefsym.proof.instances.exact import matrices, numbers
-from eefsym.proof.instances.exact.matrices import Value
-from eefsym.proof.instances.exact.numbers import ONE, ZERO, Scalar, Unsettled
+from eefsym.exact import matrices, numbers
+from eefsym.exact.matrices import Value
+from eefsym.exact.numbers import ONE, ZERO, Scalar, Unsettled
 
 _MAX_COORDINATES = 300
 
@@ -25,7 +25,7 @@ class Coordinates:
         return rows * cols * (2 if self.is_complex else 1)
 
     def of(self, value: Value) -> list[Scalar]:
-        return real_entries(value) if self.is_complex else matrices.entries(value)
+        return matrices.real_entries(value) if self.is_complex else matrices.entries(value)
 
     def value(self, items: list[Scalar]) -> Value:
         if self.is_complex:
@@ -94,11 +94,6 @@ def solve_linear(
         return None
     rows = fmpq_mat(rank, count, [x for row in table for x in row[:-1]])
     return Solutions(coordinates, rows, fmpq_mat(rank, 1, [row[-1] for row in table]), pivots)
-
-
-def real_entries(value: Value) -> list[Scalar]:
-    """The real and the imaginary part of each entry in turn."""
-    return [part for x in matrices.entries(value) for part in numbers.parts(x)]
 
 
 def _rational(items: list[Scalar]) -> list[Scalar]:

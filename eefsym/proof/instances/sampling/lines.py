@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from flint import fmpq, fmpq_mat, fmpq_poly
 
-from eefsym.proof.instances.exact import elementary, numbers
-from eefsym.proof.instances.exact.numbers import ONE, ZERO, Scalar
+from eefsym.exact import elementary, numbers
+from eefsym.exact.numbers import ONE, ZERO, Scalar
 
 Function = Callable[[fmpq], Scalar | None]  # None where it is undefined
 

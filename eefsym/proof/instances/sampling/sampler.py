@@ -4,21 +4,24 @@ from collections import Counter, deque
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-import sympy as sp
 from flint import fmpq
-from sympy import Q
 
-from eefsym.algebra.claim import Claim
+from eefsym import terms as t
 from eefsym.budget import charge
-from eefsym.proof.instances.exact.evaluator import Point
-from eefsym.proof.instances.exact.instance import Examiner, Finding, Outcome
-from eefsym.proof.instances.exact.numbers import DEFAULT_PRECISION, NoValue, Undefined
-from eefsym.proof.instances.sampling.choice import Choice
+from eefsym.errors import UnsupportedError
+from eefsym.exact.matrices import Value
+from eefsym.exact.numbers import DEFAULT_PRECISION, NoValue, Undefined, Unsettled
+from eefsym.proof.instances.evaluation.evaluator import Point
+from eefsym.proof.instances.evaluation.examiner import Examiner, Finding, Instance, Outcome
+from eefsym.proof.instances.sampling.choice import meet
 from eefsym.proof.instances.sampling.draft import Draft
 from eefsym.proof.instances.sampling.draws import Draws, Style
-from eefsym.proof.instances.sampling.problem import Constraint, Problem
+from eefsym.proof.instances.sampling.functions import Piece
+from eefsym.proof.instances.sampling.problem import Constraint, Problem, innermost
+from eefsym.proof.instances.writing import as_term
+from eefsym.terms import Term
 
-Sizes = Mapping[sp.Basic, int]
+Sizes = Mapping[Term, int]
 
 _PATIENCE = 12
 
@@ -26,18 +29,18 @@ _PATIENCE = 12
 class Sampler:
     """Each constraint is met by the last of its unknowns, so the order of unknowns is varied."""
 
-    def __init__(self, claim: Claim, seed: int) -> None:
-        self.examiner = Examiner(claim)
-        self.problem = Problem(claim, self.examiner.conditions)
+    def __init__(self, goal: t.Goal, seed: int, is_lenient: bool = True) -> None:
+        self.examiner = Examiner(goal, is_lenient)
+        self.problem = Problem(self.examiner)
         self.draws = Draws(seed)
-        self.usable_sizes: list[dict[sp.Basic, int]] = []
-        self._usable_orders: deque[list[sp.Basic]] = deque(maxlen=16)
+        self.usable_sizes: list[dict[Term, int]] = []
+        self._usable_orders: deque[list[Term]] = deque(maxlen=16)
         self._misses = 0
         self._attempts = 0
         self._futile: Counter[Constraint] = Counter()
 
     def aims(self, count: int) -> list[Constraint]:
-        """Some of the claim's targets. One that has often been out of reach is seldom tried."""
+        """Some of the goal's targets. One that has often been out of reach is seldom tried."""
         targets = self.problem.targets
         chosen = [self.draws.random.choice(targets) for _ in range(count if targets else 0)]
         return [
@@ -57,22 +60,44 @@ class Sampler:
         keeping: Point | None = None,
     ) -> Outcome:
         """Examine a point that also meets `targets`. Sizes and `keeping` change only if need be."""
+        usages = self.problem.usages.values()
+        while True:  # again, if a function has turned out to need a formula
+            smooth = sum(len(usage.smooth) for usage in usages)
+            outcome = self._sample(sizes, style, targets, precision, keeping or {})
+            if smooth == sum(len(usage.smooth) for usage in usages):
+                return outcome
+
+    def _sample(
+        self,
+        sizes: Sizes,
+        style: Style,
+        targets: Sequence[Constraint],
+        precision: int,
+        keeping: Point,
+    ) -> Outcome:
         charge()
         if style is not Style.GENERIC:
             self.draws.constants = self._constants
-        constraints = [*self.problem.constraints, *targets]
-        if self._misses and self.draws.chance(0.7):
-            constraints += self.problem.hints
         # Rational points are easier to read, so others come only once those seem not to exist.
         is_stuck = self._misses > _PATIENCE and self.miss_rate > 0.5
-        draft = Draft(self.problem, self.examiner, self.draws, style, is_stuck or bool(targets))
+        is_plain = style is Style.GENERIC and self._misses < _PATIENCE
+        draft = Draft(
+            self.problem, self.examiner, self.draws, style, is_stuck or bool(targets), is_plain
+        )
+        built_in = {
+            rule.given for function in draft.point.values() for rule in function.recurrences
+        }
+        constraints = [c for c in self.problem.constraints if c.condition not in built_in]
+        constraints += targets
+        if self._misses and self.draws.chance(0.7):
+            constraints += self.problem.hints
         if self._misses and self.draws.chance(0.6 * self.miss_rate):
             # Coupled equations mostly have a sparse solution, in the right basis.
             draft.sparse = frozenset().union(*(c.unknowns for c in constraints if c.is_equation))
-        start = {size: fmpq(value) for size, value in sizes.items()} | dict(keeping or {})
+        start = {size: fmpq(value) for size, value in sizes.items()} | keeping
         order = self._order(constraints)
-        outcome = self._complete(draft, order, start, constraints) or draft.filling(
-            lambda: self.examiner.examine(draft.point, precision)
+        outcome = self._complete(draft, order, start, constraints) or self.examiner.examine(
+            draft.point, precision
         )
         self._attempts += 1
         for target in targets:
@@ -86,11 +111,11 @@ class Sampler:
         return outcome
 
     def _complete(
-        self, draft: Draft, order: list[sp.Basic], start: Point, constraints: list[Constraint]
+        self, draft: Draft, order: list[Term], start: Point, constraints: list[Constraint]
     ) -> Outcome | None:
         """Give every unknown a value, or say what stood in the way."""
         place = {unknown: k for k, unknown in enumerate(order)}
-        duties: dict[sp.Basic, list[Constraint]] = {}
+        duties: dict[Term, list[Constraint]] = {}
         for constraint in constraints:
             if constraint.unknowns:
                 last = max(constraint.unknowns, key=place.__getitem__)
@@ -98,22 +123,24 @@ class Sampler:
         for unknown in order:
             charge()
             try:
-                value = start[unknown] if unknown in start else draft.draw(unknown)
-                if unknown not in duties:
-                    draft.put(unknown, value)
-                elif not (choice := Choice(draft, unknown, duties[unknown])).make(value):
-                    return self._blamed(draft, choice.culprit)
+                if unknown.op is t.SYMBOL:
+                    is_kept = unknown in start
+                    draft.point[unknown] = (
+                        start[unknown] if is_kept else draft.draw(draft.settled, unknown)
+                    )
+                if unknown in duties and (culprit := meet(draft, unknown, duties[unknown])):
+                    return self._blamed(draft, culprit)
             except NoValue as failure:
                 finding = Finding.GIVENS if isinstance(failure, Undefined) else Finding.UNSETTLED
                 return Outcome(finding, draft.settled, unknown)
         return None
 
-    def _blamed(self, draft: Draft, condition: sp.Basic) -> Outcome:
+    def _blamed(self, draft: Draft, condition: Term) -> Outcome:
         """A hint or a target that could not be met says nothing about the givens."""
-        is_given = condition in self.problem.claim.given
+        is_given = condition in self.problem.goal.given
         return Outcome(Finding.GIVENS if is_given else Finding.MISSED, draft.settled, condition)
 
-    def _order(self, constraints: list[Constraint]) -> list[sp.Basic]:
+    def _order(self, constraints: list[Constraint]) -> list[Term]:
         """Sizes first; then the unknowns that are easiest to solve for come last."""
         sizes, others = self.problem.sizes, self.problem.others
         if constraints:
@@ -128,26 +155,42 @@ class Sampler:
             keys = {unknown: ease[unknown] + noise * random.random() for unknown in others}
             sizes = random.sample(sizes, len(sizes)) if noise else sizes
             others = sorted(others, key=keys.__getitem__)
-        return sizes + sorted(others, key=self._nesting)
+        return sizes + sorted(others, key=lambda unknown: unknown not in self.problem.positions)
 
-    def _ease(self, constraint: Constraint, unknown: sp.Basic) -> float:
-        is_scalar_relation = not any(side.is_Matrix for side in constraint.condition.args)
-        if not unknown.is_Matrix:
-            return (2 if is_scalar_relation else -2) - 3 * bool(unknown.is_integer)
-        if not isinstance(constraint.condition, sp.Eq):
+    def _ease(self, constraint: Constraint, unknown: Term) -> float:
+        condition = innermost(constraint.condition)
+        if unknown.op is t.FUNCTION:
+            return 3 if self.problem.degree(constraint.condition, unknown) <= 1 else -1
+        if unknown.is_scalar:
+            is_scalar_relation = all(side.is_scalar for side in condition.args)
+            return (2 if is_scalar_relation else -2) - 3 * unknown.surely("integer")
+        if condition.op is not t.EQ:
             return 0
         traits = self.problem.traits.get(unknown, ())
-        rigid = Q.orthogonal in traits or Q.unitary in traits
+        rigid = "orthogonal" in traits or "unitary" in traits
         if rigid or self.problem.degree(constraint.condition, unknown) > 1:
             return -3
-        return 1 - 0.2 * len(traits) - 0.5 * (1 in unknown.shape)
-
-    def _nesting(self, unknown: sp.Basic) -> int:
-        """The value of an unknown function comes after its arguments."""
-        is_symbol = isinstance(unknown, sp.Symbol | sp.MatrixSymbol)
-        return 0 if is_symbol else len(self.problem.depends(unknown))
+        return 1 - 0.2 * len(traits) - 0.5 * (t.ONE in unknown.shape)
 
     @cached_property
     def _constants(self) -> list[fmpq]:
-        mentioned = [fmpq(node.p, node.q) for node in self.problem.nodes if node.is_Rational]
-        return [fmpq(0), *mentioned]
+        mentioned = (term.data for term in self.problem.nodes if term.op is t.NUMBER)
+        return [fmpq(0), *(fmpq(x.numerator, x.denominator) for x in mentioned)]
+
+
+def pieces_of(outcome: Outcome) -> dict[Piece, Value]:
+    """The pieces of functions that an examination read."""
+    return {key: value for key, value in outcome.values.known.items() if isinstance(key, Piece)}
+
+
+def instance_of(outcome: Outcome) -> Instance:
+    """The point as closed terms. A function that was never called is left out."""
+    point, tables = outcome.values.point, dict[Term, dict[Piece, Value]]()
+    for piece, value in pieces_of(outcome).items():
+        tables.setdefault(piece.function, {})[piece] = value
+    symbols = (key for key in point if isinstance(key, Term) and key.op is t.SYMBOL)
+    try:
+        instance = {symbol: as_term(point[symbol]) for symbol in symbols}
+        return instance | {f: point[f].as_term(pieces) for f, pieces in tables.items()}
+    except Unsettled:
+        raise UnsupportedError("the instance holds a number that has no closed form") from None

@@ -7,9 +7,9 @@ that is sparse and small. Guess one, then change basis in the freest way that ke
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from eefsym.proof.instances.exact import matrices
-from eefsym.proof.instances.exact.matrices import Matrix
-from eefsym.proof.instances.exact.numbers import ONE, ZERO, Scalar, Undefined
+from eefsym.exact import matrices
+from eefsym.exact.matrices import Matrix
+from eefsym.exact.numbers import ONE, ZERO, Scalar, Undefined
 from eefsym.proof.instances.sampling.draws import Draws, Style
 
 _GUESSES = 24

@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from itertools import combinations, pairwise, permutations
 from random import Random
 
-import sympy as sp
-
+from eefsym import terms as t
 from eefsym.proof.instances.sampling.problem import Problem
+from eefsym.terms import Term
 
 _MAX_DISTINCT = 4
 
 
-def generic_sizes(problem: Problem, random: Random) -> Iterator[dict[sp.Basic, int]]:
+def generic_sizes(problem: Problem, random: Random) -> Iterator[dict[Term, int]]:
     """Sizes that differ and exceed 1, without end. Tall matrices come first: H'H is invertible."""
-    tallness: Counter[sp.Basic] = Counter()
+    tallness: Counter[Term] = Counter()
     for unknown in problem.others:
-        if unknown.is_Matrix and 1 not in unknown.shape:
+        if t.ONE not in unknown.shape:
             tallness[unknown.shape[0]] += 1
             tallness[unknown.shape[1]] -= 1
     sizes = sorted(problem.sizes, key=lambda size: tallness[size])
@@ -42,13 +42,13 @@ def generic_sizes(problem: Problem, random: Random) -> Iterator[dict[sp.Basic, i
         yield dict(zip(sizes, chosen, strict=True))
 
 
-def any_sizes(problem: Problem, random: Random, largest: int) -> dict[sp.Basic, int]:
+def any_sizes(problem: Problem, random: Random, largest: int) -> dict[Term, int]:
     """Sizes up to `largest`, often equal to each other."""
     values = [random.randint(1, largest) for _ in range(random.choice((1, 2, 8, 8)))]
     return {size: random.choice(values) for size in problem.sizes}
 
 
-def smaller_sizes(current: dict[sp.Basic, int]) -> Iterator[dict[sp.Basic, int]]:
+def smaller_sizes(current: dict[Term, int]) -> Iterator[dict[Term, int]]:
     """Every choice of sizes with a smaller sum, the smallest first."""
     for total in range(len(current), sum(current.values())):
         for values in _compositions(total, len(current)):

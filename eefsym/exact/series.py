@@ -11,12 +11,18 @@ from typing import Any
 
 from flint import fmpq
 
-from eefsym.errors import UnsupportedError
-from eefsym.proof.instances.exact import numbers
-from eefsym.proof.instances.exact.numbers import ONE, ZERO, Number, Scalar, Undefined, Unsettled
+from eefsym.exact import numbers
+from eefsym.exact.numbers import ONE, ZERO, Number, Scalar, Undefined, Unsettled
 
 Exponent = Any  # int, Fraction, or inf as the order of an exact series
 _MAX_LENGTH = 64
+
+
+class NotHolomorphic(Exception):
+    """A function took the conjugate of a complex variable, so it has no series in it."""
+
+    def __init__(self, variable: "Variable") -> None:
+        self.variable = variable
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,13 +95,12 @@ class Series(Number):
 
     def conjugate(self) -> Scalar:
         if not self.variable.is_real:
-            raise UnsupportedError("a conjugate has no derivative by a complex variable")
+            raise NotHolomorphic(self.variable)
         return self._mapped(numbers.conjugate)
 
     def sign(self) -> int:
-        if not self.variable.is_real:
-            return numbers.sign(self.factored()[1])
-        if not all(map(numbers.is_real, self.coefficients.values())):
+        """A derivative needs a real value at its point, and a limit all along its path."""
+        if self.variable.from_above and not all(map(numbers.is_real, self.coefficients.values())):
             raise Undefined
         first = self._leading()
         return numbers.sign(first[1]) if first else 0
@@ -157,3 +162,15 @@ class Series(Number):
     def _mapped(self, function: Callable[[Scalar], Scalar]) -> "Series":
         mapped = {e: function(c) for e, c in self.coefficients.items()}
         return Series(self.variable, mapped, self.order)
+
+
+def centre(x: Scalar) -> Scalar:
+    """The value where every small variable is 0."""
+    while type(x) is Series:
+        x = x.centred()[0]
+    return x
+
+
+def is_flat(x: Scalar) -> bool:
+    """Whether every coefficient that is known is zero."""
+    return all(map(is_flat, x.coefficients.values())) if type(x) is Series else numbers.is_zero(x)

@@ -2,25 +2,29 @@
 
 import operator
 from fractions import Fraction
+from functools import reduce
 from math import factorial, prod
 from typing import Any
 
 import sympy as sp
 from flint import arb, fmpq, fmpq_poly
 
-from eefsym.proof.instances.exact.numbers import (
+from eefsym.exact.numbers import (
     HALF,
     MAX_BITS,
     ONE,
     PRECISION_LOCK,
     ZERO,
     Complex,
+    Infinite,
     Irrational,
     Scalar,
     Undefined,
     Unsettled,
     conjugate,
+    difference,
     height,
+    is_real,
     is_zero,
     parts,
     reciprocal,
@@ -29,9 +33,20 @@ from eefsym.proof.instances.exact.numbers import (
     to_integer,
     to_sympy,
 )
-from eefsym.proof.instances.exact.series import Series, Variable
+from eefsym.exact.series import Series, Variable
 
 _MAX_EXPONENT = 1 << 64
+
+
+def constant(name: str) -> Scalar:
+    if name in ("i", "infinity"):
+        return Complex(ZERO, ONE) if name == "i" else Infinite(1)
+    ball, spelling = {
+        "pi": (arb.pi, sp.pi),
+        "e": (arb.const_e, sp.E),
+        "euler_gamma": (arb.const_euler, sp.EulerGamma),
+    }[name]
+    return Irrational(ball, lambda: spelling)
 
 
 def integer_power(base: Scalar, exponent: int) -> Scalar:
@@ -49,10 +64,10 @@ def integer_power(base: Scalar, exponent: int) -> Scalar:
 
 def real_power(base: Scalar, exponent: Scalar) -> Scalar:
     """A power whose exponent need not be an integer, so that its base must not be negative."""
-    direction = sign(base)
-    if direction < 0 or (direction == 0 and sign(exponent) < 0):
+    side = sign(base)
+    if side < 0 or (side == 0 and sign(exponent) < 0):
         raise Undefined
-    if direction == 0:
+    if side == 0:
         return ZERO if sign(exponent) else ONE
     if type(exponent) is not fmpq or height(exponent) > 12:
         return exp(exponent * log(base))
@@ -67,6 +82,28 @@ def real_power(base: Scalar, exponent: Scalar) -> Scalar:
         if root**degree == base:
             return integer_power(root, int(exponent.p))
     return Irrational(operator.pow, sp.Pow, base, exponent)
+
+
+def principal_power(base: Scalar, exponent: Scalar) -> Scalar:
+    if (whole := to_integer(exponent)) is not None:
+        return integer_power(base, whole)
+    lead = base
+    while type(lead) is Series:
+        lead = lead.factored()[1]
+    if is_real(lead) and sign(lead) >= 0:
+        return real_power(base, exponent)
+    if lead is not base:
+        raise Unsettled
+    return exp(exponent * Complex(log(modulus(base)), angle(*reversed(parts(base)))))
+
+
+def angle(y: Scalar, x: Scalar) -> Scalar:
+    """The angle of the point (x, y), above -pi and up to pi."""
+    if sign(y):
+        return Irrational(arb.atan2, sp.atan2, y, x)
+    if not sign(x):
+        raise Undefined
+    return ZERO if sign(x) > 0 else constant("pi")
 
 
 def log(x: Scalar) -> Scalar:
@@ -99,18 +136,18 @@ def exp(x: Scalar) -> Scalar:
 
 def _exp_at_pole(x: Series, pole: Scalar) -> Scalar:
     """A power of the limit's exponential variable, if the pole is a multiple of its logarithm."""
-    small, direction = x.variable, sign(pole)
+    small, side = x.variable, sign(pole)
     first, *others = (e for e, c in x.coefficients.items() if e < 0 and not is_zero(c))
     if small.exponential is not None and not others and type(pole) in (fmpq, Irrational):
         if not small.exponential:
-            own_log = Series(small, {first: pole * -direction})
+            own_log = Series(small, {first: pole * -side})
             small.exponential.append(Variable(small.rank + 1, small.terms, True, log=own_log))
         [tiny] = small.exponential
         unit = tiny.log.coefficients.get(first) if tiny.log else None
         if unit is not None and (ratio := to_sympy(pole) / to_sympy(unit)).is_Rational:
             rest = Series(small, {e: c for e, c in x.coefficients.items() if e >= 0}, x.order)
             return Series(tiny, {Fraction(ratio.p, ratio.q): exp(rest)})
-    if direction > 0:
+    if side > 0:
         raise Unsettled
     return negligible(small)
 
@@ -126,6 +163,18 @@ def modulus(x: Scalar) -> Scalar:
     if _looks_real(x):
         return x * sign(x)
     return ZERO if is_zero(x) else real_power(parts(x * conjugate(x))[0], HALF)
+
+
+def direction(x: Scalar) -> Scalar:
+    """The sign of a real number, and x / |x| for any other."""
+    return fmpq(sign(x)) if _looks_real(x) or is_zero(x) else x * reciprocal(modulus(x))
+
+
+def extreme(side: int, *values: Scalar) -> Scalar:
+    """The greatest of some real numbers if `side` is 1, and the least if it is -1."""
+    if not all(map(is_real, values)):
+        raise Undefined
+    return reduce(lambda x, y: y if side * sign(difference(y, x)) > 0 else x, values)
 
 
 def real_roots(polynomial: fmpq_poly) -> list[Scalar]:
@@ -158,7 +207,7 @@ def _balls(irreducible: Any) -> list[Any]:
 def _looks_real(x: Scalar) -> bool:
     if type(x) is Series:
         return x.variable.is_real and all(map(_looks_real, x.coefficients.values()))
-    return type(x) is not Complex
+    return type(x) is not Complex and is_real(x)
 
 
 def _series_power(base: Series, exponent: fmpq) -> Scalar:

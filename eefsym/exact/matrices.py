@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
-import sympy as sp
 from flint import fmpq, fmpq_mat
 
-from eefsym.proof.instances.exact import numbers
-from eefsym.proof.instances.exact.numbers import ONE, ZERO, Complex, Scalar, Undefined, Unsettled
+from eefsym.budget import charge
+from eefsym.exact import numbers
+from eefsym.exact.numbers import ONE, ZERO, Complex, Scalar, Undefined, Unsettled
 
 Matrix = Any  # fmpq_mat or General
 Value = Any  # Matrix or Scalar
@@ -64,16 +65,35 @@ def unit_diagonal(rows: int, cols: int) -> Matrix:
     return tabulate(rows, cols, lambda i, j: ONE if i == j else ZERO)
 
 
+def filled(number: Scalar, rows: Scalar, cols: Scalar) -> Matrix:
+    return tabulate(numbers.whole(rows, 1), numbers.whole(cols, 1), lambda i, j: number)
+
+
+def unit(size: Scalar, position: Scalar) -> Matrix:
+    place = numbers.whole(position, 0, rows := numbers.whole(size, 1))
+    return tabulate(rows, 1, lambda i, _: ONE if i == place else ZERO)
+
+
+def entry(x: Value, row: Scalar, col: Scalar) -> Scalar:
+    m = as_matrix(x)
+    return m[numbers.whole(row, 0, m.nrows()), numbers.whole(col, 0, m.ncols())]
+
+
 def is_matrix(x: Value) -> bool:
     return type(x) is fmpq_mat or type(x) is General
 
 
-def shape(m: Matrix) -> tuple[int, int]:
-    return m.nrows(), m.ncols()
+def shape(x: Value) -> tuple[int, int]:
+    return (x.nrows(), x.ncols()) if is_matrix(x) else (1, 1)
 
 
 def entries(x: Value) -> list[Scalar]:
     return x.entries() if is_matrix(x) else [x]
+
+
+def real_entries(x: Value) -> list[Scalar]:
+    """The real and the imaginary part of each entry in turn."""
+    return [part for item in entries(x) for part in numbers.parts(item)]
 
 
 def as_matrix(x: Value) -> Matrix:
@@ -136,6 +156,24 @@ def multiply(x: Value, y: Value) -> Value:
     )
 
 
+def total(*terms: Value) -> Value:
+    return bounded(reduce(add, terms))
+
+
+def product(result: Value, *factors: Value) -> Value:
+    for count, factor in enumerate(factors, 1):
+        result = multiply(result, factor)
+        if count % 4 == 0:
+            charge()
+            bounded(result)
+    return bounded(result)
+
+
+def part(which: int, x: Value) -> Value:
+    """The real part if `which` is 0, and the imaginary part if it is 1."""
+    return mapped(lambda item: numbers.parts(item)[which], x)
+
+
 def conjugate(x: Value) -> Value:
     return x if type(x) is fmpq_mat else mapped(numbers.conjugate, x)
 
@@ -176,15 +214,33 @@ def inverse(m: Matrix) -> Matrix:
         return tabulate(
             size, size, lambda i, j: numbers.complex_number(real[i, j], real[size + i, j])
         )
-    sums, adjugate = _leverrier(m)
-    return multiply(numbers.reciprocal(sums[-1]), adjugate)
+    sums, cofactors = _leverrier(m)
+    return multiply(numbers.reciprocal(sums[-1]), cofactors[-1])
 
 
-def pseudoinverse(m: Matrix) -> Matrix:
-    """The Moore-Penrose inverse of a matrix of full rank."""
+def adjugate(x: Value) -> Matrix:
+    return _leverrier(as_matrix(x))[1][-1]
+
+
+def gram(x: Value) -> Matrix:
+    """The smaller of x'x and xx'."""
+    m = as_matrix(x)
+    return multiply(adjoint(m), m) if m.nrows() >= m.ncols() else multiply(m, adjoint(m))
+
+
+def rank(x: Value) -> int:
+    return x.rank() if type(x) is fmpq_mat else _count_nonzero(minor_sums(gram(x)))
+
+
+def pseudoinverse(x: Value) -> Matrix:
+    """Decell's formula: Cayley and Hamilton's theorem for the Gram matrix, cut off at its rank."""
+    m = as_matrix(x)
     if m.nrows() < m.ncols():
         return pseudoinverse(m.transpose()).transpose()
-    return multiply(inverse(multiply(adjoint(m), m)), adjoint(m))
+    sums, cofactors = _leverrier(gram(m))
+    last = _count_nonzero(sums) - 1
+    scale = numbers.reciprocal(sums[last]) if last >= 0 else ZERO
+    return product(scale, cofactors[last], adjoint(m))
 
 
 def power(m: Matrix, exponent: int) -> Matrix:
@@ -197,23 +253,30 @@ def power(m: Matrix, exponent: int) -> Matrix:
     return result
 
 
-def kronecker(x: Matrix, y: Matrix) -> Matrix:
+def kronecker(x: Matrix, y: Matrix, *more: Matrix) -> Matrix:
     rows, cols = shape(y)
-    return tabulate(
+    both = tabulate(
         x.nrows() * rows,
         x.ncols() * cols,
         lambda i, j: x[i // rows, j // cols] * y[i % rows, j % cols],
     )
+    return kronecker(both, *more) if more else bounded(both)
 
 
-def blocks(grid: Sequence[Sequence[Matrix]]) -> Matrix:
-    rows = sum(row[0].nrows() for row in grid)
-    cols = sum(block.ncols() for block in grid[0])
+def blocks(grid: Sequence[Sequence[Value]]) -> Matrix:
+    cells = [list(map(as_matrix, row)) for row in grid]
+    rows = sum(row[0].nrows() for row in cells)
+    cols = sum(block.ncols() for block in cells[0])
     if rows * cols > MAX_ENTRIES:
         raise Unsettled
-    lines = [(row, i) for row in grid for i in range(row[0].nrows())]
+    lines = [(row, i) for row in cells for i in range(row[0].nrows())]
     items = [block[i, j] for row, i in lines for block in row for j in range(block.ncols())]
     return matrix(rows, cols, items)
+
+
+def masked(m: Matrix, keeps: Callable[[int, int], bool]) -> Matrix:
+    """The matrix with zeros at the places that are not kept."""
+    return tabulate(*shape(m), lambda i, j: m[i, j] if keeps(i, j) else ZERO)
 
 
 def is_zero(x: Value) -> bool:
@@ -221,9 +284,9 @@ def is_zero(x: Value) -> bool:
     return not any(map(numbers.evidently_nonzero, items)) and all(map(numbers.is_zero, items))
 
 
-def to_sympy(x: Value) -> sp.Basic:
-    items = [numbers.to_sympy(item) for item in entries(x)]
-    return sp.ImmutableMatrix(*shape(x), items) if is_matrix(x) else items[0]
+def _count_nonzero(sums: list[Scalar]) -> int:
+    """The minor sums of a semidefinite matrix are positive up to its rank, and zero after it."""
+    return next((k for k in range(len(sums), 0, -1) if not numbers.is_zero(sums[k - 1])), 0)
 
 
 def _dot(row: list[Scalar], column: list[Scalar]) -> Scalar:
@@ -249,15 +312,14 @@ def _solvable(m: fmpq_mat) -> fmpq_mat:
     return m
 
 
-def _leverrier(m: Matrix) -> tuple[list[Scalar], Matrix]:
-    """The minor sums and the adjugate. This needs no pivot, so it tests no entry for zero."""
+def _leverrier(m: Matrix) -> tuple[list[Scalar], list[Matrix]]:
+    """The minor sums, and a matrix for each that ends with the adjugate. It needs no pivot."""
     size = m.nrows()
     if size**4 > _MAX_GENERAL_WORK:
         raise Unsettled
-    unit = adjugate = identity(size)
-    product, sums = m, [trace(m)]
+    step, sums, cofactors = m, [trace(m)], [identity(size)]
     for k in range(2, size + 1):
-        adjugate = add(multiply(sums[-1], unit), multiply(-ONE, product))
-        product = multiply(m, adjugate)
-        sums.append(trace(product) * fmpq(1, k))
-    return sums, adjugate
+        cofactors.append(add(multiply(sums[-1], cofactors[0]), multiply(-ONE, step)))
+        step = multiply(m, cofactors[-1])
+        sums.append(trace(step) * fmpq(1, k))
+    return sums, cofactors

@@ -6,6 +6,7 @@ mixed operation the higher one does the work. No sign is ever guessed.
 
 import operator
 from collections.abc import Callable, Iterator
+from math import inf
 from threading import RLock
 from typing import Any
 
@@ -26,9 +27,9 @@ PRECISION_LOCK = RLock()
 
 
 class NoValue(Exception):
-    """An evaluation that gave no value. `node` is the subexpression where it stopped."""
+    """An evaluation that gave no value. `node` is the term where it stopped."""
 
-    node: sp.Basic | None = None
+    node: Any = None
 
 
 class Undefined(NoValue):
@@ -65,6 +66,9 @@ class Number:
     def is_zero(self) -> bool:
         return self.sign() == 0
 
+    def is_real(self) -> bool:
+        return True
+
     def to_sympy(self) -> sp.Expr:
         raise Unsettled
 
@@ -92,12 +96,17 @@ class Number:
 
 
 class Irrational(Number):
-    """A real number as the recipe that gives it, for balls of any precision and for SymPy."""
+    """A real number as the recipe that gives it, for balls of any precision and for SymPy.
+
+    `on_terms` is None for a step that SymPy has no name for.
+    """
 
     __slots__ = ("_ball", "_precision", "args", "height", "on_balls", "on_terms")
     rank = 1
 
-    def __init__(self, on_balls: Callable, on_terms: Callable, *args: Scalar) -> None:
+    def __init__(self, on_balls: Callable, on_terms: Any, *args: Scalar) -> None:
+        if not all(type(arg) in (fmpq, Irrational) for arg in args):
+            raise Unsettled
         self.on_balls, self.on_terms, self.args = on_balls, on_terms, args
         self.height: int = max(map(height, args), default=0)
         self._ball: Any = None
@@ -149,6 +158,8 @@ class Irrational(Number):
     def to_sympy(self) -> sp.Expr:
         terms: dict[int, sp.Expr] = {}
         for part in self._parts(lambda _: False):
+            if part.on_terms is None:
+                raise Unsettled
             args = [to_sympy(arg) if type(arg) is fmpq else terms[id(arg)] for arg in part.args]
             terms[id(part)] = part.on_terms(*args)
         return terms[id(self)]
@@ -203,18 +214,26 @@ class Complex(Number):
     def is_zero(self) -> bool:
         return not evidently_nonzero(self) and is_zero(self.real) and is_zero(self.imag)
 
+    def is_real(self) -> bool:
+        return is_zero(self.imag)
+
     def to_sympy(self) -> sp.Expr:
         return to_sympy(self.real) + sp.I * to_sympy(self.imag)
 
 
 class Infinite(Number):
-    """Where a limit diverges to. It can be compared, but takes part in no arithmetic."""
+    """Where a limit diverges to. It can be compared and scaled, and nothing more."""
 
     __slots__ = ("direction",)
     rank = 1 << 30
 
     def __init__(self, direction: int) -> None:
         self.direction = direction
+
+    def times(self, other: Scalar) -> Scalar:
+        if type(other) is not fmpq or not other:
+            raise Undefined
+        return Infinite(self.direction * sign(other))
 
     def sign(self) -> int:
         return self.direction
@@ -262,7 +281,7 @@ def is_zero(x: Scalar) -> bool:
 
 
 def is_real(x: Scalar) -> bool:
-    return type(x) is not Complex or is_zero(x.imag)
+    return type(x) is fmpq or x.is_real()
 
 
 def evidently_nonzero(x: Scalar, precision: int = DEFAULT_PRECISION) -> bool:
@@ -275,7 +294,7 @@ def evidently_nonzero(x: Scalar, precision: int = DEFAULT_PRECISION) -> bool:
 def rough(x: Scalar) -> Any:
     """A real number or a ball around it, for telling its magnitude."""
     if type(x) not in (fmpq, Irrational):
-        raise Undefined
+        raise Undefined if type(x) is Infinite else Unsettled
     return x if type(x) is fmpq else x.ball(_FIRST_PRECISION)
 
 
@@ -299,6 +318,15 @@ def height(x: Scalar) -> int:
 
 def to_integer(x: Scalar) -> int | None:
     return int(x.p) if type(x) is fmpq and x.q == 1 else None
+
+
+def whole(x: Scalar, least: float = 0, beyond: float = inf) -> int:
+    """A size or a position, which must be an integer in a range."""
+    if type(x) is not fmpq:
+        raise Unsettled
+    if x.q != 1 or not least <= int(x.p) < beyond:
+        raise Undefined
+    return int(x.p)
 
 
 def to_sympy(x: Scalar) -> sp.Expr:
