@@ -18,6 +18,7 @@ import numpy as np
 import sympy as sp
 
 from eefsym.codegen.compiler import compile_kernel, printer_for
+from eefsym.codegen.last_pass import marked, with_last_pass
 from eefsym.codegen.printers import PRINTERS
 from eefsym.codegen.printers.binding import BindingPrinter
 from eefsym.codegen.program import Kernel, Program
@@ -55,7 +56,9 @@ def lambdify(
         return _load(compile_kernel(kernel, printer, second_pass, as_complex=True), target)
 
     program = compile_kernel(kernel, printer, second_pass)
-    usual = _load(program, target)
+    usual = _load(marked(program, target), target)
+    if any(program.second_pass):
+        usual = with_last_pass(usual, program, cache(lambda: _load(program, target)))
     if not any(param.shape for param in program.params) and not _may_be_complex(kernel):
         return usual
 

@@ -29,7 +29,7 @@ def compile_kernel(
     def without_formulas(program: Program) -> Program:
         if printer.has_any_precision:
             return keep_exact(program)
-        return stabilise(program, problem.conditions, second_pass)
+        return stabilise(program, problem.conditions, second_pass, printer)
 
     *alternatives, program = (
         without_formulas(with_bodies(each, without_formulas)) for each in plan(problem)

@@ -50,7 +50,7 @@ class Check:
 class Program:
     """A kernel as operations. The checks run in order, and before the values are computed.
 
-    A value of an elementwise program may come out as NaN because double precision did not suffice.
+    A value of an elementwise program may come out as infinity because doubles did not suffice.
     Its entry in `second_pass` then computes it again from the same arguments.
 
     The `alternatives` are plans that are quicker for some sizes or data, and are tried first. A

@@ -50,7 +50,7 @@ def kl_white(n: Any, signal_var: Any, noise_var: Any) -> Any:
     """
     if _are_plain(n, signal_var, noise_var):
         out = _kl_white_first(float(n), float(signal_var), float(noise_var))
-        if out == out:
+        if out < np.inf:
             return out
     n = _scalar(n, "n")
     signal_var = _scalar(signal_var, "signal_var")
@@ -94,7 +94,7 @@ def eef(l: Any, p: Any) -> Any:
     """
     if isinstance(l, _PLAIN) and isinstance(p, _PLAIN):
         out = _eef_first(float(l), float(p))
-        if out == out:
+        if out < np.inf:
             return out
     l = _scalar(l, "l")
     p = _scalar(p, "p")
@@ -111,7 +111,7 @@ def eta_hat(l: Any, p: Any) -> Any:
     """
     if isinstance(l, _PLAIN) and isinstance(p, _PLAIN):
         out = _eta_hat_first(float(l), float(p))
-        if out == out:
+        if out < np.inf:
             return out
     l = _scalar(l, "l")
     p = _scalar(p, "p")
@@ -128,7 +128,7 @@ def snr_hat(l: Any, p: Any) -> Any:
     """
     if isinstance(l, _PLAIN) and isinstance(p, _PLAIN):
         out = _snr_hat_first(float(l), float(p))
-        if out == out:
+        if out < np.inf:
             return out
     l = _scalar(l, "l")
     p = _scalar(p, "p")
@@ -145,7 +145,7 @@ def mi_hat(l: Any, p: Any) -> Any:
     """
     if isinstance(l, _PLAIN) and isinstance(p, _PLAIN):
         out = _mi_hat_first(float(l), float(p))
-        if out == out:
+        if out < np.inf:
             return out
     l = _scalar(l, "l")
     p = _scalar(p, "p")
@@ -184,7 +184,7 @@ def finite_eef(l: Any, p: Any, k: Any) -> Any:
     """
     if _are_plain(l, p, k):
         out = _finite_eef_first(float(l), float(p), float(k))
-        if out == out:
+        if out < np.inf:
             return out
     l = _scalar(l, "l")
     p = _scalar(p, "p")
@@ -289,7 +289,7 @@ def misfit_known(n: Any, rss: Any, noise_var: Any) -> Any:
     """
     if _are_plain(n, rss, noise_var):
         out = _misfit_known_first(float(n), float(rss), float(noise_var))
-        if out == out:
+        if out < np.inf:
             return out
     n = _scalar(n, "n")
     rss = _scalar(rss, "rss")
@@ -307,7 +307,7 @@ def glr_known(rss0: Any, rss: Any, noise_var: Any) -> Any:
     """
     if _are_plain(rss0, rss, noise_var):
         out = _glr_known_first(float(rss0), float(rss), float(noise_var))
-        if out == out:
+        if out < np.inf:
             return out
     rss0 = _scalar(rss0, "rss0")
     rss = _scalar(rss, "rss")
@@ -325,7 +325,7 @@ def glr_unknown(n: Any, rss0: Any, rss: Any) -> Any:
     """
     if _are_plain(n, rss0, rss):
         out = _glr_unknown_first(float(n), float(rss0), float(rss))
-        if out == out:
+        if out < np.inf:
             return out
     n = _scalar(n, "n")
     rss0 = _scalar(rss0, "rss0")
@@ -344,7 +344,7 @@ def eef_unknown(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
     """
     if _are_plain(n, rss0, rss, p):
         out = _eef_unknown_first(float(n), float(rss0), float(rss), float(p))
-        if out == out:
+        if out < np.inf:
             return out
     n = _scalar(n, "n")
     rss0 = _scalar(rss0, "rss0")
@@ -363,7 +363,7 @@ def eef_penalty(l: Any, p: Any) -> Any:
     """
     if isinstance(l, _PLAIN) and isinstance(p, _PLAIN):
         out = _eef_penalty_first(float(l), float(p))
-        if out == out:
+        if out < np.inf:
             return out
     l = _scalar(l, "l")
     p = _scalar(p, "p")
@@ -380,7 +380,7 @@ def aic(misfit: Any, parameters: Any) -> Any:
     """
     if isinstance(misfit, _PLAIN) and isinstance(parameters, _PLAIN):
         out = _aic_first(float(misfit), float(parameters))
-        if out == out:
+        if out < np.inf:
             return out
     misfit = _scalar(misfit, "misfit")
     parameters = _scalar(parameters, "parameters")
@@ -397,7 +397,7 @@ def bic(misfit: Any, parameters: Any, samples: Any) -> Any:
     """
     if _are_plain(misfit, parameters, samples):
         out = _bic_first(float(misfit), float(parameters), float(samples))
-        if out == out:
+        if out < np.inf:
             return out
     misfit = _scalar(misfit, "misfit")
     parameters = _scalar(parameters, "parameters")
@@ -415,7 +415,7 @@ def mdl(misfit: Any, length: Any) -> Any:
     """
     if isinstance(misfit, _PLAIN) and isinstance(length, _PLAIN):
         out = _mdl_first(float(misfit), float(length))
-        if out == out:
+        if out < np.inf:
             return out
     misfit = _scalar(misfit, "misfit")
     length = _scalar(length, "length")
@@ -435,7 +435,7 @@ def integer_length(m: Any) -> Any:
     """
     if isinstance(m, _PLAIN):
         out = _integer_length_first(float(m))
-        if out == out:
+        if out < np.inf:
             return out
     m = _scalar(m, "m")
     batch = _batch(m=m.shape)
@@ -455,7 +455,7 @@ def coefficient_length(u: Any) -> Any:
     """
     if isinstance(u, _PLAIN):
         out = _coefficient_length_first(float(u))
-        if out == out:
+        if out < np.inf:
             return out
     u = _scalar(u, "u")
     batch = _batch(u=u.shape)
@@ -470,7 +470,7 @@ def rounding_cost(u: Any) -> Any:
     """
     if isinstance(u, _PLAIN):
         out = _rounding_cost_first(float(u))
-        if out == out:
+        if out < np.inf:
             return out
     u = _scalar(u, "u")
     batch = _batch(u=u.shape)
@@ -487,7 +487,7 @@ def glr_source(n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
     """
     if _are_plain(n, eigenvalue, rest, r):
         out = _glr_source_first(float(n), float(eigenvalue), float(rest), float(r))
-        if out == out:
+        if out < np.inf:
             return out
     n = _scalar(n, "n")
     eigenvalue = _scalar(eigenvalue, "eigenvalue")
@@ -571,7 +571,7 @@ def _in_threads(run: Callable[[int, int], None], count: int, work: int) -> None:
 
 
 def _elementwise(loop: Callable[..., bool], mend: Any, batch: tuple[int, ...], *args: Any) -> Any:
-    """Run the quick loop, and the careful one only if that leaves a NaN."""
+    """Run the quick loop, and the careful one only if that leaves an infinity."""
     result = np.empty(math.prod(batch))
     flat = [_flat(arg, batch) for arg in args]
 
@@ -670,10 +670,19 @@ def _item(values: Any, i: int) -> Any:
     return _unowned(values)[min(i, len(values) - 1)]
 
 
+@_jit
+def _ldexp(x: float, k: float) -> float:
+    return np.ldexp(x, np.int32(min(k, 3000.0) if k > -3000.0 else -3000.0))
+
+
 @_inline
 def _is_extreme(x: float, limit: float) -> bool:
-    size = abs(x)
-    return (size > limit) & (size < math.inf) | (size < 1 / limit) & (size > 0)
+    return (abs(x) > limit) | (abs(x) < 1 / limit) & (x != 0)
+
+
+@_inline
+def _min(a: float, b: float) -> float:
+    return a if (a < b) | (a != a) else b
 
 
 @_inline
@@ -681,9 +690,23 @@ def _max(a: float, b: float) -> float:
     return a if (a > b) | (a != a) else b
 
 
-@_jit
-def _ldexp(x: float, k: float) -> float:
-    return np.ldexp(x, np.int32(min(k, 3000.0) if k > -3000.0 else -3000.0))
+def _slow_fma(a: float, b: float, c: float) -> Any:
+    is_finite = np.isfinite([a, b, c]).all()
+    return np.float64(Fraction(a) * Fraction(b) + Fraction(c) if is_finite else np.nan)
+
+
+@numba.extending.intrinsic
+def _fma(context: Any, a: Any, b: Any, c: Any) -> Any:
+    signature = numba.float64(numba.float64, numba.float64, numba.float64)
+    return signature, lambda context, builder, signature, args: builder.fma(*args)
+
+
+_fused: Any = _slow_fma if numba.config.DISABLE_JIT else _fma
+
+
+@_inline
+def _product_error(a: float, b: float, product: float) -> float:
+    return _fused(a, b, -product)
 
 
 @_inline
@@ -706,23 +729,10 @@ def _align(a: float, b: float, is_below: Any) -> tuple[float, float, float]:
     return np.int64(ma).view(np.float64), np.int64(mb).view(np.float64), -k if is_below else k
 
 
-def _slow_fma(a: float, b: float, c: float) -> Any:
-    is_finite = np.isfinite([a, b, c]).all()
-    return np.float64(Fraction(a) * Fraction(b) + Fraction(c) if is_finite else np.nan)
-
-
-@numba.extending.intrinsic
-def _fma(context: Any, a: Any, b: Any, c: Any) -> Any:
-    signature = numba.float64(numba.float64, numba.float64, numba.float64)
-    return signature, lambda context, builder, signature, args: builder.fma(*args)
-
-
-_fused: Any = _slow_fma if numba.config.DISABLE_JIT else _fma
-
-
 @_inline
-def _product_error(a: float, b: float, product: float) -> float:
-    return _fused(a, b, -product)
+def _power_of_two(k: float) -> float:
+    """2**k for a whole k, and 0 if that is below the normal doubles or k is NaN."""
+    return np.int64(int(min(k + 1023.0, 2047.0) if k > -1023.0 else 0.0) << 52).view(np.float64)
 
 
 @_jit
@@ -746,14 +756,14 @@ def _kl_white_loop(out: Any, n: Any, signal_var: Any, noise_var: Any) -> Any:
     unsure = False
     for item in range(out.size):
         out[item] = _kl_white_first(_at(n, item), _at(signal_var, item), _at(noise_var, item))
-        unsure |= np.isnan(out[item])
+        unsure |= out[item] == np.inf
     return unsure
 
 
 @_jit
 def _kl_white_mend(out: Any, n: Any, signal_var: Any, noise_var: Any) -> Any:
     for item in range(out.size):
-        if np.isnan(out[item]):
+        if out[item] == np.inf:
             out[item] = _kl_white_one(_at(n, item), _at(signal_var, item), _at(noise_var, item))
 
 
@@ -840,14 +850,14 @@ def _eef_loop(out: Any, l: Any, p: Any) -> Any:
     unsure = False
     for item in range(out.size):
         out[item] = _eef_first(_at(l, item), _at(p, item))
-        unsure |= np.isnan(out[item])
+        unsure |= out[item] == np.inf
     return unsure
 
 
 @_jit
 def _eef_mend(out: Any, l: Any, p: Any) -> Any:
     for item in range(out.size):
-        if np.isnan(out[item]):
+        if out[item] == np.inf:
             out[item] = _eef_one(_at(l, item), _at(p, item))
 
 
@@ -865,14 +875,14 @@ def _eta_hat_loop(out: Any, l: Any, p: Any) -> Any:
     unsure = False
     for item in range(out.size):
         out[item] = _eta_hat_first(_at(l, item), _at(p, item))
-        unsure |= np.isnan(out[item])
+        unsure |= out[item] == np.inf
     return unsure
 
 
 @_jit
 def _eta_hat_mend(out: Any, l: Any, p: Any) -> Any:
     for item in range(out.size):
-        if np.isnan(out[item]):
+        if out[item] == np.inf:
             out[item] = _eta_hat_one(_at(l, item), _at(p, item))
 
 
@@ -890,14 +900,14 @@ def _snr_hat_loop(out: Any, l: Any, p: Any) -> Any:
     unsure = False
     for item in range(out.size):
         out[item] = _snr_hat_first(_at(l, item), _at(p, item))
-        unsure |= np.isnan(out[item])
+        unsure |= out[item] == np.inf
     return unsure
 
 
 @_jit
 def _snr_hat_mend(out: Any, l: Any, p: Any) -> Any:
     for item in range(out.size):
-        if np.isnan(out[item]):
+        if out[item] == np.inf:
             out[item] = _snr_hat_one(_at(l, item), _at(p, item))
 
 
@@ -915,14 +925,14 @@ def _mi_hat_loop(out: Any, l: Any, p: Any) -> Any:
     unsure = False
     for item in range(out.size):
         out[item] = _mi_hat_first(_at(l, item), _at(p, item))
-        unsure |= np.isnan(out[item])
+        unsure |= out[item] == np.inf
     return unsure
 
 
 @_jit
 def _mi_hat_mend(out: Any, l: Any, p: Any) -> Any:
     for item in range(out.size):
-        if np.isnan(out[item]):
+        if out[item] == np.inf:
             out[item] = _mi_hat_one(_at(l, item), _at(p, item))
 
 
@@ -942,14 +952,12 @@ def _linear_eef_one(item: Any, N: Any, p: Any, H: Any, x: Any, noise_var: Any, _
     t5 = noise_var * t1
     Q = t3[0]
     squares = _sum_squares(_matmul(_adjoint(Q), x))
-    t6 = squares - t5
-    t7 = abs(t5) / abs(t6) + 1.0 + 1.0 + 1.0
-    t8 = squares / t5
-    t9 = t8 + -1.0
-    t10 = 2.0 * abs(t8) / abs(t9) + 1.0
-    t11 = ((t7 < t10) | np.isnan(t9)) | (np.isnan(t10) & (t7 <= 16.0))
-    t12 = t1 * _log1p_gap(t6 / t5 if t11 else t9, 0.0, t8) / 2.0
-    _out0[item] = 0.0 if t5 - squares >= 0.0 else t12
+    t6 = squares / t5
+    t7 = t6 - 1.0
+    t8 = 2.0 * t6 + abs(t7)
+    t9 = (squares - t5) / t5
+    t10 = t9 if np.isnan(t8) | (t5 / t5 + 3.0 * abs(t9) < t8) else t7
+    _out0[item] = 0.0 if t5 - squares >= 0.0 else t1 * _log1p_gap(t10, 0.0, t6) / 2.0
 
 
 @_jit
@@ -976,14 +984,14 @@ def _finite_eef_loop(out: Any, l: Any, p: Any, k: Any) -> Any:
     unsure = False
     for item in range(out.size):
         out[item] = _finite_eef_first(_at(l, item), _at(p, item), _at(k, item))
-        unsure |= np.isnan(out[item])
+        unsure |= out[item] == np.inf
     return unsure
 
 
 @_jit
 def _finite_eef_mend(out: Any, l: Any, p: Any, k: Any) -> Any:
     for item in range(out.size):
-        if np.isnan(out[item]):
+        if out[item] == np.inf:
             out[item] = _finite_eef_one(_at(l, item), _at(p, item), _at(k, item))
 
 
@@ -1003,7 +1011,7 @@ def _renyi_gaussian_one(
     if _may_be_asymmetric(C_1):
         if _has_unequal_pair(C_1):
             raise ValueError("C_1 is not symmetric")
-    t1 = eta + -1.0
+    t1 = eta - 1.0
     t2 = _lu(_subtract(_scale(eta, C_0), _scale(t1, C_1)))
     sign = _lu_sign(t2)
     if sign < 0.0:
@@ -1035,121 +1043,100 @@ def _renyi_gaussian_one(
     if sign == 0.0:
         raise ValueError("eta*C_0 + (1 - eta)*C_1 is singular")
     t9 = np.isnan(t3)
-    m_1_minus_m_0 = _subtract(m_1, m_0)
-    trace = _inner(m_1_minus_m_0, _lu_solve(t2, m_1_minus_m_0))
-    t10 = trace * (t1 * t1)
-    t11 = trace * t1
     log_det = 2.0 * _log_diagonal(L_C_1)
-    t12 = log_det * t1
+    t10 = 1.0 - eta
+    t11 = t10 / 2.0
+    t12 = log_det * t11 / t1
     log_det2 = 2.0 * _log_diagonal(L_C_0)
-    t13 = log_det2 * t1
+    t13 = log_det2 * eta
+    t14 = t13 / t1 / 2.0
+    t15 = t3 * 0.0
+    t16 = 2.0 * t15
     log_det3 = _lu_log(t2)
-    t14 = log_det3 + t12
-    t15 = t14 - log_det2
-    t16 = t15 - t13
-    t17 = (2.0 * abs(t12) + 2.0 * abs(t13) + abs(t14) + abs(t15)) / abs(t16)
-    t18 = t17 + 1.0
-    t19 = eta * (log_det2 - log_det)
-    t20 = log_det3 - log_det
-    t21 = t20 - t19
-    t22 = (2.0 * abs(t19) + abs(t20)) / abs(t21) + 1.0
-    t23 = log_det * eta
-    t24 = log_det2 * eta
-    t25 = log_det3 + t23
-    t26 = t25 - log_det
-    t27 = t26 - t24
-    t28 = (abs(t23) + abs(t24) + abs(t25) + abs(t26)) / abs(t27) + 1.0
-    t29 = ((t22 < t28) | np.isnan(t27)) | (np.isnan(t28) & (t22 <= 16.0))
-    t30 = t22 if t29 else t28
-    t31 = t21 if t29 else t27
-    t32 = ((t18 < t30) | np.isnan(t31)) | (np.isnan(t30) & (t18 <= 16.0))
-    t33 = (t18 if t32 else t30) + 1.0 + 1.0
-    t34 = 1.0 - eta
-    t35 = t34 / 2.0
-    t36 = log_det * t35 / t1
-    t37 = t24 / t1 / 2.0
-    t38 = t3 * 0.0
-    t39 = abs(t38)
-    t40 = log_det3 / t1 / 2.0
-    t41 = t36 + t37
-    t42 = t41 - t38
-    t43 = 4.0 * abs(t36) + 3.0 * abs(t37) + t39 + 2.0 * abs(t40) + abs(t41)
-    t44 = t42 - t40
-    t45 = (t43 + abs(t42)) / abs(t44) + 1.0
-    t46 = ((t33 < t45) | np.isnan(t44)) | (np.isnan(t45) & (t33 <= 16.0))
-    t47 = -((t16 if t32 else t31) / t1 / 2.0) if t46 else t44
-    t48 = np.nan if t9 else t47
-    t49 = 0.0001220703125 * (eta * abs(1.0 / t1) / 2.0 + abs(t1 / 2.0 / t1))
-    refined = t48
-    if abs(t48) < t49:
-        E = _scale(-1.0, _scale(t1, _lu_solve(t2, _subtract(C_0, C_1))))
+    t17 = log_det3 / t1 / 2.0
+    t18 = t12 + t14 - t15 - t17
+    t19 = 5.0 * abs(t12) + 4.0 * abs(t14) + t16 + 3.0 * abs(t17) + abs(t18)
+    t20 = abs(log_det3)
+    t21 = t20 + abs(log_det)
+    t22 = log_det * eta
+    t23 = log_det3 + t22 - log_det - t13
+    t24 = t21 + 2.0 * (abs(t22) + abs(t13)) + abs(t23)
+    t25 = eta * (log_det2 - log_det)
+    t26 = log_det3 - log_det - t25
+    t27 = t21 + 3.0 * abs(t25) + abs(t26)
+    t28 = np.isnan(t24) | (t27 < t24)
+    t29 = t27 if t28 else t24
+    t30 = log_det * t1
+    t31 = log_det2 * t1
+    t32 = log_det3 + t30 - log_det2 - t31
+    t33 = t20 + abs(log_det2) + 3.0 * (abs(t30) + abs(t31)) + abs(t32)
+    t34 = np.isnan(t29) | (t33 < t29)
+    t35 = (t32 if t34 else (t26 if t28 else t23)) / t1 / 2.0
+    t36 = 2.0 * abs(t35) - (t33 if t34 else t29) / t1 / 2.0 < t19
+    t37 = np.nan if t9 else (-t35 if np.isnan(t19) | t36 else t18)
+    t38 = 0.0001220703125 * (eta * abs(1.0 / t1) / 2.0 + abs(t1 / 2.0 / t1))
+    refined = t37
+    if abs(t37) < t38:
+        E = _scale(eta, _lu_solve(t2, _subtract(C_1, C_0)))
         E2 = _matmul(E, E)
         E3 = _matmul(E2, E)
         E4 = _matmul(E3, E)
         E3t = _adjoint(E3)
-        t50 = _inner(_adjoint(E4), E4) / 8.0 + _inner(E3t, E4) / -7.0
+        t39 = _inner(_adjoint(E4), E4) / 8.0 + _inner(E3t, E4) / -7.0
         E2t = _adjoint(E2)
-        t51 = t50 + _inner(E3t, E3) / 6.0 + _inner(E2t, E3) / -5.0
+        t40 = t39 + _inner(E3t, E3) / 6.0 + _inner(E2t, E3) / -5.0
         Et = _adjoint(E)
-        t52 = t51 + _inner(E2t, E2) / 4.0 + _inner(Et, E2) / -3.0
-        t53 = _sum_squares(E) < 0.000244140625
-        series = t52 + _inner(Et, E) / 2.0 if t53 else np.nan
-        t54 = series * eta
-        E5 = _scale(eta, _lu_solve(t2, _subtract(C_1, C_0)))
+        t41 = t40 + _inner(E2t, E2) / 4.0 + _inner(Et, E2) / -3.0
+        t42 = _sum_squares(E) < 0.000244140625
+        series = t41 + _inner(Et, E) / 2.0 if t42 else np.nan
+        t43 = series * t11 / t1
+        E5 = _scale(-1.0, _scale(t1, _lu_solve(t2, _subtract(C_0, C_1))))
         E2_2 = _matmul(E5, E5)
         E3_2 = _matmul(E2_2, E5)
         E4_2 = _matmul(E3_2, E5)
         E3t2 = _adjoint(E3_2)
-        t55 = _inner(_adjoint(E4_2), E4_2) / 8.0 + _inner(E3t2, E4_2) / -7.0
+        t44 = _inner(_adjoint(E4_2), E4_2) / 8.0 + _inner(E3t2, E4_2) / -7.0
         E2t2 = _adjoint(E2_2)
-        t56 = t55 + _inner(E3t2, E3_2) / 6.0 + _inner(E2t2, E3_2) / -5.0
+        t45 = t44 + _inner(E3t2, E3_2) / 6.0 + _inner(E2t2, E3_2) / -5.0
         Et2 = _adjoint(E5)
-        t57 = t56 + _inner(E2t2, E2_2) / 4.0 + _inner(Et2, E2_2) / -3.0
-        t58 = _sum_squares(E5) < 0.000244140625
-        series2 = t57 + _inner(Et2, E5) / 2.0 if t58 else np.nan
-        t59 = series2 * eta
-        t60 = series2 + t54
-        t61 = t60 - t59
-        t62 = (abs(t54) + abs(t59) + abs(t60)) / abs(t61) + 1.0 + 1.0 + 1.0
-        t63 = series2 * t35 / t1
-        t64 = t54 / t1 / 2.0
-        t65 = -t63 - t64
-        t66 = (4.0 * abs(t63) + 3.0 * abs(t64)) / abs(t65) + 1.0
-        t67 = ((t62 < t66) | np.isnan(t65)) | (np.isnan(t66) & (t62 <= 16.0))
-        t68 = -(t61 / t1 / 2.0) if t67 else t65
-        refined = t48 if np.isnan(t68) else t68
-    t69 = 2.0 * (refined * t1)
-    t70 = t10 + t11
-    t71 = t70 + t69
-    t72 = 4.0 * abs(t10) + 2.0 * abs(t11) + 2.0 * abs(t69) + abs(t70)
-    t73 = t71 + 1.0
-    t74 = t73 - sign
-    t75 = (t72 + abs(t71) + abs(t73)) / abs(t74) + 1.0
-    t76 = trace * (eta * eta)
-    t77 = 2.0 * (refined * eta)
-    t78 = trace * eta
-    t79 = t76 + t77
-    t80 = t79 + 1.0
-    t81 = t80 - sign
-    t82 = 2.0 * abs(t76) + abs(t77) + abs(t78) + abs(t79) + abs(t80)
-    t83 = t81 - 2.0 * refined
-    t84 = t83 - t78
-    t85 = (t82 + abs(t81) + abs(t83)) / abs(t84) + 1.0
-    t86 = ((t75 < t85) | np.isnan(t84)) | (np.isnan(t85) & (t75 <= 16.0))
-    t87 = (t74 if t86 else t84) / t1 / 2.0
-    t88 = _log1p_gap(sign + -1.0, 0.0, sign) / t1 / 2.0
-    t89 = t87 + t88
-    t90 = ((t75 if t86 else t85) + 1.0 + 1.0) * abs(t87) + 7.0 * abs(t88)
-    t91 = t90 / abs(t89) + 1.0
-    t92 = np.log(sign) / t1 / 2.0
-    t93 = t78 * t34 / t1 / 2.0
-    t94 = refined + t38
-    t95 = t94 - t92
-    t96 = t95 - t93
-    t97 = t39 + 3.0 * abs(t92) + 5.0 * abs(t93) + abs(t94) + abs(t95)
-    t98 = t97 / abs(t96) + 1.0
-    t99 = ((t91 < t98) | np.isnan(t96)) | (np.isnan(t98) & (t91 <= 16.0))
-    _out0[item] = np.nan if t9 else (t89 if t99 else t96)
+        t46 = t45 + _inner(E2t2, E2_2) / 4.0 + _inner(Et2, E2_2) / -3.0
+        t47 = _sum_squares(E5) < 0.000244140625
+        series2 = t46 + _inner(Et2, E5) / 2.0 if t47 else np.nan
+        t48 = series2 * eta
+        t49 = t48 / t1 / 2.0
+        t50 = -t43 - t49
+        t51 = 4.0 * abs(t43) + 3.0 * abs(t49) + abs(t50)
+        t52 = series * eta
+        t53 = (series + t48 - t52) / t1 / 2.0
+        t54 = (abs(series) + 2.0 * (abs(t48) + abs(t52))) / t1 / 2.0
+        t55 = -t53 if np.isnan(t51) | (3.0 * abs(t53) - t54 < t51) else t50
+        refined = t37 if np.isnan(t55) else t55
+    t56 = np.log(sign) / t1 / 2.0
+    m_1_minus_m_0 = _subtract(m_1, m_0)
+    trace = _inner(m_1_minus_m_0, _lu_solve(t2, m_1_minus_m_0))
+    t57 = trace * eta
+    t58 = t57 * t10 / t1 / 2.0
+    t59 = refined + t15 - t56 - t58
+    t60 = abs(refined) + t16 + 4.0 * abs(t56) + 6.0 * abs(t58) + abs(t59)
+    t61 = trace * (eta * eta)
+    t62 = 2.0 * (refined * eta)
+    t63 = 1.0 + abs(sign)
+    t64 = 2.0 * refined
+    t65 = t61 + t62 + 1.0 - sign - t64 - t57
+    t66 = 3.0 * abs(t61) + 2.0 * (abs(t62) + abs(t57)) + (t63 + abs(t64))
+    t67 = t66 + abs(t65)
+    t68 = trace * (t1 * t1)
+    t69 = trace * t1
+    t70 = 2.0 * (refined * t1)
+    t71 = t68 + t69 + t70 + 1.0 - sign
+    t72 = 5.0 * abs(t68) + 3.0 * (abs(t69) + abs(t70)) + t63 + abs(t71)
+    t73 = np.isnan(t67) | (t72 < t67)
+    t74 = (t71 if t73 else t65) / t1 / 2.0
+    t75 = _log1p_gap(sign - 1.0, 0.0, sign) / t1 / 2.0
+    t76 = t74 + t75
+    t77 = 2.0 * abs(t74) - 7.0 * t75 - (t72 if t73 else t67) / t1 / 2.0
+    t78 = t76 if np.isnan(t60) | (t77 + abs(t76) < t60) else t59
+    _out0[item] = np.nan if t9 else t78
 
 
 @_jit
@@ -1225,14 +1212,12 @@ def _complex_eef_one(item: Any, N: Any, p: Any, H: Any, x: Any, noise_var: Any, 
     t5 = noise_var * t1
     Q = t3[0]
     squares = _sum_squares_z(_matmul_z(_adjoint_z(Q), x))
-    t6 = squares - t5
-    t7 = abs(t5) / abs(t6) + 1.0 + 1.0 + 1.0
-    t8 = squares / t5
-    t9 = t8 + -1.0
-    t10 = 2.0 * abs(t8) / abs(t9) + 1.0
-    t11 = ((t7 < t10) | np.isnan(t9)) | (np.isnan(t10) & (t7 <= 16.0))
-    t12 = t1 * _log1p_gap(t6 / t5 if t11 else t9, 0.0, t8)
-    _out0[item] = 0.0 if t5 - squares >= 0.0 else t12
+    t6 = squares / t5
+    t7 = t6 - 1.0
+    t8 = 2.0 * t6 + abs(t7)
+    t9 = (squares - t5) / t5
+    t10 = t9 if np.isnan(t8) | (t5 / t5 + 3.0 * abs(t9) < t8) else t7
+    _out0[item] = 0.0 if t5 - squares >= 0.0 else t1 * _log1p_gap(t10, 0.0, t6)
 
 
 @_jit
@@ -1259,14 +1244,14 @@ def _misfit_known_loop(out: Any, n: Any, rss: Any, noise_var: Any) -> Any:
     unsure = False
     for item in range(out.size):
         out[item] = _misfit_known_first(_at(n, item), _at(rss, item), _at(noise_var, item))
-        unsure |= np.isnan(out[item])
+        unsure |= out[item] == np.inf
     return unsure
 
 
 @_jit
 def _misfit_known_mend(out: Any, n: Any, rss: Any, noise_var: Any) -> Any:
     for item in range(out.size):
-        if np.isnan(out[item]):
+        if out[item] == np.inf:
             out[item] = _misfit_known_one(_at(n, item), _at(rss, item), _at(noise_var, item))
 
 
@@ -1286,14 +1271,14 @@ def _glr_known_loop(out: Any, rss0: Any, rss: Any, noise_var: Any) -> Any:
     unsure = False
     for item in range(out.size):
         out[item] = _glr_known_first(_at(rss0, item), _at(rss, item), _at(noise_var, item))
-        unsure |= np.isnan(out[item])
+        unsure |= out[item] == np.inf
     return unsure
 
 
 @_jit
 def _glr_known_mend(out: Any, rss0: Any, rss: Any, noise_var: Any) -> Any:
     for item in range(out.size):
-        if np.isnan(out[item]):
+        if out[item] == np.inf:
             out[item] = _glr_known_one(_at(rss0, item), _at(rss, item), _at(noise_var, item))
 
 
@@ -1313,14 +1298,14 @@ def _glr_unknown_loop(out: Any, n: Any, rss0: Any, rss: Any) -> Any:
     unsure = False
     for item in range(out.size):
         out[item] = _glr_unknown_first(_at(n, item), _at(rss0, item), _at(rss, item))
-        unsure |= np.isnan(out[item])
+        unsure |= out[item] == np.inf
     return unsure
 
 
 @_jit
 def _glr_unknown_mend(out: Any, n: Any, rss0: Any, rss: Any) -> Any:
     for item in range(out.size):
-        if np.isnan(out[item]):
+        if out[item] == np.inf:
             out[item] = _glr_unknown_one(_at(n, item), _at(rss0, item), _at(rss, item))
 
 
@@ -1342,14 +1327,14 @@ def _eef_unknown_loop(out: Any, n: Any, rss0: Any, rss: Any, p: Any) -> Any:
     unsure = False
     for item in range(out.size):
         out[item] = _eef_unknown_first(_at(n, item), _at(rss0, item), _at(rss, item), _at(p, item))
-        unsure |= np.isnan(out[item])
+        unsure |= out[item] == np.inf
     return unsure
 
 
 @_jit
 def _eef_unknown_mend(out: Any, n: Any, rss0: Any, rss: Any, p: Any) -> Any:
     for item in range(out.size):
-        if np.isnan(out[item]):
+        if out[item] == np.inf:
             out[item] = _eef_unknown_one(
                 _at(n, item), _at(rss0, item), _at(rss, item), _at(p, item)
             )
@@ -1361,7 +1346,7 @@ def _eef_penalty_one(l: Any, p: Any) -> Any:
         raise ValueError("l must not be negative")
     if p <= 0.0:
         raise ValueError("p must be positive")
-    return _eef_penalty_wide(l, p)
+    return _eef_penalty_first(l, p)
 
 
 @_jit
@@ -1369,14 +1354,14 @@ def _eef_penalty_loop(out: Any, l: Any, p: Any) -> Any:
     unsure = False
     for item in range(out.size):
         out[item] = _eef_penalty_first(_at(l, item), _at(p, item))
-        unsure |= np.isnan(out[item])
+        unsure |= out[item] == np.inf
     return unsure
 
 
 @_jit
 def _eef_penalty_mend(out: Any, l: Any, p: Any) -> Any:
     for item in range(out.size):
-        if np.isnan(out[item]):
+        if out[item] == np.inf:
             out[item] = _eef_penalty_one(_at(l, item), _at(p, item))
 
 
@@ -1392,14 +1377,14 @@ def _aic_loop(out: Any, misfit: Any, parameters: Any) -> Any:
     unsure = False
     for item in range(out.size):
         out[item] = _aic_first(_at(misfit, item), _at(parameters, item))
-        unsure |= np.isnan(out[item])
+        unsure |= out[item] == np.inf
     return unsure
 
 
 @_jit
 def _aic_mend(out: Any, misfit: Any, parameters: Any) -> Any:
     for item in range(out.size):
-        if np.isnan(out[item]):
+        if out[item] == np.inf:
             out[item] = _aic_one(_at(misfit, item), _at(parameters, item))
 
 
@@ -1417,14 +1402,14 @@ def _bic_loop(out: Any, misfit: Any, parameters: Any, samples: Any) -> Any:
     unsure = False
     for item in range(out.size):
         out[item] = _bic_first(_at(misfit, item), _at(parameters, item), _at(samples, item))
-        unsure |= np.isnan(out[item])
+        unsure |= out[item] == np.inf
     return unsure
 
 
 @_jit
 def _bic_mend(out: Any, misfit: Any, parameters: Any, samples: Any) -> Any:
     for item in range(out.size):
-        if np.isnan(out[item]):
+        if out[item] == np.inf:
             out[item] = _bic_one(_at(misfit, item), _at(parameters, item), _at(samples, item))
 
 
@@ -1440,14 +1425,14 @@ def _mdl_loop(out: Any, misfit: Any, length: Any) -> Any:
     unsure = False
     for item in range(out.size):
         out[item] = _mdl_first(_at(misfit, item), _at(length, item))
-        unsure |= np.isnan(out[item])
+        unsure |= out[item] == np.inf
     return unsure
 
 
 @_jit
 def _mdl_mend(out: Any, misfit: Any, length: Any) -> Any:
     for item in range(out.size):
-        if np.isnan(out[item]):
+        if out[item] == np.inf:
             out[item] = _mdl_one(_at(misfit, item), _at(length, item))
 
 
@@ -1463,20 +1448,20 @@ def _integer_length_loop(out: Any, m: Any) -> Any:
     unsure = False
     for item in range(out.size):
         out[item] = _integer_length_first(_at(m, item))
-        unsure |= np.isnan(out[item])
+        unsure |= out[item] == np.inf
     return unsure
 
 
 @_jit
 def _integer_length_mend(out: Any, m: Any) -> Any:
     for item in range(out.size):
-        if np.isnan(out[item]):
+        if out[item] == np.inf:
             out[item] = _integer_length_one(_at(m, item))
 
 
 @_jit
 def _coefficient_length_one(u: Any) -> Any:
-    return _coefficient_length_first(u)
+    return _coefficient_length_wide(u)
 
 
 @_jit
@@ -1484,20 +1469,20 @@ def _coefficient_length_loop(out: Any, u: Any) -> Any:
     unsure = False
     for item in range(out.size):
         out[item] = _coefficient_length_first(_at(u, item))
-        unsure |= np.isnan(out[item])
+        unsure |= out[item] == np.inf
     return unsure
 
 
 @_jit
 def _coefficient_length_mend(out: Any, u: Any) -> Any:
     for item in range(out.size):
-        if np.isnan(out[item]):
+        if out[item] == np.inf:
             out[item] = _coefficient_length_one(_at(u, item))
 
 
 @_jit
 def _rounding_cost_one(u: Any) -> Any:
-    return _rounding_cost_first(u)
+    return _rounding_cost_wide(u)
 
 
 @_jit
@@ -1505,14 +1490,14 @@ def _rounding_cost_loop(out: Any, u: Any) -> Any:
     unsure = False
     for item in range(out.size):
         out[item] = _rounding_cost_first(_at(u, item))
-        unsure |= np.isnan(out[item])
+        unsure |= out[item] == np.inf
     return unsure
 
 
 @_jit
 def _rounding_cost_mend(out: Any, u: Any) -> Any:
     for item in range(out.size):
-        if np.isnan(out[item]):
+        if out[item] == np.inf:
             out[item] = _rounding_cost_one(_at(u, item))
 
 
@@ -1536,14 +1521,14 @@ def _glr_source_loop(out: Any, n: Any, eigenvalue: Any, rest: Any, r: Any) -> An
         out[item] = _glr_source_first(
             _at(n, item), _at(eigenvalue, item), _at(rest, item), _at(r, item)
         )
-        unsure |= np.isnan(out[item])
+        unsure |= out[item] == np.inf
     return unsure
 
 
 @_jit
 def _glr_source_mend(out: Any, n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
     for item in range(out.size):
-        if np.isnan(out[item]):
+        if out[item] == np.inf:
             out[item] = _glr_source_one(
                 _at(n, item), _at(eigenvalue, item), _at(rest, item), _at(r, item)
             )
@@ -1551,28 +1536,32 @@ def _glr_source_mend(out: Any, n: Any, eigenvalue: Any, rest: Any, r: Any) -> An
 
 @_jit
 def _glr_source_wide(n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
-    """glr_source in wide numbers, for where double precision is not enough."""
+    """The second pass, in wide numbers, for where doubles are not enough."""
     t1 = (np.isnan(eigenvalue) | np.isnan(n)) | np.isnan(r)
-    t2 = _widen(r)
-    t3 = _widen(eigenvalue)
-    t4 = _widen(rest)
-    t5 = _wide_add(t3, _wide_neg(t4))
-    t6 = _wide_add(t3, _wide_mul(t2, t4))
-    t7 = _wide_add(t2, (0.5, 0.0, 1.0, -np.inf))
-    t8 = _wide_div(_wide_mul(t2, t5), t6)
-    t9 = _wide_div(_wide_mul(t4, t7), t6)
-    t10 = _wide_mul(t2, _wide_log_tail_1(_wide_neg(_wide_div(t5, t6)), t9))
-    t11 = _wide_neg(_wide_log_tail_1(t8, _wide_div(_wide_mul(t3, t7), t6)))
-    value = _narrow(_wide_mul(_widen(n), _wide_add(t11, _wide_neg(t10))))
-    t12 = 1.0 + r
-    t13 = t12 * np.log((eigenvalue + r * rest) / rest / t12)
-    t14 = n * (t13 - np.log(eigenvalue / rest)) if np.isnan(value) else value
-    return np.nan if t1 | np.isnan(rest) else t14
+    t2 = (-0.5, 0.0, 1.0, -np.inf)
+    t3 = _widen(r)
+    t4 = _widen(eigenvalue)
+    t5 = _widen(rest)
+    t6 = _wide_add(t4, _wide_mul(t2, t5))
+    t7 = _wide_add(t4, _wide_mul(t3, t5))
+    t8 = _wide_add(t3, (0.5, 0.0, 1.0, -np.inf))
+    t9 = _wide_log(_wide_div(_wide_mul(t4, t8), t7))
+    t10 = _wide_tail_log_1(_wide_div(_wide_mul(t3, t6), t7), t9)
+    t11 = _wide_log(_wide_div(_wide_mul(t5, t8), t7))
+    t12 = _wide_tail_log_1(_wide_div(_wide_mul(t2, t6), t7), t11)
+    t13 = _wide_add(_wide_mul(t2, t10), _wide_mul(_wide_mul(t2, t3), t12))
+    t14 = _wide_mul(_widen(n), t13)
+    value_hi, _, value_e, _ = t14
+    t15 = 1.0 + r
+    t16 = t15 * np.log((eigenvalue + r * rest) / rest / t15)
+    t17 = n * (t16 - np.log(eigenvalue / rest))
+    t18 = t17 if np.isnan(value_hi) else _ldexp(value_hi, value_e)
+    return np.nan if t1 | np.isnan(rest) else t18
 
 
 @_inline
 def _glr_source_first(n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
+    """The quick pass, in doubles. Infinity asks for a closer look."""
     t1 = _is_extreme(eigenvalue, 1e29) | _is_extreme(n, 1e29)
     in_doubt = (t1 | _is_extreme(r, 1e29)) | _is_extreme(rest, 1e29)
     t2 = eigenvalue - rest
@@ -1581,266 +1570,331 @@ def _glr_source_first(n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
     t5 = _log1p_gap(r * t2 / t3, 0.0, eigenvalue * t4 / t3)
     t6 = n * (t5 + r * _log1p_gap(-(t2 / t3), 0.0, rest * t4 / t3))
     t7 = (((n <= 0.0) | (eigenvalue <= 0.0)) | (rest <= 0.0)) | (r <= 0.0)
-    return np.nan if t7 else (np.nan if in_doubt else t6)
+    return np.inf if t7 else (np.inf if in_doubt else t6)
+
+
+@_jit
+def _rounding_cost_wide(u: Any) -> Any:
+    """The second pass, in wide numbers, for where doubles are not enough."""
+    t1 = _widen(u)
+    t2 = _wide_mul(_widen(np.sign(t1[0])), t1)
+    t3 = (0.5773502691896257, 3.3450280739356345e-17, -1.0, -1.0)
+    t4 = (0.5, 0.0, 0.0, -np.inf)
+    t5 = _widen(np.floor(_narrow(_wide_add(_wide_mul(t3, t2), t4))))
+    t6 = (-0.8660254037844386, -5.0175421109034514e-17, 2.0, 2.0)
+    t7 = _wide_add(t2, _wide_mul(t6, t5))
+    t8 = _wide_mul(t7, t7)
+    t9 = _wide_add(t8, (-0.75, 0.0, 2.0, -np.inf))
+    t10 = (0.75, 0.0, 1.0, -np.inf)
+    t11 = _wide_select(t9[0] >= 0.0, t10, _wide_mul(t4, t8))
+    value_hi, _, value_e, _ = t11
+    t12 = abs(u)
+    t13 = -3.4641016151377544 * np.floor(0.5 + 0.28867513459481287 * t12)
+    t14 = t13 + t12
+    t15 = 0.5 * _min(3.0, t14 * t14)
+    t16 = t15 if np.isnan(value_hi) else _ldexp(value_hi, value_e)
+    return np.nan if np.isnan(u) else t16
 
 
 @_inline
 def _rounding_cost_first(u: Any) -> Any:
-    """The quick pass, in doubles."""
+    """The quick pass, in doubles. Infinity asks for a closer look."""
     t1 = abs(u)
-    t2 = t1 - 3.4641016151377544 * np.floor(0.28867513459481287 * t1 + 0.5)
-    t3 = t2 * t2
-    return 1.5 if t3 + -3.0 >= 0.0 else t3 / 2.0
+    t2 = 3.4641016151377544 * np.floor(0.28867513459481287 * t1 + 0.5)
+    t3 = t1 - t2
+    t4 = t3 * t3
+    t5 = abs(t4)
+    t6 = 2.0 * t2 / abs(t3)
+    t7 = t6 + t6
+    t8 = t4 - 3.0
+    t9 = t8 >= 0.0
+    t10 = 3.0 * t5 + t7 * t5 > 100000000000000.0 * abs(t8)
+    t11 = (t10 | (not (0.0 if t9 else t7) <= 13.0)) & (not np.isnan(u))
+    in_doubt = t11 | _is_extreme(u, 1e109)
+    return np.inf if in_doubt else (1.5 if t9 else t4 / 2.0)
+
+
+@_jit
+def _coefficient_length_wide(u: Any) -> Any:
+    """The second pass, in wide numbers, for where doubles are not enough."""
+    t1 = _widen(u)
+    t2 = (0.5773502691896257, 3.3450280739356345e-17, -1.0, -1.0)
+    t3 = _wide_mul(t2, _wide_mul(_widen(np.sign(t1[0])), t1))
+    t4 = _widen(np.floor(_narrow(_wide_add(t3, (0.5, 0.0, 0.0, -np.inf)))))
+    t5 = _wide_mul((0.5, 0.0, 2.0, -np.inf), t4)
+    t6 = (0.5, 0.0, 1.0, -np.inf)
+    t7 = _wide_add(t5, t6)
+    t8 = (0.7213475204444817, 1.0177636870465517e-17, 1.0, 1.0)
+    t9 = _wide_mul(t8, _wide_tail_log_0(t5, _wide_log(t7)))
+    t10 = (-0.5, 0.0, 1.0, -np.inf)
+    t11 = _wide_mul(t10, t6)
+    t12 = _wide_add(t9, t11)
+    t13 = _wide_select((t12[0] > 0.0) | (t9[0] != t9[0]), t9, t6)
+    t14 = _wide_mul((0.7162775, -1.1404210908949609e-17, 2.0, 2.0), t7)
+    t15 = _wide_mul(t8, _wide_tail_log_0(_wide_add(t13, t10), _wide_log(t13)))
+    t16 = _wide_add(t15, t11)
+    t17 = _wide_select((t16[0] > 0.0) | (t15[0] != t15[0]), t15, t6)
+    t18 = _wide_mul(t8, _wide_tail_log_0(_wide_add(t17, t10), _wide_log(t17)))
+    t19 = _wide_add(t18, t11)
+    t20 = _wide_select((t19[0] > 0.0) | (t18[0] != t18[0]), t18, t6)
+    t21 = _wide_mul(t8, _wide_tail_log_0(_wide_add(t20, t10), _wide_log(t20)))
+    t22 = _wide_add(t21, t11)
+    t23 = _wide_select((t22[0] > 0.0) | (t21[0] != t21[0]), t21, t6)
+    t24 = _wide_mul(_wide_mul(_wide_mul(_wide_mul(t14, t13), t17), t20), t23)
+    t25 = _wide_tail_log_0(_wide_add(t24, t10), _wide_log(t24))
+    value_hi, _, value_e, _ = t25
+    t26 = np.log1p(2.0 * np.floor(0.5 + 0.28867513459481287 * abs(u)))
+    t27 = np.log(_max(1.0, t26 / 0.6931471805599453))
+    t28 = np.log(_max(1.0, t27 / 0.6931471805599453))
+    t29 = np.log(_max(1.0, t28 / 0.6931471805599453))
+    t30 = np.log(_max(1.0, t29 / 0.6931471805599453))
+    t31 = 1.052606743845014 + t26 + t27 + t28 + t29 + t30
+    t32 = t31 if np.isnan(value_hi) else _ldexp(value_hi, value_e)
+    return np.nan if np.isnan(u) else t32
 
 
 @_inline
 def _coefficient_length_first(u: Any) -> Any:
-    """The quick pass, in doubles."""
+    """The quick pass, in doubles. Infinity asks for a closer look."""
     t1 = 2.0 * np.floor(0.28867513459481287 * abs(u) + 0.5)
-    t2 = t1 + 1.0
-    t3 = _max(1.0, 1.4426950408889634 * _log_near_one(t1, t2))
-    t4 = _max(1.0, 1.4426950408889634 * np.log(t3))
-    t5 = _max(1.0, 1.4426950408889634 * np.log(t4))
-    t6 = t2 * t3 * t4 * t5 * _max(1.0, 1.4426950408889634 * np.log(t5))
-    return np.log(2.86511 * t6)
-
-
-@_inline
-def _log_near_one(d: Any, u: Any) -> Any:
-    """log(u) for u = 1 + d, from whichever of the two holds more digits."""
-    return np.log1p(d) if d > -0.5 else np.log(u)
+    t2 = _max(1.0, 1.4426950408889634 * np.log1p(t1))
+    t3 = 1.4426950408889634 * np.log(t2)
+    t4 = 0.0 if t3 < 1.0 else 4.32808512266689
+    t5 = _max(1.0, t3)
+    t6 = (t4 / abs(t5) + 4.0) * 1.4426950408889634
+    t7 = 1.4426950408889634 * np.log(t5)
+    t8 = 100000000000000.0 * abs(t3) < 4.32808512266689
+    t9 = _max(1.0, t7)
+    t10 = (0.0 if t7 < 1.0 else t6) / abs(t9)
+    t11 = (t10 + 4.0) * 1.4426950408889634
+    t12 = 1.4426950408889634 * np.log(t9)
+    t13 = t8 | (t6 > 100000000000000.0 * abs(t7))
+    t14 = (t1 + 1.0) * t2
+    t15 = t14 * t5
+    t16 = t15 * t9
+    t17 = 2.86511 * (t16 * _max(1.0, t12))
+    t18 = (0.0 if t12 < 1.0 else t11) * abs(t16) * 2.86511 / abs(t17)
+    t19 = np.log(t17)
+    t20 = not t4 * t14 / abs(t15) + t10 + t18 + 22.0 - 14.0 * abs(t19) <= 0.0
+    t21 = (t13 | (t11 > 100000000000000.0 * abs(t12))) | t20
+    in_doubt = (t21 & (not np.isnan(u))) | _is_extreme(u, 1e215)
+    return np.inf if in_doubt else t19
 
 
 @_jit
 def _integer_length_wide(m: Any) -> Any:
-    """integer_length in wide numbers, for where double precision is not enough."""
+    """The second pass, in wide numbers, for where doubles are not enough."""
     t1 = _widen(m)
     t2 = (0.7213475204444817, 1.0177636870465517e-17, 1.0, 1.0)
     t3 = (-0.5, 0.0, 1.0, -np.inf)
-    t4 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t1, t3), t1))
+    t4 = _wide_mul(t2, _wide_tail_log_0(_wide_add(t1, t3), _wide_log(t1)))
     t5 = (0.5, 0.0, 1.0, -np.inf)
-    t6 = _wide_neg(t5)
+    t6 = _wide_mul(t3, t5)
     t7 = _wide_add(t4, t6)
     t8 = _wide_select((t7[0] > 0.0) | (t4[0] != t4[0]), t4, t5)
     t9 = _wide_mul((0.7162775, -1.1404210908949609e-17, 2.0, 2.0), t1)
-    t10 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t8, t3), t8))
+    t10 = _wide_mul(t2, _wide_tail_log_0(_wide_add(t8, t3), _wide_log(t8)))
     t11 = _wide_add(t10, t6)
     t12 = _wide_select((t11[0] > 0.0) | (t10[0] != t10[0]), t10, t5)
-    t13 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t12, t3), t12))
+    t13 = _wide_mul(t2, _wide_tail_log_0(_wide_add(t12, t3), _wide_log(t12)))
     t14 = _wide_add(t13, t6)
     t15 = _wide_select((t14[0] > 0.0) | (t13[0] != t13[0]), t13, t5)
-    t16 = _wide_mul(t2, _wide_log_tail_0(_wide_add(t15, t3), t15))
+    t16 = _wide_mul(t2, _wide_tail_log_0(_wide_add(t15, t3), _wide_log(t15)))
     t17 = _wide_add(t16, t6)
     t18 = _wide_select((t17[0] > 0.0) | (t16[0] != t16[0]), t16, t5)
     t19 = _wide_mul(_wide_mul(_wide_mul(_wide_mul(t9, t8), t12), t15), t18)
-    value = _narrow(_wide_log_tail_0(_wide_add(t19, t3), t19))
-    t20 = np.log(m)
-    t21 = np.log(_max(1.0, t20 / 0.6931471805599453))
+    t20 = _wide_tail_log_0(_wide_add(t19, t3), _wide_log(t19))
+    value_hi, _, value_e, _ = t20
+    t21 = np.log(m)
     t22 = np.log(_max(1.0, t21 / 0.6931471805599453))
     t23 = np.log(_max(1.0, t22 / 0.6931471805599453))
     t24 = np.log(_max(1.0, t23 / 0.6931471805599453))
-    t25 = 1.052606743845014 + t20 + t21 + t22 + t23 + t24
-    return np.nan if np.isnan(m) else (t25 if np.isnan(value) else value)
+    t25 = np.log(_max(1.0, t24 / 0.6931471805599453))
+    t26 = 1.052606743845014 + t21 + t22 + t23 + t24 + t25
+    t27 = t26 if np.isnan(value_hi) else _ldexp(value_hi, value_e)
+    return np.nan if np.isnan(m) else t27
 
 
 @_inline
 def _integer_length_first(m: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    t1 = _max(1.0, 1.4426950408889634 * np.log(m))
-    t2 = np.log(t1)
-    t3 = 3.0 / abs(t2) + 1.0 + 2.0
-    t4 = 1.4426950408889634 * t2
-    t5 = 0.0 if t4 < 1.0 else t3
-    t6 = _max(1.0, t4)
-    t7 = np.log(t6)
-    t8 = t5 / abs(t7) + 1.0 + 2.0
-    t9 = 1.4426950408889634 * t7
-    t10 = 0.0 if t9 < 1.0 else t8
-    t11 = _max(1.0, t9)
-    t12 = np.log(t11)
-    t13 = t10 / abs(t12) + 1.0 + 2.0
-    t14 = (t3 > 100000000000000.0) | (t8 > 100000000000000.0)
-    t15 = 1.4426950408889634 * t12
-    t16 = np.log(2.86511 * (m * t1 * t6 * t11 * _max(1.0, t15)))
-    t17 = 4.0 + t5 + 1.0 + t10 + 1.0 + (0.0 if t15 < 1.0 else t13) + 1.0 + 2.0
-    error = t17 / abs(t16) + 1.0
-    t18 = (t14 | (t13 > 100000000000000.0)) | (not error <= 16.0)
-    in_doubt = t18 | _is_extreme(m, 1e235)
-    return np.nan if m <= 0.0 else (np.nan if in_doubt else t16)
+    """The quick pass, in doubles. Infinity asks for a closer look."""
+    t1 = _max(1.0, np.log2(m))
+    t2 = 1.4426950408889634 * np.log(t1)
+    t3 = 0.0 if t2 < 1.0 else 2.8853900817779268
+    t4 = _max(1.0, t2)
+    t5 = (t3 / abs(t4) + 4.0) * 1.4426950408889634
+    t6 = 1.4426950408889634 * np.log(t4)
+    t7 = 100000000000000.0 * abs(t2) < 2.8853900817779268
+    t8 = _max(1.0, t6)
+    t9 = (0.0 if t6 < 1.0 else t5) / abs(t8)
+    t10 = (t9 + 4.0) * 1.4426950408889634
+    t11 = 1.4426950408889634 * np.log(t8)
+    t12 = t7 | (t5 > 100000000000000.0 * abs(t6))
+    t13 = m * t1
+    t14 = t13 * t4
+    t15 = t14 * t8
+    t16 = 2.86511 * (t15 * _max(1.0, t11))
+    t17 = (0.0 if t11 < 1.0 else t10) * abs(t15) * 2.86511 / abs(t16)
+    t18 = np.log(t16)
+    t19 = not t3 * t13 / abs(t14) + t9 + t17 + 20.0 - 14.0 * abs(t18) <= 0.0
+    t20 = (t12 | (t10 > 100000000000000.0 * abs(t11))) | t19
+    in_doubt = (t20 & (not np.isnan(m))) | _is_extreme(m, 1e205)
+    return np.inf if m <= 0.0 else (np.inf if in_doubt else t18)
 
 
 @_inline
 def _mdl_first(misfit: Any, length: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    return np.nan if length < 0.0 else 2.0 * (misfit + length)
+    """The quick pass, in doubles. Infinity asks for a closer look."""
+    return np.inf if length < 0.0 else 2.0 * (misfit + length)
 
 
 @_jit
 def _bic_wide(misfit: Any, parameters: Any, samples: Any) -> Any:
-    """bic in wide numbers, for where double precision is not enough."""
+    """The second pass, in wide numbers, for where doubles are not enough."""
     t1 = _widen(samples)
-    t2 = _wide_log_tail_0(_wide_add(t1, (-0.5, 0.0, 1.0, -np.inf)), t1)
-    t3 = _wide_mul((0.5, 0.0, 2.0, -np.inf), _widen(misfit))
-    value = _narrow(_wide_add(t3, _wide_mul(_widen(parameters), t2)))
-    t4 = 2.0 * misfit + parameters * np.log(samples)
-    t5 = (np.isnan(misfit) | np.isnan(parameters)) | np.isnan(samples)
-    return np.nan if t5 else (t4 if np.isnan(value) else value)
+    t2 = _wide_add(t1, (-0.5, 0.0, 1.0, -np.inf))
+    t3 = _wide_mul(_widen(parameters), _wide_tail_log_0(t2, _wide_log(t1)))
+    t4 = _wide_add(_wide_mul((0.5, 0.0, 2.0, -np.inf), _widen(misfit)), t3)
+    value_hi, _, value_e, _ = t4
+    t5 = 2.0 * misfit + parameters * np.log(samples)
+    t6 = (np.isnan(misfit) | np.isnan(parameters)) | np.isnan(samples)
+    t7 = t5 if np.isnan(value_hi) else _ldexp(value_hi, value_e)
+    return np.nan if t6 else t7
 
 
 @_inline
 def _bic_first(misfit: Any, parameters: Any, samples: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
+    """The quick pass, in doubles. Infinity asks for a closer look."""
     t1 = parameters * np.log(samples)
     t2 = 2.0 * misfit + t1
-    error = 2.0 * abs(t1) / abs(t2) + 1.0
-    t3 = (not error <= 16.0) | _is_extreme(misfit, 1e269)
-    in_doubt = (t3 | _is_extreme(parameters, 1e269)) | _is_extreme(samples, 1e269)
+    t3 = not np.isnan(misfit + parameters + samples)
+    in_doubt = (not 2.0 * abs(t1) - 15.0 * abs(t2) <= 0.0) & t3
     t4 = (parameters < 0.0) | (samples <= 0.0)
-    return np.nan if t4 else (np.nan if in_doubt else t2)
+    return np.inf if t4 else (np.inf if in_doubt else t2)
 
 
 @_inline
 def _aic_first(misfit: Any, parameters: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    return np.nan if parameters < 0.0 else 2.0 * (misfit + parameters)
-
-
-@_jit
-def _eef_penalty_wide(l: Any, p: Any) -> Any:
-    """eef_penalty in wide numbers, for where double precision is not enough."""
-    t1 = (0.5, 0.0, 0.0, -np.inf)
-    t2 = _widen(l)
-    t3 = _widen(p)
-    t4 = _wide_div(_wide_add(t2, _wide_neg(t3)), t3)
-    t5 = _wide_log_tail_0(t4, _wide_div(t2, t3))
-    t6 = _wide_add(t5, (0.5, 0.0, 1.0, -np.inf))
-    t7 = _wide_mul(_wide_mul(t1, t3), t6)
-    value = _narrow(_wide_select(l <= p, _wide_mul(t1, t2), t7))
-    t8 = 0.5 * p * (1.0 + np.log(l / p)) if l > p else 0.5 * l
-    t9 = t8 if np.isnan(value) else value
-    return np.nan if np.isnan(l) | np.isnan(p) else t9
+    """The quick pass, in doubles. Infinity asks for a closer look."""
+    return np.inf if parameters < 0.0 else 2.0 * (misfit + parameters)
 
 
 @_inline
 def _eef_penalty_first(l: Any, p: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    in_doubt = _is_extreme(l, 1e283) | _is_extreme(p, 1e283)
+    """The quick pass, in doubles. Infinity asks for a closer look."""
     t1 = l / 2.0 if l <= p else p * (_log_ratio(l, p) + 1.0) / 2.0
-    return np.nan if (l < 0.0) | (p <= 0.0) else (np.nan if in_doubt else t1)
+    return np.inf if (l < 0.0) | (p <= 0.0) else t1
 
 
 @_jit
 def _eef_unknown_wide(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
-    """eef_unknown in wide numbers, for where double precision is not enough."""
+    """The second pass, in wide numbers, for where doubles are not enough."""
     t1 = _widen(p)
-    t2 = _widen(rss)
-    t3 = _widen(rss0)
-    t4 = _wide_neg(_wide_div(_wide_add(t2, _wide_neg(t3)), t2))
-    t5 = _wide_mul(_widen(n), _wide_log_tail_0(t4, _wide_div(t3, t2)))
-    t6 = _wide_add(t1, _wide_neg(t5))
-    t7 = _wide_div(t5, t1)
-    t8 = _wide_log_tail_1(_wide_add(t7, (-0.5, 0.0, 1.0, -np.inf)), t7)
-    t9 = _wide_mul(_wide_mul((-0.5, 0.0, 0.0, -np.inf), t1), t8)
-    t10 = _wide_select(t6[0] >= 0.0, (0.0, 0.0, -np.inf, -np.inf), t9)
-    value = _narrow(t10)
-    t11 = np.log(rss0 / rss)
-    t12 = n * t11
-    t13 = -0.5 * p
-    t14 = 0.0 if p >= t12 else t13 + 0.5 * n * t11 + t13 * np.log(t12 / p)
-    t15 = ((np.isnan(n) | np.isnan(p)) | np.isnan(rss)) | np.isnan(rss0)
-    return np.nan if t15 else (t14 if np.isnan(value) else value)
+    t2 = (-0.5, 0.0, 1.0, -np.inf)
+    t3 = _widen(n)
+    t4 = _widen(rss)
+    t5 = _widen(rss0)
+    t6 = _wide_div(_wide_mul(t2, _wide_add(t4, _wide_mul(t2, t5))), t4)
+    t7 = _wide_tail_log_0(t6, _wide_log(_wide_div(t5, t4)))
+    t8 = _wide_add(t1, _wide_mul(_wide_mul(t2, t3), t7))
+    t9 = _wide_div(_wide_mul(t3, t7), t1)
+    t10 = _wide_tail_log_1(_wide_add(t9, t2), _wide_log(t9))
+    t11 = _wide_mul(_wide_mul((-0.5, 0.0, 0.0, -np.inf), t1), t10)
+    t12 = _wide_select(t8[0] >= 0.0, (0.0, 0.0, -np.inf, -np.inf), t11)
+    value_hi, _, value_e, _ = t12
+    t13 = np.log(rss0 / rss)
+    t14 = n * t13
+    t15 = -0.5 * p
+    t16 = 0.0 if p >= t14 else t15 + 0.5 * n * t13 + t15 * np.log(t14 / p)
+    t17 = ((np.isnan(n) | np.isnan(p)) | np.isnan(rss)) | np.isnan(rss0)
+    t18 = t16 if np.isnan(value_hi) else _ldexp(value_hi, value_e)
+    return np.nan if t17 else t18
 
 
 @_inline
 def _eef_unknown_first(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
+    """The quick pass, in doubles. Infinity asks for a closer look."""
     t1 = n * _log_ratio(rss0, rss)
     t2 = p - t1
     t3 = t2 >= 0.0
     t4 = t1 / p
-    t5 = t4 + -1.0
-    t6 = 2.0 * _max(5.0 * abs(t4) / abs(t5) + 1.0, 5.0) + 3.0 + 1.0
-    error = 0.0 if t3 else t6
-    t7 = 4.0 * abs(t1) / abs(t2) + 1.0 > 100000000000000.0
-    t8 = (t7 | (not error <= 16.0)) | _is_extreme(n, 1e47)
-    t9 = (t8 | _is_extreme(p, 1e47)) | _is_extreme(rss, 1e47)
-    in_doubt = t9 | _is_extreme(rss0, 1e47)
+    t5 = t4 - 1.0
+    t6 = 0.0 if t3 else (5.0 * abs(t4) / abs(t5) if t5 > -0.5 else 0.0) * 2.0
+    t7 = (4.0 * abs(t1) > 100000000000000.0 * abs(t2)) | (not t6 <= 4.0)
+    t8 = (t7 & (not np.isnan(n + p + rss + rss0))) | _is_extreme(n, 1e119)
+    t9 = (t8 | _is_extreme(p, 1e119)) | _is_extreme(rss, 1e119)
+    in_doubt = t9 | _is_extreme(rss0, 1e119)
     t10 = 0.0 if t3 else p * _log1p_gap(t5, 0.0, t4) / 2.0
     t11 = (((n <= 0.0) | (rss0 <= 0.0)) | (rss <= 0.0)) | (p <= 0.0)
-    return np.nan if t11 else (np.nan if in_doubt else t10)
+    return np.inf if t11 else (np.inf if in_doubt else t10)
 
 
 @_inline
 def _glr_unknown_first(n: Any, rss0: Any, rss: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
+    """The quick pass, in doubles. Infinity asks for a closer look."""
     t1 = ((n <= 0.0) | (rss0 <= 0.0)) | (rss <= 0.0)
-    return np.nan if t1 else n * _log_ratio(rss0, rss)
+    return np.inf if t1 else n * _log_ratio(rss0, rss)
 
 
 @_inline
 def _glr_known_first(rss0: Any, rss: Any, noise_var: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
+    """The quick pass, in doubles. Infinity asks for a closer look."""
     t1 = ((rss0 <= 0.0) | (rss <= 0.0)) | (noise_var <= 0.0)
-    return np.nan if t1 else (rss0 - rss) / noise_var
+    return np.inf if t1 else (rss0 - rss) / noise_var
 
 
 @_jit
 def _misfit_known_wide(n: Any, rss: Any, noise_var: Any) -> Any:
-    """misfit_known in wide numbers, for where double precision is not enough."""
+    """The second pass, in wide numbers, for where doubles are not enough."""
     t1 = (0.5, 0.0, 0.0, -np.inf)
     t2 = _widen(noise_var)
     t3 = _wide_mul((0.7853981633974483, 3.061616997868383e-17, 3.0, 3.0), t2)
-    t4 = _wide_log_tail_0(_wide_add(t3, (-0.5, 0.0, 1.0, -np.inf)), t3)
-    t5 = _wide_div(_wide_mul(t1, _widen(rss)), t2)
-    value = _narrow(_wide_add(_wide_mul(_wide_mul(t1, _widen(n)), t4), t5))
-    t6 = 0.5 * n * np.log(6.283185307179586 * noise_var)
-    t7 = t6 + 0.5 * rss / noise_var if np.isnan(value) else value
-    t8 = (np.isnan(n) | np.isnan(noise_var)) | np.isnan(rss)
-    return np.nan if t8 else t7
+    t4 = _wide_add(t3, (-0.5, 0.0, 1.0, -np.inf))
+    t5 = _wide_tail_log_0(t4, _wide_log(t3))
+    t6 = _wide_div(_wide_mul(t1, _widen(rss)), t2)
+    t7 = _wide_add(_wide_mul(_wide_mul(t1, _widen(n)), t5), t6)
+    value_hi, _, value_e, _ = t7
+    t8 = 0.5 * n * np.log(6.283185307179586 * noise_var)
+    t9 = t8 + 0.5 * rss / noise_var
+    t10 = t9 if np.isnan(value_hi) else _ldexp(value_hi, value_e)
+    t11 = (np.isnan(n) | np.isnan(noise_var)) | np.isnan(rss)
+    return np.nan if t11 else t10
 
 
 @_jit
-def _wide_log_tail_0(d: Any, u: Any) -> Any:
-    """log(u), for u = 1 + d, less its Taylor polynomial of order 0 in d."""
-    d_hi, d_lo, d_e, _ = d
-    near = _ldexp(d_hi, d_e)
-    square = near * near
-    even = -0.0625 * square - 0.07142857142857142
-    even = even * square - 0.08333333333333333
-    even = even * square - 0.1
-    odd = 0.058823529411764705 * square + 0.06666666666666667
-    odd = odd * square + 0.07692307692307693
-    odd = odd * square + 0.09090909090909091
-    point = (near, _ldexp(d_lo, d_e))
-    t1 = ((even + near * odd), 0.0)
-    total = _pair_horner(t1, point, 0.1111111111111111, 6.1679056923619804e-18)
-    total2 = _pair_horner(total, point, -0.125, 0.0)
-    total3 = _pair_horner(total2, point, 0.14285714285714285, 7.93016446160826e-18)
-    total4 = _pair_horner(total3, point, -0.16666666666666666, -9.25185853854297e-18)
-    total5 = _pair_horner(total4, point, 0.2, -1.1102230246251566e-17)
-    total6 = _pair_horner(total5, point, -0.25, 0.0)
-    total7 = _pair_horner(total6, point, 0.3333333333333333, 1.850371707708594e-17)
-    total8 = _pair_horner(total7, point, -0.5, 0.0)
-    total9 = _pair_horner(total8, point, 1.0, 0.0)
-    sum_hi, sum_lo = total9
-    series = _wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf)
-    near_value = _wide_mul(d, series)
-    far_value = _wide_log(u)
-    return _wide_select(d_e <= -6.0, near_value, far_value)
+def _wide_tail_log_0(x: Any, whole: Any) -> Any:
+    """The whole log, less its Taylor polynomial of order 0 in x."""
+    point_hi, point_lo, x_e, _ = x
+    t1 = _ldexp(point_hi, x_e)
+    t2 = _ldexp(point_lo, x_e)
+    total = (148.23529411764707, 0.0)
+    for term in (
+        -157.5, 168.0, -180.0, 193.84615384615384, -210.0, 229.0909090909091, -252.0, 280.0, -315.0,
+        360.0, -420.0, 504.0, -630.0, 840.0, -1260.0, 2520.0,
+    ):  # fmt: skip
+        total = _horner_step(total, t1, t2, term)
+    sum_hi, sum_lo = total
+    t3 = (0.8126984126984127, 7.049035076985121e-19, -11.0, -11.0)
+    t4 = _wide_mul(_wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf), t3)
+    near = _wide_mul(x, t4)
+    return _wide_select(x_e <= -6.0, near, whole)
 
 
-@_inline
+@_jit
 def _misfit_known_first(n: Any, rss: Any, noise_var: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    t1 = np.log(6.283185307179586 * noise_var)
-    t2 = n * t1 / 2.0
-    t3 = rss / noise_var / 2.0
-    t4 = t2 + t3
-    error = ((2.0 / abs(t1) + 1.0 + 1.0) * abs(t2) + abs(t3)) / abs(t4) + 1.0
-    t5 = (not error <= 16.0) | _is_extreme(n, 1e134)
-    in_doubt = (t5 | _is_extreme(noise_var, 1e134)) | _is_extreme(rss, 1e134)
-    t6 = ((n <= 0.0) | (rss <= 0.0)) | (noise_var <= 0.0)
-    return np.nan if t6 else (np.nan if in_doubt else t4)
+    """The quick pass, in doubles. Infinity asks for a closer look."""
+    t1 = 6.283185307179586 * noise_var
+    t2 = _product_error(6.283185307179586, noise_var, t1)
+    t3 = n * (np.log(t1) + (t2 + 2.4492935982947064e-16 * noise_var) / t1)
+    t4 = t3 / 2.0
+    t5 = rss / noise_var / 2.0
+    t6 = t4 + t5
+    t7 = 3.0 * abs(t4) + t5 + 3.552713678800501e-15 * n / 2.0
+    t8 = not np.isnan(n + noise_var + rss)
+    t9 = ((not t7 - 15.0 * abs(t6) <= 0.0) & t8) | _is_extreme(n, 1e270)
+    in_doubt = (t9 | _is_extreme(noise_var, 1e270)) | _is_extreme(rss, 1e270)
+    t10 = ((n <= 0.0) | (rss <= 0.0)) | (noise_var <= 0.0)
+    return np.inf if t10 else (np.inf if in_doubt else t6)
 
 
 @_inline
@@ -1964,28 +2018,6 @@ def _qr_z(a: Any) -> Any:
 
 
 @_inline
-def _lu_log(factors: Any) -> Any:
-    """The logarithm of the absolute value of the determinant."""
-    total = 0.0
-    for k in range(factors[0].shape[0]):
-        total += np.log(abs(factors[0][k, k]))
-    return total
-
-
-@_inline
-def _log_diagonal(a: Any) -> Any:
-    """The logarithm of the absolute value of the product of the diagonal."""
-    whole = 0.0
-    for start in range(0, a.shape[1], 32):
-        end_of_run = min(start + 32, a.shape[1])
-        total = 0.0
-        for k in range(start, end_of_run):
-            total += np.log(abs(a[k, k]))
-        whole += total
-    return whole
-
-
-@_inline
 def _lu_solve(factors: Any, b: Any) -> Any:
     x = np.empty((b.shape[0], b.shape[1]))
     for i in range(b.shape[0]):
@@ -2010,6 +2042,28 @@ def _lu_solve(factors: Any, b: Any) -> Any:
         for j in range(b.shape[1]):
             x[i, j] = x[i, j] / factors[0][i, i]
     return x
+
+
+@_inline
+def _lu_log(factors: Any) -> Any:
+    """The logarithm of the absolute value of the determinant."""
+    total = 0.0
+    for k in range(factors[0].shape[0]):
+        total += np.log(abs(factors[0][k, k]))
+    return total
+
+
+@_inline
+def _log_diagonal(a: Any) -> Any:
+    """The logarithm of the absolute value of the product of the diagonal."""
+    whole = 0.0
+    for start in range(0, a.shape[1], 32):
+        end_of_run = min(start + 32, a.shape[1])
+        total = 0.0
+        for k in range(start, end_of_run):
+            total += np.log(abs(a[k, k]))
+        whole += total
+    return whole
 
 
 @_inline
@@ -2061,63 +2115,64 @@ def _scale(scalar: Any, a: Any) -> Any:
 
 @_jit
 def _finite_eef_wide(l: Any, p: Any, k: Any) -> Any:
-    """finite_eef in wide numbers, for where double precision is not enough."""
+    """The second pass, in wide numbers, for where doubles are not enough."""
     t1 = l <= p
     t2 = _widen(l)
-    t3 = _widen(p)
-    t4 = _wide_add(t2, _wide_neg(t3))
-    t5 = _widen(k)
-    t6 = _wide_mul(t5, t3)
-    t7 = _wide_add(t4, _wide_neg(t6))
+    t3 = (-0.5, 0.0, 1.0, -np.inf)
+    t4 = _widen(p)
+    t5 = _wide_add(t2, _wide_mul(t3, t4))
+    t6 = _widen(k)
+    t7 = _wide_add(t5, _wide_mul(_wide_mul(t3, t6), t4))
     t8 = (-0.5, 0.0, 0.0, -np.inf)
-    t9 = _wide_mul(t8, t3)
-    t10 = _wide_log_tail_1(_wide_div(t4, t3), _wide_div(t2, t3))
-    t11 = _wide_add(t5, (0.5, 0.0, 1.0, -np.inf))
-    t12 = _wide_add(_wide_add(t3, t6), _wide_neg(t2))
-    t13 = _wide_div(_wide_mul(_wide_mul(t8, t5), t12), t11)
-    t14 = _wide_add(_wide_mul(t9, _wide_log_tail_1(t5, t11)), t13)
+    t9 = _wide_mul(t8, t4)
+    t10 = _wide_tail_log_1(_wide_div(t5, t4), _wide_log(_wide_div(t2, t4)))
+    t11 = _wide_add(t6, (0.5, 0.0, 1.0, -np.inf))
+    t12 = _wide_add(_wide_add(t4, _wide_mul(t6, t4)), _wide_mul(t3, t2))
+    t13 = _wide_mul(t9, _wide_tail_log_1(t6, _wide_log(t11)))
+    t14 = _wide_add(t13, _wide_div(_wide_mul(_wide_mul(t8, t6), t12), t11))
     t15 = _wide_select(t7[0] < 0.0, _wide_mul(t9, t10), t14)
-    value = _narrow(_wide_select(t1, (0.0, 0.0, -np.inf, -np.inf), t15))
-    t16 = 1.0 + k
-    t17 = -0.5 * p
-    t18 = 0.5 * l
-    t19 = t17 * np.log1p(k) + t18 * k / t16
-    t20 = t19 if l >= p * t16 else t18 + t17 + t17 * np.log(l / p)
-    t21 = (0.0 if t1 else t20) if np.isnan(value) else value
-    return np.nan if (np.isnan(k) | np.isnan(l)) | np.isnan(p) else t21
+    t16 = _wide_select(t1, (0.0, 0.0, -np.inf, -np.inf), t15)
+    value_hi, _, value_e, _ = t16
+    t17 = 1.0 + k
+    t18 = -0.5 * p
+    t19 = 0.5 * l
+    t20 = t18 * np.log1p(k) + t19 * k / t17
+    t21 = t20 if l >= p * t17 else t19 + t18 + t18 * np.log(l / p)
+    t22 = _ldexp(value_hi, value_e)
+    t23 = (0.0 if t1 else t21) if np.isnan(value_hi) else t22
+    return np.nan if (np.isnan(k) | np.isnan(l)) | np.isnan(p) else t23
 
 
 @_jit
-def _wide_neg(x: Any) -> Any:
-    """-x"""
-    x_hi, x_lo, x_e, x_noise = x
-    return (-x_hi, -x_lo, x_e, x_noise)
-
-
-@_inline
 def _finite_eef_first(l: Any, p: Any, k: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
+    """The quick pass, in doubles. Infinity asks for a closer look."""
     t1 = k * p
-    t2 = abs(t1)
+    t2 = 2.0 * t1
     t3 = l - p
     t4 = t3 - t1
-    t5 = l <= p
-    t6 = t4 < 0.0
-    t7 = k + 1.0
-    t8 = p * _log1p_gap(k, 0.0, t7) / 2.0
-    t9 = p + t1
-    t10 = t9 - l
-    t11 = k * t10 / t7 / 2.0
-    t12 = ((t2 + abs(t9)) / abs(t10) + 1.0 + 1.0 + 1.0 + 1.0) * abs(t11)
-    t13 = t8 - t11
-    t14 = 3.0 if t6 else (6.0 * abs(t8) + t12) / abs(t13) + 1.0
-    error = 0.0 if t5 else t14
-    t15 = (t2 + abs(t3)) / abs(t4) + 1.0 > 100000000000000.0
-    t16 = (t15 | (not error <= 16.0)) | _is_extreme(k, 1e70)
-    in_doubt = (t16 | _is_extreme(l, 1e70)) | _is_extreme(p, 1e70)
-    t17 = 0.0 if t5 else (_excess_gap(l, p) / 2.0 if t6 else t13)
-    t18 = np.nan if in_doubt else (np.nan if np.isnan(k) else t17)
-    return np.nan if ((l < 0.0) | (p <= 0.0)) | (k <= 0.0) else t18
+    share = t4 - t3
+    share2 = t3 - l
+    t5 = _product_error(k, p, t1)
+    t6 = l - (t3 - share2) + (-p - share2) - t5
+    t7 = t4 + (t3 - (t4 - share) + (-t1 - share) + t6)
+    t8 = l <= p
+    t9 = t7 < 0.0
+    t10 = k + 1.0
+    t11 = 0.0 if t9 else (p + l + t2) * 3.552713678800501e-15 * k / t10 / 2.0
+    t12 = p + t1
+    t13 = t12 - l
+    share3 = t13 - t12
+    share4 = t12 - p
+    t14 = p - (t12 - share4) + (t1 - share4) + t5
+    t15 = k * (t13 + (t12 - (t13 - share3) + (-l - share3) + t14)) / t10 / 2.0
+    t16 = p * _log1p_gap(k, 0.0, t10) / 2.0 - t15
+    t17 = 0.0 if t8 else (_excess_gap(l, p) / 2.0 if t9 else t16)
+    t18 = (l + p + t2) * 3.552713678800501e-15 > 100000000000000.0 * abs(t7)
+    t19 = t18 | (not (0.0 if t8 else t11) - 9.0 * abs(t17) <= 0.0)
+    t20 = (t19 & (not np.isnan(k + l + p))) | _is_extreme(k, 1e84)
+    in_doubt = (t20 | _is_extreme(l, 1e84)) | _is_extreme(p, 1e84)
+    t21 = np.inf if in_doubt else (np.nan if np.isnan(k) else t17)
+    return np.inf if ((l < 0.0) | (p <= 0.0)) | (k <= 0.0) else t21
 
 
 @_inline
@@ -2207,9 +2262,9 @@ def _qr(a: Any) -> Any:
 
 @_inline
 def _mi_hat_first(l: Any, p: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
+    """The quick pass, in doubles. Infinity asks for a closer look."""
     t1 = 0.0 if l <= p else p * _log_ratio(l, p) / 2.0
-    return np.nan if (l < 0.0) | (p <= 0.0) else t1
+    return np.inf if (l < 0.0) | (p <= 0.0) else t1
 
 
 @_inline
@@ -2237,23 +2292,23 @@ def _log_ratio(a: Any, b: Any) -> Any:
 
 @_inline
 def _snr_hat_first(l: Any, p: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
+    """The quick pass, in doubles. Infinity asks for a closer look."""
     t1 = 0.0 if l <= p else (l - p) / 2.0
-    return np.nan if (l < 0.0) | (p <= 0.0) else t1
+    return np.inf if (l < 0.0) | (p <= 0.0) else t1
 
 
 @_inline
 def _eta_hat_first(l: Any, p: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
+    """The quick pass, in doubles. Infinity asks for a closer look."""
     t1 = 0.0 if l <= p else (l - p) / l
-    return np.nan if (l < 0.0) | (p <= 0.0) else t1
+    return np.inf if (l < 0.0) | (p <= 0.0) else t1
 
 
 @_inline
 def _eef_first(l: Any, p: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
+    """The quick pass, in doubles. Infinity asks for a closer look."""
     t1 = 0.0 if l <= p else _excess_gap(l, p) / 2.0
-    return np.nan if (l < 0.0) | (p <= 0.0) else t1
+    return np.inf if (l < 0.0) | (p <= 0.0) else t1
 
 
 @_inline
@@ -2485,46 +2540,37 @@ def _may_be_asymmetric(a: Any) -> Any:
 
 @_jit
 def _kl_white_wide(n: Any, signal_var: Any, noise_var: Any) -> Any:
-    """kl_white in wide numbers, for where double precision is not enough."""
+    """The second pass, in wide numbers, for where doubles are not enough."""
     t1 = _widen(signal_var)
     t2 = _widen(noise_var)
-    t3 = _wide_div(_wide_add(t1, t2), t2)
+    t3 = _wide_log(_wide_div(_wide_add(t1, t2), t2))
     t4 = _wide_mul((-0.5, 0.0, 0.0, -np.inf), _widen(n))
-    value = _narrow(_wide_mul(t4, _wide_log_tail_1(_wide_div(t1, t2), t3)))
-    t5 = np.log1p(signal_var / noise_var) - signal_var * (1.0 / noise_var)
-    t6 = (np.isnan(n) | np.isnan(noise_var)) | np.isnan(signal_var)
-    return np.nan if t6 else (-0.5 * n * t5 if np.isnan(value) else value)
+    t5 = _wide_mul(t4, _wide_tail_log_1(_wide_div(t1, t2), t3))
+    value_hi, _, value_e, _ = t5
+    t6 = np.log1p(signal_var / noise_var) - signal_var * (1.0 / noise_var)
+    t7 = -0.5 * n * t6 if np.isnan(value_hi) else _ldexp(value_hi, value_e)
+    t8 = (np.isnan(n) | np.isnan(noise_var)) | np.isnan(signal_var)
+    return np.nan if t8 else t7
 
 
 @_jit
-def _wide_log_tail_1(d: Any, u: Any) -> Any:
-    """log(u), for u = 1 + d, less its Taylor polynomial of order 1 in d."""
-    d_hi, d_lo, d_e, _ = d
-    near = _ldexp(d_hi, d_e)
-    square = near * near
-    even = 0.05263157894736842 * square + 0.058823529411764705
-    even = even * square + 0.06666666666666667
-    even = even * square + 0.07692307692307693
-    even = even * square + 0.09090909090909091
-    odd = -0.05555555555555555 * square - 0.0625
-    odd = odd * square - 0.07142857142857142
-    odd = odd * square - 0.08333333333333333
-    point = (near, _ldexp(d_lo, d_e))
-    t1 = ((even + near * odd), 0.0)
-    total = _pair_horner(t1, point, -0.1, 5.551115123125783e-18)
-    total2 = _pair_horner(total, point, 0.1111111111111111, 6.1679056923619804e-18)
-    total3 = _pair_horner(total2, point, -0.125, 0.0)
-    total4 = _pair_horner(total3, point, 0.14285714285714285, 7.93016446160826e-18)
-    total5 = _pair_horner(total4, point, -0.16666666666666666, -9.25185853854297e-18)
-    total6 = _pair_horner(total5, point, 0.2, -1.1102230246251566e-17)
-    total7 = _pair_horner(total6, point, -0.25, 0.0)
-    total8 = _pair_horner(total7, point, 0.3333333333333333, 1.850371707708594e-17)
-    total9 = _pair_horner(total8, point, -0.5, 0.0)
-    sum_hi, sum_lo = total9
-    series = _wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf)
-    near_value = _wide_mul(_wide_mul(d, d), series)
-    far_value = _wide_add(_wide_log(u), _wide_mul((-0.5, 0.0, 1.0, -np.inf), d))
-    return _wide_select(d_e <= -6.0, near_value, far_value)
+def _wide_tail_log_1(x: Any, whole: Any) -> Any:
+    """The whole log, less its Taylor polynomial of order 1 in x."""
+    point_hi, point_lo, x_e, _ = x
+    t1 = _ldexp(point_hi, x_e)
+    t2 = _ldexp(point_lo, x_e)
+    total = (132.6315789473684, 0.0)
+    for term in (
+        -140.0, 148.23529411764707, -157.5, 168.0, -180.0, 193.84615384615384, -210.0,
+        229.0909090909091, -252.0, 280.0, -315.0, 360.0, -420.0, 504.0, -630.0, 840.0, -1260.0,
+    ):  # fmt: skip
+        total = _horner_step(total, t1, t2, term)
+    sum_hi, sum_lo = total
+    t3 = (0.8126984126984127, 7.049035076985121e-19, -11.0, -11.0)
+    t4 = _wide_mul(_wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf), t3)
+    near = _wide_mul(_wide_mul(x, x), t4)
+    far = _wide_add(whole, _wide_mul((-0.5, 0.0, 1.0, -np.inf), x))
+    return _wide_select(x_e <= -6.0, near, far)
 
 
 @_jit
@@ -2533,15 +2579,13 @@ def _wide_log(x: Any) -> Any:
     x_hi, x_lo, x_e, x_noise = x
     t1 = (0.6931471805599453, 2.3190468138462996e-17, 0.0, 0.0)
     guess = np.log(x_hi)
-    whole = _wide_add(_wide_mul(_widen(x_e), t1), _widen(guess))
-    t2 = _wide_round(x_hi, x_lo, 0.0, 0.0, -np.inf)
-    t3 = _wide_mul(t2, _wide_exp(_widen(-guess)))
-    step = _wide_add(t3, (-0.5, 0.0, 1.0, -np.inf))
-    t4 = _wide_add(whole, step)
-    log_hi, log_lo, log_e, _ = t4
-    t5 = x_noise - x_e
-    t6 = _max(t5, 0.0) if t5 < 104.0 else np.inf
-    return _wide_round(log_hi, log_lo, log_e, 0.0, t6)
+    ratio = _wide_mul((x_hi, x_lo, 0.0, 0.0), _wide_exp(_widen(-guess)))
+    t2 = _wide_add(_wide_mul(_widen(x_e), t1), _widen(guess))
+    t3 = _wide_add(t2, _wide_add(ratio, (-0.5, 0.0, 1.0, -np.inf)))
+    log_hi, log_lo, log_e, _ = t3
+    t4 = x_noise - x_e
+    t5 = _max(t4, 0.0) if t4 < 104.0 else np.inf
+    return _wide_round(log_hi, log_lo, log_e, 0.0, t5)
 
 
 @_jit
@@ -2551,38 +2595,34 @@ def _wide_exp(x: Any) -> Any:
     t1 = (0.6931471805599453, 2.3190468138462996e-17, 0.0, 0.0)
     r = _wide_add(x, _wide_mul(_widen(-k), t1))
     r2 = _wide_select(abs(_narrow(r)) < 1.0, r, (0.0, 0.0, -np.inf, -np.inf))
-    hi, lo, e, _ = r2
-    near = _ldexp(hi, e)
-    square = near * near
-    even = 8.896791392450574e-22 * square + 4.110317623312165e-19
-    even = even * square + 1.5619206968586225e-16
-    even = even * square + 4.779477332387385e-14
-    even = even * square + 1.1470745597729725e-11
-    odd = 1.9572941063391263e-20 * square + 8.22063524662433e-18
-    odd = odd * square + 2.8114572543455206e-15
-    odd = odd * square + 7.647163731819816e-13
-    point = (near, _ldexp(lo, e))
-    t2 = ((even + near * odd), 0.0)
-    total = _pair_horner(t2, point, 1.6059043836821613e-10, 1.2585294588752098e-26)
-    total2 = _pair_horner(total, point, 2.08767569878681e-09, -1.20734505911326e-25)
-    total3 = _pair_horner(total2, point, 2.505210838544172e-08, -1.448814070935912e-24)
-    total4 = _pair_horner(total3, point, 2.755731922398589e-07, 2.3767714622250297e-23)
-    total5 = _pair_horner(total4, point, 2.7557319223985893e-06, -1.858393274046472e-22)
-    total6 = _pair_horner(total5, point, 2.48015873015873e-05, 2.1511947866775882e-23)
-    total7 = _pair_horner(total6, point, 0.0001984126984126984, 1.7209558293420705e-22)
-    total8 = _pair_horner(total7, point, 0.001388888888888889, -5.300543954373577e-20)
-    total9 = _pair_horner(total8, point, 0.008333333333333333, 1.1564823173178714e-19)
-    total10 = _pair_horner(total9, point, 0.041666666666666664, 2.3129646346357427e-18)
-    total11 = _pair_horner(total10, point, 0.16666666666666666, 9.25185853854297e-18)
-    total12 = _pair_horner(total11, point, 0.5, 0.0)
-    total13 = _pair_horner(total12, point, 1.0, 0.0)
-    total14 = _pair_horner(total13, point, 1.0, 0.0)
-    sum_hi, sum_lo = total14
-    t3 = _wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf)
-    exp_hi, exp_lo, exp_e, _ = t3
+    point_hi, point_lo, point_e, _ = r2
+    t2 = _ldexp(point_hi, point_e)
+    t3 = _ldexp(point_lo, point_e)
+    total = (5.540050505405068e-12, 0.0)
+    for term in (
+        1.218811111189115e-10, 2.5595033334971416e-09, 5.1190066669942834e-08,
+        9.726112667289138e-07, 1.7507002801120447e-05, 0.00029761904761904765, 0.004761904761904762,
+        0.07142857142857142, 1.0, 13.0, 156.0, 1716.0, 17160.0, 154440.0, 1235520.0, 8648640.0,
+        51891840.0, 259459200.0, 1037836800.0, 3113510400.0, 6227020800.0, 6227020800.0,
+    ):  # fmt: skip
+        total = _horner_step(total, t2, t3, term)
+    sum_hi, sum_lo = total
+    t4 = (0.6897306808417919, 5.405342866921603e-17, -32.0, -32.0)
+    t5 = _wide_mul(_wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf), t4)
+    exp_hi, exp_lo, exp_e, _ = t5
     _, _, x_e, x_noise = x
-    t4 = k + _max(_max(x_noise, x_e), 0.0)
-    return _wide_round(exp_hi, exp_lo, k, exp_e, t4)
+    t6 = k + _max(_max(x_noise, x_e), 0.0)
+    return _wide_round(exp_hi, exp_lo, k, exp_e, t6)
+
+
+@_jit
+def _horner_step(total: Any, x_hi: Any, x_lo: Any, term: Any) -> Any:
+    """total x + term in pairs of doubles, where the term is the larger."""
+    hi, lo = total
+    product = hi * x_hi
+    top = term + product
+    t1 = _product_error(hi, x_hi, product) + (product - (top - term))
+    return (top, lo * x_hi + (hi * x_lo + t1))
 
 
 @_jit
@@ -2603,39 +2643,25 @@ def _narrow(x: Any) -> Any:
 
 
 @_jit
-def _pair_horner(total: Any, x: Any, c_hi: Any, c_lo: Any) -> Any:
-    """total x + c in pairs of doubles, where c is the larger term."""
-    total_hi, total_lo = total
-    x_hi, x_lo = x
-    hi = total_hi * x_hi
-    top = c_hi + hi
-    t1 = _product_error(total_hi, x_hi, hi)
-    t2 = t1 + (total_hi * x_lo + total_lo * x_hi) + c_lo
-    low = hi - (top - c_hi) + t2
-    new = top + low
-    return (new, low - (new - top))
-
-
-@_jit
 def _wide_add(x: Any, y: Any) -> Any:
     """x + y"""
     x_hi, x_lo, x_e, x_noise = x
     y_hi, y_lo, y_e, y_noise = y
     e = _max(_max(x_e, y_e), -1e308)
-    x_shift = x_e - e
-    a = _ldexp(x_hi, x_shift)
-    y_shift = y_e - e
-    b = _ldexp(y_hi, y_shift)
-    hi = a + b
-    share = hi - a
-    c = _ldexp(x_lo, x_shift)
-    d = _ldexp(y_lo, y_shift)
-    lo = c + d
-    middle = a - (hi - share) + (b - share) + lo
+    x_unit = _power_of_two(x_e - e)
+    t1 = x_hi * x_unit
+    y_unit = _power_of_two(y_e - e)
+    t2 = y_hi * y_unit
+    hi = t1 + t2
+    share = hi - t1
+    t3 = x_lo * x_unit
+    t4 = y_lo * y_unit
+    lo = t3 + t4
+    middle = t1 - (hi - share) + (t2 - share) + lo
     top = hi + middle
-    share2 = lo - c
-    t1 = middle - (top - hi) + (c - (lo - share2) + (d - share2))
-    return _wide_round(top, t1, e, 0.0, _max(x_noise, y_noise))
+    share2 = lo - t3
+    t5 = middle - (top - hi) + (t3 - (lo - share2) + (t4 - share2))
+    return _wide_round(top, t5, e, 0.0, _max(x_noise, y_noise))
 
 
 @_jit
@@ -2667,14 +2693,13 @@ def _wide_round(hi: Any, lo: Any, e: Any, shift: Any, noise: Any) -> Any:
     """The wide number (hi + lo) 2**(e + shift)."""
     first = e + shift
     total = hi + lo if first < np.inf else np.nan
-    k = _exponent(total)
-    final = first + k
+    final = first + _max(_exponent(total), -1000.0)
     share = first - e
     t1 = first - final + (e - (first - share) + (shift - share))
-    move = t1 if abs(first) < np.inf else 0.0
+    unit = _power_of_two(t1)
     exponent = -np.inf if total == 0.0 else final
-    t2 = _ldexp(lo - (total - hi), move)
-    return (_ldexp(total, move), t2, exponent, _max(noise, exponent))
+    t2 = (lo - (total - hi)) * unit
+    return (total * unit, t2, exponent, _max(noise, exponent))
 
 
 @_jit
@@ -2684,16 +2709,17 @@ def _widen(x: Any) -> Any:
     return (_ldexp(x, -k), 0.0, -np.inf if x == 0.0 else k, -np.inf)
 
 
-@_inline
+@_jit
 def _kl_white_first(n: Any, signal_var: Any, noise_var: Any) -> Any:
-    """The quick pass, in doubles. NaN asks for a closer look."""
-    t1 = _is_extreme(n, 1e60) | _is_extreme(noise_var, 1e60)
-    in_doubt = t1 | _is_extreme(signal_var, 1e60)
+    """The quick pass, in doubles. Infinity asks for a closer look."""
+    t1 = _is_extreme(n, 1e67) | _is_extreme(noise_var, 1e67)
+    in_doubt = t1 | _is_extreme(signal_var, 1e67)
     t2 = signal_var / noise_var
-    t3 = _division_error(signal_var, noise_var, t2)
-    t4 = n * _log1p_gap(t2, t3, (signal_var + noise_var) / noise_var) / 2.0
+    product = t2 * noise_var
+    t3 = signal_var - product - _product_error(t2, noise_var, product)
+    t4 = _log1p_gap(t2, t3 / noise_var, (signal_var + noise_var) / noise_var)
     t5 = ((n <= 0.0) | (signal_var < 0.0)) | (noise_var <= 0.0)
-    return np.nan if t5 else (np.nan if in_doubt else t4)
+    return np.inf if t5 else (np.inf if in_doubt else n * t4 / 2.0)
 
 
 @_inline
@@ -2726,10 +2752,3 @@ def _log1p_gap(d: Any, lost: Any, u: Any) -> Any:
     far = d - w + (offset - 2.0 * s - (rest - correction))
     gap = near if is_near else far
     return gap if u > 0.0 else (np.inf if u == 0.0 else np.nan)
-
-
-@_inline
-def _division_error(a: Any, b: Any, quotient: Any) -> Any:
-    """a/b less its rounded value."""
-    product = quotient * b
-    return (a - product - _product_error(quotient, b, product)) / b

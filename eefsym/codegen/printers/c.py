@@ -42,7 +42,7 @@ from eefsym.codegen.runtime import Library, library
 from eefsym.errors import UnsupportedError
 
 _BOTH = "sqrt exp log sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh"
-_REAL = "log1p expm1 floor ceil erf erfc"
+_REAL = "log2 log10 cbrt log1p expm1 floor ceil erf erfc"
 _RESERVED = frozenset(
     "auto break case char const continue default do double else enum extern float for goto if "
     "inline int long register restrict return short signed sizeof static struct switch typedef "
@@ -83,6 +83,7 @@ def _c_library() -> Library:
 class CPrinter(Printer):
     title = "C"
     helper_prefix = "ee_"
+    has_fma = True
     infinity = "INFINITY"
     not_a_number = "NAN"
     truths = ("0", "1")

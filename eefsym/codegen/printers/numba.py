@@ -63,11 +63,12 @@ class LoopPrinter(PythonPrinter):
         test = " and ".join(tests) if len(tests) < 3 else f"_are_plain({', '.join(names)})"
         if program.is_tuple:
             return []
-        return [f"if {test}:", f"    out = {value}", "    if out == out:", "        return out"]
+        return [f"if {test}:", f"    out = {value}", "    if out < np.inf:", "        return out"]
 
 
 class NumbaPrinter(LoopPrinter):
     title = "Numba"
+    has_fma = True
     summary = "Kernels compiled by Numba. Scalars broadcast, vectors are 1-D, and batch axes lead."
     runtime = ("jitted.py", "arrays.py")
     syntax: ClassVar[dict[str, Syntax]] = {
@@ -82,7 +83,10 @@ class NumbaPrinter(LoopPrinter):
 
     def decorator(self, routine: Routine) -> str:
         # Fusing operations would spoil the exact rounding errors that wide numbers are made of.
-        is_wide = any(part.kind in ("wide", "pair") for part in walk(routine.body))
+        is_wide = any(
+            part.kind in ("wide", "pair") or part.op == "product_error"
+            for part in walk(routine.body)
+        )
         return "@_jit" if is_wide else "@_inline"
 
     def refusal(self, failure: str, message: str) -> str:

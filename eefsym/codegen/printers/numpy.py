@@ -20,7 +20,7 @@ from eefsym.codegen.printers.base import (
 )
 from eefsym.codegen.printers.elementwise.numpy import numpy_kernel
 from eefsym.codegen.printers.python import SYNTAX, PythonPrinter, returned
-from eefsym.codegen.printers.scalar_syntax import NUMPY_FUNCTIONS
+from eefsym.codegen.printers.scalar_syntax import NUMPY_FUNCTIONS, numpy_spelling
 from eefsym.codegen.program import Program
 
 _QUIET = '@np.errstate(all="ignore")'
@@ -61,6 +61,9 @@ class NumpyPrinter(PythonPrinter):
 
     def prepared(self, program: Program) -> Program:
         return as_arrays(program, self.has)
+
+    def spelling(self, value: Node) -> Syntax | None:
+        return numpy_spelling(value) or super().spelling(value)
 
     def polynomial(self, body: Body, value: Node, x: str) -> str:
         name = body.scope.fresh("coefficients")

@@ -43,6 +43,7 @@ _RESERVED = frozenset(
     "methods otherwise parfor persistent properties return spmd switch try until unwind_protect "
     "unwind_protect_cleanup while arguments varargin varargout nargin nargout ans Inf NaN size "
     "ones kron complex trace diag result eps repmat reshape logical eye triu true false sum any "
+    "nthroot "
     f"{' '.join(OCTAVE_FUNCTIONS)}".split()
 )
 

@@ -6,6 +6,8 @@ from eefsym.codegen.printers.base import CALL, SUM, UNARY, Syntax, call, functio
 _UFUNCS = {
     **functions("np.", "sqrt exp log log1p expm1 sin cos tan sinh cosh tanh floor ceil sign isnan"),
     **functions("np.arc", "asin=sin acos=cos atan=tan asinh=sinh acosh=cosh atanh=tanh"),
+    **functions("np.", "log2 log10 cbrt"),
+    "logaddexp": call("np.logaddexp({}, {})"),
     "atan2": call("np.arctan2({}, {})"),
     "pow": call("np.power({}, {})"),
     "angle": call("np.angle({})"),
@@ -14,11 +16,14 @@ _UFUNCS = {
 NUMPY_FUNCTIONS = {
     **_UFUNCS,
     **functions("scipy.special.", "gamma loggamma=gammaln erf erfc erfinv erfcinv"),
+    **functions("scipy.special.", "erfcx log_ndtr"),
     "polygamma": call("scipy.special.polygamma({}, {})"),
     "expint": call("scipy.special.expn({}, {})"),
     "besseli": call("scipy.special.iv({}, {})"),
     "besselj": call("scipy.special.jv({}, {})"),
     "besselk": call("scipy.special.kv({}, {})"),
+    "scaled_besseli": call("scipy.special.ive({}, {})"),
+    "scaled_besselk": call("scipy.special.kve({}, {})"),
     "upper_gamma": call("scipy.special.gammaincc({}, {})"),
     "lower_gamma": call("scipy.special.gammainc({}, {})"),
     "lower_beta": call("scipy.special.betainc({}, {}, {})"),
@@ -30,9 +35,23 @@ NUMPY_FUNCTIONS = {
 
 NUMBA_FUNCTIONS = _UFUNCS
 
+
+def numpy_spelling(value: Node) -> Syntax | None:
+    """Quicker functions for the lowest orders, and np.where for what is not a double."""
+    order = value.args[0].data if value.args and value.args[0].op == "const" else None
+    if value.op.startswith("scaled_bessel") and order in (0, 1):
+        return call(f"scipy.special.{value.op[-1]}{order:.0f}e({{1}})")
+    if value.op == "polygamma" and order == 0:
+        return call("scipy.special.psi({1})")
+    if value.op == "select" and value.kind != "real":
+        return call("np.where({}, {}, {})")
+    return None
+
+
 C_FUNCTIONS: dict[str, Syntax] = {
     **functions("", "sqrt exp log sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh"),
     **functions("", "log1p expm1 floor ceil erf erfc gamma=tgamma loggamma=lgamma abs=fabs"),
+    **functions("", "log2 log10 cbrt"),
     "pow": call("pow({}, {})"),
     "atan2": call("atan2({}, {})"),
     "isnan": ("isnan({}) != 0", SUM - 1, ()),
@@ -40,11 +59,12 @@ C_FUNCTIONS: dict[str, Syntax] = {
 }
 
 # Outside their real domains these give complex values in Octave, and NaN on every other target.
-_PARTIAL = "sqrt log log1p asin acos acosh atanh"
+_PARTIAL = "sqrt log log1p log2 log10 asin acos acosh atanh"
 
 OCTAVE_FUNCTIONS: dict[str, Syntax] = {
     **functions("", f"{_PARTIAL} abs exp expm1 sin cos tan atan sinh cosh tanh asinh floor ceil"),
-    **functions("", "sign isnan real imag conj angle erf erfc erfinv erfcinv"),
+    **functions("", "sign isnan real imag conj angle erf erfc erfinv erfcinv erfcx"),
+    "cbrt": call("nthroot({}, 3)"),
     "pow": ("{} .^ {}", UNARY, (CALL, CALL)),
     "atan2": call("atan2({}, {})"),
 }

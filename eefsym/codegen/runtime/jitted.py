@@ -50,7 +50,7 @@ _EPSILON = 2.0**-52
 
 
 def _elementwise(loop: Callable[..., bool], mend: Any, batch: tuple[int, ...], *args: Any) -> Any:
-    """Run the quick loop, and the careful one only if that leaves a NaN."""
+    """Run the quick loop, and the careful one only if that leaves an infinity."""
     result = np.empty(math.prod(batch))
     flat = [_flat(arg, batch) for arg in args]
 
@@ -118,8 +118,7 @@ def _align(a: float, b: float, is_below: Any) -> tuple[float, float, float]:
 
 @_inline
 def _is_extreme(x: float, limit: float) -> bool:
-    size = abs(x)
-    return (size > limit) & (size < math.inf) | (size < 1 / limit) & (size > 0)
+    return (abs(x) > limit) | (abs(x) < 1 / limit) & (x != 0)
 
 
 @_inline
@@ -135,6 +134,12 @@ def _min(a: float, b: float) -> float:
 @_jit
 def _exponent(x: float) -> float:
     return np.float64(math.frexp(x)[1])
+
+
+@_inline
+def _power_of_two(k: float) -> float:
+    """2**k for a whole k, and 0 if that is below the normal doubles or k is NaN."""
+    return np.int64(int(min(k + 1023.0, 2047.0) if k > -1023.0 else 0.0) << 52).view(np.float64)
 
 
 @_jit

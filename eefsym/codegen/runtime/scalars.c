@@ -36,8 +36,7 @@ static inline ee_triple ee_align(double a, double b, int is_below)
 
 static inline int ee_is_extreme(double x, double limit)
 {
-    const double size = fabs(x);
-    return ((size > limit) & (size < INFINITY)) | ((size < 1 / limit) & (size > 0));
+    return (fabs(x) > limit) | ((fabs(x) < 1 / limit) & (x != 0));
 }
 
 static inline double ee_max(double a, double b)
@@ -60,6 +59,12 @@ static inline double ee_exponent(double x)
     int exponent = 0;
     frexp(x, &exponent);
     return isfinite(x) ? exponent : 0;
+}
+
+/* 2^k for a whole k, and 0 if that is below the normal doubles or k is NaN. */
+static inline double ee_power_of_two(double k)
+{
+    return ee_from_bits((uint64_t)(int64_t)(k > 1024 ? 2047 : k > -1023 ? k + 1023 : 0) << 52);
 }
 
 static inline double ee_ldexp(double x, double k)

@@ -1,13 +1,13 @@
 % Scalar helpers for Octave and MATLAB. They work on arrays. Each paragraph is one definition.
 
 function result = ee_elementwise(first, second, varargin)
-  % first(...) for each element, and second(...), if there is one, where that gives NaN.
+  % first(...) for each element, and second(...), if there is one, where that gives Inf.
   whole = true;
   for i = 1:numel(varargin)
     whole = whole | true(size(varargin{i}));
   end
   result = first(varargin{:}) .* whole;
-  unsure = isnan(result);
+  unsure = result == Inf;
   if ~isempty(second) && any(unsure(:))
     for i = 1:numel(varargin)
       spread = varargin{i} .* whole;
@@ -104,6 +104,14 @@ function y = ee_besselk(v, x)
   y = ee_bessel(@besselk, v, x, x >= 0);
 end
 
+function y = ee_scaled_besseli(v, x)
+  y = ee_bessel(@(v, x) besseli(v, x, 1), v, x, x >= 0 | v == fix(v));
+end
+
+function y = ee_scaled_besselk(v, x)
+  y = ee_bessel(@(v, x) besselk(v, x, 1), v, x, x >= 0);
+end
+
 function y = ee_bessel(f, v, x, is_real)
   % The library's functions give 0 for NaN, or stop the interpreter.
   y = real(ee_within(f, is_real & ~isnan(v + x), v, x));
@@ -118,7 +126,7 @@ function y = ee_min(a, b)
 end
 
 function y = ee_is_extreme(x, limit)
-  y = (abs(x) > limit & abs(x) < Inf) | (abs(x) < 1 / limit & x ~= 0);
+  y = abs(x) > limit | (abs(x) < 1 / limit & x ~= 0);
 end
 
 function parts = ee_align(a, b, is_below)
@@ -132,6 +140,11 @@ end
 
 function k = ee_exponent(x)
   [~, k] = log2(x);
+end
+
+function y = ee_power_of_two(k)
+  % max passes over NaN, which so gives 0.
+  y = 2 .^ max(k, -1100);
 end
 
 function y = ee_ldexp(x, k)

@@ -1,34 +1,16 @@
 """Scalar helpers for NumPy. They work on whole arrays, so both sides of a choice are computed."""
 
-import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from eefsym.codegen.runtime.arrays import _flat
-
-# Arrays are taken in blocks that stay in the processor's cache.
-_BLOCK = 32000
-
-# On arrays up to this size, the number of calls matters more than the work in each.
-_SHORT = 512
-
 
 def _where(condition: Any, yes: Any, no: Any) -> Any:
     """np.where, but by masking bits on long arrays, where a branch would often be mispredicted."""
-    if not isinstance(condition, np.ndarray) and isinstance(yes, float) and isinstance(no, float):
-        return np.float64(yes if condition else no)
-    if getattr(condition, "size", 1) <= _SHORT:
-        return np.where(condition, yes, no)
-    if (count := np.count_nonzero(condition)) in (0, condition.size):
-        return np.asarray(yes if count else no)
-    yes, no = np.asarray(yes), np.asarray(no)
-    if yes.dtype != float or no.dtype != float:
-        return np.where(condition, yes, no)
-    bits = (yes.view(np.int64) ^ no.view(np.int64)) * condition
-    bits ^= no.view(np.int64)
-    return bits.view(float)
+    if np.size(condition) <= 512:
+        return np.where(condition, yes, no)[()]
+    yes, no = np.float64(yes).view(np.int64), np.float64(no).view(np.int64)
+    return ((yes ^ no) * condition ^ no).view(float)
 
 
 def _refuse(failure: Any, message: str) -> None:
@@ -36,23 +18,17 @@ def _refuse(failure: Any, message: str) -> None:
         raise ValueError(message)
 
 
-def _blockwise(first: Callable[..., Any], second: Any, batch: tuple[int, ...], *args: Any) -> Any:
-    """first(*args) for each element, and second(*args), if there is one, where that gives NaN."""
-    count = math.prod(batch)
-    if count <= _BLOCK:
-        result = np.empty(batch)
-        result[...] = first(*args)
-    else:
-        flat = [_flat(arg, batch) for arg in args]
-        result = np.empty(count)
-        for start in range(0, count, _BLOCK):
-            part = slice(start, start + _BLOCK)
-            result[part] = first(*[arg[part] if arg.size > 1 else arg[0] for arg in flat])
-        result = result.reshape(batch)
-    if second and np.count_nonzero(unsure := np.isnan(result)):
-        rest = [np.broadcast_to(arg, batch)[unsure] if arg.ndim else arg for arg in args]
-        result[unsure] = _blockwise(second, None, (int(unsure.sum()),), *rest)
-    return result[()]
+def _blockwise(compute: Any, *args: Any, mend: Any = None) -> Any:
+    """Run in blocks that stay in the cache. With `mend`, `compute` also says what to redo."""
+    values = np.empty(shape := np.broadcast_shapes(*{x.shape for x in args}))
+    flat = [(x if x.shape == shape else np.full(shape, x)).ravel() if x.ndim else x for x in args]
+    out, redo = values.ravel(), np.zeros(values.size, bool)
+    for part in (slice(start, start + 8000) for start in range(0, out.size, 8000)):
+        found = compute(*(x[part] if x.ndim else x for x in flat))
+        out[part], redo[part] = found if mend else (found, False)
+    if (where := np.flatnonzero(redo)).size:
+        out[where] = _blockwise(mend, *(x[where] if x.ndim else x for x in flat))
+    return values[()]
 
 
 def _polynomial(x: Any, coefficients: tuple[float, ...]) -> Any:
@@ -65,15 +41,15 @@ def _polynomial(x: Any, coefficients: tuple[float, ...]) -> Any:
 
 
 def _is_extreme(x: Any, limit: float) -> Any:
-    """Whether x is finite, not 0, and outside [1/limit, limit], give or take a factor of 2."""
-    exponent = np.frexp(x)[1] if x.ndim else math.frexp(x)[1]
-    return abs(exponent) >= math.frexp(limit)[1]
+    size = abs(x)
+    is_tame = size.min() > 1 / limit and size.max() < limit
+    return np.False_ if is_tame else (size > limit) | (size < 1 / limit) & (size > 0)
 
 
 def _align(a: Any, b: Any, is_below: Any) -> tuple[Any, Any, Any]:
     """(ma, mb, k) with a/b = 2**k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b."""
     a, b = np.asarray(a), np.asarray(b)
-    if a.size > _SHORT and min(a.min(), b.min()) >= 2.0**-1022:
+    if a.size > 512 and min(a.min(), b.min()) >= 2.0**-1022:
         # The bits of normal doubles are ordered as their values are, and the exponent comes first.
         mask, apart = (1 << 52) - 1, a.view(np.int64) - b.view(np.int64)
         whole = (apart + is_below * mask if np.ndim(is_below) else apart) & ~mask
@@ -105,9 +81,13 @@ def _ldexp(x: Any, k: Any) -> Any:
     return np.ldexp(x, np.fmin(np.fmax(k, -3000.0), 3000.0).astype(np.int32))
 
 
+def _power_of_two(k: Any) -> Any:
+    """2**k for a whole k, and 0 if that is below the normal doubles or k is NaN."""
+    return (np.int64(np.fmin(np.fmax(k + 1023.0, 0.0), 2047.0)) << 52).view(float)
+
+
 def _product_error(a: Any, b: Any, product: Any) -> Any:
     """a b - product, exactly, from the halves of a and b."""
-    a_high, b_high = a * 134217729.0, b * 134217729.0
-    a_high, b_high = a_high - (a_high - a), b_high - (b_high - b)
+    a_high, b_high = ((np.float64(x).view(np.int64) + 2**26 & -(2**27)).view(float) for x in (a, b))
     a_low, b_low = a - a_high, b - b_high
     return a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low

@@ -1,48 +1,70 @@
 """Stage three: turn each scalar formula into operations that keep their digits.
 
 A sum that may cancel is rewritten into equal forms (`forms`), with the leading terms of its
-logarithms and exponentials cancelled exactly. If one form can never cancel, it is the code.
-Otherwise the first pass carries an error bound (`double`), and hands the points where that is too
-large, or where a double would overflow, to a second pass in wide numbers (`second`).
+functions cancelled exactly. If one form can never cancel, it is the code. Otherwise the first pass
+carries an error bound (`double`), and hands the points where that is too large, or where a double
+would overflow, to a second pass in wide numbers (`second`).
 """
 
 import math
-from dataclasses import replace
+import operator
+from dataclasses import dataclass, replace
+from functools import reduce
 
 import sympy as sp
 
 from eefsym.codegen.ir import Node, Routine, any_of, is_nan, named, node, select, variable, walk
+from eefsym.codegen.printers import Printer
 from eefsym.codegen.program import Program
 from eefsym.codegen.stabilise import prepare, wide
-from eefsym.codegen.stabilise.double import TOLERANCE, DoubleEvaluator
+from eefsym.codegen.stabilise.bounded import Double
+from eefsym.codegen.stabilise.domains import where_undefined
+from eefsym.codegen.stabilise.double import DoubleEvaluator
+from eefsym.codegen.stabilise.elementary import Library
 from eefsym.codegen.stabilise.evaluator import Context
+from eefsym.codegen.stabilise.functions import SPECIAL
 from eefsym.codegen.stabilise.literal import literal
 from eefsym.codegen.stabilise.second import WideEvaluator
 
+# The error that the first pass may leave, in units of 2**-53: 15 digits, or 13.
+_TOLERANCE, _LOOSE_TOLERANCE = 16, 1024
 _NARROWEST_WINDOW = 8
 
 
-def stabilise(program: Program, conditions: tuple[sp.Basic, ...], second_pass: bool) -> Program:
+@dataclass(frozen=True, eq=False)
+class SecondPass(Routine):
+    """`is_unsure` holds where even wide numbers have too few digits for `expr` of `symbols`."""
+
+    is_unsure: Node
+    expr: sp.Expr
+    symbols: tuple[sp.Symbol, ...]
+
+
+def stabilise(
+    program: Program, conditions: tuple[sp.Basic, ...], second_pass: bool, printer: Printer
+) -> Program:
     """Replace every formula by operations on doubles. The conditions hold on each call."""
+    library = Library(printer.has, printer.has_fma, printer.keeps_roundings)
     at = Context()
     for condition in conditions:
         at = at.assuming(condition)
     # A check must not assume what it is there to test.
-    checked = replace(program, values=()).rewritten(lambda each: _single_pass(each, Context()))
+    checked = replace(program, values=()).rewritten(lambda f: _single_pass(f, Context(), library))
     values, seconds = [], []
     for index, value in enumerate(program.values):
         second = None
-        if second_pass and program.is_elementwise and _has_wide_arithmetic(value):
-            value, careful = _two_passes(value, at)
-            if careful is not None:
-                name = f"{program.name}_wide{index + 1 if program.is_tuple else ''}"
-                doc = f"{program.name} in wide numbers, for where double precision is not enough."
-                params = tuple(variable(param.name) for param in program.params)
-                second = Routine(name, doc, params, careful)
+        if second_pass and program.is_elementwise and _is_real_formula(value):
+            name = f"{program.name}_wide{index + 1 if program.is_tuple else ''}"
+            params = tuple(variable(param.name) for param in program.params)
+            first, doubt = _first_pass(value, at, library)
+            if doubt is not None:
+                second = _second_pass(value, at, library, name, params)
+                first = select(named("in_doubt", doubt), math.inf, first)
+            value = first
         values.append(value)
         seconds.append(second)
     rest = replace(program, checks=(), values=tuple(values))
-    rest = rest.rewritten(lambda each: _single_pass(each, at))
+    rest = rest.rewritten(lambda each: _single_pass(each, at, library))
     return replace(rest, checks=checked.checks, second_pass=tuple(seconds))
 
 
@@ -63,46 +85,76 @@ def _opened(formula: Node) -> tuple[sp.Basic, dict[sp.Symbol, Node]]:
     return prepare.standard(expr), dict(zip(symbols, formula.args, strict=True))
 
 
-def _has_wide_arithmetic(formula: Node) -> bool:
-    if formula.op != "formula" or any(n.kind == "complex" for n in walk(formula)):
-        return False
-    others = [kind for kind in prepare.FUNCTIONS if kind not in prepare.HYPERBOLIC]
-    return all(part.is_number for part in _opened(formula)[0].atoms(*others))
+def _is_real_formula(formula: Node) -> bool:
+    is_complex = any(part.kind == "complex" for part in walk(formula))
+    return formula.op == "formula" and not is_complex and not formula.data[0].has(sp.I)
 
 
-def _single_pass(formula: Node, at: Context) -> Node:
+def _prepared(expr: sp.Basic) -> sp.Expr:
+    return prepare.branches_outermost(prepare.within_range(expr))
+
+
+def _tolerance(expr: sp.Expr, library: Library) -> int:
+    """Libraries give special functions to 13 digits, so asking for more would only cost time."""
+    is_special = any(not part.is_number for part in expr.atoms(*SPECIAL))
+    return _LOOSE_TOLERANCE if is_special or not library.keeps_roundings else _TOLERANCE
+
+
+def _single_pass(formula: Node, at: Context, library: Library) -> Node:
     if formula.op != "formula":
         return formula
     expr, bindings = _opened(formula)
     if expr.has(sp.I) or any(value.kind == "complex" for value in (formula, *formula.args)):
         return _passing_nan(literal(expr, bindings), formula)
-    evaluator = DoubleEvaluator(bindings, is_final=True)
+    evaluator = DoubleEvaluator(bindings, library)
     if formula.kind == "bool":
         return evaluator.condition(expr, at)
-    return _passing_nan(evaluator.value(prepare.branches_outermost(expr), at).value, formula)
+    return _passing_nan(evaluator.value(_prepared(expr), at).value, formula)
 
 
-def _two_passes(formula: Node, at: Context) -> tuple[Node, Node | None]:
-    """The first pass, which gives NaN where it is in doubt, and the second if one is needed."""
+def _first_pass(formula: Node, at: Context, library: Library) -> tuple[Node, Node | None]:
+    """The value in doubles, and where it is in doubt, if it ever is."""
     written, bindings = _opened(formula)
-    expr = prepare.branches_outermost(prepare.with_exponentials(written))
-    evaluator = DoubleEvaluator(bindings, is_final=False)
-    first = evaluator.value(expr, at)
-    doubts = list(evaluator.doubts)
-    if first.error.op != "const":
-        doubts.append(~(named("error", first.error) <= TOLERANCE))
-    if evaluator.window is not None:
-        limit = 10.0 ** int(max(evaluator.window, _NARROWEST_WINDOW) * math.log10(2))
-        doubts += [node("is_extreme", x, limit, kind="bool") for x in formula.args]
+    expr = _prepared(written)
+    tolerance = _tolerance(expr, library)
+    evaluator = DoubleEvaluator(bindings, library, tolerance)
+    first = evaluator.value(expr, at).after(*evaluator.tests)
     value = _passing_nan(first.value, formula)
-    if not (doubts or evaluator.may_fail):
-        return value, None
-    second = named("value", wide.narrow(WideEvaluator(bindings).value(expr, at)))
-    # Wide numbers have no infinities. Where one arises, the formula as written says what it gives.
-    second = select(is_nan(second), literal(written, bindings), second)
+    doubts = [*first.doubts, *[~first.is_within(tolerance)] * first.varies]
     if doubts:
-        value = select(named("in_doubt", any_of(doubts)), math.nan, value)
-    return value, _passing_nan(second, formula)
+        # A value that is certainly NaN needs no closer look.
+        undefined = list(where_undefined(expr, lambda part: evaluator.value(part, at)))
+        undefined += [is_nan(reduce(operator.add, formula.args))] * first.varies
+        doubts = [reduce(operator.and_, (~each for each in undefined), any_of(doubts))]
+    doubts += _outside_window(first, bindings)
+    return value, any_of(doubts) if doubts else None
+
+
+def _outside_window(x: Double, bindings: dict[sp.Symbol, Node]) -> list[Node]:
+    if x.window == math.inf:
+        return []
+    limit = 10.0 ** int(min(max(x.window, _NARROWEST_WINDOW), 1000) * math.log10(2))
+    # This is true of a size that is not 0 and lies outside 1/limit to limit.
+    return [node("is_extreme", value, limit, kind="bool") for value in bindings.values()]
+
+
+def _second_pass(
+    formula: Node, at: Context, library: Library, name: str, params: tuple[Node, ...]
+) -> SecondPass:
+    written, bindings = _opened(formula)
+    expr = _prepared(written)
+    result = WideEvaluator(bindings, library.has).value(expr, at)
+    hi, _, e, noise = wide.fields(result, "value")
+    value = wide.scale(hi, e)
+    # Wide numbers have no infinities. Where one arises, the formula as written says what it gives.
+    value = _passing_nan(select(is_nan(hi), literal(written, bindings), value), formula)
+    allowed = 52 + math.log2(_tolerance(expr, library))
+    is_unsure = (noise.equals(math.inf) | (noise - e > allowed)) & (noise > 106 - 1080)
+    is_unsure &= ~any_of(map(is_nan, formula.args))
+    by_param = {bound: symbol for symbol, bound in bindings.items()}
+    symbols = tuple(by_param.get(param, sp.Dummy()) for param in params)
+    doc = "The second pass, in wide numbers, for where doubles are not enough."
+    return SecondPass(name, doc, params, value, is_unsure, written, symbols)
 
 
 def _passing_nan(value: Node, formula: Node) -> Node:

@@ -1,138 +1,115 @@
-"""The first pass: double precision, with a bound on the error wherever a sum may cancel."""
+"""The first pass: double precision, with a bound on the error wherever digits may be lost."""
 
 import math
-import operator
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from functools import reduce
-from itertools import accumulate
+from dataclasses import replace
+from functools import cached_property, reduce
 
 import sympy as sp
 
-from eefsym.codegen.ir import Node, Operand, const, is_nan, maximum, node, select
-from eefsym.codegen.stabilise import elementary
+from eefsym.codegen.ir import Node, any_of, const, is_nan, maximum, node, select
+from eefsym.codegen.stabilise import bounded, elementary, logarithms, models
+from eefsym.codegen.stabilise.bounded import SIGN_IS_LOST, UNBOUNDED, ZERO, Double, Reach, times
+from eefsym.codegen.stabilise.elementary import Library
 from eefsym.codegen.stabilise.evaluator import Context, Evaluator, unsupported
-from eefsym.codegen.stabilise.forms import Forms, is_exact, is_power_of_two
-from eefsym.codegen.stabilise.prepare import FUNCTIONS
-from eefsym.codegen.stabilise.signs import common_sign, sign
-from eefsym.codegen.stabilise.tails import ExpTail, LogTail
+from eefsym.codegen.stabilise.forms import Forms, is_exact
+from eefsym.codegen.stabilise.functions import FUNCTIONS, Erfc, Erfcx, GammaSign, LogAddExp
+from eefsym.codegen.stabilise.library import with_library_calls
+from eefsym.codegen.stabilise.rounding import remainder
+from eefsym.codegen.stabilise.signs import sign
+from eefsym.codegen.stabilise.special import in_logarithms
+from eefsym.codegen.stabilise.tails import ExpTail, GammaTail, LogTail, Tail, Truncated
+from eefsym.codegen.stabilise.trial import cheapest
 
-TOLERANCE = 16
-_EXPONENT_LIMIT = 1000
-_FIRST_PASS_FORMS = 2
-_GROWTH = 200
-_SIGN_IS_LOST = 1e14
-_EXACT = const(0)
-
-
-@dataclass(frozen=True)
-class Double:
-    """A value, and a bound on its relative error in units of 2**-53.
-
-    If every argument is 0 or within a factor 2**w of 1, the value is 0 or within a factor
-    2**(degree w + offset) of 1. Unless it `may_spill`, it neither overflows nor underflows at all.
-    """
-
-    value: Node
-    error: Node = _EXACT
-    degree: float = 1
-    offset: float = 0
-    may_spill: bool = True
-    absolute_error: Node | None = None
-
-    @property
-    def bound(self) -> Node:
-        """The error in units of 2**-53, which for a logarithm is finite even where it is 0."""
-        if self.error is _EXACT:
-            return _EXACT
-        return self.absolute_error or self.error * abs(self.value)
+# Forms of forms are not tried on sample points: the likeliest two are taken.
+_TRIED_DEPTH = 1
+# The factors beside an exponential are kept within 2**this of 1.
+_BESIDE_EXPONENTIAL = 300
+_LOGARITHM = Reach(-54, 10).computed()
+_AMPLIFYING = (*models.AMPLIFYING, Erfc, Erfcx, LogAddExp, sp.gamma)
 
 
 class DoubleEvaluator(Evaluator[Double]):
-    """After a walk, `window` is the w within which nothing spills, or None if there is no need.
+    """With no `tolerance`, no pass follows this one, so it computes every form of a sum.
 
-    `doubts` are the conditions under which a comparison may have gone the wrong way, and
-    `may_fail` says that a form can give NaN where the formula has a value. If this pass `is_final`,
-    it tries every form, as none will follow it.
+    After a walk, `tests` holds what the formula's comparisons rest on. An evaluator that
+    `compensates` adds back what rounding takes from each rational sum that cancels.
     """
 
-    def __init__(self, bindings: Mapping[sp.Symbol, Node], is_final: bool) -> None:
+    def __init__(
+        self,
+        bindings: Mapping[sp.Symbol, Node],
+        library: Library,
+        tolerance: float | None = None,
+        compensates: bool = False,
+    ) -> None:
         super().__init__(bindings)
-        self.doubts: list[Node] = []
-        self.may_fail = False
-        self._is_final = is_final
-        self._widest = float(_EXPONENT_LIMIT)
-        self._needs_window = False
+        self.tests: list[Double] = []
+        self._library, self._tolerance, self._compensates = library, tolerance, compensates
 
-    @property
-    def window(self) -> float | None:
-        return self._widest if self._needs_window else None
+    @cached_property
+    def _careful(self) -> "DoubleEvaluator":
+        if self._compensates or not self._library.keeps_roundings:
+            return self
+        careful = DoubleEvaluator(self.bindings, self._library, self._tolerance, compensates=True)
+        careful.tests = self.tests
+        return careful
 
-    def _made(self, value: Node, error: Operand, degree: float, offset: float) -> Double:
-        self._widest = min(self._widest, (_EXPONENT_LIMIT - offset) / max(degree, 1))
-        return Double(value, const(error), degree, offset)
-
-    def _operand(self, expr: sp.Expr, at: Context) -> Double:
-        """A value that more is done with, so that it matters if it leaves the range of doubles."""
-        return self._used(self.value(expr, at))
-
-    def _used(self, x: Double) -> Double:
-        self._needs_window |= x.may_spill
-        return x
+    def _value(self, expr: sp.Expr, at: Context) -> Double:
+        called = expr if expr.is_number else with_library_calls(expr)
+        x = super()._value(called, at)
+        if self._tolerance is None and x.doubts and (logs := in_logarithms(called)) is not None:
+            x = bounded.either(any_of(x.doubts), self.value(logs, at), replace(x, doubts=()))
+        if not self._library.keeps_roundings:
+            x = replace(x, lost=None)
+        return x if x.sign else replace(x, sign=sign(expr, at.facts))
 
     def leaf(self, bound: Node) -> Double:
-        return Double(bound, may_spill=False)
+        (symbol, *_) = (symbol for symbol, value in self.bindings.items() if value is bound)
+        return Double(bound, reach=Reach(may_vanish=not symbol.is_nonzero), lost=ZERO)
 
     def number(self, number: sp.Expr) -> Double:
-        value = float(number.evalf(30))
-        size = abs(math.frexp(value)[1])
-        spills = number.is_finite and number != 0 and not 1e-300 < abs(value) < 1e300
-        error = math.inf if spills else 0 if is_exact(number) or not number.is_finite else 1
-        return Double(const(value), const(error), 0, size, False)
+        return bounded.number(number)
 
     def choice(self, found: Forms, total: sp.Expr, at: Context) -> Double:
-        usable = [form for form in found.choices if _has_low_order(form)]
-        if found.is_settled and found.choices[0] in usable:
-            first = self.alternative(usable[0], total, at)
-            self.may_fail |= len(usable) > 1
-            if len(usable) == 1 or not self._is_final:
-                return first
-            literal = self.written(total, at)
-            return self.select(is_nan(first.value), literal, first)
-        usable = (usable if self._is_final else usable[:_FIRST_PASS_FORMS]) or [total]
-        return reduce(self._better, (self.alternative(form, total, at) for form in usable))
+        forms = [form for form in found.choices if self._can_compute(form)] or [total]
+        is_settled = found.is_settled and forms[0] == found.choices[0]
+        if self._compensates and not is_settled:
+            whole = self.written(total, at)
+            if whole.lost is not None:
+                return whole
+        if at.depth > _TRIED_DEPTH:
+            forms = forms[:2]
+        values = [self.alternative(form, total, at) for form in forms]
+        if is_settled and len(values) > 1:
+            if self._tolerance is not None:
+                return values[0].doubting(is_nan(values[0].value))
+            return bounded.either(
+                any_of([is_nan(values[0].value), *values[0].doubts]), *values[::-1]
+            )
+        is_tried = self._tolerance is not None and at.depth <= _TRIED_DEPTH and not is_settled
+        if is_tried and total.is_algebraic_expr() and self._careful is not self:
+            values.append(self._careful.value(total, at))
+        return self._best(values, at)
 
-    def _better(self, x: Double, y: Double) -> Double:
-        is_unknown = is_nan(x.error) & (y.error <= TOLERANCE)
-        return self.select((y.error < x.error) | is_nan(x.value) | is_unknown, y, x)
+    def _best(self, values: list[Double], at: Context) -> Double:
+        if self._tolerance is not None and at.depth <= _TRIED_DEPTH:
+            values = cheapest(values, self.bindings, self._library, self._tolerance)
+        return reduce(bounded.better, values)
+
+    def _can_compute(self, form: sp.Expr) -> bool:
+        return not form.has(Truncated) and all(
+            self._library.has("polygamma") for t in form.atoms(GammaTail) if t.args[0]
+        )
 
     def total(self, terms: list[sp.Expr], at: Context) -> Double:
         scales = {abs(term.as_coeff_Mul()[0]) for term in terms}
         if len(terms) == 2 and len(scales) == 1 != min(scales) and all(map(is_exact, terms)):
             # Scaled last, 2 x - 2 y overflows only if it must, and x/2 - y/2 loses no last bit.
             x = self.total([term / min(scales) for term in terms], at)
-            if min(scales) > 1 or not x.may_spill:
-                return self._scaled(replace(x, may_spill=False), min(scales))
-        values = [self.value(term, at) for term in terms]
-        total = reduce(operator.add, (x.value for x in values))
-        has_one_sign = bool(common_sign(sp.Add(*terms, evaluate=False), at.facts))
-        errors = [x.error for x in values]
-        is_safe = False
-        if errors == [_EXACT, _EXACT]:
-            error = const(1)
-            signs = {sign(term, at.facts) for term in terms}
-            is_safe = signs == {1, -1} or any(x.degree == 0 and x.offset < 900 for x in values)
-        elif has_one_sign and all(error.op == "const" for error in errors):
-            error = maximum(*errors) + len(terms) / 2
-        else:
-            partial_sums = list(accumulate(x.value for x in values))[1:-1]
-            bound = reduce(operator.add, [*(x.bound for x in values), *map(abs, partial_sums)])
-            error = bound / abs(total) + 1
-        if not has_one_sign:
-            values = list(map(self._used, values))
-        offset = max(x.offset for x in values) + (len(terms) if has_one_sign else 53)
-        result = self._made(total, error, max(x.degree for x in values), offset)
-        return replace(result, may_spill=not is_safe or any(x.may_spill for x in values))
+            if min(scales) > 1 or not x.reach.spills:
+                return self._scaled(x, min(scales))
+        return bounded.add([self.value(term, at) for term in terms], self._compensates)
 
     def product(
         self,
@@ -141,161 +118,206 @@ class DoubleEvaluator(Evaluator[Double]):
         below: list[tuple[sp.Expr, int]],
         at: Context,
     ) -> Double:
+        if (logarithm := self._in_other_base(number, above, below, at)) is not None:
+            return logarithm
+        exponentials = [base for base, n in above if isinstance(base, sp.exp | Erfc) and n == 1]
+        if len(exponentials) == 1 and (len(above + below) > 1 or abs(number) > 4):
+            rest = self.product(number, [f for f in above if f[0] != exponentials[0]], below, at)
+            return self._times_exponential(rest, exponentials[0], at)
         gaps, above = self._weighted_gaps(above, at)
-        tops = [*gaps, *(self._raised(self.value(base, at), n) for base, n in above)]
-        bottoms = [self._raised(self.value(base, at), n) for base, n in below]
+        tops = [*gaps, *(self._raised(base, n, at) for base, n in above)]
+        bottoms = [self._raised(base, n, at) for base, n in below]
         number *= (-1) ** len(gaps)
         if not tops:
             tops, number = [self.number(number)], sp.S.One
-        result = reduce(self._times, tops)
-        if bottoms:
-            result = self._times(result, reduce(self._times, bottoms), divide=True)
-        return self._scaled(result, number)
+        result = _product(tops)
+        return self._scaled(
+            bounded.divide(result, _product(bottoms)) if bottoms else result, number
+        )
+
+    def _in_other_base(
+        self,
+        number: sp.Expr,
+        above: list[tuple[sp.Expr, int]],
+        below: list[tuple[sp.Expr, int]],
+        at: Context,
+    ) -> Double | None:
+        """log(x)/log(10) by the library's log10, which is exact at the powers of 10."""
+        if below or len(above) != 1 or above[0][1] != 1 or not isinstance(above[0][0], sp.log):
+            return None
+        inner = above[0][0].args[0]
+        for base in (2, 10):
+            if inner.is_Symbol and (rest := number * sp.log(base)).is_Rational:
+                value = node(f"log{base}", self.bindings[inner])
+                return self._scaled(Double(value, 2, reach=_LOGARITHM), rest)
+        return None
+
+    def _times_exponential(self, rest: Double, exponential: sp.Expr, at: Context) -> Double:
+        """Only in a narrow band does the exponential underflow where the product does not."""
+        x = self.value(exponential, at)
+        narrowed = rest.in_range().within(_BESIDE_EXPONENTIAL)
+        if not x.reach.underflows or rest.reach.high <= 2 or not narrowed.window >= 20:
+            return bounded.multiply(rest, x)
+        a = self._careful.value(exponential.args[0], at).value
+        a = -(a * abs(a)) - 4 if isinstance(exponential, Erfc) else a
+        x = x.doubting((a < -708) & (a > -750 - _BESIDE_EXPONENTIAL * math.log(2)))
+        product = bounded.multiply(narrowed, replace(x, reach=replace(x.reach, underflows=False)))
+        return replace(product, reach=replace(product.reach, underflows=True))
 
     def _weighted_gaps(
         self, factors: list[tuple[sp.Expr, int]], at: Context
     ) -> tuple[list[Double], list[tuple[sp.Expr, int]]]:
         """Take out b (a/b - 1 - log(a/b)), which has a routine that never forms a/b."""
         for tail, power in factors:
-            if isinstance(tail, LogTail) and tail.args[1] == 1 and power == 1:
+            if isinstance(tail, LogTail) and tail.order == 1 and power == 1:
                 ratio = self._ratio(tail.args[0], at)
                 if ratio and (ratio[1], 1) in factors:
                     a, b = ratio
                     is_excess = sign(a - b, at.facts) > 0
-                    gap = elementary.excess_gap if is_excess else elementary.log_gap
+                    gap = logarithms.excess_gap if is_excess else logarithms.log_gap
                     value = gap(*(self.value(side, at).value for side in ratio))
                     rest = [factor for factor in factors if factor not in ((tail, 1), (b, 1))]
-                    return [self._made(value, 3, 1, 110)], rest
+                    reach = Reach(-1200, 1024 if is_excess else 1035, 1, 110).computed()
+                    return [Double(value, 3, reach=reach, sign=1)], rest
         return [], factors
 
     def _ratio(self, expr: sp.Expr, at: Context) -> tuple[sp.Expr, sp.Expr] | None:
         """(a, b) if the expression is a/b for arguments that are not negative."""
         sides = sp.fraction(expr)
         is_plain = all(side.is_Symbol and sign(side, at.facts) > 0 for side in sides)
-        return sides if is_plain else None
+        return sides if is_plain and self._library.keeps_roundings else None
 
-    def _times(self, x: Double, y: Double, divide: bool = False) -> Double:
-        x, y = self._used(x), self._used(y)
-        value = x.value / y.value if divide else x.value * y.value
-        return self._made(value, x.error + y.error + 1, x.degree + y.degree, x.offset + y.offset)
-
-    def _raised(self, x: Double, power: int) -> Double:
-        if power <= 4:
-            return reduce(self._times, [x] * power)
-        value = node("pow", self._used(x).value, power)
-        return self._made(value, power * x.error + 1, power * x.degree, power * x.offset)
+    def _raised(self, base: sp.Expr, power: int, at: Context) -> Double:
+        if power > (16 if self._compensates else 4):
+            return self.power(base, sp.Integer(power), at)
+        return bounded.power(self.value(base, at), power)
 
     def _scaled(self, x: Double, number: sp.Expr) -> Double:
         if number.is_negative:
-            x = self._scaled(x, -number)
-            return replace(x, value=-x.value)
+            return -self._scaled(x, -number)
         if number == 1:
             return x
-        divide = bool(number.is_Rational and number.p == 1 and is_exact(1 / number))
-        factor = self.number(1 / number if divide else number)
-        if not (number.is_Rational and sp.Rational(1, 4) <= number < 1):
-            self._used(x)
-        value = x.value / factor.value if divide else factor.value * x.value
-        rounding = 0 if number.is_Rational and is_power_of_two(number) else 1
-        error = x.error + (factor.error + rounding)
-        return self._made(value, error, x.degree, x.offset + factor.offset)
+        if number.is_Rational and number.p == 1 and is_exact(1 / number):
+            return bounded.divide(x, self.number(1 / number))
+        return bounded.multiply(self.number(number), x)
 
     def sqrt(self, expr: sp.Expr, at: Context) -> Double:
-        x = self._operand(expr, at)
-        error = 1 if x.error is _EXACT else x.error / 2 + 1
-        return Double(node("sqrt", x.value), const(error), x.degree / 2, x.offset / 2, False)
+        return bounded.root(self.value(expr, at))
 
     def power(self, base: sp.Expr, exponent: sp.Expr, at: Context) -> Double:
-        x, y = self._operand(base, at), self._operand(exponent, at)
+        if (3 * exponent).is_Integer and not exponent.is_Integer and abs(exponent) < 2:
+            x = self.value(base, at).in_range()
+            value = node("cbrt", x.value)
+            value = value if x.sign > 0 else select(x.value < 0, math.nan, value)
+            root = Double(value, x.fixed / 3 + 3, x.share, reach=x.reach.raised(1 / 3), sign=1)
+            result = bounded.power(root.after(x), abs(exponent.p))
+            return result if exponent > 0 else bounded.divide(self.number(sp.S.One), result)
+        is_mild = is_exact(exponent) and exponent.is_number and abs(exponent) <= 4
+        source = self if is_mild else self._careful
+        x, y = source.value(base, at).in_range(), source.value(exponent, at).in_range(below=False)
         value = node("pow", x.value, y.value)
-        if y.error is _EXACT and y.value.op == "const":
-            size = abs(y.value.data)
-            return self._made(value, size * x.error + 1, size * x.degree, size * x.offset)
-        growth = abs(y.value * node("log", abs(x.value)))
-        error = const(1) if x.error is _EXACT else abs(y.value) * x.error + 1
-        return self._grown(value, growth, error if y.error is _EXACT else error + growth * y.error)
+        reach = x.reach.raised(float(exponent)).computed() if exponent.is_number else UNBOUNDED
+        result = Double(value, 1, reach=reach, sign=int(x.sign > 0)).after(x, y)
+        if is_mild:
+            size = float(abs(exponent))
+            return replace(result, fixed=1 + size * x.fixed, relative=times(x.share, size))
+        change, relative = ZERO, ZERO
+        for side, slope in ((x, y.value / x.value), (y, node("log", x.size))):
+            change += times(side.lost or ZERO, slope)
+            relative += times(side.bound if side.lost is None else side.amount, abs(slope))
+        if change is not ZERO:
+            # The change is the first term of a series, which serves only while it is small.
+            is_small = abs(change) < 2.0**-27
+            value += select(is_small & (abs(value) < math.inf), value * change, 0)
+            result = replace(result, value=value, fixed=2).doubting(~is_small)
+        return replace(result, absolute=times(relative, abs(value)))
 
-    def _grown(self, value: Node, logarithm: Node, error: Node) -> Double:
-        """A value whose size the arguments' window does not bound."""
-        error = select(logarithm < _GROWTH * math.log(2), error, math.inf)
-        return self._made(value, error, 0, _GROWTH)
+    def tail(self, expr: Tail, at: Context) -> Double:
+        if isinstance(expr, LogTail) and expr.order < 2:
+            return self._logarithm(expr, at)
+        if isinstance(expr, ExpTail) and not expr.order:
+            return models.applied("expm1", [self._careful.value(expr.step, at)], self._library)
+        x = self.value(expr.step, at).in_range()
+        whole = self.value(expr.whole(expr.args[0], evaluate=False), at)
+        return elementary.tail(expr.whole, expr.order, x, whole)
 
-    def log_tail(self, inner: sp.Expr, order: int, at: Context) -> Double:
-        if order == 0 and (ratio := self._ratio(inner, at)):
-            value = elementary.log_ratio(*(self.value(side, at).value for side in ratio))
-            return Double(value, const(3), 0, 53, False)
-        u = self._operand(inner, at)
-        step = inner - 1
+    def _logarithm(self, expr: LogTail, at: Context) -> Double:
+        inner, step = expr.args[0], expr.step
+        if not expr.order and (ratio := self._ratio(inner, at)):
+            value = logarithms.log_ratio(*(self.value(side, at).value for side in ratio))
+            return Double(value, 3, reach=_LOGARITHM)
+        u = self.value(inner, at).in_range()
         is_plain = step.is_Add and self.forms(step, at) == Forms((step,), False)
-        if order == 0 and (u.error is _EXACT or is_plain):
-            value = node("log", u.value)
-            if u.error is _EXACT:
-                return Double(value, const(1), 0, 53, False)
-            return Double(value, u.error / abs(value) + 1, 0, 53, False, u.error + abs(value))
-        d = self._operand(step, at)
-        error = maximum(d.error, u.error)
-        if order == 0:
-            value = elementary.log_near_one(d.value, u.value)
-            return Double(value, error + 1, d.degree, d.offset, False)
-        lost: Operand = 0
-        if d.value.op == "truediv" and d.error.op == "const" and d.error.data <= 2:
-            lost, error = elementary.division_error(*d.value.args, d.value), d.error - 1
-        value = -elementary.log1p_gap(d.value, lost, u.value)
-        return self._made(value, 2 * error + 3, 2 * d.degree, 2 * d.offset + 1)
-
-    def exp_tail(self, inner: sp.Expr, order: int, at: Context) -> Double:
-        a = self._operand(inner, at)
-        if order < 0:
-            error = const(1) if a.error is _EXACT else abs(a.value) * a.error + 1
-            return self._grown(node("exp", a.value), abs(a.value), error)
-        value = elementary.expm1_gap(a.value) if order else node("expm1", a.value)
-        error = const(1 + 3 * order)
-        if a.error is not _EXACT:
-            error += (maximum(a.value, 0) + order + 1) * a.error
-        grown = self._grown(value, a.value, error)
-        degree, offset = (order + 1) * a.degree, max(_GROWTH, (order + 1) * a.offset)
-        return self._made(value, grown.error, degree, offset)
+        if not expr.order and (u.is_exact or is_plain):
+            value, error = node("log", u.value), u.share + u.fixed
+            if u.lost not in (None, ZERO) and not u.varies:
+                value, error = value + u.lost / u.value, const(bounded.SECOND_ORDER)
+            return Double(value, 1 if u.is_exact else 2, ZERO, error, _LOGARITHM).after(u)
+        d = self.value(step, at).in_range(below=bool(expr.order))
+        if not expr.order and (d.is_exact or d.sign > 0):
+            absolute = d.absolute if d.absolute is ZERO else d.absolute / (1 + d.value)
+            reach = replace(d.reach, low=min(d.reach.low, -1), high=10)
+            value = node("log1p", d.value)
+            return Double(value, d.fixed + 1, d.relative, absolute, reach, sign=d.sign).after(d)
+        fixed, relative = max(d.fixed, u.fixed), ZERO
+        if d.varies or u.varies:
+            relative = select(d.value > -0.5, d.share, u.share)
+        if not expr.order:
+            value = logarithms.log_near_one(d.value, u.value)
+            reach = replace(d.reach, low=min(d.reach.low, -1), high=10)
+            return Double(value, fixed + 1, relative, ZERO, reach).after(d, u)
+        lost = ZERO
+        if d.value.op == "truediv" and not d.varies and d.fixed <= 2 and d.lost is not None:
+            lost, fixed = remainder(*d.value.args, d.value) / d.value.args[1], d.fixed - 1
+        value = -logarithms.log1p_gap(d.value, lost, u.value)
+        reach = replace(d.reach.raised(2), high=max(d.reach.high, 10)).computed()
+        return Double(value, 2 * fixed + 3, times(relative, 2), ZERO, reach, sign=-1).after(d, u)
 
     def function(self, expr: sp.Expr, at: Context) -> Double:
-        if not issubclass(expr.func, (sp.Abs, sp.sign, sp.Max, sp.Min, *FUNCTIONS)):
-            raise unsupported(expr)
-        operands = [self._operand(arg, at) for arg in expr.args]
-        values, first = [x.value for x in operands], operands[0]
-        if isinstance(expr, sp.Abs):
-            return replace(first, value=abs(first.value))
         if isinstance(expr, sp.sign):
-            return Double(node("sign", self.sign_carrier(expr.args[0], at)), may_spill=False)
-        if isinstance(expr, sp.Max | sp.Min):
-            op = type(expr).__name__.lower()
-            joined = reduce(lambda x, y: self.select(self._wins(op, x, y), x, y), operands)
-            return replace(joined, value=reduce(lambda a, b: node(op, a, b), values))
-        return Double(node(FUNCTIONS[type(expr)], *values), const(2))
+            return Double(node("sign", self.sign_carrier(expr.args[0], at)), reach=Reach(0, 0, 0))
+        known = (sp.exp, sp.Abs, sp.Max, sp.Min, GammaSign, GammaTail, *FUNCTIONS)
+        if not isinstance(expr, known):
+            raise unsupported(expr)
+        source = self._careful if isinstance(expr, _AMPLIFYING) else self
+        args = [source.value(arg, at) for arg in expr.args]
+        x = args[-1]
+        match expr:
+            case sp.Abs():
+                lost = x.lost and times(x.lost, node("sign", x.value))
+                return replace(x, value=abs(x.value), lost=lost, sign=1)
+            case sp.Max() | sp.Min():
+                return reduce(lambda a, b: self._extreme(a, b, isinstance(expr, sp.Max)), args)
+            case GammaSign():
+                return Double(elementary.gamma_sign(x.value), reach=Reach(0, 0, 0, 0, False))
+            case GammaTail():
+                return elementary.gamma_tail(int(expr.args[0]), x.in_range())
+        value = models.applied(FUNCTIONS.get(type(expr), "exp"), args, self._library)
+        if isinstance(expr, sp.acos) and not x.is_exact:
+            # Near 1 what counts is the distance from 1, which may have a form that is accurate.
+            half = self.value(sp.asin(sp.sqrt((1 - expr.args[0]) / 2), evaluate=False), at)
+            return self._best([value, self._scaled(half, sp.Integer(2))], at)
+        return value
 
-    def _wins(self, op: str, x: Double, y: Double) -> Node:
+    def _extreme(self, x: Double, y: Double, is_max: bool) -> Double:
         for side in (x, y):
-            self._doubt_sign(side)
-        return x.value > y.value if op == "max" else x.value < y.value
-
-    def select(self, condition: Node, yes: Double, no: Double) -> Double:
-        is_fixed = yes.error.op == no.error.op == "const"
-        return Double(
-            select(condition, yes.value, no.value),
-            maximum(yes.error, no.error) if is_fixed else select(condition, yes.error, no.error),
-            max(yes.degree, no.degree),
-            max(yes.offset, no.offset),
-            yes.may_spill or no.may_spill,
+            self._test(side)
+        chosen = bounded.either(x.value > y.value if is_max else x.value < y.value, x, y)
+        return replace(
+            chosen, value=maximum(x.value, y.value) if is_max else node("min", x.value, y.value)
         )
 
+    def select(self, condition: Node, yes: Double, no: Double) -> Double:
+        return bounded.either(condition, yes, no)
+
     def sign_carrier(self, expr: sp.Expr, at: Context) -> Node:
-        x = self._operand(expr, at)
-        self._doubt_sign(x)
-        return x.value
+        return self._test(self.value(expr, at).in_range()).value
 
-    def _doubt_sign(self, x: Double) -> None:
-        if x.error.op != "const":
-            self.doubts.append(x.error > _SIGN_IS_LOST)
+    def _test(self, x: Double) -> Double:
+        self.tests.append(x.doubting(x.amount > SIGN_IS_LOST * x.size) if x.varies else x)
+        return x
 
 
-def _has_low_order(form: sp.Expr) -> bool:
-    """Whether the form's tails have routines in double precision."""
-    return all(tail.args[1] <= 1 for tail in form.atoms(LogTail, ExpTail))
+def _product(factors: list[Double]) -> Double:
+    """Factors that can grow without bound come last, as each product with one must be checked."""
+    return reduce(bounded.multiply, sorted(factors, key=lambda x: x.reach.degree == math.inf))

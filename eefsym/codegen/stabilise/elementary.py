@@ -1,115 +1,141 @@
-"""Logarithms and their tails in double precision, without branches, so that loops vectorise.
-
-`align(a, b, a < b)` gives (ma, mb, k) with a/b = 2**k ma/mb exactly, where k is rounded towards
-zero and mb is near 1. With s = (ma - mb)/(ma + mb), which is at most 1/3 in size,
-log(ma/mb) = 2 s + s**3 P(s**2).
-"""
+"""Tails, and the functions that some libraries lack, in double precision and without branches."""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cache
 
-import mpmath
+import sympy as sp
 
-from eefsym.codegen.ir import Node, Operand, named, node, routine, select, unpack
-from eefsym.codegen.stabilise.tails import exp_coefficient
+from eefsym.codegen.ir import Node, const, maximum, named, node, routine, select
+from eefsym.codegen.stabilise import bounded
+from eefsym.codegen.stabilise.bounded import ZERO, Double, Reach, times
+from eefsym.codegen.stabilise.logarithms import polynomial
+from eefsym.codegen.stabilise.rounding import product_error
+from eefsym.codegen.stabilise.tails import coefficient, next_power, stirling_terms
 
-_FIT_TERMS = 10
-_EXP_TERMS = 17
-
-
-def polynomial(x: Node, coefficients: tuple[float, ...]) -> Node:
-    """Horner's rule, with the leading coefficient first."""
-    return node("polynomial", x, data=coefficients)
-
-
-@cache
-def _atanh_fit() -> tuple[float, ...]:
-    """P, fitted on [0, 1/9]: its Taylor series would need half as many terms again."""
-    with mpmath.workdps(40):
-
-        def exact(z: mpmath.mpf) -> mpmath.mpf:
-            return mpmath.fsum(2 * z**n / (2 * n + 3) for n in range(45))
-
-        return tuple(map(float, mpmath.chebyfit(exact, [0, mpmath.mpf(1) / 9], _FIT_TERMS)))
+# How far from 0 a tail is summed as a series. That is about half way to the nearest singularity.
+_ENTIRE, _RADII = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh), {sp.log: 0.5, sp.tan: 1, sp.tanh: 1}
+# From here on, 8 terms of Stirling's series give 16 digits.
+_STIRLING = 12
+# Past this, erfc(x) nears underflow, and 8 terms of its asymptotic series give 16 digits.
+_FAR_TAIL = 25
 
 
-def _aligned(a: Node, b: Node, is_below: Operand) -> tuple[Node, Node, Node]:
-    """k, s and the rest r in log(a/b) = k log(2) + 2 s + r."""
-    ma, mb, k = unpack(node("align", a, b, is_below, kind="triple"), "ma mb k")
-    s = named("s", (ma - mb) / (ma + mb))
-    return k, s, _rest(s)
+@dataclass(frozen=True)
+class Library:
+    """What a target offers: its operations, a fused multiply-add, and arithmetic as it is written.
 
+    A target that differentiates, or whose compiler regroups sums, cannot recover rounding errors.
+    """
 
-def _rest(s: Node) -> Node:
-    z = named("z", s * s)
-    return named("rest", polynomial(z, _atanh_fit()) * z * s)
+    has: Callable[[str], bool]
+    has_fma: bool = False
+    keeps_roundings: bool = True
+
+    def call(self, op: str, *args: Node) -> Node:
+        """The library's own function if it has one, and else the routine below."""
+        portable = {"logaddexp": logaddexp, "erfcx": erfcx, "log_ndtr": log_ndtr}.get(op)
+        return portable(*args) if portable and not self.has(op) else node(op, *args)
 
 
 @routine("real", "real")
-def log_ratio(a: Node, b: Node) -> Node:
-    """log(a/b) for a, b >= 0, with no digits lost where a is near b."""
-    k, s, rest = _aligned(a, b, a < b)
-    is_finite = named("is_finite", (a > 0) & (b > 0) & (a < math.inf) & (b < math.inf))
-    limit = named("limit", select(a > b, math.inf, select(a < b, -math.inf, math.nan)))
-    return select(is_finite, k * math.log(2) + rest + 2 * s, limit)
-
-
-@routine("real", "real")
-def excess_gap(a: Node, b: Node) -> Node:
-    """a - b - b log(a/b) for a >= b >= 0. Its terms cancel near a = b; those below do not."""
-    k, s, rest = _aligned(a, b, False)
-    near = named("near", (a - b) * s - b * rest)
-    far = named("far", a - 2 * b + b * (1 - k * math.log(2) - 2 * s - rest))
-    return select(k.equals(0), near, far)
-
-
-@routine("real", "real")
-def log_gap(a: Node, b: Node) -> Node:
-    """a - b - b log(a/b) for a, b >= 0. Its terms cancel near a = b; those below do not."""
-    k, s, rest = _aligned(a, b, a < b)
-    near = named("near", (a - b) * s - b * rest)
-    w = named("w", select(k > 0, 2, 0.5))
-    far = named("far", a - w * b + b * (w - 1 - k * math.log(2) - 2 * s - rest))
-    gap = named("gap", select(k.equals(0), near, far))
-    return select(a.equals(0) & (b > 0), math.inf, gap)
-
-
-@routine("real", "real", "real")
-def log1p_gap(d: Node, lost: Node, u: Node) -> Node:
-    """d - log(u) for u = 1 + d, where `lost` is what rounding took from d."""
-    is_near = named("is_near", (d > -0.5) & (d < 1))
-    ma, mb, k = unpack(node("align", u, 1, u < 1, kind="triple"), "ma mb k")
-    # Above 2, ma - 1 = (d - (2**k - 1)) / 2**k keeps the digits that 1 + d rounds away.
-    rounding = named("rounding", select((d >= 1) & (d < 1e15), (d - (u - 1)) * (ma / u), 0))
-    f = named("f", select(is_near, d, ma - mb + rounding))
-    s = named("s", f / (2 + f))
-    rest = _rest(s)
-    half = named("half", 0.5 * f * f)
-    correction = named("correction", select((d > -0.5) & (d < 1e15), lost * (d / u), 0))
-    near = named("near", half - (s * half + rest - correction))
-    w = named("w", select(d > 0, 1, -0.5))
-    offset = named("offset", w - k * math.log(2))
-    far = named("far", d - w + (offset - 2 * s - (rest - correction)))
-    gap = named("gap", select(is_near, near, far))
-    return select(u > 0, gap, select(u.equals(0), math.inf, math.nan))
-
-
-@routine("real", "real")
-def log_near_one(d: Node, u: Node) -> Node:
-    """log(u) for u = 1 + d, from whichever of the two holds more digits."""
-    return select(d > -0.5, node("log1p", d), node("log", u))
+def logaddexp(a: Node, b: Node) -> Node:
+    """log(exp(a) + exp(b))"""
+    gap = named("gap", select(a.equals(b), 0, abs(a - b)))
+    return maximum(a, b) + node("log1p", node("exp", -gap))
 
 
 @routine("real")
-def expm1_gap(a: Node) -> Node:
-    """exp(a) - 1 - a, by its series where those terms cancel."""
-    series = tuple(float(exp_coefficient(n)) for n in range(_EXP_TERMS + 1, 1, -1))
-    near = named("near", polynomial(a, series) * a * a)
-    return select(abs(a) < 1, near, node("expm1", a) - a)
+def erfcx(x: Node) -> Node:
+    """exp(x**2) erfc(x), by its asymptotic series where erfc would underflow."""
+    square = named("square", x * x)
+    lost = select(square < 709, product_error(x, x, square), 0)
+    near = named("near", node("exp", square) * (1 + lost) * node("erfc", x))
+    terms = tuple(float(sp.factorial2(2 * n - 1) / (-2) ** n) for n in range(8, -1, -1))
+    return select(x > _FAR_TAIL, polynomial(1 / square, terms) / math.sqrt(math.pi) / x, near)
 
 
-@routine("real", "real", "real")
-def division_error(a: Node, b: Node, quotient: Node) -> Node:
-    """a/b less its rounded value."""
-    product = named("product", quotient * b)
-    return (a - product - node("product_error", quotient, b, product)) / b
+@routine("real")
+def log_ndtr(x: Node) -> Node:
+    """The logarithm of the standard normal distribution function."""
+    scaled = named("scaled", erfcx(abs(x) / math.sqrt(2)) / 2)
+    exponent = named("exponent", -0.5 * x * x)
+    upper = node("log1p", -scaled * node("exp", exponent))
+    return select(x > 0, upper, node("log", scaled) + exponent)
+
+
+def gamma_sign(x: Node) -> Node:
+    return select((x < 0) & (x - 2 * node("floor", x / 2) > 1), -1, 1)
+
+
+def tail(function: type, order: int, x: Double, whole: Double) -> Double:
+    """The whole function of x less its Taylor polynomial, by the series where those cancel."""
+    first = next_power(function, order)
+    radius = 1 + order / 2 if function in _ENTIRE else _RADII.get(function, 0.625)
+    stride = next_power(function, first) - first
+    powers = {n: bounded.power(x, n) for n in range(1, first + 1)}
+    series = polynomial(powers[stride].value, _economised(function, first, stride, radius))
+    factor = Double(series, 2, times(x.share, 2), reach=Reach(-60, 0, 0, 60, False))
+    terms = [whole]
+    for n in range(order, -1, -1):
+        if lead := coefficient(function, n):
+            term = bounded.number(abs(lead))
+            term = bounded.multiply(term, powers[n]) if n else term
+            terms.append(-term if lead > 0 else term)
+    near, far = bounded.multiply(powers[first], factor), bounded.add(terms)
+    if function is not sp.tan and not whole.varies and not x.varies:
+        # The subtraction is at its worst at the radius, so its error has a fixed bound.
+        worst = max(_cancellation(function, order, side * radius) for side in (-1, 1))
+        if worst * max(whole.fixed, x.fixed + 1) <= 6:
+            far = replace(far, fixed=worst * max(whole.fixed, x.fixed + 1), absolute=ZERO)
+    return bounded.either(x.size < radius, near, far)
+
+
+def _cancellation(function: type, order: int, x: float) -> float:
+    """How many times larger the whole function is than its tail."""
+    whole = float(function(1 + x if function is sp.log else x))
+    return abs(
+        whole / (whole - sum(float(coefficient(function, n)) * x**n for n in range(order + 1)))
+    )
+
+
+@cache
+def _economised(function: type, first: int, stride: int, radius: float) -> tuple[float, ...]:
+    """The series from the power `first` on, in x**stride, shortened by Chebyshev's polynomials."""
+    reach = sp.Rational(radius) ** stride
+    terms = [coefficient(function, first)]
+    while abs(terms[-1] / terms[0]) * reach ** (len(terms) - 1) > 2.0**-58:
+        terms.append(coefficient(function, first + stride * len(terms)))
+    t = sp.Symbol("t")
+    unit = sp.Poly(t / reach if stride == 1 else 2 * t / reach - 1, t)
+    series = sp.Poly(terms[::-1], t)
+    while True:
+        wave = sp.chebyshevt_poly(series.degree(), t, polys=True).compose(unit)
+        weight = series.LC() / wave.LC()
+        if abs(weight / terms[0]) > 2.0**-58:
+            return tuple(map(float, series.all_coeffs()))
+        series -= wave * weight
+
+
+def gamma_tail(derivative: int, x: Double) -> Double:
+    """This derivative of loggamma(x) - x log(x) + x, by Stirling's series where that serves."""
+    at, inverse = x.value, 1 / x.value
+    rest = polynomial(
+        inverse * inverse, tuple(map(float, stirling_terms(derivative, 8 + derivative)[::-1]))
+    )
+    if derivative:
+        first = (-1) ** derivative * math.factorial(derivative - 1) / 2
+        far = (first + inverse * rest) * node("pow", inverse, derivative)
+        whole = node("polygamma", derivative - 1, at)
+        weight = (-1) ** derivative * math.factorial(max(derivative - 2, 0))
+        leading = node("log", at) if derivative == 1 else weight * node("pow", at, 1 - derivative)
+    else:
+        far = (math.log(2 * math.pi) - node("log", at)) / 2 + inverse * rest
+        whole, leading = node("loggamma", at), at * (node("log", at) - 1)
+    is_far = at > _STIRLING
+    value = select(is_far, far, whole - leading)
+    absolute = select(is_far, 0, 4 * abs(whole) + const(4 * (derivative < 2)))
+    reach = Reach(-1024 * derivative - 60, 1074 * derivative + 10, derivative, 60).computed()
+    fixed = 4 + (derivative + 1) * x.fixed
+    return Double(value, fixed, times(x.share, derivative + 1), absolute, reach).after(x)

@@ -14,7 +14,7 @@ from eefsym.codegen.ir import Node, const, node
 from eefsym.codegen.stabilise.forms import Forms, forms, is_exact, merged_logs
 from eefsym.codegen.stabilise.polynomials import factored
 from eefsym.codegen.stabilise.signs import Facts, learn, sign
-from eefsym.codegen.stabilise.tails import AsWritten, ExpTail, LogTail
+from eefsym.codegen.stabilise.tails import AsWritten, Grouped, LogTail, Tail
 from eefsym.errors import UnsupportedError
 
 MAX_REWRITES = 120
@@ -74,14 +74,12 @@ class Evaluator(ABC, Generic[V]):
                 return self.sqrt(expr.base, at)
             case sp.Pow():
                 return self.power(expr.base, expr.exp, at)
-            case sp.exp():
-                return self.exp_tail(expr.args[0], -1, at)
             case sp.log():
-                return self.log_tail(expr.args[0], 0, at)
-            case ExpTail():
-                return self.exp_tail(expr.args[0], int(expr.args[1]), at)
-            case LogTail():
-                return self.log_tail(expr.args[0], int(expr.args[1]), at)
+                return self.tail(LogTail(expr.args[0], 0), at)
+            case Tail():
+                return self.tail(expr, at)
+            case Grouped():
+                return self.value(expr.args[0], at)
             case sp.Piecewise():
                 return self._piecewise(expr.args, at)
         return self.function(expr, at)
@@ -199,11 +197,8 @@ class Evaluator(ABC, Generic[V]):
     def power(self, base: sp.Expr, exponent: sp.Expr, at: Context) -> V: ...
 
     @abstractmethod
-    def log_tail(self, inner: sp.Expr, order: int, at: Context) -> V: ...
-
-    @abstractmethod
-    def exp_tail(self, inner: sp.Expr, order: int, at: Context) -> V:
-        """The tail of order -1 is the exponential itself."""
+    def tail(self, expr: Tail, at: Context) -> V:
+        """A logarithm comes here as its own tail of order 0."""
 
     @abstractmethod
     def function(self, expr: sp.Expr, at: Context) -> V: ...

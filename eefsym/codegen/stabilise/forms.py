@@ -9,10 +9,14 @@ from typing import Any
 
 import sympy as sp
 
-from eefsym.codegen.stabilise.anchors import Expansion, find_anchors
+from eefsym.codegen.stabilise.anchors import find_anchors
+from eefsym.codegen.stabilise.expansion import Expansion
 from eefsym.codegen.stabilise.polynomials import collected, factored, scaled, shifted, shifted_to
+from eefsym.codegen.stabilise.prepare import with_exponentials
 from eefsym.codegen.stabilise.signs import Facts, common_sign, sign
-from eefsym.codegen.stabilise.tails import AsWritten, ExpTail, LogTail, is_root, outermost
+from eefsym.codegen.stabilise.special import by_stirling, from_either_tail
+from eefsym.codegen.stabilise.tails import AsWritten, ExpTail, Tail, Truncated, is_root, outermost
+from eefsym.codegen.stabilise.trigonometry import arctangents_joined, as_products
 
 MAX_FORMS = 9
 MAX_PARTS = 8
@@ -38,12 +42,14 @@ def forms(total: sp.Add, facts: Facts = (), effort: int = 2) -> Forms:
     """
     if is_settled(total, facts):
         return Forms((total,), True)
-    if not effort or _is_large(total) or total.has(LogTail, ExpTail):
+    if not effort or _is_large(total) or total.has(Tail, Truncated):
         return Forms((total,), False)
-    start = _logs_combined(total)
-    found = {start: None}
-    for form in chain([start], _rewritings(start, facts, effort > 1)):
-        if is_settled(form, facts):
+    spelled = with_exponentials(total)
+    start = _logs_combined(spelled)
+    found = {start if spelled == total else total: None}
+    hyperbolic = _rewritings(total, facts, effort > 1) if spelled != total else ()
+    for form in chain(hyperbolic, [start], _rewritings(start, facts, effort > 1)):
+        if is_settled(form, facts) and not form.has(Truncated):
             return Forms((form, total) if _may_fail(form, total) else (form,), True)
         found[form] = None
     return Forms(tuple(found)[:MAX_FORMS], False)
@@ -93,9 +99,12 @@ def _has_settled_form(total: sp.Add, facts: Facts) -> bool:
 def _rewritings(total: sp.Expr, facts: Facts, expand: bool) -> Iterator[sp.Expr]:
     if not total.is_Add:
         return
-    if cosines := total.atoms(sp.cos):
-        halved = total.xreplace({c: 1 - 2 * sp.sin(c.args[0] / 2) ** 2 for c in cosines})
-        yield from [halved] if _length(halved) < _length(total) else []
+    for joined in (as_products(total), arctangents_joined(total)):
+        if joined is not None and _length(joined) < _length(total):
+            yield joined
+    yield from from_either_tail(total)
+    if expand and (stirling := by_stirling(total)) is not None:
+        yield stirling
     product = factored(total)
     powers = [factor.as_base_exp() for factor in sp.Mul.make_args(product)]
     above = [power for base, power in powers if base.is_Add and not power.is_negative]
@@ -158,7 +167,7 @@ def _length(form: sp.Expr) -> int:
 
 def _cancelled(form: sp.Expr, length: int) -> bool:
     """Whether an expansion left tails alone, or left fewer terms than the sum had."""
-    only_tails = all(term.has(LogTail, ExpTail) for term in sp.Add.make_args(form))
+    only_tails = all(term.has(Tail) for term in sp.Add.make_args(form))
     return only_tails or _length(form) < length - 1
 
 
@@ -236,7 +245,12 @@ def _whole_powers_split(total: sp.Expr) -> sp.Expr:
 
 
 def _may_fail(form: sp.Expr, total: sp.Expr) -> bool:
-    """Whether the form divides by something that the sum does not, and that may be zero."""
+    """Whether the form can fail where the sum does not: by a divisor of 0, or as 0 times inf."""
+    factors = sp.Mul.make_args(form)
+    if any(isinstance(f, ExpTail) for f in factors) and any(
+        not f.as_base_exp()[1].is_number for f in factors
+    ):
+        return True
 
     def divisors(expr: sp.Expr) -> set[sp.Expr]:
         powers = [power for power in expr.atoms(sp.Pow) if power.exp.is_negative]

@@ -10,7 +10,7 @@ from sympy.core.relational import Relational
 
 from eefsym.codegen.ir import Node, common_kind, const, node, select
 from eefsym.codegen.stabilise.evaluator import RELATIONS, unsupported
-from eefsym.codegen.stabilise.prepare import FUNCTIONS
+from eefsym.codegen.stabilise.functions import FUNCTIONS
 
 _CONSTANTS = {sp.pi: "pi", sp.E: "e", sp.EulerGamma: "euler", sp.Catalan: "catalan"}
 _ELEMENTARY = {sp.exp: "exp", sp.log: "log", sp.sign: "sign", **FUNCTIONS}

@@ -6,46 +6,22 @@ import sympy as sp
 from sympy.core.relational import Relational
 
 from eefsym.algebra.claim import subexpressions
+from eefsym.codegen.stabilise.functions import HYPERBOLIC, Erfc, LowerBeta, LowerGamma, UpperGamma
+from eefsym.codegen.stabilise.special import from_either_tail, logarithm_split, with_scaled_bessels
 
 MAX_BRANCHINGS = 3
 MAX_FOLDED_NODES = 200
-
-
-class UpperGamma(sp.Function):
-    """The regularised upper incomplete gamma function of (a, x)."""
-
-
-class LowerGamma(sp.Function):
-    """The regularised lower incomplete gamma function of (a, x)."""
-
-
-class LowerBeta(sp.Function):
-    """The regularised incomplete beta function of (a, b, x)."""
-
-
-FUNCTIONS: dict[type, str] = {
-    **{getattr(sp, name): name for name in ("sin", "cos", "tan", "asin", "acos", "atan", "atan2")},
-    **{getattr(sp, name): name for name in ("sinh", "cosh", "tanh", "asinh", "acosh", "atanh")},
-    **{getattr(sp, name): name for name in ("floor", "erf", "erfc", "erfinv", "erfcinv", "gamma")},
-    sp.ceiling: "ceil",
-    sp.loggamma: "loggamma",
-    sp.polygamma: "polygamma",
-    sp.expint: "expint",
-    sp.besseli: "besseli",
-    sp.besselj: "besselj",
-    sp.besselk: "besselk",
-    UpperGamma: "upper_gamma",
-    LowerGamma: "lower_gamma",
-    LowerBeta: "lower_beta",
-}
-"""Functions that are left to a target's library, with their names in the intermediate form."""
-
-HYPERBOLIC = (sp.sinh, sp.cosh, sp.tanh, sp.asinh, sp.acosh, sp.atanh)
+_RECIPROCALS = {"cot": "tan", "sec": "cos", "csc": "sin"}
 
 
 def standard(expr: sp.Basic) -> sp.Basic:
-    """Write out functions in terms of those in `FUNCTIONS`."""
+    """Write out functions in terms of those in `functions.FUNCTIONS`."""
     return _mapped(expr, _standard)
+
+
+def within_range(expr: sp.Basic) -> sp.Basic:
+    """For a real formula: take tails from their own side, and cancel growth before it overflows."""
+    return _mapped(expr, _within_range)
 
 
 def with_exponentials(expr: sp.Basic) -> sp.Basic:
@@ -81,12 +57,20 @@ def _standard(node: sp.Basic) -> sp.Basic:
             return share * _beta(a, b) if isinstance(node, sp.betainc) else share
         case sp.beta():
             return _beta(args[0], args[-1])
+        case sp.erfc():
+            return Erfc(*args)
+        case sp.RisingFactorial():
+            return sp.gamma(args[0] + args[1]) / sp.gamma(args[0])
+        case sp.FallingFactorial():
+            return sp.gamma(args[0] + 1) / sp.gamma(args[0] - args[1] + 1)
+        case sp.acot() | sp.asec() | sp.acsc() | sp.acoth() | sp.asech() | sp.acsch():
+            name = type(node).__name__
+            return getattr(sp, f"a{_RECIPROCALS[name[1:4]]}{name[4:]}")(1 / args[0])
         case sp.factorial() | sp.binomial():
             return node.rewrite(sp.gamma)
         case sp.cot() | sp.sec() | sp.csc() | sp.coth() | sp.sech() | sp.csch():
-            reciprocals = {"cot": "tan", "sec": "cos", "csc": "sin"}
             name = type(node).__name__
-            return 1 / getattr(sp, reciprocals[name[:3]] + name[3:])(*args)
+            return 1 / getattr(sp, _RECIPROCALS[name[:3]] + name[3:])(*args)
         case sp.Heaviside() | sp.sinc():
             return node.rewrite(sp.Piecewise if isinstance(node, sp.Heaviside) else sp.sin)
         case sp.Mod():
@@ -95,12 +79,17 @@ def _standard(node: sp.Basic) -> sp.Basic:
             return args[0]
         case sp.log() if len(args) == 2:
             return sp.log(args[0]) / sp.log(args[1])
-        case sp.log() if args[0].has(sp.gamma):
-            powers = [factor.as_base_exp() for factor in sp.Mul.make_args(args[0])]
-            gammas = [(b, e) for b, e in powers if isinstance(b, sp.gamma)]
-            rest = args[0] / sp.Mul(*(base**exponent for base, exponent in gammas))
-            return sp.log(rest) + sp.Add(*(e * sp.loggamma(b.args[0]) for b, e in gammas))
     return node
+
+
+def _within_range(node: sp.Basic) -> sp.Basic:
+    if node.is_number:
+        return node
+    if isinstance(node, sp.log) and (split := logarithm_split(node.args[0])) is not None:
+        return split
+    if node.is_Add and (tails := from_either_tail(node)) and not tails[0].is_Add:
+        return tails[0]
+    return with_scaled_bessels(node) if node.is_Mul else node
 
 
 def _beta(a: sp.Expr, b: sp.Expr) -> sp.Expr:

@@ -1,27 +1,61 @@
 """The second pass: every form of every sum in wide numbers, keeping the most accurate."""
 
+import math
+from collections.abc import Callable, Mapping
 from functools import reduce
 
 import sympy as sp
 
-from eefsym.codegen.ir import Node, const, node, pack
-from eefsym.codegen.stabilise import wide
+from eefsym.codegen.ir import Node, const, maximum, node, pack, select
+from eefsym.codegen.stabilise import wide, wide_special
+from eefsym.codegen.stabilise.elementary import gamma_sign
 from eefsym.codegen.stabilise.evaluator import Context, Evaluator, unsupported
-from eefsym.codegen.stabilise.forms import Forms
+from eefsym.codegen.stabilise.forms import Forms, is_exact
+from eefsym.codegen.stabilise.functions import (
+    FUNCTIONS,
+    HYPERBOLIC,
+    Erfc,
+    GammaSign,
+    ScaledI,
+    ScaledK,
+)
+from eefsym.codegen.stabilise.prepare import with_exponentials
+from eefsym.codegen.stabilise.signs import sign
+from eefsym.codegen.stabilise.special import in_logarithms, scaled_bessel
+from eefsym.codegen.stabilise.tails import GammaTail, LogTail, Tail, Truncated
+from eefsym.codegen.stabilise.wide_elementary import (
+    wide_atan2,
+    wide_exp,
+    wide_log,
+    wide_sin,
+    wide_tail,
+)
+
+# Past this order Stirling's series would have to start further up.
+_MAX_POLYGAMMA = 12
 
 
 class WideEvaluator(Evaluator[Node]):
+    """`has` says whether the target has an operation."""
+
+    def __init__(self, bindings: Mapping[sp.Symbol, Node], has: Callable[[str], bool]) -> None:
+        super().__init__(bindings)
+        self._has = has
+
+    def _value(self, expr: sp.Expr, at: Context) -> Node:
+        return super()._value(expr if expr.is_number else in_logarithms(expr) or expr, at)
+
     def leaf(self, bound: Node) -> Node:
         return wide.widen(bound)
 
     def number(self, number: sp.Expr) -> Node:
-        return wide.constant(number) if number.is_finite else pack("wide", float(number), 0, 0, 0)
+        return wide.constant(number)
 
     def choice(self, found: Forms, total: sp.Expr, at: Context) -> Node:
         return reduce(wide.wide_best, (self.alternative(form, total, at) for form in found.choices))
 
     def total(self, terms: list[sp.Expr], at: Context) -> Node:
-        return reduce(wide.wide_add, (self.value(term, at) for term in terms))
+        return wide.add(*(self.value(term, at) for term in terms))
 
     def product(
         self,
@@ -33,45 +67,95 @@ class WideEvaluator(Evaluator[Node]):
         tops, bottoms = (
             [wide.power(self.value(base, at), n) for base, n in side] for side in (above, below)
         )
-        negate = number == -1 and bool(tops)
-        if not tops or number not in (1, -1):
-            tops.insert(0, self.number(number))
-        result = reduce(wide.wide_mul, tops)
-        if bottoms:
-            result = wide.wide_div(result, reduce(wide.wide_mul, bottoms))
-        return wide.wide_neg(result) if negate else result
+        result = wide.mul(*[number] * (not tops or number != 1), *tops)
+        return wide.div(result, wide.mul(*bottoms)) if bottoms else result
 
     def sqrt(self, expr: sp.Expr, at: Context) -> Node:
         return wide.wide_sqrt(self.value(expr, at))
 
     def power(self, base: sp.Expr, exponent: sp.Expr, at: Context) -> Node:
-        logarithm = self.value(sp.log(base, evaluate=False), at)
-        value = wide.wide_exp(wide.wide_mul(self.value(exponent, at), logarithm))
+        size = (
+            base if sign(base, at.facts) > 0 or exponent.is_number else sp.Abs(base, evaluate=False)
+        )
+        y = self.value(exponent, at)
+        value = wide_exp(wide.mul(y, self.tail(LogTail(size, 0), at)))
         if base.is_positive:
             return value
-        at_zero = wide.widen(node("pow", 0, self.sign_carrier(exponent, at)))
-        return wide.wide_select(self.sign_carrier(base, at).equals(0), at_zero, value)
+        # The library knows the powers of 0 and of -1.
+        unit = node("pow", node("sign", self.sign_carrier(base, at)), wide.narrow(y))
+        is_zero = self.sign_carrier(base, at).equals(0)
+        return wide.wide_select(is_zero, wide.widen(unit), wide.mul(unit, value))
 
-    def log_tail(self, inner: sp.Expr, order: int, at: Context) -> Node:
-        return wide.wide_log_tail(self.value(inner - 1, at), self.value(inner, at), order=order)
-
-    def exp_tail(self, inner: sp.Expr, order: int, at: Context) -> Node:
-        a = self.value(inner, at)
-        return wide.wide_exp(a) if order < 0 else wide.wide_exp_tail(a, order=order)
+    def tail(self, expr: Tail, at: Context) -> Node:
+        inner = expr.args[0]
+        if isinstance(expr, LogTail):
+            is_plain = isinstance(inner, sp.Abs) and not expr.order
+            step = inner.args[0] ** 2 - 1 if is_plain else expr.step
+            x, whole = self.value(step, at), wide_log(self.value(inner, at))
+            x = wide.div(x, wide.add(self.value(inner, at), 1)) if is_plain else x
+        else:
+            x, whole = self.value(inner, at), self.value(expr.whole(inner, evaluate=False), at)
+        return wide_tail(x, whole, function=expr.whole, order=expr.order)
 
     def function(self, expr: sp.Expr, at: Context) -> Node:
-        if not isinstance(expr, sp.Abs | sp.sign | sp.Max | sp.Min):
+        if isinstance(expr, HYPERBOLIC):
+            return self.value(with_exponentials(expr), at)
+        if isinstance(expr, sp.besseli | sp.besselk):
+            scaled, growth = scaled_bessel(expr)
+            return self.value(scaled * sp.exp(growth), at)
+        if isinstance(expr, sp.asin | sp.acos):
+            x = expr.args[0]
+            other = wide.wide_sqrt(self.value(1 - x**2, at)), self.value(x, at)
+            return wide_atan2(*(other if isinstance(expr, sp.acos) else reversed(other)))
+        args = [self.value(arg, at) for arg in expr.args]
+        x = args[-1]
+        match expr:
+            case sp.exp():
+                return wide_exp(x)
+            case sp.sin() | sp.cos():
+                return wide_sin(x, 0.5 * isinstance(expr, sp.cos))
+            case sp.tan():
+                return wide.div(wide_sin(x, 0), wide_sin(x, 0.5))
+            case sp.atan() | sp.atan2():
+                return wide_atan2(args[0], x if args[1:] else self.number(sp.S.One))
+            case sp.erf() | Erfc():
+                return wide_special.wide_erf(x, const(isinstance(expr, Erfc)) > 0)
+            case GammaTail():
+                return wide_special.wide_gamma_tail(x, derivative=int(expr.args[0]))
+            case sp.loggamma():
+                return self._gamma(expr, 0, args, at)
+            case sp.polygamma() if expr.args[0] in range(_MAX_POLYGAMMA):
+                return self._gamma(expr, int(expr.args[0]) + 1, args, at)
+            case ScaledI():
+                return wide_special.wide_scaled_besseli(*args, self._rough(expr, args))
+            case ScaledK():
+                return wide_special.wide_scaled_besselk(*args, self._rough(expr, args))
+            case Truncated():
+                return _truncated(*args)
+            case sp.sign():
+                return wide.widen(node("sign", _leading(x)))
+            case GammaSign():
+                return wide.widen(gamma_sign(wide.narrow(x)))
+            case sp.floor() | sp.ceiling():
+                return wide.widen(node(FUNCTIONS[type(expr)], wide.narrow(x)))
+            case sp.Abs():
+                return wide.mul(node("sign", _leading(x)), x)
+            case sp.Max() | sp.Min():
+                return reduce(lambda a, b: _extreme(a, b, isinstance(expr, sp.Max)), args)
+        return self._rough(expr, args)
+
+    def _rough(self, expr: sp.Expr, args: list[Node]) -> Node:
+        if type(expr) not in FUNCTIONS:
             raise unsupported(expr)
-        first, *others = (self.value(arg, at) for arg in expr.args)
-        if isinstance(expr, sp.sign):
-            return wide.widen(node("sign", _leading(first)))
-        if isinstance(expr, sp.Abs):
-            others = [wide.wide_neg(first)]
-        for other in others:
-            lead = _leading(wide.wide_add(other, wide.wide_neg(first)))
-            wins = lead < 0 if isinstance(expr, sp.Min) else lead > 0
-            first = wide.wide_select(wins | _leading(other).differs(_leading(other)), other, first)
-        return first
+        return wide_special.from_library(
+            FUNCTIONS[type(expr)], args, list(map(is_exact, expr.args))
+        )
+
+    def _gamma(self, expr: sp.Expr, derivative: int, args: list[Node], at: Context) -> Node:
+        value = wide_special.wide_loggamma(args[-1], derivative=derivative)
+        if sign(expr.args[-1], at.facts) > 0 or not self._has(FUNCTIONS[type(expr)]):
+            return value
+        return wide.wide_best(value, self._rough(expr, args))
 
     def select(self, condition: Node, yes: Node, no: Node) -> Node:
         return wide.wide_select(condition, yes, no)
@@ -82,3 +166,15 @@ class WideEvaluator(Evaluator[Node]):
 
 def _leading(x: Node) -> Node:
     return node("part", x, data=0)
+
+
+def _extreme(x: Node, y: Node, is_max: bool) -> Node:
+    lead = _leading(wide.add(y, wide.mul(-1, x)))
+    wins = lead > 0 if is_max else lead < 0
+    return wide.wide_select(wins | _leading(y).differs(_leading(y)), y, x)
+
+
+def _truncated(kept: Node, following: Node) -> Node:
+    """The first term left out is the error, but only where the series has fallen steeply."""
+    (hi, lo, e, noise), left = wide.fields(kept, "kept"), wide.fields(following, "left")[2]
+    return pack("wide", hi, lo, e, select(left <= e - 20, maximum(noise, left + 106), math.inf))

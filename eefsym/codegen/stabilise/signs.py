@@ -4,8 +4,17 @@ from functools import lru_cache
 
 import sympy as sp
 
+from eefsym.codegen.stabilise.functions import Erfc, Erfcx, LogAddExp, LogNdtr, ScaledI, ScaledK
 from eefsym.codegen.stabilise.polynomials import factored, shifted
-from eefsym.codegen.stabilise.tails import AsWritten, ExpTail, LogTail
+from eefsym.codegen.stabilise.tails import (
+    AsWritten,
+    GammaTail,
+    Grouped,
+    Tail,
+    TanTail,
+    coefficient,
+    next_power,
+)
 
 Facts = tuple[sp.Expr, ...]
 """Sums that are known not to be negative."""
@@ -24,16 +33,25 @@ def sign(expr: sp.Expr, facts: Facts = ()) -> int:
             return product
         case sp.Pow():
             return sign(expr.base, facts) if expr.exp.is_odd else _power_sign(expr, facts)
-        case sp.exp() | sp.Abs():
+        case sp.exp() | sp.Abs() | sp.cosh() | Erfc() | Erfcx() | ScaledK() | sp.besselk():
             return 1
-        case AsWritten():
+        case ScaledI() | sp.besseli():
+            return int(all(arg == 0 or sign(arg, facts) > 0 for arg in expr.args))
+        case LogNdtr():
+            return -1
+        case LogAddExp():
+            return int(any(arg == 0 or sign(arg, facts) > 0 for arg in expr.args))
+        case GammaTail():
+            return (-1) ** int(expr.args[0]) if expr.args[0] else 0
+        case AsWritten() | Grouped() | sp.sinh() | sp.tanh() | sp.asinh() | sp.atan() | sp.erf():
             return sign(expr.args[0], facts)
         case sp.log():
             return sign(factored(expr.args[0] - 1), facts)
-        case LogTail():
-            return -1 if expr.args[1].is_odd else sign(factored(expr.args[0] - 1), facts)
-        case ExpTail():
-            return 1 if expr.args[1].is_odd else sign(expr.args[0], facts)
+        case Tail() if not isinstance(expr, TanTail):
+            # These tails have the sign of their first term everywhere.
+            power = next_power(expr.whole, expr.order)
+            lead = 1 if coefficient(expr.whole, power) > 0 else -1
+            return lead * (sign(factored(expr.step), facts) if power % 2 else 1)
         case sp.Add() if not expr.is_number:
             return _sum_sign(expr, facts)
     return 1 if expr.is_extended_nonnegative else -1 if expr.is_extended_nonpositive else 0

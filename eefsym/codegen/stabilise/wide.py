@@ -5,18 +5,19 @@ A wide number is (hi, lo, e, noise). Its value is (hi + lo) 2**e, and its absolu
 """
 
 import math
-from collections.abc import Callable
+from functools import reduce
 
 import sympy as sp
 
 from eefsym.codegen.ir import Node, maximum, named, node, pack, routine, select, unpack
-from eefsym.codegen.stabilise.tails import exp_coefficient, log_coefficient
+from eefsym.codegen.stabilise.rounding import product_error, sum_error
 
-_SERIES_RADIUS = -6
 _DIGITS = 60
 
 
 def constant(number: sp.Expr) -> Node:
+    if not number.is_finite:
+        return pack("wide", float(number), 0, 0, 0)
     value = sp.Rational(number.evalf(_DIGITS)) if not number.is_Rational else number
     if value == 0:
         return pack("wide", 0, 0, -math.inf, -math.inf)
@@ -33,22 +34,13 @@ def _halves(number: sp.Expr) -> tuple[float, float]:
     return hi, rest.p / rest.q
 
 
-def _fields(x: Node) -> list[Node]:
-    return unpack(x, " ".join(f"{x.data}_{part}" for part in ("hi", "lo", "e", "noise")))
+def fields(x: Node, name: str = "") -> list[Node]:
+    """hi, lo, e and noise, named after the parameter or temporary that holds them."""
+    return unpack(x, " ".join(f"{name or x.data}_{part}" for part in ("hi", "lo", "e", "noise")))
 
 
-def _scale(x: Node, k: Node) -> Node:
+def scale(x: Node, k: Node) -> Node:
     return node("ldexp", x, k)
-
-
-def _sum_error(a: Node, b: Node, total: Node) -> Node:
-    share = named("share", total - a)
-    return a - (total - share) + (b - share)
-
-
-def _product(xh: Node, xl: Node, yh: Node, yl: Node) -> tuple[Node, Node]:
-    hi = named("hi", xh * yh)
-    return hi, node("product_error", xh, yh, hi) + (xh * yl + xl * yh)
 
 
 @routine("real", "real", "real", "real", "real")
@@ -57,49 +49,45 @@ def wide_round(hi: Node, lo: Node, e: Node, shift: Node, noise: Node) -> Node:
     first = named("first", e + shift)
     # An exponent of NaN or infinity must spoil the mantissa, or scaling would turn it into 0.
     total = named("total", select(first < math.inf, hi + lo, math.nan))
-    k = named("k", node("exponent", total))
-    final = named("final", first + k)
+    final = named("final", first + maximum(node("exponent", total), -1000))
     # Past 2**53 the exponent itself rounds, and the mantissa takes up the difference.
-    move = named(
-        "move", select(abs(first) < math.inf, first - final + _sum_error(e, shift, first), 0)
-    )
+    unit = named("unit", node("power_of_two", first - final + sum_error(e, shift, first)))
     final = named("exponent", select(total.equals(0), -math.inf, final))
-    low = _scale(lo - (total - hi), move)
-    return pack("wide", _scale(total, move), low, final, maximum(noise, final))
+    return pack("wide", total * unit, (lo - (total - hi)) * unit, final, maximum(noise, final))
 
 
 @routine("real")
 def widen(x: Node) -> Node:
     """A double as a wide number."""
     k = named("k", node("exponent", x))
-    return pack("wide", _scale(x, -k), 0, select(x.equals(0), -math.inf, k), -math.inf)
+    return pack("wide", scale(x, -k), 0, select(x.equals(0), -math.inf, k), -math.inf)
 
 
 @routine("wide")
 def narrow(x: Node) -> Node:
     """The double nearest to a wide number."""
-    hi, _, e, _ = _fields(x)
-    return _scale(hi, e)
+    hi, _, e, _ = fields(x)
+    return scale(hi, e)
 
 
 @routine("wide")
 def wide_neg(x: Node) -> Node:
     """-x"""
-    hi, lo, e, noise = _fields(x)
+    hi, lo, e, noise = fields(x)
     return pack("wide", -hi, -lo, e, noise)
 
 
 @routine("bool", "wide", "wide")
 def wide_select(condition: Node, x: Node, y: Node) -> Node:
     """x where the condition holds, and y elsewhere."""
-    pairs = zip(_fields(x), _fields(y), strict=True)
+    pairs = zip(fields(x), fields(y), strict=True)
     return pack("wide", *(select(condition, a, b) for a, b in pairs))
 
 
 @routine("wide", "wide")
 def wide_best(x: Node, y: Node) -> Node:
     """Of two values of one expression, that with the smaller error."""
-    (xh, _, _, xn), (yh, _, _, yn) = _fields(x), _fields(y)
+    (xh, _, _, xn), (yh, _, _, yn) = fields(x), fields(y)
     better = (yn < xn) & (abs(yh) < math.inf)
     return wide_select(better | ~((abs(xh) < math.inf) & (xn < math.inf)), y, x)
 
@@ -107,32 +95,32 @@ def wide_best(x: Node, y: Node) -> Node:
 @routine("wide", "wide")
 def wide_add(x: Node, y: Node) -> Node:
     """x + y"""
-    (xh, xl, xe, xn), (yh, yl, ye, yn) = _fields(x), _fields(y)
+    (xh, xl, xe, xn), (yh, yl, ye, yn) = fields(x), fields(y)
     e = named("e", maximum(xe, ye, -1e308))
-    xk, yk = named("x_shift", xe - e), named("y_shift", ye - e)
-    a, b = named("a", _scale(xh, xk)), named("b", _scale(yh, yk))
-    c, d = named("c", _scale(xl, xk)), named("d", _scale(yl, yk))
+    xu, yu = (named(f"{n}_unit", node("power_of_two", k - e)) for n, k in (("x", xe), ("y", ye)))
+    a, b, c, d = xh * xu, yh * yu, xl * xu, yl * yu
     hi, lo = named("hi", a + b), named("lo", c + d)
-    middle = named("middle", _sum_error(a, b, hi) + lo)
+    middle = named("middle", sum_error(a, b, hi) + lo)
     top = named("top", hi + middle)
-    return wide_round(top, middle - (top - hi) + _sum_error(c, d, lo), e, 0, maximum(xn, yn))
+    return wide_round(top, middle - (top - hi) + sum_error(c, d, lo), e, 0, maximum(xn, yn))
 
 
 @routine("wide", "wide")
 def wide_mul(x: Node, y: Node) -> Node:
     """x y"""
-    (xh, xl, xe, xn), (yh, yl, ye, yn) = _fields(x), _fields(y)
+    (xh, xl, xe, xn), (yh, yl, ye, yn) = fields(x), fields(y)
     noise = maximum(xn + ye, yn + xe, xn + yn - 106)
-    return wide_round(*_product(xh, xl, yh, yl), xe, ye, noise)
+    hi = named("hi", xh * yh)
+    return wide_round(hi, product_error(xh, yh, hi) + (xh * yl + xl * yh), xe, ye, noise)
 
 
 @routine("wide", "wide")
 def wide_div(x: Node, y: Node) -> Node:
     """x / y"""
-    (xh, xl, xe, xn), (yh, yl, ye, yn) = _fields(x), _fields(y)
+    (xh, xl, xe, xn), (yh, yl, ye, yn) = fields(x), fields(y)
     q = named("q", xh / yh)
     product = named("product", q * yh)
-    rest = named("rest", xh - product - node("product_error", q, yh, product) + xl - q * yl)
+    rest = named("rest", xh - product - product_error(q, yh, product) + xl - q * yl)
     noise = select(yn - ye < 104, maximum(xn - ye, yn - ye + xe - ye), math.inf)
     return wide_round(q, rest / yh, xe, -ye, noise)
 
@@ -140,39 +128,16 @@ def wide_div(x: Node, y: Node) -> Node:
 @routine("wide")
 def wide_sqrt(x: Node) -> Node:
     """The square root, by one Newton step from that of the leading double."""
-    hi, lo, e, noise = _fields(x)
+    hi, lo, e, noise = fields(x)
     half = named("half", select(hi.equals(0), 0, node("floor", e / 2)))
-    a = named("a", _scale(hi, e - 2 * half))
+    a = named("a", scale(hi, e - 2 * half))
     root = named("root", node("sqrt", a))
     square = named("square", root * root)
-    rest = a - square - node("product_error", root, root, square) + _scale(lo, e - 2 * half)
+    rest = a - square - product_error(root, root, square) + scale(lo, e - 2 * half)
     step = named("step", select(hi.equals(0), 0, rest / (2 * root)))
-    return wide_round(root, step, half, 0, select(hi.equals(0), noise / 2 + 53, noise - half))
-
-
-@routine("pair", "pair", "real", "real")
-def pair_horner(total: Node, x: Node, c_hi: Node, c_lo: Node) -> Node:
-    """total x + c in pairs of doubles, where c is the larger term."""
-    hi, lo = _product(*unpack(total, "total_hi total_lo"), *unpack(x, "x_hi x_lo"))
-    top = named("top", c_hi + hi)
-    low = named("low", hi - (top - c_hi) + (lo + c_lo))
-    new = named("new", top + low)
-    return pack("pair", new, low - (new - top))
-
-
-def _series(x: Node, coefficient: Callable[[int], sp.Rational], first: int, radius: float) -> Node:
-    """The sum of coefficient(first + n) x**n, as a wide number, for |x| up to the radius."""
-    hi, lo, e, _ = _fields(x) if x.op == "input" else unpack(x, "hi lo e noise")
-    near = named("near", _scale(hi, e))
-    pair = named("point", pack("pair", near, _scale(lo, e)))
-    terms = [coefficient(first + n) for n in range(40)]
-    sizes = [abs(float(c / terms[0])) * radius**n for n, c in enumerate(terms)]
-    long, short = (sum(size > limit for size in sizes) for limit in (2.0**-106, 2.0**-53))
-    doubles = node("polynomial", near, data=tuple(map(float, reversed(terms[short:long]))))
-    total = pack("pair", doubles, 0)
-    for term in reversed(terms[:short]):
-        total = named("total", pair_horner(total, pair, *_halves(term)))
-    return wide_round(*unpack(total, "sum_hi sum_lo"), 0, 0, -math.inf)
+    # The root of what may be only noise is as large as the root of that noise.
+    noise = select(noise - e < 104, noise - half, select(hi < 0, math.inf, noise / 2 + 53))
+    return wide_round(root, step, half, 0, noise)
 
 
 def power(x: Node, exponent: int) -> Node:
@@ -182,49 +147,19 @@ def power(x: Node, exponent: int) -> Node:
     return wide_mul(wide_mul(half, half), x) if exponent % 2 else wide_mul(half, half)
 
 
-@routine("wide")
-def wide_exp(x: Node) -> Node:
-    """exp(x) = 2**k exp(r), with r = x - k log(2)."""
-    _, _, e, noise = _fields(x)
-    k = named("k", node("floor", maximum(narrow(x) / math.log(2) + 0.5, -1e307)))
-    r = named("r", wide_add(x, wide_mul(widen(-k), constant(sp.log(2)))))
-    r = named("r", wide_select(abs(narrow(r)) < 1, r, constant(sp.S.Zero)))
-    hi, lo, shift = unpack(_series(r, exp_coefficient, 0, 0.35), "exp_hi exp_lo exp_e")
-    return wide_round(hi, lo, k, shift, k + maximum(noise, e, 0))
+def add(*terms: Node | sp.Expr | int) -> Node:
+    return reduce(wide_add, map(_wide, terms))
 
 
-@routine("wide")
-def wide_log(x: Node) -> Node:
-    """log(x) to 32 places, by one Newton step from that of the leading double."""
-    hi, lo, e, noise = _fields(x)
-    guess = named("guess", node("log", hi))
-    ratio = wide_mul(wide_round(hi, lo, 0, 0, -math.inf), wide_exp(widen(-guess)))
-    step = named("step", wide_add(ratio, constant(sp.S.NegativeOne)))
-    whole = named("whole", wide_add(wide_mul(widen(e), constant(sp.log(2))), widen(guess)))
-    log_hi, log_lo, log_e = unpack(wide_add(whole, step), "log_hi log_lo log_e")
-    return wide_round(
-        log_hi, log_lo, log_e, 0, select(noise - e < 104, maximum(noise - e, 0), math.inf)
-    )
+def mul(*factors: Node | sp.Expr | int) -> Node:
+    return reduce(wide_mul, map(_wide, factors))
 
 
-def _tail(x: Node, whole: Node, coefficient: Callable[[int], sp.Rational], order: int) -> Node:
-    series = named("series", _series(x, coefficient, order + 1, 2.0**_SERIES_RADIUS))
-    near = named("near_value", wide_mul(power(x, order + 1), series))
-    far = whole
-    for n in range(order + 1):
-        if coefficient(n):
-            lead = constant(-coefficient(n))
-            far = wide_add(far, wide_mul(lead, power(x, n)) if n else lead)
-    return wide_select(_fields(x)[2] <= _SERIES_RADIUS, near, named("far_value", far))
+def div(top: Node | sp.Expr | int, bottom: Node | sp.Expr | int) -> Node:
+    return wide_div(_wide(top), _wide(bottom))
 
 
-@routine("wide", "wide")
-def wide_log_tail(d: Node, u: Node, *, order: int) -> Node:
-    """log(u), for u = 1 + d, less its Taylor polynomial of order {order} in d."""
-    return _tail(d, wide_log(u), log_coefficient, order)
-
-
-@routine("wide")
-def wide_exp_tail(a: Node, *, order: int) -> Node:
-    """exp(a) less its Taylor polynomial of order {order}."""
-    return _tail(a, wide_exp(a), exp_coefficient, order)
+def _wide(x: Node | sp.Expr | int) -> Node:
+    if not isinstance(x, Node):
+        return constant(sp.S(x))
+    return x if x.kind == "wide" else widen(x)

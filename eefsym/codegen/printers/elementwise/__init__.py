@@ -7,13 +7,13 @@ from eefsym.codegen.program import Program
 
 
 def first_pass(program: Program, index: int, screened: bool) -> Routine:
-    """One value of an elementwise program. If `screened`, it is NaN where a check fails."""
+    """One value of an elementwise program. If `screened`, it is infinite where a check fails."""
     value = program.values[index]
     gives_up = bool(program.second_pass[index])
     if screened and program.checks:
-        value = select(any_of(check.failure for check in program.checks), math.nan, value)
+        value = select(any_of(check.failure for check in program.checks), math.inf, value)
         gives_up = True
-    doc = f"The quick pass, in doubles{'. NaN asks for a closer look' * gives_up}."
+    doc = f"The quick pass, in doubles{'. Infinity asks for a closer look' * gives_up}."
     params = tuple(variable(param.name) for param in program.params)
     return Routine(part_name(program, index, "first"), doc, params, value)
 

@@ -15,19 +15,21 @@ def one_item(program: Program, checks: list[str]) -> list[str]:
     ):
         lines.append(f"*{result.name} = ee_{part_name(program, index, 'first')}({args});")
         if second:
-            lines.append(f"if (isnan(*{result.name})) *{result.name} = ee_{second.name}({args});")
+            lines.append(
+                f"if (*{result.name} == INFINITY) *{result.name} = ee_{second.name}({args});"
+            )
     return [*lines, "return 0;"]
 
 
 def batch_loop(program: Program, item: list[str]) -> list[str]:
-    """A loop with no branches over each block, then the full function where that gave NaN."""
+    """A loop with no branches over each block, then the full function where that gave infinity."""
     names = [param.name for param in program.params]
     gathered = [
         f"const double *{name}_block = "
         f"ee_gather({name}, {name}_step, start, length, ee_buffer[{i}]);"
         for i, name in enumerate(names)
     ]
-    tests = [f"!isnan({result.name}[item])" for result in program.results]
+    tests = [f"{result.name}[item] != INFINITY" for result in program.results]
     quick = _quick_loop(program, [f"{name}_block[item]" for name in names])
     if names[1:]:
         # Data and then parameters is the usual call, and the parameters' work is done once.
@@ -61,5 +63,5 @@ def _quick_loop(program: Program, args: list[str]) -> list[str]:
     for index, result in enumerate(program.results):
         slot = f"{result.name}[start + item]"
         lines.append(f"{slot} = ee_{part_name(program, index, 'first')}({', '.join(args)});")
-        lines.append(f"unsure |= {slot} != {slot} ? 1 : 0;")
+        lines.append(f"unsure |= {slot} == INFINITY ? 1 : 0;")
     return ["for (size_t item = 0; item < length; item++) {", *indented(lines), "}"]

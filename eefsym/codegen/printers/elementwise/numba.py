@@ -26,12 +26,12 @@ def numba_kernel(printer: "LoopPrinter", program: Program) -> list[str]:
             "unsure = False",
             "for item in range(out.size):",
             f"    out[item] = {first}({items})",
-            "    unsure |= np.isnan(out[item])",
+            "    unsure |= out[item] == np.inf",
             "return unsure",
         ]
         again = [
             "for item in range(out.size):",
-            "    if np.isnan(out[item]):",
+            "    if out[item] == np.inf:",
             f"        out[item] = {one}({items})",
         ]
         definitions += [

@@ -2,23 +2,45 @@
 
 from dataclasses import replace
 
-from eefsym.codegen.ir import Node
+from eefsym.codegen.ir import Node, pack, walk
 from eefsym.codegen.printers.base import all_names
-from eefsym.codegen.printers.elementwise import part_name, passes
+from eefsym.codegen.printers.elementwise import first_pass
 from eefsym.codegen.printers.python import PythonPrinter, returned
 from eefsym.codegen.program import Program
 
 _QUIET = '@np.errstate(all="ignore")'
+# With no more operations than this, blocks save less than their helper adds to the source.
+_FEW_OPERATIONS = 4
 
 
 def numpy_kernel(printer: PythonPrinter, program: Program) -> tuple[list[str], list[Node]]:
-    lines = [*printer.arguments(program), printer.batch(program)]
+    lines, args = printer.arguments(program), ", ".join(param.name for param in program.params)
+    if _is_short(program):
+        steps, values = printer.computation(program, all_names(program))
+        lines += [*steps, returned(program, values)]
+        return [printer.public(program, lines, _QUIET)], program.roots
     checks, _ = printer.computation(replace(program, values=()), all_names(program))
-    args = ", ".join(param.name for param in program.params)
-    values = [
-        f"_blockwise(_{part_name(program, i, 'first')}, {second and f'_{second.name}'}, "
-        f"batch, {args})"
-        for i, second in enumerate(program.second_pass)
-    ]
-    lines += [*checks, returned(program, values)]
-    return [printer.public(program, lines, _QUIET)], passes(program, screened=False)
+    values, roots = [], [check.failure for check in program.checks]
+    for index, second in enumerate(program.second_pass):
+        first = first_pass(program, index, screened=False)
+        if second:
+            doubt, _, value = first.body.args
+            doc = "The quick pass: the value in doubles, and whether it needs a closer look."
+            first = replace(first, doc=doc, body=pack("pair", value, doubt))
+        values.append(
+            f"_blockwise(_{first.name}, {args}{f', mend=_{second.name}' if second else ''})"
+        )
+        roots += [routine(*routine.params) for routine in (first, second) if routine]
+    return [printer.public(program, [*lines, *checks, returned(program, values)], _QUIET)], roots
+
+
+def _is_short(program: Program) -> bool:
+    """Whether each value is a few calls that give a new array of the whole shape."""
+    for value in program.values:
+        ops = [part.op for part in walk(value) if part.op not in ("const", "let")]
+        count = len(ops) - ops.count("input")
+        if ops.count("input") < len(program.params) or {"select", "call"} & set(ops):
+            return False
+        if not 0 < count <= _FEW_OPERATIONS:
+            return False
+    return True

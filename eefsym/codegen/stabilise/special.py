@@ -1,0 +1,135 @@
+"""Ways to write formulas of error, gamma and Bessel functions that cancel or overflow less."""
+
+from itertools import product
+
+import sympy as sp
+
+from eefsym.codegen.stabilise.functions import Erfc, GammaSign, ScaledI, ScaledK
+from eefsym.codegen.stabilise.polynomials import collected, factored
+from eefsym.codegen.stabilise.tails import GammaTail, Grouped, outermost
+
+MAX_ERROR_FUNCTIONS = 3
+_BESSEL = (sp.besseli, sp.besselk)
+
+
+def from_either_tail(total: sp.Expr) -> list[sp.Expr]:
+    """The sum with each error function measured from 0, 1 or -1, where that leaves no constant.
+
+    >>> z = sp.Symbol("z")
+    >>> from_either_tail(1 + sp.erf(z))
+    [Erfc(-z)]
+    """
+    parts = [part for part in outermost(total) if isinstance(part, sp.erf | Erfc)]
+    ways = []
+    for part in parts if len(parts) <= MAX_ERROR_FUNCTIONS else ():
+        z = part.args[0]
+        erfs = [sp.erf(z), 1 - Erfc(z), Erfc(-z) - 1]
+        ways.append(erfs if isinstance(part, sp.erf) else [1 - erf for erf in erfs])
+    found = []
+    for way in product(*ways) if ways else ():
+        written = total.xreplace(dict(zip(parts, way, strict=True)))
+        terms = collected(written, written.atoms(sp.erf, Erfc)) or {sp.S.One: written}
+        found.append(sp.Add(*(factored(c) * m for m, c in terms.items())))
+    fewest = min((len(sp.Add.make_args(form)) for form in found), default=0)
+    return [form for form in dict.fromkeys(found) if len(sp.Add.make_args(form)) == fewest][:3]
+
+
+def by_stirling(total: sp.Expr) -> sp.Expr | None:
+    """The sum with the large parts of its gamma functions grouped, as logarithms that can cancel.
+
+    >>> x = sp.Symbol("x", positive=True)
+    >>> by_stirling(sp.log(x) - sp.polygamma(0, x))
+    -GammaTail(1, x)
+    """
+    large, tails, t = {}, {}, sp.Symbol("_t")
+    for part in outermost(total):
+        if isinstance(part, sp.loggamma) or (
+            isinstance(part, sp.polygamma) and part.args[0] in range(9)
+        ):
+            x, derivative = part.args[-1], int(part.args[0]) + 1 if part.args[1:] else 0
+            # loggamma(k + 1) is loggamma(k) + log(k), whose large part meets the other terms in k.
+            is_factorial = not derivative and x.as_coeff_Add()[0] == 1
+            x -= int(is_factorial)
+            mark = sp.Symbol(f"_gamma{len(tails)}")
+            large[part] = sp.diff(t * sp.log(t) - t, t, derivative).xreplace({t: x}) + mark
+            tails[mark] = GammaTail(derivative, x) + (sp.log(x) if is_factorial else 0)
+    terms = collected(total.xreplace(large), tails) if large else None
+    if terms is None:
+        return None
+    main = terms.pop(sp.S.One, sp.S.Zero)
+    by_log = collected(main, main.atoms(sp.log)) or {sp.S.One: main}
+    main = sp.Add(*(factored(c) * m for m, c in by_log.items()))
+    small = sp.Add(*(c * m.xreplace(tails) for m, c in terms.items()))
+    return small + (Grouped(main) if main.is_Add else main)
+
+
+def logarithm_split(inner: sp.Expr) -> sp.Expr | None:
+    """The logarithm of a product as a sum, if one of its factors can grow without bound."""
+    terms, rest = [], sp.S.One
+    for factor in sp.Mul.make_args(inner):
+        base, power = factor.as_base_exp()
+        if isinstance(base, _BESSEL):
+            scaled, growth = scaled_bessel(base)
+            terms.append(power * growth)
+            rest *= scaled**power
+        elif isinstance(base, sp.gamma):
+            terms.append(power * sp.loggamma(base.args[0]))
+        elif not power.is_number and base.is_positive:
+            terms.append(power * sp.log(base))
+        else:
+            rest *= factor
+    if not terms:
+        return None
+    return sp.log(rest) + sp.Add(*terms)
+
+
+def with_scaled_bessels(expr: sp.Mul) -> sp.Expr:
+    """A product in which Bessel functions hand their growth to its exponential, or cancel it.
+
+    >>> x = sp.Symbol("x", positive=True)
+    >>> with_scaled_bessels(sp.besseli(1, x) / sp.besseli(0, x))
+    ScaledI(1, x)/ScaledI(0, x)
+    """
+    growths, rest, count = [], sp.S.One, 0
+    for factor in expr.args:
+        base, power = factor.as_base_exp()
+        if isinstance(base, _BESSEL) and power.is_Integer:
+            scaled, growth = scaled_bessel(base)
+            factor, count = scaled**power, count + 1
+            growths.append(power * growth)
+        elif isinstance(factor, sp.exp):
+            growths.append(power)
+            continue
+        rest *= factor
+    return rest * sp.exp(sp.Add(*growths)) if count and len(growths) > 1 else expr
+
+
+def scaled_bessel(bessel: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
+    """(s, g) with bessel = s exp(g)."""
+    order, x = bessel.args
+    return (
+        (ScaledI(order, x), abs(x)) if isinstance(bessel, sp.besseli) else (ScaledK(order, x), -x)
+    )
+
+
+def in_logarithms(expr: sp.Expr) -> sp.Expr | None:
+    """A product with gamma functions as one exponential, in which their growth can cancel.
+
+    >>> x = sp.Symbol("x", positive=True)
+    >>> in_logarithms(sp.gamma(2 * x) / sp.gamma(x))
+    exp(-loggamma(x) + loggamma(2*x))
+    """
+    terms, rest = [], sp.S.One
+    for factor in sp.Mul.make_args(expr):
+        base, power = factor.as_base_exp()
+        if isinstance(base, sp.gamma) and not base.is_number:
+            x = base.args[0]
+            terms.append(power * sp.loggamma(x))
+            rest *= 1 if x.is_positive else GammaSign(x) ** power
+        elif not power.is_number and (base.is_positive or base is sp.E):
+            terms.append(power * sp.log(base))
+        else:
+            rest *= factor
+    exponent = sp.Add(*terms)
+    has_gamma = any(isinstance(f.as_base_exp()[0], sp.gamma) for f in sp.Mul.make_args(expr / rest))
+    return sp.Mul(rest, sp.exp(exponent, evaluate=False)) if has_gamma else None

@@ -1,0 +1,116 @@
+"""Choose the forms of a sum that the first pass computes, by trying them on a fixed sample.
+
+Each form costs time at every point, and each point that no form serves costs a second pass. The
+choice affects speed alone, since the error bound decides which values are kept.
+"""
+
+import math
+import random
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, reduce
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import scipy
+import sympy as sp
+
+from eefsym.codegen.ir import Node, Routine, any_of, pack, select, walk
+from eefsym.codegen.printers.numpy import NumpyPrinter
+from eefsym.codegen.stabilise.bounded import Double, better
+from eefsym.codegen.stabilise.elementary import Library
+
+_POINTS = 400
+# Costs, in multiplications. A second pass takes this many times as long as the plainest form.
+_SECOND_PASS = 100
+_CALL = 25
+_COSTS = {
+    **dict.fromkeys("input const let part pack".split(), 0),
+    **dict.fromkeys("add sub mul truediv neg abs max min and or not isnan".split(), 1),
+    **dict.fromkeys("lt le gt ge eq ne floor sign".split(), 1),
+    **{"sqrt": 4, "select": 4, "align": 10},
+}
+# What one more unit of mean error is worth.
+_PER_UNIT = 4
+
+
+def cheapest(
+    values: Sequence[Double], bindings: Mapping[sp.Symbol, Node], library: Library, tolerance: float
+) -> list[Double]:
+    """Up to three of these values of one sum."""
+    if len(values) == 1:
+        return list(values)
+    errors = _errors(values, bindings)
+    errors = errors[:, ~np.isnan(errors).all(axis=0)]
+    if not errors.size:
+        return list(values[:2])
+    errors = np.nan_to_num(errors, nan=np.inf)
+
+    penalty = _SECOND_PASS * (4 + min(_cost([x.value], True) for x in values))
+
+    def score(chosen: tuple[int, ...]) -> int:
+        best = errors[list(chosen)].min(axis=0)
+        joined = reduce(better, (values[index] for index in chosen))
+        work = _cost([joined.value, joined.amount, *joined.doubts], library.has_fma)
+        missed = np.mean(best > tolerance * 0.75)
+        return round(work + penalty * missed + _PER_UNIT * np.minimum(best, 16).mean())
+
+    choices = (chosen for count in (1, 2, 3) for chosen in combinations(range(len(values)), count))
+    return [values[index] for index in min(choices, key=score)]
+
+
+def _errors(values: Sequence[Double], bindings: Mapping[sp.Symbol, Node]) -> np.ndarray:
+    """For each value and point, the bound in units, or NaN where the value is NaN."""
+    shares = []
+    for x in values:
+        share = select(x.bound.equals(0), 0, x.bound / x.size)
+        shares.append(select(any_of(x.doubts), abs(x.value) + np.inf, share) if x.doubts else share)
+    routine = Routine("trial", "", tuple(bindings.values()), pack("factors", *shares))
+    with np.errstate(all="ignore"):
+        found = _loaded(routine)(*_sample(tuple(bindings)))
+    return np.array([np.broadcast_to(row, _POINTS) for row in found])
+
+
+def _loaded(routine: Routine) -> Callable[..., Any]:
+    printer = NumpyPrinter()
+    code = "\n".join(map(printer.routine, printer.routines_for(routine(*routine.params))))
+    namespace = {"np": np, "scipy": scipy, "math": math, "Any": Any}
+    exec("\n".join([*printer.library.needed_by(code), code]), namespace)
+    return namespace[f"_{routine.name}"]
+
+
+@cache
+def _sample(symbols: tuple[sp.Symbol, ...]) -> list[np.ndarray]:
+    """Sizes from 0.001 to 100. At one point in 20 they may be tiny, huge, near 1 or close."""
+    draw, rows = random.Random(0).random, []
+    for index in range(_POINTS):
+        row: list[float] = []
+        for symbol in symbols:
+            size = 10 ** (5 * draw() - 3) * (1 if symbol.is_nonnegative or draw() < 0.5 else -1)
+            if index % 20 == 0:
+                nudge = 10 ** (-2 - 6 * draw())
+                near = [size * nudge, size / nudge, 1 - nudge, *(x * (1 + nudge) for x in row)]
+                size = [*near, size][int(draw() * (len(near) + 1))]
+            row.append(
+                -abs(size)
+                if symbol.is_nonpositive
+                else abs(size)
+                if symbol.is_nonnegative
+                else size
+            )
+        rows.append(row)
+    return list(np.array(rows).T)
+
+
+def _cost(roots: Sequence[Node], has_fma: bool) -> int:
+    total = 0
+    for part in walk(*roots):
+        if part.op == "call":
+            total += _cost([part.data.body], has_fma)
+        elif part.op == "polynomial":
+            total += 2 * len(part.data)
+        elif part.op == "product_error":
+            total += 1 if has_fma else 14
+        else:
+            total += _COSTS.get(part.op, _CALL)
+    return total
