@@ -19,7 +19,7 @@ from eefsym.tex.formula.grammar import parse, payload
 from eefsym.tex.formula.scope import MAX_SYMBOLS, TOO_LONG, Scope
 from eefsym.tex.formula.sizes import Sizes, is_scalar
 from eefsym.tex.formula.terminals import Terminals
-from eefsym.tex.layout.atoms import Atom, Atoms, spell, texts_of
+from eefsym.tex.layout.atoms import Atom, Atoms, closer_of, spell, texts_of
 
 MAX_BITS = 100_000
 MAX_FACTORIAL = 1000
@@ -231,7 +231,11 @@ class Formula(Interpreter[Token, Any]):
             operand, closer = self.visit_children(base)
             square = functions.squared_norm(self, operand, closer.value)
             return square if spell(sup) == "2" else build.power(square, 2)
-        return self.raised(self.visit(base), sup)
+        value = self.visit(base)
+        is_bracketed = base.data == "name" and closer_of(sup, 0) == len(sup) - 1
+        if self.scope.is_document and is_bracketed and (shape_of(value) or len(sup) == 3):
+            raise UnsupportedError(f"{describe(value)} has a label or a power, {spell(sup)}")
+        return self.raised(value, sup)
 
     def raised(self, base: sp.Basic, sup: Atoms) -> sp.Basic:
         """`base` under a superscript: a transpose, an adjoint, a conjugate or a power."""

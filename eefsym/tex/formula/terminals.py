@@ -202,6 +202,15 @@ class Terminals:
             if not set(inside) <= set(function.parameters):
                 raise UnsupportedError(why)
             return len(call)
+        is_index = spell(call[1:-1]).isdigit() or all(
+            e is not None and e.is_integer for e in inside
+        )
+        if (
+            expr is not None
+            and call[0].text == "["
+            and (is_index or self._is_shifted_size(call[1:-1]))
+        ):
+            raise UnsupportedError(f"the entry {name.key}{spell(call)} is read only under a sum")
         if expr is None or call[0].text != "(":
             return 0
         if None not in inside and not (shape_of(expr) and shape_of(inside[0]) and not inside[1:]):

@@ -8,6 +8,7 @@ from eefsym.tex.layout.atoms import PROSE, UNREADABLE, Atom, Atoms, spell, texts
 from eefsym.tex.layout.pieces import Piece, cut, needs_more
 
 _REPEATED = ("+", "\\times", "\\cdot")
+_EXPLAINING = {"since", "because", "as", "using", "by", "where", "with"}
 _CONCLUDING = {"so", "hence", "thus", "therefore", "then", "whence", "implies"}
 
 
@@ -27,6 +28,7 @@ class Chain:
     role: Literal["claim", "condition", "aside", "range", "remark"] = "claim"
     implied: str = ""
     is_last: bool = False
+    is_reason: bool = False  # whether a word such as "since" offers it for the equation before
     doubts: dict[int, str] = field(default_factory=dict)
     conditions: list["Chain"] = field(default_factory=list)
     links: range = range(0)
@@ -123,6 +125,7 @@ class _Layout:
 
     def _open(self, piece: Piece) -> Chain:
         chain = self._current = Chain(implied=piece.implied)
+        chain.is_reason = bool(_EXPLAINING.intersection(piece.words))
         if piece.relations[:1] == [0]:
             chain.sides[0].extend(piece.prose)
         elif piece.punctuation == ":":

@@ -199,6 +199,10 @@ def _inherited_doubts(scope: Scope, step: Step) -> Iterator[str]:
     families = {family: owner for family, owner in scope.families.items() if family in nodes}
     free = nodes - families.keys() - scope.definitions.keys() if families else set()
     for family, owner in families.items():
+        if owner in scope.doubts or any(
+            each.relation.has(owner) for each in scope.supposed if each.relation.is_Equality
+        ):
+            yield f"what is said of {owner} is not carried under a sum"
         if owner in nodes or list(families.values()).count(owner) > 1:
             yield f"{owner} is used both under a sum over its index and in another way"
         for other in free:

@@ -13,7 +13,9 @@ def is_constraint(scope: Scope, left: sp.Basic, right: sp.Basic, starts_chain: b
     """Whether the equation may say something of its free symbols, as A x = b and x'x = 1 do."""
     if _fixes_a_value(scope, left, right):
         return True
-    if not starts_chain:  # then it is a claim, unless it seems to put one scalar for another
+    if not (
+        starts_chain or is_symbol(left)
+    ):  # then it is a claim, unless it seems to put one scalar for another
         scalars = {symbol for symbol in lone_symbols(scope, left, right) if not symbol.is_Matrix}
         return all(scalars.intersection(scope.free(side)) for side in (left, right))
     if left in scope.definitions:  # then it is a claim, unless the name is used for something new

@@ -46,7 +46,7 @@ class Passage:
 
 @dataclass(frozen=True)
 class Remark:
-    """Relations in the prose. They are not checked, but a step may rest on them."""
+    """Relations in the prose, or given as a reason, on which a step may rest."""
 
     atoms: Atoms
 
@@ -71,6 +71,7 @@ def read_passages(found: Sequence[Found]) -> Iterator[Item]:
             for later in takewhile(_explains, islice(joined, index + 1, None)):
                 yield from _remarks(later[0])  # type: ignore[arg-type]
             chains = read_chains(atoms, item.kind)
+            yield from (Remark(tuple(chain.atoms)) for chain in chains if chain.is_reason)
             is_stipulated = bool(_STIPULATES.search(item.lead))
             marks = _marks(item, chains)
             ahead = _content(following[1])[:1] if following else []

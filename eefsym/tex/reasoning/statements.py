@@ -1,6 +1,6 @@
 """What a document says of its symbols outside its steps: laws, sets, and relations in the prose."""
 
-from contextlib import suppress
+from collections.abc import Sequence
 
 from eefsym.derivation import Assumed, Definition
 from eefsym.errors import InputError, UnsupportedError
@@ -10,9 +10,9 @@ from eefsym.tex.formula.dependence import letters
 from eefsym.tex.formula.names import whole_name
 from eefsym.tex.formula.reader import Formula
 from eefsym.tex.formula.relations import read_relations
-from eefsym.tex.formula.scope import Scope, Supposition, is_symbol
+from eefsym.tex.formula.scope import Scope, Supposition, UndeclaredError, is_symbol
 from eefsym.tex.layout import vocabulary as words
-from eefsym.tex.layout.atoms import Atoms, spell, split, texts_of
+from eefsym.tex.layout.atoms import Atom, Atoms, spell, split, texts_of, walk
 from eefsym.tex.layout.chains import Chain
 from eefsym.tex.reasoning.hypotheses import MARK_IT
 
@@ -37,14 +37,18 @@ def entry(
     raise UnsupportedError(f"{sign} is not checked")
 
 
-def note_unread(scope: Scope, chain: Chain) -> None:
-    """After an unread equation for a free symbol, that symbol is no longer known to be free."""
-    name = whole_name(chain.sides[0])
+def note_unread(scope: Scope, left: Sequence[Atom], right: Sequence[Atom]) -> None:
+    """After an unread equation for a free symbol, that symbol is no longer known to be free.
+
+    A list of its entries, written with dots, says nothing of it.
+    """
+    name = whole_name(left)
     symbol = scope.expr(name.key) if name else None
-    if symbol is not None and scope.free(symbol) == [symbol]:
-        line = chain.relations[0].place.line
+    is_free = symbol is not None and scope.free(symbol) == [symbol]
+    if is_free and "\\dots" not in texts_of(walk(right)):
+        line = left[0].place.line
         scope.doubts.setdefault(symbol, f"the equation for {symbol} on line {line} is unread")
-        scope.arguments.setdefault(symbol, set()).update(letters(spell(chain.sides[1])))
+        scope.arguments.setdefault(symbol, set()).update(letters(spell(right)))
 
 
 def note_remark(scope: Scope, atoms: Atoms) -> None:
@@ -57,16 +61,19 @@ def note_remark(scope: Scope, atoms: Atoms) -> None:
     if len(sides) != len(signs) + 1:
         return
     for left, sign, right in zip(sides, signs, sides[1:], strict=False):
-        with suppress(InputError), contained():
-            [relation] = read_relations(Formula(scope, scope.may_be_complex), [*left, sign, *right])
-            if (
-                relation.is_Equality
-                and relation.lhs != relation.rhs
-                and spell(left) in scope.examples
-            ):
-                scope.examples[spell(left)] = sign.place
-            is_value = (
-                relation.is_Equality and is_symbol(relation.lhs) and not scope.free(relation.rhs)
-            )
-            source = f"{spell(left)} {sign.text} {spell(right)}"
-            scope.suppose(Supposition(relation, source, sign.place.line, lasting=not is_value))
+        try:
+            with contained():
+                _suppose(scope, left, sign, right)
+        except InputError as error:
+            if sign.text in words.EQUALS and not isinstance(error, UndeclaredError):
+                note_unread(scope, left, right)
+
+
+def _suppose(scope: Scope, left: Atoms, sign: Atom, right: Atoms) -> None:
+    [relation] = read_relations(Formula(scope, scope.may_be_complex), [*left, sign, *right])
+    is_equation = relation.is_Equality and relation.lhs != relation.rhs
+    if is_equation and spell(left) in scope.examples:
+        scope.examples[spell(left)] = sign.place  # so it belongs to no section
+    is_value = is_equation and is_symbol(relation.lhs) and not scope.free(relation.rhs)
+    source = f"{spell(left)} {sign.text} {spell(right)}"
+    scope.suppose(Supposition(relation, source, sign.place.line, lasting=not is_value))

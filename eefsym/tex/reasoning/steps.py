@@ -140,7 +140,7 @@ class ChainReader:
             if isinstance(error, UndeclaredError):
                 self._context.has_undeclared = True
             elif index == 0 and relation.text in words.EQUALS and not isinstance(error, DoubtError):
-                statements.note_unread(self._scope, chain)
+                statements.note_unread(self._scope, chain.sides[0], chain.sides[1])
             if self._implies:
                 self._context.premise = self._context.premise or ()
             return Unread(reason=error.cause + self._define_late(index), **fields)
@@ -424,6 +424,9 @@ class ChainReader:
         if starts_chain and left in scope.definitions:
             home = self._context.homes.get(left, self.passage.section)
             is_elsewhere = home != self.passage.section
+            is_function = (name := whole_name(first.atoms)) and name.call
+            if is_function and set(scope.free(left)) != set(scope.free(right)):
+                return True  # as k(t) is, for one kernel after another
             if home == "prose" or (is_elsewhere and constraints.lone_symbols(scope, left, right)):
                 return True
         if starts_chain and self.passage.is_stipulated and scope.reach(left, right):
