@@ -22,11 +22,12 @@ from eefsym.tex.reasoning.passages import (
     Item,
     Passage,
     Remark,
+    differentiated,
     habits,
     mentions_complex,
     read_passages,
 )
-from eefsym.tex.reasoning.statements import note_remark
+from eefsym.tex.reasoning.statements import note_properties, note_remark
 from eefsym.tex.reasoning.steps import ChainReader, Context
 from eefsym.tex.source.displays import Display, Title, read_displays
 from eefsym.tex.source.reading import read_source
@@ -118,7 +119,7 @@ class _Reader:
         self.context = Context(Scope(forks), self._define_early)
         scope = self.context.scope
         scope.has_adjoints, scope.plain_t_transposes = habits(items)
-        scope.is_document = True
+        scope.is_document, scope.differentiated = True, set(differentiated(items))
         scope.may_be_complex = scope.has_adjoints or mentions_complex(items)
         self._items = [
             ChainReader(item, self.context) if isinstance(item, Passage) else item for item in items
@@ -144,6 +145,7 @@ class _Reader:
                 self._declare(position)
             elif isinstance(item, Remark):
                 note_remark(scope, item.atoms)
+                note_properties(scope, item.atoms, item.properties)
             elif item.passage.is_inline:
                 self._note_in_prose(item)
             else:

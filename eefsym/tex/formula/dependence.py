@@ -83,6 +83,7 @@ def _follows(scope: Scope, symbol: sp.Basic, variable: sp.Basic) -> bool:
         own = set(indices(owner)) - set(words.INDEX_LETTERS)
         return variable in scope.reach(owner) or bool(own.intersection(letters(variable.name)[:1]))
     named = {*indices(symbol), *scope.arguments.get(symbol, ())}
+    named.update(letter for name, letter in scope.differentiated if name == symbol.name)
     is_part = is_entry(symbol, variable) or is_entry(variable, symbol)
     return is_part or bool(named.intersection(letters(variable.name)[:1]))
 

@@ -140,6 +140,7 @@ class Scope:
         self.supposed: list[Supposition] = []
         self.of_unknown_law: set[sp.Basic] = set()
         self.arguments: dict[sp.Basic, set[str]] = {}  # letters that a free symbol may depend on
+        self.differentiated: set[tuple[str, str]] = set()  # (K, t) if dK/dt is written anywhere
         self.origins: dict[sp.Basic, sp.Expr] = {}  # where the sums over a symbol's index start
         self.doubts: dict[sp.Basic, str] = {}
         self.families: dict[sp.Basic, sp.Basic] = {}

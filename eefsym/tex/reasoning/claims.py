@@ -165,9 +165,11 @@ def _step(scope: Scope, link: Link, fields: dict) -> Step:
 
 def _fields_of_entries(scope: Scope, exprs: Sequence[sp.Basic]) -> list[sp.Basic]:
     """In a document with complex numbers, say of each matrix whether it is real."""
-    if not (scope.complex or scope.may_be_complex):
+    defined = (s for s in scope.reach(*exprs) if s.is_Matrix and s in scope.definitions)
+    imaginary = [matrix for matrix in defined if scope.definitions[matrix].has(sp.I)]
+    if not (scope.complex or scope.may_be_complex or imaginary):
         return []
-    return [
+    return [*map(sp.Q.complex_elements, imaginary)] + [
         (sp.Q.complex_elements if _may_be_complex(scope, matrix) else sp.Q.real_elements)(matrix)
         for matrix in subexpressions(*exprs)
         if isinstance(matrix, sp.MatrixSymbol) and matrix not in scope.definitions

@@ -19,6 +19,7 @@ from eefsym.tex.layout.atoms import Atom, spell, split, texts_of
 
 # By custom p(x) and p(y) are different densities, so nothing is substituted into them.
 _DENSITIES = ("p", "q", "P", "\\pi")
+_MOMENTS = ("m", "\\mu", "C", "R", "\\Sigma", "\\sigma")
 _OPERATIONS = ("*", "+", "\\dagger", "\\prime", "\\#", "\\sharp")
 
 
@@ -159,6 +160,12 @@ def _owner(formula: Formula, name: Name, body: sp.Basic | None) -> str:
             is_larger = known is not None and shape_of(known) not in (None, shape)
             if is_larger and (shape is None or known in scope.definitions):
                 return key
+    if stem.text in _MOMENTS and name.sub and not formula.using:  # as in C_y = A C A'
+        for letter in (spell(name.sub), spell(name.sub[:1])):
+            for key in (letter, f"\\mathbf{{{letter}}}", f"\\boldsymbol{{{letter}}}"):
+                known = scope.expr(key)
+                if known in scope.definitions and scope.laws.keys() & scope.reach(known):
+                    return key
     for key in map(spell, name.arguments if name.call and body is not None else ()):
         known = scope.expr(key)
         is_determined = known in scope.definitions or known in scope.laws

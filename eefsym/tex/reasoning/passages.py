@@ -4,9 +4,10 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise, takewhile
+from itertools import pairwise, takewhile
 
-from eefsym.tex.formula.names import Name, take_scripts
+from eefsym.tex.formula.dependence import letters
+from eefsym.tex.formula.names import Name, take_scripts, whole_name
 from eefsym.tex.layout import vocabulary as words
 from eefsym.tex.layout.atomizer import atomize
 from eefsym.tex.layout.atoms import Atom, Atoms, spell, texts_of, walk
@@ -23,6 +24,11 @@ _STIPULATES = re.compile(
     r"|(we set|set$|setting|if|let(?! us|'s)|choose|conditions?|to zero)\b)[^.]*$",
     re.IGNORECASE,
 )
+_PROPERTIES = {
+    "symmetric": re.compile(r"symmetric|hermitian|covariance|definite|precision|hessian", re.I),
+    "orthogonal": re.compile(r"orthogonal|orthonormal|unitary|rotation", re.I),
+    "diagonal": re.compile(r"diagonal", re.I),
+}
 _OBLONG = re.compile(r"vector|ones|matrix\s+(.+?)\s+x\s+(?!\1\s*(,|$))")
 _LAYOUT = {"&", "\\\\", "\\quad", "\\indent"}
 
@@ -46,9 +52,13 @@ class Passage:
 
 @dataclass(frozen=True)
 class Remark:
-    """Relations in the prose, or given as a reason, on which a step may rest."""
+    """Relations in the prose, or given as a reason, on which a step may rest.
+
+    `properties` are those of a matrix that the words around it suggest, such as "symmetric".
+    """
 
     atoms: Atoms
+    properties: tuple[str, ...] = ()
 
 
 Item = Declaration | Passage | Remark
@@ -66,10 +76,12 @@ def read_passages(found: Sequence[Found]) -> Iterator[Item]:
         elif item.kind == "inline":
             is_left_side = following and following[1] and not getattr(following[0], "lead", "")
             yield from _inline(item, bool(is_left_side))
-            yield from _remarks(item)
+            yield from _remarks(joined, index)
         else:
-            for later in takewhile(_explains, islice(joined, index + 1, None)):
-                yield from _remarks(later[0])  # type: ignore[arg-type]
+            for later in takewhile(
+                lambda i: _explains(joined[i][0]), range(index + 1, len(joined))
+            ):
+                yield from _remarks(joined, later)
             chains = read_chains(atoms, item.kind)
             yield from (Remark(tuple(chain.atoms)) for chain in chains if chain.is_reason)
             is_stipulated = bool(_STIPULATES.search(item.lead))
@@ -85,9 +97,8 @@ def read_passages(found: Sequence[Found]) -> Iterator[Item]:
                 yield Passage(chain, (mark,), index, section)
 
 
-def _explains(following: tuple[Found, Atoms]) -> bool:
+def _explains(item: Found) -> bool:
     """Whether this is inline mathematics that explains the display above, as after "where"."""
-    item = following[0]
     return isinstance(item, Display) and item.kind == "inline" and bool(_EXPLAINS.match(item.lead))
 
 
@@ -95,9 +106,15 @@ def _has_sign(display: Display, signs: frozenset[str]) -> bool:
     return any(words.SYNONYMS.get(token.text, token.text) in signs for token in display.tokens)
 
 
-def _remarks(display: Display) -> Iterator[Remark]:
-    if _has_sign(display, words.RELATIONS):
-        yield Remark(atomize(display.tokens))
+def _remarks(joined: Sequence[tuple[Found, Atoms]], index: int) -> Iterator[Remark]:
+    """What the inline mathematics at an index says, with the rest of its sentence."""
+    display, *following = (item for item, _ in joined[index : index + 2])
+    assert isinstance(display, Display)
+    after = "".join(item.lead for item in following if isinstance(item, Display))
+    said = f"{display.lead.split('.')[-1]} {after.split('.')[0]}"
+    properties = tuple(word for word, pattern in _PROPERTIES.items() if pattern.search(said))
+    if properties or _has_sign(display, words.RELATIONS):
+        yield Remark(atomize(display.tokens), properties)
 
 
 def _passed_over(display: Display, atoms: Atoms, chains: list[Chain]) -> Iterator[Chain]:
@@ -169,6 +186,18 @@ def mentions_complex(items: Sequence[Item]) -> bool:
         for atoms in (*remarks, *displayed)
         for atom in walk(atoms)
     )
+
+
+def differentiated(items: Sequence[Item]) -> Iterator[tuple[str, str]]:
+    r"""Each name that the document differentiates, as in dK/dt or \dot K, with that variable."""
+    chains = (item.chain for item in items if isinstance(item, Passage))
+    for atom in (atom for chain in chains for atom in walk(chain.atoms)):
+        if atom.text in ("\\dot", "\\ddot") and (name := whole_name(atom.args[0])):
+            yield name.plain, "t"
+        elif atom.text == "\\frac" and texts_of(atom.args[0][:1]) in (["d"], ["\\partial"]):
+            above, below = atom.args
+            if texts_of(below[:1]) == [above[0].text] and (name := whole_name(above[1:])):
+                yield from ((name.plain, letter) for letter in letters(spell(below[1:]))[:1])
 
 
 def habits(items: Sequence[Item]) -> tuple[bool, bool]:

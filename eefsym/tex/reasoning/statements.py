@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import sympy as sp
+
 from eefsym.derivation import Assumed, Definition
 from eefsym.errors import InputError, UnsupportedError
 from eefsym.tex.faults import contained
@@ -15,6 +17,8 @@ from eefsym.tex.layout import vocabulary as words
 from eefsym.tex.layout.atoms import Atom, Atoms, spell, split, texts_of, walk
 from eefsym.tex.layout.chains import Chain
 from eefsym.tex.reasoning.hypotheses import MARK_IT
+
+_IF_COMPLEX = {"symmetric": "hermitian", "orthogonal": "unitary"}
 
 
 def entry(
@@ -67,6 +71,24 @@ def note_remark(scope: Scope, atoms: Atoms) -> None:
         except InputError as error:
             if sign.text in words.EQUALS and not isinstance(error, UndeclaredError):
                 note_unread(scope, left, right)
+
+
+def note_properties(scope: Scope, atoms: Atoms, properties: Sequence[str]) -> None:
+    """Let later steps rest on what the words around the name of a square matrix suggest of it."""
+    names = map(whole_name, split(split(atoms, *words.RELATIONS)[0], ",")) if properties else ()
+    for name in filter(None, names):
+        matrix = scope.expr(name.key)
+        if (
+            isinstance(matrix, sp.MatrixSymbol)
+            and matrix.is_square
+            and matrix in scope.free(matrix)
+        ):
+            for word in properties:
+                is_complex = scope.may_be_complex or matrix in scope.complex
+                said = _IF_COMPLEX.get(word, word) if is_complex else word
+                relation, line = getattr(sp.Q, said)(matrix), atoms[0].place.line
+                if relation not in scope.givens_for(matrix):
+                    scope.suppose(Supposition(relation, f"{name.key} is {said}", line))
 
 
 def _suppose(scope: Scope, left: Atoms, sign: Atom, right: Atoms) -> None:
