@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 
 from eefsym.tex.source.definitions import NO_VALUE, TRUE, Macro
-from eefsym.tex.source.tokens import Cursor, Token, untokenize
+from eefsym.tex.source.tokens import PARAGRAPH, Cursor, Token, untokenize
 
 # These start like a conditional, but take their branches as arguments and have no \fi.
 _WITHOUT_FI = re.compile(
@@ -108,6 +108,11 @@ class Conditionals:
         return _COMPARISONS[match[2]](int(match[1]), int(match[3])) if match else None
 
     def _same_characters(self, cursor: Cursor) -> bool | None:
+        if cursor.peek() == "0" and (zero := cursor.next()):  # "\if 0" is used like \iffalse
+            following = cursor.next()
+            if following and following.text in (" ", PARAGRAPH):
+                return False
+            cursor.push([zero, following] if following else [zero])
         match = self._operands(cursor, r"([^\\])([^\\]|\\[a-zA-Z]+|\\.)")
         return match[1] == match[2] if match else None
 

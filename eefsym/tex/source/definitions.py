@@ -68,6 +68,10 @@ class Macro:
         inner = {text for text in texts if "@" in text and text[2:]}
         return frozenset(inner | texts & vocabulary.PROGRAMMING)
 
+    @cached_property
+    def draws(self) -> bool:
+        return any(token.text in vocabulary.DRAWING for token in self.body)
+
     def substitute(self, call: Token, cursor: Cursor) -> tuple[list[Token], int]:
         """What a call turns into, and by how many tokens that is longer than its arguments."""
         for text in self.opener:
@@ -184,6 +188,22 @@ def _styled(style: str) -> Callable[[Cursor, Token], Definitions]:
     return define
 
 
+def _symbol(cursor: Cursor, call: Token) -> Definitions:
+    """A character of some font, which is known only by the names that it is given."""
+    name = read_name(cursor)
+    cursor.skip("mmm")
+    yield name, Macro(tuple(call.spelt("\\mathchar")))
+
+
+def _glossary_entry(cursor: Cursor, call: Token) -> Definitions:
+    key, settings = read_name(cursor), Cursor(cursor.argument())
+    while (field := settings.delimited(("=",))) is not None:
+        value = settings.until(",")
+        if untokenize(field) == "name":
+            first = Cursor(value)
+            yield f"\\gls:{key}", Macro(tuple(first.argument() if first.peek() == "{" else value))
+
+
 def _paired_delimiter(cursor: Cursor, call: Token) -> Definitions:
     name, has_code = read_name(cursor), call.text.endswith("XPP")
     is_plain = call.text.endswith("Delimiter")
@@ -209,6 +229,8 @@ DEFINERS: dict[str, Callable[[Cursor, Token], Definitions]] = {
         (_def, "def gdef edef xdef"),
         (_styled("\\operatorname"), "DeclareMathOperator"),
         (_styled("\\boldsymbol"), "bmdefine"),
+        (_symbol, "DeclareMathSymbol DeclareMathAccent"),
+        (_glossary_entry, "newglossaryentry"),
         (_paired_delimiter, "DeclarePairedDelimiter DeclarePairedDelimiterX"),
         (_paired_delimiter, "DeclarePairedDelimiterXPP"),
     )

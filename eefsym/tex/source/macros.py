@@ -13,7 +13,16 @@ from eefsym.tex.source.conditionals import CHOOSERS, Conditionals
 from eefsym.tex.source.definitions import DEFINERS, FROZEN, Macro, read_name
 from eefsym.tex.source.files import Budget, GuardedCursor
 from eefsym.tex.source.packages import PACKAGES, STANDARD
-from eefsym.tex.source.tokens import FAULT, PARAGRAPH, Cursor, Place, Token, tokenize, untokenize
+from eefsym.tex.source.tokens import (
+    FAULT,
+    PARAGRAPH,
+    Cursor,
+    Place,
+    Token,
+    braced,
+    tokenize,
+    untokenize,
+)
 
 MAX_MACRO_DEPTH = 100
 MAX_TOKENS_PER_LINE = 50_000
@@ -44,6 +53,7 @@ class Expander:
             **dict.fromkeys(("\\begin", "\\end"), self._computed_environment),
             **dict.fromkeys(("\\usepackage", "\\RequirePackage"), self._use_packages),
             **dict.fromkeys(("\\newtheorem", "\\spnewtheorem"), self._new_theorem),
+            **dict.fromkeys(("\\gls", "\\Gls"), self._glossary_name),
             "\\global": self._global,
             "\\csname": self._computed_name,
             "\\expandafter": self._expand_after,
@@ -96,6 +106,8 @@ class Expander:
 
     def _is_followed(self, name: str) -> bool:
         """A macro that rests on TeX's programming is better left as a name than half expanded."""
+        if self.conditionals.is_math and self._macros[name].draws:
+            return name.startswith(_GROUP_EDGES)
         waiting, seen = set(self._macros[name].internals), set(_KNOWN_INTERNALS)
         while waiting := waiting - seen:
             seen.add(inner := waiting.pop())
@@ -186,6 +198,15 @@ class Expander:
         elif token and not self.conditionals.follow(token, cursor):
             cursor.push([token])
         cursor.push(held)
+
+    def _glossary_name(self, call: Token, cursor: Cursor) -> list[Token]:
+        if cursor.peek() == "{":
+            key = cursor.argument()
+            if (name := f"\\gls:{untokenize(key)}") in self._macros:
+                cursor.push(call.spelt(name))
+                return []
+            cursor.push(braced(key, call))
+        return [call]
 
     def _new_theorem(self, call: Token, cursor: Cursor) -> None:
         name = read_name(cursor)

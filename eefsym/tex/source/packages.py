@@ -36,6 +36,13 @@ _FRACTION = r"\frac{#2}{#3}"
 
 STANDARD = (
     _define("", "", "protect long xspace makeatletter makeatother")
+    + _define("m", "", "string typeout")
+    + _define("mm", "", "PackageWarning ClassWarning")
+    + _define("mmm", "", "PackageError ClassError")
+    + "".join(_define("", "\\" + name.lower(), name) for name in "Hat Bar Tilde Vec Dot".split())
+    + _define("", r"\dots", "hdots")
+    + _define("m", r"\vdots", "vdotswithin")
+    + _define("sm", r"\vdots\\", "shortvdotswithin")
     + _define("m", "#1", "AtBeginDocument")
     + _define("mm", "#1", "texorpdfstring")
     + _define("mmmm", "#1", "mathchoice")

@@ -78,7 +78,8 @@ class _Scanner:
         self._mark = ""
         self._suspended: list[_OpenDisplay] = []
         self._last_display: tuple[Place, list[int]] = (start, [])  # its last line, and its parts
-        self._preamble = self._documents = self._braces = 0
+        self._documents = self._braces = 0
+        self._preamble: int | None = None  # the item at which an unfinished preamble began
         self._footnotes: list[int] = []
         self._signs: dict[bool, Token] = {}  # the last "=", and the last mathematics, in the prose
 
@@ -194,9 +195,10 @@ class _Scanner:
 
     def _begin(self, name: str, token: Token) -> None:
         if name == "document":
+            if self._preamble is not None or not self._documents:
+                self._outline.drop_preamble(self._preamble or 0)
             self._documents += 1
-            self._outline.drop_preamble(self._preamble)
-            self._preamble, self._last_display = len(self._outline.items), (token.place, [])
+            self._preamble, self._last_display = None, (token.place, [])
             return
         title = self._expander.theorems.get(name)
         roles = [role for text in (title or name, name) if (role := words.role_of(text)) != "other"]
@@ -213,8 +215,7 @@ class _Scanner:
         last, self._signs[is_equals] = self._signs.get(is_equals), token
         other = self._signs.get(not is_equals)
         is_first = last is None or last.place != token.place
-        in_body = self._documents or not self._expander.packages
-        if is_first and other and other.place == token.place and in_body:
+        if is_first and other and other.place == token.place and self._preamble is None:
             why = "this equation is in no display that is known; is a file of macros missing?"
             if not self._outline.is_drawing:
                 self._outline.add(Display((self._signs[True],), token.place, fault=why))

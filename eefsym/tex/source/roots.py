@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from eefsym.errors import InputError
@@ -29,7 +29,7 @@ def expander_for(path: Path, source: str, folders: Folders) -> tuple[FileExpande
     """An expander that knows what is defined where the file at `path` begins."""
     notes = []
     named = _NAMED_ROOT.search(source)
-    is_whole = _WHOLE.search(source) and "{subfiles}" not in source
+    is_whole = _is_whole(source)
     if named and not is_whole:
         try:
             root = folders.find((named[1] or named[2]).strip('"'), [path.parent])
@@ -44,12 +44,23 @@ def expander_for(path: Path, source: str, folders: Folders) -> tuple[FileExpande
     return found or FileExpander(folders, path.parent), notes
 
 
+def _is_whole(source: str) -> bool:
+    r"""Whether a file is a document. A chapter may keep a preamble of its own behind `\iffalse`."""
+    start = _WHOLE.search(source)
+    if not start or "{subfiles}" in source:
+        return False
+    before = re.findall(r"^[ \t]*\\(iffalse|fi)\b", source[: start.end()], re.MULTILINE)
+    return before[-1:] != ["iffalse"]
+
+
 def _search(chapter: Path, folders: Folders) -> FileExpander | None:
     """Try the documents nearby. One that has the chapter's input commented out will also do."""
     mention = re.compile(rf"{_INPUT}.{{0,200}}[{{/ ]{re.escape(chapter.stem)}(\.tex)?\}}")
-    roots = sorted(_documents_above(chapter, folders), key=lambda root: not mention.search(root[1]))
+    above = list(_documents(chapter, folders, "*.tex"))
+    aside = (root for root in _documents(chapter, folders, "*/*.tex") if mention.search(root[1]))
+    roots = chain(sorted(above, key=lambda root: not mention.search(root[1])), aside)
     fallback = None
-    for root, source in roots[:MAX_ROOTS_TRIED]:
+    for root, source in islice(roots, MAX_ROOTS_TRIED):
         expander = FileExpander(folders, root.parent)
         try:
             if expander.read_up_to(chapter, root, source):
@@ -62,16 +73,16 @@ def _search(chapter: Path, folders: Folders) -> FileExpander | None:
     return fallback
 
 
-def _documents_above(chapter: Path, folders: Folders) -> Iterator[tuple[Path, str]]:
-    """The whole documents with inputs in the chapter's folder and those above, nearest first."""
+def _documents(chapter: Path, folders: Folders, pattern: str) -> Iterator[tuple[Path, str]]:
+    """The documents with inputs that match in the chapter's folder or one above, nearest first."""
     start = Path(os.path.abspath(chapter)).parent
     for absolute in filter(folders.holds, (start, *start.parents)):
         folder = absolute if chapter.is_absolute() else Path(os.path.relpath(absolute))
-        paths = sorted(folder.glob("*.tex"), key=lambda path: (path.stem != "main", path))
+        paths = sorted(folder.glob(pattern), key=lambda path: (path.stem != "main", path))
         for path in islice(filter(folders.is_source, paths), _MAX_FILES_PER_FOLDER):
             try:
                 source = read_text(path)
             except InputError:
                 continue
-            if re.search(_INPUT, source) and _WHOLE.search(source) and not path.samefile(chapter):
+            if re.search(_INPUT, source) and _is_whole(source) and not path.samefile(chapter):
                 yield path, source

@@ -56,7 +56,7 @@ WRAPPERS = _arguments(
     oo="makebox framebox",
     v="alert structure uncover visible only",
     m="cancelto adjustbox",
-    om="textcolor mathcolor colorbox rotatebox",
+    om="textcolor mathcolor colorbox rotatebox tikzmarknode eqnmark eqnmarkbox",
     mo="scalebox",
     moo="raisebox",
     omm="fcolorbox",
@@ -104,6 +104,8 @@ PROGRAMMING = _macros(
     "setbox sbox futurelet afterassignment catcode halign ialign ooalign advance mathpalette "
     "mathaccent mathchar vrule hrule lowercase uppercase"
 )
+# In a formula, a macro that draws with these stands for a symbol or an accent.
+DRAWING = _macros("rule tikz includegraphics stackon stackunder scalerel stretchto scaleto")
 
 _ROLES: dict[Role, str] = {
     "subequations": "subequations|dgroup",

@@ -98,6 +98,12 @@ def test_a_chapter_may_name_its_root(head, write, shown):
     assert shown(read_source(write("parts/one.tex", head + CHAPTER))) == ["1"]
 
 
+def test_a_root_beside_the_chapter_is_found_though_the_chapter_hides_a_preamble(write, shown):
+    write("top/book.tex", BOOK % r"\input{../parts/one}")
+    chapter = write("parts/one.tex", "\\iffalse\n\\documentclass{article}\n\\fi\n" + CHAPTER)
+    assert shown(read_source(chapter)) == ["1"]
+
+
 def test_a_root_outside_the_folders_gives_no_macros(write, shown):
     write("../book.tex", BOOK % r"\input{here/one}")
     source = read_source(write("one.tex", "% !TEX root = ../book.tex\n" + CHAPTER))
