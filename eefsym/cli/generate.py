@@ -1,7 +1,7 @@
 """Write the kernels that derivations declare as standalone source.
 
-NumPy, Numba and mpmath get kernels.py, C gets kernels.c and kernels.h, and Octave gets one .m file
-for each kernel. A kernel that needs a function which the target lacks is named and left out.
+C gets kernels.c and kernels.h, Octave gets one .m file for each kernel, and the other targets get
+kernels.py. A kernel that needs a function which the target lacks is named and left out.
 
 examples:
   eefsym generate --target c -o build
@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_files(parser)
     parser.add_argument(
         "--target",
-        choices=["numpy", "numba", "c", "octave", "mpmath"],
+        choices=["numpy", "numba", "c", "octave", "mpmath", "jax", "torch"],
         default="numpy",
         help="the language to write (default: numpy)",
     )

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +18,16 @@ import numpy as np
 import sympy as sp
 
 from eefsym.codegen.compiler import compile_kernel, printer_for
-from eefsym.codegen.last_pass import marked, with_last_pass
+from eefsym.codegen.last_pass import exactly, marked, with_last_pass
 from eefsym.codegen.printers import PRINTERS
 from eefsym.codegen.printers.binding import BindingPrinter
 from eefsym.codegen.program import Kernel, Program
+from eefsym.codegen.stabilise import SecondPass
 from eefsym.errors import InputError, UnsupportedError
 from eefsym.files import write_file
 
 _NAME = "kernel"
+_EXTRAS = {"numba": "fast", "jax": "jax", "torch": "torch"}
 # These let loops vectorise. None of them lets the compiler reorder arithmetic.
 _C_FLAGS = "-std=c99 -O3 -fno-math-errno -fno-trapping-math -shared -fPIC"
 _X86_FLAGS = "-march=native -mprefer-vector-width=512 -ffp-contract=fast"
@@ -38,7 +40,7 @@ def lambdify(
     given: Iterable[object] = (),
     second_pass: bool = True,
 ) -> Callable[..., Any]:
-    """A function that computes `expr` from `args`, on "numpy", "numba", "c" or "mpmath".
+    """A function that computes `expr` from `args`, on any target of `generate` but "octave".
 
     Sizes come from the arrays. Scalars broadcast, vectors are 1-D, and batch axes lead.
 
@@ -56,9 +58,11 @@ def lambdify(
         return _load(compile_kernel(kernel, printer, second_pass, as_complex=True), target)
 
     program = compile_kernel(kernel, printer, second_pass)
-    usual = _load(marked(program, target), target)
-    if any(program.second_pass):
-        usual = with_last_pass(usual, program, cache(lambda: _load(program, target)))
+    if printer.is_traced or not any(program.second_pass):
+        usual = _load(program, target)
+    else:
+        unmarked = cache(lambda: _load(program, target))
+        usual = with_last_pass(_load(marked(program, target), target), program, unmarked)
     if not any(param.shape for param in program.params) and not _may_be_complex(kernel):
         return usual
 
@@ -76,6 +80,8 @@ def lambdify(
 
 
 def _holds_complex(value: Any) -> bool:
+    if hasattr(value, "dtype") and not isinstance(value, np.ndarray):
+        return "complex" in str(value.dtype)
     array = np.asarray(value.tolist() if isinstance(value, mpmath.matrix) else value)
     if array.dtype == object:
         return any(getattr(entry, "imag", 0) for entry in array.flat)
@@ -90,6 +96,9 @@ def _may_be_complex(kernel: Kernel) -> bool:
 
 
 def _load(program: Program, target: str) -> Callable[..., Any]:
+    if target in _EXTRAS and importlib.util.find_spec(target) is None:
+        needs = f"{PRINTERS[target].title}, which the extra `{_EXTRAS[target]}` installs"
+        raise UnsupportedError(f"the {target} target needs {needs}")
     source = PRINTERS[target].source(program)
     if target == "numba":
         return _numba_module(source).kernel
@@ -97,12 +106,14 @@ def _load(program: Program, target: str) -> Callable[..., Any]:
         source = BindingPrinter(_shared_library(source)).source(program)
     namespace: dict[str, Any] = {}
     exec(compile(source, "<eefsym kernel>", "exec"), namespace)
+    for second in program.second_pass if PRINTERS[target].is_traced else ():
+        # No mark can be read from a traced result, but the second pass runs in Python anyway.
+        if isinstance(second, SecondPass):
+            namespace[f"_{second.name}"] = partial(exactly, second, namespace[f"_{second.name}"])
     return namespace[_NAME]
 
 
 def _numba_module(source: str) -> Any:
-    if importlib.util.find_spec("numba") is None:
-        raise UnsupportedError("the numba target needs Numba, which the extra `fast` installs")
     name = f"eefsym_kernel_{_digest(source)}"
     if name not in sys.modules:
         path = cache_folder() / f"{name}.py"

@@ -48,8 +48,8 @@ def generate(
 ) -> str:
     """Standalone source for `expr`, or a tuple of expressions, as a function of `args`.
 
-    The target is "numpy", "numba", "c", "octave" or "mpmath". Without `second_pass` the code is
-    shorter, and may lose digits where no rewriting avoids a cancellation or an overflow.
+    The target is "numpy", "numba", "c", "octave", "mpmath", "jax" or "torch". Without `second_pass`
+    the code is shorter, and may lose digits where no rewriting avoids a cancellation or overflow.
 
     >>> x = sp.Symbol("x", positive=True)
     >>> "expm1(x)" in generate("growth", [x], sp.exp(x) - 1, target="numpy")

@@ -17,6 +17,15 @@ from eefsym.codegen.stabilise.balls import nearest_doubles
 _UNSURE = -1.2345678901234567e308
 
 
+def exactly(second: SecondPass, rough: Callable[..., Any], *args: Any) -> Any:
+    """The formula at arrays of points. `rough` gives what no precision does, as at a pole."""
+    points = np.column_stack(args)
+    values = nearest_doubles(second.expr, second.symbols, points)
+    if (is_open := np.isnan(values)).any():
+        values[is_open] = rough(*points[is_open].T)
+    return values
+
+
 def marked(program: Program, target: str) -> Program:
     """The program with second passes that give a mark in place of a value that they doubt."""
 
@@ -33,10 +42,7 @@ def marked(program: Program, target: str) -> Program:
 def with_last_pass(
     function: Callable[..., Any], program: Program, unmarked: Callable[[], Callable[..., Any]]
 ) -> Callable[..., Any]:
-    """Replace the marks in what the function returns. `unmarked` gives the kernel without them.
-
-    That is needed only where no precision gives a value, as at a pole.
-    """
+    """Replace the marks in what the function returns. `unmarked` gives the kernel without them."""
     signature = inspect.signature(function)
 
     def mended(index: int, result: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
@@ -47,13 +53,10 @@ def with_last_pass(
         if not (is_unsure if isinstance(result, float) else is_unsure.any()):
             return result
         columns = [np.asarray(x, float) for x in signature.bind(*args, **named).args]
-        points = np.column_stack([np.broadcast_to(x, np.shape(result))[is_unsure] for x in columns])
-        values = nearest_doubles(second.expr, second.symbols, points)
-        if (is_open := np.isnan(values)).any():
-            rough = unmarked()(*points[is_open].T)
-            values[is_open] = rough[index] if program.is_tuple else rough
+        points = [np.broadcast_to(x, np.shape(result))[is_unsure] for x in columns]
+        part = index if program.is_tuple else ...
         result = np.array(result)
-        result[is_unsure] = values
+        result[is_unsure] = exactly(second, lambda *x: unmarked()(*x)[part], *points)
         return result[()]
 
     @wraps(function)

@@ -6,6 +6,7 @@ from eefsym.codegen.printers.mpmath import MpmathPrinter
 from eefsym.codegen.printers.numba import NumbaPrinter
 from eefsym.codegen.printers.numpy import NumpyPrinter
 from eefsym.codegen.printers.octave import OctavePrinter
+from eefsym.codegen.printers.traced import JaxPrinter, TorchPrinter
 
 PRINTERS: dict[str, Printer] = {
     "numpy": NumpyPrinter(),
@@ -13,4 +14,6 @@ PRINTERS: dict[str, Printer] = {
     "c": CPrinter(),
     "octave": OctavePrinter(),
     "mpmath": MpmathPrinter(),
+    "jax": JaxPrinter(),
+    "torch": TorchPrinter(),
 }

@@ -77,8 +77,8 @@ class Printer(ABC):
     not_a_number: ClassVar[str]
     has_any_precision: ClassVar[bool] = False
     has_fma: ClassVar[bool] = False
-    keeps_roundings: ClassVar[bool] = True
-    """Whether operations run as they are written, so that their rounding errors can be found."""
+    is_traced: ClassVar[bool] = False
+    """Whether the code is differentiated, and compiled by something that may regroup its sums."""
     has_batches: ClassVar[bool] = False
     """Whether a scalar of a matrix kernel is an array, with one entry for each item of a batch."""
     truths: ClassVar[tuple[str, str]]

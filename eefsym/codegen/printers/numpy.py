@@ -31,6 +31,7 @@ class NumpyPrinter(PythonPrinter):
     summary = "Kernels for NumPy. Scalars broadcast, vectors are 1-D, and batch axes lead."
     runtime = ("vectorised.py", "lapack.py", "arrays.py")
     has_batches = True
+    polynomial_helper: ClassVar[str] = "_polynomial"
     syntax: ClassVar[dict[str, Syntax]] = {
         **SYNTAX,
         **NUMPY_FUNCTIONS,
@@ -69,7 +70,7 @@ class NumpyPrinter(PythonPrinter):
         name = body.scope.fresh("coefficients")
         rows = wrapped(f"{name} = ({', '.join(map(self.number, value.data))},)", WIDTH - 18)
         body.lines += [*rows[:-1], f"{rows[-1]}  # fmt: skip"]
-        return f"_polynomial({x}, {name})"
+        return f"{self.polynomial_helper}({x}, {name})"
 
     def kernel(self, program: Program) -> tuple[list[str], list[Node]]:
         if program.is_elementwise:

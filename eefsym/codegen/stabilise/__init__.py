@@ -23,6 +23,7 @@ from eefsym.codegen.stabilise.double import DoubleEvaluator
 from eefsym.codegen.stabilise.elementary import Library
 from eefsym.codegen.stabilise.evaluator import Context
 from eefsym.codegen.stabilise.functions import SPECIAL
+from eefsym.codegen.stabilise.gradients import differentiable
 from eefsym.codegen.stabilise.literal import literal
 from eefsym.codegen.stabilise.second import WideEvaluator
 
@@ -44,7 +45,7 @@ def stabilise(
     program: Program, conditions: tuple[sp.Basic, ...], second_pass: bool, printer: Printer
 ) -> Program:
     """Replace every formula by operations on doubles. The conditions hold on each call."""
-    library = Library(printer.has, printer.has_fma, printer.keeps_roundings)
+    library = Library(printer.has, printer.has_fma, printer.is_traced)
     at = Context()
     for condition in conditions:
         at = at.assuming(condition)
@@ -97,7 +98,7 @@ def _prepared(expr: sp.Basic) -> sp.Expr:
 def _tolerance(expr: sp.Expr, library: Library) -> int:
     """Libraries give special functions to 13 digits, so asking for more would only cost time."""
     is_special = any(not part.is_number for part in expr.atoms(*SPECIAL))
-    return _LOOSE_TOLERANCE if is_special or not library.keeps_roundings else _TOLERANCE
+    return _LOOSE_TOLERANCE if is_special or library.is_traced else _TOLERANCE
 
 
 def _single_pass(formula: Node, at: Context, library: Library) -> Node:
@@ -105,11 +106,11 @@ def _single_pass(formula: Node, at: Context, library: Library) -> Node:
         return formula
     expr, bindings = _opened(formula)
     if expr.has(sp.I) or any(value.kind == "complex" for value in (formula, *formula.args)):
-        return _passing_nan(literal(expr, bindings), formula)
+        return _finished(literal(expr, bindings), formula, library)
     evaluator = DoubleEvaluator(bindings, library)
     if formula.kind == "bool":
         return evaluator.condition(expr, at)
-    return _passing_nan(evaluator.value(_prepared(expr), at).value, formula)
+    return _finished(evaluator.value(_prepared(expr), at).value, formula, library)
 
 
 def _first_pass(formula: Node, at: Context, library: Library) -> tuple[Node, Node | None]:
@@ -119,7 +120,7 @@ def _first_pass(formula: Node, at: Context, library: Library) -> tuple[Node, Nod
     tolerance = _tolerance(expr, library)
     evaluator = DoubleEvaluator(bindings, library, tolerance)
     first = evaluator.value(expr, at).after(*evaluator.tests)
-    value = _passing_nan(first.value, formula)
+    value = _finished(first.value, formula, library)
     doubts = [*first.doubts, *[~first.is_within(tolerance)] * first.varies]
     if doubts:
         # A value that is certainly NaN needs no closer look.
@@ -155,6 +156,12 @@ def _second_pass(
     symbols = tuple(by_param.get(param, sp.Dummy()) for param in params)
     doc = "The second pass, in wide numbers, for where doubles are not enough."
     return SecondPass(name, doc, params, value, is_unsure, written, symbols)
+
+
+def _finished(value: Node, formula: Node, library: Library) -> Node:
+    if library.is_traced and value.kind != "bool":
+        value = differentiable(value, formula.args)
+    return _passing_nan(value, formula)
 
 
 def _passing_nan(value: Node, formula: Node) -> Node:

@@ -49,7 +49,7 @@ class DoubleEvaluator(Evaluator[Double]):
 
     @cached_property
     def _careful(self) -> "DoubleEvaluator":
-        if self._compensates or not self._library.keeps_roundings:
+        if self._compensates or self._library.is_traced:
             return self
         careful = DoubleEvaluator(self.bindings, self._library, self._tolerance, compensates=True)
         careful.tests = self.tests
@@ -58,9 +58,11 @@ class DoubleEvaluator(Evaluator[Double]):
     def _value(self, expr: sp.Expr, at: Context) -> Double:
         called = expr if expr.is_number else with_library_calls(expr)
         x = super()._value(called, at)
-        if self._tolerance is None and x.doubts and (logs := in_logarithms(called)) is not None:
+        # A gradient is that of this pass, so it must be finite even where a second gives the value.
+        is_final = self._tolerance is None or self._library.is_traced
+        if is_final and x.doubts and (logs := in_logarithms(called)) is not None:
             x = bounded.either(any_of(x.doubts), self.value(logs, at), replace(x, doubts=()))
-        if not self._library.keeps_roundings:
+        if self._library.is_traced:
             x = replace(x, lost=None)
         return x if x.sign else replace(x, sign=sign(expr, at.facts))
 
@@ -185,7 +187,7 @@ class DoubleEvaluator(Evaluator[Double]):
         """(a, b) if the expression is a/b for arguments that are not negative."""
         sides = sp.fraction(expr)
         is_plain = all(side.is_Symbol and sign(side, at.facts) > 0 for side in sides)
-        return sides if is_plain and self._library.keeps_roundings else None
+        return sides if is_plain and not self._library.is_traced else None
 
     def _raised(self, base: sp.Expr, power: int, at: Context) -> Double:
         if power > (16 if self._compensates else 4):
@@ -205,7 +207,8 @@ class DoubleEvaluator(Evaluator[Double]):
         return bounded.root(self.value(expr, at))
 
     def power(self, base: sp.Expr, exponent: sp.Expr, at: Context) -> Double:
-        if (3 * exponent).is_Integer and not exponent.is_Integer and abs(exponent) < 2:
+        is_thirds = exponent.is_Rational and exponent.q == 3 and abs(exponent) < 2
+        if is_thirds and self._library.has("cbrt"):
             x = self.value(base, at).in_range()
             value = node("cbrt", x.value)
             value = value if x.sign > 0 else select(x.value < 0, math.nan, value)
@@ -233,7 +236,7 @@ class DoubleEvaluator(Evaluator[Double]):
         return replace(result, absolute=times(relative, abs(value)))
 
     def tail(self, expr: Tail, at: Context) -> Double:
-        if isinstance(expr, LogTail) and expr.order < 2:
+        if isinstance(expr, LogTail) and expr.order < (1 if self._library.is_traced else 2):
             return self._logarithm(expr, at)
         if isinstance(expr, ExpTail) and not expr.order:
             return models.applied("expm1", [self._careful.value(expr.step, at)], self._library)

@@ -24,14 +24,11 @@ _FAR_TAIL = 25
 
 @dataclass(frozen=True)
 class Library:
-    """What a target offers: its operations, a fused multiply-add, and arithmetic as it is written.
-
-    A target that differentiates, or whose compiler regroups sums, cannot recover rounding errors.
-    """
+    """What a target offers. One that `is_traced` cannot recover rounding errors, or read bits."""
 
     has: Callable[[str], bool]
     has_fma: bool = False
-    keeps_roundings: bool = True
+    is_traced: bool = False
 
     def call(self, op: str, *args: Node) -> Node:
         """The library's own function if it has one, and else the routine below."""
