@@ -77,6 +77,7 @@ class FileExpander(Expander):
                 raise InputError(f"{name} is past the limit of {MAX_INPUT_DEPTH} nested files")
             source = read_text(path)
         except InputError as error:
+            self.budget.open("", str(call.place))  # a search in vain counts as a file
             yield call.fault(error.cause)
             return
         bases = self._bases

@@ -26,6 +26,7 @@ from eefsym.tex.source.tokens import (
 
 MAX_MACRO_DEPTH = 100
 MAX_TOKENS_PER_LINE = 50_000
+_COST_OF_STARTING = 10  # an expansion of its own takes about as long as this many tokens
 _KNOWN_INTERNALS = CHOOSERS | {"\\@empty", "\\@undefined"}
 
 # A command reads its arguments from the cursor, and gives the tokens that stand for it, if any.
@@ -85,6 +86,8 @@ class Expander:
         """The full expansion of a few tokens, such as a file's name."""
         if self._nesting >= MAX_MACRO_DEPTH // 4:  # each level takes several of Python's frames
             return [token.fault("macros are nested too deeply") for token in tokens[:1]]
+        if tokens:
+            self.budget.spend(len(tokens) + _COST_OF_STARTING, tokens[0].place)
         in_package, self._in_package = self._in_package, False
         self._nesting += 1
         result = list(self.expand(GuardedCursor(tokens, self.budget)))

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from eefsym.cli import main
-from eefsym.errors import InputError
+from eefsym.errors import InputError, LimitError
 from eefsym.tex.source.reading import read_source
 
 CHAPTER = r"\[ \k \]"
@@ -63,6 +63,12 @@ def test_a_skipped_input_is_not_read_and_gets_no_note(write, source, shown):
     write("part.tex", r"\[ b \]")
     read = source("\\input{part} % eefsym: skip\n\\input gone % eefsym: skip\n\\[ a \\]")
     assert (shown(read), read.notes) == (["a"], ())
+
+
+def test_missing_inputs_count_towards_the_limit_on_files(source, monkeypatch):
+    monkeypatch.setattr("eefsym.tex.source.files.MAX_FILES", 3)
+    with pytest.raises(LimitError, match="3 included files"):
+        source(r"\input{gone}" * 3)
 
 
 def test_a_display_with_a_missing_part_has_a_fault(source, shown):
