@@ -1,0 +1,68 @@
+"""Large matrix kernels beside the typed formula: `python -m tests.benchmarks.bench_linnea`.
+
+Both sides run on one core, on the same Gaussian data, and must agree before they are timed. They
+take turns, and each time is the least CPU time of seven calls. The kernel checks its arguments,
+and the typed formula does not.
+"""
+
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import statistics
+import time
+
+import numpy as np
+import sympy as sp
+
+import eefsym as ee
+from tests.benchmarks.cases_linnea import PROBLEMS
+from tests.benchmarks.timing import format_time, print_table, time_once
+
+GIVENS = {"spd": sp.Q.positive_definite, "sym": sp.Q.symmetric}
+
+
+def compiled(sizes, operands, formula):
+    orders = {name: sp.Symbol(name, integer=True, positive=True) for name in sizes} | {"1": 1}
+    symbols, given = {}, []
+    for name, *rest in operands:
+        shape = [orders[size] for size in rest[:2]]
+        symbols[name] = sp.MatrixSymbol(name, *shape) if rest else sp.Symbol(name, positive=True)
+        given += [GIVENS[kind](symbols[name]) for kind in rest[2:]]
+    tools = {f"I{name}": sp.Identity(orders[name]) for name in sizes} | {"inv": sp.Inverse}
+    return ee.lambdify(list(symbols.values()), eval(formula, symbols | tools), given=given)
+
+
+def drawn(sizes, shape, rng):
+    if not shape:
+        return 0.7
+    rows, cols = (sizes.get(size, 1) for size in shape[:2])
+    value = rng.normal(size=(rows, cols)) / rows**0.5
+    value = value @ value.T + np.eye(rows) if shape[2:] else value
+    return value[:, 0].copy() if cols == 1 else value
+
+
+def times(sizes, text, formula):
+    operands, rng = [part.split() for part in text.split(", ")], np.random.default_rng(0)
+    kernel = compiled(sizes, operands, formula)
+    data = {name: drawn(sizes, shape, rng) for name, *shape in operands}
+    tools = {f"I{name}": np.eye(size) for name, size in sizes.items()} | {"inv": np.linalg.inv}
+    sides = (lambda: kernel(*data.values())), (lambda: eval(formula, data | tools))
+    results = [side() for side in sides]
+    for ours, theirs in zip(*(r if isinstance(r, tuple) else [r] for r in results), strict=True):
+        assert np.linalg.norm(ours - theirs) <= 1e-9 * np.linalg.norm(theirs)
+    rounds = [[time_once(side, clock=time.process_time)[0] for side in sides] for _ in range(7)]
+    return np.min(rounds, axis=0)
+
+
+def rows():
+    ratios = []
+    for name, problem in PROBLEMS.items():
+        ours, theirs = times(*problem)
+        ratios.append(theirs / ours)
+        yield name, format_time(ours), format_time(theirs), f"{ratios[-1]:.1f}x"
+    yield "Geometric mean", "", "", f"{statistics.geometric_mean(ratios):.1f}x"
+
+
+if __name__ == "__main__":
+    print_table(["Problem", "eefsym", "Typed in NumPy", "Ratio"], rows())
