@@ -152,3 +152,9 @@ COMPLEX_CASES = {
         lambda A, C, x: det(A) * A.T @ inv(A.conj().T) @ inv(C) @ x,
     ),
 }
+
+
+def of_fixed_size(case, rows, cols):
+    """The arguments, formula and givens of a case, with numbers for its sizes."""
+    args, expr, given = sp.Tuple(case[0], case[1], tuple(GIVEN)).xreplace({N: rows, p: cols})
+    return args, expr, list(given)

@@ -14,13 +14,14 @@ from eefsym.codegen.linalg.entrywise import (
     entrywise,
     on_diagonal,
 )
-from eefsym.codegen.linalg.values import EPSILON, conj, matrix, real, squared
+from eefsym.codegen.linalg.values import EPSILON, composite, conj, matrix, real, squared
 
 # How far two values that should be equal may be apart, as a share of their size. It is 16 units in
 # the last place of single precision, in which covariances and rotations are often stored.
 TOLERANCE = 2.0**-19
 
 
+@composite
 def is_asymmetric(a: Node) -> Node:
     return amend(may_be_asymmetric(a), has_unequal_pair(a), FALSE)
 
@@ -105,11 +106,13 @@ def margins(a: Node, share: Node) -> Node:
     return share * abs(at(a, "ii")) + 1e-300
 
 
+@composite
 def is_not_definite(a: Node, lower: Node, size: Node) -> Node:
     """Whether a pivot of the Cholesky factor is negative, or within rounding of 0."""
     return amend(has_small_pivot(lower, a, _rounding(size)), ~is_not_finite(a), FALSE)
 
 
+@composite
 def is_indefinite(a: Node, lower: Node, size: Node) -> Node:
     """Whether the factorisation fails even with the diagonal raised by 16 rounding errors."""
     raised = add_diagonal(a, margins(a, 16 * _rounding(size)))
@@ -119,12 +122,14 @@ def is_indefinite(a: Node, lower: Node, size: Node) -> Node:
 
 def _rounding(size: Node) -> Node:
     """A bound on the rounding error of a pivot, as a share of its diagonal entry."""
-    return 4 * size * EPSILON
+    return 4 * node("count", size) * EPSILON
 
 
-def is_deficient(lower: Node, entries: Node) -> Node:
+@composite
+def is_deficient(lower: Node, rows: Node, cols: Node) -> Node:
     """Whether a column of Q R is, to rounding, a combination of those before it. R' is given."""
-    return has_dwarfed_diagonal(lower, 16 * EPSILON * node("sqrt", entries))
+    share = 16 * EPSILON * node("sqrt", node("count", rows) * node("count", cols))
+    return has_dwarfed_diagonal(lower, share) | (rows < cols)
 
 
 @entrywise("ij", is_triangular=True)

@@ -3,14 +3,13 @@
 A target with arrays applies the formula to whole arrays, and any other puts loops around it.
 """
 
-import inspect
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, wraps
+from functools import partial
 from typing import Literal
 
-from eefsym.codegen.ir import Kind, Node, Operand, Routine, const, named, node, select, variable
+from eefsym.codegen.ir import Node, Operand, Routine, named, node, select
 from eefsym.codegen.linalg.values import (
     conj,
     entry_kind,
@@ -19,6 +18,7 @@ from eefsym.codegen.linalg.values import (
     operation,
     real,
     squared,
+    traced,
 )
 
 Summed = Literal["", "j", "ij"]
@@ -57,22 +57,10 @@ def above_diagonal(square: Node) -> Node:
 def entrywise(
     summed: Summed = "", is_triangular: bool = False
 ) -> Callable[[Callable[..., Node]], Callable[..., Node]]:
-    """Turn a formula for one entry into a function of nodes. The complex version ends in _z."""
+    """Turn a formula for one entry into a function of nodes."""
 
     def decorate(build: Callable[..., Node]) -> Callable[..., Node]:
-        @cache
-        def trace(*kinds: Kind) -> Entrywise:
-            params = tuple(map(variable, inspect.signature(build).parameters, kinds))
-            name, doc = build.__name__ + "_z" * is_complex(*params), inspect.getdoc(build) or ""
-            return Entrywise(
-                name, doc, params, build(*params), summed=summed, is_triangular=is_triangular
-            )
-
-        @wraps(build)
-        def call(*args: Operand) -> Node:
-            return trace(*(const(arg).kind for arg in args))(*args)
-
-        return call
+        return traced(build, partial(Entrywise, summed=summed, is_triangular=is_triangular))
 
     return decorate
 

@@ -11,7 +11,7 @@ from eefsym.codegen.linalg.entrywise import (
     on_diagonal,
     sum_squares,
 )
-from eefsym.codegen.linalg.values import matrix, real, squared
+from eefsym.codegen.linalg.values import composite, matrix, real, squared
 
 # Where the squares of E's entries add up to less than this, the terms after E**8 are below 1e-13 of
 # the sum. For a symmetric E the sum is about half of those squares.
@@ -19,6 +19,7 @@ _SQUARES = 2.0**-12
 NEAR = _SQUARES / 2
 
 
+@composite
 def gap_by_series(excess: Node) -> Node:
     """The real part of tr(E**2)/2 - tr(E**3)/3 + ..., or NaN if E is too large for that."""
     powers = {1: named("E", excess)}

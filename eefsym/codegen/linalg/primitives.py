@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from eefsym.codegen.ir import Node, Routine, node, rewrite, select, walk
+from eefsym.codegen.ir import Node, Routine, node, rewrite, select, substituted, walk
 from eefsym.codegen.linalg import factorisations, products
 from eefsym.codegen.linalg.entrywise import Entrywise, above_diagonal, flipped
 from eefsym.codegen.linalg.loops import looped, procedure
-from eefsym.codegen.linalg.values import MATRICES, factors, folded, matrix, operation
+from eefsym.codegen.linalg.values import MATRICES, Composite, factors, folded, matrix, operation
 from eefsym.codegen.program import Program
 
 _LOOPS: dict[str, Callable[..., Any]] = {
@@ -50,6 +50,30 @@ def reduced_to(program: Program, has: Callable[[str], bool]) -> Program:
         is_missing = value.op in _EQUIVALENTS and not has(value.op)
         return _EQUIVALENTS[value.op](*value.args) if is_missing else value
 
+    return _throughout(program, rule)
+
+
+def _throughout(program: Program, rule: Callable[[Node], Node]) -> Program:
+    """Apply a rule to the program, and to the bodies of the composites that it calls."""
+
+    def everywhere(value: Node) -> Node:
+        if not isinstance(value.data, Composite):
+            return rule(value)
+        body = rewrite([value.data.body], everywhere)[value.data.body]
+        return _with_body(value.data, body)(*value.args)
+
+    return program.rewritten(everywhere)
+
+
+def inlined(program: Program) -> Program:
+    """With the body of each composite in place of its call."""
+
+    def rule(value: Node) -> Node:
+        if not isinstance(value.data, Composite):
+            return value
+        body = rewrite([value.data.body], rule)[value.data.body]
+        return substituted(body, dict(zip(value.data.params, value.args, strict=True)))
+
     return program.rewritten(rule)
 
 
@@ -64,7 +88,7 @@ def as_loops(program: Program, kept: tuple[str, ...] = ()) -> Program:
             return procedure(_LOOPS[value.op], kinds, value.kind)(*value.args)
         return value
 
-    return reduced_to(program, lambda op: op in _LOOPS or op in kept).rewritten(rule)
+    return _throughout(reduced_to(program, lambda op: op in _LOOPS or op in kept), rule)
 
 
 def as_arrays(program: Program, has: Callable[[str], bool]) -> Program:
@@ -79,7 +103,7 @@ def as_arrays(program: Program, has: Callable[[str], bool]) -> Program:
             return node(operation(value), *value.args, kind=value.kind)
         return node("call", *value.args, kind=value.kind, data=_of_arrays(value.data))
 
-    return reduced_to(program, has).rewritten(rule)
+    return _throughout(reduced_to(program, has), rule)
 
 
 @cache
@@ -112,7 +136,7 @@ def with_bodies(program: Program, change: Callable[[Program], Program]) -> Progr
     """Change each entrywise operation that holds a formula, as a program with that one value."""
 
     @cache
-    def changed(routine: Entrywise) -> Entrywise:
+    def changed(routine: Entrywise) -> Routine:
         if not any(part.op == "formula" for part in walk(routine.body)):
             return routine
         (body,) = change(replace(program, checks=(), values=(routine.body,))).values
@@ -126,6 +150,6 @@ def with_bodies(program: Program, change: Callable[[Program], Program]) -> Progr
 
 
 @cache
-def _with_body(routine: Entrywise, body: Node) -> Entrywise:
+def _with_body(routine: Routine, body: Node) -> Routine:
     """Always the same object, so that kernels in one file share it."""
     return replace(routine, body=body)

@@ -4,24 +4,23 @@ Zeros and ones of constant matrices drop out on the way. An entry that nothing r
 printed, so a symmetric matrix costs one triangle.
 """
 
-import math
 import operator
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from eefsym.codegen.ir import FALSE, TRUE, Kind, Node, Operand, const, node, select, walk
+from eefsym.codegen.linalg.constants import evaluated
 from eefsym.codegen.linalg.entrywise import mirror
 from eefsym.codegen.linalg.loops import Array, Cell, Code, Index, Procedure, looped
-from eefsym.codegen.linalg.primitives import as_loops
+from eefsym.codegen.linalg.primitives import as_loops, inlined
 from eefsym.codegen.linalg.values import MATRICES, entry_kind, name_for
 from eefsym.codegen.program import Check, Program
 
 # Statements that may be run for each operation that may be kept. Most of those on zeros vanish.
 _STATEMENTS_PER_OPERATION = 6
-_ZERO, _ONE = const(0), const(1)
-_COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
 
 
 class _NotStraight(Exception):
@@ -35,7 +34,7 @@ def unrolled(program: Program, limit: int) -> Program | None:
     """
     if program.sizes or program.is_elementwise:
         return None
-    program = as_loops(replace(program, alternatives=()), kept=("hermitian",))
+    program = as_loops(inlined(replace(program, alternatives=())), kept=("hermitian",))
     code = _Unroller(program, limit * _STATEMENTS_PER_OPERATION)
     try:
         for value in walk(*program.roots):
@@ -48,10 +47,12 @@ def unrolled(program: Program, limit: int) -> Program | None:
         for found in map(code.done.__getitem__, program.values)
     ]
     checks = [check for check in checks if check.failure is not FALSE]
-    steps = tuple(code.steps.items())
-    program = replace(program, checks=tuple(checks), values=tuple(values), steps=steps)
-    cost = sum(part.op not in ("let", "load", "const") for part in walk(*program.roots))
-    return program if cost <= limit else None
+    program = replace(program, checks=tuple(checks), values=tuple(values))
+    parts = list(walk(*program.roots))
+    uses = Counter(arg for part in parts for arg in part.args)
+    steps = [step for step in code.steps.items() if uses[step[0]] > 1 or step[0] in code.chosen]
+    cost = sum(part.op not in ("let", "load", "const") for part in parts)
+    return replace(program, steps=tuple(steps)) if cost <= limit else None
 
 
 class _Entries(Array):
@@ -87,7 +88,7 @@ class _Unroller(Code):
         self._shapes = {param.name: param.shape for param in program.params}
         self._left = statements
         self._folded: dict[Node, Node] = {}
-        self._chosen: set[Node] = set()
+        self.chosen: set[Node] = set()
         self._unnamed = 0
 
     def run(self, value: Node) -> None:
@@ -97,6 +98,10 @@ class _Unroller(Code):
             found = self._argument(value)
         elif value.op == "size":
             found = int(value.data)
+        elif any(isinstance(arg, int) for arg in args) and value.op in ("count", "lt"):
+            found = (
+                self.count(*args) if value.op == "count" else self.compare(args[0], "lt", args[1])
+            )
         elif value.op == "to_size":
             raise _NotStraight
         elif value.op == "part" and isinstance(args[0], tuple):
@@ -125,8 +130,10 @@ class _Unroller(Code):
 
     def _name(self, array: _Entries, name: str | None, renames: bool = False) -> None:
         """Name the new entries. A name that was chosen replaces one that was derived."""
-        for index, entry in enumerate(array.entries):
-            is_taken = entry in (self._chosen if renames else self.steps)
+        places = list(enumerate(array.entries))
+        # Column by column, an entry of a symmetric matrix is met in the lower triangle first.
+        for index, entry in sorted(places, key=lambda place: place[0] % array.cols * renames):
+            is_taken = entry in (self.chosen if renames else self.steps)
             if is_taken or entry.op in ("load", "const", "input"):
                 continue
             if name is None:
@@ -135,7 +142,7 @@ class _Unroller(Code):
             row, col = divmod(index, array.cols)
             self.steps[entry] = f"{name}_{row}" + f"_{col}" * (array.cols > 1)
             if renames:
-                self._chosen.add(entry)
+                self.chosen.add(entry)
 
     def _spend(self, statements: int) -> None:
         self._left -= statements
@@ -151,7 +158,7 @@ class _Unroller(Code):
 
     def array(self, name: str, rows: int, cols: int, is_zero: bool = False) -> Array:
         self._spend(rows * cols)
-        return _Entries(self, rows, cols, [_ZERO] * (rows * cols))
+        return _Entries(self, rows, cols, [const(0)] * (rows * cols))
 
     def cell(self, name: str, value: Operand, kind: Kind) -> Cell:
         return _Cell(self, self.let(name, const(value)))
@@ -161,7 +168,7 @@ class _Unroller(Code):
         for part in walk(value, below=lambda part: () if part in known else part.args):
             if part not in known:
                 args = [known[arg] for arg in part.args]
-                known[part] = result = _folded(part, args)
+                known[part] = result = evaluated(part, args)
                 known.setdefault(result, result)
         return known[value]
 
@@ -185,46 +192,3 @@ class _Unroller(Code):
 
     def compare(self, first: int, op: str, second: int) -> Node:
         return TRUE if getattr(operator, op)(first, second) else FALSE
-
-
-def _folded(value: Node, args: list[Node]) -> Node:
-    """The operation on these operands, carried out at once if constants decide it."""
-    numbers = [arg.data for arg in args if arg.op == "const"]
-    is_constant = bool(args) and len(numbers) == len(args)
-    match value.op:
-        case "epsilon":
-            return const(2.0**-52)
-        case "let" | "to_complex" | "conj" | "real" if is_constant:
-            return args[0]
-        case "mul" | "truediv" if args[0] is _ZERO and not is_constant:
-            return _ZERO
-        case "mul" if args[1] is _ZERO:
-            return _ZERO
-        case "mul" if numbers == [-1]:
-            return -next(arg for arg in args if arg.op != "const")
-        case "sub" if args[0] is _ZERO:
-            return -args[1]
-        case "add" | "sub" | "mul" | "truediv" | "neg" | "abs":
-            return getattr(operator, value.op)(*args)
-        case "sqrt" if is_constant and numbers[0] >= 0:
-            return const(math.sqrt(numbers[0]))
-        case "max" if is_constant:
-            return const(max(numbers))
-        case op if op in _COMPARISONS and is_constant:
-            return TRUE if getattr(operator, op)(*numbers) else FALSE
-        case "not" if is_constant:
-            return FALSE if numbers[0] else TRUE
-        case "and" | "or" if numbers:
-            decisive, neutral = (FALSE, TRUE) if value.op == "and" else (TRUE, FALSE)
-            return decisive if decisive in args else args[1] if args[0] is neutral else args[0]
-        case "select" | "amend" if args[0].op == "const":
-            return args[1] if args[0].data else args[2]
-        case "select" | "amend" if args[1] is args[2]:
-            return args[1]
-        case "ne" if args[0].op == "select" and (*args[0].args[1:], args[1]) == (
-            _ONE,
-            _ZERO,
-            _ZERO,
-        ):
-            return args[0].args[0]
-    return node(value.op, *args, kind=value.kind, data=value.data)

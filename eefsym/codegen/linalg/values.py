@@ -1,15 +1,17 @@
 """Nodes that hold matrices, and the names that they get in generated code."""
 
-from collections.abc import Iterable
-from functools import reduce
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache, reduce, wraps
 
-from eefsym.codegen.ir import Kind, Node, Operand, Routine, const, node
+from eefsym.codegen.ir import Kind, Node, Operand, Routine, const, node, variable
 
 MATRICES = ("matrix", "complex_matrix")
 EPSILON = node("epsilon")
 """The distance from 1 to the next number, at the target's precision."""
 
-_LONGEST_NAME = 16
+_LONGEST_NAME = 12
 _NAMES = {
     "adjoint": "{}t",
     "transpose": "{}t",
@@ -19,9 +21,6 @@ _NAMES = {
     "upper_times": "{}t{}",
     "basis_times": "{}{}",
     "coordinates": "{}t{}",
-    "solve_lower": "{}i{}",
-    "solve_upper": "{}ti{}",
-    "lu_solve": "{}i{}",
     "plus": "{}_plus_{}",
     "subtract": "{}_minus_{}",
     "lu": "{}_lu",
@@ -29,6 +28,18 @@ _NAMES = {
     "mirror": "{}",
     "view": "{}",
 }
+
+_KINDS = {
+    "product": "matmul matvec lower_times upper_times basis_times scale_rows hadamard",
+    "coordinates": "coordinates",
+    "solved": "solve_lower solve_upper lu_solve divide_rows",
+    "total": "plus add_diagonal",
+    "difference": "subtract",
+    "scaled": "scale",
+    "filled": "fill diag",
+    "factors": "qr stacked_qr lu",
+}
+_GENERAL_NAMES = {op: name for name, ops in _KINDS.items() for op in ops.split()}
 
 
 def is_complex(*values: Node) -> bool:
@@ -74,27 +85,55 @@ def as_entry(value: Operand, kind: Kind) -> Node:
     return value if value.kind == kind else node("to_complex", value, kind=kind)
 
 
+def traced(build: Callable[..., Node], make: Callable[..., Routine]) -> Callable[..., Node]:
+    """A function that calls a routine with this body. The complex version's name ends in _z."""
+
+    @cache
+    def trace(*kinds: Kind) -> Routine:
+        params = tuple(map(variable, inspect.signature(build).parameters, kinds))
+        name = build.__name__ + "_z" * is_complex(*params)
+        return make(name, inspect.getdoc(build) or "", params, build(*params))
+
+    @wraps(build)
+    def call(*args: Operand) -> Node:
+        return trace(*(const(arg).kind for arg in args))(*args)
+
+    return call
+
+
+@dataclass(frozen=True, eq=False)
+class Composite(Routine):
+    """A routine whose body is other matrix operations."""
+
+
+def composite(build: Callable[..., Node]) -> Callable[..., Node]:
+    return traced(build, Composite)
+
+
 def operation(value: Node) -> str:
     """What a node does, whether it is a primitive or a call of a routine."""
     return value.data.name.removesuffix("_z") if isinstance(value.data, Routine) else value.op
 
 
-def name_for(value: Node, depth: int = _LONGEST_NAME) -> str | None:
-    """A name that spells a matrix's formula, if that is short: `HP`, or `z_minus_Hx`.
+def name_for(value: Node) -> str | None:
+    """A name that spells a matrix's formula if that is short, such as `z_minus_Hx`, or its kind."""
+    if operation(value) in ("hermitian", "mirror"):
+        return name_for(value.args[0])
+    if operation(value) in ("adjoint", "transpose") and not _spelled(value):
+        return (name := name_for(value.args[0])) and f"{name}_t"
+    return _spelled(value) or _GENERAL_NAMES.get(operation(value))
 
-    The letter t marks a transpose, and i an inverse.
-    """
+
+def _spelled(value: Node, depth: int = _LONGEST_NAME) -> str | None:
+    """The letter t marks a transpose."""
     if value.op in ("input", "let"):
         return value.data
     template = _NAMES.get(operation(value))
     if template is None or not depth:
         return None
-    parts = [name_for(arg, depth - 1) for arg in value.args]
-    if None in parts:
-        return None
-    if operation(value) == "lu_solve":
-        parts[0] = str(parts[0]).removesuffix("_lu")
-    if template[2:3] != "_" and parts[1:] and max(len(str(part)) for part in parts) > 2:
-        template = "_{}".join(template.rsplit("{}", 1))
+    parts = [_spelled(arg, depth - 1) or "" for arg in value.args]
+    is_plain = all("_" not in part and len(part) <= 3 for part in parts)
+    if not all(parts) or not (is_plain or (parts[1:] and "_" in template)):
+        return parts[0] or None if template == "{}" else None
     name = template.format(*parts)
     return name if len(name) <= _LONGEST_NAME else None

@@ -37,13 +37,32 @@ class Chains:
                 terms.append((chain, scale * a * b))
         return Sum({}, left.rows, right.cols).having(terms)
 
+    def multiplied_out(self, total: Sum) -> Sum:
+        """With its brackets opened, up to a few terms. This is to reason with, not to compute."""
+        whole = total.having([])
+        for chain, coefficient in total.terms.items():
+            term = Sum.identity(total.rows, coefficient)
+            for factor in chain:
+                inner = self.products.sum_of(factor)
+                opened = self.multiplied_out(inner) if inner else Sum.of(factor)
+                is_short = len(term.terms) * len(opened.terms) <= MAX_DISTRIBUTED_TERMS
+                part = opened if is_short else Sum.of(factor)
+                pairs = [
+                    (a + b, x * y) for a, x in term.terms.items() for b, y in part.terms.items()
+                ]
+                term = Sum({}, total.rows, factor.cols).having(pairs)
+            whole += term
+        return whole
+
     def _distributes(self, total: Sum) -> bool:
         """Whether a sum is costly to store, and its terms cannot cancel each other."""
         if total.rows != total.cols or total.rows == 1:
             return False
         flat = [chain for chain in total.terms if not narrowest(chain, self.space.sizes)]
         is_low_rank = all(factor.role is Role.COMPLEMENT for chain in flat for factor in chain)
-        return total.is_split or (is_low_rank and total.is_semidefinite(self.space.facts))
+        is_whitened = any(factor.role is Role.COMPLEMENT for chain in flat for factor in chain)
+        is_costly = is_low_rank or (is_whitened and len(flat) == 1)
+        return total.is_split or (is_costly and total.is_semidefinite(self.space.facts))
 
     def shortened(self, chain: Chain) -> tuple[sp.Expr, Chain]:
         """Cancel neighbours, writing a part as its factorisation where that lets more cancel."""

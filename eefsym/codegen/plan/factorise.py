@@ -6,7 +6,7 @@ import sympy as sp
 
 from eefsym.codegen.ir import Node, named, node, unpack
 from eefsym.codegen.linalg import conditions, entrywise as each
-from eefsym.codegen.linalg.values import factors, folded, matrix, name_for
+from eefsym.codegen.linalg.values import factors, folded, matrix
 from eefsym.codegen.plan.chains import Chains
 from eefsym.codegen.plan.lemmas import low_rank_reduces
 from eefsym.codegen.plan.terms import (
@@ -242,7 +242,7 @@ class Factoriser:
         """
         space, size = self.space, total.rows
         if may_form and space.may_gamble:
-            value = self.products.value(total)
+            value = self.products.value(total, "S")
             lower = self._cholesky(value, size)
             space.give_way(conditions.has_small_pivot(lower.node, value, _SOUND_PIVOT))
             return self._from_root(self._noted(total, lower))
@@ -260,9 +260,7 @@ class Factoriser:
                 if len(chain) % 2 and root[1:] and root[0].role is not Role.COMPLEMENT:
                     self.chains.splits[chain[len(chain) // 2 :]] = 1 / c, (root[0].adjoint, *parts)
             top += block.rows
-        is_deficient = conditions.is_deficient(lower.node, space.formula(rows * size))
-        if (is_wide := rows < size) != sp.false:
-            is_deficient |= space.formula(is_wide)
+        is_deficient = conditions.is_deficient(lower.node, space.size(rows), space.size(size))
         cause, design = ", being rank-deficient", roots[0][0][-1]
         if len(roots) == 1 and design.node.op == "input":
             self.rank_tests[design.node] = is_deficient
@@ -273,15 +271,15 @@ class Factoriser:
 
     def _cholesky(self, value: Node, size: sp.Expr) -> Factor:
         lower = self.space.costing(matrix("cholesky", value), 0.2, size, size, size)
-        name = name_for(value) if value.op in ("input", "let") else None
+        name = value.data if value.op in ("input", "let") else None
         return Factor(
             Role.LOWER, named(f"L_{name}" if name else "L", lower), size, size, is_positive=True
         )
 
     def cholesky(self, total: Sum, name: str, is_stated: bool = False) -> Factor:
-        space, value = self.space, self.products.value(total)
+        space, value = self.space, self.products.value(total, "S")
         lower = self._cholesky(value, total.rows)
-        test = value, lower.node, space.formula(total.rows)
+        test = value, lower.node, space.size(total.rows)
         fails, singular = conditions.is_not_definite(*test), None
         if value.op == "input":
             space.refuse(conditions.is_indefinite(*test), f"{value.data} is not positive definite")

@@ -1,7 +1,7 @@
 """Compute sums of chains in their cheapest order, with every inverse as a solve.
 
 Nothing is multiplied out. A sum within a product is a factor, which is either formed, or applied to
-all that lies on one side of it, as in x - K (H x). Applying it to only a part would not be as
+all that lies on one side of it, as in x - K (H x). Applying it to a square part would not be as
 accurate: in (I - K H) P (I - K H)', the second bracket is what makes the error of the first small.
 """
 
@@ -99,7 +99,8 @@ class Products:
         """The matrix behind a factor's node, which may stand for a sum that is yet to be formed."""
         return self.value(self._sums[factor.node]) if factor.node in self._sums else factor.node
 
-    def value(self, total: Sum) -> Node:
+    def value(self, total: Sum, name: str | None = None) -> Node:
+        """`name` is for the value, if the user has given it none."""
         if total.key in self._totals:
             return self._totals[total.key]
         if total.adjoint.key in self._totals:
@@ -108,7 +109,10 @@ class Products:
         value = self._added([(self._term(c, total.rows), x) for c, x in total.terms.items()], total)
         if len(total.terms) > 1 and total.is_hermitian and total.rows != 1:
             value = matrix("hermitian", value)
-        self._totals[total.key] = self._with_name(total, value)
+        value = self._with_name(total, value)
+        self._totals[total.key] = (
+            named(name, value) if name and value.args and value.op != "let" else value
+        )
         return self._totals[total.key]
 
     def chain(self, chain: Chain, is_open: tuple[bool, bool] = (True, True)) -> Node:
@@ -141,6 +145,8 @@ class Products:
                 gain = tuple(a for a, _, _ in takewhile(lambda p: p[0] == p[1] == p[2], pairs))
                 if len(gain) > 1 and any(factor.role in SOLVES for factor in gain):
                     self._shared[gain] = True
+                    if Sum.of(*gain).adjoint.key not in self.names:
+                        self.names.setdefault(Sum.of(*gain).key, "gain")
 
     def with_shared(self, chain: Chain) -> Chain:
         """The chain, with one factor for each product in it that is computed once."""
@@ -285,20 +291,25 @@ class Products:
         left, right = chain[:cut], chain[cut:]
         if side == "left":
             operand = self._computed(right, replace(ends, left=False))
-            return self._applied(left[0], operand, right[-1].cols, ends)
+            return self._applied(left[0], operand, right[-1].cols, ends, right)
         if side == "right":
             operand = self._computed(adjoint(left), _Ends(False, ends.left))
-            return flipped(self._applied(right[0].adjoint, operand, left[0].rows, ends.swapped))
+            last, rows = right[0].adjoint, left[0].rows
+            return flipped(self._applied(last, operand, rows, ends.swapped, adjoint(left)))
         first = self._computed(left, replace(ends, right=False))
         second = self._computed(right, replace(ends, left=False))
         value = matrix("matvec" if right[-1].cols == 1 else "matmul", first, second)
         share = 0.5 if left == adjoint(right) else 1
         return self.space.costing(value, share, left[0].rows, right[0].rows, right[-1].cols)
 
-    def _applied(self, factor: Factor, operand: Node, cols: sp.Expr, ends: _Ends) -> Node:
+    def _applied(
+        self, factor: Factor, operand: Node, cols: sp.Expr, ends: _Ends, source: Chain = ()
+    ) -> Node:
+        """The factor times a matrix, which is the value of the chain `source`, if it has one."""
         space, is_adjoint = self.space, factor.is_adjoint
         if total := self.sum_of(factor):
             rest = Factor(Role.DENSE, operand, factor.cols, cols)
+            rest = source[0] if len(source) == 1 and not self.sum_of(source[0]) else rest
             terms = []
             for chain, c in self._grouped(total).items():
                 value = self.chain((*chain, rest), (ends.left, True))
@@ -396,7 +407,8 @@ class Products:
     def _cost_of_applying(self, factor: Factor, cols: sp.Expr, ends: _Ends) -> float:
         guess = self.space.sizes.guess
         total = self.sum_of(factor)
-        if total and ends.right and not all(map(is_bare, total.terms)) and self._is_loose(total):
+        is_safe = ends.right or (ends.left and self.space.sizes.is_thin(cols, factor.cols))
+        if total and is_safe and not all(map(is_bare, total.terms)) and self._is_loose(total):
             rest, work = (
                 Factor(Role.DENSE, _ANY, factor.cols, cols),
                 guess(factor.rows) * guess(cols),

@@ -122,7 +122,9 @@ class Reader:
         total = self.sum(expr)
         if total.rows != total.cols:
             return False
-        return total.is_hermitian or is_proved_hermitian(expr, self.problem)
+        if total.is_hermitian or self.chains.multiplied_out(total).is_hermitian:
+            return True
+        return is_proved_hermitian(expr, self.problem)
 
     def _sum(self, expr: sp.Basic) -> Sum:
         shape = shape_of(expr)
@@ -200,6 +202,10 @@ class Reader:
             if expr.is_diagonal() and all(entry.is_positive for entry in expr.diagonal()):
                 return Role.DEFINITE
             return Role.HERMITIAN if expr == expr.T else Role.DENSE
+        if isinstance(expr, sp.BlockMatrix) and expr.rowblocksizes == expr.colblocksizes:
+            grid = [list(map(self.sum, row)) for row in expr.blocks.tolist()]
+            pairs = ((a, grid[j][i]) for i, row in enumerate(grid) for j, a in enumerate(row))
+            return Role.HERMITIAN if all(a.key == b.adjoint.key for a, b in pairs) else Role.DENSE
         if isinstance(expr, sp.KroneckerProduct | sp.HadamardProduct) and expr.is_square:
             parts = [self.sum(arg) for arg in expr.args]
             return Role.HERMITIAN if all(part.is_hermitian for part in parts) else Role.DENSE

@@ -5,6 +5,7 @@ from sympy import Q
 
 from eefsym.algebra import build
 from eefsym.algebra.claim import subexpressions
+from eefsym.algebra.shapes import shape_of
 from eefsym.budget import QUICK, remembered
 from eefsym.codegen.lower import Problem
 from eefsym.errors import InputError
@@ -16,10 +17,16 @@ def is_proved_hermitian(expr: sp.Basic, problem: Problem) -> bool:
     quality = Q.hermitian if problem.is_complex else Q.symmetric
     stated = (quality, Q.positive_definite, *[Q.diagonal] * (not problem.is_complex))
     given = [quality(arg) for arg in problem.args if problem.says(arg, *stated)]
-    given += [sp.Eq(name, body, evaluate=False) for name, body in problem.definitions.items()]
-    parts = subexpressions(expr, *problem.definitions.values())
+    parts = list(subexpressions(expr, *problem.definitions.values()))
     if any(part.is_Symbol and not part.is_real for part in parts):
         return False
+    # The entries of an explicit matrix would only distract the search.
+    explicit = [p for p in parts if isinstance(p, sp.MatrixBase) and not any(map(shape_of, p))]
+    unknowns = {part: sp.MatrixSymbol(f"_{i}", *part.shape) for i, part in enumerate(explicit)}
+    given += [quality(unknowns[part]) for part in explicit if part == part.adjoint()]
+    for name, body in problem.definitions.items():
+        given.append(sp.Eq(name, build.substitute(body, unknowns), evaluate=False))
+    expr = build.substitute(expr, unknowns)
     mirrored = build.adjoint(expr) if problem.is_complex else build.transpose(expr)
     return _is_proved(expr, mirrored, tuple(given))
 

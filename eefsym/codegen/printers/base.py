@@ -1,11 +1,13 @@
 """What all printers share: which values get a temporary, and how expressions are put together."""
 
 import math
+import operator
 import textwrap
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import reduce
 from typing import ClassVar
 
 import sympy as sp
@@ -243,9 +245,13 @@ class Body:
             self._check(check, refusal)
         for plan in program.plans:
             with ExitStack() as blocks:
-                for check in plan.checks:
+                orders = [check for check in plan.checks if _is_order(check.failure)]
+                if orders:
+                    less = (check.failure.args[0] < check.failure.args[1] for check in orders)
+                    blocks.enter_context(self.block(reduce(operator.and_, less)))
+                for check in (check for check in plan.checks if check not in orders):
                     if not check.message:
-                        blocks.enter_context(self.block(_unless(check.failure)))
+                        blocks.enter_context(self.block(node("never", check.failure, kind="bool")))
                     elif check not in shared:
                         self._check(check, refusal)
                 self.take_steps(*plan.values)
@@ -256,10 +262,12 @@ class Body:
     def _check(self, check: Check, refusal: Callable[[str, str], str]) -> None:
         failure = check.failure
         with ExitStack() as blocks:
-            if failure.op == "amend" and failure.args[2] is FALSE and self._uses[failure] == 1:
-                doubt, careful, _ = failure.args
-                blocks.enter_context(self._in_doubt(doubt))
-                failure = doubt & careful if self.printer.has_batches else careful
+            is_lone = (
+                failure.op == "amend" and failure.args[2] is FALSE and self._uses[failure] == 1
+            )
+            if is_lone and not self.printer.has_batches:
+                blocks.enter_context(self.block(failure.args[0]))
+                failure = failure.args[1]
             text = self.text(failure)
             self.lines.append(refusal(text, check.message))
 
@@ -337,6 +345,10 @@ class Body:
     def _keep(self, value: Node, wish: str | None = None) -> None:
         text, level = self._texts[value]
         if level != NAME and value.op != "const":
+            if value.op == "load":
+                wish = "_".join(
+                    map(str, [value.args[0].data, *value.data[: 1 + (value.data[2] > 1)]])
+                )
             wish = wish or name_for(value)
             self._temporaries += wish is None
             name = self.scope.fresh(wish or f"t{self._temporaries}")
@@ -353,7 +365,8 @@ class Body:
             case "size":
                 return printer.size_text(value.data), NAME if value.data.is_Atom else SUM
             case "load":
-                return printer.load(value.args[0].data, *value.data), NAME
+                text = printer.load(value.args[0].data, *value.data)
+                return text, NAME if text.endswith("]") else CALL
             case "amend":
                 return self._amended(value), NAME
             case "const":
@@ -404,11 +417,9 @@ def _tuple_named_by(value: Node) -> Node | None:
     return whole if whole and whole.kind in TUPLE_LENGTHS else None
 
 
-def _unless(failure: Node) -> Node:
-    """Whether a plan's condition holds, for every item of a batch."""
-    if failure.op == "ge" and failure.args[0].kind == "size":
-        return failure.args[0] < failure.args[1]
-    return node("never", failure, kind="bool")
+def _is_order(failure: Node) -> bool:
+    """Whether a plan gives way here because one size is not below another."""
+    return failure.op == "ge" and failure.args[0].kind == "size"
 
 
 def all_names(program: Program) -> list[str]:

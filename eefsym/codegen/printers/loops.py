@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy as sp
 
-from eefsym.codegen.ir import Kind, Node, Operand, const, node, pack, variable
+from eefsym.codegen.ir import Kind, Node, Operand, Routine, const, node, pack, routines, variable
 from eefsym.codegen.linalg.loops import Array, Cell, Code, Index, Procedure
 from eefsym.codegen.linalg.values import MATRICES, entry_kind, matrix_kind
 from eefsym.codegen.names import Scope
@@ -222,5 +222,7 @@ class CLoops(PrintedCode):
         return f"{text};"
 
 
-def allocates(procedure: Procedure) -> bool:
-    return procedure.kind in MATRICES or procedure.kind.endswith("factors")
+def allocates(routine: Routine) -> bool:
+    """Whether a routine takes memory from the pool, itself or through another."""
+    called = [routine, *routines(routine.body)]
+    return any(isinstance(r, Procedure) and r.kind.endswith(("matrix", "factors")) for r in called)

@@ -80,7 +80,7 @@ def _paragraphs(text: str) -> Iterable[tuple[str, str]]:
     """In C and Octave, each paragraph but the first declares one name that starts with ee_."""
     for paragraph in text.strip().split("\n\n")[1:]:
         declared = re.search(
-            r"^(?:static|function).*?(ee_\w+)\(|^typedef struct (ee_\w+)", paragraph, re.M
+            r"^(?:static|function).*?(ee_\w+)\(|^typedef \w+ (ee_\w+)", paragraph, re.M
         )
         assert declared, paragraph
         yield declared[1] or declared[2], paragraph

@@ -6,6 +6,24 @@ typedef struct ee_triple { double part[3]; } ee_triple;
 
 typedef struct ee_wide { double part[4]; } ee_wide;
 
+static inline ee_pair ee_pair_of(double a, double b)
+{
+    const ee_pair all = {{a, b}};
+    return all;
+}
+
+static inline ee_triple ee_triple_of(double a, double b, double c)
+{
+    const ee_triple all = {{a, b, c}};
+    return all;
+}
+
+static inline ee_wide ee_wide_of(double a, double b, double c, double d)
+{
+    const ee_wide all = {{a, b, c, d}};
+    return all;
+}
+
 /* The bits of x > 0, with the exponent carried on downwards where x is subnormal. */
 static inline uint64_t ee_bits(double x)
 {
@@ -31,7 +49,7 @@ static inline ee_triple ee_align(double a, double b, int is_below)
     /* An integer below 2^52 is the low bits of 2^52 plus that integer. */
     const double k = ee_from_bits(1075 * unit | apart >> 52) - 0x1p52;
     const double ma = ee_from_bits(is_below ? mb - within : mb + within);
-    return (ee_triple){{ma, ee_from_bits(mb), is_below ? -k : k}};
+    return ee_triple_of(ma, ee_from_bits(mb), is_below ? -k : k);
 }
 
 static inline int ee_is_extreme(double x, double limit)

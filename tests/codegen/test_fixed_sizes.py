@@ -1,0 +1,82 @@
+"""Integer shapes give straight-line code, and the C that results is fit to paste."""
+
+import re
+import subprocess
+
+import numpy as np
+import pytest
+import sympy as sp
+from numpy.testing import assert_allclose
+
+import eefsym as ee
+from tests.codegen.cases_matrix import CASES, COMPLEX_CASES, GIVEN, of_fixed_size, sample
+
+ALL = CASES | COMPLEX_CASES
+P, H, R = (sp.MatrixSymbol(*spec) for spec in [("P", 4, 4), ("H", 2, 4), ("R", 2, 2)])
+S, K = sp.MatrixSymbol("S", 2, 2), sp.MatrixSymbol("K", 4, 2)
+DEFINITE = [sp.Q.positive_definite(P), sp.Q.positive_definite(R)]
+NAMED = [sp.Eq(S, H * P * H.T + R), sp.Eq(K, P * H.T * S**-1), *DEFINITE]
+UPDATE = (sp.Identity(4) - K * H) * P
+
+
+def one_item(source):
+    """The body of the function of one item."""
+    return re.search(r"^int update\([^;]*?^\{.*?^\}", source, re.M | re.S)[0]
+
+
+@pytest.mark.parametrize(
+    ("target", "name"),
+    [("c", name) for name in ["ridge", "determinant", "jeffreys", "complex_capacity"]]
+    + [("numba", "quadratic")],
+)
+def test_fixed_sizes_agree_with_dense_numpy_in_every_lane(target, name):
+    args, expr, given = of_fixed_size(ALL[name], 3, 2)
+    items = [sample(ALL[name][0], 3, 2, seed, name in COMPLEX_CASES) for seed in range(11)]
+    found = ee.lambdify(args, expr, target, given)(*map(np.stack, zip(*items, strict=True)))
+    assert_allclose(found, [ALL[name][2](*item) for item in items], rtol=1e-9, atol=1e-12)
+
+
+def test_one_bad_item_among_the_lanes_is_refused():
+    f, priors = ee.lambdify([P, H, R], UPDATE, "c", NAMED), np.tile(np.eye(4), (16, 1, 1))
+    assert_allclose(f(priors, np.eye(2, 4), np.eye(2))[9], np.diag([0.5, 0.5, 1, 1]))
+    priors[5, 0, 3] = 0.1
+    with pytest.raises(ValueError, match="P is not symmetric"):
+        f(priors, np.eye(2, 4), np.eye(2))
+
+
+def test_fixed_sizes_need_no_loop_and_no_heap():
+    source = ee.generate("update", [P, H, R], UPDATE, "c", NAMED)
+    assert "alloc" not in source
+    assert "for (" not in one_item(source)
+
+
+def test_zeros_of_a_constant_matrix_cost_nothing():
+    position = sp.Eq(H, sp.ImmutableMatrix([[1, 0, 0, 0], [0, 1, 0, 0]]))
+    sparse = one_item(ee.generate("update", [P, R], UPDATE, "c", [position, *NAMED]))
+    dense = one_item(ee.generate("update", [P, H, R], UPDATE, "c", NAMED))
+    # P H' takes 32 products, and the lower triangle of H P H' takes 12.
+    assert dense.count(" * ") - sparse.count(" * ") >= 44
+
+
+@pytest.mark.parametrize(
+    ("target", "line"), [("numpy", "{} = "), ("octave", "{} = "), ("c", "double {}_0_0 = ")]
+)
+def test_temporaries_carry_the_names_that_the_user_gave(target, line):
+    code = ee.generate("update", [P, H, R], UPDATE, target, NAMED).split("Conditions")[1]
+    assert line.format("S") in code
+    assert line.format("K") in code
+
+
+@pytest.mark.parametrize("language", ["-x c -std=c99", "-x c++ -std=c++17"])
+def test_several_sources_share_a_file_in_c_and_in_cpp(language, program, tmp_path):
+    new, this = sp.symbols("new this", positive=True)
+    sources = [
+        ee.generate("update", [P, H, R], UPDATE, "c", NAMED),
+        ee.generate("gain", [P, H, R], K, "c", NAMED),
+        ee.generate("poisson", [new, this], new * sp.log(new / this) - new + this, "c"),
+        *(ee.generate(f"k_{n}", *ALL[n][:2], "c", GIVEN) for n in ["kalman", *COMPLEX_CASES]),
+    ]
+    (tmp_path / "all.c").write_text("\n".join(sources))
+    flags = f"{language} -Wall -Wextra -Wpedantic -Werror -fsyntax-only all.c".split()
+    done = subprocess.run([program("g++"), *flags], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[:2000]
