@@ -73,58 +73,25 @@ def kl_gaussian(mean1: Any, cov1: Any, mean0: Any, cov0: Any) -> Any:
     batch = _batch(
         mean1=mean1.shape[:-2], cov1=cov1.shape[:-2], mean0=mean0.shape[:-2], cov0=cov0.shape[:-2]
     )
-    in_doubt = _may_be_asymmetric(cov1)
-    if np.count_nonzero(in_doubt):
-        _refuse(in_doubt & _has_unequal_pair(cov1), "cov1 is not symmetric")
-    in_doubt2 = _may_be_asymmetric(cov0)
-    if np.count_nonzero(in_doubt2):
-        _refuse(in_doubt2 & _has_unequal_pair(cov0), "cov0 is not symmetric")
+    _refuse(_is_asymmetric(cov1), "cov1 is not symmetric")
+    _refuse(_is_asymmetric(cov0), "cov0 is not symmetric")
     L_cov0 = _cholesky(cov0)
-    t1 = 4.0 * np.float64(n) * _EPSILON
-    is_faulty = False
-    in_doubt3 = _has_small_pivot(L_cov0, cov0, t1)
-    if np.count_nonzero(in_doubt3):
-        is_faulty = np.where(in_doubt3, np.logical_not(_is_not_finite(cov0)), is_faulty)
-    if np.count_nonzero(is_faulty):
-        t2 = 16.0 * t1
-        t3 = _add_diagonal(cov0, _margins(cov0, t2))
-        _refuse(
-            is_faulty & _has_small_pivot(_cholesky(t3), t3, 0.0), "cov0 is not positive definite"
-        )
+    _refuse(_is_indefinite(cov0, L_cov0, n), "cov0 is not positive definite")
     L_cov1 = _cholesky(cov1)
-    is_faulty2 = False
-    in_doubt4 = _has_small_pivot(L_cov1, cov1, t1)
-    if np.count_nonzero(in_doubt4):
-        t4 = np.logical_not(_is_not_finite(cov1))
-        is_faulty2 = np.where(in_doubt4, t4, is_faulty2)
-    if np.count_nonzero(is_faulty2):
-        t5 = 16.0 * t1
-        t6 = _add_diagonal(cov1, _margins(cov1, t5))
-        _refuse(
-            is_faulty2 & _has_small_pivot(_cholesky(t6), t6, 0.0), "cov1 is not positive definite"
-        )
-    _refuse(is_faulty2 & is_faulty, "both matrices are singular, so their divergence is undefined")
+    _refuse(_is_indefinite(cov1, L_cov1, n), "cov1 is not positive definite")
+    t1 = _is_not_definite(cov1, L_cov1, n)
+    t2 = _is_not_definite(cov0, L_cov0, n)
+    _refuse(t1 & t2, "both matrices are singular, so their divergence is undefined")
     M = _lower_quotient(L_cov0, L_cov1)
-    t7 = _squares_below(M) + _pivot_gaps(M)
-    refined = t7
-    in_doubt5 = t7 < 0.0001220703125
-    if np.count_nonzero(in_doubt5):
-        E = _solve_lower(L_cov0, _solve_lower(L_cov0, (cov1 - cov0).mT).mT)
-        E2 = E @ E
-        E3 = E2 @ E
-        E4 = E3 @ E
-        E3t = E3.mT
-        t8 = _inner(E4.mT, E4) / 8.0 + _inner(E3t, E4) / -7.0
-        E2t = E2.mT
-        t9 = t8 + _inner(E3t, E3) / 6.0 + _inner(E2t, E3) / -5.0
-        Et = E.mT
-        t10 = t9 + _inner(E2t, E2) / 4.0 + _inner(Et, E2) / -3.0
-        t11 = _sum_squares(E) < 0.000244140625
-        t12 = _where(t11, t10 + _inner(Et, E) / 2.0, np.nan)
-        refined = np.where(in_doubt5, _where(np.isnan(t12), t7, t12), refined)
+    t3 = _squares_below(M) + _pivot_gaps(M)
+    refined = t3
+    in_doubt = t3 < 0.0001220703125
+    if np.count_nonzero(in_doubt):
+        solved = _solve_lower(L_cov0, _solve_lower(L_cov0, (cov1 - cov0).mT).mT)
+        t4 = _gap_by_series(solved)
+        refined = np.where(in_doubt, _where(np.isnan(t4), t3, t4), refined)
     squares = _sum_squares(_solve_lower(L_cov0, mean1 - mean0))
-    t13 = refined / 2.0 + squares / 2.0
-    return _result(_where(is_faulty2 | is_faulty, np.inf, t13), batch)
+    return _result(_where(t1 | t2, np.inf, refined / 2.0 + squares / 2.0), batch)
 
 
 @np.errstate(all="ignore")
@@ -207,22 +174,22 @@ def linear_eef(H: Any, x: Any, noise_var: Any) -> Any:
     batch = _batch(H=H.shape[:-2], x=x.shape[:-2], noise_var=noise_var.shape)
     _refuse(noise_var <= 0.0, "noise_var must be positive")
     t1 = np.float64(p)
-    t2 = np.float64(N)
-    _refuse(t1 > t2, "p <= N must hold")
-    t3 = _stacked_qr(H)
-    Rt = t3[1]
-    t4 = _has_dwarfed_diagonal(Rt, 16.0 * _EPSILON * np.sqrt(t2 * t1))
-    _refuse(t4 | (t2 < t1), "H.T*H is singular, being rank-deficient: H must have full column rank")
-    t5 = noise_var * t1
-    Q = t3[0]
+    _refuse(t1 > np.float64(N), "p <= N must hold")
+    factors = _stacked_qr(H)
+    Rt = factors[1]
+    _refuse(
+        _is_deficient(Rt, N, p),
+        "H.T*H is singular, being rank-deficient: H must have full column rank",
+    )
+    t2 = noise_var * t1
+    Q = factors[0]
     squares = _sum_squares(_coordinates(Q, x))
-    t6 = squares / t5
-    t7 = t6 - 1.0
-    t8 = 2.0 * t6 + abs(t7)
-    t9 = (squares - t5) / t5
-    t10 = _where(np.isnan(t8) | (t5 / t5 + 3.0 * abs(t9) < t8), t9, t7)
-    t11 = t1 * _log1p_gap(t10, 0.0, t6) / 2.0
-    return _result(_where(t5 - squares >= 0.0, 0.0, t11), batch)
+    t3 = squares / t2
+    t4 = t3 - 1.0
+    t5 = 2.0 * t3 + abs(t4)
+    t6 = (squares - t2) / t2
+    t7 = _where(np.isnan(t5) | (t2 / t2 + 3.0 * abs(t6) < t5), t6, t4)
+    return _result(_where(t2 - squares >= 0.0, 0.0, t1 * _log1p_gap(t7, 0.0, t3) / 2.0), batch)
 
 
 @np.errstate(all="ignore")
@@ -275,139 +242,95 @@ def renyi_gaussian(m_1: Any, C_1: Any, m_0: Any, C_0: Any, eta: Any) -> Any:
     _refuse(eta < 0.0, "eta must not be negative")
     _refuse(eta > 1.0, "eta <= 1 must hold")
     _refuse(eta >= 1.0, "eta < 1 must hold")
-    in_doubt = _may_be_asymmetric(C_0)
-    if np.count_nonzero(in_doubt):
-        _refuse(in_doubt & _has_unequal_pair(C_0), "C_0 is not symmetric")
-    in_doubt2 = _may_be_asymmetric(C_1)
-    if np.count_nonzero(in_doubt2):
-        _refuse(in_doubt2 & _has_unequal_pair(C_1), "C_1 is not symmetric")
+    _refuse(_is_asymmetric(C_0), "C_0 is not symmetric")
+    _refuse(_is_asymmetric(C_1), "C_1 is not symmetric")
     t1 = eta - 1.0
-    t2 = _lu(_scale(eta, C_0) - _scale(t1, C_1))
-    sign = _lu_sign(t2)
+    factors = _lu(_scale(eta, C_0) - _scale(t1, C_1))
+    sign = _lu_sign(factors)
     _refuse(sign < 0.0, "Determinant(eta*C_0 + (1 - eta)*C_1) is negative: not positive definite")
     L_C_0 = _cholesky(C_0)
-    t3 = np.float64(n)
-    t4 = 4.0 * t3 * _EPSILON
-    is_faulty = False
-    in_doubt3 = _has_small_pivot(L_C_0, C_0, t4)
-    if np.count_nonzero(in_doubt3):
-        is_faulty = np.where(in_doubt3, np.logical_not(_is_not_finite(C_0)), is_faulty)
-    if np.count_nonzero(is_faulty):
-        t5 = 16.0 * t4
-        t6 = _add_diagonal(C_0, _margins(C_0, t5))
-        _refuse(
-            is_faulty & _has_small_pivot(_cholesky(t6), t6, 0.0), "C_0 is not positive definite"
-        )
-    _refuse(is_faulty, "C_0 is singular, not positive definite")
+    _refuse(_is_indefinite(C_0, L_C_0, n), "C_0 is not positive definite")
+    _refuse(_is_not_definite(C_0, L_C_0, n), "C_0 is singular, not positive definite")
     L_C_1 = _cholesky(C_1)
-    is_faulty2 = False
-    in_doubt4 = _has_small_pivot(L_C_1, C_1, t4)
-    if np.count_nonzero(in_doubt4):
-        is_faulty2 = np.where(in_doubt4, np.logical_not(_is_not_finite(C_1)), is_faulty2)
-    if np.count_nonzero(is_faulty2):
-        t7 = 16.0 * t4
-        t8 = _add_diagonal(C_1, _margins(C_1, t7))
-        _refuse(
-            is_faulty2 & _has_small_pivot(_cholesky(t8), t8, 0.0), "C_1 is not positive definite"
-        )
-    _refuse(is_faulty2, "C_1 is singular, not positive definite")
+    _refuse(_is_indefinite(C_1, L_C_1, n), "C_1 is not positive definite")
+    _refuse(_is_not_definite(C_1, L_C_1, n), "C_1 is singular, not positive definite")
     _refuse(sign == 0.0, "eta*C_0 + (1 - eta)*C_1 is singular")
-    t9 = np.isnan(t3)
+    t2 = np.float64(n)
+    t3 = np.isnan(t2)
     log_det = 2.0 * _log_diagonal(L_C_1)
-    t10 = 1.0 - eta
-    t11 = t10 / 2.0
-    t12 = log_det * t11 / t1
+    t4 = 1.0 - eta
+    t5 = t4 / 2.0
+    t6 = log_det * t5 / t1
     log_det2 = 2.0 * _log_diagonal(L_C_0)
-    t13 = log_det2 * eta
-    t14 = t13 / t1 / 2.0
-    t15 = t3 * 0.0
-    t16 = 2.0 * t15
-    log_det3 = _lu_log(t2)
-    t17 = log_det3 / t1 / 2.0
-    t18 = t12 + t14 - t15 - t17
-    t19 = 5.0 * abs(t12) + 4.0 * abs(t14) + t16 + 3.0 * abs(t17) + abs(t18)
-    t20 = abs(log_det3)
-    t21 = t20 + abs(log_det)
-    t22 = log_det * eta
-    t23 = log_det3 + t22 - log_det - t13
-    t24 = t21 + 2.0 * (abs(t22) + abs(t13)) + abs(t23)
-    t25 = eta * (log_det2 - log_det)
-    t26 = log_det3 - log_det - t25
-    t27 = t21 + 3.0 * abs(t25) + abs(t26)
-    t28 = np.isnan(t24) | (t27 < t24)
-    t29 = _where(t28, t27, t24)
-    t30 = log_det * t1
-    t31 = log_det2 * t1
-    t32 = log_det3 + t30 - log_det2 - t31
-    t33 = t20 + abs(log_det2) + 3.0 * (abs(t30) + abs(t31)) + abs(t32)
-    t34 = np.isnan(t29) | (t33 < t29)
-    t35 = _where(t34, t32, _where(t28, t26, t23)) / t1 / 2.0
-    t36 = 2.0 * abs(t35) - _where(t34, t33, t29) / t1 / 2.0 < t19
-    t37 = _where(t9, np.nan, _where(np.isnan(t19) | t36, -t35, t18))
-    t38 = 0.0001220703125 * (eta * abs(1.0 / t1) / 2.0 + abs(t1 / 2.0 / t1))
-    refined = t37
-    in_doubt5 = abs(t37) < t38
-    if np.count_nonzero(in_doubt5):
-        E = _scale(eta, _lu_solve(t2, C_1 - C_0))
-        E2 = E @ E
-        E3 = E2 @ E
-        E4 = E3 @ E
-        E3t = E3.mT
-        t39 = _inner(E4.mT, E4) / 8.0 + _inner(E3t, E4) / -7.0
-        E2t = E2.mT
-        t40 = t39 + _inner(E3t, E3) / 6.0 + _inner(E2t, E3) / -5.0
-        Et = E.mT
-        t41 = t40 + _inner(E2t, E2) / 4.0 + _inner(Et, E2) / -3.0
-        t42 = _sum_squares(E) < 0.000244140625
-        series = _where(t42, t41 + _inner(Et, E) / 2.0, np.nan)
-        t43 = series * t11 / t1
-        E5 = _scale(-1.0, _scale(t1, _lu_solve(t2, C_0 - C_1)))
-        E2_2 = E5 @ E5
-        E3_2 = E2_2 @ E5
-        E4_2 = E3_2 @ E5
-        E3t2 = E3_2.mT
-        t44 = _inner(E4_2.mT, E4_2) / 8.0 + _inner(E3t2, E4_2) / -7.0
-        E2t2 = E2_2.mT
-        t45 = t44 + _inner(E3t2, E3_2) / 6.0 + _inner(E2t2, E3_2) / -5.0
-        Et2 = E5.mT
-        t46 = t45 + _inner(E2t2, E2_2) / 4.0 + _inner(Et2, E2_2) / -3.0
-        t47 = _sum_squares(E5) < 0.000244140625
-        series2 = _where(t47, t46 + _inner(Et2, E5) / 2.0, np.nan)
-        t48 = series2 * eta
-        t49 = t48 / t1 / 2.0
-        t50 = -t43 - t49
-        t51 = 4.0 * abs(t43) + 3.0 * abs(t49) + abs(t50)
-        t52 = series * eta
-        t53 = (series + t48 - t52) / t1 / 2.0
-        t54 = (abs(series) + 2.0 * (abs(t48) + abs(t52))) / t1 / 2.0
-        t55 = _where(np.isnan(t51) | (3.0 * abs(t53) - t54 < t51), -t53, t50)
-        refined = np.where(in_doubt5, _where(np.isnan(t55), t37, t55), refined)
-    t56 = np.log(sign) / t1 / 2.0
-    m_1_minus_m_0 = m_1 - m_0
-    trace = _inner(m_1_minus_m_0, _lu_solve(t2, m_1_minus_m_0))
-    t57 = trace * eta
-    t58 = t57 * t10 / t1 / 2.0
-    t59 = refined + t15 - t56 - t58
-    t60 = abs(refined) + t16 + 4.0 * abs(t56) + 6.0 * abs(t58) + abs(t59)
-    t61 = trace * (eta * eta)
-    t62 = 2.0 * (refined * eta)
-    t63 = 1.0 + abs(sign)
-    t64 = 2.0 * refined
-    t65 = t61 + t62 + 1.0 - sign - t64 - t57
-    t66 = 3.0 * abs(t61) + 2.0 * (abs(t62) + abs(t57)) + (t63 + abs(t64))
-    t67 = t66 + abs(t65)
-    t68 = trace * (t1 * t1)
-    t69 = trace * t1
-    t70 = 2.0 * (refined * t1)
-    t71 = t68 + t69 + t70 + 1.0 - sign
-    t72 = 5.0 * abs(t68) + 3.0 * (abs(t69) + abs(t70)) + t63 + abs(t71)
-    t73 = np.isnan(t67) | (t72 < t67)
-    t74 = _where(t73, t71, t65) / t1 / 2.0
-    t75 = _log1p_gap(sign - 1.0, 0.0, sign) / t1 / 2.0
-    t76 = t74 + t75
-    t77 = 2.0 * abs(t74) - 7.0 * t75 - _where(t73, t72, t67) / t1 / 2.0
-    t78 = _where(np.isnan(t60) | (t77 + abs(t76) < t60), t76, t59)
-    return _result(_where(t9, np.nan, t78), batch)
+    t7 = log_det2 * eta
+    t8 = t7 / t1 / 2.0
+    t9 = t2 * 0.0
+    t10 = 2.0 * t9
+    log_det3 = _lu_log(factors)
+    t11 = log_det3 / t1 / 2.0
+    t12 = t6 + t8 - t9 - t11
+    t13 = 5.0 * abs(t6) + 4.0 * abs(t8) + t10 + 3.0 * abs(t11) + abs(t12)
+    t14 = abs(log_det3)
+    t15 = t14 + abs(log_det)
+    t16 = log_det * eta
+    t17 = log_det3 + t16 - log_det - t7
+    t18 = t15 + 2.0 * (abs(t16) + abs(t7)) + abs(t17)
+    t19 = eta * (log_det2 - log_det)
+    t20 = log_det3 - log_det - t19
+    t21 = t15 + 3.0 * abs(t19) + abs(t20)
+    t22 = np.isnan(t18) | (t21 < t18)
+    t23 = _where(t22, t21, t18)
+    t24 = log_det * t1
+    t25 = log_det2 * t1
+    t26 = log_det3 + t24 - log_det2 - t25
+    t27 = t14 + abs(log_det2) + 3.0 * (abs(t24) + abs(t25)) + abs(t26)
+    t28 = np.isnan(t23) | (t27 < t23)
+    t29 = _where(t28, t26, _where(t22, t20, t17)) / t1 / 2.0
+    t30 = 2.0 * abs(t29) - _where(t28, t27, t23) / t1 / 2.0 < t13
+    t31 = _where(t3, np.nan, _where(np.isnan(t13) | t30, -t29, t12))
+    t32 = 0.0001220703125 * (eta * abs(1.0 / t1) / 2.0 + abs(t1 / 2.0 / t1))
+    refined = t31
+    in_doubt = abs(t31) < t32
+    if np.count_nonzero(in_doubt):
+        series = _gap_by_series(_scale(eta, _lu_solve(factors, C_1 - C_0)))
+        t33 = series * t5 / t1
+        scaled = _scale(-1.0, _scale(t1, _lu_solve(factors, C_0 - C_1)))
+        series2 = _gap_by_series(scaled)
+        t34 = series2 * eta
+        t35 = t34 / t1 / 2.0
+        t36 = -t33 - t35
+        t37 = 4.0 * abs(t33) + 3.0 * abs(t35) + abs(t36)
+        t38 = series * eta
+        t39 = (series + t34 - t38) / t1 / 2.0
+        t40 = (abs(series) + 2.0 * (abs(t34) + abs(t38))) / t1 / 2.0
+        t41 = _where(np.isnan(t37) | (3.0 * abs(t39) - t40 < t37), -t39, t36)
+        refined = np.where(in_doubt, _where(np.isnan(t41), t31, t41), refined)
+    t42 = np.log(sign) / t1 / 2.0
+    difference = m_1 - m_0
+    trace = _inner(difference, _lu_solve(factors, difference))
+    t43 = trace * eta
+    t44 = t43 * t4 / t1 / 2.0
+    t45 = refined + t9 - t42 - t44
+    t46 = abs(refined) + t10 + 4.0 * abs(t42) + 6.0 * abs(t44) + abs(t45)
+    t47 = trace * (eta * eta)
+    t48 = 2.0 * (refined * eta)
+    t49 = 1.0 + abs(sign)
+    t50 = 2.0 * refined
+    t51 = t47 + t48 + 1.0 - sign - t50 - t43
+    t52 = 3.0 * abs(t47) + 2.0 * (abs(t48) + abs(t43)) + (t49 + abs(t50))
+    t53 = t52 + abs(t51)
+    t54 = trace * (t1 * t1)
+    t55 = trace * t1
+    t56 = 2.0 * (refined * t1)
+    t57 = t54 + t55 + t56 + 1.0 - sign
+    t58 = 5.0 * abs(t54) + 3.0 * (abs(t55) + abs(t56)) + t49 + abs(t57)
+    t59 = np.isnan(t53) | (t58 < t53)
+    t60 = _where(t59, t57, t51) / t1 / 2.0
+    t61 = _log1p_gap(sign - 1.0, 0.0, sign) / t1 / 2.0
+    t62 = t60 + t61
+    t63 = 2.0 * abs(t60) - 7.0 * t61 - _where(t59, t58, t53) / t1 / 2.0
+    t64 = _where(np.isnan(t46) | (t63 + abs(t62) < t46), t62, t45)
+    return _result(_where(t3, np.nan, t64), batch)
 
 
 @np.errstate(all="ignore")
@@ -431,26 +354,15 @@ def coloured_eef(H: Any, x: Any, C: Any) -> Any:
     _expect(C, "C", "N by N", N, N)
     batch = _batch(H=H.shape[:-2], x=x.shape[:-2], C=C.shape[:-2])
     t1 = np.float64(p)
-    t2 = np.float64(N)
-    _refuse(t1 > t2, "p <= N must hold")
-    in_doubt = _may_be_asymmetric(C)
-    if np.count_nonzero(in_doubt):
-        _refuse(in_doubt & _has_unequal_pair(C), "C is not symmetric")
+    _refuse(t1 > np.float64(N), "p <= N must hold")
+    _refuse(_is_asymmetric(C), "C is not symmetric")
     L_C = _cholesky(C)
-    t3 = 4.0 * t2 * _EPSILON
-    is_faulty = False
-    in_doubt2 = _has_small_pivot(L_C, C, t3)
-    if np.count_nonzero(in_doubt2):
-        is_faulty = np.where(in_doubt2, np.logical_not(_is_not_finite(C)), is_faulty)
-    if np.count_nonzero(is_faulty):
-        t4 = _add_diagonal(C, _margins(C, 16.0 * t3))
-        _refuse(is_faulty & _has_small_pivot(_cholesky(t4), t4, 0.0), "C is not positive definite")
-    _refuse(is_faulty, "C is singular, not positive definite")
-    t5 = _stacked_qr(_solve_lower(L_C, H))
-    Rt = t5[1]
-    t6 = _has_dwarfed_diagonal(Rt, 16.0 * _EPSILON * np.sqrt(t2 * t1))
-    _refuse(t6 | (t2 < t1), "H.T*C**(-1)*H is singular, being rank-deficient")
-    Q = t5[0]
+    _refuse(_is_indefinite(C, L_C, N), "C is not positive definite")
+    _refuse(_is_not_definite(C, L_C, N), "C is singular, not positive definite")
+    factors = _stacked_qr(_solve_lower(L_C, H))
+    Rt = factors[1]
+    _refuse(_is_deficient(Rt, N, p), "H.T*C**(-1)*H is singular, being rank-deficient")
+    Q = factors[0]
     squares = _sum_squares(_coordinates(Q, _solve_lower(L_C, x)))
     return _result(_where(squares <= t1, 0.0, _excess_gap(squares, t1) / 2.0), batch)
 
@@ -476,24 +388,22 @@ def complex_eef(H: Any, x: Any, noise_var: Any) -> Any:
     batch = _batch(H=H.shape[:-2], x=x.shape[:-2], noise_var=noise_var.shape)
     _refuse(noise_var <= 0.0, "noise_var must be positive")
     t1 = np.float64(p)
-    t2 = np.float64(N)
-    _refuse(t1 > t2, "p <= N must hold")
-    t3 = _stacked_qr(H)
-    Rt = t3[1]
-    t4 = _has_dwarfed_diagonal_z(Rt, 16.0 * _EPSILON * np.sqrt(t2 * t1))
+    _refuse(t1 > np.float64(N), "p <= N must hold")
+    factors = _stacked_qr(H)
+    Rt = factors[1]
     _refuse(
-        t4 | (t2 < t1),
+        _is_deficient_z(Rt, N, p),
         "Adjoint(H)*H is singular, being rank-deficient: H must have full column rank",
     )
-    t5 = noise_var * t1
-    Q = t3[0]
+    t2 = noise_var * t1
+    Q = factors[0]
     squares = _sum_squares(_coordinates(Q, x))
-    t6 = squares / t5
-    t7 = t6 - 1.0
-    t8 = 2.0 * t6 + abs(t7)
-    t9 = (squares - t5) / t5
-    t10 = _where(np.isnan(t8) | (t5 / t5 + 3.0 * abs(t9) < t8), t9, t7)
-    return _result(_where(t5 - squares >= 0.0, 0.0, t1 * _log1p_gap(t10, 0.0, t6)), batch)
+    t3 = squares / t2
+    t4 = t3 - 1.0
+    t5 = 2.0 * t3 + abs(t4)
+    t6 = (squares - t2) / t2
+    t7 = _where(np.isnan(t5) | (t2 / t2 + 3.0 * abs(t6) < t5), t6, t4)
+    return _result(_where(t2 - squares >= 0.0, 0.0, t1 * _log1p_gap(t7, 0.0, t3)), batch)
 
 
 @np.errstate(all="ignore")
@@ -769,12 +679,6 @@ def _batch(**shapes: tuple[int, ...]) -> tuple[int, ...]:
         raise ValueError(f"the batch shapes do not broadcast: {listed}") from None
 
 
-def _may_be_asymmetric(a: Any) -> Any:
-    if a.ndim > 2 or a.dtype != float:
-        return (a != a.mT.conj()).any(axis=(-2, -1))
-    return not scipy.linalg.issymmetric(a)
-
-
 def _cholesky(a: Any) -> Any:
     """L with L L' = a, or NaN if there is none."""
     if a.ndim > 2:
@@ -785,20 +689,6 @@ def _cholesky(a: Any) -> Any:
     # The transpose of a row-major matrix is the column-major conjugate that LAPACK wants.
     lower, info = scipy.linalg.get_lapack_funcs("potrf", [a])(a.T, lower=True)
     return np.full_like(lower, np.nan) if info else lower.conj()
-
-
-_EPSILON = 2.0**-52
-
-
-def _same_batch(*arrays: Any) -> list[Any]:
-    batch = np.broadcast_shapes(*(a.shape[:-2] for a in arrays))
-    return [np.broadcast_to(a, batch + a.shape[-2:]) for a in arrays]
-
-
-def _add_diagonal(a: Any, column: Any) -> Any:
-    out = np.array(_same_batch(a, column)[0], np.result_type(a, column))
-    np.einsum("...ii->...i", out)[...] += column[..., 0]
-    return out
 
 
 def _as_columns(apply: Any, b: Any) -> Any:
@@ -822,6 +712,11 @@ def _triangular(routine: str, lower: Any, b: Any, is_adjoint: bool) -> Any:
         return blas(1.0, lower, columns.T, side=1, lower=True, trans_a=not is_adjoint).T
 
     return _as_columns(apply, b)
+
+
+def _same_batch(*arrays: Any) -> list[Any]:
+    batch = np.broadcast_shapes(*(a.shape[:-2] for a in arrays))
+    return [np.broadcast_to(a, batch + a.shape[-2:]) for a in arrays]
 
 
 # Up to this order, a stack of systems is solved row by row across the whole stack.
@@ -857,6 +752,14 @@ def _lower_quotient(lower: Any, b: Any) -> Any:
     return x
 
 
+def _where(condition: Any, yes: Any, no: Any) -> Any:
+    """np.where, but by masking bits on long arrays, where a branch would often be mispredicted."""
+    if np.size(condition) <= 512:
+        return np.where(condition, yes, no)[()]
+    yes, no = np.float64(yes).view(np.int64), np.float64(no).view(np.int64)
+    return ((yes ^ no) * condition ^ no).view(float)
+
+
 def _inner(a: Any, b: Any) -> Any:
     """The trace of a' b."""
     return np.vecdot(a, b, axis=-2 if a.shape[-1] == 1 else -1).sum(axis=-1)
@@ -867,14 +770,6 @@ def _sum_squares(a: Any) -> Any:
         entries = a.ravel("K")
         return np.vdot(entries, entries).real
     return _inner(a, a).real
-
-
-def _where(condition: Any, yes: Any, no: Any) -> Any:
-    """np.where, but by masking bits on long arrays, where a branch would often be mispredicted."""
-    if np.size(condition) <= 512:
-        return np.where(condition, yes, no)[()]
-    yes, no = np.float64(yes).view(np.int64), np.float64(no).view(np.int64)
-    return ((yes ^ no) * condition ^ no).view(float)
 
 
 def _result(value: Any, batch: tuple[int, ...], rank: int = 0) -> Any:
@@ -1022,6 +917,9 @@ def _product_error(a: Any, b: Any, product: Any) -> Any:
     return a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low
 
 
+_EPSILON = 2.0**-52
+
+
 def _align(a: Any, b: Any, is_below: Any) -> tuple[Any, Any, Any]:
     """(ma, mb, k) with a/b = 2**k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b."""
     a, b = np.asarray(a), np.asarray(b)
@@ -1047,6 +945,18 @@ def _polynomial(x: Any, coefficients: tuple[float, ...]) -> Any:
         total *= x
     total += coefficients[-1]
     return total
+
+
+def _add_diagonal(a: Any, column: Any) -> Any:
+    out = np.array(_same_batch(a, column)[0], np.result_type(a, column))
+    np.einsum("...ii->...i", out)[...] += column[..., 0]
+    return out
+
+
+def _may_be_asymmetric(a: Any) -> Any:
+    if a.ndim > 2 or a.dtype != float:
+        return (a != a.mT.conj()).any(axis=(-2, -1))
+    return not scipy.linalg.issymmetric(a)
 
 
 def _spread(value: Any, *operands: Any) -> Any:
@@ -1385,6 +1295,12 @@ def _misfit_known_first(n: Any, rss: Any, noise_var: Any) -> Any:
     return (t6, in_doubt)
 
 
+def _is_deficient_z(lower: Any, rows: Any, cols: Any) -> Any:
+    """Whether a column of Q R is, to rounding, a combination of those before it. R' is given."""
+    t1 = 16.0 * _EPSILON * np.sqrt(np.float64(rows) * np.float64(cols))
+    return _has_dwarfed_diagonal_z(lower, t1) | (rows < cols)
+
+
 def _has_dwarfed_diagonal_z(lower: Any, share: Any) -> Any:
     t1 = np.asarray(share)[..., None, None] * abs(lower)
     t2 = np.logical_not(np.logical_not(np.tri(lower.shape[-2], dtype=bool)))
@@ -1461,6 +1377,12 @@ def _finite_eef_first(l: Any, p: Any, k: Any) -> Any:
     return (_where(np.isnan(k), np.nan, t15), in_doubt)
 
 
+def _is_deficient(lower: Any, rows: Any, cols: Any) -> Any:
+    """Whether a column of Q R is, to rounding, a combination of those before it. R' is given."""
+    t1 = 16.0 * _EPSILON * np.sqrt(np.float64(rows) * np.float64(cols))
+    return _has_dwarfed_diagonal(lower, t1) | (rows < cols)
+
+
 def _has_dwarfed_diagonal(lower: Any, share: Any) -> Any:
     t1 = np.asarray(share)[..., None, None] * abs(lower)
     t2 = np.logical_not(np.logical_not(np.tri(lower.shape[-2], dtype=bool)))
@@ -1504,6 +1426,21 @@ def _excess_gap(a: Any, b: Any) -> Any:
     return _where(k == 0.0, near, far)
 
 
+def _gap_by_series(excess: Any) -> Any:
+    """The real part of tr(E**2)/2 - tr(E**3)/3 + ..., or NaN if E is too large for that."""
+    E2 = excess @ excess
+    E3 = E2 @ excess
+    E4 = E3 @ excess
+    E3t = E3.mT
+    t1 = _inner(E4.mT, E4) / 8.0 + _inner(E3t, E4) / -7.0
+    E2t = E2.mT
+    t2 = t1 + _inner(E3t, E3) / 6.0 + _inner(E2t, E3) / -5.0
+    Et = excess.mT
+    t3 = t2 + _inner(E2t, E2) / 4.0 + _inner(Et, E2) / -3.0
+    t4 = _sum_squares(excess) < 0.000244140625
+    return _where(t4, t3 + _inner(Et, excess) / 2.0, np.nan)
+
+
 def _pivot_gaps(m: Any) -> Any:
     """The sum of d - 1 - log(d), for the squares d of the diagonal."""
     t1 = abs(np.linalg.diagonal(m)[..., None])
@@ -1516,10 +1453,31 @@ def _squares_below(m: Any) -> Any:
     return t2.sum(axis=(-2, -1))
 
 
+def _is_indefinite(a: Any, lower: Any, size: Any) -> Any:
+    """Whether the factorisation fails even with the diagonal raised by 16 rounding errors."""
+    is_faulty = False
+    in_doubt = _is_not_definite(a, lower, size)
+    if np.count_nonzero(in_doubt):
+        t1 = _margins(a, 16.0 * (4.0 * np.float64(size) * _EPSILON))
+        total = _add_diagonal(a, t1)
+        t2 = _has_small_pivot(_cholesky(total), total, 0.0)
+        is_faulty = np.where(in_doubt, t2, is_faulty)
+    return is_faulty
+
+
 def _margins(a: Any, share: Any) -> Any:
     """A share of each diagonal entry, which is positive even where that is 0."""
     t1 = abs(np.linalg.diagonal(a)[..., None])
     return np.asarray(share)[..., None, None] * t1 + 1e-300
+
+
+def _is_not_definite(a: Any, lower: Any, size: Any) -> Any:
+    """Whether a pivot of the Cholesky factor is negative, or within rounding of 0."""
+    is_faulty = False
+    in_doubt = _has_small_pivot(lower, a, 4.0 * np.float64(size) * _EPSILON)
+    if np.count_nonzero(in_doubt):
+        is_faulty = np.where(in_doubt, np.logical_not(_is_not_finite(a)), is_faulty)
+    return is_faulty
 
 
 def _is_not_finite(a: Any) -> Any:
@@ -1532,6 +1490,14 @@ def _has_small_pivot(lower: Any, a: Any, share: Any) -> Any:
     t2 = abs(np.linalg.diagonal(a)[..., None])
     t3 = np.logical_not(t1 * t1 > np.asarray(share)[..., None, None] * t2)
     return t3.any(axis=(-2, -1))
+
+
+def _is_asymmetric(a: Any) -> Any:
+    is_faulty = False
+    in_doubt = _may_be_asymmetric(a)
+    if np.count_nonzero(in_doubt):
+        is_faulty = np.where(in_doubt, _has_unequal_pair(a), is_faulty)
+    return is_faulty
 
 
 def _has_unequal_pair(a: Any) -> Any:

@@ -647,9 +647,6 @@ def _at(values: Any, i: int) -> float:
     return values if isinstance(values, float) else values[i]
 
 
-_EPSILON = 2.0**-52
-
-
 @numba.extending.intrinsic
 def _borrowed(context: Any, array: Any) -> Any:
     """An array that the caller keeps alive, so that views of it need not count references."""
@@ -707,6 +704,9 @@ _fused: Any = _slow_fma if numba.config.DISABLE_JIT else _fma
 @_inline
 def _product_error(a: float, b: float, product: float) -> float:
     return _fused(a, b, -product)
+
+
+_EPSILON = 2.0**-52
 
 
 @_inline
@@ -771,53 +771,29 @@ def _kl_white_mend(out: Any, n: Any, signal_var: Any, noise_var: Any) -> Any:
 def _kl_gaussian_one(
     item: Any, n: Any, mean1: Any, cov1: Any, mean0: Any, cov0: Any, _out0: Any
 ) -> Any:
-    if _may_be_asymmetric(cov1):
-        if _has_unequal_pair(cov1):
-            raise ValueError("cov1 is not symmetric")
-    if _may_be_asymmetric(cov0):
-        if _has_unequal_pair(cov0):
-            raise ValueError("cov0 is not symmetric")
+    if _is_asymmetric(cov1):
+        raise ValueError("cov1 is not symmetric")
+    if _is_asymmetric(cov0):
+        raise ValueError("cov0 is not symmetric")
     L_cov0 = _cholesky(cov0)
-    t1 = 4.0 * float(n) * _EPSILON
-    is_faulty = False
-    if _has_small_pivot(L_cov0, cov0, t1):
-        is_faulty = not _is_not_finite(cov0)
-    if is_faulty:
-        t2 = 16.0 * t1
-        t3 = _add_diagonal(cov0, _margins(cov0, t2))
-        if _has_small_pivot(_cholesky(t3), t3, 0.0):
-            raise ValueError("cov0 is not positive definite")
+    if _is_indefinite(cov0, L_cov0, n):
+        raise ValueError("cov0 is not positive definite")
     L_cov1 = _cholesky(cov1)
-    is_faulty2 = False
-    if _has_small_pivot(L_cov1, cov1, t1):
-        is_faulty2 = not _is_not_finite(cov1)
-    if is_faulty2:
-        t4 = 16.0 * t1
-        t5 = _add_diagonal(cov1, _margins(cov1, t4))
-        if _has_small_pivot(_cholesky(t5), t5, 0.0):
-            raise ValueError("cov1 is not positive definite")
-    if is_faulty2 & is_faulty:
+    if _is_indefinite(cov1, L_cov1, n):
+        raise ValueError("cov1 is not positive definite")
+    t1 = _is_not_definite(cov1, L_cov1, n)
+    t2 = _is_not_definite(cov0, L_cov0, n)
+    if t1 & t2:
         raise ValueError("both matrices are singular, so their divergence is undefined")
     M = _lower_quotient(L_cov0, L_cov1)
-    t6 = _squares_below(M) + _pivot_gaps(M)
-    refined = t6
-    if t6 < 0.0001220703125:
-        t7 = _adjoint(_solve_lower(L_cov0, _adjoint(_subtract(cov1, cov0))))
-        E = _solve_lower(L_cov0, t7)
-        E2 = _matmul(E, E)
-        E3 = _matmul(E2, E)
-        E4 = _matmul(E3, E)
-        E3t = _adjoint(E3)
-        t8 = _inner(_adjoint(E4), E4) / 8.0 + _inner(E3t, E4) / -7.0
-        E2t = _adjoint(E2)
-        t9 = t8 + _inner(E3t, E3) / 6.0 + _inner(E2t, E3) / -5.0
-        Et = _adjoint(E)
-        t10 = t9 + _inner(E2t, E2) / 4.0 + _inner(Et, E2) / -3.0
-        t11 = _sum_squares(E) < 0.000244140625
-        t12 = t10 + _inner(Et, E) / 2.0 if t11 else np.nan
-        refined = t6 if np.isnan(t12) else t12
+    t3 = _squares_below(M) + _pivot_gaps(M)
+    refined = t3
+    if t3 < 0.0001220703125:
+        solved_t = _adjoint(_solve_lower(L_cov0, _adjoint(_subtract(cov1, cov0))))
+        t4 = _gap_by_series(_solve_lower(L_cov0, solved_t))
+        refined = t3 if np.isnan(t4) else t4
     squares = _sum_squares(_solve_lower(L_cov0, _subtract(mean1, mean0)))
-    _out0[item] = np.inf if is_faulty2 | is_faulty else refined / 2.0 + squares / 2.0
+    _out0[item] = np.inf if t1 | t2 else refined / 2.0 + squares / 2.0
 
 
 @_jit
@@ -941,23 +917,21 @@ def _linear_eef_one(item: Any, N: Any, p: Any, H: Any, x: Any, noise_var: Any, _
     if noise_var <= 0.0:
         raise ValueError("noise_var must be positive")
     t1 = float(p)
-    t2 = float(N)
-    if t1 > t2:
+    if t1 > float(N):
         raise ValueError("p <= N must hold")
-    t3 = _qr(H)
-    Rt = t3[1]
-    t4 = _has_dwarfed_diagonal(Rt, 16.0 * _EPSILON * np.sqrt(t2 * t1))
-    if t4 | (t2 < t1):
+    factors = _qr(H)
+    Rt = factors[1]
+    if _is_deficient(Rt, N, p):
         raise ValueError("H.T*H is singular, being rank-deficient: H must have full column rank")
-    t5 = noise_var * t1
-    Q = t3[0]
+    t2 = noise_var * t1
+    Q = factors[0]
     squares = _sum_squares(_matmul(_adjoint(Q), x))
-    t6 = squares / t5
-    t7 = t6 - 1.0
-    t8 = 2.0 * t6 + abs(t7)
-    t9 = (squares - t5) / t5
-    t10 = t9 if np.isnan(t8) | (t5 / t5 + 3.0 * abs(t9) < t8) else t7
-    _out0[item] = 0.0 if t5 - squares >= 0.0 else t1 * _log1p_gap(t10, 0.0, t6) / 2.0
+    t3 = squares / t2
+    t4 = t3 - 1.0
+    t5 = 2.0 * t3 + abs(t4)
+    t6 = (squares - t2) / t2
+    t7 = t6 if np.isnan(t5) | (t2 / t2 + 3.0 * abs(t6) < t5) else t4
+    _out0[item] = 0.0 if t2 - squares >= 0.0 else t1 * _log1p_gap(t7, 0.0, t3) / 2.0
 
 
 @_jit
@@ -1005,138 +979,102 @@ def _renyi_gaussian_one(
         raise ValueError("eta <= 1 must hold")
     if eta >= 1.0:
         raise ValueError("eta < 1 must hold")
-    if _may_be_asymmetric(C_0):
-        if _has_unequal_pair(C_0):
-            raise ValueError("C_0 is not symmetric")
-    if _may_be_asymmetric(C_1):
-        if _has_unequal_pair(C_1):
-            raise ValueError("C_1 is not symmetric")
+    if _is_asymmetric(C_0):
+        raise ValueError("C_0 is not symmetric")
+    if _is_asymmetric(C_1):
+        raise ValueError("C_1 is not symmetric")
     t1 = eta - 1.0
-    t2 = _lu(_subtract(_scale(eta, C_0), _scale(t1, C_1)))
-    sign = _lu_sign(t2)
+    factors = _lu(_subtract(_scale(eta, C_0), _scale(t1, C_1)))
+    sign = _lu_sign(factors)
     if sign < 0.0:
         raise ValueError("Determinant(eta*C_0 + (1 - eta)*C_1) is negative: not positive definite")
     L_C_0 = _cholesky(C_0)
-    t3 = float(n)
-    t4 = 4.0 * t3 * _EPSILON
-    is_faulty = False
-    if _has_small_pivot(L_C_0, C_0, t4):
-        is_faulty = not _is_not_finite(C_0)
-    if is_faulty:
-        t5 = 16.0 * t4
-        t6 = _add_diagonal(C_0, _margins(C_0, t5))
-        if _has_small_pivot(_cholesky(t6), t6, 0.0):
-            raise ValueError("C_0 is not positive definite")
-    if is_faulty:
+    if _is_indefinite(C_0, L_C_0, n):
+        raise ValueError("C_0 is not positive definite")
+    if _is_not_definite(C_0, L_C_0, n):
         raise ValueError("C_0 is singular, not positive definite")
     L_C_1 = _cholesky(C_1)
-    is_faulty2 = False
-    if _has_small_pivot(L_C_1, C_1, t4):
-        is_faulty2 = not _is_not_finite(C_1)
-    if is_faulty2:
-        t7 = 16.0 * t4
-        t8 = _add_diagonal(C_1, _margins(C_1, t7))
-        if _has_small_pivot(_cholesky(t8), t8, 0.0):
-            raise ValueError("C_1 is not positive definite")
-    if is_faulty2:
+    if _is_indefinite(C_1, L_C_1, n):
+        raise ValueError("C_1 is not positive definite")
+    if _is_not_definite(C_1, L_C_1, n):
         raise ValueError("C_1 is singular, not positive definite")
     if sign == 0.0:
         raise ValueError("eta*C_0 + (1 - eta)*C_1 is singular")
-    t9 = np.isnan(t3)
+    t2 = float(n)
+    t3 = np.isnan(t2)
     log_det = 2.0 * _log_diagonal(L_C_1)
-    t10 = 1.0 - eta
-    t11 = t10 / 2.0
-    t12 = log_det * t11 / t1
+    t4 = 1.0 - eta
+    t5 = t4 / 2.0
+    t6 = log_det * t5 / t1
     log_det2 = 2.0 * _log_diagonal(L_C_0)
-    t13 = log_det2 * eta
-    t14 = t13 / t1 / 2.0
-    t15 = t3 * 0.0
-    t16 = 2.0 * t15
-    log_det3 = _lu_log(t2)
-    t17 = log_det3 / t1 / 2.0
-    t18 = t12 + t14 - t15 - t17
-    t19 = 5.0 * abs(t12) + 4.0 * abs(t14) + t16 + 3.0 * abs(t17) + abs(t18)
-    t20 = abs(log_det3)
-    t21 = t20 + abs(log_det)
-    t22 = log_det * eta
-    t23 = log_det3 + t22 - log_det - t13
-    t24 = t21 + 2.0 * (abs(t22) + abs(t13)) + abs(t23)
-    t25 = eta * (log_det2 - log_det)
-    t26 = log_det3 - log_det - t25
-    t27 = t21 + 3.0 * abs(t25) + abs(t26)
-    t28 = np.isnan(t24) | (t27 < t24)
-    t29 = t27 if t28 else t24
-    t30 = log_det * t1
-    t31 = log_det2 * t1
-    t32 = log_det3 + t30 - log_det2 - t31
-    t33 = t20 + abs(log_det2) + 3.0 * (abs(t30) + abs(t31)) + abs(t32)
-    t34 = np.isnan(t29) | (t33 < t29)
-    t35 = (t32 if t34 else (t26 if t28 else t23)) / t1 / 2.0
-    t36 = 2.0 * abs(t35) - (t33 if t34 else t29) / t1 / 2.0 < t19
-    t37 = np.nan if t9 else (-t35 if np.isnan(t19) | t36 else t18)
-    t38 = 0.0001220703125 * (eta * abs(1.0 / t1) / 2.0 + abs(t1 / 2.0 / t1))
-    refined = t37
-    if abs(t37) < t38:
-        E = _scale(eta, _lu_solve(t2, _subtract(C_1, C_0)))
-        E2 = _matmul(E, E)
-        E3 = _matmul(E2, E)
-        E4 = _matmul(E3, E)
-        E3t = _adjoint(E3)
-        t39 = _inner(_adjoint(E4), E4) / 8.0 + _inner(E3t, E4) / -7.0
-        E2t = _adjoint(E2)
-        t40 = t39 + _inner(E3t, E3) / 6.0 + _inner(E2t, E3) / -5.0
-        Et = _adjoint(E)
-        t41 = t40 + _inner(E2t, E2) / 4.0 + _inner(Et, E2) / -3.0
-        t42 = _sum_squares(E) < 0.000244140625
-        series = t41 + _inner(Et, E) / 2.0 if t42 else np.nan
-        t43 = series * t11 / t1
-        E5 = _scale(-1.0, _scale(t1, _lu_solve(t2, _subtract(C_0, C_1))))
-        E2_2 = _matmul(E5, E5)
-        E3_2 = _matmul(E2_2, E5)
-        E4_2 = _matmul(E3_2, E5)
-        E3t2 = _adjoint(E3_2)
-        t44 = _inner(_adjoint(E4_2), E4_2) / 8.0 + _inner(E3t2, E4_2) / -7.0
-        E2t2 = _adjoint(E2_2)
-        t45 = t44 + _inner(E3t2, E3_2) / 6.0 + _inner(E2t2, E3_2) / -5.0
-        Et2 = _adjoint(E5)
-        t46 = t45 + _inner(E2t2, E2_2) / 4.0 + _inner(Et2, E2_2) / -3.0
-        t47 = _sum_squares(E5) < 0.000244140625
-        series2 = t46 + _inner(Et2, E5) / 2.0 if t47 else np.nan
-        t48 = series2 * eta
-        t49 = t48 / t1 / 2.0
-        t50 = -t43 - t49
-        t51 = 4.0 * abs(t43) + 3.0 * abs(t49) + abs(t50)
-        t52 = series * eta
-        t53 = (series + t48 - t52) / t1 / 2.0
-        t54 = (abs(series) + 2.0 * (abs(t48) + abs(t52))) / t1 / 2.0
-        t55 = -t53 if np.isnan(t51) | (3.0 * abs(t53) - t54 < t51) else t50
-        refined = t37 if np.isnan(t55) else t55
-    t56 = np.log(sign) / t1 / 2.0
-    m_1_minus_m_0 = _subtract(m_1, m_0)
-    trace = _inner(m_1_minus_m_0, _lu_solve(t2, m_1_minus_m_0))
-    t57 = trace * eta
-    t58 = t57 * t10 / t1 / 2.0
-    t59 = refined + t15 - t56 - t58
-    t60 = abs(refined) + t16 + 4.0 * abs(t56) + 6.0 * abs(t58) + abs(t59)
-    t61 = trace * (eta * eta)
-    t62 = 2.0 * (refined * eta)
-    t63 = 1.0 + abs(sign)
-    t64 = 2.0 * refined
-    t65 = t61 + t62 + 1.0 - sign - t64 - t57
-    t66 = 3.0 * abs(t61) + 2.0 * (abs(t62) + abs(t57)) + (t63 + abs(t64))
-    t67 = t66 + abs(t65)
-    t68 = trace * (t1 * t1)
-    t69 = trace * t1
-    t70 = 2.0 * (refined * t1)
-    t71 = t68 + t69 + t70 + 1.0 - sign
-    t72 = 5.0 * abs(t68) + 3.0 * (abs(t69) + abs(t70)) + t63 + abs(t71)
-    t73 = np.isnan(t67) | (t72 < t67)
-    t74 = (t71 if t73 else t65) / t1 / 2.0
-    t75 = _log1p_gap(sign - 1.0, 0.0, sign) / t1 / 2.0
-    t76 = t74 + t75
-    t77 = 2.0 * abs(t74) - 7.0 * t75 - (t72 if t73 else t67) / t1 / 2.0
-    t78 = t76 if np.isnan(t60) | (t77 + abs(t76) < t60) else t59
-    _out0[item] = np.nan if t9 else t78
+    t7 = log_det2 * eta
+    t8 = t7 / t1 / 2.0
+    t9 = t2 * 0.0
+    t10 = 2.0 * t9
+    log_det3 = _lu_log(factors)
+    t11 = log_det3 / t1 / 2.0
+    t12 = t6 + t8 - t9 - t11
+    t13 = 5.0 * abs(t6) + 4.0 * abs(t8) + t10 + 3.0 * abs(t11) + abs(t12)
+    t14 = abs(log_det3)
+    t15 = t14 + abs(log_det)
+    t16 = log_det * eta
+    t17 = log_det3 + t16 - log_det - t7
+    t18 = t15 + 2.0 * (abs(t16) + abs(t7)) + abs(t17)
+    t19 = eta * (log_det2 - log_det)
+    t20 = log_det3 - log_det - t19
+    t21 = t15 + 3.0 * abs(t19) + abs(t20)
+    t22 = np.isnan(t18) | (t21 < t18)
+    t23 = t21 if t22 else t18
+    t24 = log_det * t1
+    t25 = log_det2 * t1
+    t26 = log_det3 + t24 - log_det2 - t25
+    t27 = t14 + abs(log_det2) + 3.0 * (abs(t24) + abs(t25)) + abs(t26)
+    t28 = np.isnan(t23) | (t27 < t23)
+    t29 = (t26 if t28 else (t20 if t22 else t17)) / t1 / 2.0
+    t30 = 2.0 * abs(t29) - (t27 if t28 else t23) / t1 / 2.0 < t13
+    t31 = np.nan if t3 else (-t29 if np.isnan(t13) | t30 else t12)
+    t32 = 0.0001220703125 * (eta * abs(1.0 / t1) / 2.0 + abs(t1 / 2.0 / t1))
+    refined = t31
+    if abs(t31) < t32:
+        series = _gap_by_series(_scale(eta, _lu_solve(factors, _subtract(C_1, C_0))))
+        t33 = series * t5 / t1
+        scaled = _scale(-1.0, _scale(t1, _lu_solve(factors, _subtract(C_0, C_1))))
+        series2 = _gap_by_series(scaled)
+        t34 = series2 * eta
+        t35 = t34 / t1 / 2.0
+        t36 = -t33 - t35
+        t37 = 4.0 * abs(t33) + 3.0 * abs(t35) + abs(t36)
+        t38 = series * eta
+        t39 = (series + t34 - t38) / t1 / 2.0
+        t40 = (abs(series) + 2.0 * (abs(t34) + abs(t38))) / t1 / 2.0
+        t41 = -t39 if np.isnan(t37) | (3.0 * abs(t39) - t40 < t37) else t36
+        refined = t31 if np.isnan(t41) else t41
+    t42 = np.log(sign) / t1 / 2.0
+    difference = _subtract(m_1, m_0)
+    trace = _inner(difference, _lu_solve(factors, difference))
+    t43 = trace * eta
+    t44 = t43 * t4 / t1 / 2.0
+    t45 = refined + t9 - t42 - t44
+    t46 = abs(refined) + t10 + 4.0 * abs(t42) + 6.0 * abs(t44) + abs(t45)
+    t47 = trace * (eta * eta)
+    t48 = 2.0 * (refined * eta)
+    t49 = 1.0 + abs(sign)
+    t50 = 2.0 * refined
+    t51 = t47 + t48 + 1.0 - sign - t50 - t43
+    t52 = 3.0 * abs(t47) + 2.0 * (abs(t48) + abs(t43)) + (t49 + abs(t50))
+    t53 = t52 + abs(t51)
+    t54 = trace * (t1 * t1)
+    t55 = trace * t1
+    t56 = 2.0 * (refined * t1)
+    t57 = t54 + t55 + t56 + 1.0 - sign
+    t58 = 5.0 * abs(t54) + 3.0 * (abs(t55) + abs(t56)) + t49 + abs(t57)
+    t59 = np.isnan(t53) | (t58 < t53)
+    t60 = (t57 if t59 else t51) / t1 / 2.0
+    t61 = _log1p_gap(sign - 1.0, 0.0, sign) / t1 / 2.0
+    t62 = t60 + t61
+    t63 = 2.0 * abs(t60) - 7.0 * t61 - (t58 if t59 else t53) / t1 / 2.0
+    t64 = t62 if np.isnan(t46) | (t63 + abs(t62) < t46) else t45
+    _out0[item] = np.nan if t3 else t64
 
 
 @_jit
@@ -1159,29 +1097,20 @@ def _renyi_gaussian_loop(
 @_jit
 def _coloured_eef_one(item: Any, N: Any, p: Any, H: Any, x: Any, C: Any, _out0: Any) -> Any:
     t1 = float(p)
-    t2 = float(N)
-    if t1 > t2:
+    if t1 > float(N):
         raise ValueError("p <= N must hold")
-    if _may_be_asymmetric(C):
-        if _has_unequal_pair(C):
-            raise ValueError("C is not symmetric")
+    if _is_asymmetric(C):
+        raise ValueError("C is not symmetric")
     L_C = _cholesky(C)
-    t3 = 4.0 * t2 * _EPSILON
-    is_faulty = False
-    if _has_small_pivot(L_C, C, t3):
-        is_faulty = not _is_not_finite(C)
-    if is_faulty:
-        t4 = _add_diagonal(C, _margins(C, 16.0 * t3))
-        if _has_small_pivot(_cholesky(t4), t4, 0.0):
-            raise ValueError("C is not positive definite")
-    if is_faulty:
+    if _is_indefinite(C, L_C, N):
+        raise ValueError("C is not positive definite")
+    if _is_not_definite(C, L_C, N):
         raise ValueError("C is singular, not positive definite")
-    t5 = _qr(_solve_lower(L_C, H))
-    Rt = t5[1]
-    t6 = _has_dwarfed_diagonal(Rt, 16.0 * _EPSILON * np.sqrt(t2 * t1))
-    if t6 | (t2 < t1):
+    factors = _qr(_solve_lower(L_C, H))
+    Rt = factors[1]
+    if _is_deficient(Rt, N, p):
         raise ValueError("H.T*C**(-1)*H is singular, being rank-deficient")
-    Q = t5[0]
+    Q = factors[0]
     squares = _sum_squares(_matmul(_adjoint(Q), _solve_lower(L_C, x)))
     _out0[item] = 0.0 if squares <= t1 else _excess_gap(squares, t1) / 2.0
 
@@ -1199,25 +1128,23 @@ def _complex_eef_one(item: Any, N: Any, p: Any, H: Any, x: Any, noise_var: Any, 
     if noise_var <= 0.0:
         raise ValueError("noise_var must be positive")
     t1 = float(p)
-    t2 = float(N)
-    if t1 > t2:
+    if t1 > float(N):
         raise ValueError("p <= N must hold")
-    t3 = _qr_z(H)
-    Rt = t3[1]
-    t4 = _has_dwarfed_diagonal_z(Rt, 16.0 * _EPSILON * np.sqrt(t2 * t1))
-    if t4 | (t2 < t1):
+    factors = _qr_z(H)
+    Rt = factors[1]
+    if _is_deficient_z(Rt, N, p):
         raise ValueError(
             "Adjoint(H)*H is singular, being rank-deficient: H must have full column rank"
         )
-    t5 = noise_var * t1
-    Q = t3[0]
+    t2 = noise_var * t1
+    Q = factors[0]
     squares = _sum_squares_z(_matmul_z(_adjoint_z(Q), x))
-    t6 = squares / t5
-    t7 = t6 - 1.0
-    t8 = 2.0 * t6 + abs(t7)
-    t9 = (squares - t5) / t5
-    t10 = t9 if np.isnan(t8) | (t5 / t5 + 3.0 * abs(t9) < t8) else t7
-    _out0[item] = 0.0 if t5 - squares >= 0.0 else t1 * _log1p_gap(t10, 0.0, t6)
+    t3 = squares / t2
+    t4 = t3 - 1.0
+    t5 = 2.0 * t3 + abs(t4)
+    t6 = (squares - t2) / t2
+    t7 = t6 if np.isnan(t5) | (t2 / t2 + 3.0 * abs(t6) < t5) else t4
+    _out0[item] = 0.0 if t2 - squares >= 0.0 else t1 * _log1p_gap(t7, 0.0, t3)
 
 
 @_jit
@@ -1933,6 +1860,13 @@ def _adjoint_z(a: Any) -> Any:
 
 
 @_inline
+def _is_deficient_z(lower: Any, rows: Any, cols: Any) -> Any:
+    """Whether a column of Q R is, to rounding, a combination of those before it. R' is given."""
+    t1 = 16.0 * _EPSILON * np.sqrt(float(rows) * float(cols))
+    return _has_dwarfed_diagonal_z(lower, t1) | (rows < cols)
+
+
+@_inline
 def _has_dwarfed_diagonal_z(lower: Any, share: Any) -> Any:
     found = False
     for i in range(lower.shape[1]):
@@ -2176,6 +2110,13 @@ def _finite_eef_first(l: Any, p: Any, k: Any) -> Any:
 
 
 @_inline
+def _is_deficient(lower: Any, rows: Any, cols: Any) -> Any:
+    """Whether a column of Q R is, to rounding, a combination of those before it. R' is given."""
+    t1 = 16.0 * _EPSILON * np.sqrt(float(rows) * float(cols))
+    return _has_dwarfed_diagonal(lower, t1) | (rows < cols)
+
+
+@_inline
 def _has_dwarfed_diagonal(lower: Any, share: Any) -> Any:
     found = False
     for i in range(lower.shape[1]):
@@ -2334,6 +2275,22 @@ def _excess_gap(a: Any, b: Any) -> Any:
 
 
 @_inline
+def _gap_by_series(excess: Any) -> Any:
+    """The real part of tr(E**2)/2 - tr(E**3)/3 + ..., or NaN if E is too large for that."""
+    E2 = _matmul(excess, excess)
+    E3 = _matmul(E2, excess)
+    E4 = _matmul(E3, excess)
+    E3t = _adjoint(E3)
+    t1 = _inner(_adjoint(E4), E4) / 8.0 + _inner(E3t, E4) / -7.0
+    E2t = _adjoint(E2)
+    t2 = t1 + _inner(E3t, E3) / 6.0 + _inner(E2t, E3) / -5.0
+    Et = _adjoint(excess)
+    t3 = t2 + _inner(E2t, E2) / 4.0 + _inner(Et, E2) / -3.0
+    t4 = _sum_squares(excess) < 0.000244140625
+    return t3 + _inner(Et, excess) / 2.0 if t4 else np.nan
+
+
+@_inline
 def _inner(a: Any, b: Any) -> Any:
     """The trace of a' b."""
     whole = 0.0
@@ -2451,6 +2408,16 @@ def _lower_quotient(lower: Any, b: Any) -> Any:
 
 
 @_inline
+def _is_indefinite(a: Any, lower: Any, size: Any) -> Any:
+    """Whether the factorisation fails even with the diagonal raised by 16 rounding errors."""
+    is_faulty = False
+    if _is_not_definite(a, lower, size):
+        total = _add_diagonal(a, _margins(a, 16.0 * (4.0 * float(size) * _EPSILON)))
+        is_faulty = _has_small_pivot(_cholesky(total), total, 0.0)
+    return is_faulty
+
+
+@_inline
 def _add_diagonal(a: Any, column: Any) -> Any:
     """a + diag(column)."""
     out_ = np.empty((a.shape[0], a.shape[0]))
@@ -2467,6 +2434,15 @@ def _margins(a: Any, share: Any) -> Any:
     for i in range(a.shape[1]):
         out_[i, 0] = share * abs(a[i, i]) + 1e-300
     return out_
+
+
+@_inline
+def _is_not_definite(a: Any, lower: Any, size: Any) -> Any:
+    """Whether a pivot of the Cholesky factor is negative, or within rounding of 0."""
+    is_faulty = False
+    if _has_small_pivot(lower, a, 4.0 * float(size) * _EPSILON):
+        is_faulty = not _is_not_finite(a)
+    return is_faulty
 
 
 @_inline
@@ -2504,6 +2480,14 @@ def _cholesky(a: Any) -> Any:
                 rest -= lower[i, k] * lower[j, k]
             lower[i, j] = rest * inverse
     return lower
+
+
+@_inline
+def _is_asymmetric(a: Any) -> Any:
+    is_faulty = False
+    if _may_be_asymmetric(a):
+        is_faulty = _has_unequal_pair(a)
+    return is_faulty
 
 
 @_inline
