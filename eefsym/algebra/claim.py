@@ -11,12 +11,11 @@ from sympy.core.relational import Relational
 
 from eefsym import terms as t
 from eefsym.algebra import build, nodes
-from eefsym.algebra.contraction import as_traces
 from eefsym.algebra.from_sympy import Reading
 from eefsym.algebra.meaning import reading_for
 from eefsym.algebra.shapes import describe, same_shape, same_size, shape_of
 from eefsym.algebra.tidy import one_like
-from eefsym.algebra.to_sympy import Writing
+from eefsym.algebra.to_sympy import Writing, as_matrix
 from eefsym.errors import ContradictionError, InputError, ShapeError, UndefinedError
 from eefsym.terms.goal import definitions
 
@@ -88,10 +87,24 @@ class Claim:
         """Turns an expression in the claim's symbols into a term."""
         return self._reading[0]
 
-    def written(self, term: t.Term) -> Any:
-        """A term in the claim's symbols as SymPy. Parts of the claim keep their forms."""
-        symbols = self.goal.symbols | term.symbols
-        return Writing(self.read.sources, symbols)(term)
+    def written(self, term: t.Term, like: sp.Basic | None = None) -> Any:
+        """A term in the claim's symbols as SymPy. Parts of the claim keep their forms.
+
+        A scalar becomes a 1 x 1 matrix if `like` is one.
+        """
+        sources = self.read.sources
+        expr = Writing(sources, term.symbols.union(*(part.symbols for part in sources)))(term)
+        return as_matrix(expr) if like is not None and shape_of(like) else expr
+
+    def over_its_field(self) -> "Claim":
+        """The same claim, about complex matrices if anything in it speaks of conjugates."""
+        is_complex = self.holds(*_COMPLEX) or any(
+            getattr(node, "function", None) in _COMPLEX_PREDICATES
+            if isinstance(node, sp.AppliedPredicate)
+            else isinstance(node, nodes.DerivativeAt) and node.args[3]
+            for node in self.nodes
+        )
+        return replace(self, is_complex=True) if is_complex else self
 
     @cached_property
     def _reading(self) -> tuple[Reading, list[t.Term]]:
@@ -160,13 +173,7 @@ def make_claim(
 
 def _validated(claim: Claim) -> Claim:
     _check_names(claim)
-    is_complex = claim.holds(*_COMPLEX) or any(
-        getattr(node, "function", None) in _COMPLEX_PREDICATES
-        if isinstance(node, sp.AppliedPredicate)
-        else isinstance(node, nodes.DerivativeAt) and node.args[3]
-        for node in claim.nodes
-    )
-    return replace(claim, is_complex=True) if is_complex else claim
+    return claim.over_its_field()
 
 
 def claim_of(goal: t.Goal, sources: Mapping[t.Term, sp.Basic] | None = None) -> Claim:
@@ -315,9 +322,7 @@ def _exact(expr: sp.Basic) -> sp.Basic:
     nodes = list(subexpressions(expr))
     if floats := [node for node in nodes if isinstance(node, sp.Float)]:
         return _exact(build.substitute(expr, {number: _decimal(number) for number in floats}))
-    sums = {node: as_traces(node) for node in nodes if isinstance(node, sp.Sum)}
-    traces = {node: trace for node, trace in sums.items() if trace is not None}
-    return build.substitute(expr, traces) if traces else expr
+    return expr
 
 
 def _decimal(number: sp.Float) -> sp.Rational:

@@ -8,9 +8,12 @@ import sympy as sp
 
 from eefsym.algebra.build import substitute
 from eefsym.algebra.claim import Claim, subexpressions
+from eefsym.algebra.nodes import DerivativeAt
 from eefsym.errors import UnsupportedError
 
 MAX_NODES = 20_000
+
+_EQUATIONAL = (sp.Q.symmetric, sp.Q.hermitian, sp.Q.orthogonal, sp.Q.unitary, sp.Q.diagonal)
 
 
 def mentions(*symbols: sp.Basic) -> Callable[[sp.Basic], bool]:
@@ -30,16 +33,6 @@ def reached(claim: Claim, root: sp.Basic, *held: sp.Basic) -> set[sp.Basic]:
         if symbol in nodes and symbol not in held:
             nodes.update(subexpressions(body))
     return nodes
-
-
-def seen_through(claim: Claim, root: sp.Basic, variable: sp.Basic) -> dict[sp.Basic, sp.Basic]:
-    """The definitions by which an expression depends on a variable."""
-    used = reached(claim, root, variable) - {variable}
-    found: dict[sp.Basic, sp.Basic] = {}
-    for symbol, body in claim.definitions.items():
-        if symbol in used and mentions(variable, *found)(body):
-            found[symbol] = body
-    return found
 
 
 def written_out(claim: Claim, variable: sp.Basic, value: sp.Basic) -> dict[sp.Basic, sp.Basic]:
@@ -78,7 +71,9 @@ def tied_to(claim: Claim, variable: sp.Basic, held: Iterable[sp.Basic] = ()) -> 
         for given in claim.given
         if isinstance(given, sp.Eq)
         and not followers & {given.args, given.args[::-1]}
-        and not given.has(sp.Derivative)  # a condition such as f'(x) = 0 only picks the point
+        and not given.has(
+            sp.Derivative, DerivativeAt
+        )  # a condition such as f'(x) = 0 only picks the point
     ]
     tied = set(moving)
     while more := [group for group in groups if group & tied and group - tied]:
@@ -100,3 +95,40 @@ def constraints_on(claim: Claim, moving: Iterable[sp.Basic]) -> list[sp.Basic]:
         if given.has(variable, *defined)
         and not (isinstance(given, sp.Eq) and pairs & {given.args, given.args[::-1]})
     ]
+
+
+def refuse_tied_variables(claim: Claim) -> None:
+    """A derivative or a limit holds the other symbols fixed, which y = 2 x may forbid.
+
+    An equation in several other symbols, such as x = m + s e, does not say which of them follows
+    x. So if x is written in the function, that equation only picks the point of a derivative.
+    """
+    if not claim.holds(sp.Derivative, DerivativeAt, sp.Limit):
+        return
+    for node in subexpressions(claim.lhs, claim.rhs, *claim.given):
+        if isinstance(node, sp.Limit):
+            _refuse_tied_limit(claim, node)
+        variables = dict(node.variable_count) if isinstance(node, sp.Derivative) else ()
+        for variable in node.args[1:2] if isinstance(node, DerivativeAt) else variables:
+            tied, used = tied_to(claim, variable), reached(claim, node.args[0], variable)
+            if tied & used and (len(tied) == 1 or variable not in used):
+                other = min(map(str, tied & used))
+                raise UnsupportedError(
+                    f"cannot differentiate by {variable}: an equation in `given` ties it to "
+                    f"{other}. Define {other} through {variable}; or, to hold {other} fixed, "
+                    "differentiate first and use the equation afterwards"
+                )
+
+
+def _refuse_tied_limit(claim: Claim, limit: sp.Limit) -> None:
+    body, variable, point, _ = limit.args
+    moving = list(written_out(claim, variable, variable))
+    if point.has(*moving):
+        raise UnsupportedError(f"{variable} must tend to a fixed point, not to {point}")
+    fixed = {node for node in reached(claim, body, variable) if node.is_symbol}
+    for given in constraints_on(claim, moving):
+        is_equation = isinstance(given, sp.Eq) or getattr(given, "function", None) in _EQUATIONAL
+        if is_equation and given.free_symbols & (fixed - {*moving, *claim.sizes}):
+            raise UnsupportedError(
+                f"{given} ties other symbols to {variable}; write each as Eq(symbol, expression)"
+            )

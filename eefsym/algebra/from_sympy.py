@@ -62,6 +62,10 @@ class Reading:
                 self.sources.setdefault(term, node)
         return term
 
+    def has_read(self, node: sp.Basic) -> bool:
+        """Whether a node was met outside every binder."""
+        return node in self._done
+
     def for_every(self, statement: sp.Basic, variables: list[sp.Basic]) -> Term:
         """That a statement holds whatever values these symbols have."""
         term = self(statement)
@@ -165,7 +169,8 @@ class Reading:
                 left, right = (t.VEC(self(arg)) for arg in node.args)
                 return left.T * right
             case nodes.Norm():
-                return t.NORM(self(node.args[0]), data=node.args[1].name)
+                matrix = self(node.args[0])  # the norm of a single row is that of a vector
+                return t.NORM(matrix.T if matrix.rows is t.ONE else matrix, data=node.args[1].name)
             case nodes.Partial():
                 slots = (
                     t.SLOT(self(row), self(col), data=(int(position), bool(is_imaginary)))

@@ -50,6 +50,12 @@ def as_matrix(expr: sp.Basic) -> sp.Basic:
     return sp.ZeroMatrix(1, 1) if expr is sp.S.Zero else build.mul(expr, sp.Identity(1))
 
 
+def applied(head: Any, values: tuple[sp.Basic, ...]) -> sp.Basic:
+    """The value of an unknown function, or a member of a family, as a scalar if it is 1 x 1."""
+    value = head[values] if isinstance(head, sp.IndexedBase) else head(*values)
+    return build.as_scalar(value) if shape_of(value) == (1, 1) else value
+
+
 class Writing:
     def __init__(self, sources: Mapping[Term, sp.Basic], symbols: frozenset[Term]) -> None:
         self.sources = sources
@@ -82,10 +88,7 @@ class Writing:
             case "symbol" | "function":
                 return self._symbol(term)
             case "apply":
-                head, values = self(args[0]), list(map(self, args[1:]))
-                if isinstance(head, sp.IndexedBase):
-                    return head[tuple(values)]
-                return head(*values)
+                return applied(self(args[0]), tuple(map(self, args[1:])))
             case "partial":
                 slots = (sp.Tuple(*slot.data, *map(self, slot.args)) for slot in args[1:])
                 value = self(args[0])

@@ -1,43 +1,47 @@
 """Derivatives in short form."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import sympy as sp
 
 from eefsym import proof
 from eefsym.algebra.claim import Claim, make_claim, read_expression
-from eefsym.algebra.derivatives import expand_derivatives
+from eefsym.algebra.derivatives import with_formulas
+from eefsym.algebra.nodes import derivative
 from eefsym.budget import FULL, QUICK, allowance, bounded, deadline
 from eefsym.calculus.kinks import with_flat_branches
-from eefsym.errors import InputError
 from eefsym.proof.deciding import is_provable
 from eefsym.proof.instances import try_witness
 
 
 def diff(
     expr: sp.Basic,
-    *variables: sp.Basic | int,
+    *variables: Any,
     given: Iterable[object] = (),
     timeout: float | None = 10,
-) -> sp.Basic:
+) -> Any:
     """The derivative by each scalar, vector or matrix symbol in turn; a number repeats the last.
 
     A gradient has the shape of its variable, whose entries count as independent. A Jacobian has
-    one row per output. The result holds where it is defined, and away from any kink.
+    one row per output. A variable may also be one entry, or a conjugate for Wirtinger's derivative,
+    and a list of variables gives a tuple of gradients. The result holds where it is defined, and away from any kink.
 
     >>> n = sp.Symbol("n", integer=True, positive=True)
     >>> A, x = sp.MatrixSymbol("A", n, n), sp.MatrixSymbol("x", n, 1)
     >>> diff(x.T * A * x, x, given=[sp.Q.symmetric(A)])
     2*A*x
     """
-    node = sp.Derivative(read_expression(expr), *_read_variables(variables), evaluate=False)
+    if len(variables) == 1 and isinstance(variables[0], list | tuple):
+        return tuple(diff(expr, each, given=given, timeout=timeout) for each in variables[0])
+    node = derivative(read_expression(expr), *map(read_expression, variables))
     with deadline(timeout):
         return _short_derivative(make_claim(node, 0, given))
 
 
 def _short_derivative(stated: Claim) -> sp.Basic:
     with bounded("the derivative"):
-        claim, *needs = expand_derivatives(with_flat_branches(stated))
+        claim, needs = with_formulas(with_flat_branches(stated))
     with allowance(FULL / 2):
         is_valid = all(is_provable(need, levels=(1,)) for need in needs)
     if is_valid:
@@ -54,14 +58,3 @@ def _is_defined_in_general(claim: Claim) -> bool:
     with allowance(QUICK):
         witness = try_witness(claim.goal)
     return witness is not None and not witness.forced
-
-
-def _read_variables(variables: tuple[sp.Basic | int, ...]) -> list[sp.Basic]:
-    items = [read_expression(variable) for variable in variables]
-    if not items:
-        raise InputError("diff needs a symbol to differentiate by")
-    for before, item in zip([sp.S.Zero, *items], items, strict=False):
-        is_order = item.is_Integer and item > 0 and not before.is_Integer
-        if not (is_order or isinstance(item, sp.Symbol | sp.MatrixSymbol)):
-            raise InputError(f"cannot differentiate by {item}: use a Symbol or a MatrixSymbol")
-    return items

@@ -6,10 +6,9 @@ from functools import cache
 import sympy as sp
 
 from eefsym.algebra import build
-from eefsym.algebra.assumptions import surely
 from eefsym.algebra.claim import Claim
 from eefsym.algebra.dependence import reached
-from eefsym.algebra.domain import is_root
+from eefsym.algebra.domain import is_root, surely
 from eefsym.errors import UnsupportedError
 
 _KINKS = (sp.Abs, sp.sign, sp.Max, sp.Min, sp.Piecewise)

@@ -6,25 +6,21 @@ from contextlib import suppress
 
 import sympy as sp
 
-from eefsym import proof
+from eefsym import proof, terms as t
 from eefsym.algebra.claim import Claim, make_claim, read_expression
-from eefsym.algebra.derivatives import expand_derivatives
+from eefsym.algebra.dependence import refuse_tied_variables
+from eefsym.algebra.derivatives import has_derivatives, with_formulas
 from eefsym.budget import FULL, QUICK, OutOfSteps, allowance, bounded, deadline
 from eefsym.errors import InputError, UndefinedError, UnsupportedError
 from eefsym.proof.checker.limits import approaches
 from eefsym.proof.deciding import is_provable
-from eefsym.proof.search.limits import LimitSearch
 from eefsym.proof.search.tactics import find_proof
+from eefsym.proof.search.tactics.limits import LimitSearch
 
 MAX_ASSUMPTIONS = 2
 
 _LEVEL = 1
 _ORDERS = (sp.Gt, sp.Ge, sp.Lt, sp.Le)
-_AS_GIVEN = {
-    "invertible": sp.Q.invertible,
-    "!=": lambda value: sp.Ne(value, 0, evaluate=False),
-    ">": lambda value: sp.Gt(value, 0, evaluate=False),
-}
 
 
 def limit(
@@ -57,8 +53,9 @@ def _limit(stated: Claim) -> sp.Basic:
         node = sp.Limit(short, *node.args[1:])
         stated = make_claim(node, 0, stated.given)
     _check_approach(stated)
+    refuse_tied_variables(stated)
     with bounded("the derivative"):
-        claim = expand_derivatives(stated)[0] if stated.holds(sp.Derivative) else stated
+        claim = with_formulas(stated)[0] if has_derivatives(stated) else stated
     search = LimitSearch(lambda fact: find_proof(fact, _LEVEL))
     with suppress(OutOfSteps), allowance(FULL):
         for values, is_guess in _candidates(claim, search):
@@ -71,7 +68,7 @@ def _limit(stated: Claim) -> sp.Basic:
                 )
     obstacle = f": {search.obstacle}" if search.obstacle else ""
     step = str(variable) if point in (0, sp.oo) else f"|{variable} - {point}|"
-    obstacle = obstacle.replace(approaches(claim, claim.lhs)[0].symbol.name, step)
+    obstacle = obstacle.replace(repr(approaches(claim.goal, claim.read(claim.lhs))[0].symbol), step)
     raise UnsupportedError(
         f"cannot find the limit as {variable} tends to {point}{obstacle}; more in `given` may help"
     )
@@ -109,18 +106,19 @@ def _check_approach(claim: Claim) -> None:
 
 def _candidates(claim: Claim, search: LimitSearch) -> Iterator[tuple[list[sp.Basic], bool]]:
     """Values on each side: under the givens, then assuming that leading terms are invertible."""
-    pending: deque[tuple[sp.Basic, ...]] = deque([()])
+    pending: deque[tuple[t.Term, ...]] = deque([()])
     while pending:
         assumed = pending.popleft()
         before = len(search.asked)
-        found = [search.value(side) for side in approaches(claim.assuming(*assumed), claim.lhs)]
+        sides = approaches(claim.goal.assuming(*assumed), claim.read(claim.lhs))
+        found = list(map(search.value, sides))
         if all(found):
-            yield [side[0] for side in found if side], bool(assumed)
+            yield [claim.written(side[0], like=claim.lhs) for side in found if side], bool(assumed)
         elif len(assumed) < MAX_ASSUMPTIONS:
             pending += [
-                (*assumed, _AS_GIVEN[fact.relation](fact.lhs))
+                (*assumed, fact.statement)
                 for fact, answer in list(search.asked.items())[before:]
-                if answer is None and fact.relation in _AS_GIVEN
+                if answer is None and fact.statement.op in (t.PROPERTY, t.NE, t.GT)
             ]
 
 

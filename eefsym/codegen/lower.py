@@ -10,8 +10,8 @@ from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 import eefsym
 from eefsym.algebra.build import substitute
 from eefsym.algebra.claim import Claim, read_expression, read_givens, subexpressions
-from eefsym.algebra.contraction import contracted
 from eefsym.algebra.shapes import same_shape, shape_of
+from eefsym.algebra.sums import contracted
 from eefsym.codegen.names import Scope, identifier
 from eefsym.codegen.program import Kernel
 from eefsym.errors import InputError, LimitError, UndefinedError, UnsupportedError

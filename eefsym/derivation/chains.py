@@ -11,7 +11,7 @@ from eefsym.derivation import model
 from eefsym.derivation.context import Context, Using, caller
 from eefsym.derivation.model import Sign, Step
 from eefsym.errors import InputError
-from eefsym.proof.search.transitivity import Via
+from eefsym.proof.deciding import Via
 
 
 class ChainBuilder:

@@ -12,7 +12,7 @@ import sympy as sp
 
 from eefsym.algebra.claim import Claim
 from eefsym.probability.densities import Density
-from eefsym.proof.search.transitivity import Via
+from eefsym.proof.deciding import Via
 
 Sign = Literal["==", "!=", ">=", ">", "<=", "<", "->"]
 

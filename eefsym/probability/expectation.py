@@ -6,7 +6,7 @@ from sympy.core.relational import Relational
 from eefsym.algebra import build
 from eefsym.algebra.claim import Claim, make_claim, read_expression, subexpressions
 from eefsym.algebra.dependence import constraints_on, reached, tied_to, written_out
-from eefsym.algebra.derivatives import differentiate, expand_derivatives
+from eefsym.algebra.derivatives import differentiate, has_derivatives, with_formulas
 from eefsym.algebra.shapes import describe, shape_of
 from eefsym.algebra.tidy import product, shaped_like, transpose, zero_like
 from eefsym.budget import FULL, bounded, deadline
@@ -49,8 +49,8 @@ def _in_terms_of(
 ) -> tuple[sp.Basic, Givens]:
     """The expression with x written out everywhere, and the givens that do not speak of x."""
     claim = make_claim(expr, expr, given)
-    if claim.holds(sp.Derivative):
-        claim = expand_derivatives(claim)[0]
+    if has_derivatives(claim):
+        claim = with_formulas(claim)[0]
     values = written_out(claim, x, x)
     _check_givens(claim, values, law)
     body = build.substitute(claim.lhs, values)

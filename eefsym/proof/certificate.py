@@ -1,13 +1,15 @@
 """What a proof is, as data."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-import sympy as sp
+from eefsym.algebra.claim import Claim, claim_of
+from eefsym.proof import first_format
+from eefsym.proof.storage import dumps, parsed, reading, restored
+from eefsym.terms import Goal, Term
 
-from eefsym.algebra.claim import Claim, make_claim
-from eefsym.proof.storage import dumps, loads, reading
-from eefsym.terms import Term
+# What stands for the proof in a certificate of format 1, whose claim has to be proved again.
+OF_FORMAT_ONE = "format 1"
 
 
 class Rejected(Exception):
@@ -18,7 +20,7 @@ class Rejected(Exception):
 class Proof:
     """A rule of the checker, what it needs to know, and proofs of the premises that it asks for.
 
-    Hints are integers, strings, SymPy expressions and tuples of these. None is trusted.
+    Hints are integers, strings, terms and tuples of these. None is trusted.
     """
 
     rule: str
@@ -28,22 +30,26 @@ class Proof:
 
 @dataclass(frozen=True)
 class Certificate:
-    """A claim, its proof, and an exact instance which shows that the claim is not vacuous.
+    """A goal as it was stated, its proof, and an exact instance which shows that it is not vacuous.
 
     `implied` holds proofs that the givens imply some of what the sides need to be defined.
     """
 
-    claim: Claim
+    goal: Goal
     proof: Proof
     witness: dict[Term, Term]
-    implied: tuple[tuple[sp.Basic, Proof], ...] = ()
+    implied: tuple[tuple[Term, Proof], ...] = ()
+
+    @property
+    def claim(self) -> Claim:
+        """The goal in SymPy."""
+        return claim_of(self.goal)
 
     def to_json(self) -> str:
         """The certificate as versioned JSON, sealed with a digest of its content."""
-        claim = self.claim
         return dumps(
             {
-                "claim": (claim.lhs, claim.relation, claim.rhs, claim.given, int(claim.is_complex)),
+                "goal": self.goal.terms,
                 "proof": _flatten(self.proof),
                 "witness": tuple(self.witness.items()),
                 "implied": tuple((need, _flatten(proof)) for need, proof in self.implied),
@@ -54,17 +60,14 @@ class Certificate:
     def from_json(text: str | bytes) -> "Certificate":
         """Read a certificate. Nothing in it is evaluated, and `replay` still has to check it."""
         with reading():
-            parts = loads(text)
-            lhs, relation, rhs, given, is_complex = parts["claim"]
-            claim = make_claim(lhs, rhs, given, relation)
-            claim = replace(claim, is_complex=claim.is_complex or bool(is_complex))
+            content = parsed(text)
+            if content["version"] == 1:
+                return Certificate(first_format.claim_in(content).goal, Proof(OF_FORMAT_ONE), {})
+            parts = restored(content)
             return Certificate(
-                claim,
+                Goal(parts["goal"][0], parts["goal"][1:]),
                 _unflatten(parts["proof"]),
-                dict(
-                    pair if isinstance(pair[0], Term) else map(claim.read, pair)
-                    for pair in parts["witness"]
-                ),
+                dict(parts["witness"]),
                 tuple((need, _unflatten(proof)) for need, proof in parts["implied"]),
             )
 

@@ -8,9 +8,9 @@ from numbers import Real
 
 import sympy as sp
 
-from eefsym.algebra.claim import Claim, make_claim, statement_claim
-from eefsym.algebra.derivatives import refuse_tied_variables
-from eefsym.algebra.domain import requirements
+from eefsym import terms as t
+from eefsym.algebra.claim import Claim, Relation, claim_of, make_claim, statement_claim
+from eefsym.algebra.dependence import refuse_tied_variables
 from eefsym.algebra.text import abridged
 from eefsym.budget import FULL, OutOfSteps, allowance, deadline, share
 from eefsym.errors import (
@@ -20,21 +20,18 @@ from eefsym.errors import (
     UndefinedError,
     UnsupportedError,
 )
-from eefsym.proof.certificate import Certificate, Proof, Rejected
-from eefsym.proof.checker.certify import certify, check_proof
-from eefsym.proof.instances import (
-    Effort,
-    NoWitness,
-    Witness,
-    find_counterexample,
-    find_witness,
-    shown,
-)
+from eefsym.proof.certificate import OF_FORMAT_ONE, Certificate, Proof, Rejected
+from eefsym.proof.checker.certify import certify, check_proof, conditions_of
+from eefsym.proof.instances import Effort, NoWitness, Witness, find_counterexample, find_witness
 from eefsym.proof.search.conditions import implied_needs
 from eefsym.proof.search.tactics import find_proof
-from eefsym.proof.search.transitivity import Via, find_proof_via
+from eefsym.proof.search.transitivity import Chain, find_proof_via
 from eefsym.proof.storage import AlteredError
 from eefsym.proof.verdict import Status, Verdict
+from eefsym.terms import Goal
+
+# The expressions between the left side and the right, and the relation across each gap.
+Via = tuple[tuple[sp.Basic, ...], tuple[Relation, ...]]
 
 # Each level of proof search, its share of the steps left, and the counterexample search after it.
 SCHEDULE = ((1, 0.6, Effort.QUICK), (2, 0.5, Effort.THOROUGH), (3, 0.6, None), (4, 0.95, None))
@@ -76,9 +73,10 @@ def prove(
 
 
 def decide(
-    claim: Claim, timeout: float | None = 10, via: Via | None = None, steps: float = FULL
+    claim: Claim | Goal, timeout: float | None = 10, via: Via | None = None, steps: float = FULL
 ) -> Verdict:
     """`check`, for a claim that is already made. `via` offers a chain that joins its sides."""
+    claim = claim_of(claim) if isinstance(claim, Goal) else claim
     try:
         with deadline(timeout), allowance(steps_for(claim, steps)):
             return _decide(claim, via)
@@ -87,14 +85,24 @@ def decide(
 
 
 def replay(certificate: Certificate, timeout: float | None = 60) -> Verdict:
-    """Check a certificate again, with no search. One that does not hold is an `InputError`."""
+    """Check a certificate again, with no search. One that does not hold is an `InputError`.
+
+    One of format 1 is migrated by proving its claim again, and the verdict's `detail` says so.
+    """
+    claim = certificate.claim
+    if certificate.proof.rule == OF_FORMAT_ONE:
+        verdict = decide(claim, timeout)
+        if verdict.status is Status.REFUTED:
+            raise AlteredError("the certificate is rejected: its claim is false")
+        note = "the certificate has format 1, so its claim was searched for a proof again"
+        return replace(verdict, detail="; ".join(filter(None, [note, verdict.detail])))
     try:
         with deadline(timeout):
-            return certify(certificate)
+            return certify(certificate, claim)
     except Rejected as rejection:
         raise AlteredError(f"the certificate is rejected: {rejection}") from None
     except TimeLimitError as error:
-        return _undecided(certificate.claim, f"the replay {error.cause}")
+        return _undecided(claim, f"the replay {error.cause}")
 
 
 def steps_for(claim: Claim, steps: float = FULL) -> float:
@@ -104,60 +112,63 @@ def steps_for(claim: Claim, steps: float = FULL) -> float:
     return steps * max(1, len(claim.nodes) / _TYPICAL_NODES)
 
 
-def is_provable(claim: Claim, fraction: float = 1, levels: Iterable[int] = (1, 2)) -> bool:
+def is_provable(claim: Claim | Goal, fraction: float = 1, levels: Iterable[int] = (1, 2)) -> bool:
     """Whether a proof is found, in a fraction of the steps left, that the checker accepts.
 
     False means unknown, never that the claim fails. With no witness, True is no verdict either.
     """
-    with suppress(OutOfSteps, Rejected), share(fraction):
+    with suppress(OutOfSteps, Rejected, UnsupportedError), share(fraction):
+        goal = claim if isinstance(claim, Goal) else claim.goal
         for level in levels:
-            if proof := find_proof(claim, level):
+            if proof := find_proof(goal, level):
                 with allowance(inf):
-                    check_proof(claim, proof)
+                    check_proof(goal, proof)
                 return True
     return False
 
 
 def refuse_if_vacuous(claim: Claim) -> None:
     """Raise if the givens provably contradict each other, or leave a side nowhere defined."""
-    absurd = claim.about(sp.S.Zero, sp.S.One)
-    if claim.given and is_provable(absurd, 0.4):
-        given = list(claim.given)
-        for one in claim.given if len(given) <= 12 else ():
-            fewer = [other for other in given if other is not one]
-            if is_provable(replace(absurd, given=tuple(fewer)), 0.05, levels=(1,)):
+    absurd = claim.goal.about(t.EQ(0, 1))
+    if absurd.given and is_provable(absurd, 0.4):
+        given = absurd.given
+        for one in absurd.given if len(given) <= 12 else ():
+            fewer = tuple(other for other in given if other is not one)
+            if is_provable(Goal(absurd.statement, fewer), 0.05, levels=(1,)):
                 given = fewer
-        raise ContradictionError(f"the givens contradict each other: {_listed(given)}")
-    needs = requirements(claim.lhs, claim.rhs)
+        raise ContradictionError(f"the givens contradict each other: {_listed(claim, given)}")
+    needs = conditions_of(claim.goal)
     if needs and is_provable(absurd.assuming(*needs), 0.6):
-        raise UndefinedError(f"a side is nowhere defined: it needs {_listed(needs)}")
+        raise UndefinedError(f"a side is nowhere defined: it needs {_listed(claim, needs)}")
 
 
 def _decide(claim: Claim, via: Via | None) -> Verdict:
     try:
         refuse_tied_variables(claim)
+        goal = claim.goal
+        chain = via and (tuple(map(claim.read, via[0])), via[1])
     except UnsupportedError as error:
         return _undecided(claim, error.cause)
     try:
         with share(0.5):
-            witness = find_witness(claim.goal)
+            witness = find_witness(goal)
         if isinstance(witness, NoWitness):
             refuse_if_vacuous(claim)
             return _undecided(claim, _why_no_witness(claim, witness))
-        return _search(claim, witness, via)
+        return _search(claim, witness, chain)
     except UnsupportedError as error:
         return _undecided(claim, f"no instance could be evaluated: {error}")
     except OutOfSteps:
         return _undecided(claim, "ran out of steps before an instance was found")
 
 
-def _search(claim: Claim, witness: Witness, via: Via | None) -> Verdict:
+def _search(claim: Claim, witness: Witness, chain: Chain | None) -> Verdict:
     agreed, outcome, fault = 0, "found no proof", ""
     schedule = SCHEDULE if witness.agrees else ((0, 0, Effort.QUICK),)
     for level, fraction, effort in schedule:
         try:
             with share(fraction):
-                proof = find_proof_via(claim, via, level) if level else None
+                proof = find_proof_via(claim.goal, chain, level) if level else None
             if proof:
                 return _certified(claim, proof, witness)
         except OutOfSteps:
@@ -172,8 +183,9 @@ def _search(claim: Claim, witness: Witness, via: Via | None) -> Verdict:
                 found = find_counterexample(claim.goal, effort, None if witness.agrees else witness)
             agreed += found.agreed
             if found.counterexample is not None:
-                instance, values = shown(claim, found)
-                return Verdict(Status.REFUTED, claim, counterexample=instance, values=values)
+                return Verdict(
+                    Status.REFUTED, claim, counterexample=found.counterexample, values=found.values
+                )
     return _undecided(
         claim,
         f"rewriting, with the theories of traces, determinants and signs, {outcome}{fault}; "
@@ -183,12 +195,10 @@ def _search(claim: Claim, witness: Witness, via: Via | None) -> Verdict:
 
 def _certified(claim: Claim, proof: Proof, witness: Witness) -> Verdict:
     with allowance(inf):  # a replay has an end, so a proof that was found is never lost
-        verdict = certify(Certificate(claim, proof, witness.instance, implied_needs(claim)))
+        certificate = Certificate(claim.goal, proof, witness.instance, implied_needs(claim.goal))
+        verdict = certify(certificate, claim)
     if witness.forced:
-        return replace(
-            verdict,
-            detail=f"every instance found has {_listed(map(claim.written, witness.forced))}",
-        )
+        return replace(verdict, detail=f"every instance found has {_listed(claim, witness.forced)}")
     return verdict
 
 
@@ -198,7 +208,7 @@ def _why_no_witness(claim: Claim, failure: NoWitness) -> str:
         "undefined": "a side was never defined",
         "unsettled": "exact arithmetic could not settle a value",
     }[failure.reason]
-    place = "" if failure.culprit is None else f" (see {_listed([claim.written(failure.culprit)])})"
+    place = "" if failure.culprit is None else f" (see {_listed(claim, [failure.culprit])})"
     return f"the claim may be vacuous: in {failure.tried} instances {cause}{place}"
 
 
@@ -206,6 +216,6 @@ def _undecided(claim: Claim, detail: str) -> Verdict:
     return Verdict(Status.UNDECIDED, claim, detail=detail)
 
 
-def _listed(items: Iterable[sp.Basic]) -> str:
-    texts = [abridged(item) for item in items]
+def _listed(claim: Claim, items: Iterable[t.Term]) -> str:
+    texts = [abridged(claim.written(item)) for item in items]
     return ", ".join(texts[:6] + ["..."] * bool(texts[6:]))

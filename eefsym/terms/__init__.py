@@ -29,7 +29,9 @@ from eefsym.terms.operators.arithmetic import (
     ZEROS,
     E,
     is_zero,
+    plus,
     split_product,
+    summands,
     times,
 )
 from eefsym.terms.operators.binders import (
@@ -150,6 +152,7 @@ from eefsym.terms.term import (
     Operand,
     Operator,
     Term,
+    all_subterms,
     as_term,
     in_order,
     subterms,

@@ -1,6 +1,6 @@
 """What a term needs in order to have a value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from eefsym.terms.operators.binders import (
     COUNT,
@@ -13,9 +13,22 @@ from eefsym.terms.operators.binders import (
 )
 from eefsym.terms.operators.functions import PIECEWISE
 from eefsym.terms.operators.matrices import MAP, TABULATE
-from eefsym.terms.operators.statements import OR
-from eefsym.terms.operators.symbols import bind, opened, unbound
+from eefsym.terms.operators.statements import (
+    FALSE,
+    GE,
+    GT,
+    NE,
+    OR,
+    TRUE,
+    has_property,
+    le,
+    lt,
+    opposite,
+)
+from eefsym.terms.operators.symbols import LAMBDA, bind, opened, unbound
 from eefsym.terms.term import Term, subterms
+
+_SIGNS = {"positive": GT, "nonnegative": GE, "negative": lt, "nonpositive": le, "nonzero": NE}
 
 
 def evaluated_parts(*roots: Term) -> Iterator[Term]:
@@ -32,39 +45,72 @@ def needs(*roots: Term) -> tuple[Term, ...]:
     >>> from eefsym.terms import LOG, symbol
     >>> a = symbol("a", 1, 1, "real")
     >>> needs(LOG(a) / (1 - a))
-    (a > 0, 1 - 1*a != 0)
+    (a > 0, 1 - a != 0)
     """
-    return tuple(dict.fromkeys(need for part in evaluated_parts(*roots) for need in _own(part)))
+    return tuple(dict.fromkeys(need for root in roots for need in _needs(root, False)))
 
 
-def _own(term: Term) -> Iterator[Term]:
+def obligations(*roots: Term) -> tuple[Term, ...]:
+    """All that must be shown before terms may be used: also what branches and orders need."""
+    return tuple(dict.fromkeys(need for root in roots for need in _needs(root, True)))
+
+
+def conforming(kinds: Iterable[str], value: Term) -> Iterator[Term]:
+    """That a value has the traits of the variable which it replaces."""
+    for kind in (kind for kind in kinds if not value.surely(kind)):
+        if kind in _SIGNS and not value.op.is_structural:
+            yield _SIGNS[kind](value, 0)
+        else:
+            yield has_property(value, kind) if kind == "real" and value.op is not LAMBDA else FALSE
+
+
+def _needs(root: Term, is_complete: bool) -> tuple[Term, ...]:
+    known = root.remembered
+    if is_complete not in known:
+        lazy = root.op in (PIECEWISE, OR, LAMBDA)
+        inner = () if lazy else (need for arg in root.args for need in _needs(arg, is_complete))
+        own = (*_own(root, is_complete), *(_guarded(root) if is_complete else ()))
+        known[is_complete] = tuple(dict.fromkeys((*own, *inner)))
+    return known[is_complete]
+
+
+def _own(term: Term, is_complete: bool) -> Iterator[Term]:
+    def throughout(domain: Term, lam: Term, inner_domain: Term | None = None) -> Iterator[Term]:
+        variable, body = unbound(lam)
+        known = membership(domain, variable)
+        for need in throughout(inner_domain, body) if inner_domain else _needs(body, is_complete):
+            if variable not in need.symbols:
+                yield need
+            elif need not in known:
+                yield FOR_ALL(domain, bind(variable, need))
+
     op = term.op
     if op.needs:
         yield from op.needs(term)
     if op in (TOTAL, PRODUCT, FOR_ALL):
-        yield from _throughout(*term.args)
+        yield from throughout(*term.args)
     elif op is TABULATE:
-        variable, inner = unbound(term.args[2])
-        yield from _quantified(COUNT(term.rows), variable, _throughout(COUNT(term.cols), inner))
-    elif op is MAP:
-        assert op.definition is not None
-        yield from needs(op.definition(term) or term.args[1])
+        yield from throughout(COUNT(term.rows), term.args[2], COUNT(term.cols))
+    elif op is MAP and op.definition:
+        yield from _needs(op.definition(term) or term.args[1], is_complete)
     elif op is DERIVATIVE:
-        yield from needs(opened(*term.args))
+        yield from conforming(term.args[0].data[1], term.args[1])
+        yield from _needs(opened(*term.args), is_complete)
     elif op is LIMIT:
         variable, body = unbound(term.args[0])
-        yield from (need for need in needs(body) if variable not in need.symbols)
+        yield from (need for need in _needs(body, is_complete) if variable not in need.symbols)
 
 
-def _throughout(domain: Term, lam: Term) -> Iterator[Term]:
-    variable, body = unbound(lam)
-    return _quantified(domain, variable, iter(needs(body)))
-
-
-def _quantified(domain: Term, variable: Term, inner: Iterator[Term]) -> Iterator[Term]:
-    known = membership(domain, variable)
-    for need in inner:
-        if variable not in need.symbols:
-            yield need
-        elif need not in known:
-            yield FOR_ALL(domain, bind(variable, need))
+def _guarded(term: Term) -> Iterator[Term]:
+    """An order needs real sides. A choice needs a true condition, and each part where it is reached."""
+    if term.op in (GE, GT):
+        yield from (need for side in term.args for need in conforming(["real"], side))
+    if term.op in (PIECEWISE, OR):
+        conditions = term.args[1::2] if term.op is PIECEWISE else term.args
+        for k, condition in enumerate(conditions):
+            for need in obligations(condition):
+                yield OR(*conditions[:k], need) if k else need
+            for need in obligations(term.args[2 * k]) if term.op is PIECEWISE else ():
+                yield OR(*conditions[:k], opposite(condition), need)
+        if term.op is PIECEWISE and conditions[-1] is not TRUE:
+            yield OR(*conditions)

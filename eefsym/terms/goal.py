@@ -6,6 +6,7 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import TypeVar
 
+from eefsym.terms.bounds import Bounds
 from eefsym.terms.domain import needs
 from eefsym.terms.operators.statements import AND, EQ
 from eefsym.terms.operators.symbols import SYMBOL
@@ -51,6 +52,19 @@ class Goal:
             lambda term: in_order(term.symbols),
             lambda symbol: symbol not in self.sizes,
         )
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        return Bounds().assuming((*self.given, *self.needs))
+
+    @cached_property
+    def keeping_needs(self) -> "Goal":
+        """The same goal, with what its statement needs among its givens."""
+        return self.assuming(*needs(self.statement))
+
+    def states(self, fact: Term) -> bool:
+        """Whether a fact is given, is needed by the goal, or is plain from sizes and indices."""
+        return fact in self.given or fact in self.needs or self.bounds.shows(fact)
 
     def uses(self, *operators: Operator) -> bool:
         return any(term.uses(*operators) for term in self.terms)

@@ -39,6 +39,8 @@ class Operator:
     value       Its exact value, from those of its operands, and then its data if it has any.
     spelling    The SymPy class with the same operands.
     text        How a message shows it.
+
+    An operator `is_structural` if its terms are no numbers or matrices: statements and domains.
     """
 
     name: str
@@ -51,6 +53,7 @@ class Operator:
     value: Callable[..., Any] | None = None
     spelling: Any = None
     text: Callable[[Term], str] | None = None
+    is_structural: bool = False
     bit: int = field(init=False)
 
     def __post_init__(self) -> None:
@@ -74,7 +77,7 @@ class Term:
 
     __slots__ = (
         *("op", "args", "data", "rows", "cols", "symbols", "loose", "depth", "key"),
-        *("_operators", "_qualities", "__weakref__"),
+        *("remembered", "_operators", "_qualities", "__weakref__"),
     )
     op: Operator
     args: tuple[Term, ...]
@@ -85,6 +88,7 @@ class Term:
     loose: int
     depth: int
     key: int
+    remembered: dict[Any, Any]  # what other modules have worked out about it
     _operators: int
     _qualities: frozenset[str] | None
 
@@ -184,6 +188,7 @@ def node(op: Operator, args: tuple[Term, ...] = (), data: Any = None) -> Term:
         return known
     term = Term()
     term.op, term.args, term.data, term._qualities = op, args, data, None
+    term.remembered = {}
     term.rows, term.cols = op.shape(args, data) if _SHARED else (term, term)  # 1 is its own size
     is_symbol = op.name in ("symbol", "function")
     # The serial number of a temporary symbol is left out, as it depends on what ran earlier.
@@ -219,10 +224,12 @@ def as_term(value: Operand) -> Term:
     return value if isinstance(value, Term) else node(NUMBER, (), Fraction(value))
 
 
-def subterms(*roots: Term, shut: Iterable[Operator] = ()) -> Iterator[Term]:
+def subterms(
+    *roots: Term, shut: Iterable[Operator] = (), enters_lambdas: bool = False
+) -> Iterator[Term]:
     """Each distinct subterm once, outermost first. It enters no lambda and no `shut` operator."""
     seen: set[Term] = set()
-    closed, stack = {*shut, OPERATORS["lambda"]}, list(reversed(roots))
+    closed, stack = {*shut, None if enters_lambdas else OPERATORS["lambda"]}, list(reversed(roots))
     while stack:
         term = stack.pop()
         if term not in seen:
@@ -230,6 +237,11 @@ def subterms(*roots: Term, shut: Iterable[Operator] = ()) -> Iterator[Term]:
             yield term
             if term.op not in closed:
                 stack.extend(reversed(term.args))
+
+
+def all_subterms(*roots: Term) -> Iterator[Term]:
+    """The same, inside lambdas too. A part that is `loose` has no meaning on its own."""
+    return subterms(*roots, enters_lambdas=True)
 
 
 def in_order(terms: Iterable[Term]) -> list[Term]:

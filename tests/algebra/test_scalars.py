@@ -4,7 +4,7 @@ import pytest
 from flint import fmpq
 from hypothesis import given, settings, strategies as st
 
-from eefsym.algebra import scalars
+from eefsym.polynomials import scalars
 
 X, Y = scalars.generators(2)
 POINT = (fmpq(1009, 7), fmpq(-13, 997))

@@ -6,9 +6,9 @@ from math import prod
 import sympy as sp
 from flint import arb, fmpq
 
-from eefsym.algebra import scalars
-from eefsym.algebra.atoms import CONJUGATE, TRANSPOSE
-from eefsym.algebra.facts import Kind
+from eefsym.polynomials import scalars
+from eefsym.polynomials.atoms import CONJUGATE, TRANSPOSE
+from eefsym.polynomials.facts import Kind
 from eefsym.exact import elementary, matrices, numbers, properties
 from eefsym.exact.numbers import ONE, ZERO, Undefined
 

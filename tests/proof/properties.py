@@ -8,12 +8,9 @@ from contextlib import suppress
 
 import sympy as sp
 
-from eefsym.algebra.atoms import OutOfVariables
 from eefsym.algebra.build import add, mul, substitute
 from eefsym.algebra.claim import make_claim
 from eefsym.algebra.derivatives import expand_derivatives
-from eefsym.algebra.problem import lower_claim
-from eefsym.algebra.scalars import TooLarge
 from eefsym.budget import FULL, QUICK, OutOfSteps, allowance
 from eefsym.calculus import limit
 from eefsym.errors import InputError, UndefinedError, UnsupportedError

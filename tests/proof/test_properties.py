@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from eefsym.algebra.atoms import Atoms
+from eefsym.polynomials.atoms import Atoms
 from tests.proof import properties
 
 seeds = given(st.integers(0, 2**32).map(Random))

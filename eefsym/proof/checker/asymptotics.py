@@ -1,41 +1,36 @@
-"""Expands an expression in a series as one positive symbol tends to 0 or to infinity.
+"""Expands a term in a series as one positive symbol tends to 0 or to infinity.
 
 Each inverse, logarithm and root asks that its leading coefficient be invertible or positive. So
-an expansion that succeeds also shows that the expression is defined near the point.
+an expansion that succeeds also shows that the term is defined near the point.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property, partial, reduce
+from math import factorial, inf
 
-import sympy as sp
-from sympy.core.relational import Relational
-
-from eefsym.algebra import build
-from eefsym.algebra.assumptions import surely
-from eefsym.algebra.claim import Claim, Relation
-from eefsym.algebra.dependence import mentions
-from eefsym.algebra.derivatives import as_claim, differentiate
-from eefsym.algebra.domain import evaluated_parts, is_understood, own_requirements
-from eefsym.algebra.shapes import SCALAR, shape_of
-from eefsym.algebra.text import abridged
-from eefsym.algebra.tidy import (
-    determinant,
-    inverse,
-    one_like,
-    rows_of,
-    shaped_like,
-    transpose,
-    zero_like,
-)
+from eefsym import terms as t
 from eefsym.proof.certificate import Rejected
-from eefsym.proof.checker.series import Series, collect, constant, power_series, times, total
+from eefsym.proof.checker.series import (
+    Exponent,
+    Series,
+    collect,
+    constant,
+    power_series,
+    times,
+    total,
+)
+from eefsym.terms import ONE, ZERO, Goal, Term, describe
+from eefsym.terms.domain import obligations
+from eefsym.terms.slopes import Derivatives
 
 MAX_POWER = 16
 
-_ENTIRE = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.erf, sp.erfc)
-_ANALYTIC_AT_ZERO = (sp.tan, sp.tanh, sp.asin, sp.asinh, sp.atan, sp.atanh)
-_LINEAR = (sp.Trace, sp.Transpose, sp.Adjoint, sp.conjugate, sp.re, sp.im)
+_ENTIRE = ("exp", "sin", "cos", "sinh", "cosh", "erf", "erfc")
+_ANALYTIC_AT_ZERO = ("tan", "tanh", "asin", "asinh", "atan", "atanh")
+_LINEAR = (t.TRACE, t.TRANSPOSE, t.CONJUGATE, t.RE, t.IM, t.VEC, t.DIAG, t.DIAGONAL, t.ENTRY)
+_RELATIONS = (t.EQ, t.NE, t.GE, t.GT)
 
 
 class Stuck(Rejected):
@@ -46,119 +41,117 @@ class TooShort(Stuck):
     """So many terms cancelled that none is left; a greater depth may help."""
 
 
+def inverse(matrix: Term) -> Term:
+    return matrix if matrix.op is t.IDENTITY else matrix.I
+
+
+def determinant(matrix: Term) -> Term:
+    return ONE if matrix.op is t.IDENTITY else t.DET(matrix)
+
+
 @dataclass(frozen=True)
 class Expansion:
-    """`holds` says whether a claim is granted. `defined` are nodes known to have a value.
+    """`holds` says whether a goal is granted.
 
-    The symbol is t or 1/t. With a `rate` that is replaced by -log(t) / rate, so that exponentials
-    become powers of t. For the search, `singular` collects the inverses and determinants whose
+    The symbol is s or 1/s. With a `rate` that is replaced by -log(s) / rate, so that exponentials
+    become powers of s. For the search, `singular` collects the inverses and determinants whose
     leading matrix was not invertible, and `rates` the rates of the exponentials.
     """
 
-    symbol: sp.Symbol
+    symbol: Term
     to_infinity: bool
     depth: int
-    context: Claim
-    holds: Callable[[Claim], bool]
-    defined: frozenset[sp.Basic]
-    rate: sp.Basic = sp.S.Zero
-    singular: dict[sp.Basic, Series] = field(default_factory=dict)
-    rates: list[sp.Basic] = field(default_factory=list)
+    context: Goal
+    holds: Callable[[Goal], bool]
+    rate: Term = ZERO
+    singular: dict[Term, Series] = field(default_factory=dict)
+    rates: list[Term] = field(default_factory=list)
 
     @cached_property
-    def log(self) -> sp.Symbol:
-        """Stands for -log t, which tends to infinity."""
-        return sp.Symbol(f"{self.symbol.name}_log", positive=True)
+    def log(self) -> Term:
+        """Stands for -log s, which tends to infinity."""
+        return t.symbol(f"{self.symbol}_log", 1, 1, "positive")
 
     @cached_property
-    def _known(self) -> dict[sp.Basic, Series]:
+    def _known(self) -> dict[Term, Series]:
         direction = 1 if self.to_infinity else -1
-        if self.rate == 0:
-            return {self.symbol: constant(sp.S.One).times_power(-direction)}
+        if self.rate is ZERO:
+            return {self.symbol: constant(1).times_power(-direction)}
         self._constant(self.rate)
-        if self.rate.has(self.symbol, self.log) or not self._is(self.rate, ">"):
+        if self.rate.symbols & {self.symbol, self.log} or not self._is(self.rate, t.GT):
             raise Stuck(f"the rate {self.rate} may not be a positive constant")
-        return {self.symbol: constant((self.log / self.rate) ** direction)}
+        return {self.symbol: constant(self.log**direction * self.rate**-direction)}
 
-    @cached_property
-    def _varies(self) -> Callable[[sp.Basic], bool]:
-        return mentions(self.symbol)
-
-    @cached_property
-    def _has_log(self) -> Callable[[sp.Basic], bool]:
-        return mentions(self.log)
-
-    def limit(self, expr: sp.Basic) -> sp.Basic:
-        """The limit of the expression, which for a scalar may be infinite."""
-        series = self.of(expr)
-        if series.shift != 0 and self._is(series.shift + series.valuation, ">"):
-            return zero_like(expr)
-        series = self._without_zeros(series, below=sp.S.Zero)
-        if series.valuation > 0 and series.shift == 0:
-            return zero_like(expr)
+    def limit(self, term: Term) -> Term:
+        """The limit of the term, which for a scalar may be infinite."""
+        series, zero = self.of(term), t.ZEROS(*term.shape)
+        if series.shift is not ZERO and self._is_above(series, 0, t.GT):
+            return zero
+        series = self._without_zeros(series, below=0)
+        if series.valuation > 0 and series.shift is ZERO:
+            return zero
         exponent, lead = self._lead(series)
-        if exponent + series.shift == 0:
-            return self._slower(lead).limit(lead) if self._has_log(lead) else lead
-        if shape_of(expr) or not self._is(-exponent - series.shift, ">"):
-            raise Stuck(f"{abridged(expr)} seems to diverge")
-        return self._sign(lead) * sp.oo
+        if exponent == 0 and series.shift is ZERO:
+            return self._slower(lead).limit(lead) if self.log in lead.symbols else lead
+        if not term.is_scalar or not self._is(-exponent - series.shift, t.GT):
+            raise Stuck(f"{describe(term)} seems to diverge")
+        return self._sign(lead) * t.INFINITY
 
-    def of(self, node: sp.Basic) -> Series:
-        if node not in self._known:
-            series = self._expand(node) if self._varies(node) else self._constant(node)
-            self._known[node] = series.map(partial(shaped_like, node))
-        return self._known[node]
+    def of(self, term: Term) -> Series:
+        if term not in self._known:
+            varies = self.symbol in term.symbols
+            self._known[term] = self._expand(term) if varies else self._constant(term)
+        return self._known[term]
 
-    def _constant(self, node: sp.Basic) -> Series:
-        for part in evaluated_parts(node):
-            if part not in self.defined:
-                needs = [as_claim(need, self.context) for need in own_requirements(part)]
-                if not (is_understood(part) and all(map(self.holds, needs))):
-                    raise Stuck(f"{abridged(part)} may be undefined")
-        return constant(node)
+    def _constant(self, term: Term) -> Series:
+        needs = (need for need in obligations(term) if not self.context.states(need))
+        if term.uses(t.LIMIT) or not all(self.holds(self.context.about(need)) for need in needs):
+            raise Stuck(f"{describe(term)} may be undefined")
+        return constant(term)
 
-    def _expand(self, node: sp.Basic) -> Series:
-        match node:
-            case sp.Add():
-                return self._sum([self.of(arg) for arg in node.args])
-            case sp.Mul():
-                return reduce(times, map(self.of, node.args))
-            case sp.KroneckerProduct():
-                return reduce(partial(times, bilinear=build.kron), map(self.of, node.args))
-            case sp.Transpose():
-                return self.of(node.arg).map(transpose)
-            case _ if isinstance(node, _LINEAR):
-                return self.of(node.args[0]).map(lambda value: build.rebuild(node, [value]))
-            case sp.BlockMatrix():
-                width = node.blocks.cols
-                return self._grid(list(node.blocks), width, sp.BlockMatrix)
-            case sp.MatrixBase():
-                return self._grid(list(node), node.cols, sp.ImmutableMatrix)
-            case sp.Pow() | sp.MatPow():
-                return self._power(node)
-            case sp.Determinant():
-                return self._determinant(node)
-            case sp.log() if len(node.args) == 1:
-                return self._logarithm(node.args[0])
-            case sp.exp():
-                return self._exponential(self.of(node.exp))
-            case sp.sinh() | sp.cosh() | sp.tanh() if (
-                self.of(node.args[0]).valuation < 0 or self.rate != 0
+    def _expand(self, term: Term) -> Series:
+        args = term.args
+        match term.op.name:
+            case "add":
+                return self._sum(list(map(self.of, args)))
+            case "mul":
+                return reduce(times, map(self.of, args))
+            case "kron" | "hadamard":
+                return reduce(partial(times, bilinear=term.op), map(self.of, args))
+            case _ if term.op in _LINEAR and not any(self.symbol in a.symbols for a in args[1:]):
+                return self.of(args[0]).map(lambda value: term.rebuilt([value, *args[1:]]))
+            case "block":
+                return self._grid(term)
+            case "power":
+                return self._power(term)
+            case "det":
+                return self._determinant(term)
+            case "log":
+                return self._logarithm(args[0])
+            case "exp":
+                return self._exponential(self.of(args[0]))
+            case "sinh" | "cosh" | "tanh" if (
+                self.of(args[0]).valuation < 0 or self.rate is not ZERO
             ):
-                return self.of(node.rewrite(sp.exp, deep=False))
-            case _ if isinstance(node, _ENTIRE + _ANALYTIC_AT_ZERO):
-                return self._taylor(node.func, self.of(node.args[0]))
-            case sp.Abs():
-                return self._absolute(node.args[0])
-            case sp.Max() | sp.Min():
-                first, rest = node.args[0], node.func(*node.args[1:], evaluate=False)
+                up, down = t.EXP(args[0]), t.EXP(-args[0])
+                forms = {"sinh": (up - down) / 2, "cosh": (up + down) / 2}
+                return self.of(forms.get(term.op.name, (up - down) / (up + down)))
+            case name if name in _ENTIRE + _ANALYTIC_AT_ZERO:
+                return self._taylor(term.op, self.of(args[0]))
+            case "abs":
+                return self._absolute(args[0])
+            case "max" | "min":
+                first, rest = args[0], term.op(*args[1:]) if args[2:] else args[1]
                 gap = self._absolute(first - rest, is_real=True)
-                sign = constant(sp.Integer(1 if isinstance(node, sp.Max) else -1))
-                twice = self._sum([self.of(first), self.of(rest), times(sign, gap)])
-                return times(constant(sp.S.Half), twice)
-            case sp.Piecewise():
-                return self._branches(node.args)
-        raise Stuck(f"there is no series for {abridged(node)}")
+                sign = constant(1 if term.op is t.MAX else -1)
+                return times(constant(t.HALF), self._sum([self.of(first + rest), times(sign, gap)]))
+            case "piecewise":
+                return self._branches(args)
+            case "apply" | "partial" | "expm":
+                return self._smooth(term)
+        if term.op.definition and (meaning := term.op.definition(term)) is not None:
+            return self.of(meaning)
+        raise Stuck(f"there is no series for {describe(term)}")
 
     def _sum(self, parts: list[Series]) -> Series:
         if len({part.shift for part in parts if not part.is_zero}) > 1:
@@ -166,220 +159,241 @@ class Expansion:
         return total(parts)
 
     def _unshifted(self, series: Series) -> Series:
-        """All that can be said of t**n, for a size n, is that it is O(t)."""
-        if series.shift == 0 or series.is_zero:
+        """All that can be said of s**n, for a size n, is that it is O(s)."""
+        if series.shift is ZERO or series.is_zero:
             return series
-        if not self._is(series.shift + series.valuation - 1, ">="):
+        if not self._is_above(series, 1, t.GE):
             raise Stuck(f"the exponent {series.shift} is symbolic")
-        return Series((), sp.S.One)
+        return Series((), 1)
 
-    def _grid(self, parts: list[sp.Basic], width: int, layout: type) -> Series:
-        cells = [self._unshifted(self.of(part)) for part in parts]
+    def _is_above(self, series: Series, least: int, relation: t.Operator) -> bool:
+        return series.is_zero or self._is(series.shift + series.valuation - least, relation)
 
-        def at(exponent: sp.Rational) -> sp.Basic:
-            pairs = zip(cells, parts, strict=True)
-            values = [dict(cell.terms).get(exponent, zero_like(part)) for cell, part in pairs]
-            return layout(rows_of(values, width))
+    def _grid(self, matrix: Term) -> Series:
+        cells = [self._unshifted(self.of(part)) for part in matrix.args]
+
+        def at(exponent: Exponent) -> Term:
+            pairs = zip(cells, matrix.args, strict=True)
+            return matrix.rebuilt(dict(c.terms).get(exponent, t.ZEROS(*p.shape)) for c, p in pairs)
 
         exponents = {exponent for cell in cells for exponent, _ in cell.terms}
         return collect([(k, at(k)) for k in exponents], min(cell.order for cell in cells))
 
-    def _power(self, node: sp.Basic) -> Series:
-        base, exponent = node.base, node.exp
-        if exponent.is_Integer and 0 < abs(exponent) <= MAX_POWER:
-            factor = self.of(base) if exponent > 0 else self._inverse(node)
-            return reduce(times, [factor] * abs(int(exponent)))
-        if shape_of(base):
-            raise Stuck(f"there is no series for {abridged(node)}")
-        if self._varies(exponent):
+    def _power(self, term: Term) -> Series:
+        base, exponent = term.args
+        if exponent.op is t.NUMBER and abs(exponent.data) in range(1, MAX_POWER + 1):
+            factor = self.of(base) if exponent.data > 0 else self._inverse(term)
+            return reduce(times, [factor] * abs(int(exponent.data)))
+        if not base.is_scalar:
+            raise Stuck(f"there is no series for {describe(term)}")
+        if self.symbol in exponent.symbols:
             return self._exponential(times(self.of(exponent), self._logarithm(base)))
         self._constant(exponent)
-        scale, lead, small = self._factored(base, "!=" if exponent.is_integer else ">")
-        if scale != 0 and not self._is_real(exponent):
-            raise Stuck(f"the exponent {abridged(exponent)} may not be real")
-        binomial = power_series(
-            lambda k: sp.Mul(*[exponent - j for j in range(k)]) / sp.factorial(k),
-            *(small, sp.S.One, self.depth),
-        )
-        value = lead if lead == 1 else build.power(lead, exponent)
-        return times(constant(value), binomial).times_power(scale * exponent)
+        scale, lead, small = self._factored(base, t.NE if exponent.surely("integer") else t.GT)
+        if scale is not ZERO and not self._is_real(exponent):
+            raise Stuck(f"the exponent {exponent} may not be real")
 
-    def _inverse(self, node: sp.Basic) -> Series:
-        scale, lead, small = self._factored(node.base, "invertible", owner=node)
-        neumann = power_series(lambda k: sp.S.NegativeOne**k, small, one_like(lead), self.depth)
+        def binomial(k: int) -> Term:
+            return t.times(Fraction(1, factorial(k)), *(exponent - j for j in range(k)))
+
+        value = constant(lead if lead is ONE else lead**exponent)
+        return times(value, power_series(binomial, small, ONE, self.depth)).times_power(
+            scale * exponent
+        )
+
+    def _inverse(self, term: Term) -> Series:
+        scale, lead, small = self._factored(term.args[0], t.NE, owner=term)
+        neumann = power_series(lambda k: (-1) ** k, small, lead.rows, self.depth)
         return times(neumann, constant(inverse(lead))).times_power(-scale)
 
-    def _determinant(self, node: sp.Determinant) -> Series:
-        size = (shape_of(node.arg) or SCALAR)[0]
+    def _determinant(self, term: Term) -> Series:
+        (matrix,) = term.args
         try:
-            scale, lead, small = self._factored(node.arg, "invertible", owner=node)
+            scale, lead, small = self._factored(matrix, t.NE, owner=term)
         except TooShort:
             raise
         except Stuck:
             # A determinant is a polynomial, so its first term needs no inverse.
-            series = self.of(node.arg)
+            series = self.of(matrix)
             exponent, lead = self._lead(series)
-            first = collect([(sp.S.Zero, build.det(lead))], series.tail.valuation - exponent)
-            return first.times_power((exponent + series.shift) * size)
+            first = collect([(0, t.DET(lead))], series.tail.valuation - exponent)
+            return first.times_power((exponent + series.shift) * matrix.rows)
         rest = self._exponential(self._trace_log(small, lead))
-        return times(constant(determinant(lead)), rest).times_power(scale * size)
+        return times(constant(determinant(lead)), rest).times_power(scale * matrix.rows)
 
-    def _logarithm(self, argument: sp.Basic) -> Series:
-        is_det = isinstance(argument, sp.Determinant) and self._varies(argument)
-        inner = argument.arg if is_det else argument
-        size = (shape_of(inner) or SCALAR)[0]
-        scale, lead, small = self._factored(inner, "invertible" if is_det else ">", owner=argument)
+    def _logarithm(self, argument: Term) -> Series:
+        is_det = argument.op is t.DET and self.symbol in argument.symbols
+        inner = argument.args[0] if is_det else argument
+        scale, lead, small = self._factored(inner, t.NE if is_det else t.GT, owner=argument)
         value = determinant(lead)
-        if not self._eventually(value, ">"):
-            raise Stuck(f"{abridged(value)} may not be positive")
-        first = sp.S.Zero if value == 1 else sp.log(value, evaluate=False)
-        return total([constant(first - size * scale * self.log), self._trace_log(small, lead)])
+        if not self._eventually(value, t.GT):
+            raise Stuck(f"{describe(value)} may not be positive")
+        first = (ZERO if value is ONE else t.LOG(value)) + t.times(-1, inner.rows, scale, self.log)
+        return total([constant(first), self._trace_log(small, lead)])
 
-    def _trace_log(self, small: Series, like: sp.Basic) -> Series:
+    def _trace_log(self, small: Series, like: Term) -> Series:
         """log det(I + small)."""
         mercator = power_series(
-            lambda k: -sp.Rational((-1) ** k, k) if k else sp.S.Zero,
-            small,
-            one_like(like),
-            self.depth,
+            lambda k: k and -Fraction((-1) ** k, k), small, like.rows, self.depth
         )
-        return mercator.map(build.trace)
+        return mercator.map(t.TRACE)
 
     def _exponential(self, series: Series) -> Series:
-        series = self._without_zeros(self._unshifted(series), below=sp.S.Zero)
-        exponent, lead = series.terms[0] if series.terms else (sp.oo, sp.S.Zero)
+        series = self._without_zeros(self._unshifted(series), below=0)
+        exponent, lead = series.terms[0] if series.terms else (inf, ZERO)
         if exponent == -1:
             self.rates.extend([lead, -lead])
-        if exponent < 0 and self._eventually(-lead, ">"):
-            return Series((), sp.Integer(self.depth))  # exp(-1/t) is below every power of t
-        if exponent == 0 and self._has_log(lead):
-            slope = differentiate(lead, self.log)
-            rest = build.substitute(lead, {self.log: sp.S.Zero})
-            is_affine = not self._has_log(slope) and self._is(lead - rest - slope * self.log, "==")
+        if exponent < 0 and self._eventually(-lead, t.GT):
+            return Series((), self.depth)  # exp(-1/s) is below every power of s
+        if exponent == 0 and self.log in lead.symbols:
+            monomials = t.polynomial(lead).items()
+            parts = [
+                (c, [x for x in m if x is not self.log], m.count(self.log)) for m, c in monomials
+            ]
+            rest, slope = (
+                t.plus(ZERO, *(t.times(c, *m) for c, m, n in parts if n == k)) for k in (0, 1)
+            )
+            is_affine = self.log not in (rest + slope).symbols and all(n < 2 for *_, n in parts)
             if not (is_affine and self._is_real(slope)):
-                raise Stuck(f"there is no series for exp({abridged(lead)})")
-            bounded = total([self._constant(rest), series.tail])
-            return self._taylor(sp.exp, bounded).times_power(-slope)
-        return self._taylor(sp.exp, series)
+                raise Stuck(f"there is no series for exp({lead})")
+            return self._taylor(t.EXP, total([constant(rest), series.tail])).times_power(-slope)
+        return self._taylor(t.EXP, series)
 
-    def _taylor(self, function: type, series: Series) -> Series:
+    def _taylor(self, function: t.Operator, series: Series) -> Series:
         centre, small = self._bounded(series)
-        if self._has_log(centre) or not (function in _ENTIRE or self._is(centre, "==")):
-            raise Stuck(f"there is no series for {function} at {abridged(centre)}")
-        blank = sp.Dummy()
+        if self.log in centre.symbols or not (function.name in _ENTIRE or self._is(centre, t.EQ)):
+            raise Stuck(f"there is no series for {function} at {describe(centre)}")
+        blank = t.temporary()
         slopes = [function(blank)]
 
-        def coefficient(k: int) -> sp.Basic:
+        def coefficient(k: int) -> Term:
             while len(slopes) <= k:
-                slopes.append(differentiate(slopes[-1], blank).doit())
-            return slopes[k].xreplace({blank: centre}) / sp.factorial(k)
+                slopes.append(Derivatives()(t.derivative(slopes[-1], blank)))
+            value = t.substitute(slopes[k], {blank: centre})
+            return t.times(ONE if value is t.EXP(0) else value, Fraction(1, factorial(k)))
 
-        return power_series(coefficient, small, sp.S.One, self.depth)
+        return power_series(coefficient, small, ONE, self.depth)
 
-    def _absolute(self, argument: sp.Basic, is_real: bool = False) -> Series:
+    def _smooth(self, term: Term) -> Series:
+        """Taylor's series of a smooth function whose operands are polynomials in s."""
+        value = term.args[0] if term.op is t.PARTIAL else term
+        operands = value.args[1:] if value.op is t.APPLY else value.args
+        for series in map(self.of, operands):
+            is_plain = all(
+                k in range(MAX_POWER) and self.log not in c.symbols for k, c in series.terms
+            )
+            if not is_plain or series.order < inf or series.shift is not ZERO:
+                raise Stuck(f"there is no series for {describe(term)}")
+        step, expand = t.temporary(1, 1, "real"), Derivatives()
+        paths = {
+            x: t.ADD(t.ZEROS(*x.shape), *(c * step**k if k else c for k, c in self.of(x).terms))
+            for x in operands
+        }
+        slope, terms = t.substitute(term, paths), []
+        for k in range(self.depth):
+            at_zero = expand.contracted(t.substitute(slope, {step: 0}))
+            terms.append((k, t.times(Fraction(1, factorial(k)), at_zero)))
+            slope = expand(t.derivative(slope, step))
+        if expand.needs or self.symbol in slope.symbols:
+            raise Stuck(f"there is no series for {describe(term)}")
+        return collect(terms, self.depth)
+
+    def _absolute(self, argument: Term, is_real: bool = False) -> Series:
         series = self._without_zeros(self.of(argument))
-        if series.terms and (is_real or surely(argument, "real")):
-            for sign in (sp.S.One, sp.S.NegativeOne):
-                if self._eventually(sign * series.terms[0][1], ">"):
-                    return times(constant(sign), series)
         if not series.terms:
             return series
         exponent, lead = series.terms[0]
-        return collect([(exponent, sp.Abs(lead))], series.tail.valuation, series.shift)
+        for sign in (1, -1) if is_real or argument.surely("real") else ():
+            if self._eventually(sign * lead, t.GT):
+                return times(constant(sign), series)
+        return collect([(exponent, t.ABS(lead))], series.tail.valuation, series.shift)
 
-    def _branches(self, pairs: tuple[sp.Tuple, ...]) -> Series:
-        if not pairs:
+    def _branches(self, parts: tuple[Term, ...]) -> Series:
+        if not parts:
             raise Stuck("no branch holds near the point")
-        (value, test), rest = pairs[0], pairs[1:]
-        if isinstance(test, Relational) and not self._varies(test):
-            self._constant(test.lhs - test.rhs)
-            taken, left = self._under(test).of(value), self._under(test.negated)._branches(rest)
-            zero = zero_like(value)
-
-            def choice(first: sp.Basic, second: sp.Basic) -> sp.Basic:
-                return sp.Piecewise((first, test), (second, True), evaluate=False)
-
-            return self._sum(
-                [taken.map(lambda c: choice(c, zero)), left.map(lambda c: choice(zero, c))]
-            )
+        (value, test), rest = parts[:2], parts[2:]
+        if test.op in _RELATIONS and self.symbol not in test.symbols:
+            self._constant(test)
+            taken, left = self._under(test).of(value), self._under(t.opposite(test))._branches(rest)
+            first = taken.map(lambda c: t.piecewise((c, test), (0, t.TRUE)))
+            return self._sum([first, left.map(lambda c: t.piecewise((0, test), (c, t.TRUE)))])
         return self.of(value) if self._is_true(test) else self._branches(rest)
 
-    def _is_true(self, test: sp.Basic) -> bool:
+    def _is_true(self, test: Term) -> bool:
         """Whether a condition holds near the point; it must hold or fail throughout."""
-        if isinstance(test, sp.And | sp.Or):
-            return (all if isinstance(test, sp.And) else any)(map(self._is_true, test.args))
-        if test is sp.true:
-            return True
-        if not isinstance(test, Relational):
-            raise Stuck(f"cannot decide {abridged(test)}")
-        series = self._without_zeros(self.of(build.as_scalar(build.sub(*test.args))))
-        return bool(test.func(0 if series.is_zero else self._sign(self._lead(series)[1]), 0))
+        if test.op in (t.AND, t.OR):
+            return (all if test.op is t.AND else any)(map(self._is_true, test.args))
+        if test.op not in _RELATIONS or not test.args[0].is_scalar:
+            raise Stuck(f"cannot decide {test}")
+        series = self._without_zeros(self.of(test.args[0] - test.args[1]))
+        return self._is(
+            t.as_term(0 if series.is_zero else self._sign(self._lead(series)[1])), test.op
+        )
 
     def _factored(
-        self, node: sp.Basic, relation: Relation, owner: sp.Basic | None = None
-    ) -> tuple[sp.Expr, sp.Basic, Series]:
-        """(scale, lead, small) with node = t**scale * lead * (1 + small)."""
-        series = self._without_zeros(self.of(node))
+        self, term: Term, relation: t.Operator, owner: Term | None = None
+    ) -> tuple[Term, Term, Series]:
+        """(scale, lead, small) with term = s**scale * lead * (1 + small)."""
+        series = self._without_zeros(self.of(term))
         exponent, lead = self._lead(series)
         if not self._eventually(lead, relation):
-            if owner is not None and shape_of(node):
+            if owner is not None and not term.is_scalar:
                 self.singular[owner] = series
-            raise Stuck(f"the leading term {abridged(lead)} may vanish or be singular")
+            raise Stuck(f"the leading term {describe(lead)} may vanish or be singular")
         scale = exponent + series.shift
         return scale, lead, times(constant(inverse(lead)), series.tail.times_power(-scale))
 
-    def _bounded(self, series: Series) -> tuple[sp.Basic, Series]:
+    def _bounded(self, series: Series) -> tuple[Term, Series]:
         """(constant term, the rest) of a series with no negative power."""
-        series = self._without_zeros(self._unshifted(series), below=sp.S.Zero)
+        series = self._without_zeros(self._unshifted(series), below=0)
         if series.valuation > 0:
-            return sp.S.Zero, series
+            return ZERO, series
         exponent, lead = self._lead(series)
         if exponent < 0:
-            raise Stuck(f"the term {abridged(lead)} diverges")
+            raise Stuck(f"the term {describe(lead)} diverges")
         return lead, series.tail
 
-    def _lead(self, series: Series) -> tuple[sp.Rational, sp.Basic]:
+    def _lead(self, series: Series) -> tuple[Exponent, Term]:
         if not series.terms:
             raise TooShort("every known term cancels")
         return series.terms[0]
 
-    def _without_zeros(self, series: Series, below: sp.Expr = sp.oo) -> Series:
-        while series.terms and series.valuation < below and self._is(series.terms[0][1], "=="):
+    def _without_zeros(self, series: Series, below: Exponent = inf) -> Series:
+        while series.terms and series.valuation < below and self._is(series.terms[0][1], t.EQ):
             series = series.tail
         return series
 
-    def _sign(self, value: sp.Basic) -> int:
+    def _sign(self, value: Term) -> int:
         for sign in (1, -1):
-            if self._eventually(sign * value, ">"):
+            if self._eventually(sign * value, t.GT):
                 return sign
-        raise Stuck(f"the sign of {abridged(value)} is not known")
+        raise Stuck(f"the sign of {describe(value)} is not known")
 
-    def _eventually(self, value: sp.Basic, relation: Relation) -> bool:
-        """Whether a coefficient is positive or invertible once log t is large."""
-        if not self._has_log(value):
+    def _eventually(self, value: Term, relation: t.Operator) -> bool:
+        """Whether a coefficient is positive or invertible once log s is large."""
+        if self.log not in value.symbols:
             return self._is(value, relation)
         slower = self._slower(value)
         _, lead = slower._lead(slower._without_zeros(slower.of(value)))
         return slower._eventually(lead, relation)
 
-    def _is(self, value: sp.Basic, relation: Relation) -> bool:
-        if relation == "invertible" and not shape_of(value):
-            relation = "!="
-        if value.is_Rational or value in (sp.oo, -sp.oo):
-            return bool(sp.Rel(value, 0, relation))
-        if value.is_infinite:
-            raise Stuck(f"{abridged(value)} has no value")
-        if isinstance(value, sp.Identity):
-            return relation == "invertible"
-        return self.holds(self.context.about(value, sp.S.Zero, relation))
+    def _is(self, value: Term, relation: t.Operator) -> bool:
+        """Whether it stands in a relation to 0. Of a matrix, `NE` asks that it be invertible."""
+        if value.op is t.NUMBER:
+            return Goal(t.TRUE).states(relation(value * value.data.denominator, 0))
+        if value.op is t.IDENTITY:
+            return relation is t.NE
+        is_regular = relation is t.NE and not value.is_scalar
+        fact = t.has_property(value, "invertible") if is_regular else relation(value, 0)
+        return self.holds(self.context.about(fact))
 
-    def _is_real(self, value: sp.Basic) -> bool:
-        return surely(value, "real") or self._is(value, ">=") or self._is(-value, ">=")
+    def _is_real(self, value: Term) -> bool:
+        return value.surely("real") or self._is(value, t.GE) or self._is(-value, t.GE)
 
-    def _slower(self, coefficient: sp.Basic) -> "Expansion":
-        """The expansion of a coefficient, which is defined, in log t."""
-        defined = frozenset(evaluated_parts(coefficient))
-        return Expansion(self.log, True, self.depth, self.context, self.holds, defined)
+    def _slower(self, coefficient: Term) -> "Expansion":
+        """The expansion of a coefficient, which is defined, in log s."""
+        needs = (need for need in obligations(coefficient) if self.log not in need.symbols)
+        return Expansion(self.log, True, self.depth, self.context.assuming(*needs), self.holds)
 
-    def _under(self, condition: sp.Basic) -> "Expansion":
+    def _under(self, condition: Term) -> "Expansion":
         return replace(self, context=self.context.assuming(condition))

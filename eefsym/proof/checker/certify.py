@@ -1,89 +1,81 @@
-"""From a certificate to a verdict."""
+"""From a certificate to a verdict. Nothing else makes one that says "proved"."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
-import sympy as sp
-
-from eefsym.algebra.atoms import OutOfVariables
-from eefsym.algebra.claim import Claim, statement_claim
-from eefsym.algebra.dependence import mentions, seen_through
-from eefsym.algebra.derivatives import expand_derivatives
-from eefsym.algebra.domain import evaluated_parts, requirements
-from eefsym.algebra.polynomial import Misfit
-from eefsym.algebra.scalars import TooLarge
+from eefsym import terms as t
+from eefsym.algebra.claim import Claim
+from eefsym.polynomials.atoms import OutOfVariables
+from eefsym.polynomials.polynomial import Misfit
+from eefsym.polynomials.scalars import TooLarge
 from eefsym.proof.certificate import Certificate, Proof, Rejected
-from eefsym.proof.checker.branches import branch_rule
-from eefsym.proof.checker.induction import induction_rule
-from eefsym.proof.checker.limits import limit_rule
-from eefsym.proof.checker.meaning import require_same_meaning
+from eefsym.proof.checker import logic, rewriting
+from eefsym.proof.checker.limits import limit
 from eefsym.proof.checker.script import replay_algebra
-from eefsym.proof.checker.transitivity import transitivity_rule
-from eefsym.proof.checker.weakening import weakening_rule
-from eefsym.proof.instances.evaluation.examiner import confirm
+from eefsym.proof.instances.exact import confirm
 from eefsym.proof.verdict import Status, Verdict
+from eefsym.terms import Goal, Term
 
-# Rules that reduce a claim to others: the theorem's name, if any, and what yields the premises.
-REDUCTIONS: dict[str, tuple[str, Callable[[Claim, Any], Sequence[Claim]]]] = {
-    "derivatives": ("rules of differentiation", lambda claim, _: expand_derivatives(claim)),
-    "limit": ("series expansion of a limit", limit_rule),
-    "induction": ("induction", induction_rule),
-    "weakening": ("", weakening_rule),
-    "branches": ("case split on a branch", branch_rule),
-    "transitivity": ("transitivity", transitivity_rule),
+Reduction = Callable[..., Sequence[Goal]]
+
+# Each rule that reduces a goal to others, with the name under which a verdict lists it, if any.
+_LISTED_AS: dict[Reduction, str] = {
+    rewriting.derivatives: "rules of differentiation",
+    rewriting.indices: "index calculus",
+    limit: "series expansion of a limit",
+    logic.induction: "induction",
+    logic.cases: "case split on a branch",
+    logic.transitivity: "transitivity",
+    logic.termwise: "monotonicity of sums and integrals",
+    **dict.fromkeys((logic.known, logic.weakening, logic.connective, logic.lemmas), ""),
+    **dict.fromkeys((logic.theorem, logic.instance, logic.substitution, logic.congruence), ""),
 }
-_MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
+REDUCTIONS = {rule.__name__: (name, rule) for rule, name in _LISTED_AS.items()}
+MALFORMED = (
+    *(Misfit, TooLarge, OutOfVariables),
+    *(ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError),
+)
 
 
-def certify(certificate: Certificate) -> Verdict:
-    """Replay a certificate, with no search. Raise `Rejected` unless it proves its claim."""
-    claim = certificate.claim
-    theorems = check_proof(claim, certificate.proof)
-    if not confirm(claim.goal, certificate.witness):
+def certify(certificate: Certificate, claim: Claim) -> Verdict:
+    """Replay a certificate, with no search. Raise `Rejected` unless it proves the claim."""
+    goal = claim.goal
+    if certificate.goal != goal:
+        raise Rejected("the certificate is about another claim")
+    theorems = check_proof(goal, certificate.proof)
+    if not confirm(goal, certificate.witness):
         raise Rejected("the witness does not meet the givens, or a side is not defined there")
     for need, proof in certificate.implied:
-        check_proof(claim_for(need, claim), proof)
-    settled = {*claim.given, *(need for need, _ in certificate.implied)}
-    conditions = tuple(need for need in needs_of(claim) if need not in settled)
-    return Verdict(
-        Status.PROVED, claim, conditions, certificate=certificate, rules=tuple(sorted(theorems))
-    )
+        check_proof(goal.about(need), proof)
+    implied = {need for need, _ in certificate.implied}
+    conditions = tuple(claim.written(need) for need in conditions_of(goal) if need not in implied)
+    rules = tuple(sorted(theorems))
+    return Verdict(Status.PROVED, claim, conditions, certificate=certificate, rules=rules)
 
 
-def needs_of(claim: Claim) -> list[sp.Basic]:
-    """What the sides need in order to be defined. A positive determinant says "invertible" too."""
-    sides = claim.lhs, claim.rhs
-    needs = dict.fromkeys((*requirements(*sides), *_needs_in_limits(claim, *sides)))
-    positive = (need.lhs for need in needs if isinstance(need, sp.Gt))
-    said = {sp.Q.invertible(side.arg) for side in positive if isinstance(side, sp.Determinant)}
-    return [need for need in needs if need not in said]
+def conditions_of(goal: Goal) -> list[Term]:
+    """What the statement needs in order to be defined, beyond its sizes and what is given."""
+    given = goal.about(t.TRUE)
+    needs = t.needs(goal.statement)
+    sizes = {t.GE(size, 1) for part in t.subterms(goal.statement) for size in part.shape}
+    # A positive determinant says "invertible" too.
+    positive = (need.args[0] for need in needs if need.op is t.GT)
+    said = {t.has_property(*side.args, "invertible") for side in positive if side.op is t.DET}
+    settled = {*goal.given, *sizes, *said}
+    return [need for need in needs if need not in settled and not given.bounds.shows(need)]
 
 
-def _needs_in_limits(claim: Claim, *roots: sp.Basic) -> Iterator[sp.Basic]:
-    """What each limit needs of the parts of its body that stay fixed."""
-    for limit in (node for node in evaluated_parts(*roots) if isinstance(node, sp.Limit)):
-        body, variable, point, _ = limit.args
-        varies = mentions(variable, *seen_through(claim, body, variable))
-        inner = *requirements(body), *_needs_in_limits(claim, body)
-        yield from (need for need in inner if not varies(need))
-        yield from requirements(point)
-
-
-def claim_for(need: object, claim: Claim) -> Claim:
-    """The claim that the givens of `claim` imply a condition."""
-    own = statement_claim(need)
-    return claim.about(own.lhs, own.rhs, own.relation)
-
-
-def check_proof(claim: Claim, proof: Proof) -> set[str]:
+def check_proof(goal: Goal, proof: Proof) -> set[str]:
     """Return the theorems that a proof uses, or raise `Rejected`."""
-    try:
-        if proof.rule == "algebra":
-            return replay_algebra(claim, proof.hints)
-        name, reduction = REDUCTIONS[proof.rule]
-        pairs = list(zip(reduction(claim, proof.hints), proof.premises, strict=True))
-        for premise, _ in pairs:
-            require_same_meaning(claim, premise, is_expansion=proof.rule == "derivatives")
-    except (Misfit, TooLarge, OutOfVariables, *_MALFORMED) as error:
-        raise Rejected(f"a step of the rule {proof.rule!r} is malformed") from error
-    return {name}.union(*(check_proof(premise, own) for premise, own in pairs)) - {""}
+    used, pending = set(), [(goal, proof)]
+    while pending:
+        goal, proof = pending.pop()
+        try:
+            if proof.rule == "algebra":
+                used |= replay_algebra(goal, proof.hints)
+                continue
+            name, reduction = REDUCTIONS[proof.rule]
+            pending += zip(reduction(goal, *proof.hints), proof.premises, strict=True)
+        except MALFORMED as error:
+            raise Rejected(f"a step of the rule {proof.rule!r} is malformed") from error
+        used.add(proof.hints[0] if reduction is logic.theorem else name)
+    return used - {""}

@@ -1,10 +1,10 @@
 """What a rule may look at, and the two things it may do: reject, or rely on a divisor."""
 
-from eefsym.algebra import scalars
-from eefsym.algebra.facts import Fact, Kind
-from eefsym.algebra.polynomial import Poly, scalar
-from eefsym.algebra.problem import Problem
-from eefsym.algebra.scalars import Ratio, Scalar
+from eefsym.polynomials import scalars
+from eefsym.polynomials.facts import Fact, Kind
+from eefsym.polynomials.polynomial import Poly, scalar
+from eefsym.polynomials.problem import Problem
+from eefsym.polynomials.scalars import Ratio, Scalar
 from eefsym.proof.certificate import Rejected
 
 

@@ -6,10 +6,11 @@ from typing import Any, get_args, get_type_hints
 
 from flint import fmpq
 
-from eefsym.algebra.facts import Fact
-from eefsym.algebra.polynomial import Poly, Size, accumulate, as_size
-from eefsym.algebra.scalars import Scalar
+from eefsym.polynomials.facts import Fact
+from eefsym.polynomials.polynomial import Poly, Size, accumulate
+from eefsym.polynomials.scalars import Scalar
 from eefsym.proof.checker.context import Context, require
+from eefsym.terms import expanded
 
 
 @cache
@@ -45,7 +46,7 @@ class Reader:
             return _natural(hint)
         if kind is Size:
             require(self.ctx.problem.is_size(hint))
-            return as_size(hint)
+            return expanded(hint)
         if kind is Poly:
             rows, cols, terms = self.all((Size, Size, tuple[tuple[str, Scalar], ...]), hint)
             require(all(self.ctx.atoms.end(word, rows) == cols for word, _ in terms))

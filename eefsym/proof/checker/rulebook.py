@@ -5,7 +5,7 @@ Certificates call a rule by its function's name, so those names are part of the 
 
 from collections.abc import Callable
 
-from eefsym.algebra.facts import Fact
+from eefsym.polynomials.facts import Fact
 from eefsym.proof.checker.rules import (
     determinants as det,
     equations,

@@ -9,24 +9,24 @@ script applies in full.
 from collections.abc import Sequence
 from typing import Any
 
-from eefsym.algebra.atoms import WIDTHS, Atoms
-from eefsym.algebra.claim import Claim
-from eefsym.algebra.facts import Fact, Kind
-from eefsym.algebra.polynomial import scalar
-from eefsym.algebra.problem import Problem, lower_claim
-from eefsym.algebra.scalars import Ratio
 from eefsym.budget import charge
+from eefsym.polynomials.atoms import WIDTHS, Atoms
+from eefsym.polynomials.facts import Fact, Kind
+from eefsym.polynomials.polynomial import scalar
+from eefsym.polynomials.problem import Problem, lower_goal
+from eefsym.polynomials.scalars import Ratio
 from eefsym.proof.certificate import Rejected
 from eefsym.proof.checker.context import Context, require
 from eefsym.proof.checker.hints import Reader, parameters
 from eefsym.proof.checker.rulebook import DECLARABLE, RULES, THEOREM_OF
+from eefsym.terms import Goal
 
 
-def replay_algebra(claim: Claim, hints: Sequence[Any]) -> set[str]:
+def replay_algebra(goal: Goal, hints: Sequence[Any]) -> set[str]:
     """Check a proof against a fresh lowering of the claim. Return the theorems it used."""
     width, name_sums, declarations, script = hints
     require(width in WIDTHS)
-    problem = lower_claim(claim, width, bool(name_sums))
+    problem = lower_goal(goal, width, bool(name_sums))
     reader = Reader(Context(problem), ())  # an atom has a value even where it divides by zero
     for kind, *args in declarations:
         charge()

@@ -1,69 +1,71 @@
-"""Truncated series in a small t > 0, whose coefficients are scalars or matrices.
+"""Truncated series in a small s > 0, whose coefficients are scalars or matrices.
 
-A coefficient may hold log t, but grows no faster than a power of it. Nothing here asks whether a
+A coefficient may hold log s, but grows no faster than a power of it. Nothing here asks whether a
 coefficient is zero or invertible.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from math import inf
+from typing import Any
 
-import sympy as sp
+from eefsym import terms as t
+from eefsym.terms import ZERO, Operand, Term
 
-from eefsym.algebra import build
-from eefsym.algebra.tidy import product
+Exponent = Any  # a Fraction, an int, or inf
 
 
 @dataclass(frozen=True)
 class Series:
-    """t**shift * (sum of coefficient * t**exponent, plus O(t**order) up to powers of log t).
+    """s**shift * (sum of coefficient * s**exponent, plus O(s**order) up to powers of log s).
 
     Exponents are rational and ascend; `shift` is the part of them that is symbolic.
     """
 
-    terms: tuple[tuple[sp.Rational, sp.Basic], ...]
-    order: sp.Expr = sp.oo
-    shift: sp.Expr = sp.S.Zero
+    terms: tuple[tuple[Exponent, Term], ...]
+    order: Exponent = inf
+    shift: Term = ZERO
 
     @property
-    def valuation(self) -> sp.Expr:
+    def valuation(self) -> Exponent:
         """No term, known or not, has a lower exponent."""
         return self.terms[0][0] if self.terms else self.order
 
     @property
     def is_zero(self) -> bool:
-        return self.valuation is sp.oo
+        return self.valuation == inf
 
     @property
     def tail(self) -> "Series":
         return replace(self, terms=self.terms[1:])
 
-    def map(self, linear: Callable[[sp.Basic], sp.Basic]) -> "Series":
+    def map(self, linear: Callable[[Term], Term]) -> "Series":
         return collect(((k, linear(value)) for k, value in self.terms), self.order, self.shift)
 
-    def truncated(self, order: sp.Expr) -> "Series":
+    def truncated(self, order: Exponent) -> "Series":
         return collect(self.terms, min(order, self.order), self.shift)
 
-    def times_power(self, exponent: sp.Expr) -> "Series":
-        """The product with t**exponent."""
-        step, shift = sp.expand(self.shift + exponent).as_coeff_Add()
+    def times_power(self, exponent: Operand) -> "Series":
+        """The product with s**exponent."""
+        step = t.polynomial(self.shift + exponent).get((), Fraction(0))
+        shift = t.expanded(self.shift + exponent - step)
         return Series(tuple((k + step, value) for k, value in self.terms), self.order + step, shift)
 
 
-def constant(value: sp.Basic) -> Series:
-    return collect([(sp.S.Zero, value)], sp.oo)
+def constant(value: Operand) -> Series:
+    return collect([(Fraction(0), t.as_term(value))], inf)
 
 
-def collect(
-    terms: Iterable[tuple[sp.Rational, sp.Basic]], order: sp.Expr, shift: sp.Expr = sp.S.Zero
-) -> Series:
+def collect(terms: Iterable[tuple[Exponent, Term]], order: Exponent, shift: Term = ZERO) -> Series:
     """Add the terms with equal exponents, and drop those that the order makes meaningless."""
     groups = defaultdict(list)
     for exponent, value in terms:
-        if exponent < order and not _is_plain_zero(value):
+        if exponent < order:
             groups[exponent].append(value)
-    sums = ((exponent, build.add(*groups[exponent])) for exponent in sorted(groups))
-    return Series(tuple(term for term in sums if not _is_plain_zero(term[1])), order, shift)
+    sums = ((exponent, t.plus(*groups[exponent])) for exponent in sorted(groups))
+    return Series(tuple(term for term in sums if not t.is_zero(term[1])), order, shift)
 
 
 def total(parts: list[Series]) -> Series:
@@ -76,9 +78,7 @@ def total(parts: list[Series]) -> Series:
     return collect(terms, min(part.order for part in parts), shift)
 
 
-def times(
-    first: Series, second: Series, bilinear: Callable[[sp.Basic, sp.Basic], sp.Basic] = product
-) -> Series:
+def times(first: Series, second: Series, bilinear: Callable[..., Term] = t.times) -> Series:
     order = min(first.order + second.valuation, second.order + first.valuation)
     terms = [
         (j + k, bilinear(left, right))
@@ -90,18 +90,13 @@ def times(
 
 
 def power_series(
-    coefficient: Callable[[int], sp.Basic], small: Series, one: sp.Basic, depth: int
+    coefficient: Callable[[int], Operand], small: Series, size: Term, depth: int
 ) -> Series:
     """The sum of coefficient(k) * small**k over k >= 0, for a series that tends to zero."""
     assert small.valuation > 0
-    parts = [constant(product(coefficient(0), one))]
-    power = small = small if small.is_zero else small.truncated(sp.Integer(depth))
+    parts = [constant(t.times(coefficient(0), t.IDENTITY(size)))]
+    power = small = small if small.is_zero else small.truncated(depth)
     while power.valuation < depth:
         parts.append(times(constant(coefficient(len(parts))), power))
-        power = times(power, small).truncated(sp.Integer(depth))
+        power = times(power, small).truncated(depth)
     return total([*parts, Series((), power.valuation)])
-
-
-def _is_plain_zero(value: sp.Basic) -> bool:
-    scale = value.args[0] if isinstance(value, sp.MatMul) else value
-    return scale is sp.S.Zero or isinstance(value, sp.ZeroMatrix)

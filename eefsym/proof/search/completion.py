@@ -9,10 +9,10 @@ from heapq import heappop, heappush
 from itertools import chain, count
 from typing import Any, NamedTuple
 
-from eefsym.algebra.polynomial import Poly, accumulate
-from eefsym.algebra.problem import Problem
-from eefsym.algebra.scalars import ONE, Scalar, TooLarge
 from eefsym.budget import charge
+from eefsym.polynomials.polynomial import Poly, accumulate
+from eefsym.polynomials.problem import Problem
+from eefsym.polynomials.scalars import ONE, Scalar, TooLarge
 from eefsym.proof.search.equations import Equations
 from eefsym.proof.search.orders import Order
 from eefsym.proof.search.steps import Step, Term, combination

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from eefsym.algebra.polynomial import accumulate
-from eefsym.algebra.scalars import ONE, Scalar
 from eefsym.budget import charge
+from eefsym.polynomials.polynomial import accumulate
+from eefsym.polynomials.scalars import ONE, Scalar
 
 Vector = dict[Any, Scalar]
 Recipe = dict[int, Scalar]  # a multiple of each row, by the order in which they were kept

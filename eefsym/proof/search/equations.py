@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from eefsym.algebra import scalars
-from eefsym.algebra.polynomial import UNIT, Poly, scalar
-from eefsym.algebra.problem import Problem
-from eefsym.algebra.scalars import ONE, ZERO, Ratio, Scalar
 from eefsym.budget import charge
+from eefsym.polynomials import scalars
+from eefsym.polynomials.polynomial import UNIT, Poly, scalar
+from eefsym.polynomials.problem import Problem
+from eefsym.polynomials.scalars import ONE, ZERO, Ratio, Scalar
 from eefsym.proof.checker.rules.equations import nonzero, rewrite
 from eefsym.proof.checker.rules.positivity import constant
 from eefsym.proof.search.orders import Order

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from eefsym.algebra import scalars
-from eefsym.algebra.atoms import Atoms, OutOfVariables
-from eefsym.algebra.polynomial import Poly, accumulate, identity
-from eefsym.algebra.scalars import ONE, ZERO, Scalar
+from eefsym.polynomials import scalars
+from eefsym.polynomials.atoms import Atoms, OutOfVariables
+from eefsym.polynomials.polynomial import Poly, accumulate, identity
+from eefsym.polynomials.scalars import ONE, ZERO, Scalar
 from eefsym.proof.search.echelon import Echelon
 from eefsym.proof.search.state import State
 

@@ -1,9 +1,9 @@
 """Whether what a state knows is enough for the goal."""
 
-from eefsym.algebra import scalars
-from eefsym.algebra.facts import Fact, Kind
-from eefsym.algebra.polynomial import Poly, scalar
-from eefsym.algebra.scalars import Scalar
+from eefsym.polynomials import scalars
+from eefsym.polynomials.facts import Fact, Kind
+from eefsym.polynomials.polynomial import Poly, scalar
+from eefsym.polynomials.scalars import Scalar
 from eefsym.proof.checker.rules import positivity
 from eefsym.proof.checker.rules.determinants import nonsingular
 from eefsym.proof.checker.rules.equations import combine, nonzero

@@ -3,10 +3,9 @@
 from enum import Enum, auto
 from typing import Any
 
-import sympy as sp
-
-from eefsym.algebra.polynomial import Poly, Size
-from eefsym.algebra.problem import Problem
+from eefsym import terms as t
+from eefsym.polynomials.polynomial import Poly, Size
+from eefsym.polynomials.problem import Problem
 
 
 class Style(Enum):
@@ -72,7 +71,7 @@ class Order(dict[str, Any]):
         kind, args, *_ = self.letters[letter]
         if kind != "lifted":
             return ord(letter)
-        left = args[0].xreplace(dict.fromkeys(args[0].free_symbols, sp.Integer(2)))
+        left = t.substitute(args[0], dict.fromkeys(args[0].symbols, 2)).data
         return (abs(int(left)) - 1 << 40) + (ord(args[1]) << 20) + ord(letter)
 
     def _heaviest(self, poly: Poly) -> int:

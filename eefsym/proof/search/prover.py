@@ -5,15 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-import sympy as sp
-
-from eefsym.algebra import scalars
-from eefsym.algebra.atoms import WIDTHS, Atoms, OutOfVariables
-from eefsym.algebra.claim import Claim
-from eefsym.algebra.facts import NONZERO, Kind
-from eefsym.algebra.polynomial import scalar
-from eefsym.algebra.problem import lower_claim
-from eefsym.algebra.scalars import Ratio, Scalar, TooLarge
+from eefsym.polynomials import scalars
+from eefsym.polynomials.atoms import WIDTHS, Atoms, OutOfVariables
+from eefsym.polynomials.facts import NONZERO, Kind
+from eefsym.polynomials.polynomial import scalar
+from eefsym.polynomials.problem import lower_goal
+from eefsym.polynomials.scalars import Ratio, Scalar, TooLarge
 from eefsym.proof.certificate import Proof
 from eefsym.proof.checker.hints import parameters
 from eefsym.proof.checker.rules.equations import nonzero, rewrite
@@ -27,6 +24,7 @@ from eefsym.proof.search.theories import (
     inverses,
 )
 from eefsym.proof.search.theories.signs import Signs
+from eefsym.terms import Goal
 
 MAX_CASE_DEPTH = 6
 MAX_CASES = 200
@@ -46,10 +44,10 @@ class Case:
     nonzero: tuple[Ratio, ...] = ()
 
 
-def prove_algebra(claim: Claim, strategy: Strategy) -> Proof | None:
+def prove_algebra(goal: Goal, strategy: Strategy) -> Proof | None:
     for width in WIDTHS:
         try:
-            return Prover(claim, strategy, width).proof()
+            return Prover(goal, strategy, width).proof()
         except OutOfVariables:
             continue
         except TooLarge:
@@ -58,9 +56,9 @@ def prove_algebra(claim: Claim, strategy: Strategy) -> Proof | None:
 
 
 class Prover:
-    def __init__(self, claim: Claim, strategy: Strategy, width: int) -> None:
-        self.claim, self.strategy, self.width = claim, strategy, width
-        self.problem = lower_claim(claim, width, strategy.name_sums)
+    def __init__(self, goal: Goal, strategy: Strategy, width: int) -> None:
+        self.goal, self.strategy, self.width = goal, strategy, width
+        self.problem = lower_goal(goal, width, strategy.name_sums)
         self.axioms = [Step(fact.kind, fact.poly) for fact in self.problem.facts]
         self.cases = 0
 
@@ -88,7 +86,7 @@ class Prover:
         lowered = self.problem.lowered
         bodies = {
             next(iter(lowered[symbol].terms)): lowered[body]
-            for symbol, body in self.claim.definitions.items()
+            for symbol, body in self.goal.definitions.items()
             if symbol in lowered and body in lowered and not lowered[symbol].is_scalar
         }
         return State(self.problem, self.strategy.style, bodies)
@@ -140,7 +138,7 @@ class Prover:
         if step.kind is not Kind.ZERO or not step.poly.is_scalar:
             return None
         lowered, atoms, used = self.problem.lowered, self.problem.atoms, step.poly.variables
-        names = [lowered[symbol].value for symbol in self.claim.definitions if not symbol.is_Matrix]
+        names = [lowered[symbol].value for symbol in self.goal.definitions if symbol.is_scalar]
         others = [index for index in used if atoms.variables[index].kind != "symbol"]
         if len(others) == 1 and not self.strategy.expand_scalars:
             trace = atoms.generators[others[0]]
@@ -154,8 +152,8 @@ class Prover:
         lowered, by_poly = self.problem.lowered, {step.poly: step for step in assumed}
         differences = (
             lowered[symbol] - lowered[body]
-            for symbol, body in self.claim.definitions.items()
-            if body is not sp.S.Zero and not lowered[symbol].is_scalar
+            for symbol, body in self.goal.definitions.items()
+            if not lowered[symbol].is_scalar
         )
         steps = (by_poly.get(poly) or by_poly.get(-poly) for poly in differences)
         return [step for step in steps if step and step.kind is Kind.ZERO]

@@ -5,7 +5,7 @@ from random import Random
 
 from flint import fmpq
 
-from eefsym.algebra.scalars import Ratio
+from eefsym.polynomials.scalars import Ratio
 
 _SIZES = [fmpq(top, bottom) for top, bottom in ((1, 97), (2, 7), (5, 7), (96, 97), (8, 7), (61, 1))]
 _WHOLE = [fmpq(count) for count in (1, 2, 3, 7, 101)]

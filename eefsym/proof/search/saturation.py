@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from eefsym.algebra.facts import SIGNS
+from eefsym.polynomials.facts import SIGNS
 from eefsym.proof.checker.rules import positivity, structure
 from eefsym.proof.checker.rules.equations import definition
 from eefsym.proof.search.state import State

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-from eefsym.algebra.atoms import ADJOINT, CONJUGATE, TRANSPOSE
-from eefsym.algebra.facts import NONZERO, SIGNS, Kind
-from eefsym.algebra.polynomial import Poly, Size, scalar
-from eefsym.algebra.problem import Problem
-from eefsym.algebra.scalars import ONE, Scalar, variables
 from eefsym.budget import charge
+from eefsym.polynomials.atoms import ADJOINT, CONJUGATE, TRANSPOSE
+from eefsym.polynomials.facts import NONZERO, SIGNS, Kind
+from eefsym.polynomials.polynomial import Poly, Size, scalar
+from eefsym.polynomials.problem import Problem
+from eefsym.polynomials.scalars import ONE, Scalar, variables
 from eefsym.proof.checker.rulebook import Rule
 from eefsym.proof.checker.rules.equations import cyclic_trace, mirror, rewrite
 from eefsym.proof.search.completion import Completion

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from eefsym.algebra import scalars
-from eefsym.algebra.facts import Fact, Kind
-from eefsym.algebra.polynomial import Poly, Size
-from eefsym.algebra.problem import Problem
-from eefsym.algebra.scalars import Ratio, Scalar
 from eefsym.budget import charge
+from eefsym.polynomials import scalars
+from eefsym.polynomials.facts import Fact, Kind
+from eefsym.polynomials.polynomial import Poly, Size
+from eefsym.polynomials.problem import Problem
+from eefsym.polynomials.scalars import Ratio, Scalar
 from eefsym.proof.checker.context import Context
 from eefsym.proof.checker.hints import parameters, part_types
 from eefsym.proof.checker.rulebook import Rule

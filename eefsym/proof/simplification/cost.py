@@ -4,6 +4,8 @@ from functools import lru_cache
 
 import sympy as sp
 
+from eefsym.algebra.nodes import DerivativeAt, MatrixSum, Total
+
 # What a closed form may add before the inverse or determinant of a sum is the better choice.
 OPEN_FORM = 60
 
@@ -34,8 +36,10 @@ def _length(node: sp.Basic) -> float:
         return inner + 0.2
     if isinstance(node, sp.Add):
         return inner + 0.3 * len(node.args)
-    if isinstance(node, sp.Derivative | sp.Limit):
+    if isinstance(node, sp.Derivative | sp.Limit | DerivativeAt | Total):
         return inner + 1000
+    if isinstance(node, sp.Sum | sp.Product | sp.FunctionMatrix | MatrixSum):
+        return inner + 3
     return inner + (1.5 if isinstance(node, sp.Function | sp.KroneckerProduct) else 0.1)
 
 

@@ -6,10 +6,11 @@ from itertools import groupby
 
 import sympy as sp
 
-from eefsym.algebra import scalars
-from eefsym.algebra.atoms import ADJOINT, CONJUGATE, TRANSPOSE
-from eefsym.algebra.polynomial import UNIT, Poly
-from eefsym.algebra.scalars import ONE
+from eefsym.algebra.claim import Claim
+from eefsym.polynomials import scalars
+from eefsym.polynomials.atoms import ADJOINT, CONJUGATE, TRANSPOSE
+from eefsym.polynomials.polynomial import UNIT, Poly
+from eefsym.polynomials.scalars import ONE
 from eefsym.proof.search.factoring import outer_products, word_factors
 from eefsym.proof.search.state import State
 from eefsym.proof.search.theories.blocks import frames, partition_of
@@ -28,10 +29,11 @@ _IMAGES = {
 
 
 class Raising:
-    def __init__(self, state: State) -> None:
-        self.state, self.atoms = state, state.atoms
+    def __init__(self, state: State, claim: Claim) -> None:
+        self.state, self.atoms, self.claim = state, state.atoms, claim
+        self.written = cache(claim.written)
         self.matrix, self.letter = cache(self._matrix), cache(self._letter)
-        self.scalars = ScalarForms(state, self.matrix, self._argument)
+        self.scalars = ScalarForms(state, self.matrix, self._argument, self.written)
         self.scalar = self.scalars.scalar
         self._open: set[str] = set()
 
@@ -50,7 +52,7 @@ class Raising:
 
     def _matrix(self, poly: Poly) -> sp.Basic:
         if not poly:
-            return sp.ZeroMatrix(poly.rows, poly.cols)
+            return sp.ZeroMatrix(self.written(poly.rows), self.written(poly.cols))
         if len(poly.terms) > MAX_TERMS:
             raise NoForm
         if any(self.atoms.original(letter).kind == "injection" for letter in poly.letters):
@@ -71,7 +73,7 @@ class Raising:
         yield from self._grouped(poly, False)
         if len(values) == 2 and "" in poly.terms and values[0] + values[1]:  # a (I - P) + b P
             word = self._word(max(poly.terms), poly)
-            complement = _sum([sp.Identity(poly.rows), _product([-sp.S.One, word])])
+            complement = _sum([sp.Identity(self.written(poly.rows)), _product([-sp.S.One, word])])
             weights = map(self.scalar, (values[0], values[0] + values[1]))
             yield _sum(
                 [_product([*pair]) for pair in zip(weights, (complement, word), strict=True)]
@@ -105,7 +107,7 @@ class Raising:
 
     def _word(self, word: str, poly: Poly) -> sp.Basic:
         if not word:
-            return sp.Identity(poly.rows)
+            return sp.Identity(self.written(poly.rows))
         if any(self.atoms.letters[letter].kind == "lifted" for letter in word):
             if (pair := kronecker_factors(self.state, word)) is None:
                 raise NoForm
@@ -115,7 +117,7 @@ class Raising:
         factors: list[sp.Basic] = []
         for matrix in map(self.letter, word):
             ones = factors and _outer_ones(factors[-1], matrix)
-            if ones and ones in self.state.problem.lowered:  # as the user wrote it
+            if ones and ones in self.claim.nodes:  # as the user wrote it
                 factors[-1] = ones
             else:
                 factors.append(matrix)
@@ -124,9 +126,9 @@ class Raising:
     def _letter(self, letter: str) -> sp.Basic:
         kind, args, rows, cols = self.atoms.letters[letter]
         if kind == "matrix":
-            return args[0]
+            return self.written(args[0])
         if self.atoms.original(letter).kind == "ones":
-            ones = sp.OneMatrix(rows if kind == "ones" else cols, 1)
+            ones = sp.OneMatrix(self.written(rows if kind == "ones" else cols), 1)
             return ones if kind == "ones" else sp.Transpose(ones)
         if kind == "image":
             return _IMAGES[args[1]](self.letter(args[0]))

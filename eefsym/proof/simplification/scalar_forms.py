@@ -7,10 +7,12 @@ from functools import cache, reduce
 import sympy as sp
 from flint import fmpq
 
-from eefsym.algebra import scalars
-from eefsym.algebra.atoms import TRANSPOSE
-from eefsym.algebra.polynomial import UNIT, Poly, accumulate
-from eefsym.algebra.scalars import ONE, Ratio, Scalar
+from eefsym import terms as t
+from eefsym.algebra.to_sympy import applied
+from eefsym.polynomials import scalars
+from eefsym.polynomials.atoms import TRANSPOSE
+from eefsym.polynomials.polynomial import UNIT, Poly, accumulate
+from eefsym.polynomials.scalars import ONE, Ratio, Scalar
 from eefsym.proof.search.state import State
 from eefsym.proof.search.theories.signs import Signs
 from eefsym.proof.simplification.cost import cost
@@ -27,7 +29,10 @@ class NoForm(Exception):
 class ScalarForms:
     """`matrix` writes what stands in a trace, and `argument` what stands in a determinant."""
 
-    def __init__(self, state: State, matrix: Form, argument: Form) -> None:
+    def __init__(
+        self, state: State, matrix: Form, argument: Form, written: Callable[[t.Term], sp.Expr]
+    ) -> None:
+        self.written = written
         self.state, self.atoms, self.matrix, self.argument = state, state.atoms, matrix, argument
         self.scalar, self.factored = cache(self._scalar), cache(self._factored)
         self.variable = cache(self._variable)
@@ -98,7 +103,8 @@ class ScalarForms:
     def _by_written_traces(self, value: Scalar) -> Iterator[sp.Expr]:
         """Keep a trace such as (x - H theta)'(x - H theta), which is longer multiplied out."""
         cycles = set(self._of_kind(value, "cycle"))
-        for node, poly in self.state.problem.lowered.items() if len(cycles) > 1 else ():
+        for term, poly in self.state.problem.lowered.items() if len(cycles) > 1 else ():
+            node = self.written(term) if term.is_scalar else None
             own = self._of_kind(poly.value, "cycle") if isinstance(node, sp.Trace) else []
             if len(own) < 2 or not cycles >= set(own):
                 continue
@@ -209,7 +215,7 @@ class ScalarForms:
         kind, args, *_ = self.atoms.variables[index]
         match kind:
             case "symbol":
-                return args[0]
+                return self.written(args[0])
             case "cycle":
                 return sp.Trace(self.matrix(self.atoms.word(args[0])))
             case "det":
@@ -233,7 +239,11 @@ class ScalarForms:
             case "conjugate_of":
                 return sp.conjugate(self.variable(args[0]))
             case "function":
-                return self.atoms.variables[args[0]].args[0](*map(self.scalar, args[1]))
+                head, _ = self.atoms.variables[args[0]].args[0]
+                values = tuple(map(self.scalar, args[1]))
+                if isinstance(head, t.Operator):
+                    return head.spelling(*values)
+                return applied(self.written(head), values)
         raise NoForm
 
     def _rank(self, index: int, projector: Poly) -> sp.Expr:

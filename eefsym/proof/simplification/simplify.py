@@ -5,19 +5,19 @@ from contextlib import suppress
 
 import sympy as sp
 
+from eefsym import terms as t
 from eefsym.algebra import build
-from eefsym.algebra.atoms import WIDTHS, OutOfVariables
-from eefsym.algebra.claim import Claim, make_claim
-from eefsym.algebra.derivatives import expand_derivatives
+from eefsym.algebra.claim import Claim, make_claim, statement_claim
+from eefsym.algebra.derivatives import has_derivatives, with_formulas
 from eefsym.algebra.domain import requirements
-from eefsym.algebra.polynomial import Misfit
-from eefsym.algebra.scalars import TooLarge
 from eefsym.algebra.shapes import shape_of
 from eefsym.budget import QUICK, OutOfSteps, allowance, charge, deadline, share
-from eefsym.errors import ContradictionError, UndefinedError, UnsupportedError
+from eefsym.errors import ContradictionError, LimitError, UndefinedError, UnsupportedError
+from eefsym.polynomials.atoms import WIDTHS, OutOfVariables
+from eefsym.polynomials.polynomial import Misfit
+from eefsym.polynomials.scalars import TooLarge
 from eefsym.proof.certificate import Rejected
-from eefsym.proof.checker.branches import branch_rule, comparisons
-from eefsym.proof.checker.certify import claim_for
+from eefsym.proof.checker.logic import cases, comparisons
 from eefsym.proof.deciding import is_provable, refuse_if_vacuous, steps_for
 from eefsym.proof.search.factoring import eigenvalues
 from eefsym.proof.search.orders import Style
@@ -25,6 +25,7 @@ from eefsym.proof.search.prover import Prover, Strategy
 from eefsym.proof.search.saturation import saturate
 from eefsym.proof.search.state import State
 from eefsym.proof.search.steps import Absurd
+from eefsym.proof.search.tactics.binders import INDEXED
 from eefsym.proof.search.theories.determinants import shorten_determinants
 from eefsym.proof.search.theories.functions import expand_functions
 from eefsym.proof.simplification.cost import OPEN_FORM, cost, open_forms
@@ -32,6 +33,7 @@ from eefsym.proof.simplification.lemmas import by_lemmas
 from eefsym.proof.simplification.raising import Raising
 from eefsym.proof.simplification.scalar_forms import NoForm
 from eefsym.proof.simplification.squares import with_named_squares, with_squares
+from eefsym.terms.indices import NormalForm
 
 MAX_CONFIRMED = 5
 _STUCK = (TooLarge, NoForm, Misfit, Rejected, UnsupportedError, OutOfSteps)
@@ -58,26 +60,44 @@ def eigenvalues_of(matrix: sp.Basic, given: Iterable[object]) -> list[sp.Basic]:
     with suppress(*_STUCK, OutOfVariables), allowance(QUICK):
         claim, squares = with_named_squares(make_claim(matrix, 0, given))
         state = _saturated(claim, Style.EXPANDED)
-        roots = eigenvalues(state, state.normal(state.problem.lowered[claim.lhs]))
-        return [with_squares(Raising(state).scalar(root), squares) for root, _ in roots]
+        roots = eigenvalues(state, state.normal(state.problem.lowered[claim.read(claim.lhs)]))
+        return [with_squares(Raising(state, claim).scalar(root), squares) for root, _ in roots]
     return []
 
 
 def _simplify(claim: Claim) -> sp.Basic:
     expr = claim.lhs
-    if claim.holds(sp.Derivative):
+    if has_derivatives(claim):
         with suppress(UnsupportedError):
-            expanded, *needs = expand_derivatives(claim)
-            if all(is_provable(need, 0.3) for need in needs):
+            expanded, needs = with_formulas(claim)
+            if expanded.lhs != expr and all(is_provable(need, 0.3) for need in needs):
                 return _simplify(expanded)
     if expr.has(sp.Piecewise):
         return _by_branches(claim)
+    claim = claim.about(_without_indices(claim), claim.rhs)
     claim = claim.about(_shortest(claim), claim.rhs)
     for attempt in (_with_lemmas, _through_names, _as_inverse):
         with suppress(OutOfSteps):
             if (form := attempt(claim)) is not None:
                 return form
     return claim.lhs
+
+
+def _claim_for(need: sp.Basic, claim: Claim) -> Claim:
+    """The claim that the givens of another imply a condition."""
+    own = statement_claim(need)
+    return claim.about(own.lhs, own.rhs, own.relation)
+
+
+def _without_indices(claim: Claim) -> sp.Basic:
+    """The shortest of an expression and its two normal forms under the index calculus."""
+    goal, term = claim.goal, claim.read(claim.lhs)
+    forms = [claim.lhs]
+    for is_thorough in (False, True) if term.uses(*INDEXED, t.DELTA) else ():
+        with suppress(*_STUCK, LimitError), share(0.2):
+            normal = NormalForm((*goal.given, *goal.needs), is_thorough, [term])
+            forms.append(claim.written(normal(term), like=claim.lhs))
+    return min(forms, key=cost)
 
 
 def _shortest(claim: Claim) -> sp.Basic:
@@ -89,22 +109,25 @@ def _shortest(claim: Claim) -> sp.Basic:
 
 def _by_branches(claim: Claim) -> sp.Basic:
     """Simplify each branch under its own condition, and drop those that the givens rule out."""
-    test = next(comparisons(Claim(claim.lhs, claim.rhs)), None)
-    try:
-        cases = branch_rule(claim, (test,))
-    except Rejected:
+    goal = claim.goal
+    test = next(comparisons(t.Goal(goal.statement)), None)
+    if test is None:
         return claim.lhs
     possible = [
-        case for case in cases if not is_provable(case.about(sp.S.Zero, sp.S.One), 0.1, levels=(0,))
+        claim.about(claim.written(case.statement.args[0], like=claim.lhs), claim.rhs).assuming(
+            claim.written(condition)
+        )
+        for case, condition in zip(cases(goal, test), (test, t.opposite(test)), strict=True)
+        if not is_provable(case.about(t.FALSE), 0.1, levels=(0,))
     ]
     values = []
     for case in possible:
-        with suppress(ContradictionError, UndefinedError):
+        with suppress(ContradictionError, LimitError, UndefinedError):
             values.append(_simplify(case))
     if len(set(values)) < 2:
         return values[0] if values else claim.lhs
     rest = values[1].args if isinstance(values[1], sp.Piecewise) else [(values[1], True)]
-    return sp.Piecewise((values[0], test), *rest)
+    return sp.Piecewise((values[0], claim.written(test)), *rest)
 
 
 def _candidates(claim: Claim) -> list[sp.Basic]:
@@ -118,7 +141,7 @@ def _candidates(claim: Claim) -> list[sp.Basic]:
         # SHORT keeps the inverses of sums, so it cannot beat a form that has none.
         if style is not Style.SHORT or all(map(open_forms, forms)):
             with suppress(*_STUCK), share(0.3):
-                forms += _forms(claim.lhs, _saturated(claim, style))
+                forms += _forms(claim, _saturated(claim, style))
     return forms
 
 
@@ -126,7 +149,7 @@ def _saturated(claim: Claim, style: Style) -> State:
     for width in WIDTHS:
         try:
             prover = Prover(
-                claim, Strategy(style, 1, expand_scalars=style is Style.EXPANDED), width
+                claim.goal, Strategy(style, 1, expand_scalars=style is Style.EXPANDED), width
             )
             state = prover.state()
             prover.assume(state, prover.axioms)
@@ -144,13 +167,14 @@ def _saturated(claim: Claim, style: Style) -> State:
     raise NoForm
 
 
-def _forms(expr: sp.Basic, state: State) -> list[sp.Basic]:
+def _forms(claim: Claim, state: State) -> list[sp.Basic]:
     """The normal form of the whole, and the whole with each part at its shortest."""
-    raising = Raising(state)
+    expr, raising = claim.lhs, Raising(state, claim)
     best: dict[sp.Basic, list[sp.Basic]] = {}
 
     def forms(node: sp.Basic) -> list[sp.Basic]:
-        poly = state.problem.lowered.get(node)
+        is_plain = node is expr or claim.read.has_read(node)
+        poly = state.problem.lowered.get(claim.read(node)) if is_plain else None
         if poly is None or (node is not expr and cost(node) <= 1):
             return [node]
         if node not in best:
@@ -171,7 +195,7 @@ def _agrees(claim: Claim, candidate: sp.Basic) -> bool:
     within = claim.assuming(*own)
 
     def is_met(need: sp.Basic) -> bool:
-        if is_provable(claim_for(need, within), 0.3, levels=(1,)):
+        if is_provable(_claim_for(need, within), 0.3, levels=(1,)):
             return True
         # A closed form divides by a factor of a determinant, as that of (I + u v')^-1 by 1 + v'u.
         regular = (
@@ -190,7 +214,7 @@ def _with_lemmas(claim: Claim) -> sp.Basic | None:
     """The normal form may keep an inverse or a determinant, and write the simpler ones by it."""
 
     def is_invertible(matrix: sp.Basic) -> bool:
-        need = claim_for(sp.Q.invertible(matrix), claim.assuming(*requirements(claim.lhs)))
+        need = _claim_for(sp.Q.invertible(matrix), claim.assuming(*requirements(claim.lhs)))
         return is_provable(need, 0.1, levels=(1,))
 
     opened = by_lemmas(claim.lhs, is_invertible)
@@ -225,8 +249,8 @@ def _as_inverse(claim: Claim) -> sp.Basic | None:
     with suppress(*_STUCK, ValueError):
         inverse = build.inv(expr)
         with share(0.2):
-            state = _saturated(claim.about(inverse, claim.rhs), Style.CLOSED)
-            short = min(_forms(inverse, state), key=cost)
+            inverted = claim.about(inverse, claim.rhs)
+            short = min(_forms(inverted, _saturated(inverted, Style.CLOSED)), key=cost)
         if cost(sp.Inverse(short)) < cost(expr) and not short.has(expr):
             product = claim.about(build.mul(short, expr), sp.Identity(expr.rows))
             defined = set(requirements(short)) <= {*requirements(expr), *claim.given}

@@ -1,5 +1,6 @@
 """Sums, products, powers and the involutions, for scalars and matrices alike."""
 
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
@@ -64,7 +65,7 @@ def multilinear(term: Term, d: Any) -> Term:
         for k, slope in enumerate(map(d, args))
         if not is_zero(slope)
     )
-    return ADD(ZEROS(*term.shape), *parts)
+    return plus(ZEROS(*term.shape), *parts)
 
 
 def filled(name: str, number: Term, spelling: Any, sizes: int = 2) -> Operator:
@@ -201,6 +202,28 @@ def times(*factors: Operand) -> Term:
     if any(map(is_zero, scalars + chain)):
         return ZEROS(*whole.shape)
     return MUL(*scalars, *([part for part in chain if part.op is not IDENTITY] or chain[:1]))
+
+
+def summands(*terms: Term) -> list[Term]:
+    """The terms of a sum, with multiples of one term taken together, so that x - x is nothing."""
+    weights: dict[Term, Fraction] = {}
+    pending = [(Fraction(1), part) for part in reversed(terms)]
+    while pending:
+        weight, part = pending.pop()
+        if part.op is NUMBER and part is not ONE:
+            pending.append((weight * part.data, ONE))
+        elif part.op is MUL and part.args[0].op is NUMBER:
+            pending.append((weight * part.args[0].data, MUL(*part.args[1:])))
+        elif part.op is ADD:
+            pending += [(weight, inner) for inner in reversed(part.args)]
+        elif part.op is not ZEROS:
+            weights[part] = weights.get(part, Fraction(0)) + weight
+    return [weight * part for part, weight in weights.items() if weight]
+
+
+def plus(*terms: Term) -> Term:
+    """A computed sum, in which like terms are collected."""
+    return ADD(ZEROS(*terms[0].shape), *summands(*terms))
 
 
 def _power(args: tuple[Term, ...], data: Any) -> Term:

@@ -49,18 +49,25 @@ COUNT = Operator(
     lambda args, data: _counted(*args),
     _count_needs,
     real_if_operands_are,
+    is_structural=True,
 )
 # The real numbers from one end to the other. Either may be infinite.
-INTERVAL = Operator("interval", shapes.scalars, qualities=real_if_operands_are)
+INTERVAL = Operator("interval", shapes.scalars, qualities=real_if_operands_are, is_structural=True)
 # Every value of the variable's shape and traits; under an integral, with Lebesgue's measure.
-SPACE = Operator("space", shapes.scalars, qualities=real_if_operands_are)
+SPACE = Operator("space", shapes.scalars, qualities=real_if_operands_are, is_structural=True)
 # An unknown measure, which may depend on the operands as a conditional law does on its condition.
 # The data is its name, and whether its mass is 1.
-MEASURE = Operator("measure", lambda args, data: SCALAR, qualities=lambda term: ["real"])
+MEASURE = Operator(
+    "measure", lambda args, data: SCALAR, qualities=lambda term: ["real"], is_structural=True
+)
 # The laws with a mean and a covariance. The data says whether a Gaussian is circular. Under either,
 # the members of a family are independent draws.
-GAUSSIAN = Operator("gaussian", _law_shape, needs=_law_needs, qualities=real_if_operands_are)
-MOMENTS = Operator("moments", _law_shape, needs=_law_needs, qualities=real_if_operands_are)
+GAUSSIAN = Operator(
+    "gaussian", _law_shape, needs=_law_needs, qualities=real_if_operands_are, is_structural=True
+)
+MOMENTS = Operator(
+    "moments", _law_shape, needs=_law_needs, qualities=real_if_operands_are, is_structural=True
+)
 
 
 def _counted(count: Term) -> Term:
@@ -89,7 +96,7 @@ def membership(domain: Term, variable: Term) -> list[Term]:
         low, high = domain.args
         bounds = [(low, lt(low, variable)), (high, lt(variable, high))]
         # Between ends that may be in either order, nothing is known.
-        is_ordered = any(map(is_infinite, domain.args)) or (high - low).surely("nonnegative")
+        is_ordered = low is -INFINITY or high is INFINITY or (high - low).surely("nonnegative")
         return [bound for end, bound in bounds if is_ordered and not is_infinite(end)]
     return []
 
@@ -136,7 +143,7 @@ PRODUCT = Operator(
     qualities=_product_qualities,
     slope=lambda term, d: d.of_product(term),
 )
-FOR_ALL = Operator("for_all", _over_domain)
+FOR_ALL = Operator("for_all", _over_domain, is_structural=True)
 
 
 def _derivative_shape(args: tuple[Term, ...], data: Any) -> Shape:

@@ -211,12 +211,6 @@ def _tabulate_shape(args: tuple[Term, ...], data: Any) -> Shape:
     return rows, cols
 
 
-def _tabulate_slope(term: Term, d: Any) -> Term:
-    return tabulate(
-        *term.shape, lambda i, j: d.under([(i, term.rows), (j, term.cols)], term.args[2])
-    )
-
-
 # The matrix whose entries a lambda of the row and the column gives.
 TABULATE = Operator(
     "tabulate",
@@ -224,7 +218,7 @@ TABULATE = Operator(
     shapes.with_sizes("tabulate"),
     size_needs,
     qualities=lambda term: ["real"] * term.args[2].surely("real"),
-    slope=_tabulate_slope,
+    slope=lambda term, d: d.of_table(term),
 )
 
 

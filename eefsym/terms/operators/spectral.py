@@ -69,13 +69,12 @@ def _norm_definition(term: Term) -> Term | None:
         return ABS(matrix)
     if order == "fro" or (is_vector and order in ("2", "nuc")):
         return sqrt(TRACE(matrix * matrix.H if matrix.rows is ONE else matrix.H * matrix))
-    if is_vector and order == "1":
-        column = matrix if matrix.cols is ONE else matrix.T
-        return sum_over(column.rows, lambda k: ABS(column[k, 0]))
+    if matrix.cols is ONE and order == "1":
+        return sum_over(matrix.rows, lambda k: ABS(matrix[k, 0]))
     return SINGULAR_VALUE(matrix, 0) if order == "2" else None
 
 
-# The data is one of `NORMS`, as in NumPy. That of a single row or column is the vector norm.
+# The data is one of `NORMS`, as in NumPy. That of a single column is the vector norm.
 NORM = Operator(
     "norm", _norm_shape, qualities=lambda term: ["nonnegative"], definition=_norm_definition
 )

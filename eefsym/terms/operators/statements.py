@@ -85,6 +85,8 @@ def opposite(statement: Term) -> Term:
         return (NE if statement.op is EQ else EQ)(*statement.args)
     if statement.op in (GE, GT):
         return (GT if statement.op is GE else GE)(*reversed(statement.args))
+    if statement.op in (AND, OR):
+        return (OR if statement.op is AND else AND)(*map(opposite, statement.args))
     return statement.args[0] if statement.op is NOT else NOT(statement)
 
 

@@ -39,7 +39,15 @@ def traits(term: Term) -> tuple[str, ...]:
 def _leaf(name: str, text: Callable[[Term], str]) -> Operator:
     """Its data starts with a name or a number, then its traits."""
     build = shapes.with_sizes(name)
-    return Operator(name, shapes.stated, build, size_needs, qualities=traits, text=text)
+    return Operator(
+        name,
+        shapes.stated,
+        build,
+        size_needs,
+        qualities=traits,
+        text=text,
+        is_structural=name == "function",
+    )
 
 
 # The third item of the data tells apart symbols of one name: it is what SymPy calls them.
@@ -105,7 +113,7 @@ APPLY = Operator(
 
 # One differentiation of an unknown function: by the entry (row, col) of one of its arguments. The
 # data is the number of that argument, and whether the entry moves along the imaginary axis.
-SLOT = Operator("slot", shapes.scalars)
+SLOT = Operator("slot", shapes.scalars, is_structural=True)
 
 
 def _partial(args: tuple[Term, ...], data: Any) -> Term:
@@ -136,6 +144,7 @@ def _lambda_shape(args: tuple[Term, ...], data: Any) -> Shape:
 LAMBDA = Operator(
     "lambda",
     _lambda_shape,
+    is_structural=True,
     qualities=lambda term: [q for q in _QUALITIES if term.args[2].surely(q)],
     text=lambda term: f"$0 -> {term.args[2]}",
 )
@@ -227,7 +236,15 @@ def _mapped(root: Term, step: Callable[[Term, int], Term | None]) -> Term:
         place = id(term), level
         if place not in done:
             found = step(term, level)
-            if found is None:
+            if found is None and term.op is PARTIAL:
+                # Equal values of two functions do not make their derivatives equal.
+                head, *operands = (visit(arg, level) for arg in term.args[0].args)
+                if head.op is LAMBDA:
+                    raise UnsupportedError(
+                        f"cannot replace {term.args[0].args[0]} in its derivative"
+                    )
+                found = PARTIAL(APPLY(head, *operands), *(visit(s, level) for s in term.args[1:]))
+            elif found is None:
                 inner = level + (term.op is LAMBDA)
                 found = term.rebuilt([visit(arg, inner) for arg in term.args])
             done[place] = found

@@ -2,10 +2,10 @@
 
 from flint import fmpq
 
-from eefsym.algebra.atoms import ADJOINT
-from eefsym.algebra.facts import NONZERO, SIGNS, Kind
-from eefsym.algebra.polynomial import UNIT, identity, scalar, size_product
-from eefsym.algebra.scalars import ONE, ZERO
+from eefsym.polynomials.atoms import ADJOINT
+from eefsym.polynomials.facts import NONZERO, SIGNS, Kind
+from eefsym.polynomials.polynomial import UNIT, identity, scalar, size_product
+from eefsym.polynomials.scalars import ONE, ZERO
 from tests.proof.checker.scaffold import N, P
 
 IS_ZERO, POSITIVE = Kind.ZERO, Kind.POSITIVE

@@ -4,9 +4,9 @@ from random import Random
 
 import pytest
 
-from eefsym.algebra.facts import Fact
-from eefsym.algebra.polynomial import UNIT, Misfit, Poly, Size
-from eefsym.algebra.scalars import ONE, Scalar, denominator
+from eefsym.polynomials.facts import Fact
+from eefsym.polynomials.polynomial import UNIT, Misfit, Poly, Size
+from eefsym.polynomials.scalars import ONE, Scalar, denominator
 from eefsym.proof.certificate import Rejected
 from eefsym.proof.checker.context import Context
 from eefsym.proof.checker.hints import Reader

@@ -6,9 +6,9 @@ from random import Random
 
 import pytest
 
-from eefsym.algebra.facts import SIGNS, Fact, Kind
-from eefsym.algebra.polynomial import UNIT, scalar
-from eefsym.algebra.scalars import ONE, ZERO, Ratio, numerator
+from eefsym.polynomials.facts import SIGNS, Fact, Kind
+from eefsym.polynomials.polynomial import UNIT, scalar
+from eefsym.polynomials.scalars import ONE, ZERO, Ratio, numerator
 from eefsym.proof.certificate import Rejected
 from eefsym.proof.search.steps import Writer
 from tests.proof.checker.scaffold import problem_of, replay

@@ -11,9 +11,9 @@ from itertools import pairwise
 
 from flint import fmpq
 
-from eefsym.algebra.atoms import ADJOINT, CONJUGATE, TRANSPOSE, Atoms
-from eefsym.algebra.facts import Fact, Kind
-from eefsym.algebra.polynomial import UNIT, Poly, identity, scalar
+from eefsym.polynomials.atoms import ADJOINT, CONJUGATE, TRANSPOSE, Atoms
+from eefsym.polynomials.facts import Fact, Kind
+from eefsym.polynomials.polynomial import UNIT, Poly, identity, scalar
 from eefsym.exact import matrices, numbers
 from eefsym.exact.numbers import ONE, ZERO
 from tests.proof.checker import scaffold

@@ -1,9 +1,9 @@
 """Determinants. A premise named `zero` is subtracted, to bring a matrix to a shorter form."""
 
-from eefsym.algebra.atoms import TRANSPOSE
-from eefsym.algebra.facts import NONZERO, Fact, Kind
-from eefsym.algebra.polynomial import UNIT, Poly, Size, identity, scalar
-from eefsym.algebra.scalars import ONE, ZERO, Scalar
+from eefsym.polynomials.atoms import TRANSPOSE
+from eefsym.polynomials.facts import NONZERO, Fact, Kind
+from eefsym.polynomials.polynomial import UNIT, Poly, Size, identity, scalar
+from eefsym.polynomials.scalars import ONE, ZERO, Scalar
 from eefsym.proof.checker.context import Context, equal, known, require
 
 Grid = tuple[tuple[Poly, ...], ...]

@@ -1,8 +1,8 @@
 """Ring arithmetic: sums, products, involutions and traces of equations."""
 
-from eefsym.algebra.facts import Fact, Kind
-from eefsym.algebra.polynomial import UNIT, Poly, Size, Terms, accumulate, scalar
-from eefsym.algebra.scalars import ZERO, Scalar
+from eefsym.polynomials.facts import Fact, Kind
+from eefsym.polynomials.polynomial import UNIT, Poly, Size, Terms, accumulate, scalar
+from eefsym.polynomials.scalars import ZERO, Scalar
 from eefsym.proof.checker.context import Context, equal, known, require
 
 

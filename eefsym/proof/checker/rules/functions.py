@@ -8,11 +8,12 @@ from math import floor, prod
 
 from flint import arb, fmpq
 
-from eefsym.algebra import scalars
-from eefsym.algebra.facts import SIGNS, Fact, Kind
-from eefsym.algebra.polynomial import scalar
-from eefsym.algebra.scalars import ONE, ZERO, Scalar
+from eefsym.polynomials import scalars
+from eefsym.polynomials.facts import SIGNS, Fact, Kind
+from eefsym.polynomials.polynomial import scalar
+from eefsym.polynomials.scalars import ONE, ZERO, Scalar
 from eefsym.proof.checker.context import Context, equal, known, require
+from eefsym.terms import SYMBOL
 
 GRID = 10**9
 MAX_EDGE = 2**45  # below this, a double is off by far less than one step of the grid
@@ -130,7 +131,7 @@ def power_product(ctx: Context, base: Scalar, exponent: Scalar) -> Fact:
     power = atoms.power(base, exponent)
     if not base:
         return equal(power, _zero_to_the(ctx, exponent))
-    sizes = {ctx.atoms.size(size) for size in ctx.problem.sizes if size.is_Symbol}
+    sizes = {ctx.atoms.size(size) for size in ctx.problem.sizes if size.op is SYMBOL}
     terms = list(scalars.terms(exponent))
     if any(c < 0 or any(atoms.generators[i] not in sizes for i, _ in m) for m, c in terms):
         ctx.divide_by(base)

@@ -1,8 +1,8 @@
 """When a matrix is invertible, and what follows."""
 
-from eefsym.algebra.atoms import ADJOINT
-from eefsym.algebra.facts import NONZERO, SIGNS, Fact, Kind
-from eefsym.algebra.polynomial import Poly, Size, identity, scalar
+from eefsym.polynomials.atoms import ADJOINT
+from eefsym.polynomials.facts import NONZERO, SIGNS, Fact, Kind
+from eefsym.polynomials.polynomial import Poly, Size, identity, scalar
 from eefsym.proof.checker.context import Context, known, require
 
 

@@ -5,10 +5,10 @@ from operator import add
 
 from flint import fmpq
 
-from eefsym.algebra.atoms import ADJOINT
-from eefsym.algebra.facts import NONZERO, SIGNS, Fact, Kind
-from eefsym.algebra.polynomial import Poly, Size, identity, scalar
-from eefsym.algebra.scalars import Scalar
+from eefsym.polynomials.atoms import ADJOINT
+from eefsym.polynomials.facts import NONZERO, SIGNS, Fact, Kind
+from eefsym.polynomials.polynomial import Poly, Size, identity, scalar
+from eefsym.polynomials.scalars import Scalar
 from eefsym.proof.checker.context import Context, known, require
 
 

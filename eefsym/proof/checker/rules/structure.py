@@ -3,9 +3,9 @@
 from functools import reduce
 from operator import add
 
-from eefsym.algebra.atoms import TRANSPOSE
-from eefsym.algebra.facts import Fact, Kind
-from eefsym.algebra.polynomial import UNIT, Poly, Size, identity, scalar, size_product
+from eefsym.polynomials.atoms import TRANSPOSE
+from eefsym.polynomials.facts import Fact, Kind
+from eefsym.polynomials.polynomial import UNIT, Poly, Size, identity, scalar, size_product
 from eefsym.proof.checker.context import Context, equal
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from contextlib import suppress
 
-from eefsym.algebra import scalars
-from eefsym.algebra.atoms import ADJOINT
-from eefsym.algebra.facts import NONZERO, Kind
-from eefsym.algebra.polynomial import UNIT, scalar
-from eefsym.algebra.scalars import ONE
+from eefsym.polynomials import scalars
+from eefsym.polynomials.atoms import ADJOINT
+from eefsym.polynomials.facts import NONZERO, Kind
+from eefsym.polynomials.polynomial import UNIT, scalar
+from eefsym.polynomials.scalars import ONE
 from eefsym.proof.certificate import Rejected
 from eefsym.proof.checker.rules import functions, inverses, positivity as rules
 from eefsym.proof.checker.rules.determinants import det_sign

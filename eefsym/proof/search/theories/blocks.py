@@ -2,11 +2,10 @@
 
 from itertools import product
 
-import sympy as sp
-
-from eefsym.algebra.atoms import TRANSPOSE
-from eefsym.algebra.polynomial import UNIT, Poly, Size, as_size, identity
-from eefsym.algebra.scalars import ONE
+from eefsym import terms as t
+from eefsym.polynomials.atoms import TRANSPOSE
+from eefsym.polynomials.polynomial import UNIT, Poly, Size, identity, size_sum
+from eefsym.polynomials.scalars import ONE
 from eefsym.proof.checker.rules import structure
 from eefsym.proof.checker.rules.equations import combine, definition
 from eefsym.proof.search.state import State
@@ -25,7 +24,7 @@ def use_partition(state: State, parts: tuple[Size, ...]) -> None:
 
 def partition_of(state: State, size: Size) -> tuple[Size, ...]:
     """The finest partition in use for a size; that into one block if there is none."""
-    fitting = (parts for parts in state.partitions if as_size(sp.Add(*parts)) == size)
+    fitting = (parts for parts in state.partitions if size_sum(*parts) == size)
     return max(fitting, key=len, default=(size,))
 
 
@@ -43,8 +42,8 @@ def split_into_blocks(state: State) -> None:
             use_partition(state, args[0])
         elif state.level > 1:  # a small fixed size can be spelled out, entry by entry
             for size in (rows, cols):
-                if size.is_Integer and 1 < size <= MAX_ENTRYWISE:
-                    use_partition(state, (UNIT,) * int(size))
+                if size.op is t.NUMBER and 1 < size.data <= MAX_ENTRYWISE:
+                    use_partition(state, (UNIT,) * int(size.data))
     if not state.partitions:
         return
     for parts in list(state.partitions):
@@ -111,7 +110,7 @@ def _merge_runs(state: State, parts: tuple[Size, ...]) -> None:
     """Relate a partition to those in use that merge a run of its blocks."""
     for start, stop in product(range(len(parts)), range(len(parts) + 1)):
         if 1 < stop - start < len(parts):
-            merged = as_size(sp.Add(*parts[start:stop]))
+            merged = size_sum(*parts[start:stop])
             coarse = (*parts[:start], merged, *parts[stop:])
             if coarse in state.partitions and state.is_new("merge", parts, start, stop):
                 use_partition(state, parts[start:stop])

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from eefsym.algebra.atoms import ADJOINT
-from eefsym.algebra.facts import NONZERO, Kind
-from eefsym.algebra.polynomial import Poly, identity, scalar
-from eefsym.algebra.scalars import ONE
+from eefsym.polynomials.atoms import ADJOINT
+from eefsym.polynomials.facts import NONZERO, Kind
+from eefsym.polynomials.polynomial import Poly, identity, scalar
+from eefsym.polynomials.scalars import ONE
 from eefsym.proof.checker.rules import inverses, positivity as rules
 from eefsym.proof.checker.rules.equations import mirror
 from eefsym.proof.checker.rules.structure import lift

@@ -6,10 +6,10 @@ from typing import Any
 
 from flint import fmpq
 
-from eefsym.algebra import scalars
-from eefsym.algebra.atoms import Variable
-from eefsym.algebra.polynomial import scalar
-from eefsym.algebra.scalars import ONE, ZERO, Ratio, Scalar
+from eefsym.polynomials import scalars
+from eefsym.polynomials.atoms import Variable
+from eefsym.polynomials.polynomial import scalar
+from eefsym.polynomials.scalars import ONE, ZERO, Ratio, Scalar
 from eefsym.proof.checker.rules import functions as rules
 from eefsym.proof.checker.rules.equations import nonzero
 from eefsym.proof.search.equations import scalar_arguments

@@ -4,10 +4,10 @@ from functools import reduce
 
 from flint import fmpq
 
-from eefsym.algebra import scalars
-from eefsym.algebra.facts import Kind
-from eefsym.algebra.polynomial import UNIT, scalar
-from eefsym.algebra.scalars import ONE, Scalar
+from eefsym.polynomials import scalars
+from eefsym.polynomials.facts import Kind
+from eefsym.polynomials.polynomial import UNIT, scalar
+from eefsym.polynomials.scalars import ONE, Scalar
 from eefsym.proof.checker.rules import positivity as rules
 from eefsym.proof.checker.rules.equations import nonzero, rewrite
 from eefsym.proof.search.state import State

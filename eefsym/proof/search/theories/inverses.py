@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from eefsym.algebra import scalars
-from eefsym.algebra.atoms import ADJOINT, TRANSPOSE
-from eefsym.algebra.facts import NONZERO
-from eefsym.algebra.polynomial import Poly, identity
-from eefsym.algebra.scalars import ONE
 from eefsym.budget import charge
+from eefsym.polynomials import scalars
+from eefsym.polynomials.atoms import ADJOINT, TRANSPOSE
+from eefsym.polynomials.facts import NONZERO
+from eefsym.polynomials.polynomial import Poly, identity
+from eefsym.polynomials.scalars import ONE
 from eefsym.proof.checker.rules import inverses as rules
 from eefsym.proof.checker.rules.determinants import nonsingular
 from eefsym.proof.checker.rules.equations import mirror, nonzero, rewrite

@@ -1,11 +1,16 @@
 """Kronecker products, as products of letters I (x) A (x) I that sort by their position."""
 
 from collections import defaultdict
+from collections.abc import Callable
+from functools import lru_cache
 from itertools import groupby, pairwise, product
 
 import sympy as sp
 
-from eefsym.algebra.polynomial import UNIT, Poly, Size, as_size, identity, size_product
+from eefsym import terms as t
+from eefsym.algebra.from_sympy import Reading
+from eefsym.algebra.to_sympy import to_sympy
+from eefsym.polynomials.polynomial import UNIT, Poly, Size, identity, size_product
 from eefsym.proof.checker.rules import structure
 from eefsym.proof.checker.rules.equations import entry
 from eefsym.proof.search.state import State
@@ -40,8 +45,8 @@ def unlifted(state: State, poly: Poly) -> tuple[Size, Poly, Size] | None:
     frames = {position(state, letter)[::2] for letter in poly.letters}
     if not frames or (UNIT, UNIT) in frames:
         return None
-    left, right = (as_size(sp.gcd_list(list(sizes))) for sizes in zip(*frames, strict=True))
-    inner = None if left == right == 1 else unlift(state, poly, left, right)
+    left, right = (_by_sympy(_common, *sizes) for sizes in zip(*frames, strict=True))
+    inner = None if left is right is UNIT else unlift(state, poly, left, right)
     return (left, inner, right) if inner else None
 
 
@@ -167,9 +172,23 @@ def _split_trace(state: State, word: str) -> None:
             return
 
 
-def _quotient(state: State, size: sp.Expr, divisor: sp.Expr) -> Size | None:
-    if divisor is UNIT:
-        return as_size(size)
-    ratio = size / divisor
-    ratio = as_size(sp.cancel(ratio) if ratio.has(sp.Add) else ratio)
+def _quotient(state: State, size: Size, divisor: Size) -> Size | None:
+    ratio = size if divisor is UNIT else _by_sympy(_divided, size, divisor)
     return ratio if state.problem.is_size(ratio) else None
+
+
+@lru_cache(maxsize=1024)
+def _by_sympy(operation: Callable[..., sp.Expr], *sizes: Size) -> Size:
+    """Arithmetic on polynomials in the sizes."""
+    names = {symbol: sp.Dummy() for size in sizes for symbol in size.symbols}
+    result = operation(*(to_sympy(size, names) for size in sizes))
+    read = Reading(False, {}, {})
+    return t.expanded(t.substitute(read(result), {read(names[old]): old for old in names}))
+
+
+def _divided(size: sp.Expr, divisor: sp.Expr) -> sp.Expr:
+    return sp.cancel(size / divisor)
+
+
+def _common(*sizes: sp.Expr) -> sp.Expr:
+    return sp.gcd_list(list(sizes))

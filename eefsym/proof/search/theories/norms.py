@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from eefsym.algebra.atoms import ADJOINT
-from eefsym.algebra.facts import Kind
-from eefsym.algebra.polynomial import UNIT, Poly, Size, identity, scalar
-from eefsym.algebra.scalars import ONE
+from eefsym.polynomials.atoms import ADJOINT
+from eefsym.polynomials.facts import Kind
+from eefsym.polynomials.polynomial import UNIT, Poly, Size, identity, scalar
+from eefsym.polynomials.scalars import ONE
 from eefsym.proof.checker.rules import positivity as rules
 from eefsym.proof.checker.rules.determinants import empty_projector
 from eefsym.proof.checker.rules.equations import combine, cyclic_trace, mirror

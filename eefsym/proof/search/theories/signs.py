@@ -13,11 +13,11 @@ from math import comb
 
 from flint import fmpq
 
-from eefsym.algebra import scalars
-from eefsym.algebra.facts import SIGNS, Kind
-from eefsym.algebra.polynomial import scalar
-from eefsym.algebra.scalars import ONE, ZERO, Ratio, Scalar
 from eefsym.budget import charge
+from eefsym.polynomials import scalars
+from eefsym.polynomials.facts import SIGNS, Kind
+from eefsym.polynomials.polynomial import scalar
+from eefsym.polynomials.scalars import ONE, ZERO, Ratio, Scalar
 from eefsym.proof.checker.rules import functions, positivity as rules
 from eefsym.proof.checker.rules.equations import rewrite
 from eefsym.proof.search.samples import Point, sample, sign_at

@@ -10,10 +10,10 @@ from functools import cache
 from heapq import heapify, heappop, heappush
 from typing import Any
 
-from eefsym.algebra.atoms import TRANSPOSE
-from eefsym.algebra.polynomial import UNIT, Poly, accumulate
-from eefsym.algebra.scalars import ONE, Scalar
 from eefsym.budget import charge
+from eefsym.polynomials.atoms import TRANSPOSE
+from eefsym.polynomials.polynomial import UNIT, Poly, accumulate
+from eefsym.polynomials.scalars import ONE, Scalar
 from eefsym.proof.checker.rules.determinants import nilpotent
 from eefsym.proof.checker.rules.equations import cyclic_trace, entry
 from eefsym.proof.search.echelon import Echelon

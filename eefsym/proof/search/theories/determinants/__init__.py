@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from heapq import heappop
 
-from eefsym.algebra import scalars
-from eefsym.algebra.scalars import ONE, TooLarge
+from eefsym.polynomials import scalars
+from eefsym.polynomials.scalars import ONE, TooLarge
 from eefsym.proof.search.state import State
 from eefsym.proof.search.theories.determinants.graph import Graph, is_known
 from eefsym.proof.search.theories.determinants.moves import diagonalise, expand, open_name

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from itertools import permutations, product
 from typing import Any
 
-import sympy as sp
-
-from eefsym.algebra.atoms import TRANSPOSE
-from eefsym.algebra.polynomial import UNIT, Poly, Size, identity
-from eefsym.algebra.scalars import ONE
+from eefsym import terms as t
+from eefsym.polynomials.atoms import TRANSPOSE
+from eefsym.polynomials.polynomial import UNIT, Poly, Size, identity
+from eefsym.polynomials.scalars import ONE
 from eefsym.proof.checker.rules import determinants as rules
 from eefsym.proof.search.factoring import word_factors
 from eefsym.proof.search.theories.blocks import grid_of, use_partition, written_partition
@@ -97,7 +96,7 @@ def _shears(graph: Graph, grid: rules.Grid, parts: tuple[Size, ...]) -> Iterator
             if right == grid[i][i] and not _inverse(graph, right):
                 yield graph.state.normal(one - columns[k] * left * rows[i]), None
     units = [ONE, -ONE]
-    if (imaginary := graph.state.problem.lowered.get(sp.I)) is not None:
+    if (imaginary := graph.state.problem.lowered.get(t.IMAGINARY_UNIT)) is not None:
         units.append(imaginary.value)
     for (i, j), unit in product(permutations(range(len(parts)), 2), units):
         if parts[i] == parts[j]:

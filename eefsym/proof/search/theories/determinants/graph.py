@@ -7,10 +7,10 @@ logarithms; elimination picks the few moves that relate the targets, and only th
 from heapq import heappush
 from typing import Any
 
-from eefsym.algebra import scalars
-from eefsym.algebra.polynomial import UNIT, Poly, Size, accumulate, identity
-from eefsym.algebra.scalars import ONE, Scalar
 from eefsym.budget import charge
+from eefsym.polynomials import scalars
+from eefsym.polynomials.polynomial import UNIT, Poly, Size, accumulate, identity
+from eefsym.polynomials.scalars import ONE, Scalar
 from eefsym.proof.checker.rules import determinants as rules
 from eefsym.proof.search.echelon import Echelon
 from eefsym.proof.search.state import State

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from eefsym.algebra.atoms import TRANSPOSE
-from eefsym.algebra.facts import Kind
-from eefsym.algebra.polynomial import Poly, identity
-from eefsym.algebra.scalars import ONE, ZERO
+from eefsym.polynomials.atoms import TRANSPOSE
+from eefsym.polynomials.facts import Kind
+from eefsym.polynomials.polynomial import Poly, identity
+from eefsym.polynomials.scalars import ONE, ZERO
 from eefsym.proof.checker.rules import determinants as rules
 from eefsym.proof.search.factoring import eigenprojector, eigenvalues, outer_products, word_factors
 from eefsym.proof.search.theories.blocks import use_partition

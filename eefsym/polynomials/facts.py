@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from eefsym.algebra.polynomial import Poly
+from eefsym.polynomials.polynomial import Poly
 
 
 class Kind(Enum):

@@ -9,23 +9,23 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-import sympy as sp
 from flint import fmpq
 
-from eefsym.algebra import scalars
-from eefsym.algebra.polynomial import (
+from eefsym import terms as t
+from eefsym.errors import UnsupportedError
+from eefsym.polynomials import scalars
+from eefsym.polynomials.polynomial import (
     UNIT,
     Misfit,
     Poly,
     Size,
     Terms,
     accumulate,
-    as_size,
     identity,
     size_product,
+    size_sum,
 )
-from eefsym.algebra.scalars import ONE, ZERO, Ratio, Scalar
-from eefsym.errors import UnsupportedError
+from eefsym.polynomials.scalars import ONE, ZERO, Ratio, Scalar
 
 WIDTHS = (24, 96, 384, 1024)
 TRANSPOSE, CONJUGATE, ADJOINT = 1, 2, 3  # the involutions, which compose by exclusive or
@@ -66,12 +66,12 @@ class Atoms:
 
     # Atoms that only the lowering of a claim creates.
 
-    def matrix(self, node: sp.Basic, rows: Size, cols: Size, fixed_by: set[int]) -> Poly:
+    def matrix(self, node: Any, rows: Size, cols: Size, fixed_by: set[int]) -> Poly:
         """A matrix symbol, or an opaque matrix, which the listed involutions leave unchanged."""
         self.all_real &= CONJUGATE in fixed_by
         return self._base("matrix", (node,), rows, cols, fixed_by)
 
-    def symbol(self, node: sp.Basic, is_real: bool, is_integer: bool = False) -> Ratio:
+    def symbol(self, node: Any, is_real: bool, is_integer: bool = False) -> Ratio:
         """A scalar symbol, a constant, or an opaque scalar."""
         self.all_real &= is_real
         return self._variable(Variable("symbol", (node,), is_real, is_integer))
@@ -94,7 +94,7 @@ class Atoms:
             raise Misfit
         if len(parts) == 1:
             return identity(parts[0])
-        return self._base("injection", (parts, index), as_size(sp.Add(*parts)), parts[index])
+        return self._base("injection", (parts, index), size_sum(*parts), parts[index])
 
     def lifted(self, left: Size, letter: str, right: Size) -> Poly:
         """The Kronecker product of I_left, one letter, and I_right."""
@@ -178,7 +178,7 @@ class Atoms:
                 return self.det(self.apply(args[0], CONJUGATE))
             case "exp" | "power" | "root":
                 return getattr(self, kind)(*map(self.conjugate, args))
-            case "symbol" if args[0] is sp.I:
+            case "symbol" if args[0] is t.IMAGINARY_UNIT:
                 return -self.generators[index]
         return self._variable(Variable("conjugate_of", (index,)))
 
@@ -257,7 +257,7 @@ class Atoms:
     def block(self, grid: tuple[tuple[Poly, ...], ...]) -> Poly:
         heights = tuple(row[0].rows for row in grid)
         widths = tuple(block.cols for block in grid[0])
-        total = Poly(as_size(sp.Add(*heights)), as_size(sp.Add(*widths)), {})
+        total = Poly(size_sum(*heights), size_sum(*widths), {})
         for i, row in enumerate(grid):
             for j, (block, width) in enumerate(zip(row, widths, strict=True)):
                 if (block.rows, block.cols) != (heights[i], width):
@@ -311,18 +311,16 @@ class Atoms:
             accumulate(terms, [(word, coefficient)])
         return matrix.like(terms)
 
-    def size(self, size: sp.Expr) -> Scalar:
+    def size(self, size: Size) -> Scalar:
         """A size as a scalar."""
-        if size.is_Rational:
-            return fmpq(size.p, size.q)
-        if size.is_Symbol:
+        if size.op is t.NUMBER:
+            return fmpq(size.data.numerator, size.data.denominator)
+        if size.op is t.SYMBOL:
             return self._known["symbol", (size,)]
-        if size.is_Add:
+        if size.op is t.ADD:
             return sum(map(self.size, size.args), ZERO)
-        if size.is_Mul:
-            return self.size(size.args[0]) * self.size(sp.Mul(*size.args[1:]))
-        if size.is_Pow and size.exp.is_Integer and size.exp > 0:
-            return scalars.power(self.size(size.base), int(size.exp))
+        if size.op is t.MUL:
+            return self.size(size.args[0]) * self.size(t.MUL(*size.args[1:]))
         raise UnsupportedError(f"the size {size} is not a polynomial")
 
     def is_integer(self, value: Scalar) -> bool:

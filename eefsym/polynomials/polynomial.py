@@ -10,16 +10,15 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-import sympy as sp
-
-from eefsym.algebra.scalars import ONE, ZERO, Scalar, TooLarge, variables
+from eefsym import terms as t
 from eefsym.budget import charge
+from eefsym.polynomials.scalars import ONE, ZERO, Scalar, TooLarge, variables
 
 MAX_WORDS = 20_000
 MAX_LENGTH = 2_000
 
-Size: TypeAlias = sp.Expr  # always expanded, so that equal sizes compare equal
-UNIT = sp.S.One
+Size: TypeAlias = t.Term  # always expanded, so that equal sizes compare equal
+UNIT = t.ONE
 Terms = dict[str, Scalar]
 
 
@@ -38,7 +37,7 @@ class Poly:
 
     @property
     def is_square(self) -> bool:
-        return bool(self.rows == self.cols)
+        return self.rows is self.cols
 
     @property
     def is_scalar(self) -> bool:
@@ -125,11 +124,10 @@ def scalar(value: Scalar) -> Poly:
     return identity(UNIT, value)
 
 
-@lru_cache(maxsize=1024)
-def as_size(size: sp.Expr) -> Size:
-    return sp.expand(size)
+def size_sum(*sizes: Size) -> Size:
+    return t.expanded(t.ADD(*sizes))
 
 
 @lru_cache(maxsize=1024)
 def size_product(*sizes: Size) -> Size:
-    return as_size(sp.Mul(*sizes))
+    return t.expanded(t.MUL(*sizes))

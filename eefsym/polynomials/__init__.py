@@ -1,0 +1,1 @@
+"""The fast path: goals as polynomials in matrices that do not commute."""

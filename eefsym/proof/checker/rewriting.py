@@ -1,0 +1,35 @@
+"""The rules that replace the terms of a goal by equal ones: derivatives and the index calculus."""
+
+from eefsym import terms as t
+from eefsym.terms import Goal
+from eefsym.terms.indices import NormalForm
+from eefsym.terms.slopes import Derivatives
+
+
+def derivatives(goal: Goal, by_adjugate: int = 0) -> list[Goal]:
+    """The goal with formulas for its derivatives, then what the formulas need beyond the goal.
+
+    The gradient of det X holds an inverse, though det X does not.
+    """
+    known = (*goal.given, *goal.needs)
+    expand = Derivatives(known, bool(by_adjugate))
+    expanded = _rewritten(goal, expand)
+    # A side condition may lean on what the goal states, never on the formulas that need it.
+    context = Goal(t.TRUE).assuming(*(fact for fact in known if not fact.uses(t.DERIVATIVE)))
+    needs = (need for need in dict.fromkeys(expand.needs) if not context.states(need))
+    return [expanded, *map(context.about, needs)]
+
+
+def indices(goal: Goal, is_thorough: int) -> list[Goal]:
+    """The goal in normal form, given that the sums which are their own transposes are symmetric."""
+    normal = NormalForm((*goal.given, *goal.needs), bool(is_thorough), [goal.statement])
+    new = _rewritten(goal, normal)
+    symmetric = (part for part in t.evaluated_parts(*new.terms) if part in normal.symmetric)
+    found = [part for part in symmetric if part.op in (t.TOTAL, t.TABULATE, t.HADAMARD)]
+    return [new.assuming(*(t.has_property(part, "symmetric") for part in found))]
+
+
+def _rewritten(goal: Goal, change: Derivatives | NormalForm) -> Goal:
+    """What the old terms needed is still known, also where the new ones do not need it."""
+    new = Goal(change(goal.statement)).assuming(*map(change, goal.given))
+    return new.assuming(*(need for need in map(change, goal.needs) if not new.states(need)))

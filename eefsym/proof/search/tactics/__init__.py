@@ -1,0 +1,27 @@
+"""Take a goal apart until only algebra is left. Nothing here is trusted."""
+
+from eefsym.proof.certificate import Proof
+from eefsym.proof.search.tactics import algebra, binders, limits, structure
+from eefsym.proof.search.tactics.attempt import Attempt
+from eefsym.terms import Goal
+
+# In the order in which they are tried.
+TACTICS = (
+    structure.already_known,
+    structure.by_connective,
+    structure.without_derivatives,
+    limits.without_limit,
+    structure.by_branches,
+    binders.with_names_written_out,
+    binders.with_instances,
+    binders.in_normal_form,
+    binders.by_induction_on_a_power,
+    algebra.by_algebra,
+    binders.by_equal_indices,
+    binders.by_congruence,
+)
+
+
+def find_proof(goal: Goal, level: int) -> Proof | None:
+    """One attempt. A higher level tries harder, at several times the cost."""
+    return Attempt(TACTICS, level).solve(goal)

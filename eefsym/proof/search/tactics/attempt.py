@@ -1,0 +1,113 @@
+"""One line of a search for a proof. A tactic takes a goal and one of these, and may give a proof."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any
+
+from eefsym import terms as t
+from eefsym.budget import QUICK, OutOfSteps, charge, share
+from eefsym.errors import InputError
+from eefsym.polynomials.polynomial import Misfit
+from eefsym.polynomials.scalars import TooLarge
+from eefsym.proof.certificate import Proof, Rejected
+from eefsym.proof.checker import logic
+from eefsym.proof.checker.certify import Reduction
+from eefsym.proof.instances import try_witness
+from eefsym.proof.theorems import Theorem
+from eefsym.terms import Goal, Term
+
+Tactic = Callable[[Goal, "Attempt"], Proof | None]
+Addition = tuple[Any, ...]  # a rule that adds to the givens, then its hints
+
+NO_WAY = (Rejected, InputError, Misfit, TooLarge)
+
+
+class Final(Exception):
+    """A tactic raises this where the goal can be proved in its way or not at all."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A higher `level` tries harder. `used` lists what was done on the way to the present goal."""
+
+    tactics: Sequence[Tactic]
+    level: int
+    used: tuple[object, ...] = ()
+
+    def solve(self, goal: Goal) -> Proof | None:
+        """The first proof that a tactic finds."""
+        charge(len(goal.terms))
+        with suppress(Final):
+            for tactic in self.tactics:
+                with suppress(*NO_WAY):
+                    if proof := tactic(goal, self):
+                        return proof
+        charge(0)
+        return None
+
+    def solve_if_plausible(self, goal: Goal) -> Proof | None:
+        """For guesses, of which many are false."""
+        return None if fails_somewhere(goal) else self.solve(goal)
+
+    def after(self, *marks: object) -> "Attempt":
+        return replace(self, used=(*self.used, *marks))
+
+    def without(self, *marks: object) -> "Attempt":
+        """Allow again what was done before."""
+        return replace(self, used=tuple(mark for mark in self.used if mark not in marks))
+
+    def by(self, rule: Reduction, goal: Goal, *hints: Any) -> Proof | None:
+        """Apply a rule of the checker, and solve each premise."""
+        proofs = []
+        for premise in rule(goal, *hints):
+            if (proof := self.solve(premise)) is None:
+                return None
+            proofs.append(proof)
+        return Proof(rule.__name__, hints, tuple(proofs))
+
+    def adding(self, goal: Goal, additions: Iterable[Addition], sides: "Attempt") -> Proof | None:
+        """Make those additions whose side goals `sides` proves. If there are any, solve the goal."""
+        steps = []
+        for rule, *hints in additions:
+            with suppress(OutOfSteps, *NO_WAY), share(0.25):
+                *premises, larger = rule(goal, *hints)
+                if all(map(goal.states, larger.given[len(goal.given) :])):
+                    continue
+                proofs = []
+                for premise in premises:
+                    if (proof := sides.solve_if_plausible(premise)) is None:
+                        break
+                    proofs.append(proof)
+                else:
+                    steps.append((rule.__name__, tuple(hints), proofs))
+                    goal = larger
+        proof = self.solve(goal) if steps else None
+        for name, own, proofs in reversed(steps):
+            proof = proof and Proof(name, own, (*proofs, proof))
+        return proof
+
+
+def using(theorem: Theorem, **values: Term) -> Addition:
+    return logic.theorem, theorem.name, *theorem.values(**values)
+
+
+def fails_somewhere(goal: Goal) -> bool:
+    if goal.states(goal.statement):
+        return False
+    with share(0.1, at_most=QUICK / 2):
+        witness = try_witness(goal)
+    return witness is not None and not witness.agrees
+
+
+def new_name(goal: Goal) -> str:
+    taken = {symbol.data[0] for symbol in goal.symbols}
+    return next(name for k in count() if not {(name := f"k{k}"), name + "'"} & taken)
+
+
+def parts(goal: Goal, *operators: t.Operator) -> list[Term]:
+    """The parts of a goal with one of these operators that are outside every binder and branch."""
+    if not goal.uses(*operators):
+        return []
+    return [part for part in t.evaluated_parts(*goal.terms) if part.op in operators]

@@ -1,0 +1,170 @@
+"""Tactics for entries, sums and whatever else the polynomials take for opaque."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations
+
+from eefsym import terms as t
+from eefsym.budget import OutOfSteps, share
+from eefsym.proof.certificate import Proof
+from eefsym.proof.checker import logic, rewriting
+from eefsym.proof.search.tactics.attempt import (
+    NO_WAY,
+    Addition,
+    Attempt,
+    Final,
+    new_name,
+    parts,
+)
+from eefsym.terms import Goal, Term
+
+MAX_NAMES = 12  # definitions that are written out; more are likely a recursion
+MAX_SPLITS = 4
+
+INDEXED = (
+    *(t.TOTAL, t.PRODUCT, t.TABULATE, t.HADAMARD, t.MAP, t.DIAG, t.DIAGONAL, t.SLICE),
+    *(t.VEC, t.COMMUTATION, t.ENTRY, t.PARTIAL, t.NORM),
+)
+OPAQUE = (
+    *(t.APPLY, t.PINV, t.ADJUGATE, t.EXPM, t.RANK, t.EIGENVALUE, t.SINGULAR_VALUE),
+    *(op for op in INDEXED if op is not t.ENTRY),
+    t.UNIT,
+)
+
+
+def with_names_written_out(goal: Goal, attempt: Attempt) -> Proof | None:
+    """The polynomials cannot put a name's meaning inside a sum or an unknown function."""
+    if not goal.definitions or logic.substitution in attempt.used or not goal.uses(*OPAQUE):
+        return None
+    names = list(goal.definitions.items())
+    inside = frozenset().union(*(part.symbols for part in parts(goal, *OPAQUE)))
+    if len(names) > MAX_NAMES or not any(n in inside or body.uses(*OPAQUE) for n, body in names):
+        return None
+    with suppress(OutOfSteps), share(0.6):
+        return attempt.after(logic.substitution).by(logic.substitution, goal, *reversed(names))
+    return None
+
+
+def with_instances(goal: Goal, attempt: Attempt) -> Proof | None:
+    """Take each given that holds for all values at those where the goal uses its functions."""
+    if not goal.uses(t.FOR_ALL) or attempt.used.count(logic.instance) >= 2:
+        return None
+    inner = attempt.after(logic.instance)
+    with suppress(OutOfSteps), share(0.7):
+        return inner.adding(goal, _instances(goal), sides=inner.after(logic.instance))
+    return None
+
+
+def _instances(goal: Goal) -> Iterator[Addition]:
+    plain = Goal(goal.statement, tuple(given for given in goal.given if given.op is not t.FOR_ALL))
+    present = parts(plain, t.APPLY, t.UNIT, t.ENTRY)
+    for general in (fact for fact in (*goal.given, *goal.needs) if fact.op is t.FOR_ALL):
+        variable, body = t.unbound(general.args[1])
+        while body.op is t.FOR_ALL:
+            body = t.unbound(body.args[1])[1]
+        patterns = [part for part in t.subterms(body) if variable in part.symbols]
+        found = (v for p in patterns for term in present for v in _matches(p, term, variable))
+        yield from ((logic.instance, general, value) for value in dict.fromkeys(found))
+
+
+def _matches(pattern: Term, term: Term, variable: Term) -> Iterator[Term]:
+    """Values of the variable for which an operand of the pattern becomes that of the term."""
+    if pattern.op is term.op and pattern.args[0] is term.args[0]:
+        for own, other in zip(pattern.args[1:], term.args[1:], strict=False):
+            if own is variable and other.shape == own.shape:
+                yield other
+            elif (
+                own.is_scalar and other.is_scalar and (slope := t.polynomial(own).get((variable,)))
+            ):
+                value = t.expanded(variable + (other - own) / slope)
+                yield from [value] * (variable not in value.symbols)
+
+
+def in_normal_form(goal: Goal, attempt: Attempt) -> Proof | None:
+    """Sums over entries as matrix products, if that removes them all; else the thorough form."""
+    if rewriting.indices in attempt.used or not _has_indices(goal):
+        return None
+    is_thorough = (
+        _has_indices(rewriting.indices(goal, 0)[0]) if goal.uses(t.TOTAL, t.TABULATE) else True
+    )
+    if proof := attempt.after(rewriting.indices).by(rewriting.indices, goal, int(is_thorough)):
+        return proof
+    raise Final
+
+
+def _has_indices(goal: Goal) -> bool:
+    if goal.uses(*(op for op in INDEXED if op not in (t.ENTRY, t.NORM))):
+        return True
+    has_diagonal = any(given.op is t.PROPERTY and given.data == "diagonal" for given in goal.given)
+    return any(
+        (part.op is t.ENTRY and (has_diagonal or part.uses(t.KRON)))
+        or (part.op is t.NORM and part.data == "1")
+        or (
+            part.op is not t.ENTRY
+            and any(arg.args and arg.op is not t.SYMBOL for arg in part.args[1:])
+        )
+        for part in parts(goal, t.ENTRY, t.NORM, t.APPLY)
+    )
+
+
+def by_induction_on_a_power(goal: Goal, attempt: Attempt) -> Proof | None:
+    if attempt.level < 1 or logic.induction in attempt.used:
+        return None
+    powers = [power for power in parts(goal, t.POWER) if not power.is_scalar]
+    for count in sorted({s for power in powers for s in power.args[1].symbols}, key=repr):
+        inner = attempt.after(logic.induction).without(rewriting.indices)
+        with suppress(OutOfSteps, *NO_WAY), share(0.6):
+            if proof := inner.by(logic.induction, goal, count, int(count.surely("positive"))):
+                return proof
+    return None
+
+
+def by_equal_indices(goal: Goal, attempt: Attempt) -> Proof | None:
+    """Split on whether two free indices are equal, as a delta or two unit vectors suggest."""
+    if attempt.used.count(by_equal_indices) >= MAX_SPLITS:
+        return None
+    own = goal.about(goal.statement)
+    ends = [
+        (e.args[0].shape[axis], e.args[1 + axis]) for e in parts(own, t.ENTRY) for axis in (0, 1)
+    ]
+    ends += [unit.args for unit in parts(own, t.UNIT)]
+    pairs = [delta.args for delta in parts(own, t.DELTA)]
+    pairs += [(i, j) for (m, i), (n, j) in combinations(dict.fromkeys(ends), 2) if m is n]
+    for first, second in pairs:
+        name, other = (first, second) if first.op is t.SYMBOL else (second, first)
+        test = t.EQ(name, other)
+        is_open = not (goal.states(test) or goal.states(t.opposite(test)))
+        if is_open and name.op is t.SYMBOL and name not in other.symbols | goal.sizes:
+            inner = attempt.after(by_equal_indices).without(rewriting.indices)
+            *sides, equal, unequal = logic.cases(goal, test)
+            proofs = [inner.solve(side) for side in sides]
+            proofs.append(inner.by(logic.substitution, equal, (name, other)))
+            proofs.append(proofs[-1] and inner.solve(unequal))
+            found = tuple(filter(None, proofs))
+            return Proof("cases", (test,), found) if len(found) == len(proofs) else None
+    return None
+
+
+def by_congruence(goal: Goal, attempt: Attempt) -> Proof | None:
+    """Show opaque terms with one operator equal, operand by operand."""
+    if attempt.level < 1 or attempt.used.count(logic.congruence) >= 3 or not goal.uses(*OPAQUE):
+        return None
+    inner = attempt.after(logic.congruence).without(rewriting.indices, logic.instance)
+    statement = goal.statement
+    if statement.op is t.EQ and _are_alike(*statement.args):
+        with suppress(OutOfSteps, *NO_WAY), share(0.6):
+            return inner.by(logic.congruence, goal, new_name(goal))
+    if by_congruence in attempt.used:
+        return None
+    pairs = [pair for pair in combinations(parts(goal, *OPAQUE), 2) if _are_alike(*pair)]
+    pairs.sort(key=lambda pair: pair[0].depth + pair[1].depth)
+    lemmas = ((logic.lemmas, t.EQ(*pair)) for pair in pairs[:20])
+    return attempt.after(by_congruence).adding(goal, lemmas, sides=attempt.after(by_congruence))
+
+
+def _are_alike(first: Term, second: Term) -> bool:
+    is_same = first.op is second.op and first.data == second.data and first.shape == second.shape
+    if not is_same or first.op not in OPAQUE or len(first.args) != len(second.args):
+        return False
+    pairs = list(zip(first.args, second.args, strict=True))
+    return all(a.shape == b.shape and (a is b or a.op is not t.FUNCTION) for a, b in pairs)

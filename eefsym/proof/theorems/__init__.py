@@ -1,0 +1,12 @@
+"""The named theorems that a proof may use. Tests evaluate each one on exact instances."""
+
+from eefsym.proof.theorems.theorem import Theorem
+
+THEOREMS: dict[str, Theorem] = {
+    value.name: value
+    for module in ()
+    for value in vars(module).values()
+    if isinstance(value, Theorem)
+}
+
+__all__ = ["THEOREMS", "Theorem"]

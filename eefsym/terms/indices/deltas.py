@@ -1,0 +1,112 @@
+"""Use up the Kronecker deltas of a network: the sum over k of delta(k, e) f(k) is f(e)."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+
+from eefsym import terms as t
+from eefsym.terms import ONE, ZERO, Term
+from eefsym.terms.bounds import Bounds
+from eefsym.terms.indices.networks import Edge, Network
+
+
+def without_deltas(network: Network, bounds: Bounds) -> Network | None:
+    """An equal network with fewer deltas, or None if it is zero."""
+    while network.coefficient:
+        shorter = next(_shorter(network, bounds), None)
+        if shorter is None:
+            return network
+        network = shorter
+    return None
+
+
+def _shorter(network: Network, bounds: Bounds) -> Iterator[Network]:
+    # A sum may move inside all the others, unless the domain of one of them depends on it.
+    counts = {
+        k: over.args[0]
+        for k, over in network.binders
+        if t.is_finite_count(over) and not any(k in other.symbols for _, other in network.binders)
+    }
+    deltas = []
+    for place, edge in enumerate(network.edges):
+        if edge.word[0].op is t.IDENTITY:
+            rest = replace(network, edges=network.edges[:place] + network.edges[place + 1 :])
+            for k, value in (edge[1:], edge[:0:-1]):
+                if k is value:
+                    yield rest
+                if counts.get(k) is edge.word[0].rows and k not in value.symbols:
+                    yield rest.at(k, value)  # both ends of an entry lie in its size
+            deltas.append((edge.row, edge.col, rest))
+    for place, scalar in enumerate(network.scalars):
+        rest = replace(network, scalars=network.scalars[:place] + network.scalars[place + 1 :])
+        if scalar.op is t.NUMBER:
+            yield replace(rest, coefficient=network.coefficient * scalar.data)
+        elif scalar.op is t.DELTA:
+            deltas.append((*scalar.args, rest))
+    if deltas:
+        known = bounds.assuming(
+            fact for k, over in network.binders for fact in t.membership(over, k)
+        )
+        for left, right, rest in deltas:
+            yield from _by_range(left, right, rest, counts, known)
+    yield from _paired(network, counts)
+
+
+def _by_range(
+    left: Term, right: Term, rest: Network, counts: dict[Term, Term], known: Bounds
+) -> Iterator[Network]:
+    nothing = Network(coefficient=rest.coefficient * 0)
+    gap = t.polynomial(left - right)
+    for k, count in counts.items():
+        if gap.get((k,)) in (1, -1):
+            value = t.expanded(k - gap[k,] * (left - right))
+            is_inside = t.AND(t.GE(value, 0), t.lt(value, count))
+            if k not in value.symbols and known.shows(is_inside):
+                yield rest.at(k, value)
+    if known.shows(t.NE(left, right)):
+        yield nothing
+    if known.shows(t.EQ(left, right)):
+        yield rest
+
+
+def _paired(network: Network, counts: dict[Term, Term]) -> Iterator[Network]:
+    """The edges (e_i (x) e_k)[p] match each p with one (i, k), and the other way round."""
+    splits = [edge for edge in network.edges if _is_split(edge)]
+
+    def less(*edges: Edge) -> Network:
+        rest = list(network.edges)
+        for edge in edges:
+            rest.remove(edge)
+        return replace(network, edges=tuple(rest))
+
+    def summed_away(rest: Network, indices: list[Term], sizes: list[Term]) -> Iterator[Network]:
+        others = (*rest.scalars, *rest.edges)
+        is_own = len(set(indices)) == len(indices) and list(map(counts.get, indices)) == sizes
+        if is_own and not any(k in other.symbols for k in indices for other in others):
+            yield replace(rest, binders=tuple(b for b in rest.binders if b[0] not in indices))
+
+    for edge in splits:
+        sizes, parts = map(list, zip(*(unit.args for unit in edge.word[0].args), strict=True))
+        if edge.row not in edge.inner_symbols:
+            yield from summed_away(less(edge), [edge.row], [edge.word[0].rows])
+        if edge.row.symbols.isdisjoint(parts):
+            yield from summed_away(less(edge), parts, sizes)
+    for first, second in combinations(splits, 2):
+        units = list(zip(first.word[0].args, second.word[0].args, strict=False))
+        if len(first.word[0].args) != len(second.word[0].args) or any(
+            a.rows is not b.rows for a, b in units
+        ):
+            continue
+        links = []
+        if first.row is second.row:
+            links = [Edge((t.IDENTITY(a.rows),), a.args[1], b.args[1]) for a, b in units]
+        elif first.word == second.word:
+            links = [Edge((t.IDENTITY(first.word[0].rows),), first.row, second.row)]
+        if links:
+            yield less(second) * Network(edges=tuple(links))
+
+
+def _is_split(edge: Edge) -> bool:
+    letter = edge.word[0]
+    is_plain = all(unit.op is t.UNIT and unit.rows is not ONE for unit in letter.args)
+    return letter.op is t.KRON and edge.col is ZERO and is_plain
