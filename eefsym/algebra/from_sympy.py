@@ -17,6 +17,7 @@ from eefsym.errors import LimitError, UnsupportedError
 from eefsym.terms import Term
 
 MAX_ORDER = 12
+MAX_WRITTEN_OUT = 20_000
 
 CONSTANTS = {
     sp.pi: t.PI,
@@ -272,6 +273,11 @@ class Reading:
                 continue
             meaning = t.substitute(meaning, {s: values[s] for s in meaning.symbols if s in values})
             values[symbol] = meaning if variable in meaning.symbols else symbol
+            if values[symbol].length > MAX_WRITTEN_OUT:
+                raise UnsupportedError(
+                    f"{symbol} has over {MAX_WRITTEN_OUT} parts once its definitions are written "
+                    "out; take the chain one link at a time"
+                )
         return t.substitute(body, values)
 
     def _statement(self, node: Any) -> Term | None:

@@ -24,8 +24,10 @@ def diff(
     """The derivative by each scalar, vector or matrix symbol in turn; a number repeats the last.
 
     A gradient has the shape of its variable, whose entries count as independent. A Jacobian has
-    one row per output. A variable may also be one entry, or a conjugate for Wirtinger's derivative,
-    and a list of variables gives a tuple of gradients. The result holds where it is defined, and away from any kink.
+    one row per output. A variable may be an entry, or a conjugate for Wirtinger's derivative.
+    A list of variables gives a tuple of gradients.
+
+    The result holds where it is defined, and away from any kink.
 
     >>> n = sp.Symbol("n", integer=True, positive=True)
     >>> A, x = sp.MatrixSymbol("A", n, n), sp.MatrixSymbol("x", n, 1)

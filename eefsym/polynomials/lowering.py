@@ -160,9 +160,9 @@ class Lowering:
         size, position = term.args
         if size is UNIT:
             return identity(UNIT)
-        if size.op is position.op is t.NUMBER and position.data in range(int(size.data)):
-            if size.data <= MAX_EXPLICIT_SIZE:
-                return self.atoms.injection((UNIT,) * int(size.data), int(position.data))
+        is_small = size.op is t.NUMBER and size.data <= MAX_EXPLICIT_SIZE
+        if is_small and position.op is t.NUMBER and position.data in range(int(size.data)):
+            return self.atoms.injection((UNIT,) * int(size.data), int(position.data))
         self.done[term] = self._opaque(term)
         self._units.append(term)
         self.note(Kind.ZERO, self(t.ONES(size, 1).T * term - 1))
@@ -222,6 +222,8 @@ class Lowering:
             self.note(Kind.INVERTIBLE, scalar(value))
 
     def _power(self, term: Term) -> Poly:
+        if term.args[0].op is t.NORM and (plain := t.without_root(term)) is not None:
+            return self(plain)
         exponent = self.value(term.args[1])
         base = self(term.args[0]) if exponent == -1 else self._operand(term.args[0])
         if isinstance(exponent, fmpq) and exponent.q == 1:

@@ -22,7 +22,14 @@ from eefsym.errors import (
 )
 from eefsym.proof.certificate import OF_FORMAT_ONE, Certificate, Proof, Rejected
 from eefsym.proof.checker.certify import certify, check_proof, conditions_of
-from eefsym.proof.instances import Effort, NoWitness, Witness, find_counterexample, find_witness
+from eefsym.proof.instances import (
+    Effort,
+    NoWitness,
+    Witness,
+    find_counterexample,
+    find_witness,
+    shown,
+)
 from eefsym.proof.search.conditions import implied_needs
 from eefsym.proof.search.tactics import find_proof
 from eefsym.proof.search.transitivity import Chain, find_proof_via
@@ -183,9 +190,8 @@ def _search(claim: Claim, witness: Witness, chain: Chain | None) -> Verdict:
                 found = find_counterexample(claim.goal, effort, None if witness.agrees else witness)
             agreed += found.agreed
             if found.counterexample is not None:
-                return Verdict(
-                    Status.REFUTED, claim, counterexample=found.counterexample, values=found.values
-                )
+                instance, values = shown(claim, found)
+                return Verdict(Status.REFUTED, claim, counterexample=instance, values=values)
     return _undecided(
         claim,
         f"rewriting, with the theories of traces, determinants and signs, {outcome}{fault}; "

@@ -101,6 +101,7 @@ from eefsym.terms.operators.spectral import (
     PINV,
     RANK,
     SINGULAR_VALUE,
+    without_root,
 )
 from eefsym.terms.operators.statements import (
     AND,

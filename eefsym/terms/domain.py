@@ -102,7 +102,7 @@ def _own(term: Term, is_complete: bool) -> Iterator[Term]:
 
 
 def _guarded(term: Term) -> Iterator[Term]:
-    """An order needs real sides. A choice needs a true condition, and each part where it is reached."""
+    """An order needs real sides. A choice needs a true condition, and each part it reaches."""
     if term.op in (GE, GT):
         yield from (need for side in term.args for need in conforming(["real"], side))
     if term.op in (PIECEWISE, OR):

@@ -72,7 +72,7 @@ def expanded(value: Operand) -> Term:
 
 def describe(term: Term) -> str:
     """Name an operand and its shape for an error message."""
-    text = repr(term) if term.depth < 8 else "an expression"
+    text = repr(term) if term.length < 200 else "an expression"
     text = text if len(text) <= 60 else text[:57] + "..."
     return f"{text} (a scalar)" if term.is_scalar else f"{text} ({term.rows} x {term.cols})"
 

@@ -254,9 +254,8 @@ class Slope:
             self.require(t.positive(base))
             parts.append(t.times(term, t.LOG(base), self(exponent)))
         if self.varies(base):
-            is_even = exponent.op is t.NUMBER and exponent.data % 2 == 0
-            if is_even and (square := _square_of(base)) is not None:  # |u|^2 has no kink
-                return self(square ** (exponent.data / 2))
+            if (plain := t.without_root(term)) is not None:  # |u|^2 has no kink
+                return self(plain)
             if not exponent.surely("integer") and not t.expanded(exponent - 1).surely("positive"):
                 self.require(t.positive(base))
             elif not exponent.surely("nonzero"):
@@ -333,14 +332,6 @@ class Slope:
         names = ("invertible", "positive_definite")
         facts = (t.has_property(form, name) for name in names for form in (matrix, matrix.T))
         return matrix.op is t.IDENTITY or any(map(self.is_known, facts))
-
-
-def _square_of(magnitude: Term) -> Term | None:
-    if magnitude.op is t.NORM and magnitude.op.definition:
-        magnitude = magnitude.op.definition(magnitude) or magnitude
-        if magnitude.op is t.POWER:
-            return magnitude.args[0]
-    return magnitude.args[0] * t.CONJUGATE(*magnitude.args) if magnitude.op is t.ABS else None
 
 
 def _traced(*factors: Term) -> Term:

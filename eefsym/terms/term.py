@@ -19,6 +19,7 @@ from flint import fmpq
 from eefsym.errors import LimitError
 
 MAX_DEPTH = 200
+MAX_OPERANDS = 50_000
 
 Shape: TypeAlias = "tuple[Term, Term]"
 Operand: TypeAlias = "Term | int | Fraction"
@@ -72,11 +73,12 @@ class Term:
     """An operator applied to `args`, with plain `data` such as a name or a number.
 
     `symbols` are its free symbols and unknown functions. `loose` counts the enclosing binders that
-    it refers to, which is 0 except inside a lambda. `key` orders terms alike in every process.
+    it refers to, which is 0 except inside a lambda. `length` counts its nodes as if none were shared.
+    `key` orders terms alike in every process.
     """
 
     __slots__ = (
-        *("op", "args", "data", "rows", "cols", "symbols", "loose", "depth", "key"),
+        *("op", "args", "data", "rows", "cols", "symbols", "loose", "depth", "length", "key"),
         *("remembered", "_operators", "_qualities", "__weakref__"),
     )
     op: Operator
@@ -87,6 +89,7 @@ class Term:
     symbols: frozenset[Term]
     loose: int
     depth: int
+    length: int
     key: int
     remembered: dict[Any, Any]  # what other modules have worked out about it
     _operators: int
@@ -186,6 +189,8 @@ def node(op: Operator, args: tuple[Term, ...] = (), data: Any = None) -> Term:
     identity = (op, data, *map(id, args))
     if (known := _SHARED.get(identity)) is not None:
         return known
+    if len(args) > MAX_OPERANDS:
+        raise LimitError(f"a sum, a product or a matrix has more than {MAX_OPERANDS:,} parts")
     term = Term()
     term.op, term.args, term.data, term._qualities = op, args, data, None
     term.remembered = {}
@@ -205,6 +210,7 @@ def node(op: Operator, args: tuple[Term, ...] = (), data: Any = None) -> Term:
             f"an expression is nested more than {MAX_DEPTH} deep; name its parts with equations"
         )
     term.key, term._operators, term.depth = key, operators, depth + 1
+    term.length = 1 if is_symbol else 1 + sum([arg.length for arg in args])
     term.loose = data[0] + 1 if op.name == "bound" else max(loose - (op.name == "lambda"), 0)
     term.symbols = symbols | {term} if is_symbol else symbols
     with _SHARING:

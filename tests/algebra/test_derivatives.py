@@ -5,8 +5,8 @@ from sympy import Derivative, Q
 
 from eefsym.algebra import build
 from eefsym.algebra.build import det, inv, kron
-from eefsym.algebra.claim import make_claim
-from eefsym.algebra.derivatives import differentiate, expand_derivatives
+from eefsym.algebra.claim import claim_of, make_claim
+from eefsym.algebra.derivatives import differentiate, with_formulas
 from eefsym.errors import LimitError, ShapeError, UnsupportedError
 from tests.calculus.symbols import (
     A,
@@ -27,7 +27,6 @@ from tests.calculus.symbols import (
     logdet,
     n,
     number,
-    p,
     theta,
     tr,
     x,
@@ -124,56 +123,53 @@ def test_random_expressions_agree_with_finite_differences(matrix, kind):
 
 def test_hessian_is_the_jacobian_of_the_gradient():
     f, values = sp.log(1 + tr(x.T * C * x)), instance()
-    hessian = expand_derivatives(make_claim(Derivative(f, x, x), 0))[0].lhs
+    hessian = with_formulas(make_claim(Derivative(f, x, x), 0))[0].lhs
     assert close(number(hessian, values), finite_difference(differentiate(f, x), x, values), 15)
 
 
 def test_derivative_sees_through_definitions_but_not_that_of_its_variable():
     claim = make_claim(Derivative(b * a, a), 0, [sp.Eq(b, a**2), sp.Eq(a, 3 * c)])
-    assert expand_derivatives(claim)[0].lhs.subs(b, a**2) == 3 * a**2
+    assert with_formulas(claim)[0].lhs.subs(b, a**2) == 3 * a**2
 
 
 def test_what_the_function_needed_stays_given():
-    (expanded,) = expand_derivatives(make_claim(Derivative(sp.log(a), a), 1 / a))
+    expanded, _ = with_formulas(make_claim(Derivative(sp.log(a), a), 1 / a))
     assert (a > 0) in expanded.given
 
 
 @pytest.mark.parametrize(
     ("function", "variable", "operand", "relation"),
     [
-        (det(X), X, X, "invertible"),
+        (det(X), X, Q.invertible(X), "holds"),
         (sp.Abs(a), a, a, "!="),
         (sp.sqrt(a), a, a, ">"),
         (sp.Piecewise((1, a > 0), (0, True)), a, a, "!="),
     ],
 )
 def test_what_only_the_formula_needs_must_be_proved(function, variable, operand, relation):
-    _, need = expand_derivatives(make_claim(Derivative(function, variable), 0))
+    _, (goal,) = with_formulas(make_claim(Derivative(function, variable), 0))
+    need = claim_of(goal)
     assert (need.lhs, need.relation) == (operand, relation)
     assert Q.invertible(X) not in need.given
 
 
 def test_a_branch_does_not_lend_its_domain_to_the_whole_claim():
     side = sp.Piecewise((Derivative(sp.log(a), a), a > 1), (0, True))
-    assert expand_derivatives(make_claim(side, 0))[0].given == ()
+    assert with_formulas(make_claim(side, 0))[0].given == ()
 
 
 @pytest.mark.parametrize(
     "node",
     [
-        Derivative(tr(sp.Adjoint(x) * A * x), x),
-        Derivative(sp.conjugate(sp.Symbol("z")), sp.Symbol("z")),
-        Derivative(sp.Function("f")(a), a),
         Derivative(sp.floor(a), a),
         Derivative(n * tr(In), n),
-        Derivative(tr(A * X**p), X),
         sp.Limit(Derivative(sp.Abs(a), a), a, 0),
     ],
     ids=str,
 )
 def test_ambiguous_derivatives_are_refused(node):
     with pytest.raises(UnsupportedError):
-        expand_derivatives(make_claim(node, 0))
+        with_formulas(make_claim(node, 0))
 
 
 def test_matrix_by_matrix_is_a_shape_error():
@@ -183,4 +179,4 @@ def test_matrix_by_matrix_is_a_shape_error():
 
 def test_order_is_limited():
     with pytest.raises(LimitError, match="order"):
-        expand_derivatives(make_claim(Derivative(sp.exp(a), (a, 50)), 0))
+        with_formulas(make_claim(Derivative(sp.exp(a), (a, 50)), 0))

@@ -6,11 +6,11 @@ from math import prod
 import sympy as sp
 from flint import arb, fmpq
 
+from eefsym.exact import elementary, matrices, numbers, properties
+from eefsym.exact.numbers import ONE, ZERO, Undefined
 from eefsym.polynomials import scalars
 from eefsym.polynomials.atoms import CONJUGATE, TRANSPOSE
 from eefsym.polynomials.facts import Kind
-from eefsym.exact import elementary, matrices, numbers, properties
-from eefsym.exact.numbers import ONE, ZERO, Undefined
 
 # No rule may lean on the logarithm of 0, so it gets a value that would show if one did.
 LOG_OF_ZERO = fmpq(7, 3)

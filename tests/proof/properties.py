@@ -10,12 +10,15 @@ import sympy as sp
 
 from eefsym.algebra.build import add, mul, substitute
 from eefsym.algebra.claim import make_claim
-from eefsym.algebra.derivatives import expand_derivatives
+from eefsym.algebra.derivatives import with_formulas
 from eefsym.budget import FULL, QUICK, OutOfSteps, allowance
 from eefsym.calculus import limit
 from eefsym.errors import InputError, UndefinedError, UnsupportedError
 from eefsym.exact import matrices, numbers
 from eefsym.exact.numbers import Unsettled
+from eefsym.polynomials.atoms import OutOfVariables
+from eefsym.polynomials.problem import lower_goal
+from eefsym.polynomials.scalars import TooLarge
 from eefsym.proof import Status, decide
 from eefsym.proof.deciding import is_provable
 from eefsym.proof.instances import find_counterexample
@@ -39,11 +42,11 @@ def lowering_keeps_values(random):
     if not outcomes:
         return NO_INSTANCE
     try:
-        problem = lower_claim(claim, 96, random.random() < 0.3)
+        problem = lower_goal(claim.goal, 96, random.random() < 0.3)
     except (TooLarge, OutOfVariables):
         return "too large"
     for outcome in outcomes:
-        meaning = Interpretation(problem.atoms, at := InSympy(claim, outcome.values))
+        meaning, at = Interpretation(problem.atoms, outcome.values), InSympy(claim, outcome.values)
         with suppress(Unsettled):
             gap = matrices.subtract(meaning.matrix(problem.goal.poly), at.matrix(expr))
             assert not any(map(numbers.evidently_nonzero, gap.entries())), claim
@@ -59,7 +62,7 @@ def derivatives_keep_values(random):
     variable = random.choice(sorted(variables, key=str) or [random_claims.a])
     derivative = sp.Derivative(body, variable)
     try:
-        formula, *side_conditions = expand_derivatives(make_claim(derivative, 0))
+        formula, side_conditions = with_formulas(make_claim(derivative, 0))
         outcomes = _instances(make_claim(derivative, formula.lhs), random, 2)
     except (UnsupportedError, UndefinedError):
         return "unsupported"

@@ -48,7 +48,9 @@ def test_a_fresh_process_replays_without_the_search(certificate):
 
 @pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)
 def test_certificates_of_every_released_format_still_replay(path):
-    assert ee.replay(ee.Certificate.from_json(path.read_bytes())).status == "proved"
+    verdict = ee.replay(ee.Certificate.from_json(path.read_bytes()))
+    assert verdict.status == "proved"
+    assert ("format 1" in verdict.detail) == path.name.startswith("v1_")
 
 
 def test_there_are_stored_certificates():
@@ -71,8 +73,8 @@ def test_layout_is_not_content(certificate):
 
 
 def test_a_later_format_is_refused_by_name(certificate):
-    with pytest.raises(ee.InputError, match="format version 2"):
-        ee.Certificate.from_json(certificate.to_json().replace('"version":1', '"version":2'))
+    with pytest.raises(ee.InputError, match="format version 3"):
+        ee.Certificate.from_json(certificate.to_json().replace('"version":2', '"version":3'))
 
 
 def test_a_name_stays_text(tmp_path):
@@ -86,7 +88,7 @@ def test_a_proof_does_not_serve_another_claim(certificate):
     # Both sides agree at the witness or not, the steps end elsewhere.
     other = make_claim(certificate.claim.lhs, det(a * In + B * A))
     with pytest.raises(ee.InputError, match="rejected"):
-        ee.replay(replace(certificate, claim=other))
+        ee.replay(replace(certificate, goal=other.goal))
 
 
 def test_a_missing_case_is_rejected(certificate):
@@ -102,7 +104,7 @@ def test_a_missing_step_is_rejected(certificate):
 def test_a_witness_must_meet_the_givens():
     certificate = ee.check(sp.Abs(a), a, given=[a > 1]).certificate
     with pytest.raises(ee.InputError, match="witness"):
-        ee.replay(replace(certificate, witness={certificate.claim.read(a): t.ZERO}))
+        ee.replay(replace(certificate, witness={make_claim(a, 0).read(a): t.ZERO}))
 
 
 def leaves(tree, path=()):
@@ -129,10 +131,10 @@ def test_no_edit_of_a_proof_proves_a_false_claim(certificate, data):
         )
         hints = grafted(hints, path, leaf)
     # It holds at the witness for one size, so only the steps can give it away.
-    size = int(certificate.witness[certificate.claim.read(n)].data)
+    size = int(certificate.witness[make_claim(n, 0).read(n)].data)
     false = make_claim(certificate.claim.lhs, certificate.claim.rhs + n - size)
     with pytest.raises(ee.InputError):
-        ee.replay(replace(certificate, claim=false, proof=Proof("algebra", hints)))
+        ee.replay(replace(certificate, goal=false.goal, proof=Proof("algebra", hints)))
 
 
 def test_the_manual_lists_every_theorem():

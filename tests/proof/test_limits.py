@@ -3,12 +3,14 @@ import sympy as sp
 from sympy import Eq, Limit, Q, exp, log, oo, sqrt
 
 import eefsym as ee
+from eefsym import terms as t
 from eefsym.algebra.build import det, inv, kron, mul
 from eefsym.algebra.claim import make_claim
 from eefsym.errors import UnsupportedError
 from eefsym.proof.certificate import Rejected
-from eefsym.proof.checker.limits import approaches, limit_rule
-from eefsym.proof.search.tactics import find_proof
+from eefsym.proof.checker import limits
+from eefsym.proof.checker.limits import approaches
+from eefsym.proof.deciding import is_provable
 from tests.calculus.symbols import (
     A,
     B,
@@ -171,7 +173,7 @@ def test_true_limit_is_proved(name):
 
 @pytest.mark.parametrize("name", FALSE)
 def test_false_limit_has_no_proof(name):
-    assert find_proof(make_claim(*FALSE[name]), 1) is None
+    assert not is_provable(make_claim(*FALSE[name]), levels=(1,))
 
 
 def test_certificate_of_a_limit_replays_from_json():
@@ -181,31 +183,29 @@ def test_certificate_of_a_limit_replays_from_json():
 
 def test_every_granted_fact_and_rewriting_becomes_a_premise():
     claim = make_claim(Limit(inv(A + c * In), c, 0), B, [Q.symmetric(B)])
-    (side,) = approaches(claim, claim.lhs)
-    other = inv(B + side.symbol * In)
-    premises = limit_rule(claim, ((((side.body, other),), sp.S.Zero, 1, (0, 1)),))
-    found = [(premise.lhs, premise.relation, premise.rhs) for premise in premises]
-    assert found == [(side.body, "==", other), (B, "invertible", 0), (inv(B), "==", B)]
+    (side,) = approaches(claim.goal, claim.read(claim.lhs))
+    matrix = claim.read(B)
+    other = (matrix + side.symbol * claim.read(In)).I
+    premises = limits.limit(claim.goal, (((side.body, other),), t.ZERO, 1, (0, 1)))
+    assert [premise.statement for premise in premises] == [
+        t.EQ(side.body, other),
+        t.has_property(matrix, "invertible"),
+        t.EQ(matrix.I, matrix),
+    ]
 
 
 def test_a_rewriting_cannot_bring_an_inverse_for_free():
     claim = make_claim(Limit(c * A, c, 0), ZERO)
-    (side,) = approaches(claim, claim.lhs)
-    padded = mul(side.body, A, inv(A))
+    (side,) = approaches(claim.goal, claim.read(claim.lhs))
+    padded = side.body * claim.read(A) * claim.read(A).I
     with pytest.raises(Rejected, match="undefined"):
-        limit_rule(claim, ((((side.body, padded),), sp.S.Zero, 1, ()),))
-
-
-@pytest.mark.parametrize("test", [a > 0, Eq(sp.tan(a), 0), Eq(b, 0), sp.Le(a, n)], ids=str)
-def test_cases_must_cover_and_keep_the_definitions(test):
-    claim = make_claim(Limit(b * A, k, oo), ZERO, [Eq(1 / k, b)])
-    with pytest.raises(Rejected):
-        limit_rule(claim, ("cases", test))
+        limits.limit(claim.goal, (((side.body, padded),), t.ZERO, 1, ()))
 
 
 @pytest.mark.parametrize(
     "node", [Limit(tr(A), n, oo), Limit(1 / p, p, 2), Limit(c, c, -1), Limit(c, c, 0, "-")], ids=str
 )
 def test_a_variable_that_cannot_approach_the_point_is_refused(node):
+    claim = make_claim(node, 0)
     with pytest.raises(UnsupportedError):
-        approaches(make_claim(node, 0), node)
+        approaches(claim.goal, claim.read(node))

@@ -11,7 +11,7 @@ from eefsym.proof.certificate import Certificate, Proof, Rejected
 from eefsym.proof.checker import logic, rewriting
 from eefsym.proof.checker.limits import limit
 from eefsym.proof.checker.script import replay_algebra
-from eefsym.proof.instances.exact import confirm
+from eefsym.proof.instances.evaluation.examiner import confirm
 from eefsym.proof.verdict import Status, Verdict
 from eefsym.terms import Goal, Term
 

@@ -130,7 +130,7 @@ def termwise(goal: Goal, name: str) -> list[Goal]:
 
 
 def transitivity(goal: Goal, between: tuple[Term, ...], relations: tuple[str, ...]) -> list[Goal]:
-    """Each link of a chain must hold, and what lies between must be defined wherever the ends are."""
+    """Each link of a chain must hold, and what lies between must be defined where the ends are."""
     allowed = {t.EQ: {"==": t.EQ}, t.GE: {"==": t.EQ, ">=": t.GE}}[goal.statement.op]
     first, last = goal.statement.args
     pairs = zip(pairwise([first, *between, last]), relations, strict=True)

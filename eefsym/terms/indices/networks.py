@@ -216,20 +216,13 @@ class Expansion:
         if exponent.op is not t.NUMBER or not exponent.surely("integer"):
             return None
         count = int(exponent.data)
-        if base.op is t.NORM and base.op.definition:
-            base = base.op.definition(base) or base
-        if count % 2 == 0 and base.op is t.ABS:
-            base, count = base.args[0] * t.CONJUGATE(base.args[0]), count // 2
-        elif count % 2 == 0 and base.op is t.POWER and base.args[1] is t.HALF:
-            base, count = base.args[0], count // 2
+        if (plain := t.without_root(term)) is not None:
+            return self(plain, row, col, conjugated)
         if 0 <= count <= MAX_POWER:
             return self(t.MUL(*[base] * count or [t.IDENTITY(base.rows)]), row, col, conjugated)
         if count < 0 and base.op is t.MUL and all(part.is_scalar for part in base.args):
             return self(t.MUL(*(part**count for part in base.args)), row, col, conjugated)
-        if conjugated or base is not term.args[0]:
-            power = (t.CONJUGATE(base) if conjugated else base) ** count
-            return self(power, row, col)
-        return None
+        return self(t.CONJUGATE(base) ** count, row, col) if conjugated else None
 
     def _kronecker(self, term: Term, row: Term, col: Term, conjugated: bool) -> list[Network]:
         """An index of a product splits in several: (e_i (x) e_k)[p] says that p is (i, k)."""

@@ -130,7 +130,7 @@ ADD = Operator(
     shapes.same,
     _add,
     qualities=_sum_qualities,
-    slope=lambda term, d: ADD(*map(d, term.args)),
+    slope=lambda term, d: plus(*map(d, term.args)),
     value=matrices.total,
     text=lambda term: " + ".join(map(repr, term.args)).replace("+ -", "- "),
 )
@@ -191,7 +191,7 @@ MUL = Operator(
     qualities=_product_qualities,
     slope=multilinear,
     value=matrices.product,
-    text=lambda term: "*".join(map(_operand_text, term.args)),
+    text=lambda term: re.sub(r"^-1\*", "-", "*".join(map(_operand_text, term.args))),
 )
 
 

@@ -6,10 +6,10 @@ from typing import Any
 from eefsym.errors import InputError
 from eefsym.exact import matrices, numbers, spectra
 from eefsym.terms import shapes
-from eefsym.terms.operators.arithmetic import real_if_operands_are
-from eefsym.terms.operators.functions import ABS, sqrt
+from eefsym.terms.operators.arithmetic import CONJUGATE, POWER, real_if_operands_are
+from eefsym.terms.operators.functions import ABS, HALF, sqrt
 from eefsym.terms.operators.matrices import TRACE, sum_over, within
-from eefsym.terms.term import ONE, SCALAR, Operator, Shape, Term
+from eefsym.terms.term import NUMBER, ONE, SCALAR, Operator, Shape, Term
 
 # The Moore-Penrose inverse.
 PINV = Operator(
@@ -78,3 +78,15 @@ def _norm_definition(term: Term) -> Term | None:
 NORM = Operator(
     "norm", _norm_shape, qualities=lambda term: ["nonnegative"], definition=_norm_definition
 )
+
+
+def without_root(power: Term) -> Term | None:
+    """An even power of a magnitude, a norm or a square root, as a power of its square."""
+    base, exponent = power.args
+    if exponent.op is not NUMBER or exponent.data % 2:
+        return None
+    base = (_norm_definition(base) or base) if base.op is NORM else base
+    if base.op is ABS:
+        return (base.args[0] * CONJUGATE(*base.args)) ** (exponent.data / 2)
+    is_root = base.op is POWER and base.args[1] is HALF
+    return base.args[0] ** (exponent.data / 2) if is_root else None

@@ -36,7 +36,9 @@ def _relation(name: str, sign: str, spelling: Any, shape: Any) -> Operator:
         return f"{term.args[0]} {sign} {term.args[1]}"
 
     value = partial(properties.compare, sign)
-    return Operator(name, shape, build, value=value, spelling=spelling, text=text)
+    return Operator(
+        name, shape, build, value=value, spelling=spelling, text=text, is_structural=True
+    )
 
 
 EQ = _relation("eq", "=", sp.Eq, _comparable)
@@ -58,11 +60,16 @@ PROPERTY = Operator(
     "property",
     _property_shape,
     value=properties.satisfies,
+    is_structural=True,
     text=lambda t: f"{t.args[0]} is {t.data}",
 )
-AND = Operator("and", shapes.scalars, value=lambda *parts: all(parts), spelling=sp.And)
-OR = Operator("or", shapes.scalars, spelling=sp.Or)
-NOT = Operator("not", shapes.scalars, value=lambda part: not part, spelling=sp.Not)
+AND = Operator(
+    "and", shapes.scalars, value=lambda *parts: all(parts), spelling=sp.And, is_structural=True
+)
+OR = Operator("or", shapes.scalars, spelling=sp.Or, is_structural=True)
+NOT = Operator(
+    "not", shapes.scalars, value=lambda part: not part, spelling=sp.Not, is_structural=True
+)
 TRUE, FALSE = AND(), OR()
 
 

@@ -9,10 +9,10 @@ from random import Random
 import pytest
 from flint import ctx as flint_ctx, fmpq
 
+from eefsym.exact.numbers import Unsettled
 from eefsym.polynomials.facts import Fact, Kind
 from eefsym.polynomials.polynomial import UNIT, Misfit, identity
 from eefsym.polynomials.scalars import ONE
-from eefsym.exact.numbers import Unsettled
 from eefsym.proof.certificate import Rejected
 from eefsym.proof.checker.context import Context
 from eefsym.proof.checker.rulebook import RULES

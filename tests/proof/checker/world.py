@@ -11,11 +11,11 @@ from itertools import pairwise
 
 from flint import fmpq
 
+from eefsym.exact import matrices, numbers
+from eefsym.exact.numbers import ONE, ZERO
 from eefsym.polynomials.atoms import ADJOINT, CONJUGATE, TRANSPOSE, Atoms
 from eefsym.polynomials.facts import Fact, Kind
 from eefsym.polynomials.polynomial import UNIT, Poly, identity, scalar
-from eefsym.exact import matrices, numbers
-from eefsym.exact.numbers import ONE, ZERO
 from tests.proof.checker import scaffold
 from tests.proof.checker.scaffold import TWO, N, P
 from tests.proof.interpretation import Interpretation

@@ -1,4 +1,4 @@
-"""One line of a search for a proof. A tactic takes a goal and one of these, and may give a proof."""
+"""One line of a search. A tactic takes a goal and one of these, and may give a proof."""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -68,7 +68,7 @@ class Attempt:
         return Proof(rule.__name__, hints, tuple(proofs))
 
     def adding(self, goal: Goal, additions: Iterable[Addition], sides: "Attempt") -> Proof | None:
-        """Make those additions whose side goals `sides` proves. If there are any, solve the goal."""
+        """Make the additions whose side goals `sides` proves. If there are any, solve the goal."""
         steps = []
         for rule, *hints in additions:
             with suppress(OutOfSteps, *NO_WAY), share(0.25):
