@@ -31,7 +31,7 @@ CONSTANTS = {
 }
 _SPELLED = {op.spelling: op for op in t.OPERATORS.values() if op.spelling}
 _SPELLED |= {sp.transpose: t.TRANSPOSE, sp.Add: t.ADD, sp.MatAdd: t.ADD}
-_SPELLED |= {sp.Mul: t.MUL, sp.MatMul: t.MUL, sp.Pow: t.POWER, sp.MatPow: t.POWER}
+_SPELLED |= {sp.Mul: t.MUL, sp.MatMul: t.MUL}
 _KINDS = ("real", "integer", "positive", "nonnegative", "negative", "nonpositive")
 
 
@@ -138,8 +138,8 @@ class Reading:
 
     def _matrix(self, node: Any) -> Term | None:
         match node:
-            case sp.Inverse():
-                return self(node.arg).I
+            case sp.Pow() | sp.MatPow():
+                return self(node.base) ** self(node.exp)
             case sp.Adjoint() | sp.adjoint():
                 return self(node.args[0]).H
             case sp.BlockMatrix() | sp.MatrixBase():

@@ -125,7 +125,7 @@ def is_provable(claim: Claim | Goal, fraction: float = 1, levels: Iterable[int] 
     False means unknown, never that the claim fails. With no witness, True is no verdict either.
     """
     with suppress(OutOfSteps, Rejected, UnsupportedError), share(fraction):
-        goal = claim if isinstance(claim, Goal) else claim.goal
+        goal = claim if isinstance(claim, Goal) else _goal_of(claim)
         for level in levels:
             if proof := find_proof(goal, level):
                 with allowance(inf):
@@ -149,10 +149,14 @@ def refuse_if_vacuous(claim: Claim) -> None:
         raise UndefinedError(f"a side is nowhere defined: it needs {_listed(claim, needs)}")
 
 
+def _goal_of(claim: Claim) -> Goal:
+    refuse_tied_variables(claim)
+    return claim.goal
+
+
 def _decide(claim: Claim, via: Via | None) -> Verdict:
     try:
-        refuse_tied_variables(claim)
-        goal = claim.goal
+        goal = _goal_of(claim)
         chain = via and (tuple(map(claim.read, via[0])), via[1])
     except UnsupportedError as error:
         return _undecided(claim, error.cause)

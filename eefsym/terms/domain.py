@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from eefsym.terms.operators.arithmetic import POWER
 from eefsym.terms.operators.binders import (
     COUNT,
     DERIVATIVE,
@@ -105,6 +106,11 @@ def _guarded(term: Term) -> Iterator[Term]:
     """An order needs real sides. A choice needs a true condition, and each part it reaches."""
     if term.op in (GE, GT):
         yield from (need for side in term.args for need in conforming(["real"], side))
+    if term.op is POWER and not term.args[0].surely("nonzero"):
+        base, exponent = term.args
+        if not (exponent.surely("nonnegative") or exponent.surely("negative")):
+            regular = NE(base, 0) if base.is_scalar else has_property(base, "invertible")
+            yield OR(GE(exponent, 0), regular) if exponent.surely("real") else regular
     if term.op in (PIECEWISE, OR):
         conditions = term.args[1::2] if term.op is PIECEWISE else term.args
         for k, condition in enumerate(conditions):

@@ -70,10 +70,14 @@ def expanded(value: Operand) -> Term:
     return OPERATORS["add"](*in_order(products))
 
 
+def abridged(term: Term) -> str:
+    text = repr(term) if term.length < 200 else "an expression"
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
 def describe(term: Term) -> str:
     """Name an operand and its shape for an error message."""
-    text = repr(term) if term.length < 200 else "an expression"
-    text = text if len(text) <= 60 else text[:57] + "..."
+    text = abridged(term)
     return f"{text} (a scalar)" if term.is_scalar else f"{text} ({term.rows} x {term.cols})"
 
 

@@ -73,8 +73,8 @@ class Term:
     """An operator applied to `args`, with plain `data` such as a name or a number.
 
     `symbols` are its free symbols and unknown functions. `loose` counts the enclosing binders that
-    it refers to, which is 0 except inside a lambda. `length` counts its nodes as if none were shared.
-    `key` orders terms alike in every process.
+    it refers to, which is 0 except inside a lambda.
+    `length` counts its nodes as if none were shared. `key` orders terms alike in every process.
     """
 
     __slots__ = (
@@ -161,7 +161,9 @@ class Term:
         return other * self**-1
 
     def __pow__(self, exponent: Operand) -> Term:
-        return OPERATORS["power"](self, exponent)
+        power = as_term(exponent)
+        is_root = power.op is NUMBER and power.data.denominator != 1
+        return OPERATORS["power"](self, power, data="root" if is_root else None)
 
     def __getitem__(self, place: tuple[Operand, Operand]) -> Term:
         return OPERATORS["entry"](self, *place)

@@ -43,3 +43,19 @@ class InSympy:
 
     def shape(self, rows, cols):
         return self.integer(rows), self.integer(cols)
+
+
+class InTerms:
+    """The evaluator at an instance, with the methods that `Interpretation` calls."""
+
+    def __init__(self, at):
+        self.at = at
+
+    def __call__(self, term):
+        return matrices.as_matrix(self.at(term))
+
+    def scalar(self, term):
+        return matrices.as_scalar(self.at(term))
+
+    def integer(self, term):
+        return int(self.scalar(term))

@@ -24,7 +24,7 @@ class Interpretation:
         self.letter, self.variable = cache(self._letter), cache(self._variable)
 
     def matrix(self, poly):
-        zero = matrices.tabulate(*self.at.shape(poly.rows, poly.cols), lambda i, j: ZERO)
+        zero = matrices.tabulate(*map(self.at.integer, (poly.rows, poly.cols)), lambda i, j: ZERO)
         unit = matrices.identity(zero.nrows())
         terms = (
             reduce(matrices.multiply, [unit, *map(self.letter, word), self.scalar(coefficient)])

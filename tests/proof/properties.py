@@ -26,7 +26,7 @@ from eefsym.proof.instances.sampling.draws import Style
 from eefsym.proof.instances.sampling.sampler import Sampler
 from eefsym.proof.instances.sampling.sizes import any_sizes
 from tests.proof import random_claims
-from tests.proof.evaluation import InSympy
+from tests.proof.evaluation import InSympy, InTerms
 from tests.proof.interpretation import Interpretation
 from tests.proof.random_claims import Expressions, rewritten, slipped
 
@@ -46,7 +46,10 @@ def lowering_keeps_values(random):
     except (TooLarge, OutOfVariables):
         return "too large"
     for outcome in outcomes:
-        meaning, at = Interpretation(problem.atoms, outcome.values), InSympy(claim, outcome.values)
+        meaning, at = (
+            Interpretation(problem.atoms, InTerms(outcome.values)),
+            InSympy(claim, outcome.values),
+        )
         with suppress(Unsettled):
             gap = matrices.subtract(meaning.matrix(problem.goal.poly), at.matrix(expr))
             assert not any(map(numbers.evidently_nonzero, gap.entries())), claim

@@ -157,7 +157,7 @@ def test_a_split_logarithm_states_the_sign_it_needs():
         (
             Abs(tr(x.T * y)) / Abs(raw(x.T * y), evaluate=False),
             1,
-            [sp.Ne(raw(x.T * y), 0, evaluate=False)],
+            [sp.Ne(tr(x.T * y), 0, evaluate=False)],
         ),
         (*[sp.Product(log(a), (a, 1, n))] * 2, []),
     ],

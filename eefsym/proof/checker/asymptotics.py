@@ -23,6 +23,7 @@ from eefsym.proof.checker.series import (
 )
 from eefsym.terms import ONE, ZERO, Goal, Term, describe
 from eefsym.terms.domain import obligations
+from eefsym.terms.shapes import abridged
 from eefsym.terms.slopes import Derivatives
 
 MAX_POWER = 16
@@ -339,7 +340,7 @@ class Expansion:
         if not self._eventually(lead, relation):
             if owner is not None and not term.is_scalar:
                 self.singular[owner] = series
-            raise Stuck(f"the leading term {describe(lead)} may vanish or be singular")
+            raise Stuck(f"the leading term {abridged(lead)} may vanish or be singular")
         scale = exponent + series.shift
         return scale, lead, times(constant(inverse(lead)), series.tail.times_power(-scale))
 
@@ -350,7 +351,7 @@ class Expansion:
             return ZERO, series
         exponent, lead = self._lead(series)
         if exponent < 0:
-            raise Stuck(f"the term {describe(lead)} diverges")
+            raise Stuck(f"the term {abridged(lead)} diverges")
         return lead, series.tail
 
     def _lead(self, series: Series) -> tuple[Exponent, Term]:

@@ -196,11 +196,15 @@ MUL = Operator(
 
 
 def times(*factors: Operand) -> Term:
-    """A computed product: it drops identity matrices, and is zero if a factor is."""
+    """A computed product: it drops identity matrices, cancels scalars, and is zero if a part is."""
     whole = MUL(*factors)
     scalars, chain = split_product(whole)
     if any(map(is_zero, scalars + chain)):
         return ZEROS(*whole.shape)
+    for reciprocal in [part for part in scalars if part.op is POWER and part.args[1] is -ONE]:
+        if reciprocal in scalars and reciprocal.args[0] in scalars:
+            scalars.remove(reciprocal)
+            scalars.remove(reciprocal.args[0])
     return MUL(*scalars, *([part for part in chain if part.op is not IDENTITY] or chain[:1]))
 
 
@@ -234,7 +238,7 @@ def _power(args: tuple[Term, ...], data: Any) -> Term:
         length = max(abs(base.data.numerator), base.data.denominator).bit_length()
         if length * abs(exponent.data) <= _MAX_FOLDED_BITS:
             return as_term(base.data ** int(exponent.data))
-    return node(POWER, args)
+    return node(POWER, args, data if exponent.op is NUMBER and exponent.data % 1 else None)
 
 
 def _power_needs(term: Term) -> Iterator[Term]:

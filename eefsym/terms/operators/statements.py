@@ -129,6 +129,8 @@ def at_least(value: Term, least: int) -> Iterator[Term]:
 
 
 def is_root(power: Term) -> bool:
-    """Only a constant fraction asks for a base >= 0. Another exponent may be an integer."""
-    exponent = power.args[1]
-    return exponent.op.name == "number" and not exponent.surely("integer")
+    """Only a power that was written with a constant fraction asks for a base >= 0.
+
+    Any other exponent may be an integer, and stays no root when a fraction is put in its place.
+    """
+    return power.data == "root"

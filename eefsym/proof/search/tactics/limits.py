@@ -69,7 +69,7 @@ class LimitSearch:
                 self.obstacle = self.obstacle or ("" if type(stuck) is TooShort else str(stuck))
                 if expansion.singular or not isinstance(stuck, TooShort):
                     break
-        for other in dict.fromkeys(expansion.rates) if rate == 0 else ():
+        for other in dict.fromkeys(expansion.rates) if rate is t.ZERO else ():
             if found := self._search(side, rewritings, other, spare):
                 return found
         for node, form in regular_forms(expansion) if spare else ():
