@@ -273,6 +273,8 @@ class Terminals:
             return self._log_of_two_pi(atoms, end)
         if not call and count_operands(product := _product_at(atoms, end)) > 1:
             self.could_reach.add(words.FUNCTIONS[word])
+            if word.startswith(("sin", "cos", "tan", "exp")):
+                raise UnsupportedError(f"{word} may take all of {spell(product)}; add brackets")
             if self.reach_far:
                 self._group(product)
                 return end + len(product)

@@ -62,7 +62,7 @@ OTHER_FUNCTIONS = {name[1:] for name in OPERATOR_NAMES} | _words(
     "abs norm cond eig corr Corr std sd Prob pinv inv expm logm"
 )
 # A declared scalar of one of these names is still taken for a function where a bracket follows it.
-FUNCTION_LETTERS = _words("f g F G O o") | _macros("phi varphi psi Phi Psi Gamma")
+FUNCTION_LETTERS = _words("f g F G O o") | _macros("delta phi varphi psi Phi Psi Gamma")
 INDEX_LETTERS = "ijklmnt"
 ARBITRARY_CONSTANTS = _words("const constant constants Const cst cte")
 SYNONYMS = {

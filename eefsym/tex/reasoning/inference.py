@@ -94,6 +94,8 @@ class _Guesser:
     def _guess(self, name: Name) -> bool:
         letter = next(atom for atom in walk(name.stem) if not atom.args or not atom.args[0])
         meaning: Meaning
+        if name.key in ("i", "j"):  # an index or the imaginary unit, and seldom a real number
+            return False
         if letter.text in ("I", "1") and not name.call:
             name, meaning = Name(name.stem), Constant("identity" if letter.text == "I" else "ones")
         elif (name.call and len(name.arguments) > 1) or (
