@@ -23,6 +23,7 @@ from eefsym.codegen.printers import PRINTERS
 from eefsym.codegen.printers.binding import BindingPrinter
 from eefsym.codegen.program import Kernel, Program
 from eefsym.codegen.stabilise import SecondPass
+from eefsym.codegen.stabilise.branchless import vectorisable
 from eefsym.errors import InputError, UnsupportedError
 from eefsym.files import write_file
 
@@ -55,14 +56,14 @@ def lambdify(
 
     @cache
     def for_complex_data() -> Callable[..., Any]:
-        return _load(compile_kernel(kernel, printer, second_pass, as_complex=True), target)
+        return loaded(compile_kernel(kernel, printer, second_pass, as_complex=True), target)
 
     program = compile_kernel(kernel, printer, second_pass)
     if printer.is_traced or not any(program.second_pass):
-        usual = _load(program, target)
+        usual = loaded(program, target)
     else:
-        unmarked = cache(lambda: _load(program, target))
-        usual = with_last_pass(_load(marked(program, target), target), program, unmarked)
+        unmarked = cache(lambda: loaded(program, target))
+        usual = with_last_pass(loaded(marked(program, target), target), program, unmarked)
     if not any(param.shape for param in program.params) and not _may_be_complex(kernel):
         return usual
 
@@ -95,14 +96,19 @@ def _may_be_complex(kernel: Kernel) -> bool:
     return any(not symbol.is_real and not compared.has(symbol) for symbol in expr.free_symbols)
 
 
-def _load(program: Program, target: str) -> Callable[..., Any]:
+def loaded(program: Program, target: str) -> Callable[..., Any]:
     if target in _EXTRAS and importlib.util.find_spec(target) is None:
         needs = f"{PRINTERS[target].title}, which the extra `{_EXTRAS[target]}` installs"
         raise UnsupportedError(f"the {target} target needs {needs}")
+    if target in ("c", "numba"):
+        program = vectorisable(program, PRINTERS[target].has("blend"))
     source = PRINTERS[target].source(program)
     if target == "numba":
         return _numba_module(source).kernel
     if target == "c":
+        # However long the first pass is, its loop is vectorised only with it written out in place.
+        first = f"static inline double ee_{_NAME}_first"
+        source = source.replace(first, f"__attribute__((always_inline)) {first}")
         source = BindingPrinter(_shared_library(source)).source(program)
     namespace: dict[str, Any] = {}
     exec(compile(source, "<eefsym kernel>", "exec"), namespace)

@@ -268,3 +268,15 @@ def substituted(root: Node, values: Mapping[Node, Node]) -> Node:
         if old not in values:
             done[old] = node(old.op, *map(done.__getitem__, old.args), kind=old.kind, data=old.data)
     return done[root]
+
+
+def inlined(root: Node) -> Node:
+    """The node with each call of a routine written out."""
+
+    def rule(part: Node) -> Node:
+        if part.op != "call":
+            return part
+        params = dict(zip(part.data.params, part.args, strict=True))
+        return substituted(inlined(part.data.body), params)
+
+    return rewrite([root], rule)[root]

@@ -1,4 +1,4 @@
-"""Values from mpmath, by SymPy's own lambdify, and points that make formulas cancel or overflow."""
+"""Reference values, errors against them, and points that make formulas cancel or overflow."""
 
 import math
 import sys
@@ -6,6 +6,12 @@ import sys
 import mpmath
 import numpy as np
 import sympy as sp
+
+from eefsym.codegen import Kernel
+from eefsym.codegen.callables import loaded
+from eefsym.codegen.compiler import compile_kernel, printer_for
+from eefsym.codegen.stabilise.balls import nearest_doubles
+from eefsym.codegen.stabilise.prepare import standard
 
 
 def exact_values(args, expr, points):
@@ -73,3 +79,24 @@ def hard_points(kinds, count, seed=0):
         if all(0 < abs(x) < limits.get(k, math.inf) for x, k in zip(row, kinds, strict=True)):
             rows.append(row)
     return np.array(rows)
+
+
+def standalone(args, expr, target="numpy"):
+    """The generated source, loaded. Unlike a kernel from `lambdify`, it has no last pass."""
+    return loaded(compile_kernel(Kernel("kernel", args, expr), printer_for(target)), target)
+
+
+def bits_of_error(formula, points, *kernels):
+    """For each kernel, log2(1 + ulps) at the points where the formula is a finite double."""
+    exact = nearest_doubles(standard(formula.expr), formula.args, points.T)
+    points, exact = points[:, np.isfinite(exact)], exact[np.isfinite(exact)]
+
+    def rank(values):
+        return np.sign(values).astype(int).astype(object) * abs(values).view(np.int64).astype(
+            object
+        )
+
+    for kernel in kernels:
+        found = np.real(kernel(*points))
+        distance = abs(rank(np.nan_to_num(found)) - rank(exact)).astype(float)
+        yield np.where(np.isnan(found), 64, np.log2(1 + distance))

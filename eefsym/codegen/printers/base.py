@@ -78,7 +78,8 @@ class Printer(ABC):
     infinity: ClassVar[str]
     not_a_number: ClassVar[str]
     has_any_precision: ClassVar[bool] = False
-    has_fma: ClassVar[bool] = False
+    is_compiled: ClassVar[bool] = False
+    """Whether the code works on one number at a time, with branches and a fused multiply-add."""
     is_traced: ClassVar[bool] = False
     """Whether the code is differentiated, and compiled by something that may regroup its sums."""
     has_batches: ClassVar[bool] = False

@@ -98,7 +98,7 @@ def _c_library() -> Library:
 class CPrinter(Printer):
     title = "C"
     helper_prefix = "ee_"
-    has_fma = True
+    is_compiled = True
     infinity = "INFINITY"
     not_a_number = "NAN"
     truths = ("0", "1")

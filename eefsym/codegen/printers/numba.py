@@ -68,7 +68,7 @@ class LoopPrinter(PythonPrinter):
 
 class NumbaPrinter(LoopPrinter):
     title = "Numba"
-    has_fma = True
+    is_compiled = True
     summary = "Kernels compiled by Numba. Scalars broadcast, vectors are 1-D, and batch axes lead."
     runtime = ("jitted.py", "arrays.py")
     syntax: ClassVar[dict[str, Syntax]] = {
@@ -82,12 +82,11 @@ class NumbaPrinter(LoopPrinter):
         return unrolled(program, _MOST_UNROLLED) or as_loops(program)
 
     def decorator(self, routine: Routine) -> str:
-        # Fusing operations would spoil the exact rounding errors that wide numbers are made of.
-        is_wide = any(
-            part.kind in ("wide", "pair") or part.op == "product_error"
-            for part in walk(routine.body)
+        if any(part.kind in ("wide", "pair") for part in walk(routine.body)):
+            return "@_jit"
+        return (
+            "@_unfused" if any(p.op == "product_error" for p in walk(routine.body)) else "@_inline"
         )
-        return "@_jit" if is_wide else "@_inline"
 
     def refusal(self, failure: str, message: str) -> str:
         return f"if {failure}:\n    raise ValueError({quoted(message)})"

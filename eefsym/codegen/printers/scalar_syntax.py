@@ -27,6 +27,7 @@ NUMPY_FUNCTIONS = {
     "upper_gamma": call("scipy.special.gammaincc({}, {})"),
     "lower_gamma": call("scipy.special.gammainc({}, {})"),
     "lower_beta": call("scipy.special.betainc({}, {}, {})"),
+    "exponent": call("np.float64(np.frexp({})[1])"),
     "select": call("_where({}, {}, {})"),
     "not": call("np.logical_not({})"),
     "max": call("np.maximum({}, {})"),

@@ -18,28 +18,17 @@ def _are_plain(*values: Any) -> bool:
     return all(isinstance(value, _PLAIN) for value in values)
 
 
-def _expect_unmasked(value: Any, name: str) -> None:
-    """np.asarray would drop a mask, and take what lies under it for data."""
-    if isinstance(value, (list, tuple)):
-        for part in value if set(map(type, value)) - {float, int} else ():
-            _expect_unmasked(part, name)
-    elif isinstance(value, np.ndarray) and np.any(getattr(value, "mask", False)):
-        raise ValueError(f"{name} has masked entries; leave them out, or fill them")
-
-
 def _scalar(value: Any, name: str, dtype: type = float) -> Any:
-    if type(value) is float and dtype is float:
-        return np.float64(value)
-    if type(value) is not np.ndarray:
-        _expect_unmasked(value, name)
+    if isinstance(value, (list, tuple)) and set(map(type, value)) - {float, int}:
+        value = [_scalar(part, name, dtype) for part in value]
+    if hasattr(value, "filled") and np.any(value.mask):
+        raise ValueError(f"{name} has masked entries; leave them out, or fill them")
     array = np.asarray(value)
-    if array.dtype != dtype:
-        if array.dtype.kind == "c" and dtype is float:
-            raise ValueError(f"{name} is complex, and this kernel was generated for real data")
-        if array.dtype.kind not in "biufcO" or value is None:
-            raise ValueError(f"{name} must hold numbers, not {type(value).__name__}")
-        array = array.astype(dtype)
-    return array if array.ndim else array[()]
+    if array.dtype.kind == "c" and dtype is float:
+        raise ValueError(f"{name} is complex, and this kernel was generated for real data")
+    if array.dtype.kind not in "biufcO" or value is None:
+        raise ValueError(f"{name} must hold numbers, not {type(value).__name__}")
+    return array.astype(dtype, copy=False)[()]
 
 
 def _size(value: Any, name: str) -> int:

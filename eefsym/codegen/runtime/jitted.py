@@ -37,6 +37,11 @@ def _inline(function: Any) -> Any:
     return _compiled(function, forceinline=True, fastmath={"contract"})
 
 
+def _unfused(function: Any) -> Any:
+    """For code that finds its own rounding errors, which fusing would change."""
+    return _compiled(function, forceinline=True)
+
+
 # Uncompiled, the functions of `math` would raise where compiled ones give infinities.
 _gamma = scipy.special.gamma if numba.config.DISABLE_JIT else math.gamma
 
@@ -134,6 +139,19 @@ def _min(a: float, b: float) -> float:
 @_jit
 def _exponent(x: float) -> float:
     return np.float64(math.frexp(x)[1])
+
+
+@_inline
+def _from_exponent(k: float) -> float:
+    """2**k for a whole k from -1022 to 1023. An integer is the low bits of 2**52 plus itself."""
+    return np.int64(np.float64(k + (2.0**52 + 1023)).view(np.int64) << 52).view(np.float64)
+
+
+@_inline
+def _exponent_of_normal(x: float) -> float:
+    """The floor of log2(x), for a normal x > 0."""
+    biased = (np.float64(x).view(np.int64) >> 52) & 2047
+    return np.int64((1075 << 52) + biased).view(np.float64) - (2.0**52 + 1023)
 
 
 @_inline

@@ -24,12 +24,17 @@ static inline ee_wide ee_wide_of(double a, double b, double c, double d)
     return all;
 }
 
+static inline uint64_t ee_raw_bits(double x)
+{
+    uint64_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    return bits;
+}
+
 /* The bits of x > 0, with the exponent carried on downwards where x is subnormal. */
 static inline uint64_t ee_bits(double x)
 {
-    const double scaled = x < 0x1p-1022 ? x * 0x1p54 : x;
-    uint64_t bits;
-    memcpy(&bits, &scaled, sizeof bits);
+    const uint64_t bits = ee_raw_bits(x < 0x1p-1022 ? x * 0x1p54 : x);
     return x < 0x1p-1022 ? bits - ((uint64_t)54 << 52) : bits;
 }
 
@@ -38,6 +43,13 @@ static inline double ee_from_bits(uint64_t bits)
     double x;
     memcpy(&x, &bits, sizeof x);
     return x;
+}
+
+/* A choice with no branch. */
+static inline double ee_blend(int condition, double yes, double no)
+{
+    const uint64_t mask = condition ? UINT64_MAX : 0;
+    return ee_from_bits((ee_raw_bits(yes) & mask) | (ee_raw_bits(no) & ~mask));
 }
 
 /* (ma, mb, k) with a/b = 2^k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b. */
@@ -74,9 +86,19 @@ static inline double ee_sign(double x)
 
 static inline double ee_exponent(double x)
 {
-    int exponent = 0;
-    frexp(x, &exponent);
-    return isfinite(x) ? exponent : 0;
+    return isfinite(x) && x != 0 ? (double)((int64_t)ee_bits(fabs(x)) >> 52) - 1022 : 0;
+}
+
+/* 2^k for a whole k from -1022 to 1023. A small integer is the low bits of 2^52 plus itself. */
+static inline double ee_from_exponent(double k)
+{
+    return ee_from_bits(ee_raw_bits(k + (0x1p52 + 1023)) << 52);
+}
+
+/* The floor of log2(x), for a normal x > 0. */
+static inline double ee_exponent_of_normal(double x)
+{
+    return ee_from_bits((uint64_t)1075 << 52 | ee_raw_bits(x) >> 52) - (0x1p52 + 1023);
 }
 
 /* 2^k for a whole k, and 0 if that is below the normal doubles or k is NaN. */
@@ -87,6 +109,7 @@ static inline double ee_power_of_two(double k)
 
 static inline double ee_ldexp(double x, double k)
 {
+    if (fabs(k) < 1022) return x * ee_power_of_two(k);
     return ldexp(x, k > 3000 ? 3000 : k > -3000 ? (int)k : -3000);
 }
 

@@ -73,10 +73,6 @@ def _log_ratio(a: Any, b: Any) -> Any:
     return np.copysign(size, difference)
 
 
-def _exponent(x: Any) -> Any:
-    return np.frexp(x)[1].astype(float)
-
-
 def _ldexp(x: Any, k: Any) -> Any:
     return np.ldexp(x, np.fmin(np.fmax(k, -3000.0), 3000.0).astype(np.int32))
 

@@ -45,7 +45,7 @@ def stabilise(
     program: Program, conditions: tuple[sp.Basic, ...], second_pass: bool, printer: Printer
 ) -> Program:
     """Replace every formula by operations on doubles. The conditions hold on each call."""
-    library = Library(printer.has, printer.has_fma, printer.is_traced)
+    library = Library(printer.has, printer.is_compiled, printer.is_traced)
     at = Context()
     for condition in conditions:
         at = at.assuming(condition)
@@ -144,7 +144,7 @@ def _second_pass(
 ) -> SecondPass:
     written, bindings = _opened(formula)
     expr = _prepared(written)
-    result = WideEvaluator(bindings, library.has).value(expr, at)
+    result = WideEvaluator(bindings, library).value(expr, at)
     hi, _, e, noise = wide.fields(result, "value")
     value = wide.scale(hi, e)
     # Wide numbers have no infinities. Where one arises, the formula as written says what it gives.
@@ -155,7 +155,7 @@ def _second_pass(
     by_param = {bound: symbol for symbol, bound in bindings.items()}
     symbols = tuple(by_param.get(param, sp.Dummy()) for param in params)
     doc = "The second pass, in wide numbers, for where doubles are not enough."
-    return SecondPass(name, doc, params, value, is_unsure, written, symbols)
+    return SecondPass(name, doc, params, value, is_unsure, prepare.within_range(written), symbols)
 
 
 def _finished(value: Node, formula: Node, library: Library) -> Node:

@@ -84,20 +84,19 @@ class DoubleEvaluator(Evaluator[Double]):
             forms = forms[:2]
         values = [self.alternative(form, total, at) for form in forms]
         if is_settled and len(values) > 1:
-            if self._tolerance is not None:
-                return values[0].doubting(is_nan(values[0].value))
-            return bounded.either(
-                any_of([is_nan(values[0].value), *values[0].doubts]), *values[::-1]
-            )
+            # The settled form is the better wherever it does not fail.
+            first = values[0].doubting(is_nan(values[0].value))
+            both = bounded.either(any_of(first.doubts), values[1], replace(first, doubts=()))
+            return both if self._tolerance is None else self._best([first, both], at, most=1)
         is_tried = self._tolerance is not None and at.depth <= _TRIED_DEPTH and not is_settled
         if is_tried and total.is_algebraic_expr() and self._careful is not self:
             values.append(self._careful.value(total, at))
         return self._best(values, at)
 
-    def _best(self, values: list[Double], at: Context) -> Double:
+    def _best(self, values: list[Double], at: Context, most: int = 3) -> Double:
         if self._tolerance is not None and at.depth <= _TRIED_DEPTH:
-            values = cheapest(values, self.bindings, self._library, self._tolerance)
-        return reduce(bounded.better, values)
+            values = cheapest(values, self.bindings, self._library, self._tolerance, most)
+        return reduce(bounded.better, values[:most] if self._tolerance else values)
 
     def _can_compute(self, form: sp.Expr) -> bool:
         return not form.has(Truncated) and all(

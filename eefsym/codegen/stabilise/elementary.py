@@ -27,7 +27,7 @@ class Library:
     """What a target offers. One that `is_traced` cannot recover rounding errors, or read bits."""
 
     has: Callable[[str], bool]
-    has_fma: bool = False
+    is_compiled: bool = False
     is_traced: bool = False
 
     def call(self, op: str, *args: Node) -> Node:
@@ -72,7 +72,7 @@ def tail(function: type, order: int, x: Double, whole: Double) -> Double:
     radius = 1 + order / 2 if function in _ENTIRE else _RADII.get(function, 0.625)
     stride = next_power(function, first) - first
     powers = {n: bounded.power(x, n) for n in range(1, first + 1)}
-    series = polynomial(powers[stride].value, _economised(function, first, stride, radius))
+    series = polynomial(powers[stride].value, economised(function, first, stride, radius))
     factor = Double(series, 2, times(x.share, 2), reach=Reach(-60, 0, 0, 60, False))
     terms = [whole]
     for n in range(order, -1, -1):
@@ -98,7 +98,7 @@ def _cancellation(function: type, order: int, x: float) -> float:
 
 
 @cache
-def _economised(function: type, first: int, stride: int, radius: float) -> tuple[float, ...]:
+def economised(function: type, first: int, stride: int, radius: float) -> tuple[float, ...]:
     """The series from the power `first` on, in x**stride, shortened by Chebyshev's polynomials."""
     reach = sp.Rational(radius) ** stride
     terms = [coefficient(function, first)]

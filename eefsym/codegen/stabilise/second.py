@@ -1,14 +1,14 @@
 """The second pass: every form of every sum in wide numbers, keeping the most accurate."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import reduce
 
 import sympy as sp
 
-from eefsym.codegen.ir import Node, const, maximum, node, pack, select
+from eefsym.codegen.ir import Node, amend, const, is_nan, maximum, node, pack, select
 from eefsym.codegen.stabilise import wide, wide_special
-from eefsym.codegen.stabilise.elementary import gamma_sign
+from eefsym.codegen.stabilise.elementary import Library, gamma_sign
 from eefsym.codegen.stabilise.evaluator import Context, Evaluator, unsupported
 from eefsym.codegen.stabilise.forms import Forms, is_exact
 from eefsym.codegen.stabilise.functions import (
@@ -33,14 +33,14 @@ from eefsym.codegen.stabilise.wide_elementary import (
 
 # Past this order Stirling's series would have to start further up.
 _MAX_POLYGAMMA = 12
+# Where code can branch, a form that has lost fewer bits than this ends the search for a better.
+_LOST_BITS = 12
 
 
 class WideEvaluator(Evaluator[Node]):
-    """`has` says whether the target has an operation."""
-
-    def __init__(self, bindings: Mapping[sp.Symbol, Node], has: Callable[[str], bool]) -> None:
+    def __init__(self, bindings: Mapping[sp.Symbol, Node], library: Library) -> None:
         super().__init__(bindings)
-        self._has = has
+        self._library = library
 
     def _value(self, expr: sp.Expr, at: Context) -> Node:
         return super()._value(expr if expr.is_number else in_logarithms(expr) or expr, at)
@@ -52,7 +52,12 @@ class WideEvaluator(Evaluator[Node]):
         return wide.constant(number)
 
     def choice(self, found: Forms, total: sp.Expr, at: Context) -> Node:
-        return reduce(wide.wide_best, (self.alternative(form, total, at) for form in found.choices))
+        best, *others = (self.alternative(form, total, at) for form in found.choices)
+        for other in others:
+            better, (_, _, e, noise) = wide.wide_best(best, other), wide.fields(best, "form")
+            is_sound = (noise - e < _LOST_BITS) & ~is_nan(_leading(best))
+            best = amend(~is_sound, better, best) if self._library.is_compiled else better
+        return best
 
     def total(self, terms: list[sp.Expr], at: Context) -> Node:
         return wide.add(*(self.value(term, at) for term in terms))
@@ -153,7 +158,7 @@ class WideEvaluator(Evaluator[Node]):
 
     def _gamma(self, expr: sp.Expr, derivative: int, args: list[Node], at: Context) -> Node:
         value = wide_special.wide_loggamma(args[-1], derivative=derivative)
-        if sign(expr.args[-1], at.facts) > 0 or not self._has(FUNCTIONS[type(expr)]):
+        if sign(expr.args[-1], at.facts) > 0 or not self._library.has(FUNCTIONS[type(expr)]):
             return value
         return wide.wide_best(value, self._rough(expr, args))
 

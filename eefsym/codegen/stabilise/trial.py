@@ -35,9 +35,13 @@ _PER_UNIT = 4
 
 
 def cheapest(
-    values: Sequence[Double], bindings: Mapping[sp.Symbol, Node], library: Library, tolerance: float
+    values: Sequence[Double],
+    bindings: Mapping[sp.Symbol, Node],
+    library: Library,
+    tolerance: float,
+    most: int,
 ) -> list[Double]:
-    """Up to three of these values of one sum."""
+    """At most so many of these values of one sum."""
     if len(values) == 1:
         return list(values)
     errors = _errors(values, bindings)
@@ -51,11 +55,13 @@ def cheapest(
     def score(chosen: tuple[int, ...]) -> int:
         best = errors[list(chosen)].min(axis=0)
         joined = reduce(better, (values[index] for index in chosen))
-        work = _cost([joined.value, joined.amount, *joined.doubts], library.has_fma)
+        work = _cost([joined.value, joined.amount, *joined.doubts], library.is_compiled)
         missed = np.mean(best > tolerance * 0.75)
         return round(work + penalty * missed + _PER_UNIT * np.minimum(best, 16).mean())
 
-    choices = (chosen for count in (1, 2, 3) for chosen in combinations(range(len(values)), count))
+    choices = (
+        chosen for count in range(1, most + 1) for chosen in combinations(range(len(values)), count)
+    )
     return [values[index] for index in min(choices, key=score)]
 
 
@@ -102,15 +108,15 @@ def _sample(symbols: tuple[sp.Symbol, ...]) -> list[np.ndarray]:
     return list(np.array(rows).T)
 
 
-def _cost(roots: Sequence[Node], has_fma: bool) -> int:
+def _cost(roots: Sequence[Node], is_compiled: bool) -> int:
     total = 0
     for part in walk(*roots):
         if part.op == "call":
-            total += _cost([part.data.body], has_fma)
+            total += _cost([part.data.body], is_compiled)
         elif part.op == "polynomial":
             total += 2 * len(part.data)
         elif part.op == "product_error":
-            total += 1 if has_fma else 14
+            total += 1 if is_compiled else 14
         else:
             total += _COSTS.get(part.op, _CALL)
     return total

@@ -1,0 +1,34 @@
+"""The elementary functions that compiled loops run in vector lanes are as good as the library's."""
+
+import numpy as np
+import pytest
+import sympy as sp
+from sympy.codegen.cfunctions import expm1, log1p
+
+import eefsym as ee
+from eefsym.codegen.stabilise.balls import nearest_doubles
+from tests.codegen.sampling import ALL, any_double, everyday
+
+x = sp.Symbol("x", real=True)
+CLOSE = [sp.exp, expm1, sp.log, log1p, sp.sin, sp.cos, sp.tan, sp.atan]
+HYPERBOLIC = [sp.sinh, sp.cosh, sp.tanh, sp.asinh, sp.acosh, sp.atanh]
+EDGES = [0, 5e-324, 1e-310, 0.5, 1, 2, 709.7, 709.9, 710.4, 745, 746, 1e6, 1.7e308, np.inf, np.nan]
+
+
+@pytest.mark.parametrize(
+    ("target", "functions"), [("c", CLOSE + HYPERBOLIC), ("numba", CLOSE[:5:2])]
+)
+def test_each_function_is_within_an_ulp_or_two(target, functions, program):
+    program("cc")
+    rng = np.random.default_rng(0)
+    drawn = [any_double(rng, *ALL, 300), everyday(rng, *ALL, 2000), rng.uniform(-2, 2, 2000)]
+    points = np.concatenate([*drawn, EDGES, np.negative(EDGES), np.arange(300) ** 2 * np.pi / 2])
+    kernel = ee.lambdify([x], [function(x) for function in functions], target)
+    for function, found in zip(functions, kernel(points), strict=True):
+        with np.errstate(all="ignore"):
+            library = sp.lambdify([x], function(x))(points)
+        is_finite = np.isfinite(library)
+        np.testing.assert_equal(found[~is_finite], library[~is_finite], str(function))
+        exact = nearest_doubles(function(x).expand(func=True), [x], points[is_finite, None])
+        errors = (abs(found[is_finite] - exact) / np.spacing(abs(exact)))[np.isfinite(exact)]
+        assert errors.max() <= (1 if function in CLOSE else 2), function
