@@ -602,28 +602,17 @@ def glr_source(n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
 # The rest is private: general helpers, and then the steps of the computation.
 
 
-def _expect_unmasked(value: Any, name: str) -> None:
-    """np.asarray would drop a mask, and take what lies under it for data."""
-    if isinstance(value, (list, tuple)):
-        for part in value if set(map(type, value)) - {float, int} else ():
-            _expect_unmasked(part, name)
-    elif isinstance(value, np.ndarray) and np.any(getattr(value, "mask", False)):
-        raise ValueError(f"{name} has masked entries; leave them out, or fill them")
-
-
 def _scalar(value: Any, name: str, dtype: type = float) -> Any:
-    if type(value) is float and dtype is float:
-        return np.float64(value)
-    if type(value) is not np.ndarray:
-        _expect_unmasked(value, name)
+    if isinstance(value, (list, tuple)) and set(map(type, value)) - {float, int}:
+        value = [_scalar(part, name, dtype) for part in value]
+    if hasattr(value, "filled") and np.any(value.mask):
+        raise ValueError(f"{name} has masked entries; leave them out, or fill them")
     array = np.asarray(value)
-    if array.dtype != dtype:
-        if array.dtype.kind == "c" and dtype is float:
-            raise ValueError(f"{name} is complex, and this kernel was generated for real data")
-        if array.dtype.kind not in "biufcO" or value is None:
-            raise ValueError(f"{name} must hold numbers, not {type(value).__name__}")
-        array = array.astype(dtype)
-    return array if array.ndim else array[()]
+    if array.dtype.kind == "c" and dtype is float:
+        raise ValueError(f"{name} is complex, and this kernel was generated for real data")
+    if array.dtype.kind not in "biufcO" or value is None:
+        raise ValueError(f"{name} must hold numbers, not {type(value).__name__}")
+    return array.astype(dtype, copy=False)[()]
 
 
 def _refuse(failure: Any, message: str) -> None:
@@ -967,10 +956,6 @@ def _spread(value: Any, *operands: Any) -> Any:
 def _power_of_two(k: Any) -> Any:
     """2**k for a whole k, and 0 if that is below the normal doubles or k is NaN."""
     return (np.int64(np.fmin(np.fmax(k + 1023.0, 0.0), 2047.0)) << 52).view(float)
-
-
-def _exponent(x: Any) -> Any:
-    return np.frexp(x)[1].astype(float)
 
 
 def _glr_source_wide(n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
@@ -1562,9 +1547,9 @@ def _wide_log(x: Any) -> Any:
     t2 = _wide_add(_wide_mul(_widen(x_e), t1), _widen(guess))
     t3 = _wide_add(t2, _wide_add(ratio, (-0.5, 0.0, 1.0, -np.inf)))
     log_hi, log_lo, log_e, _ = t3
-    t4 = x_noise - x_e
-    t5 = _where(t4 < 104.0, np.maximum(t4, 0.0), np.inf)
-    return _wide_round(log_hi, log_lo, log_e, 0.0, t5)
+    lost = np.maximum(x_noise - x_e, 0.0)
+    t4 = _where(lost < 106.0, lost, 106.0 + np.log2(lost))
+    return _wide_round(log_hi, log_lo, log_e, 0.0, t4)
 
 
 def _wide_exp(x: Any) -> Any:
@@ -1589,8 +1574,8 @@ def _wide_exp(x: Any) -> Any:
     t5 = _wide_mul(_wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf), t4)
     exp_hi, exp_lo, exp_e, _ = t5
     _, _, x_e, x_noise = x
-    t6 = k + np.maximum(np.maximum(x_noise, x_e), 0.0)
-    return _wide_round(exp_hi, exp_lo, k, exp_e, t6)
+    t6 = np.maximum(np.maximum(x_noise, x_e), abs(k) * 2.220446049250313e-16)
+    return _wide_round(exp_hi, exp_lo, k, exp_e, k + t6)
 
 
 def _horner_step(total: Any, x_hi: Any, x_lo: Any, term: Any) -> Any:
@@ -1666,7 +1651,7 @@ def _wide_round(hi: Any, lo: Any, e: Any, shift: Any, noise: Any) -> Any:
     """The wide number (hi + lo) 2**(e + shift)."""
     first = e + shift
     total = _where(first < np.inf, hi + lo, np.nan)
-    final = first + np.maximum(_exponent(total), -1000.0)
+    final = first + np.maximum(np.float64(np.frexp(total)[1]), -1000.0)
     share = first - e
     t1 = first - final + (e - (first - share) + (shift - share))
     unit = _power_of_two(t1)
@@ -1677,7 +1662,7 @@ def _wide_round(hi: Any, lo: Any, e: Any, shift: Any, noise: Any) -> Any:
 
 def _widen(x: Any) -> Any:
     """A double as a wide number."""
-    k = _exponent(x)
+    k = np.float64(np.frexp(x)[1])
     return (_ldexp(x, -k), 0.0, _where(x == 0.0, -np.inf, k), -np.inf)
 
 

@@ -507,28 +507,17 @@ def _are_plain(*values: Any) -> bool:
     return all(isinstance(value, _PLAIN) for value in values)
 
 
-def _expect_unmasked(value: Any, name: str) -> None:
-    """np.asarray would drop a mask, and take what lies under it for data."""
-    if isinstance(value, (list, tuple)):
-        for part in value if set(map(type, value)) - {float, int} else ():
-            _expect_unmasked(part, name)
-    elif isinstance(value, np.ndarray) and np.any(getattr(value, "mask", False)):
-        raise ValueError(f"{name} has masked entries; leave them out, or fill them")
-
-
 def _scalar(value: Any, name: str, dtype: type = float) -> Any:
-    if type(value) is float and dtype is float:
-        return np.float64(value)
-    if type(value) is not np.ndarray:
-        _expect_unmasked(value, name)
+    if isinstance(value, (list, tuple)) and set(map(type, value)) - {float, int}:
+        value = [_scalar(part, name, dtype) for part in value]
+    if hasattr(value, "filled") and np.any(value.mask):
+        raise ValueError(f"{name} has masked entries; leave them out, or fill them")
     array = np.asarray(value)
-    if array.dtype != dtype:
-        if array.dtype.kind == "c" and dtype is float:
-            raise ValueError(f"{name} is complex, and this kernel was generated for real data")
-        if array.dtype.kind not in "biufcO" or value is None:
-            raise ValueError(f"{name} must hold numbers, not {type(value).__name__}")
-        array = array.astype(dtype)
-    return array if array.ndim else array[()]
+    if array.dtype.kind == "c" and dtype is float:
+        raise ValueError(f"{name} is complex, and this kernel was generated for real data")
+    if array.dtype.kind not in "biufcO" or value is None:
+        raise ValueError(f"{name} must hold numbers, not {type(value).__name__}")
+    return array.astype(dtype, copy=False)[()]
 
 
 def _batch(**shapes: tuple[int, ...]) -> tuple[int, ...]:
@@ -685,6 +674,11 @@ def _min(a: float, b: float) -> float:
 @_inline
 def _max(a: float, b: float) -> float:
     return a if (a > b) | (a != a) else b
+
+
+def _unfused(function: Any) -> Any:
+    """For code that finds its own rounding errors, which fusing would change."""
+    return _compiled(function, forceinline=True)
 
 
 def _slow_fma(a: float, b: float, c: float) -> Any:
@@ -1807,7 +1801,7 @@ def _wide_tail_log_0(x: Any, whole: Any) -> Any:
     return _wide_select(x_e <= -6.0, near, whole)
 
 
-@_jit
+@_unfused
 def _misfit_known_first(n: Any, rss: Any, noise_var: Any) -> Any:
     """The quick pass, in doubles. Infinity asks for a closer look."""
     t1 = 6.283185307179586 * noise_var
@@ -2077,7 +2071,7 @@ def _finite_eef_wide(l: Any, p: Any, k: Any) -> Any:
     return np.nan if (np.isnan(k) | np.isnan(l)) | np.isnan(p) else t23
 
 
-@_jit
+@_unfused
 def _finite_eef_first(l: Any, p: Any, k: Any) -> Any:
     """The quick pass, in doubles. Infinity asks for a closer look."""
     t1 = k * p
@@ -2567,9 +2561,9 @@ def _wide_log(x: Any) -> Any:
     t2 = _wide_add(_wide_mul(_widen(x_e), t1), _widen(guess))
     t3 = _wide_add(t2, _wide_add(ratio, (-0.5, 0.0, 1.0, -np.inf)))
     log_hi, log_lo, log_e, _ = t3
-    t4 = x_noise - x_e
-    t5 = _max(t4, 0.0) if t4 < 104.0 else np.inf
-    return _wide_round(log_hi, log_lo, log_e, 0.0, t5)
+    lost = _max(x_noise - x_e, 0.0)
+    t4 = lost if lost < 106.0 else 106.0 + np.log2(lost)
+    return _wide_round(log_hi, log_lo, log_e, 0.0, t4)
 
 
 @_jit
@@ -2595,7 +2589,7 @@ def _wide_exp(x: Any) -> Any:
     t5 = _wide_mul(_wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf), t4)
     exp_hi, exp_lo, exp_e, _ = t5
     _, _, x_e, x_noise = x
-    t6 = k + _max(_max(x_noise, x_e), 0.0)
+    t6 = k + _max(_max(x_noise, x_e), abs(k) * 2.220446049250313e-16)
     return _wide_round(exp_hi, exp_lo, k, exp_e, t6)
 
 
@@ -2693,7 +2687,7 @@ def _widen(x: Any) -> Any:
     return (_ldexp(x, -k), 0.0, -np.inf if x == 0.0 else k, -np.inf)
 
 
-@_jit
+@_unfused
 def _kl_white_first(n: Any, signal_var: Any, noise_var: Any) -> Any:
     """The quick pass, in doubles. Infinity asks for a closer look."""
     t1 = _is_extreme(n, 1e67) | _is_extreme(noise_var, 1e67)

@@ -79,9 +79,10 @@ def _cancelling_order(total: sp.Expr, anchor: Anchor) -> int | None:
             sizes.append([x.log_base(10) for x in (abs(sum(terms)), largest)])
         span = _PROBE_STEPS[1] - _PROBE_STEPS[0]
         vanishing, scale = ((near - nearer) / span for near, nearer in zip(*sizes, strict=True))
-        if not 0.5 < float(vanishing - scale) < 2 * MAX_ORDER or not abs(scale) < 1e6:
+        if not 0.5 < float(vanishing - scale) < 2 * MAX_ORDER:
             return None
-    order = round(float(vanishing) - min(float(scale), 0)) - 1
+        # Terms that are exponentially small or large count from their own size.
+        order = round(float(vanishing - (min(scale, 0) if abs(scale) < 100 else scale))) - 1
     return min(max(order, 0), MAX_ORDER)
 
 

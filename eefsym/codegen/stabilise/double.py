@@ -16,6 +16,7 @@ from eefsym.codegen.stabilise.forms import Forms, is_exact
 from eefsym.codegen.stabilise.functions import FUNCTIONS, Erfc, Erfcx, GammaSign, LogAddExp
 from eefsym.codegen.stabilise.library import with_library_calls
 from eefsym.codegen.stabilise.rounding import remainder
+from eefsym.codegen.stabilise.series import as_series
 from eefsym.codegen.stabilise.signs import sign
 from eefsym.codegen.stabilise.special import in_logarithms
 from eefsym.codegen.stabilise.tails import ExpTail, GammaTail, LogTail, Tail, Truncated
@@ -91,6 +92,10 @@ class DoubleEvaluator(Evaluator[Double]):
         is_tried = self._tolerance is not None and at.depth <= _TRIED_DEPTH and not is_settled
         if is_tried and total.is_algebraic_expr() and self._careful is not self:
             values.append(self._careful.value(total, at))
+        if at.depth <= _TRIED_DEPTH and not is_settled and (series := as_series(total)):
+            step, first, radius, terms = series
+            x = self.value(step, at).in_range()
+            values.append(elementary.power_series(x, first, radius, terms))
         return self._best(values, at)
 
     def _best(self, values: list[Double], at: Context, most: int = 3) -> Double:

@@ -1,7 +1,7 @@
 """Tails, and the functions that some libraries lack, in double precision and without branches."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -12,10 +12,10 @@ from eefsym.codegen.stabilise import bounded
 from eefsym.codegen.stabilise.bounded import ZERO, Double, Reach, times
 from eefsym.codegen.stabilise.logarithms import polynomial
 from eefsym.codegen.stabilise.rounding import product_error
-from eefsym.codegen.stabilise.tails import coefficient, next_power, stirling_terms
+from eefsym.codegen.stabilise.tails import ENTIRE, coefficient, next_power, stirling_terms
 
 # How far from 0 a tail is summed as a series. That is about half way to the nearest singularity.
-_ENTIRE, _RADII = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh), {sp.log: 0.5, sp.tan: 1, sp.tanh: 1}
+_RADII = {sp.log: 0.5, sp.tan: 1, sp.tanh: 1}
 # From here on, 8 terms of Stirling's series give 16 digits.
 _STIRLING = 12
 # Past this, erfc(x) nears underflow, and 8 terms of its asymptotic series give 16 digits.
@@ -69,7 +69,7 @@ def gamma_sign(x: Node) -> Node:
 def tail(function: type, order: int, x: Double, whole: Double) -> Double:
     """The whole function of x less its Taylor polynomial, by the series where those cancel."""
     first = next_power(function, order)
-    radius = 1 + order / 2 if function in _ENTIRE else _RADII.get(function, 0.625)
+    radius = 1 + order / 2 if function in ENTIRE else _RADII.get(function, 0.625)
     stride = next_power(function, first) - first
     powers = {n: bounded.power(x, n) for n in range(1, first + 1)}
     series = polynomial(powers[stride].value, economised(function, first, stride, radius))
@@ -89,6 +89,27 @@ def tail(function: type, order: int, x: Double, whole: Double) -> Double:
     return bounded.either(x.size < radius, near, far)
 
 
+def power_series(
+    x: Double, first: int, radius: sp.Rational, terms: Sequence[sp.Rational]
+) -> Double:
+    """x**first times a series, which is in doubt beyond its radius."""
+    stride = 1 if any(terms[1::2]) else 2
+    terms, reach, at = terms[::stride], radius**stride, bounded.power(x, stride)
+    terms = [
+        c
+        for n, c in enumerate(terms)
+        if any(abs(d / terms[0]) * reach**m > 2.0**-60 for m, d in enumerate(terms[n:], n))
+    ]
+    # The sum of the terms' sizes is convex, so it lies under its chord.
+    slope = sum(
+        (2 + n * (at.fixed + 1)) * abs(c) * reach ** (n - 1) for n, c in enumerate(terms) if n
+    )
+    absolute = abs(float(terms[0])) + float(slope) * at.size
+    value, size = polynomial(at.value, _shortened(terms, reach, stride)), Reach(-60, 60, 0, 60)
+    series = Double(value, 1, times(x.share, len(terms)), absolute, size)
+    return bounded.multiply(bounded.power(x, first), series).doubting(x.size > float(radius))
+
+
 def _cancellation(function: type, order: int, x: float) -> float:
     """How many times larger the whole function is than its tail."""
     whole = float(function(1 + x if function is sp.log else x))
@@ -104,6 +125,11 @@ def economised(function: type, first: int, stride: int, radius: float) -> tuple[
     terms = [coefficient(function, first)]
     while abs(terms[-1] / terms[0]) * reach ** (len(terms) - 1) > 2.0**-58:
         terms.append(coefficient(function, first + stride * len(terms)))
+    return _shortened(terms, reach, stride)
+
+
+def _shortened(terms: Sequence[sp.Rational], reach: sp.Rational, stride: int) -> tuple[float, ...]:
+    """A polynomial within 2**-58 of this one, from -reach, or for squares from 0, to reach."""
     t = sp.Symbol("t")
     unit = sp.Poly(t / reach if stride == 1 else 2 * t / reach - 1, t)
     series = sp.Poly(terms[::-1], t)

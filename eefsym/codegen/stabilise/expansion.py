@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import sympy as sp
 
 from eefsym.codegen.stabilise.anchors import Anchor, is_removable
-from eefsym.codegen.stabilise.functions import HYPERBOLIC
+from eefsym.codegen.stabilise.functions import HYPERBOLIC, Erfc, ScaledI, ScaledK
 from eefsym.codegen.stabilise.polynomials import collected, factored
 from eefsym.codegen.stabilise.tails import (
     TAILS,
@@ -57,6 +57,8 @@ class Expansion:
         inner = inner_of(expr)
         if not (expr.is_Pow or isinstance(expr, sp.log)):
             centre = self._centre(inner, sp.S.Zero)
+            if centre is not None and self.anchor and self._vanishes(1 / centre):
+                return self._asymptotic(expr, inner)
             if centre is None or centre.has(*self.anchor):
                 centre = sp.S.Zero if self._vanishes(centre) else None
             return expr if centre is None else self._about(expr, centre, inner - centre)
@@ -102,6 +104,26 @@ class Expansion:
         head = sp.Add(*(c * expanded**n for c, n in terms[: self.order + 1]))
         *kept, following = (c * step**n for c, n in left)
         return head + self._name(Truncated(sp.Add(*kept), following))
+
+    def _asymptotic(self, expr: sp.Expr, x: sp.Expr) -> sp.Expr:
+        """A tail of the normal law or a Bessel function, in powers of 1/x for a large x > 0."""
+        powers = range(2 * self.order + 4)
+        if isinstance(expr, Erfc):
+            scale = sp.exp(-(x**2)) / (sp.sqrt(sp.pi) * x)
+            terms = [sp.factorial2(2 * n - 1) / (-2 * x**2) ** n for n in powers]
+        elif isinstance(expr, ScaledI | ScaledK) and not expr.args[0].has(*self.anchor):
+            is_first_kind, order = isinstance(expr, ScaledI), expr.args[0]
+            scale = (1 / sp.sqrt(2 * sp.pi) if is_first_kind else sp.sqrt(sp.pi / 2)) / sp.sqrt(x)
+            tops = [sp.rf(order - n + sp.S.Half, 2 * n) / sp.factorial(n) for n in powers]
+            terms = [top / ((-2 if is_first_kind else 2) * x) ** n for n, top in enumerate(tops)]
+        else:
+            return expr
+        head, (*kept, following) = terms[: self.order + 1], terms[self.order + 1 :]
+        if following == 0:
+            return expr
+        # The logarithm makes the estimate NaN, and so rules the series out, where x is negative.
+        rest = self._name(Truncated(sp.Add(*kept), following * sp.log(x, evaluate=False)))
+        return scale * (sp.Add(*head) + rest)
 
     def _power(self, power: sp.Pow, centre: sp.Expr, change: sp.Expr) -> sp.Expr:
         base, exponent = power.args

@@ -37,11 +37,12 @@ def _logarithm(expr: sp.log) -> sp.Expr | None:
     terms = sp.Add.make_args(inner)
     if inner.is_Add and all(isinstance(term, sp.exp) or term == 1 for term in terms):
         return reduce(LogAddExp, (term.args[0] if term.args else sp.S.Zero for term in terms))
-    for factor in sp.Mul.make_args(inner):
-        if isinstance(factor, Erfc) and 2 * inner != factor != inner:
-            return LogNdtr(-sp.sqrt(2) * factor.args[0]) + sp.log(2 * inner / factor)
-        if isinstance(factor, Erfc) and 2 * inner == factor:
-            return LogNdtr(sp.expand_mul(-sp.sqrt(2) * factor.args[0], deep=False))
+    tails = {base: n for base, n in inner.as_powers_dict().items() if isinstance(base, Erfc)}
+    rest = inner / sp.Mul(*((tail / 2) ** n for tail, n in tails.items()))
+    # log(erfc(z)) alone is left, since log(2) would cancel against it near z = 0.
+    if tails and inner not in tails:
+        logs = (n * LogNdtr(-sp.sqrt(2) * tail.args[0]) for tail, n in tails.items())
+        return sp.Add(*logs, sp.log(rest))
     for root in (term for term in terms if term.is_Pow and term.exp == sp.S.Half):
         excess = factored(root.base - (inner - root) ** 2)
         if excess == 1 or (excess == -1 and (inner - root).is_Symbol):

@@ -181,5 +181,6 @@ def _extreme(x: Node, y: Node, is_max: bool) -> Node:
 
 def _truncated(kept: Node, following: Node) -> Node:
     """The first term left out is the error, but only where the series has fallen steeply."""
-    (hi, lo, e, noise), left = wide.fields(kept, "kept"), wide.fields(following, "left")[2]
-    return pack("wide", hi, lo, e, select(left <= e - 20, maximum(noise, left + 106), math.inf))
+    (hi, lo, e, noise), left = wide.fields(kept, "kept"), wide.fields(following, "left")
+    is_steep = (left[2] <= e - 20) & ~is_nan(left[0])
+    return pack("wide", hi, lo, e, select(is_steep, maximum(noise, left[2] + 106), math.inf))

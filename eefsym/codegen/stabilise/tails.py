@@ -94,6 +94,7 @@ class AtanhTail(Tail):
 
 
 TAILS = {tail.whole: tail for tail in Tail.__subclasses__()}
+ENTIRE = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh)
 
 
 class GammaTail(sp.Function):

@@ -88,8 +88,8 @@ def wide_select(condition: Node, x: Node, y: Node) -> Node:
 def wide_best(x: Node, y: Node) -> Node:
     """Of two values of one expression, that with the smaller error."""
     (xh, _, _, xn), (yh, _, _, yn) = fields(x), fields(y)
-    better = (yn < xn) & (abs(yh) < math.inf)
-    return wide_select(better | ~((abs(xh) < math.inf) & (xn < math.inf)), y, x)
+    better = ~(xn <= yn) & (yn < math.inf) & (abs(yh) < math.inf)
+    return wide_select(better | ~(abs(xh) < math.inf), y, x)
 
 
 @routine("wide", "wide")

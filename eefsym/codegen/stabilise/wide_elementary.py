@@ -68,7 +68,8 @@ def wide_exp(x: Node) -> Node:
     r = named("r", add(x, mul(-k, sp.log(2))))
     r = named("r", wide_select(abs(narrow(r)) < 1, r, constant(sp.S.Zero)))
     hi, lo, shift, _ = fields(_taylor(sp.exp, r, 0, 0.35), "exp")
-    return wide_round(hi, lo, k, shift, k + maximum(noise, e, 0))
+    # The noise must show beside k, even where that is too large to count in ones.
+    return wide_round(hi, lo, k, shift, k + maximum(noise, e, abs(k) * 2.0**-52))
 
 
 @routine("wide")
@@ -78,7 +79,9 @@ def wide_log(x: Node) -> Node:
     guess = named("guess", node("log", hi))
     ratio = named("ratio", mul(pack("wide", hi, lo, 0, 0), wide_exp(widen(-guess))))
     total = add(add(mul(e, sp.log(2)), guess), add(ratio, -1))
-    noise = select(noise - e < 104, maximum(noise - e, 0), math.inf)
+    # A number that is uncertain by many powers of two has a logarithm that is uncertain by as many.
+    lost = named("lost", maximum(noise - e, 0))
+    noise = select(lost < 106, lost, 106 + node("log2", lost))
     return wide_round(*fields(total, "log")[:3], 0, noise)
 
 
