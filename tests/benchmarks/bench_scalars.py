@@ -1,10 +1,10 @@
-"""Scalar kernels: `python -m tests.benchmarks.bench_scalars accuracy|speed|size [SET] [TARGET ...]`.
+"""Scalar kernels: `python -m tests.benchmarks.bench_scalars accuracy|speed|size [SET] [TARGETS]`.
 
 accuracy  Mean bits of error, log2(1 + ulps), at 400 doubles drawn as Herbie draws them, and at 400
           everyday points. The kernel is the standalone source, with no last pass. The reference is
-          the formula as typed, in ball arithmetic; a point where it is no finite double is left out.
-speed     CPU time of `lambdify`'s kernel over that of `sympy.lambdify`, at 1,000,000 everyday points,
-          on one core, the best of three calls.
+          the typed formula in ball arithmetic; a point where that is no finite double is left out.
+speed     CPU time of `lambdify`'s kernel over that of `sympy.lambdify`, at 1,000,000 everyday
+          points, on one core, the best of three calls.
 size      Lines of source, with and without a second pass.
 """
 

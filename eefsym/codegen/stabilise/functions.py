@@ -1,29 +1,49 @@
 """The functions that the evaluators know: SymPy's own, and those of numeric libraries."""
 
+from collections.abc import Callable
+from typing import ClassVar
+
 import sympy as sp
 
 
-class Erfc(sp.Function):
+class Defined(sp.Function):
+    """A function that SymPy leaves as it is, but can evaluate at numbers by its definition."""
+
+    definition: ClassVar[Callable[..., sp.Expr]]
+
+    def _eval_evalf(self, bits: int) -> sp.Expr | None:
+        return type(self).definition(*self.args)._evalf(bits) if self.is_number else None
+
+
+class Erfc(Defined):
     """erfc(z). SymPy would write erfc(-z) as 2 - erfc(z), which cancels."""
+
+    definition = staticmethod(sp.erfc)
 
     def fdiff(self, argindex: int = 1) -> sp.Expr:
         return -2 * sp.exp(-(self.args[0] ** 2)) / sp.sqrt(sp.pi)
 
 
-class Erfcx(sp.Function):
+class Erfcx(Defined):
     """exp(z**2) erfc(z)."""
 
+    definition = staticmethod(lambda z: sp.exp(z**2) * sp.erfc(z))
 
-class LogNdtr(sp.Function):
+
+class LogNdtr(Defined):
     """The logarithm of the standard normal distribution function."""
+
+    definition = staticmethod(lambda x: sp.log(sp.erfc(-x / sp.sqrt(2)) / 2))
 
 
 class LogAddExp(sp.Function):
     """log(exp(a) + exp(b))."""
 
 
-class ScaledI(sp.Function):
+class ScaledI(Defined):
     """Of (v, x): exp(-|x|) besseli(v, x)."""
+
+    definition = staticmethod(lambda v, x: sp.exp(-abs(x)) * sp.besseli(v, x))
 
     @classmethod
     def eval(cls, order: sp.Expr, x: sp.Expr) -> sp.Expr | None:
@@ -36,24 +56,32 @@ class ScaledI(sp.Function):
         return ((ScaledI(order - 1, x) + ScaledI(order + 1, x)) / 2 - self) * x.diff(variable)
 
 
-class ScaledK(sp.Function):
+class ScaledK(Defined):
     """Of (v, x): exp(x) besselk(v, x)."""
+
+    definition = staticmethod(lambda v, x: sp.exp(x) * sp.besselk(v, x))
 
 
 class GammaSign(sp.Function):
     """The sign of gamma(x). In a kernel, loggamma(x) is the logarithm of its size."""
 
 
-class UpperGamma(sp.Function):
+class UpperGamma(Defined):
     """The regularised upper incomplete gamma function of (a, x)."""
 
+    definition = staticmethod(lambda a, x: sp.uppergamma(a, x) / sp.gamma(a))
 
-class LowerGamma(sp.Function):
+
+class LowerGamma(Defined):
     """The regularised lower incomplete gamma function of (a, x)."""
 
+    definition = staticmethod(lambda a, x: sp.lowergamma(a, x) / sp.gamma(a))
 
-class LowerBeta(sp.Function):
+
+class LowerBeta(Defined):
     """The regularised incomplete beta function of (a, b, x)."""
+
+    definition = staticmethod(lambda a, b, x: sp.betainc_regularized(a, b, 0, x))
 
 
 HYPERBOLIC = (sp.sinh, sp.cosh, sp.tanh, sp.asinh, sp.acosh, sp.atanh)

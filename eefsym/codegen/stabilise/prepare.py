@@ -84,7 +84,7 @@ def _standard(node: sp.Basic) -> sp.Basic:
 
 def _within_range(node: sp.Basic) -> sp.Basic:
     if node.is_number:
-        return node
+        return node if node.is_Atom or node.evalf().is_extended_real else sp.nan
     if isinstance(node, sp.log) and (split := logarithm_split(node.args[0])) is not None:
         return split
     if node.is_Add and (tails := from_either_tail(node)) and not tails[0].is_Add:
