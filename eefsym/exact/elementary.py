@@ -7,8 +7,9 @@ from math import factorial, prod
 from typing import Any
 
 import sympy as sp
-from flint import arb, fmpq, fmpq_poly
+from flint import arb, ctx, fmpq, fmpq_poly
 
+from eefsym.budget import charge
 from eefsym.exact.numbers import (
     HALF,
     MAX_BITS,
@@ -201,6 +202,7 @@ def _root(irreducible: fmpq_poly, k: int) -> Scalar:
 
 def _balls(irreducible: Any) -> list[Any]:
     with PRECISION_LOCK:
+        charge(irreducible.degree() ** 2 * ctx.prec / 200)
         return [root for root, _ in irreducible.complex_roots()]
 
 

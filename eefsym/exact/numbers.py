@@ -13,6 +13,8 @@ from typing import Any
 import sympy as sp
 from flint import arb, ctx, fmpq
 
+from eefsym.budget import charge
+
 Scalar = Any  # fmpq or Number; flint's annotations do not admit mixed operations
 
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
@@ -133,7 +135,8 @@ class Irrational(Number):
     def sign(self) -> int:
         if found := self.evident_sign():
             return found
-        if len(list(self._parts(lambda _: False))) <= _MAX_TERM_SIZE:
+        if (size := len(list(self._parts(lambda _: False)))) <= _MAX_TERM_SIZE:
+            charge(10 * size)
             numerator = sp.expand(self.to_sympy().as_numer_denom()[0])
             if numerator == 0 or sp.expand(sp.expand_log(numerator, factor=True)) == 0:
                 return 0
@@ -151,6 +154,7 @@ class Irrational(Number):
         """An interval that holds the number."""
         with PRECISION_LOCK, ctx.workprec(bits):
             for part in self._parts(lambda part: part._precision >= bits):
+                charge(0.2)
                 balls = [arb(arg) if type(arg) is fmpq else arg._ball for arg in part.args]
                 part._ball, part._precision = part.on_balls(*balls), bits
         return self._ball

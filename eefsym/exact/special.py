@@ -15,11 +15,11 @@ from eefsym.exact.series import Series
 _MAX_ARGUMENT = 1000
 
 # These have no branch cut, so Arb and SymPy agree on them at complex arguments.
-_MEROMORPHIC = "sin cos tan cot sec csc sinh cosh tanh coth sech csch erf erfc erfi gamma".split()
+MEROMORPHIC = "sin cos tan cot sec csc sinh cosh tanh coth sech csch erf erfc erfi gamma".split()
 _REAL_ONLY = "asin acos atan asinh acosh atanh erfinv erfcinv sinc".split()
 # Arb gives NaN outside the real domain of each.
 _ON_BALLS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(arb, name) for name in _MEROMORPHIC + _REAL_ONLY},
+    **{name: getattr(arb, name) for name in MEROMORPHIC + _REAL_ONLY},
     "loggamma": arb.lgamma,
     "Ei": arb.ei,
     "factorial": lambda x: (x + 1).gamma(),
@@ -46,7 +46,7 @@ def value(name: str, *args: Scalar) -> Scalar:
     function = getattr(sp, name)
     if any(type(arg) is Series for arg in args):
         return _taylor(function, args)
-    if name in _MEROMORPHIC and type(args[0]) is Complex:
+    if name in MEROMORPHIC and type(args[0]) is Complex:
         return Complex(*(_complex_part(name, part, args[0]) for part in ("real", "imag")))
     if all(type(arg) is fmpq and arg.q <= 2 and abs(arg) < _MAX_ARGUMENT for arg in args):
         known = function(*map(numbers.to_sympy, args))

@@ -7,6 +7,7 @@ from typing import Any
 
 from flint import acb, acb_mat, ctx, fmpq, fmpq_poly
 
+from eefsym.budget import charge
 from eefsym.exact import elementary, matrices, numbers, properties, series
 from eefsym.exact.matrices import Matrix, Value
 from eefsym.exact.numbers import HALF, ONE, ZERO, Complex, Irrational, Scalar, Undefined, Unsettled
@@ -106,6 +107,7 @@ def _spectrum(m: Matrix, is_hermitian: bool) -> list[Scalar]:
     """With multiplicity: an eigenvalue that is repeated is one object."""
     if m.nrows() > _MAX_SIZE:
         raise Unsettled
+    charge(m.nrows() ** 2)
     coefficients = _characteristic(m)
     if m.nrows() == 1:
         roots = [matrices.part(0, m[0, 0]) if is_hermitian else m[0, 0]]
@@ -157,6 +159,7 @@ def _enclosed(function: Callable[[Any], list], m: Matrix, count: int, is_real: b
 
     def ball(k: int, part: str, *parts: Any) -> Any:
         if ctx.prec not in results:
+            charge(m.nrows() ** 3 * ctx.prec / 100)
             items = list(map(acb, parts[::2], parts[1::2]))
             results[ctx.prec] = function(acb_mat(*matrices.shape(m), items))
         return getattr(results[ctx.prec][k], part)

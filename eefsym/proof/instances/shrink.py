@@ -7,7 +7,7 @@ from itertools import islice
 from flint import fmpq
 
 from eefsym import terms as t
-from eefsym.budget import OutOfSteps
+from eefsym.budget import OutOfSteps, share
 from eefsym.errors import UnsupportedError
 from eefsym.exact import matrices, numbers
 from eefsym.exact.matrices import Value
@@ -26,7 +26,7 @@ _STYLES = (Style.SMALL, Style.GENERIC, Style.SPARSE, Style.FRACTIONS, Style.LOW_
 _SIMPLE = (ZERO, ONE, -ONE, fmpq(2), IMAGINARY_UNIT, HALF)
 _HARD_ROUNDS = 3
 _MAX_REDRAWS = 40
-_MAX_WORK = 60_000  # nodes and entries evaluated
+_MAX_WORK = 60_000  # steps, and also nodes and entries evaluated
 _PLAIN_COST = 10
 _IRRATIONAL_COST = 1000
 
@@ -34,7 +34,7 @@ _IRRATIONAL_COST = 1000
 def shrink(sampler: Sampler, found: Outcome, precision: int) -> Outcome:
     """The smallest instance found, in the steps left, at which the goal fails in the same way."""
     shrinker = _Shrinker(sampler, found, precision)
-    with suppress(OutOfSteps, UnsupportedError):
+    with suppress(OutOfSteps, UnsupportedError), share(1, at_most=_MAX_WORK):
         shrinker.lower_sizes()
         shrinker.simplify_entries()
         simplified = shrinker.best

@@ -104,8 +104,8 @@ def _surveyed(sampler: Sampler, first: Outcome) -> Witness:
     )
     usable = [first, *(outcome for outcome in trials if outcome.is_valid)]
     points = [outcome.values.point for outcome in usable]
-    units = [size for size in problem.sizes if all(point[size] == 1 for point in points)]
-    pairs = combinations([size for size in problem.sizes if size not in units], 2)
+    units = [size for size in problem.stated_sizes if all(point[size] == 1 for point in points)]
+    pairs = combinations([size for size in problem.stated_sizes if size not in units], 2)
     forced = [(size, t.ONE) for size in units]
     forced += [(a, b) for a, b in pairs if all(point[a] == point[b] for point in points)]
 

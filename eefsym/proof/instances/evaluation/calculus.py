@@ -14,7 +14,17 @@ from flint import fmpq
 from eefsym import terms as t
 from eefsym.exact import matrices, numbers
 from eefsym.exact.matrices import Value
-from eefsym.exact.numbers import HALF, ONE, ZERO, Complex, Infinite, Scalar, Undefined, Unsettled
+from eefsym.exact.numbers import (
+    HALF,
+    ONE,
+    ZERO,
+    Complex,
+    Infinite,
+    NoValue,
+    Scalar,
+    Undefined,
+    Unsettled,
+)
 from eefsym.exact.series import NotHolomorphic, Series, Variable
 from eefsym.proof.instances.evaluation.evaluator import (
     Evaluator,
@@ -24,6 +34,7 @@ from eefsym.proof.instances.evaluation.evaluator import (
     call,
     unbound,
 )
+from eefsym.proof.instances.evaluation.tails import sequence_limit
 from eefsym.terms import Term
 
 _LIMIT_TERMS = (3, 6, 14)
@@ -113,6 +124,9 @@ def _partial(at: Evaluator, term: Term) -> Value:
 def _limit(at: Evaluator, term: Term) -> Value:
     lam, goal = term.args[0], at(term.args[1])
     if type(goal) is Infinite:
+        if "integer" in lam.data[1] and goal.direction > 0:
+            with suppress(NoValue):
+                return sequence_limit(at, lam)
         return _approach(at, lam, {-1: fmpq(goal.direction)})
     first, *other = (
         _approach(at, lam, {0: goal, 1: ONE if mark == "+" else -ONE}) for mark in term.data

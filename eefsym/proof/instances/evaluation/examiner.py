@@ -140,9 +140,7 @@ class Examiner:
             self._was_lenient = True
         for need in _needs(self.definitions.get(term, term)):
             with suppress(Opaque):
-                # Under an integral, a need may fail at a few points and do no harm.
-                is_dense = need.op is t.FOR_ALL and need.args[0].op is not t.COUNT
-                if not (is_dense or self.meets(at, need)):
+                if not self.meets(at, need):
                     raise Undefined
         return False
 
@@ -167,7 +165,7 @@ def cases(at: Evaluator, for_all: Term) -> Iterator[tuple[Evaluator, Term]]:
     """The body of a for-all at each value, or at a few of infinitely many."""
     domain, lam = for_all.args
     if t.is_finite_count(domain):
-        yield from (at.inside(lam, k) for k in totals.members(at, domain))
+        yield from (at.inside(lam, k) for k in totals.members(at, for_all))
         return
     variable = unbound(lam)[0]
     if variable.op is t.FUNCTION or domain.op not in (t.COUNT, t.INTERVAL, t.SPACE):

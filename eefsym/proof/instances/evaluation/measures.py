@@ -5,7 +5,7 @@ from functools import cache
 from eefsym import terms as t
 from eefsym.terms import Term
 
-ORIGIN = "measure"
+PREFIXES = ("outcomes[", "weight[", "outcome[")
 
 
 def discrete(goal: t.Goal) -> t.Goal:
@@ -28,15 +28,11 @@ def discrete(goal: t.Goal) -> t.Goal:
     return t.Goal(visit(goal.statement), tuple(map(visit, goal.given)))
 
 
-def is_part_of_measure(symbol: Term) -> bool:
-    return symbol.data[2] == (ORIGIN,)
-
-
 def _summed(measure: Term, lam: Term) -> Term:
     (name, is_law), variable = measure.data[:2], t.variable_of(lam)
-    count = t.symbol(f"points_{name}", 1, 1, "integer", "positive", origin=(ORIGIN,))
-    weights = t.function(f"weight_{name}", 1, 1, "positive", origin=(ORIGIN,))
-    points = t.function(f"point_{name}", *variable.shape, *t.traits(variable), origin=(ORIGIN,))
+    names = [f"{prefix}{name}]" for prefix in PREFIXES]
+    count, weights = t.size(names[0]), t.function(names[1], 1, 1, "positive")
+    points = t.function(names[2], *variable.shape, *t.traits(variable))
 
     def weight(k: Term) -> Term:
         return t.APPLY(weights, k, *measure.args)

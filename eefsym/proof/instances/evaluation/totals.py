@@ -16,24 +16,29 @@ from eefsym.exact.matrices import Matrix, Value
 from eefsym.exact.numbers import HALF, IMAGINARY_UNIT, ZERO, Scalar, Undefined, Unsettled
 from eefsym.exact.polynomials import indeterminate, integrated
 from eefsym.proof.instances.evaluation.evaluator import Evaluator, Opaque, Rule, unbound
+from eefsym.proof.instances.evaluation.quadrature import integral
+from eefsym.proof.instances.evaluation.tails import infinite_sum
 from eefsym.terms import Term
 
 _MAX_SUMMANDS = 2000
 _MAX_COINS = 8  # each doubles the outcomes that a mean runs through
 
 
-def members(at: Evaluator, domain: Term) -> Iterator[Scalar]:
-    """The integers of a finite count."""
+def members(at: Evaluator, binder: Term) -> Iterator[Scalar]:
+    """The integers of a finite count. With none, what does not vary must still be defined."""
+    domain = binder.args[0]
     length = numbers.whole(at(domain.args[0]))
     if length > _MAX_SUMMANDS:
         raise Unsettled
+    if not length and not all(at(need) for need in t.needs(binder) if domain not in need.args):
+        raise Undefined
     return map(fmpq, range(length))
 
 
 def _total(at: Evaluator, term: Term) -> Value:
     domain, lam = term.args
     if t.is_finite_count(domain):
-        parts = [at.body(lam, k) for k in members(at, domain)]
+        parts = [at.body(lam, k) for k in members(at, term)]
         return matrices.total(*parts or [matrices.filled(ZERO, at(term.rows), at(term.cols))])
     try:
         if domain.op in _OVER:
@@ -47,14 +52,14 @@ def _product(at: Evaluator, term: Term) -> Value:
     domain, lam = term.args
     if not t.is_finite_count(domain):
         raise Opaque
-    factors = [at.body(lam, k) for k in members(at, domain)]
+    factors = [at.body(lam, k) for k in members(at, term)]
     return matrices.product(*factors or [matrices.identity(at.shape(term)[0])])
 
 
 def _for_all(at: Evaluator, term: Term) -> bool:
     domain, lam = term.args
     if t.is_finite_count(domain):
-        return False not in [at.body(lam, k) for k in members(at, domain)]
+        return False not in [at.body(lam, k) for k in members(at, term)]
     variable, serials = unbound(lam)[0], count()
     if variable.op is t.FUNCTION:
         raise Opaque
@@ -70,25 +75,13 @@ def _for_all(at: Evaluator, term: Term) -> bool:
     return True
 
 
-def _integral(at: Evaluator, domain: Term, lam: Term) -> Value:
-    low, high = map(at, domain.args)
-    if numbers.Infinite in (type(low), type(high)):
-        raise Unsettled
-    if not (numbers.is_real(low) and numbers.is_real(high)):
-        raise Undefined
-    body = at.body(lam, low + (high - low) * indeterminate(at.rank, 0))
-    return matrices.mapped(
-        lambda x: (high - low) * integrated(x, at.rank, lambda _, k: fmpq(1, k + 1)), body
-    )
-
-
 def _mean(at: Evaluator, law: Term, lam: Term) -> Value:
     """Each draw is the mean, plus fixed axes times independent numbers with a mean of 0.
 
     Under `MOMENTS` such a number takes two values that are not opposite, so the law is skew.
     """
     mean, cov = map(at, law.args)
-    variable, axes = unbound(lam)[0], _axes(matrices.as_matrix(cov))
+    variable, axes = unbound(lam)[0], axes_of(matrices.as_matrix(cov))
     if set(t.traits(variable)) - {"real", "holomorphic"}:
         raise Unsettled
     is_circular = law.op is t.GAUSSIAN and law.data
@@ -149,7 +142,7 @@ def _coin(variance: Scalar) -> list[tuple[Scalar, Scalar]]:
     return [(high, low * scale), (-low, high * scale)]
 
 
-def _axes(cov: Matrix) -> list[tuple[Matrix, Scalar]]:
+def axes_of(cov: Matrix) -> list[tuple[Matrix, Scalar]]:
     """Columns c and positive numbers d such that the covariance is the sum of d c c'."""
     if not all(map(series.is_flat, properties.DEFECTS["hermitian"](cov).entries())):
         raise Undefined
@@ -165,5 +158,5 @@ def _axes(cov: Matrix) -> list[tuple[Matrix, Scalar]]:
     return axes
 
 
-_OVER = {t.INTERVAL: _integral, t.GAUSSIAN: _mean, t.MOMENTS: _mean}
+_OVER = {t.COUNT: infinite_sum, t.INTERVAL: integral, t.GAUSSIAN: _mean, t.MOMENTS: _mean}
 RULES: dict[t.Operator, Rule] = {t.TOTAL: _total, t.PRODUCT: _product, t.FOR_ALL: _for_all}

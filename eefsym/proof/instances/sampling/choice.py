@@ -41,7 +41,8 @@ def meet(draft: Draft, unknown: Term, constraints: list[Constraint]) -> Term | N
     if not (unmet and pieces):
         return unmet
     # First all its pieces at once, which suits linear equations. Then one piece for each given.
-    if any(c.is_equation for c in constraints):
+    equations = [c.condition for c in constraints if c.is_equation]
+    if any(draft.problem.degree(equation, unknown) <= 1 for equation in equations):
         before = dict(draft.point)
         if (choice := Choice(draft, pieces, constraints)).make(choice.current):
             return None

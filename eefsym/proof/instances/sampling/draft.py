@@ -1,6 +1,7 @@
 """A point under construction, one unknown at a time."""
 
 from collections.abc import Collection
+from math import inf
 
 from flint import fmpq
 
@@ -40,6 +41,9 @@ class Draft:
     ) -> None:
         self.problem, self.examiner, self.draws = problem, examiner, draws
         self._style, self.allows_irrational = style, allows_irrational
+        self._degree = (
+            inf if is_plain or not problem.usages else draws.random.choice((1, 1, 2, inf))
+        )
         self.point: Point = {}
         self.sparse: frozenset[Term] = frozenset()
         self.settled = examiner.evaluator(self.point)
@@ -70,7 +74,8 @@ class Draft:
     def draw(self, at: Evaluator, place: Place) -> Value:
         """A random value with the place's own assumptions and traits."""
         unknown = owner(place)
-        if isinstance(place, Piece) and place.monomial and unknown in self.sparse:
+        degree = 0 if unknown in self.sparse else self._degree
+        if isinstance(place, Piece) and len(place.monomial or ()) > degree:
             return matrices.tabulate(*at.shape(unknown), lambda i, j: ZERO)
         return self._draw_scalar(place) if unknown.is_scalar else self._draw_matrix(at, place)
 

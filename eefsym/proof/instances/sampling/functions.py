@@ -69,6 +69,7 @@ class Usage:
     recurrences: list[Recurrence] = field(default_factory=list)
     smooth: set[int] = field(default_factory=set)
     is_summed_forever: bool = False
+    is_polynomial_in_integers: bool = False  # if need be, to meet a given for all of them
     degree: int = 3
 
     def always(self, place: int, quality: str) -> bool:
@@ -133,6 +134,11 @@ class Function:
         shaping = _shaping(self.symbol, self.traits)
         return total if shaping is None else at.root.body(shaping, total, depth=at.depth)
 
+    def put(self, at: Evaluator, values: list[Value], value: Value) -> None:
+        """Set one value of a table."""
+        key = tuple(self._argument(place, x) for place, x in enumerate(values))
+        at.point[Piece(self.symbol, key, None)] = value
+
     @property
     def _is_finite(self) -> bool:
         may_vanish = self.traits <= {*_LINEAR_TRAITS, "nonnegative", "semidefinite", "holomorphic"}
@@ -148,7 +154,7 @@ class Function:
                 parts = tuple(matrices.real_entries(value))
                 if all(type(x) is fmpq for x in parts):
                     return Argument(matrices.shape(value), parts)
-            if self.usage.always(place, "integer"):
+            if self.usage.always(place, "integer") and not self.usage.is_polynomial_in_integers:
                 raise Unsettled
             self.usage.smooth.add(place)
         return Argument(matrices.shape(value), None)

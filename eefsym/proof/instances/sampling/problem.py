@@ -12,6 +12,7 @@ from eefsym.exact.matrices import MAX_ENTRIES
 from eefsym.exact.properties import DEFECTS
 from eefsym.proof.instances.evaluation.evaluator import unbound
 from eefsym.proof.instances.evaluation.examiner import Examiner
+from eefsym.proof.instances.evaluation.measures import PREFIXES
 from eefsym.proof.instances.sampling.functions import Usage, recurrence
 from eefsym.terms import Term
 
@@ -82,6 +83,8 @@ class Problem:
         _refuse_huge(self.others)
 
         self.usages = self._usages(examiner.conditions)
+        for usage in self.usages.values():
+            usage.is_polynomial_in_integers = not examiner.is_lenient
         self.traits: dict[Term, set[str]] = {}
         self.constraints: list[Constraint] = []
         for condition in examiner.conditions:
@@ -92,6 +95,11 @@ class Problem:
             if subject.op is t.APPLY:
                 self.traits.setdefault(subject.args[0], set()).add(trait)
             self.constraints.append(self.constraint(condition))
+
+    @property
+    def stated_sizes(self) -> list[Term]:
+        """All but the numbers of outcomes of measures."""
+        return [size for size in self.sizes if not size.data[0].startswith(PREFIXES)]
 
     def constraint(self, condition: Term) -> Constraint:
         return Constraint(condition, self.depends(condition))

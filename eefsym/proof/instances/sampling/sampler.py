@@ -17,6 +17,7 @@ from eefsym.proof.instances.sampling.choice import meet
 from eefsym.proof.instances.sampling.draft import Draft
 from eefsym.proof.instances.sampling.draws import Draws, Style
 from eefsym.proof.instances.sampling.functions import Piece
+from eefsym.proof.instances.sampling.moments import Moment, arrange, moment_in
 from eefsym.proof.instances.sampling.problem import Constraint, Problem, innermost
 from eefsym.proof.instances.writing import as_term
 from eefsym.terms import Term
@@ -33,6 +34,10 @@ class Sampler:
         self.examiner = Examiner(goal, is_lenient)
         self.problem = Problem(self.examiner)
         self.draws = Draws(seed)
+        moments = {given: moment_in(given) for given in self.examiner.conditions}
+        self._moments = {given: moment for given, moment in moments.items() if moment}
+        if not any(len(moment.quantities) == 2 for moment in self._moments.values()):
+            self._moments = {}  # means alone are linear
         self.usable_sizes: list[dict[Term, int]] = []
         self._usable_orders: deque[list[Term]] = deque(maxlen=16)
         self._misses = 0
@@ -87,6 +92,12 @@ class Sampler:
         built_in = {
             rule.given for function in draft.point.values() for rule in function.recurrences
         }
+        moments = (
+            self._moments
+            if self._moments and (is_plain or not self.draws.chance(self.miss_rate / 2))
+            else {}
+        )
+        built_in |= moments.keys()
         constraints = [c for c in self.problem.constraints if c.condition not in built_in]
         constraints += targets
         if self._misses and self.draws.chance(0.7):
@@ -96,9 +107,11 @@ class Sampler:
             draft.sparse = frozenset().union(*(c.unknowns for c in constraints if c.is_equation))
         start = {size: fmpq(value) for size, value in sizes.items()} | keeping
         order = self._order(constraints)
-        outcome = self._complete(draft, order, start, constraints) or self.examiner.examine(
-            draft.point, precision
-        )
+        if moments:
+            order = sorted(order, key=lambda unknown: unknown.op is t.FUNCTION)
+        outcome = self._complete(
+            draft, order, start, constraints, moments
+        ) or self.examiner.examine(draft.point, precision)
         self._attempts += 1
         for target in targets:
             self._futile[target] = 0 if outcome.is_valid else self._futile[target] + 1
@@ -111,7 +124,12 @@ class Sampler:
         return outcome
 
     def _complete(
-        self, draft: Draft, order: list[Term], start: Point, constraints: list[Constraint]
+        self,
+        draft: Draft,
+        order: list[Term],
+        start: Point,
+        constraints: list[Constraint],
+        moments: dict[Term, Moment],
     ) -> Outcome | None:
         """Give every unknown a value, or say what stood in the way."""
         place = {unknown: k for k, unknown in enumerate(order)}
@@ -128,6 +146,9 @@ class Sampler:
                     draft.point[unknown] = (
                         start[unknown] if is_kept else draft.draw(draft.settled, unknown)
                     )
+                elif moments:
+                    arrange(draft, moments)
+                    moments = {}
                 if unknown in duties and (culprit := meet(draft, unknown, duties[unknown])):
                     return self._blamed(draft, culprit)
             except NoValue as failure:

@@ -13,13 +13,19 @@ _MAX_DISTINCT = 4
 
 
 def generic_sizes(problem: Problem, random: Random) -> Iterator[dict[Term, int]]:
-    """Sizes that differ and exceed 1, without end. Tall matrices come first: H'H is invertible."""
+    """Sizes that differ and exceed 1, without end. A measure has more outcomes than any of them."""
+    for sizes in _distinct_sizes(problem, random):
+        yield dict.fromkeys(problem.sizes, max(sizes.values(), default=2) + 1) | sizes
+
+
+def _distinct_sizes(problem: Problem, random: Random) -> Iterator[dict[Term, int]]:
+    """Tall matrices come first: H'H is invertible."""
     tallness: Counter[Term] = Counter()
     for unknown in problem.others:
         if t.ONE not in unknown.shape:
             tallness[unknown.shape[0]] += 1
             tallness[unknown.shape[1]] -= 1
-    sizes = sorted(problem.sizes, key=lambda size: tallness[size])
+    sizes = sorted(problem.stated_sizes, key=lambda size: tallness[size])
     count = len(sizes)
     if count > _MAX_DISTINCT:
         yield {size: 2 + 3 * k // count for k, size in enumerate(sizes)}

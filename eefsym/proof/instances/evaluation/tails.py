@@ -1,0 +1,84 @@
+"""Infinite sums and limits of sequences: those that end, and those made of geometric parts."""
+
+from contextlib import suppress
+from math import prod
+from typing import Any
+
+from flint import fmpq, fmpq_mat, fmpq_poly
+
+from eefsym import terms as t
+from eefsym.exact import matrices, numbers
+from eefsym.exact.matrices import Value
+from eefsym.exact.numbers import ONE, Undefined, Unsettled
+from eefsym.exact.polynomials import indeterminate
+from eefsym.proof.instances.evaluation.evaluator import Evaluator, unbound
+from eefsym.terms import Term
+
+_HEAD = 6  # a sum that ends must do so after this many terms
+_MAX_ORDER = 40
+_LINEAR = (t.ADD, t.BLOCK, t.TRACE, t.TRANSPOSE, t.CONJUGATE)
+_MULTILINEAR = (t.MUL, t.KRON, t.HADAMARD)
+
+
+def infinite_sum(at: Evaluator, domain: Term, lam: Term) -> Value:
+    """It is undefined where it diverges."""
+    later, body = at.inside(lam, _HEAD - 1 + indeterminate(at.rank, 0, is_positive=True))
+    if _vanishes(later, body) and all(map(later, t.needs(body))):
+        return matrices.total(*(at.body(lam, fmpq(k)) for k in range(_HEAD)))
+    return _abel(at, lam, 0, fmpq_poly([1]))
+
+
+def sequence_limit(at: Evaluator, lam: Term) -> Value:
+    """The sum of the differences, which the generating function times 1 - z has as its terms."""
+    return _abel(at, lam, 1, fmpq_poly([1, -1]))
+
+
+def _vanishes(at: Evaluator, term: Term) -> bool:
+    with suppress(Unsettled):
+        return matrices.is_zero(at(term))
+    parts = (_vanishes(at, arg) for arg in term.args)
+    return all(parts) if term.op in _LINEAR else term.op in _MULTILINEAR and any(parts)
+
+
+def _abel(at: Evaluator, lam: Term, start: int, factor: Any) -> Value:
+    """The value at 1 of the generating function times a factor, if it converges there."""
+    first = at.body(lam, fmpq(start))
+    order = 2 * _order(at, *unbound(lam))  # twice, for the real and the imaginary parts
+    if order > _MAX_ORDER:
+        raise Unsettled
+    terms = [matrices.real_entries(at.body(lam, fmpq(start + k))) for k in range(2 * order)]
+    sums = []
+    for sequence in map(list, zip(*terms, strict=True)):
+        if any(type(x) is not fmpq for x in sequence):
+            raise Unsettled
+        hankel = fmpq_mat([sequence[k : k + order + 1] for k in range(order)])
+        recurrence = hankel.numer_denom()[0].nullspace()[0]
+        bottom = fmpq_poly([recurrence[k, 0] for k in range(order, -1, -1)])
+        top = fmpq_poly((bottom * fmpq_poly(sequence)).coeffs()[:order]) * factor
+        common = top.gcd(bottom)
+        top, bottom = top // common, bottom // common
+        with numbers.PRECISION_LOCK:
+            poles = [abs(root) for root, _ in bottom.complex_roots()]
+        if not all(pole > 1 for pole in poles):
+            is_sure = any(pole < 1 for pole in poles) or not bottom(1) * bottom(-1)
+            raise Undefined if is_sure else Unsettled
+        sums.append(top(ONE) / bottom(ONE))
+    items = list(map(numbers.complex_number, sums[::2], sums[1::2]))
+    return matrices.matrix(*matrices.shape(first), items)
+
+
+def _order(at: Evaluator, k: Term, term: Term) -> int:
+    """The length of a linear recurrence in k, with constant coefficients, that all entries obey."""
+    if term is k or k not in term.symbols:
+        return 2 if term is k else 1
+    if term.op in _LINEAR + _MULTILINEAR:
+        return (sum if term.op in _LINEAR else prod)(_order(at, k, arg) for arg in term.args)
+    if term.op is t.POWER:
+        base, exponent = term.args
+        if exponent.op is t.NUMBER and exponent.data in range(_MAX_ORDER):
+            return _order(at, k, base) ** int(exponent.data)
+        slope = t.expanded(t.substitute(exponent, {k: k + 1}) - exponent)
+        is_linear = all(x is k or k not in x.symbols for m in t.polynomial(exponent) for x in m)
+        if is_linear and k not in base.symbols | slope.symbols:
+            return matrices.shape(at(base**slope))[0]
+    raise Unsettled
