@@ -33,10 +33,14 @@ def singular_value(x: Value, position: Scalar) -> Scalar:
     return elementary.real_power(square, HALF)
 
 
-def norm(m: Matrix, order: str) -> Scalar:
-    """The sum of the singular values ("nuc"), or the largest row ("inf") or column sum ("1")."""
-    if order == "nuc":
-        return sum((singular_value(m, fmpq(k)) for k in range(min(matrices.shape(m)))), ZERO)
+def norm(x: Value, order: str) -> Scalar:
+    """The matrix norm of this order, as in NumPy."""
+    m = matrices.as_matrix(x)
+    if order == "fro":
+        return elementary.real_power(numbers.parts(matrices.trace(matrices.gram(m)))[0], HALF)
+    if order in ("2", "nuc"):
+        count = 1 if order == "2" else min(matrices.shape(m))
+        return sum((singular_value(m, fmpq(k)) for k in range(count)), ZERO)
     sizes = matrices.mapped(elementary.modulus, m if order == "inf" else m.transpose())
     sums = matrices.multiply(sizes, matrices.filled(ONE, fmpq(sizes.ncols()), ONE))
     return elementary.extreme(1, *sums.entries())

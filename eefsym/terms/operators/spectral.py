@@ -76,7 +76,11 @@ def _norm_definition(term: Term) -> Term | None:
 
 # The data is one of `NORMS`, as in NumPy. That of a single column is the vector norm.
 NORM = Operator(
-    "norm", _norm_shape, qualities=lambda term: ["nonnegative"], definition=_norm_definition
+    "norm",
+    _norm_shape,
+    qualities=lambda term: ["nonnegative"],
+    definition=_norm_definition,
+    value=spectra.norm,
 )
 
 

@@ -165,13 +165,6 @@ def _power(at: Evaluator, term: Term) -> Value:
     return spectra.power(base, exponent)
 
 
-def _norm(at: Evaluator, term: Term) -> Value:
-    if (meaning := _definition(term)) is not None:
-        return at(meaning)
-    (matrix,) = term.args
-    return spectra.norm(at(matrix.T if matrix.rows is t.ONE else matrix), term.data)
-
-
 def _piecewise(at: Evaluator, term: Term) -> Value:
     for value, condition in zip(term.args[::2], term.args[1::2], strict=True):
         if at(condition):
@@ -195,7 +188,6 @@ RULES: dict[t.Operator, Rule] = {
     t.LAMBDA: lambda at, lam: partial(_called, lam),
     t.APPLY: lambda at, term: call(at, term, arguments(at, term)),
     t.POWER: _power,
-    t.NORM: _norm,
     t.PIECEWISE: _piecewise,
     t.OR: lambda at, term: any(map(at, term.args)),
     t.TABULATE: _table,

@@ -90,7 +90,7 @@ def _mean(at: Evaluator, law: Term, lam: Term) -> Value:
         axes = [(axis, var * HALF) for axis, var in axes + turned]
     if variable.surely("real") and (is_circular or not properties.satisfies(mean, "real")):
         raise Undefined
-    is_real = variable.surely("real") or (law.op is t.GAUSSIAN and not is_circular)
+    is_real = variable.surely("real") or not law.data
     if is_real and not properties.satisfies(cov, "real"):
         raise Undefined
     variances: list[Scalar] = []
