@@ -52,6 +52,8 @@ def as_matrix(expr: sp.Basic) -> sp.Basic:
 
 def applied(head: Any, values: tuple[sp.Basic, ...]) -> sp.Basic:
     """The value of an unknown function, or a member of a family, as a scalar if it is 1 x 1."""
+    if isinstance(head, sp.FunctionClass) and any(map(shape_of, values)):
+        head = nodes.MatrixFunction(head.name, 1, 1)  # SymPy's own functions take only scalars
     value = head[values] if isinstance(head, sp.IndexedBase) else head(*values)
     return build.as_scalar(value) if shape_of(value) == (1, 1) else value
 

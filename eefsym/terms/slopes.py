@@ -112,7 +112,7 @@ class Derivatives:
             return along(ONE) if variable.is_scalar else t.tabulate(*term.shape, entry)
 
         found, needs = self.noting(formula)
-        own = t.needs(at_point(body))
+        own = t.needs(t.opened(term.args[0], point))
         self.needs += [need for need in map(at_point, needs) if need not in own]
         return at_point(self.contracted(found))
 

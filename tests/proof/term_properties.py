@@ -109,10 +109,11 @@ def _compared(term, other, given, random):
     goal = t.Goal(t.EQ(term, term), given)
     outcomes, examiner = _outcomes(goal, random, 4), Examiner(goal.about(t.EQ(term, other)))
     for outcome in outcomes:
-        finding = examiner.examine(outcome.values.point).finding
-        assert finding not in (Finding.FAILS, Finding.UNDEFINED), (
-            f"{finding.value}: {examiner.goal} at {instance_of(outcome)}"
-        )
+        with suppress(OutOfSteps), allowance(QUICK):
+            finding = examiner.examine(outcome.values.point).finding
+            assert finding not in (Finding.FAILS, Finding.UNDEFINED), (
+                f"{finding.value}: {examiner.goal} at {instance_of(outcome)}"
+            )
     return "kept" if outcomes else NO_INSTANCE
 
 

@@ -1,7 +1,8 @@
 """Use up the Kronecker deltas of a network: the sum over k of delta(k, e) f(k) is f(e)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import combinations
 
 from eefsym import terms as t
@@ -44,16 +45,23 @@ def _shorter(network: Network, bounds: Bounds) -> Iterator[Network]:
         elif scalar.op is t.DELTA:
             deltas.append((*scalar.args, rest))
     if deltas:
-        known = bounds.assuming(
-            fact for k, over in network.binders for fact in t.membership(over, k)
-        )
+        facts = {k: t.membership(over, k) for k, over in network.binders}
+
+        @cache
+        def known(without: Term | None) -> Bounds:
+            return bounds.assuming(f for k, own in facts.items() if k is not without for f in own)
+
         for left, right, rest in deltas:
             yield from _by_range(left, right, rest, counts, known)
     yield from _paired(network, counts)
 
 
 def _by_range(
-    left: Term, right: Term, rest: Network, counts: dict[Term, Term], known: Bounds
+    left: Term,
+    right: Term,
+    rest: Network,
+    counts: dict[Term, Term],
+    known: Callable[[Term | None], Bounds],
 ) -> Iterator[Network]:
     nothing = Network(coefficient=rest.coefficient * 0)
     gap = t.polynomial(left - right)
@@ -61,11 +69,12 @@ def _by_range(
         if gap.get((k,)) in (1, -1):
             value = t.expanded(k - gap[k,] * (left - right))
             is_inside = t.AND(t.GE(value, 0), t.lt(value, count))
-            if k not in value.symbols and known.shows(is_inside):
+            # That k lies in its range is no help here, as the range may be empty.
+            if k not in value.symbols and known(k).shows(is_inside):
                 yield rest.at(k, value)
-    if known.shows(t.NE(left, right)):
+    if known(None).shows(t.NE(left, right)):
         yield nothing
-    if known.shows(t.EQ(left, right)):
+    if known(None).shows(t.EQ(left, right)):
         yield rest
 
 

@@ -1,0 +1,46 @@
+"""The theories on random terms. `tests/benchmarks/soak.py` runs the same properties at length."""
+
+from collections import Counter
+from random import Random
+
+import pytest
+
+from eefsym import terms as t
+from eefsym.proof import Status, decide
+from eefsym.terms.indices import NormalForm
+from tests.proof import term_properties as properties
+from tests.proof.random_terms import M, N, n
+
+
+@pytest.mark.parametrize(
+    ("check", "count", "result", "least"),
+    [
+        (properties.normal_forms_keep_values, 140, "kept", 120),
+        (properties.slopes_keep_values, 100, "kept", 70),
+        (properties.no_slip_is_proved, 50, "proved", 5),
+        (properties.no_false_order_is_proved, 50, "proved", 5),
+    ],
+    ids=lambda value: getattr(value, "__name__", ""),
+)
+def test_the_property_holds_and_is_seldom_idle(check, count, result, least):
+    assert Counter(check(Random(seed)) for seed in range(count))[result] >= least
+
+
+def test_a_planted_fault_in_the_index_calculus_is_caught(monkeypatch):
+    monkeypatch.setattr(NormalForm, "flipped", lambda self, x: x if x.rows is x.cols else x.T)
+    with pytest.raises(AssertionError):
+        all(properties.normal_forms_keep_values(Random(seed)) for seed in range(2000))
+
+
+def test_a_delta_picks_nothing_from_an_empty_sum():
+    for count in (M, N - 1):
+        goal = t.Goal(t.EQ(t.sum_over(count, lambda k: t.DELTA(k, 0)), 1))
+        assert decide(goal, None).status is Status.REFUTED
+
+
+def test_a_second_derivative_does_not_assume_the_inverse_in_the_first():
+    A, B = (t.symbol(name, n, n, "real") for name in "AB")
+    a = t.symbol("a", 1, 1, "real")
+    expand = properties.Derivatives()
+    expand(t.derivative(t.derivative(t.DET(A + a * B), a), a))
+    assert t.has_property(A + a * B, "invertible") in expand.needs
