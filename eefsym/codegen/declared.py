@@ -19,7 +19,7 @@ def generate_declared(
         place = str(entry.place)
         if entry.name in programs:
             raise InputError(f"another kernel is already named {entry.name}", place)
-        kernel = Kernel(entry.name, entry.args, entry.expr, entry.given, entry.doc)
+        kernel = Kernel(entry.name, entry.args, entry.expr, entry.given, entry.doc, entry.names)
         try:
             program = compile_kernel(kernel, printer)
             printer.source(program)

@@ -1,23 +1,25 @@
 """Stage one: validate a kernel as the user stated it, and give its symbols safe names."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import sympy as sp
 from sympy.codegen import cfunctions, numpy_nodes, scipy_nodes
-from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 
 import eefsym
 from eefsym.algebra.build import substitute
 from eefsym.algebra.claim import Claim, read_expression, read_givens, subexpressions
-from eefsym.algebra.shapes import same_shape, shape_of
+from eefsym.algebra.nodes import SEMIDEFINITE, DerivativeAt, ForAll, Total
+from eefsym.algebra.shapes import shape_of
 from eefsym.algebra.sums import contracted
 from eefsym.codegen.names import Scope, identifier
 from eefsym.codegen.program import Kernel
+from eefsym.codegen.samples import FAMILIES, as_matrices, ranges_of, without_samples
 from eefsym.errors import InputError, LimitError, UndefinedError, UnsupportedError
 
 MAX_NODES = 5_000
-MAX_FORMULA = 400
+OPPOSITES = {">": "<=", ">=": "<", "<": ">=", "<=": ">", "!=": "=="}
 
 _COMPLEX = (sp.Adjoint, sp.adjoint, sp.conjugate, sp.re, sp.im, sp.arg, type(sp.I))
 _SHORTHANDS = (
@@ -33,7 +35,8 @@ class Problem:
     """A valid kernel. Its symbols have safe names, and assume what the givens say of their sign.
 
     `conditions` are the scalar inequalities to check on each call, and `properties` the other
-    givens: predicates of matrices, and equations that define nothing.
+    givens: predicates of matrices, and equations that define nothing. `labels` has the user's names
+    for parts of the expressions.
     """
 
     name: str
@@ -46,6 +49,13 @@ class Problem:
     definitions: dict[sp.Basic, sp.Basic]
     conditions: tuple[sp.Basic, ...]
     properties: tuple[sp.Basic, ...]
+    labels: dict[sp.Basic, str]
+
+    @property
+    def hermitian_predicates(self) -> tuple[sp.Predicate, ...]:
+        """Those that make a matrix equal to its adjoint."""
+        always = sp.Q.hermitian, sp.Q.positive_definite, SEMIDEFINITE
+        return always if self.is_complex else (*always, sp.Q.symmetric)
 
     def says(self, matrix: sp.Basic, *predicates: sp.Predicate) -> bool:
         """Whether one of these predicates is given of the matrix."""
@@ -54,8 +64,9 @@ class Problem:
 
 def lower(kernel: Kernel, is_reserved: Callable[[str], bool], as_complex: bool = False) -> Problem:
     """Raise `InputError` unless the arguments determine the kernel's value."""
-    args = _read_args(kernel.args)
     is_tuple = isinstance(kernel.expr, tuple | list | sp.Tuple)
+    kernel = _without_families(kernel, is_tuple)
+    args = _read_args(kernel.args)
     exprs = [
         read_expression(_spelled_out(expr) if isinstance(expr, sp.Expr) else expr)
         for expr in (kernel.expr if is_tuple else [kernel.expr])
@@ -72,11 +83,11 @@ def lower(kernel: Kernel, is_reserved: Callable[[str], bool], as_complex: bool =
     if sp.zoo in nodes:
         raise UndefinedError("the expression holds zoo: SymPy met a division by zero or log(0)")
     for node in nodes:
-        if isinstance(node, sp.Integral | sp.Product | ElementwiseApplyFunction):
+        if isinstance(node, sp.Integral | Total):
             raise UnsupportedError(f"cannot generate code for {type(node).__name__}")
     sizes = _sizes(args, nodes)
     known = {*args, *sizes, *definitions}
-    missing = sorted(str(node) for node in nodes if _is_symbol(node) and node not in known)
+    missing = sorted(map(str, _symbols(sp.Tuple(*args, *exprs, *definitions.values())) - known))
     if missing:
         raise InputError(
             f"{', '.join(missing)} must be among the arguments, be the size of one, or be defined "
@@ -109,56 +120,44 @@ def lower(kernel: Kernel, is_reserved: Callable[[str], bool], as_complex: bool =
                 for fact in given
                 if isinstance(fact, sp.AppliedPredicate) and shape_of(fact.arguments[0])
             ),
+            *(substitute(fact, renamed) for fact in given if isinstance(fact, ForAll)),
             *(
                 sp.Eq(*(substitute(side, renamed) for side in fact.args), evaluate=False)
                 for fact in given
                 if isinstance(fact, sp.Eq) and definitions.keys().isdisjoint(fact.args)
             ),
         ),
+        labels={
+            substitute(part, renamed): identifier(name.name)
+            for name, part in kernel.names
+            if name.is_Matrix
+        },
     )
 
 
-def describe(problem: Problem, notes: Mapping[sp.Basic, str]) -> str:
-    """The kernel's documentation: its formula, shapes, conditions, and `notes` on their checks."""
-    lines = [f"{problem.name} = {_text(expr)}" for expr in problem.exprs]
-    if problem.is_tuple:
-        lines = [f"result {i} = {_text(expr)}" for i, expr in enumerate(problem.exprs, 1)]
-    lines += [f"{symbol} = {_text(body)}" for symbol, body in problem.definitions.items()]
-    operands = [(str(arg), shape_of(arg)) for arg in problem.args]
-    operands += [("result", shape_of(expr)) for expr in problem.exprs]
-    lines.append("Shapes: " + "; ".join(f"{name} {_shape_text(s)}" for name, s in operands) + ".")
-    conditions = [_text(condition) for condition in problem.conditions]
-    for fact in problem.properties:
-        if isinstance(fact, sp.Eq):
-            text = " = ".join(map(_text, fact.args))
-        else:
-            text = f"{_text(fact.arguments[0])} {quality(fact)}"
-        conditions.append(f"{text} ({notes[fact]})" if fact in notes else text)
-    if conditions:
-        lines.append(f"Conditions: {'; '.join(conditions)}.")
-    summary = " ".join(problem.doc.split()) or f"Compute {problem.name}."
-    return "\n".join([summary, "", *lines])
+def _without_families(kernel: Kernel, is_tuple: bool) -> Kernel:
+    """With a matrix for each argument such as the x of x[i] or x(i)."""
+    is_single = isinstance(kernel.args, (sp.Basic, str, *FAMILIES))
+    args = (
+        [kernel.args] if is_single and not isinstance(kernel.args, sp.Tuple) else list(kernel.args)
+    )
+    if not any(isinstance(arg, FAMILIES) for arg in args):
+        return replace(kernel, args=args)
+    exprs = list(map(read_expression, kernel.expr if is_tuple else [kernel.expr]))
+    given = read_givens(kernel.given)
+    found = as_matrices(args, [*exprs, *given])
+    exprs = [substitute(expr, found) for expr in exprs]
+    return replace(
+        kernel,
+        args=[found.get(arg, arg) for arg in args],
+        expr=exprs if is_tuple else exprs[0],
+        given=[substitute(fact, found) for fact in given],
+    )
 
 
-def quality(fact: sp.AppliedPredicate) -> str:
-    return fact.function.name.replace("_", " ").replace("fullrank", "of full rank")
-
-
-def _text(expr: sp.Basic) -> str:
-    size = sum(1 for _ in zip(range(MAX_FORMULA), sp.preorder_traversal(expr), strict=False))
-    return " ".join(sp.sstr(expr).split()) if size < MAX_FORMULA else "(too long to show)"
-
-
-def _shape_text(shape: tuple[sp.Expr, sp.Expr] | None) -> str:
-    if shape is None or same_shape(shape, None):
-        return "scalar"
-    return f"vector of {shape[0]}" if shape[1] == 1 else f"{shape[0]} by {shape[1]}"
-
-
-def _read_args(args: Iterable[sp.Basic] | sp.Basic) -> list[sp.Basic]:
-    listed = [args] if isinstance(args, sp.Basic | str) and not isinstance(args, sp.Tuple) else args
+def _read_args(args: Iterable[sp.Basic]) -> list[sp.Basic]:
     found: list[sp.Basic] = []
-    for arg in listed:
+    for arg in args:
         if not _is_symbol(arg):
             raise InputError(f"an argument must be a Symbol or a MatrixSymbol, not {arg!r}")
         if arg in found:
@@ -168,15 +167,19 @@ def _read_args(args: Iterable[sp.Basic] | sp.Basic) -> list[sp.Basic]:
 
 
 def _spelled_out(expr: sp.Basic) -> sp.Basic:
-    """Without index sums, and without functions such as expm1, which hide what cancels."""
+    """With sums as matrix products, and no function such as expm1, which hides what cancels."""
     while short := next((n for n in subexpressions(expr) if isinstance(n, _SHORTHANDS)), None):
         if isinstance(short, numpy_nodes.logaddexp | scipy_nodes.cosm1):
             written = short.rewrite(sp.log, deep=False).rewrite(sp.cos, deep=False)
         else:
             written = short._eval_expand_func()
         expr = substitute(expr, {short: written})
-    while total := next((n for n in subexpressions(expr) if isinstance(n, sp.Sum)), None):
-        expr = substitute(expr, {total: contracted(total)})
+    expr = without_samples(expr)
+    for total in [
+        n for n in subexpressions(expr, shut=(sp.Sum, sp.Lambda)) if isinstance(n, sp.Sum)
+    ]:
+        with suppress(UnsupportedError):
+            expr = substitute(expr, {total: contracted(total)})
     return expr
 
 
@@ -187,6 +190,10 @@ def _without_calculus(expr: sp.Basic, given: tuple[sp.Basic, ...]) -> sp.Basic:
             value = node.expr
             for variable in node.variables:
                 value = eefsym.diff(value, variable, given=given)
+        elif isinstance(node, DerivativeAt):
+            body, variable, point, is_conjugate = node.args
+            by = variable.conjugate() if is_conjugate else variable
+            value = substitute(eefsym.diff(body, by, given=given), {variable: point})
         elif isinstance(node, sp.Limit):
             value = eefsym.limit(node.args[0], node.args[1], node.args[2], given=given)
         else:
@@ -281,7 +288,11 @@ def _sign_condition(symbol: sp.Symbol) -> sp.Basic | None:
 
 
 def _symbols(expr: sp.Basic) -> set[sp.Basic]:
-    return set(filter(_is_symbol, subexpressions(expr)))
+    """Those that no sum or function binds."""
+    parts = list(subexpressions(expr))
+    bound = {index for part in parts for index, _, _ in ranges_of(part)}
+    bound.update(*(part.variables for part in parts if isinstance(part, sp.Lambda)))
+    return set(filter(_is_symbol, parts)) - bound
 
 
 def _is_symbol(node: object) -> bool:

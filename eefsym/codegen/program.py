@@ -19,6 +19,8 @@ class Kernel:
     expr: Any
     given: Iterable[object] = ()
     doc: str = ""
+    names: Iterable[tuple[sp.Basic, sp.Basic]] = ()
+    """Symbols, and the parts of `expr` that they stand for. Temporaries take these names."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,11 @@ class Check:
 
     failure: Node
     message: str
+
+    @property
+    def compares_sizes(self) -> bool:
+        """Whether it gives way because one size is not below another."""
+        return not self.message and self.failure.op == "ge" and self.failure.args[0].kind == "size"
 
 
 @dataclass(frozen=True)
@@ -74,6 +81,10 @@ class Program:
     @property
     def plans(self) -> tuple["Program", ...]:
         return (*self.alternatives, self)
+
+    @property
+    def gives_way_on_data(self) -> bool:
+        return any(not (check.message or check.compares_sizes) for check in self.checks)
 
     @property
     def roots(self) -> list[Node]:

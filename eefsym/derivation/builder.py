@@ -24,6 +24,8 @@ _INEQUALITIES = tuple(sign for sign in get_args(Sign) if sign not in ("==", "->"
 # While a file loads, it hears of each new derivation, so that none is lost with its variable.
 on_creation: ContextVar[Callable[["Derivation"], None]] = ContextVar("on_creation")
 
+_MANY = (tuple, list, sp.Tuple)
+
 
 class Derivation:
     """The steps of one section, in the order in which they are written.
@@ -170,16 +172,30 @@ class Derivation:
         given: Givens = (),
         doc: str = "",
     ) -> model.Kernel:
-        """Name a function of `args` for `eefsym generate`. Assumptions on the args carry over."""
+        """Name a function of `args` for `eefsym generate`. `expr` may be a tuple.
+
+        Assumptions on the args carry over, and so do the names that `let` gave to matrices.
+        """
         arguments = tuple(args)
-        body = self.expand(expr, keep=arguments)
+        parts = [
+            self.expand(part, arguments) for part in (expr if isinstance(expr, _MANY) else [expr])
+        ]
+        body = sp.Tuple(*parts) if isinstance(expr, _MANY) else parts[0]
+        meanings = ((s, self.expand(s, arguments)) for s, _ in self._context.abbreviations)
+        names = tuple((s, part) for s, part in meanings if s.is_Matrix and body.has(part))
         allowed = symbols_in(*arguments)
         facts = (self._context.spelled_out(fact, arguments) for fact in self._context.facts)
         inherited = [fact for fact in facts if symbols_in(fact) <= allowed]
         conditions = Context().assuming(inherited).assuming(given).facts
         place = self._reserve(f"kernel {name}")
         kernel = model.Kernel(
-            place=place, name=name, args=arguments, expr=body, given=conditions, doc=doc
+            place=place,
+            name=name,
+            args=arguments,
+            expr=body,
+            given=conditions,
+            doc=doc,
+            names=names,
         )
         self._entries.append(kernel)
         return kernel

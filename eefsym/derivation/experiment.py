@@ -90,6 +90,8 @@ def experiment(
     claim = make_claim(integrand, sp.Add(*laws), [*given, *inherited])
 
     if isinstance(value, Kernel):
+        if isinstance(value.expr, sp.Tuple):
+            raise InputError(f"{value.name} has several results; check one expression at a time")
         name, parameters, expr, conditions = value.name, value.args, value.expr, value.given
     elif args is None:
         chosen = {symbol for case in cases for symbol, _ in case}

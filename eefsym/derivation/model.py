@@ -127,13 +127,17 @@ class Heading(Entry):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Kernel(Entry):
-    """A formula to generate code for. `expr` and `given` hold no abbreviation but the `args`."""
+    """A formula to generate code for. `expr` and `given` hold no abbreviation but the `args`.
+
+    `names` pairs each abbreviation with the part of `expr` that it stood for.
+    """
 
     name: str
     args: tuple[sp.Basic, ...]
     expr: sp.Basic
     given: tuple[sp.Basic, ...] = ()
     doc: str = ""
+    names: tuple[tuple[sp.Basic, sp.Basic], ...] = ()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -215,6 +215,10 @@ def _kernel(kernel: Kernel) -> Iterator[Display | Remark]:
     printer = Printer([*kernel.args, kernel.expr, *kernel.given])
     name = r"\mathtt{" + spell(kernel.name) + "}"
     call = name + bracket(", ".join(map(printer.doprint, kernel.args)))
-    yield formulas.equation(printer, call, kernel.expr)
+    if isinstance(kernel.expr, sp.Tuple):
+        for number, result in enumerate(kernel.expr, 1):
+            yield formulas.equation(printer, f"{call}_{{{number}}}", result)
+    else:
+        yield formulas.equation(printer, call, kernel.expr)
     if kernel.given:
         yield Remark("Given", formulas=tuple(map(printer.doprint, kernel.given)))

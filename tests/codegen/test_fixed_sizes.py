@@ -9,6 +9,7 @@ import sympy as sp
 from numpy.testing import assert_allclose
 
 import eefsym as ee
+from eefsym.codegen import generate_declared
 from tests.codegen.cases_matrix import CASES, COMPLEX_CASES, GIVEN, of_fixed_size, sample
 
 ALL = CASES | COMPLEX_CASES
@@ -80,3 +81,17 @@ def test_several_sources_share_a_file_in_c_and_in_cpp(language, program, tmp_pat
     flags = f"{language} -Wall -Wextra -Wpedantic -Werror -fsyntax-only all.c".split()
     done = subprocess.run([program("g++"), *flags], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[:2000]
+
+
+def test_a_derivation_declares_several_results_and_keeps_its_names():
+    d = ee.Derivation("A Kalman update")
+    d.assume(*DEFINITE)
+    gain = d.let("K", P * H.T * d.let("S", H * P * H.T + R) ** -1)
+    d.kernel("update", [P, H, R], (gain, (sp.Identity(4) - gain * H) * P))
+    source, namespace = generate_declared([d.document], "numpy")[0]["kernels.py"], {}
+    exec(source, namespace)
+    found, cov = namespace["update"](np.eye(4), np.eye(2, 4), np.eye(2))
+    assert_allclose(found, np.eye(4, 2) / 2)
+    assert_allclose(cov, np.diag([0.5, 0.5, 1, 1]))
+    assert "    S = R + " in source
+    assert "    K = _solve" in source

@@ -46,12 +46,3 @@ def test_an_entry_keeps_the_low_rank_plan():
     ones = np.ones(200_000)
     f = ee.lambdify([U, v, s], (v.T * COVARIANCE**-1 * v)[0, 0])
     assert f(ones[:, None], ones, 200_000) == pytest.approx(0.5)
-
-
-@pytest.mark.parametrize(
-    ("term", "start", "stop"),
-    [(v[i, 0], 1, n - 1), (v[i, 0], 0, n - 2), (v[i, 0] ** 3, 0, n - 1), (i * v[i, 0], 0, n - 1)],
-)
-def test_any_other_sum_is_refused(term, start, stop):
-    with pytest.raises(ee.UnsupportedError, match="no matrix product"):
-        ee.lambdify([v], sp.Sum(term, (i, start, stop)))

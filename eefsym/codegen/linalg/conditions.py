@@ -68,11 +68,6 @@ def exceeds(column: Node, limit: Node) -> Node:
     return ~(real(at(column, "i")) <= limit)
 
 
-@entrywise("j")
-def row_sizes(a: Node) -> Node:
-    return abs(at(a, "ij"))
-
-
 @entrywise()
 def probe(column: Node) -> Node:
     """A column of the same length whose entries are unlike each other and far from 0."""

@@ -34,6 +34,8 @@ def evaluated(value: Node, args: list[Node]) -> Node:
             return const(math.sqrt(numbers[0]))
         case "max" if is_constant:
             return const(max(numbers))
+        case "max" if args[0].data == -math.inf:
+            return args[1]
         case op if op in _COMPARISONS and is_constant:
             return TRUE if getattr(operator, op)(*numbers) else FALSE
         case "not" if is_constant:

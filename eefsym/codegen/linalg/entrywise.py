@@ -22,17 +22,19 @@ from eefsym.codegen.linalg.values import (
 )
 
 Summed = Literal["", "j", "ij"]
+Joined = Literal["sum", "product", "largest"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Entrywise(Routine):
     """A routine whose body is one entry, in terms of `at`.
 
-    The entries are added up over the indices in `summed`; truth values are joined by "or". With
+    The entries are `joined` over the indices in `summed`; truth values are joined by "or". With
     `is_triangular`, only those with j <= i count.
     """
 
     summed: Summed = ""
+    joined: Joined = "sum"
     is_triangular: bool = False
 
     def __call__(self, *args: Operand) -> Node:
@@ -55,12 +57,14 @@ def above_diagonal(square: Node) -> Node:
 
 
 def entrywise(
-    summed: Summed = "", is_triangular: bool = False
+    summed: Summed = "", is_triangular: bool = False, joined: Joined = "sum"
 ) -> Callable[[Callable[..., Node]], Callable[..., Node]]:
     """Turn a formula for one entry into a function of nodes."""
 
     def decorate(build: Callable[..., Node]) -> Callable[..., Node]:
-        return traced(build, partial(Entrywise, summed=summed, is_triangular=is_triangular))
+        return traced(
+            build, partial(Entrywise, summed=summed, joined=joined, is_triangular=is_triangular)
+        )
 
     return decorate
 
@@ -170,6 +174,32 @@ def trace(a: Node) -> Node:
 @entrywise("ij")
 def total(column: Node) -> Node:
     return at(column, "i")
+
+
+@entrywise("ij")
+def real_total(column: Node) -> Node:
+    return real(at(column, "i"))
+
+
+@entrywise("ij", joined="largest")
+def largest(column: Node) -> Node:
+    return real(at(column, "i"))
+
+
+@entrywise("ij")
+def count_above(column: Node, limit: Node) -> Node:
+    entry = real(at(column, "i"))
+    return select(entry > limit, 1, select(entry <= limit, 0, math.nan))
+
+
+@entrywise("j")
+def row_sizes(a: Node) -> Node:
+    return abs(at(a, "ij"))
+
+
+@entrywise()
+def row_numbers(column: Node) -> Node:
+    return node("row_number", column)
 
 
 @entrywise("ij")

@@ -9,9 +9,10 @@ from eefsym.codegen.linalg.entrywise import (
     flipped,
     inner,
     on_diagonal,
+    scale,
     sum_squares,
 )
-from eefsym.codegen.linalg.values import composite, matrix, real, squared
+from eefsym.codegen.linalg.values import as_entry, composite, entry_kind, matrix, real, squared
 
 # Where the squares of E's entries add up to less than this, the terms after E**8 are below 1e-13 of
 # the sum. For a symmetric E the sum is about half of those squares.
@@ -22,14 +23,16 @@ NEAR = _SQUARES / 2
 @composite
 def gap_by_series(excess: Node) -> Node:
     """The real part of tr(E**2)/2 - tr(E**3)/3 + ..., or NaN if E is too large for that."""
-    powers = {1: named("E", excess)}
+    is_small = named("is_small", sum_squares(excess) < _SQUARES)
+    # A large E is set to 0, or its powers might overflow and spoil a gradient.
+    powers = {1: named("E", scale(as_entry(select(is_small, 1, 0), entry_kind(excess)), excess))}
     for n in (2, 3, 4):
         powers[n] = named(f"E{n}", matrix("matmul", powers[n - 1], powers[1]))
     terms = [
         real(inner(flipped(powers[n // 2]), powers[n - n // 2])) / (n * (-1) ** n)
         for n in range(8, 1, -1)
     ]
-    return select(sum_squares(powers[1]) < _SQUARES, sum(terms[1:], terms[0]), math.nan)
+    return select(is_small, sum(terms[1:], terms[0]), math.nan)
 
 
 def gap_of_roots(a: Node, b: Node | None) -> Node:

@@ -6,6 +6,8 @@ that is read from an array must go through `Code.let` if it is used after the ar
 """
 
 import inspect
+import math
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
@@ -20,6 +22,7 @@ from eefsym.codegen.ir import (
     Operand,
     Routine,
     const,
+    maximum,
     node,
     substituted,
     variable,
@@ -146,10 +149,21 @@ def looped(routine: Entrywise) -> Procedure:
         def columns(i: Index) -> Index:
             return i + 1 if routine.is_triangular else cols
 
+        def joined(term: Callable[[Index], Node], stop: Index) -> Node:
+            if routine.joined == "sum" and stop is not rows and routine.is_triangular:
+                return code.sum(term, 0, stop, routine.body.kind)
+            if routine.joined == "sum":
+                return code.long_sum(term, stop, routine.body.kind)
+            start, join = {"product": (1, operator.mul), "largest": (-math.inf, maximum)}[
+                routine.joined
+            ]
+            found = code.cell(routine.joined, start, routine.body.kind)
+            for k in code.range("k", 0, stop):
+                found.set(join(found.value, term(k)))
+            return found.value
+
         def row_sum(i: Index) -> Node:
-            if cols is None:
-                return entry(i, 0)
-            return code.sum(lambda j: entry(i, j), 0, columns(i), routine.body.kind)
+            return entry(i, 0) if cols is None else joined(lambda j: entry(i, j), columns(i))
 
         if routine.body.kind == "bool":
             found = code.cell("found", FALSE, "bool")
@@ -158,7 +172,7 @@ def looped(routine: Entrywise) -> Procedure:
                     found.set(found.value | entry(i, j))
             return found.value
         if routine.summed == "ij":
-            return code.long_sum(row_sum, rows, routine.body.kind)
+            return joined(row_sum, rows)
         is_column = cols is None or routine.summed == "j"
         out = code.array("out", rows, 1 if is_column else cols)
         for i in code.range("i", 0, rows):

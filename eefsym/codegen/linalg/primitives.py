@@ -5,11 +5,20 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from eefsym.codegen.ir import Node, Routine, node, rewrite, select, substituted, walk
-from eefsym.codegen.linalg import factorisations, products
+from eefsym.codegen.ir import FALSE, Node, Routine, node, rewrite, select, substituted, walk
+from eefsym.codegen.linalg import factorisations, products, spectra
 from eefsym.codegen.linalg.entrywise import Entrywise, above_diagonal, flipped
 from eefsym.codegen.linalg.loops import looped, procedure
-from eefsym.codegen.linalg.values import MATRICES, Composite, factors, folded, matrix, operation
+from eefsym.codegen.linalg.values import (
+    MATRICES,
+    Composite,
+    as_entry,
+    entry_kind,
+    factors,
+    folded,
+    matrix,
+    operation,
+)
 from eefsym.codegen.program import Program
 
 _LOOPS: dict[str, Callable[..., Any]] = {
@@ -20,6 +29,8 @@ _LOOPS: dict[str, Callable[..., Any]] = {
         *(products.solve_lower, products.solve_upper, products.lower_quotient),
         *(factorisations.cholesky, factorisations.qr, factorisations.lu),
         *(factorisations.lu_solve, factorisations.lu_sign, factorisations.lu_log),
+        *(spectra.eigenvalues, spectra.singular_values, spectra.pseudoinverse),
+        *(spectra.matrix_power, spectra.exponential),
     )
 }
 
@@ -39,7 +50,7 @@ _EQUIVALENTS: dict[str, Callable[..., Node]] = {
 # Formulas of these operations have the shape of their operands, whatever the values.
 _SHAPE_KEEPING = frozenset(
     "input const let add sub mul truediv neg abs sqrt log conj real imag lt le gt ge eq ne and or "
-    "not where epsilon on_diagonal above_diagonal".split()
+    "not where exp log1p expm1 sin cos tanh epsilon on_diagonal above_diagonal".split()
 )
 
 
@@ -63,6 +74,29 @@ def _throughout(program: Program, rule: Callable[[Node], Node]) -> Program:
         return _with_body(value.data, body)(*value.args)
 
     return program.rewritten(everywhere)
+
+
+def without_branches(program: Program) -> Program:
+    """Compute both sides of each lazy choice, for a target that traces its code."""
+
+    def rule(value: Node) -> Node:
+        if value.op != "amend":
+            return value
+        doubt, careful, quick = value.args
+        return doubt & careful if quick is FALSE else node("where", *value.args, kind=value.kind)
+
+    def needed(plan: Program) -> Program:
+        """No message is given, so a second factorisation need not tell two failures apart."""
+        failures = [check.failure for check in plan.checks]
+        tested = {test.args for test in failures if operation(test) == "is_not_definite"}
+        checks = tuple(
+            check
+            for check in plan.checks
+            if operation(check.failure) != "is_indefinite" or check.failure.args not in tested
+        )
+        return replace(plan, checks=checks, alternatives=tuple(map(needed, plan.alternatives)))
+
+    return _throughout(needed(program), rule)
 
 
 def inlined(program: Program) -> Program:
@@ -127,8 +161,12 @@ def _of_arrays(routine: Entrywise) -> Routine:
     if any(part.op not in _SHAPE_KEEPING and part not in operands for part in walk(body)):
         body = node("spread", body, *operands, kind=body.kind)
     if routine.summed:
-        op = "sum_rows" if routine.summed == "j" else "any" if body.kind == "bool" else "sum_all"
-        body = node(op, body, kind=body.kind)
+        op = "any" if body.kind == "bool" else routine.joined
+        body = node(
+            f"{op}_of_rows" if routine.summed == "j" else f"{op}_of_all", body, kind=body.kind
+        )
+    if routine.summed != "ij":
+        body = as_entry(body, entry_kind(*routine.params))
     return Routine(routine.name, routine.doc, routine.params, body)
 
 

@@ -9,13 +9,14 @@ from dataclasses import replace
 import sympy as sp
 
 from eefsym.algebra.shapes import same_shape, shape_of
-from eefsym.codegen.ir import Node
+from eefsym.codegen.docstring import describe
+from eefsym.codegen.ir import Node, Routine
 from eefsym.codegen.linalg.entrywise import mirror
-from eefsym.codegen.lower import Problem, describe
+from eefsym.codegen.lower import OPPOSITES, Problem
 from eefsym.codegen.plan.choice import Plan, chosen
 from eefsym.codegen.plan.gaps import Gaps
 from eefsym.codegen.plan.reader import Reader
-from eefsym.codegen.plan.sizes import regimes
+from eefsym.codegen.plan.sizes import Sizes, regimes
 from eefsym.codegen.plan.stated import check_stated
 from eefsym.codegen.plan.workspace import Workspace
 from eefsym.codegen.program import Check, Operand, Program
@@ -24,12 +25,17 @@ from eefsym.codegen.program import Check, Operand, Program
 def plan(problem: Problem) -> list[Program]:
     """Programs to try in order. Each but the last has checks by which it gives way."""
     guesses, plans = regimes(problem), []
+    routines: dict[object, Routine] = {}
+
+    def planned(sizes: Sizes, may_compare: bool, may_gamble: bool) -> Plan:
+        return _planned(problem, Workspace(problem, sizes, may_compare, may_gamble, routines))
+
     for sizes in guesses:
-        plans.append(bold := _planned(problem, Workspace(problem, sizes, True, True)))
+        plans.append(bold := planned(sizes, True, True))
         if bold.gambles:
-            plans.append(_planned(problem, Workspace(problem, sizes, True, False)))
+            plans.append(planned(sizes, True, False))
         if plans[-1].space.requires:
-            plans.append(_planned(problem, Workspace(problem, sizes, False, False)))
+            plans.append(planned(sizes, False, False))
         if not bold.space.work:
             break
     picked = chosen(plans, guesses)
@@ -100,7 +106,7 @@ def _frame(problem: Problem, doc: str, values: tuple[Node, ...]) -> Program:
 
 def _negated(reader: Reader, condition: sp.Basic) -> sp.Basic:
     """Kept as written, since the symbols' assumptions would make `x > 0` true by themselves."""
-    opposite = {">": "<=", ">=": "<", "<": ">=", "<=": ">", "!=": "=="}[condition.rel_op]
+    opposite = OPPOSITES[condition.rel_op]
     return sp.Rel(*map(reader.scalar, condition.args), opposite, evaluate=False)
 
 

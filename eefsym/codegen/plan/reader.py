@@ -5,6 +5,7 @@ from functools import reduce
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from eefsym.algebra import nodes
 from eefsym.algebra.shapes import same_shape, shape_of
 from eefsym.codegen.ir import Node, node, variable
 from eefsym.codegen.linalg import entrywise as each
@@ -13,8 +14,10 @@ from eefsym.codegen.linalg.values import folded, matrix
 from eefsym.codegen.lower import Problem
 from eefsym.codegen.plan.chains import Chains
 from eefsym.codegen.plan.factorise import Factorised, Factoriser
+from eefsym.codegen.plan.functions import Functions
 from eefsym.codegen.plan.products import Products
 from eefsym.codegen.plan.symmetry import is_proved_hermitian
+from eefsym.codegen.plan.tables import ELEMENTWISE, Tables
 from eefsym.codegen.plan.terms import Factor, Role, Sum, is_bare
 from eefsym.codegen.plan.traces import Traces
 from eefsym.codegen.plan.workspace import Workspace, is_complex
@@ -35,6 +38,7 @@ class Reader:
         self.chains = Chains(self.products)
         self.factoriser = Factoriser(self.chains)
         self.traces = Traces(self.factoriser)
+        self.tables, self.functions = Tables(self), Functions(self)
         self.inverted: set[sp.Basic] = set()
         self._scalars: dict[sp.Basic, sp.Basic] = {}
         self._sums: dict[sp.Basic, Sum] = {}
@@ -57,7 +61,13 @@ class Reader:
                 return self._determinant(expr.args[0])
             case MatrixElement():
                 rows, cols = ((index, index + 1) for index in expr.args[1:])
-                return self.traces.trace(self._block(expr.parent, rows, cols))
+                return self.traces.trace(self._slice(expr.parent, rows, cols))
+            case sp.Sum() | sp.Product():
+                return self.tables.total(expr)
+            case sp.KroneckerDelta():
+                return sp.Piecewise((1, sp.Eq(*map(self.scalar, expr.args[:2]))), (0, True))
+            case nodes.ScalarNode():
+                return self.functions.scalar(expr)
         args = [self.scalar(arg) for arg in expr.args]
         if isinstance(expr, _REAL_VALUED) and is_complex(args[0]):
             op = {"Abs": "abs", "re": "real", "im": "imag", "arg": "angle"}[type(expr).__name__]
@@ -107,6 +117,8 @@ class Reader:
             total = self._sum(expr)
             if (total.rows, total.cols) == (1, 1):
                 total = Sum.identity(sp.S.One, self.traces.trace(total))
+            if expr in self.problem.labels:
+                self.products.name(total, self.problem.labels[expr])
             self._sums[expr] = total
         return self._sums[expr]
 
@@ -143,7 +155,7 @@ class Reader:
             case sp.ZeroMatrix():
                 return Sum({}, rows, cols)
             case sp.OneMatrix():
-                left, right = (self._ones(size) for size in (rows, cols))
+                left, right = (self.ones(size) for size in (rows, cols))
                 return self.chains.product(left, right.adjoint)
             case sp.Add():
                 return self._added(expr.args)
@@ -163,13 +175,25 @@ class Reader:
             case sp.conjugate() if not self.problem.is_complex:
                 return self.sum(expr.args[0])
             case sp.MatrixSlice() if expr.rowslice[2] == expr.colslice[2] == 1:
-                return self._block(expr.parent, expr.rowslice[:2], expr.colslice[:2])
+                return self._slice(expr.parent, expr.rowslice[:2], expr.colslice[:2])
+            case nodes.MatrixNode():
+                return self.functions.matrix(expr)
+            case sp.HadamardProduct() if expr.has(*ELEMENTWISE):
+                return self._with_role(expr, self.tables.matrix(expr))
+            case _ if isinstance(expr, ELEMENTWISE):
+                return self._with_role(expr, self.tables.matrix(expr))
             case sp.DiagMatrix():
                 vector = expr.args[0]
                 return self._diagonal(expr, self.value(vector if vector.cols == 1 else vector.T))
             case sp.DiagonalMatrix() if expr.is_square:
                 return self._diagonal(expr, self.products.diagonal(self.sum(expr.args[0])))
         return Sum.of(Factor(self._role(expr), self._dense(expr, rows, cols), rows, cols))
+
+    def _with_role(self, expr: sp.Basic, total: Sum) -> Sum:
+        role = self._role(expr)
+        if role is Role.DENSE:
+            return total
+        return Sum.of(Factor(role, self.products.value(total), total.rows, total.cols))
 
     def _added(self, terms: tuple[sp.Basic, ...]) -> Sum:
         """A bracket or a name keeps its terms together, unless the whole has a structure to use."""
@@ -196,7 +220,7 @@ class Reader:
         problem = self.problem
         if problem.says(expr, sp.Q.positive_definite):
             return Role.DEFINITE
-        if problem.says(expr, sp.Q.hermitian, *[sp.Q.symmetric] * (not problem.is_complex)):
+        if problem.says(expr, *problem.hermitian_predicates):
             return Role.HERMITIAN
         if isinstance(expr, sp.MatrixBase) and expr.is_square and not is_complex(sp.Tuple(*expr)):
             if expr.is_diagonal() and all(entry.is_positive for entry in expr.diagonal()):
@@ -208,6 +232,9 @@ class Reader:
             return Role.HERMITIAN if all(a.key == b.adjoint.key for a, b in pairs) else Role.DENSE
         if isinstance(expr, sp.KroneckerProduct | sp.HadamardProduct) and expr.is_square:
             parts = [self.sum(arg) for arg in expr.args]
+            return Role.HERMITIAN if all(part.is_hermitian for part in parts) else Role.DENSE
+        if isinstance(expr, ELEMENTWISE[:2]) and not problem.is_complex:
+            parts = [self.sum(arg) for arg in expr.args if isinstance(arg, sp.MatrixExpr)]
             return Role.HERMITIAN if all(part.is_hermitian for part in parts) else Role.DENSE
         return Role.DENSE
 
@@ -222,8 +249,6 @@ class Reader:
                 return folded("kron", map(self.value, expr.args))
             case sp.HadamardProduct():
                 return reduce(each.hadamard, map(self.value, expr.args))
-            case sp.HadamardPower() if expr.exp.is_Integer and 0 < expr.exp < MAX_NAME:
-                return reduce(each.hadamard, [self.value(expr.base)] * expr.exp)
             case sp.BlockMatrix():
                 grid = expr.blocks.tolist()
                 return folded("above", (folded("beside", map(self.value, row)) for row in grid))
@@ -257,7 +282,7 @@ class Reader:
             return Sum.of(Factor(Role.LOWER, flipped(value), rows, cols)).adjoint
         return Sum.of(Factor(self._role(symbol), value, rows, cols))
 
-    def _ones(self, size: sp.Expr) -> Sum:
+    def ones(self, size: sp.Expr) -> Sum:
         if size == 1:
             return Sum.identity(size)
         return Sum.of(
@@ -268,7 +293,7 @@ class Reader:
         if size == 1:
             return Sum.identity(size, self.scalar(base) ** exponent)
         if not exponent.is_Integer:
-            raise unsupported(sp.MatPow(base, exponent))
+            return self._variable_power(base, exponent, size)
         total = self._inverse(base) if exponent < 0 else self.sum(base)
         count, result = abs(int(exponent)), Sum.identity(size)
         while count:
@@ -279,6 +304,17 @@ class Reader:
                 total = self.products.stored(total) if count > 1 else total
         return result
 
+    def _variable_power(self, base: sp.Basic, exponent: sp.Expr, size: sp.Expr) -> Sum:
+        if exponent.is_number:
+            raise unsupported(sp.MatPow(base, exponent))
+        is_inverse = exponent.could_extract_minus_sign() and not exponent.is_nonnegative
+        total = self._inverse(base) if is_inverse else self.sum(base)
+        count = self.space.size(-exponent if is_inverse else exponent)
+        value = matrix("matrix_power", self.products.value(total), count)
+        return Sum.of(
+            Factor(Role.HERMITIAN if total.is_hermitian else Role.DENSE, value, size, size)
+        )
+
     def _inverse(self, expr: sp.Basic) -> Sum:
         if _is_square_kronecker(expr):
             return self.sum(sp.KroneckerProduct(*map(sp.Inverse, expr.args)))
@@ -288,15 +324,26 @@ class Reader:
             self.space.refuse(test, f"{short_name(expr)} is singular{cause}")
         return found.inverse
 
-    def _block(self, parent: sp.Basic, rows: tuple, cols: tuple) -> Sum:
-        space, total = self.space, self.sum(parent)
-        bounds = []
-        for (start, stop), size in zip((rows, cols), (total.rows, total.cols), strict=True):
-            start, stop = (start + size, stop + size) if start.is_negative else (start, stop)
-            if (is_outside := sp.Or(start < 0, stop > size, stop <= start)) != sp.false:
-                space.refuse(space.formula(is_outside), f"an index is outside {short_name(parent)}")
-            bounds.append((start, stop - start))
+    def _slice(self, parent: sp.Basic, rows: tuple, cols: tuple) -> Sum:
+        """A negative number counts from the end."""
+        spans = [
+            (start + size, stop + size) if start.is_negative else (start, stop)
+            for (start, stop), size in zip((rows, cols), shape_of(parent), strict=True)
+        ]
+        return self.block(self.sum(parent), *spans, parent)
+
+    def block(self, total: Sum, rows: tuple, cols: tuple, subject: object) -> Sum:
+        space, bounds = self.space, []
+        for span, size in zip((rows, cols), (total.rows, total.cols), strict=True):
+            start, stop = map(self.scalar, map(sp.S, span))
+            if (is_outside := sp.Or(start < 0, stop > size, stop < start)) != sp.false:
+                space.refuse(
+                    space.formula(is_outside), f"an index is outside {short_name(subject)}"
+                )
+            bounds.append((start, sp.expand(stop - start)))
         (top, height), (left, width) = bounds
+        if (top, left, height, width) == (0, 0, total.rows, total.cols):
+            return total
         where = map(space.size, (top, left, height, width))
         value = matrix("block", self.products.value(total), *where)
         return Sum.of(Factor(Role.DENSE, value, height, width))
@@ -334,6 +381,6 @@ def _as_exponential(factor: sp.Expr) -> sp.Expr:
     return sp.exp(exponent * sp.log(base)) if is_growing else factor
 
 
-def short_name(expr: sp.Basic) -> str:
+def short_name(expr: object) -> str:
     text = " ".join(str(expr).split())
     return text if len(text) <= MAX_NAME else f"{text[: MAX_NAME - 3]}..."

@@ -7,13 +7,17 @@ import sympy as sp
 from sympy import Q
 
 from eefsym.algebra.claim import subexpressions
+from eefsym.algebra.nodes import SEMIDEFINITE, ForAll
+from eefsym.codegen.docstring import quality
 from eefsym.codegen.ir import Node, node
 from eefsym.codegen.linalg import conditions, entrywise as each
 from eefsym.codegen.linalg.entrywise import flipped
-from eefsym.codegen.lower import quality
+from eefsym.codegen.lower import OPPOSITES
 from eefsym.codegen.plan.reader import Reader, short_name
 from eefsym.codegen.plan.terms import Factor, Role, Sum
 from eefsym.errors import UnsupportedError
+
+_PARTLY = "only its symmetry and its diagonal are checked"
 
 
 def check_stated(reader: Reader) -> dict[sp.Basic, str]:
@@ -22,6 +26,9 @@ def check_stated(reader: Reader) -> dict[sp.Basic, str]:
     planned, space.checks = space.checks, {}
     for fact in reader.problem.properties:
         try:
+            if isinstance(fact, ForAll):
+                _throughout(reader, fact)
+                continue
             is_equation = isinstance(fact, sp.Eq)
             note = _equation(reader, fact) if is_equation else _property(reader, fact, planned)
         except UnsupportedError:
@@ -37,17 +44,21 @@ def _property(reader: Reader, fact: sp.AppliedPredicate, tested: Container[Node 
     space, products, name = reader.space, reader.products, short_name(subject)
     complaint, total = f"{name} is not {quality(fact)}", reader.sum(subject)
     is_complex = reader.problem.is_complex
-    if predicate in (Q.positive_definite, Q.hermitian if is_complex else Q.symmetric, Q.hermitian):
-        if isinstance(subject, sp.MatrixSymbol) or not reader.is_hermitian(subject):
+    is_argument = subject in reader.problem.args
+    if predicate in reader.problem.hermitian_predicates:
+        if is_argument or not reader.is_hermitian(subject):
             failure = conditions.is_asymmetric(reader.entries(subject))
             space.refuse(failure, f"{name} is not {'Hermitian' if is_complex else 'symmetric'}")
+        if predicate == SEMIDEFINITE and not total.is_semidefinite(space.facts):
+            space.refuse(conditions.has_negative(products.diagonal(total)), complaint)
+            return _PARTLY
         if predicate != Q.positive_definite or reader.factoriser.is_factorised(total):
             return ""
-        if not isinstance(subject, sp.MatrixSymbol) and total.is_definite(space.facts):
+        if not is_argument and total.is_definite(space.facts):
             return ""
         space.refuse(conditions.has_nonpositive(products.diagonal(total)), complaint)
         is_whole = subject.rows == 1 or reader.problem.says(subject, Q.diagonal)
-        return "" if is_whole else "only its symmetry and its diagonal are checked"
+        return "" if is_whole else _PARTLY
     if predicate == Q.symmetric:
         return _equation(reader, sp.Eq(subject, sp.Transpose(subject), evaluate=False), complaint)
     if predicate in (Q.orthogonal, Q.unitary):
@@ -70,6 +81,16 @@ def _property(reader: Reader, fact: sp.AppliedPredicate, tested: Container[Node 
     return ""
 
 
+def _throughout(reader: Reader, fact: ForAll) -> None:
+    """Count the indices at which an inequality fails."""
+    statement, *limit = fact.args
+    if getattr(statement, "rel_op", "==") == "==" or len(limit) != 3:
+        raise UnsupportedError("only an inequality is checked throughout a range")
+    failure = sp.Rel(*statement.args, OPPOSITES[statement.rel_op], evaluate=False)
+    count = reader.scalar(sp.Sum(sp.Piecewise((1, failure), (0, True)), tuple(limit)))
+    reader.space.refuse(reader.space.formula(count) > 0, f"{short_name(statement)} must hold")
+
+
 def _rank(reader: Reader, subject: sp.Basic, complaint: str, tested: Container[Node | None]) -> str:
     space, value = reader.space, reader.entries(subject)
     if subject in reader.inverted or reader.factoriser.rank_tests.get(value) in tested:
@@ -77,7 +98,7 @@ def _rank(reader: Reader, subject: sp.Basic, complaint: str, tested: Container[N
     rows, cols = subject.shape
     for lines, matter in ((value, rows <= cols), (flipped(value), cols <= rows)):
         if matter != sp.false:
-            is_empty = each.has_zero(conditions.row_sizes(lines))
+            is_empty = each.has_zero(each.row_sizes(lines))
             space.refuse(
                 is_empty if matter == sp.true else is_empty & space.formula(matter), complaint
             )

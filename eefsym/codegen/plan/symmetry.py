@@ -15,7 +15,7 @@ from eefsym.proof import check
 def is_proved_hermitian(expr: sp.Basic, problem: Problem) -> bool:
     """Only conditions that the kernel checks in full are used."""
     quality = Q.hermitian if problem.is_complex else Q.symmetric
-    stated = (quality, Q.positive_definite, *[Q.diagonal] * (not problem.is_complex))
+    stated = (*problem.hermitian_predicates, *[Q.diagonal] * (not problem.is_complex))
     given = [quality(arg) for arg in problem.args if problem.says(arg, *stated)]
     parts = list(subexpressions(expr, *problem.definitions.values()))
     if any(part.is_Symbol and not part.is_real for part in parts):

@@ -6,13 +6,14 @@ from functools import reduce
 import sympy as sp
 
 from eefsym.algebra.claim import subexpressions
-from eefsym.codegen.ir import Kind, Node, named, node, variable
+from eefsym.codegen.ir import Kind, Node, Routine, named, node, variable
 from eefsym.codegen.linalg.entrywise import diag
 from eefsym.codegen.linalg.values import as_entry, matrix
 from eefsym.codegen.lower import Problem
 from eefsym.codegen.plan.sizes import Sizes
 from eefsym.codegen.program import Check
 from eefsym.codegen.stabilise.signs import Facts, learn
+from eefsym.errors import InputError
 
 Work = tuple[float, tuple[sp.Expr, ...]]
 """A number of multiplications: a factor, times the product of some sizes."""
@@ -23,12 +24,21 @@ class Workspace:
 
     A plan may rely on sizes being ordered as guessed if `may_compare`, and on its data being well
     conditioned if `may_gamble`. It then says so in `requires` or by `give_way`.
+    All the plans of a kernel share its `routines` for elementwise formulas.
     """
 
-    def __init__(self, problem: Problem, sizes: Sizes, may_compare: bool, may_gamble: bool) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        sizes: Sizes,
+        may_compare: bool,
+        may_gamble: bool,
+        routines: dict[object, Routine],
+    ) -> None:
         self.number: Kind = "complex" if problem.is_complex else "real"
         self.matrices: Kind = "complex_matrix" if problem.is_complex else "matrix"
         self.sizes, self.may_compare, self.may_gamble = sizes, may_compare, may_gamble
+        self.routines = routines
         self.checks: dict[Node, Check] = {}
         self.requires: dict[tuple[sp.Expr, sp.Expr], None] = {}
         self.work: dict[Node, Work] = {}
@@ -55,11 +65,14 @@ class Workspace:
         """A whole number, in integer arithmetic if it is made of sizes."""
         expr = sp.S(expr)
         symbols = sorted(expr.free_symbols, key=str)
-        counts = [self._bindings[symbol] for symbol in symbols]
+        counts = [self.formula(symbol) for symbol in symbols]
         is_whole = all(part.is_Integer for part in expr.atoms(sp.Number)) and expr.is_polynomial()
         if is_whole and all(count.op == "count" for count in counts):
             return node("size", *(count.args[0] for count in counts), kind="size", data=expr)
-        return node("to_size", self.formula(expr), kind="size")
+        value = self.formula(expr)
+        is_count = (value >= 0) & (value < 2.0**31) & value.equals(node("floor", value))
+        self.refuse(~is_count, f"{expr} must be a whole number that is not negative")
+        return node("to_size", value, kind="size")
 
     def refuse(self, failure: Node, message: str) -> None:
         self.checks.setdefault(failure, Check(failure, message))
@@ -92,9 +105,11 @@ class Workspace:
 
 
 def formula(expr: sp.Basic, bindings: Mapping[sp.Symbol, Node]) -> Node:
+    symbols = tuple(sorted((s for s in subexpressions(expr) if s.is_Symbol), key=str))
+    if unknown := [str(symbol) for symbol in symbols if symbol not in bindings]:
+        raise InputError(f"{unknown[0]} is used outside its sum, so it must be an argument")
     if expr.is_Symbol:
         return bindings[expr]
-    symbols = tuple(sorted((s for s in subexpressions(expr) if s.is_Symbol), key=str))
     kind: Kind = "bool" if not isinstance(expr, sp.Expr) else "real"
     if kind == "real" and is_complex(expr):
         kind = "complex"

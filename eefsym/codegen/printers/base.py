@@ -246,7 +246,7 @@ class Body:
             self._check(check, refusal)
         for plan in program.plans:
             with ExitStack() as blocks:
-                orders = [check for check in plan.checks if _is_order(check.failure)]
+                orders = [check for check in plan.checks if check.compares_sizes]
                 if orders:
                     less = (check.failure.args[0] < check.failure.args[1] for check in orders)
                     blocks.enter_context(self.block(reduce(operator.and_, less)))
@@ -416,11 +416,6 @@ def _tuple_named_by(value: Node) -> Node | None:
     is_part = value.op == "let" and value.args[0].op == "part"
     whole = value.args[0].args[0] if is_part else None
     return whole if whole and whole.kind in TUPLE_LENGTHS else None
-
-
-def _is_order(failure: Node) -> bool:
-    """Whether a plan gives way here because one size is not below another."""
-    return failure.op == "ge" and failure.args[0].kind == "size"
 
 
 def all_names(program: Program) -> list[str]:

@@ -29,7 +29,7 @@ _QUIET = '@np.errstate(all="ignore")'
 class NumpyPrinter(PythonPrinter):
     title = "NumPy"
     summary = "Kernels for NumPy. Scalars broadcast, vectors are 1-D, and batch axes lead."
-    runtime = ("vectorised.py", "lapack.py", "arrays.py")
+    runtime = ("vectorised.py", "lapack.py", "layout.py", "arrays.py")
     has_batches = True
     polynomial_helper: ClassVar[str] = "_polynomial"
     syntax: ClassVar[dict[str, Syntax]] = {
@@ -53,9 +53,14 @@ class NumpyPrinter(PythonPrinter):
         "row_number": call("np.arange(float({}.shape[-2]))[:, None]"),
         "lift": call("np.asarray({})[..., None, None]"),
         "where": call("np.where({}, {}, {})"),
-        "sum_rows": attribute("{}.sum(axis=-1)[..., None]"),
-        "sum_all": attribute("{}.sum(axis=(-2, -1))"),
-        "any": attribute("{}.any(axis=(-2, -1))"),
+        "sum_of_rows": attribute("{}.sum(-1)[..., None]"),
+        "sum_of_all": attribute("{}.sum((-2, -1))"),
+        "product_of_rows": attribute("{}.prod(-1)[..., None]"),
+        "product_of_all": attribute("{}.prod(-1).prod(-1)"),
+        "largest_of_all": call("np.amax({}, (-2, -1))"),
+        "any_of_all": attribute("{}.any((-2, -1))"),
+        "matrix_power": call("np.linalg.matrix_power({}, {})"),
+        "to_size": call("_whole({})"),
         "ever": call("np.count_nonzero({})"),
         "never": ("not np.count_nonzero({})", OR, ()),
     }

@@ -43,6 +43,7 @@ _RESERVED = frozenset(
     "methods otherwise parfor persistent properties return spmd switch try until unwind_protect "
     "unwind_protect_cleanup while arguments varargin varargout nargin nargout ans Inf NaN size "
     "ones kron complex trace diag result eps repmat reshape logical eye triu true false sum any "
+    "prod mpower "
     "nthroot "
     f"{' '.join(OCTAVE_FUNCTIONS)}".split()
 )
@@ -94,9 +95,12 @@ class OctavePrinter(Printer):
         "above_diagonal": call("triu(true(size({}, 1)), 1)"),
         "row_number": call("(0:size({}, 1) - 1)'"),
         "where": call("ee_select({}, {}, {})"),
-        "sum_rows": call("sum({}, 2)"),
-        "sum_all": call("sum(sum({}))"),
-        "any": call("any(any({}))"),
+        "sum_of_rows": call("sum({}, 2)"),
+        "sum_of_all": call("sum(sum({}))"),
+        "product_of_rows": call("prod({}, 2)"),
+        "product_of_all": call("prod(prod({}))"),
+        "any_of_all": call("any(any({}))"),
+        "matrix_power": call("mpower({}, {})"),
     }
 
     def is_reserved(self, name: str) -> bool:

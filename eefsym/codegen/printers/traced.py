@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import ClassVar
 
-from eefsym.codegen.ir import Node, Routine, node, walk
+from eefsym.codegen.ir import Node, Routine, walk
+from eefsym.codegen.linalg.primitives import without_branches
 from eefsym.codegen.printers.base import (
     CALL,
     Body,
@@ -20,6 +21,7 @@ from eefsym.codegen.printers.base import (
 from eefsym.codegen.printers.numpy import NumpyPrinter
 from eefsym.codegen.printers.python import returned
 from eefsym.codegen.program import Program
+from eefsym.codegen.runtime import Library, library
 from eefsym.errors import UnsupportedError
 
 _HOST = NumpyPrinter()
@@ -51,13 +53,16 @@ class TracedPrinter(NumpyPrinter):
     special: ClassVar[str]
 
     def prepared(self, program: Program) -> Program:
-        """Only the plan that suits all data, with both sides of each choice computed."""
-        program = super().prepared(replace(program, alternatives=()))
-        return program.rewritten(
-            lambda value: (
-                node("where", *value.args, kind=value.kind) if value.op == "amend" else value
-            )
-        )
+        """Sizes are known while tracing, so only the plans that depend on data are dropped."""
+        kept = tuple(plan for plan in program.alternatives if not plan.gives_way_on_data)
+        return without_branches(super().prepared(replace(program, alternatives=kept)))
+
+    @property
+    def library(self) -> Library:
+        """The helpers that only rearrange matrices are NumPy's, in this library's name."""
+        own, shared = super().library, library("layout.py").definitions
+        moved = {name: text.replace("np.", "xp.") for name, text in shared.items()}
+        return Library({**moved, **own.definitions}, own.imports)
 
     def has(self, op: str) -> bool:
         return super().has(op) or op == "scaled_besseli"
@@ -92,7 +97,9 @@ class TracedPrinter(NumpyPrinter):
         return _HOST.routine(routine) if is_wide else super().routine(routine)
 
     def kernel(self, program: Program) -> tuple[list[str], list[Node]]:
-        seconds = program.second_pass or (None,) * len(program.values)
+        if not program.is_elementwise:
+            return self._with_matrices(program)
+        seconds = program.second_pass
         # Where a second pass follows, the value is a choice of infinity in doubt.
         parts = [v.args[::2] if s else (v,) for v, s in zip(program.values, seconds, strict=True)]
         roots = [*(check.failure for check in program.checks), *(x for p in parts for x in p)]
@@ -103,7 +110,7 @@ class TracedPrinter(NumpyPrinter):
                 f"refused = refused | ({failure})" if index else f"refused = {failure}"
             )
         values, hosted = [], []
-        for part, second, result in zip(parts, seconds, program.results, strict=True):
+        for part, second in zip(parts, seconds, strict=True):
             text = body.text(part[-1])
             if second:
                 args = ", ".join(param.name for param in program.params)
@@ -112,9 +119,7 @@ class TracedPrinter(NumpyPrinter):
                 roots.append(second(*second.params))
                 text = f"_mended({text}, {body.text(part[0])}, {mend}, {args})"
             refused = "refused" if program.checks else "False"
-            values.append(
-                f"_result({text}, batch, {refused}{f', rank={result.rank}' * bool(result.rank)})"
-            )
+            values.append(f"_result({text}, batch, {refused})")
         lines = [
             *self.arguments(program),
             self.batch(program),
@@ -122,6 +127,20 @@ class TracedPrinter(NumpyPrinter):
             returned(program, values),
         ]
         return [self.public(program, lines, "@_in_doubles"), *hosted], roots
+
+    def _with_matrices(self, program: Program) -> tuple[list[str], list[Node]]:
+        body = Body(self, [*all_names(program), "refused"], program.roots)
+
+        def finish(plan: Program) -> list[str]:
+            values = [
+                f"_result({body.text(value)}, batch, refused{f', rank={r.rank}' * bool(r.rank)})"
+                for value, r in zip(plan.values, program.results, strict=True)
+            ]
+            return [returned(program, values)]
+
+        lines = [*self.arguments(program), self.batch(program), "refused = False"]
+        lines += body.run(program, lambda failure, _: f"refused = refused | ({failure})", finish)
+        return [self.public(program, lines, "@_in_doubles")], program.roots
 
     def files(self, programs: Sequence[Program]) -> dict[str, str]:
         """The kernels' decorator must be defined before them."""
@@ -137,7 +156,7 @@ class TracedPrinter(NumpyPrinter):
 class JaxPrinter(TracedPrinter):
     title = "JAX"
     summary = "Kernels for JAX's jit, vmap and grad. A failed condition gives NaN."
-    runtime = ("for_jax.py", "tensors.py", "vectorised.py", "arrays.py")
+    runtime = ("for_jax.py", "tensors.py", "traced_linalg.py", "vectorised.py", "arrays.py")
     special = "jax.scipy.special"
     syntax: ClassVar[dict[str, Syntax]] = {
         **_SYNTAX,
@@ -154,7 +173,7 @@ class JaxPrinter(TracedPrinter):
 class TorchPrinter(TracedPrinter):
     title = "PyTorch"
     summary = "Kernels for PyTorch's compile, vmap and grad. A failed condition gives NaN."
-    runtime = ("for_torch.py", "tensors.py", "vectorised.py", "arrays.py")
+    runtime = ("for_torch.py", "tensors.py", "traced_linalg.py", "vectorised.py", "arrays.py")
     special = "xp.special"
     syntax: ClassVar[dict[str, Syntax]] = {
         **_SYNTAX,

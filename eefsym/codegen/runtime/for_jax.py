@@ -53,3 +53,23 @@ def _on_host(mend: Any) -> Any:
 
 def _polygamma(order: Any, x: Any) -> Any:
     return jax.scipy.special.polygamma(order.astype(int), x)
+
+
+def _cholesky(a: Any) -> Any:
+    return xp.linalg.cholesky(a)
+
+
+def _solve_triangular(a: Any, b: Any, is_lower: bool) -> Any:
+    return jax.lax.linalg.triangular_solve(a, b, left_side=True, lower=is_lower)
+
+
+def _lu_solve(factors: tuple[Any, Any], b: Any) -> Any:
+    return xp.linalg.solve(factors[0], b)
+
+
+def _take_rows(a: Any, order: Any) -> Any:
+    return xp.take_along_axis(a, order[..., None], -2)
+
+
+def _exponential(a: Any) -> Any:
+    return jax.scipy.linalg.expm(a, max_squarings=64)

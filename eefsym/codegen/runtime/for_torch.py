@@ -62,3 +62,25 @@ def _polygamma(order: Any, x: Any) -> Any:
     higher = xp.clamp(order, min=1)
     value = (higher % 2 * 2 - 1) * xp.exp(xp.lgamma(higher + 1)) * xp.special.zeta(higher + 1, x)
     return xp.where(order == 0, xp.digamma(x), value)
+
+
+def _cholesky(a: Any) -> Any:
+    """L with L L' = a, or NaN if there is none."""
+    lower, failure = xp.linalg.cholesky_ex(a)
+    return xp.where(failure[..., None, None] == 0, lower, math.nan)
+
+
+def _solve_triangular(a: Any, b: Any, is_lower: bool) -> Any:
+    return xp.linalg.solve_triangular(a, b, upper=not is_lower)
+
+
+def _lu_solve(factors: tuple[Any, Any], b: Any) -> Any:
+    return xp.linalg.lu_solve(*xp.linalg.lu_factor_ex(factors[0])[:2], b)
+
+
+def _take_rows(a: Any, order: Any) -> Any:
+    return xp.gather(a, -2, order[..., None].expand(*order.shape, a.shape[-1]))
+
+
+def _exponential(a: Any) -> Any:
+    return xp.linalg.matrix_exp(a.contiguous())

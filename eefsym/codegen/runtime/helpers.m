@@ -92,3 +92,33 @@ end
 function y = ee_lu_log(factors)
   y = sum(log(abs(diag(factors{2}))));
 end
+
+function y = ee_largest_of_all(a)
+  y = max(a(:));
+  y(any(isnan(a(:)))) = NaN;
+end
+
+function y = ee_of_finite(f, a, rows, cols)
+  % f(a), or NaN where the library would refuse a.
+  y = NaN(rows, cols);
+  if all(isfinite(a(:)))
+    y = f(a);
+  end
+end
+
+function y = ee_eigenvalues(a)
+  y = ee_of_finite(@(a) sort(real(eig(a)), 'descend'), a, size(a, 1), 1);
+end
+
+function y = ee_singular_values(a)
+  % One for each column, largest first.
+  y = ee_of_finite(@(a) [svd(a); zeros(max(diff(size(a)), 0), 1)], a, size(a, 2), 1);
+end
+
+function y = ee_pseudoinverse(a, share)
+  y = ee_of_finite(@(a) pinv(a, share * norm(a)), a, size(a, 2), size(a, 1));
+end
+
+function y = ee_exponential(a)
+  y = ee_of_finite(@expm, a, size(a, 1), size(a, 1));
+end

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 import scipy
 
+from eefsym.codegen.runtime.layout import _above, _same_batch
+
 _EPSILON = 2.0**-52
 
 # Up to this order, a stack of systems is solved row by row across the whole stack.
@@ -16,6 +18,12 @@ def _spread(value: Any, *operands: Any) -> Any:
     return np.broadcast_arrays(value, *operands)[0]
 
 
+def _whole(value: Any) -> int:
+    if np.size(value) != 1:
+        raise ValueError("an index, exponent or limit of a sum must be the same for a whole batch")
+    return int(np.ravel(value)[0])
+
+
 def _fill(rows: int, cols: int, value: Any) -> Any:
     value = np.asarray(value)
     return np.full((*value.shape, rows, cols), value[..., None, None])
@@ -23,37 +31,6 @@ def _fill(rows: int, cols: int, value: Any) -> Any:
 
 def _stacked(*entries: Any) -> Any:
     return np.stack(np.broadcast_arrays(*entries), axis=-1)[..., None]
-
-
-def _reshape(column: Any, rows: int, cols: int) -> Any:
-    return column.reshape((*column.shape[:-2], rows, cols))
-
-
-def _vec(a: Any) -> Any:
-    return a.mT.reshape((*a.shape[:-2], a.shape[-2] * a.shape[-1], 1))
-
-
-def _block(a: Any, top: int, left: int, rows: int, cols: int) -> Any:
-    return a[..., top : top + rows, left : left + cols]
-
-
-def _same_batch(*arrays: Any) -> list[Any]:
-    batch = np.broadcast_shapes(*(a.shape[:-2] for a in arrays))
-    return [np.broadcast_to(a, batch + a.shape[-2:]) for a in arrays]
-
-
-def _beside(a: Any, b: Any) -> Any:
-    return np.concatenate((a, b) if a.ndim == b.ndim == 2 else _same_batch(a, b), axis=-1)
-
-
-def _above(a: Any, b: Any) -> Any:
-    return np.concatenate((a, b) if a.ndim == b.ndim == 2 else _same_batch(a, b), axis=-2)
-
-
-def _kron(a: Any, b: Any) -> Any:
-    product = a[..., :, None, :, None] * b[..., None, :, None, :]
-    shape = a.shape[-2] * b.shape[-2], a.shape[-1] * b.shape[-1]
-    return product.reshape(product.shape[:-4] + shape)
 
 
 def _matvec(a: Any, column: Any) -> Any:
@@ -264,3 +241,30 @@ def _lu_sign(factors: tuple[Any, Any]) -> Any:
 def _lu_log(factors: tuple[Any, Any]) -> Any:
     packed, pivots = factors
     return pivots.logabsdet if packed.ndim > 2 else np.log(np.abs(packed.diagonal())).sum()
+
+
+def _of_finite(function: Any, a: Any) -> Any:
+    """A function of each matrix, or NaN for one that LAPACK would refuse."""
+    is_finite = np.isfinite(a).all(axis=(-2, -1), keepdims=True)
+    if is_finite.all():
+        return function(a)
+    return np.where(is_finite, function(np.where(is_finite, a, 0)), np.nan)
+
+
+def _eigenvalues(a: Any) -> Any:
+    """Those of a Hermitian matrix, largest first."""
+    return _of_finite(lambda a: np.linalg.eigvalsh(a)[..., ::-1, None], a)
+
+
+def _singular_values(a: Any) -> Any:
+    """One for each column, largest first."""
+    values = _of_finite(lambda a: np.linalg.svdvals(a)[..., None], a)
+    return _above(values, np.zeros((a.shape[-1] - values.shape[-2], 1)))
+
+
+def _pseudoinverse(a: Any, share: float) -> Any:
+    return _of_finite(lambda a: np.linalg.pinv(a, rtol=share), a)
+
+
+def _exponential(a: Any) -> Any:
+    return _of_finite(scipy.linalg.expm, a)

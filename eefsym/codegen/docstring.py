@@ -1,0 +1,49 @@
+"""A kernel's documentation: its formula, shapes and conditions."""
+
+from collections.abc import Mapping
+
+import sympy as sp
+
+from eefsym.algebra.shapes import same_shape, shape_of
+from eefsym.codegen.lower import Problem
+
+MAX_FORMULA = 400
+
+
+def describe(problem: Problem, notes: Mapping[sp.Basic, str]) -> str:
+    """`notes` says of some conditions how far they are checked."""
+    lines = [f"{problem.name} = {_text(expr)}" for expr in problem.exprs]
+    if problem.is_tuple:
+        lines = [f"result {i} = {_text(expr)}" for i, expr in enumerate(problem.exprs, 1)]
+    lines += [f"{symbol} = {_text(body)}" for symbol, body in problem.definitions.items()]
+    operands = [(str(arg), shape_of(arg)) for arg in problem.args]
+    operands += [("result", shape_of(expr)) for expr in problem.exprs]
+    lines.append("Shapes: " + "; ".join(f"{name} {_shape_text(s)}" for name, s in operands) + ".")
+    conditions = [_text(condition) for condition in problem.conditions]
+    for fact in problem.properties:
+        if isinstance(fact, sp.Eq):
+            text = " = ".join(map(_text, fact.args))
+        elif isinstance(fact, sp.AppliedPredicate):
+            text = f"{_text(fact.arguments[0])} {quality(fact)}"
+        else:
+            text = f"{_text(fact.args[0])} for each {fact.args[1]}"
+        conditions.append(f"{text} ({notes[fact]})" if fact in notes else text)
+    if conditions:
+        lines.append(f"Conditions: {'; '.join(conditions)}.")
+    summary = " ".join(problem.doc.split()) or f"Compute {problem.name}."
+    return "\n".join([summary, "", *lines])
+
+
+def quality(fact: sp.AppliedPredicate) -> str:
+    return fact.function.name.replace("_", " ").replace("fullrank", "of full rank")
+
+
+def _text(expr: sp.Basic) -> str:
+    size = sum(1 for _ in zip(range(MAX_FORMULA), sp.preorder_traversal(expr), strict=False))
+    return " ".join(sp.sstr(expr).split()) if size < MAX_FORMULA else "(too long to show)"
+
+
+def _shape_text(shape: tuple[sp.Expr, sp.Expr] | None) -> str:
+    if shape is None or same_shape(shape, None):
+        return "scalar"
+    return f"vector of {shape[0]}" if shape[1] == 1 else f"{shape[0]} by {shape[1]}"
