@@ -1290,16 +1290,12 @@ def _has_dwarfed_diagonal_z(lower: Any, share: Any) -> Any:
     t1 = np.asarray(share)[..., None, None] * abs(lower)
     t2 = np.logical_not(np.logical_not(np.tri(lower.shape[-2], dtype=bool)))
     t3 = (abs(np.linalg.diagonal(lower)[..., None]) <= t1) & t2
-    return t3.any(axis=(-2, -1))
+    return t3.any((-2, -1))
 
 
 def _log_diagonal(a: Any) -> Any:
     """The logarithm of the absolute value of the product of the diagonal."""
-    return np.log(abs(np.linalg.diagonal(a)[..., None])).sum(axis=(-2, -1))
-
-
-def _scale(scalar: Any, a: Any) -> Any:
-    return np.asarray(scalar)[..., None, None] * a
+    return np.log(abs(np.linalg.diagonal(a)[..., None])).sum((-2, -1))
 
 
 def _finite_eef_wide(l: Any, p: Any, k: Any) -> Any:
@@ -1372,7 +1368,7 @@ def _has_dwarfed_diagonal(lower: Any, share: Any) -> Any:
     t1 = np.asarray(share)[..., None, None] * abs(lower)
     t2 = np.logical_not(np.logical_not(np.tri(lower.shape[-2], dtype=bool)))
     t3 = (abs(np.linalg.diagonal(lower)[..., None]) <= t1) & t2
-    return t3.any(axis=(-2, -1))
+    return t3.any((-2, -1))
 
 
 def _mi_hat_first(l: Any, p: Any) -> Any:
@@ -1413,29 +1409,34 @@ def _excess_gap(a: Any, b: Any) -> Any:
 
 def _gap_by_series(excess: Any) -> Any:
     """The real part of tr(E**2)/2 - tr(E**3)/3 + ..., or NaN if E is too large for that."""
-    E2 = excess @ excess
-    E3 = E2 @ excess
-    E4 = E3 @ excess
+    is_small = _sum_squares(excess) < 0.000244140625
+    E = _scale(_where(is_small, 1.0, 0.0), excess)
+    E2 = E @ E
+    E3 = E2 @ E
+    E4 = E3 @ E
     E3t = E3.mT
     t1 = _inner(E4.mT, E4) / 8.0 + _inner(E3t, E4) / -7.0
     E2t = E2.mT
     t2 = t1 + _inner(E3t, E3) / 6.0 + _inner(E2t, E3) / -5.0
-    Et = excess.mT
+    Et = E.mT
     t3 = t2 + _inner(E2t, E2) / 4.0 + _inner(Et, E2) / -3.0
-    t4 = _sum_squares(excess) < 0.000244140625
-    return _where(t4, t3 + _inner(Et, excess) / 2.0, np.nan)
+    return _where(is_small, t3 + _inner(Et, E) / 2.0, np.nan)
+
+
+def _scale(scalar: Any, a: Any) -> Any:
+    return np.asarray(scalar)[..., None, None] * a
 
 
 def _pivot_gaps(m: Any) -> Any:
     """The sum of d - 1 - log(d), for the squares d of the diagonal."""
     t1 = abs(np.linalg.diagonal(m)[..., None])
-    return ((t1 - 1.0) * (t1 + 1.0) - 2.0 * np.log(t1)).sum(axis=(-2, -1))
+    return ((t1 - 1.0) * (t1 + 1.0) - 2.0 * np.log(t1)).sum((-2, -1))
 
 
 def _squares_below(m: Any) -> Any:
     t1 = np.where(np.eye(m.shape[-2], dtype=bool), 0.0, m * m)
     t2 = np.where(np.logical_not(np.tri(m.shape[-2], dtype=bool)), 0.0, t1)
-    return t2.sum(axis=(-2, -1))
+    return t2.sum((-2, -1))
 
 
 def _is_indefinite(a: Any, lower: Any, size: Any) -> Any:
@@ -1466,7 +1467,7 @@ def _is_not_definite(a: Any, lower: Any, size: Any) -> Any:
 
 
 def _is_not_finite(a: Any) -> Any:
-    return np.logical_not(abs(a) < np.inf).any(axis=(-2, -1))
+    return np.logical_not(abs(a) < np.inf).any((-2, -1))
 
 
 def _has_small_pivot(lower: Any, a: Any, share: Any) -> Any:
@@ -1474,7 +1475,7 @@ def _has_small_pivot(lower: Any, a: Any, share: Any) -> Any:
     t1 = np.linalg.diagonal(lower)[..., None]
     t2 = abs(np.linalg.diagonal(a)[..., None])
     t3 = np.logical_not(t1 * t1 > np.asarray(share)[..., None, None] * t2)
-    return t3.any(axis=(-2, -1))
+    return t3.any((-2, -1))
 
 
 def _is_asymmetric(a: Any) -> Any:
@@ -1493,7 +1494,7 @@ def _has_unequal_pair(a: Any) -> Any:
     t5 = np.logical_not(np.tri(a.shape[-2], dtype=bool))
     t6 = _are_unequal(a, t1, t2, t3) & np.logical_not(t4)
     t7 = _spread(t6 & np.logical_not(t5), a, t1, t2, t3, t4, t5)
-    return t7.any(axis=(-2, -1))
+    return t7.any((-2, -1))
 
 
 def _are_unequal(entry: Any, mirrored: Any, row: Any, col: Any) -> Any:

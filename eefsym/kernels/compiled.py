@@ -1825,10 +1825,14 @@ def _sum_squares_z(a: Any) -> Any:
         end_of_run = min(start + 32, a.shape[0])
         total = 0.0
         for k in range(start, end_of_run):
-            total2 = 0.0
-            for k2 in range(a.shape[1]):
-                total2 += (a[k, k2].conjugate() * a[k, k2]).real
-            total += total2
+            whole2 = 0.0
+            for start2 in range(0, a.shape[1], 32):
+                end_of_run2 = min(start2 + 32, a.shape[1])
+                total2 = 0.0
+                for k2 in range(start2, end_of_run2):
+                    total2 += (a[k, k2].conjugate() * a[k, k2]).real
+                whole2 += total2
+            total += whole2
         whole += total
     return whole
 
@@ -2030,15 +2034,6 @@ def _lu(a: Any) -> Any:
                 packed[i, j] -= multiple * packed[k, j]
     t1 = (packed, swaps)
     return t1
-
-
-@_inline
-def _scale(scalar: Any, a: Any) -> Any:
-    out_ = np.empty((a.shape[0], a.shape[1]))
-    for i in range(a.shape[0]):
-        for j in range(a.shape[1]):
-            out_[i, j] = scalar * a[i, j]
-    return out_
 
 
 @_jit
@@ -2271,17 +2266,18 @@ def _excess_gap(a: Any, b: Any) -> Any:
 @_inline
 def _gap_by_series(excess: Any) -> Any:
     """The real part of tr(E**2)/2 - tr(E**3)/3 + ..., or NaN if E is too large for that."""
-    E2 = _matmul(excess, excess)
-    E3 = _matmul(E2, excess)
-    E4 = _matmul(E3, excess)
+    is_small = _sum_squares(excess) < 0.000244140625
+    E = _scale(1.0 if is_small else 0.0, excess)
+    E2 = _matmul(E, E)
+    E3 = _matmul(E2, E)
+    E4 = _matmul(E3, E)
     E3t = _adjoint(E3)
     t1 = _inner(_adjoint(E4), E4) / 8.0 + _inner(E3t, E4) / -7.0
     E2t = _adjoint(E2)
     t2 = t1 + _inner(E3t, E3) / 6.0 + _inner(E2t, E3) / -5.0
-    Et = _adjoint(excess)
+    Et = _adjoint(E)
     t3 = t2 + _inner(E2t, E2) / 4.0 + _inner(Et, E2) / -3.0
-    t4 = _sum_squares(excess) < 0.000244140625
-    return t3 + _inner(Et, excess) / 2.0 if t4 else np.nan
+    return t3 + _inner(Et, E) / 2.0 if is_small else np.nan
 
 
 @_inline
@@ -2292,10 +2288,14 @@ def _inner(a: Any, b: Any) -> Any:
         end_of_run = min(start + 32, a.shape[0])
         total = 0.0
         for k in range(start, end_of_run):
-            total2 = 0.0
-            for k2 in range(a.shape[1]):
-                total2 += a[k, k2] * b[k, k2]
-            total += total2
+            whole2 = 0.0
+            for start2 in range(0, a.shape[1], 32):
+                end_of_run2 = min(start2 + 32, a.shape[1])
+                total2 = 0.0
+                for k2 in range(start2, end_of_run2):
+                    total2 += a[k, k2] * b[k, k2]
+                whole2 += total2
+            total += whole2
         whole += total
     return whole
 
@@ -2312,16 +2312,29 @@ def _matmul(a: Any, b: Any) -> Any:
 
 
 @_inline
+def _scale(scalar: Any, a: Any) -> Any:
+    out_ = np.empty((a.shape[0], a.shape[1]))
+    for i in range(a.shape[0]):
+        for j in range(a.shape[1]):
+            out_[i, j] = scalar * a[i, j]
+    return out_
+
+
+@_inline
 def _sum_squares(a: Any) -> Any:
     whole = 0.0
     for start in range(0, a.shape[0], 32):
         end_of_run = min(start + 32, a.shape[0])
         total = 0.0
         for k in range(start, end_of_run):
-            total2 = 0.0
-            for k2 in range(a.shape[1]):
-                total2 += a[k, k2] * a[k, k2]
-            total += total2
+            whole2 = 0.0
+            for start2 in range(0, a.shape[1], 32):
+                end_of_run2 = min(start2 + 32, a.shape[1])
+                total2 = 0.0
+                for k2 in range(start2, end_of_run2):
+                    total2 += a[k, k2] * a[k, k2]
+                whole2 += total2
+            total += whole2
         whole += total
     return whole
 
