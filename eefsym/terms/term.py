@@ -9,9 +9,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
+from itertools import count
 from threading import Lock
 from typing import Any, TypeAlias
-from weakref import WeakValueDictionary
+from weakref import ref
 from zlib import crc32
 
 from flint import fmpq
@@ -56,9 +58,10 @@ class Operator:
     text: Callable[[Term], str] | None = None
     is_structural: bool = False
     bit: int = field(init=False)
+    key: int = field(init=False)
 
     def __post_init__(self) -> None:
-        self.bit = 1 << len(OPERATORS)
+        self.bit, self.key = 1 << len(OPERATORS), crc32(self.name.encode())
         OPERATORS[self.name] = self
 
     def __call__(self, *operands: Operand, data: Any = None) -> Term:
@@ -181,47 +184,64 @@ class Term:
         return self**-1
 
 
-_SHARED: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+# An entry outlives its term until the table is next swept. Its key holds the ids of the operands,
+# which a living term keeps alive.
+_SHARED: dict[tuple[Any, ...], ref[Term]] = {}
 _SHARING = Lock()
+_ADDITIONS = count(1)
+_SWEEP_EVERY = 200_000  # new terms
 _MIXER, _MODULUS = 0x9E3779B97F4A7C15, 2**61 - 1  # any large odd number, and a prime
 
 
 def node(op: Operator, args: tuple[Term, ...] = (), data: Any = None) -> Term:
     """The one term with exactly these parts."""
     identity = (op, data, *map(id, args))
-    if (known := _SHARED.get(identity)) is not None:
+    if (entry := _SHARED.get(identity)) and (known := entry()):
         return known
+    term = _new_term(op, args, data)
+    with _SHARING:
+        if (entry := _SHARED.get(identity)) and (known := entry()):
+            return known
+        if next(_ADDITIONS) % _SWEEP_EVERY == 0:
+            for dead in [key for key, entry in _SHARED.items() if entry() is None]:
+                del _SHARED[dead]
+        _SHARED[identity] = ref(term)
+    return term
+
+
+def _new_term(op: Operator, args: tuple[Term, ...], data: Any) -> Term:
     if len(args) > MAX_OPERANDS:
         raise LimitError(f"a sum, a product or a matrix has more than {MAX_OPERANDS:,} parts")
-    term = Term()
-    term.op, term.args, term.data, term._qualities = op, args, data, None
-    term.remembered = {}
+    term, name = Term(), op.name
+    term.op, term.args, term.data, term._qualities, term.remembered = op, args, data, None, {}
     term.rows, term.cols = op.shape(args, data) if _SHARED else (term, term)  # 1 is its own size
-    is_symbol = op.name in ("symbol", "function")
-    # The serial number of a temporary symbol is left out, as it depends on what ran earlier.
-    key = crc32(f"{op.name}{data[:2] if is_symbol else _brief(data)}".encode())
+    is_symbol = name in ("symbol", "function")
+    key = op.key
+    if data is not None:
+        # The serial number of a temporary symbol is left out, as it depends on what ran earlier.
+        shown = data[:2] if is_symbol else data
+        if name == "number":  # Python refuses to print thousands of digits
+            shown = data.numerator % _MODULUS, data.denominator % _MODULUS
+        key = crc32(str(shown).encode(), key)
     symbols: frozenset[Term] = frozenset()
-    operators, loose, depth = op.bit, 0, 0
+    operators, loose, depth, length = op.bit, 0, 0, 1
     for arg in args:
         key = (key * _MIXER + arg.key * (arg.key | 1)) % _MODULUS
-        symbols = symbols if arg.symbols <= symbols else symbols | arg.symbols
+        if not arg.symbols <= symbols:
+            symbols = symbols | arg.symbols if symbols else arg.symbols
         operators |= arg._operators
-        loose, depth = max(loose, arg.loose), max(depth, arg.depth)
+        length += arg.length
+        loose = arg.loose if arg.loose > loose else loose
+        depth = arg.depth if arg.depth > depth else depth
     if depth >= MAX_DEPTH:
         raise LimitError(
             f"an expression is nested more than {MAX_DEPTH} deep; name its parts with equations"
         )
     term.key, term._operators, term.depth = key, operators, depth + 1
-    term.length = 1 if is_symbol else 1 + sum([arg.length for arg in args])
-    term.loose = data[0] + 1 if op.name == "bound" else max(loose - (op.name == "lambda"), 0)
+    term.length = 1 if is_symbol else length
+    term.loose = data[0] + 1 if name == "bound" else loose and loose - (name == "lambda")
     term.symbols = symbols | {term} if is_symbol else symbols
-    with _SHARING:
-        return _SHARED.setdefault(identity, term)
-
-
-def _brief(data: Any) -> Any:
-    """Python refuses to print an integer of thousands of digits."""
-    return hash(data) if isinstance(data, Fraction) else data
+    return term
 
 
 def restored(name: str, args: tuple[Term, ...], data: Any) -> Term:
@@ -229,7 +249,12 @@ def restored(name: str, args: tuple[Term, ...], data: Any) -> Term:
 
 
 def as_term(value: Operand) -> Term:
-    return value if isinstance(value, Term) else node(NUMBER, (), Fraction(value))
+    return value if isinstance(value, Term) else _number(value)
+
+
+@lru_cache(maxsize=4096)
+def _number(value: int | Fraction) -> Term:
+    return node(NUMBER, (), Fraction(value))
 
 
 def subterms(

@@ -43,6 +43,10 @@ class TooShort(Stuck):
 
 
 def inverse(matrix: Term) -> Term:
+    if matrix.op is t.MUL and all(factor.is_scalar for factor in matrix.args):
+        return t.MUL(*map(inverse, matrix.args))
+    if matrix.op is t.POWER and matrix.args[1] is -ONE:
+        return matrix.args[0]
     return matrix if matrix.op is t.IDENTITY else matrix.I
 
 
@@ -81,7 +85,11 @@ class Expansion:
         self._constant(self.rate)
         if self.rate.symbols & {self.symbol, self.log} or not self._is(self.rate, t.GT):
             raise Stuck(f"the rate {self.rate} may not be a positive constant")
-        return {self.symbol: constant(self.log**direction * self.rate**-direction)}
+        return {
+            self.symbol: constant(
+                self.log**direction * (inverse(self.rate) if direction > 0 else self.rate)
+            )
+        }
 
     def limit(self, term: Term) -> Term:
         """The limit of the term, which for a scalar may be infinite."""

@@ -93,7 +93,8 @@ def _without_indices(claim: Claim) -> sp.Basic:
     """The shortest of an expression and its two normal forms under the index calculus."""
     goal, term = claim.goal, claim.read(claim.lhs)
     forms = [claim.lhs]
-    for is_thorough in (False, True) if term.uses(*INDEXED, t.DELTA) else ():
+    kinds = (False,) if term.uses(t.PARTIAL) else (False, True)
+    for is_thorough in kinds if term.uses(*INDEXED, t.DELTA) else ():
         with suppress(*_STUCK, LimitError), share(0.2):
             normal = NormalForm((*goal.given, *goal.needs), is_thorough, [term])
             forms.append(claim.written(normal(term), like=claim.lhs))

@@ -11,17 +11,20 @@ from eefsym.terms.bounds import Bounds
 from eefsym.terms.indices.networks import Edge, Network
 
 
-def without_deltas(network: Network, bounds: Bounds) -> Network | None:
-    """An equal network with fewer deltas, or None if it is zero."""
+def without_deltas(network: Network, bounds: Bounds, outer: dict[Term, Term]) -> Network | None:
+    """An equal network with fewer deltas, or None if it is zero.
+
+    `outer` has the size of each free index that is a row or a column of the result.
+    """
     while network.coefficient:
-        shorter = next(_shorter(network, bounds), None)
+        shorter = next(_shorter(network, bounds, outer), None)
         if shorter is None:
             return network
         network = shorter
     return None
 
 
-def _shorter(network: Network, bounds: Bounds) -> Iterator[Network]:
+def _shorter(network: Network, bounds: Bounds, outer: dict[Term, Term]) -> Iterator[Network]:
     # A sum may move inside all the others, unless the domain of one of them depends on it.
     counts = {
         k: over.args[0]
@@ -44,6 +47,11 @@ def _shorter(network: Network, bounds: Bounds) -> Iterator[Network]:
             yield replace(rest, coefficient=network.coefficient * scalar.data)
         elif scalar.op is t.DELTA:
             deltas.append((*scalar.args, rest))
+            for k, size in outer.items():
+                if (
+                    value := _solution(scalar.args[0] - scalar.args[1], k, size, bounds)
+                ) is not None:
+                    yield rest * Network(edges=(Edge((t.IDENTITY(size),), k, value),))
     if deltas:
         facts = {k: t.membership(over, k) for k, over in network.binders}
 
@@ -64,18 +72,24 @@ def _by_range(
     known: Callable[[Term | None], Bounds],
 ) -> Iterator[Network]:
     nothing = Network(coefficient=rest.coefficient * 0)
-    gap = t.polynomial(left - right)
     for k, count in counts.items():
-        if gap.get((k,)) in (1, -1):
-            value = t.expanded(k - gap[k,] * (left - right))
-            is_inside = t.AND(t.GE(value, 0), t.lt(value, count))
-            # That k lies in its range is no help here, as the range may be empty.
-            if k not in value.symbols and known(k).shows(is_inside):
-                yield rest.at(k, value)
+        # That k lies in its range is no help here, as the range may be empty.
+        if (value := _solution(left - right, k, count, known(k))) is not None:
+            yield rest.at(k, value)
     if known(None).shows(t.NE(left, right)):
         yield nothing
     if known(None).shows(t.EQ(left, right)):
         yield rest
+
+
+def _solution(gap: Term, k: Term, count: Term, known: Bounds) -> Term | None:
+    """The one value of k at which `gap` is zero, if that is known to be in its range."""
+    slope = t.polynomial(gap).get((k,)) if k in gap.symbols else None
+    if slope not in (1, -1):
+        return None
+    value = t.expanded(k - slope * gap)
+    is_inside = k not in value.symbols and known.shows(t.AND(t.GE(value, 0), t.lt(value, count)))
+    return value if is_inside else None
 
 
 def _paired(network: Network, counts: dict[Term, Term]) -> Iterator[Network]:

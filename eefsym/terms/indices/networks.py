@@ -216,6 +216,8 @@ class Expansion:
         if exponent.op is not t.NUMBER or not exponent.surely("integer"):
             return None
         count = int(exponent.data)
+        if base.op is t.KRON and self.splits_products and all(a.rows is a.cols for a in base.args):
+            return self(t.KRON(*(factor**count for factor in base.args)), row, col, conjugated)
         if (plain := t.without_root(term)) is not None:
             return self(plain, row, col, conjugated)
         if 0 <= count <= MAX_POWER:

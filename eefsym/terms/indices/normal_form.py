@@ -10,6 +10,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from eefsym import terms as t
+from eefsym.budget import charge
 from eefsym.terms import ONE, ZERO, Term
 from eefsym.terms.bounds import Bounds
 from eefsym.terms.indices.contraction import Contraction, plain_indices
@@ -17,6 +18,7 @@ from eefsym.terms.indices.deltas import without_deltas
 from eefsym.terms.indices.networks import Edge, Expansion, Network
 
 MAX_WRITTEN_OUT = 12  # terms of a sum or a product
+_STEPS_PER_FACTOR = 4  # what it costs to contract a network
 
 _SIZED = (t.SYMBOL, t.FUNCTION, t.IDENTITY, t.ZEROS, t.ONES)
 _HERMITIAN = ("hermitian", "positive_definite", "semidefinite")
@@ -183,7 +185,8 @@ class NormalForm:
 
     def _prepared(self, raw: Network, outer: dict[Term, Term]) -> Iterator[Network]:
         """Networks with the same sum, that have no delta to spare and factors in normal form."""
-        network = without_deltas(raw, self.bounds)
+        charge(_STEPS_PER_FACTOR * (1 + len(raw.edges) + len(raw.scalars)))
+        network = without_deltas(raw, self.bounds, outer)
         if network is None:
             return
         plain = plain_indices(network, outer)

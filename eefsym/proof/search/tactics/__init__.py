@@ -14,6 +14,7 @@ TACTICS = (
     structure.by_branches,
     binders.with_names_written_out,
     binders.with_instances,
+    binders.without_inverse,
     binders.in_normal_form,
     binders.by_induction_on_a_power,
     algebra.by_algebra,

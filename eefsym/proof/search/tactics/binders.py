@@ -80,6 +80,24 @@ def _matches(pattern: Term, term: Term, variable: Term) -> Iterator[Term]:
                 yield from [value] * (variable not in value.symbols)
 
 
+def without_inverse(goal: Goal, attempt: Attempt) -> Proof | None:
+    """Show x = M^-1 y by M x = y, where the index calculus or the entries of M can reach it."""
+    if goal.statement.op is not t.EQ or without_inverse in attempt.used:
+        return None
+    for side, other in (goal.statement.args, goal.statement.args[::-1]):
+        scalars, chain = t.split_product(side)
+        if not chain or chain[0].op is not t.POWER or chain[0].args[1] is not -t.ONE:
+            continue
+        matrix = chain[0].args[0]
+        is_explicit = matrix.rows.op is t.NUMBER and other.uses(t.ENTRY)
+        if is_explicit or matrix.uses(t.TABULATE) or (matrix.uses(t.KRON) and goal.uses(t.VEC)):
+            cleared = t.EQ(matrix * other, t.times(*scalars, t.IDENTITY(matrix.rows), *chain[1:]))
+            with suppress(OutOfSteps), share(0.5):
+                rest = attempt.after(without_inverse, rewriting.indices)
+                return rest.adding(goal, [(logic.lemmas, cleared)], attempt.after(without_inverse))
+    return None
+
+
 def in_normal_form(goal: Goal, attempt: Attempt) -> Proof | None:
     """Sums over entries as matrix products, if that removes them all; else the thorough form."""
     if rewriting.indices in attempt.used or not _has_indices(goal):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from math import inf
 
 from eefsym import terms as t
-from eefsym.proof.checker.asymptotics import Expansion, Stuck, determinant
+from eefsym.proof.checker.asymptotics import Expansion, Stuck, determinant, inverse
 from eefsym.proof.checker.series import Exponent, Series
 from eefsym.terms import ONE, Goal, Term, times
 
@@ -49,14 +49,14 @@ def _through_low_rank(term: Term, series: Series, expansion: Expansion) -> Itera
         if not others or not _leads(times(weight, *chain), series, expansion):
             continue
         rest = t.ADD(*others)
-        inverse = _inverse(*summands[1 - i]) if len(others) == 1 else rest.I
+        outer = _inverse(*summands[1 - i]) if len(others) == 1 else rest.I
         for left, middle, right in _factorings(chain):
-            core = _inverse(weight, [middle]) + times(right, inverse, left)
+            core = _inverse(weight, [middle]) + times(right, outer, left)
             if term.op is t.DET:
                 yield times(*map(determinant, [rest, times(weight, middle), core]))
             else:
-                update = times(inverse, left, core.I, right, inverse)
-                yield times(*[inverse - update] * int(-term.args[1].data))
+                update = times(outer, left, core.I, right, outer)
+                yield times(*[outer - update] * int(-term.args[1].data))
 
 
 def _through_projector(term: Term, series: Series, expansion: Expansion) -> Iterator[Term]:
@@ -133,9 +133,4 @@ def _factorings(chain: list[Term]) -> Iterator[tuple[Term, Term, Term]]:
 
 
 def _inverse(weight: Term, chain: list[Term]) -> Term:
-    matrix = times(*chain)
-    if _is_inverse(matrix):
-        matrix = matrix.args[0]
-    elif matrix.op is not t.IDENTITY:
-        matrix = matrix.I
-    return times(weight.I, matrix)
+    return times(weight.I, inverse(times(*chain)))
