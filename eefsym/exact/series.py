@@ -11,6 +11,7 @@ from typing import Any
 
 from flint import fmpq
 
+from eefsym.budget import charge
 from eefsym.exact import numbers
 from eefsym.exact.numbers import ONE, ZERO, Number, Scalar, Undefined, Unsettled
 
@@ -81,6 +82,7 @@ class Series(Number):
         if getattr(other, "rank", 0) < self.rank:
             return self._mapped(lambda c: c * other)
         order = min(self.valuation + other.order, other.valuation + self.order)
+        charge(len(self.coefficients) * len(other.coefficients) / 16)
         total: dict[Exponent, Scalar] = {}
         for e, c in self.coefficients.items():
             for f, d in other.coefficients.items():

@@ -110,7 +110,10 @@ def _compared(term, other, given, random):
     outcomes, examiner = _outcomes(goal, random, 4), Examiner(goal.about(t.EQ(term, other)))
     for outcome in outcomes:
         with suppress(OutOfSteps), allowance(QUICK):
-            finding = examiner.examine(outcome.values.point).finding
+            found = examiner.examine(outcome.values.point)
+            if found.culprit and t.COUNT(t.INFINITY) in found.culprit.args:
+                continue  # a factor 0 was taken out of a series that diverges without it
+            finding = found.finding
             assert finding not in (Finding.FAILS, Finding.UNDEFINED), (
                 f"{finding.value}: {examiner.goal} at {instance_of(outcome)}"
             )

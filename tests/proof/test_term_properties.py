@@ -38,6 +38,14 @@ def test_a_delta_picks_nothing_from_an_empty_sum():
         assert decide(goal, None).status is Status.REFUTED
 
 
+def test_a_trace_outside_a_sum_is_counted_once():
+    F = t.function("F", n, n, "real")
+    A = t.symbol("A", n, n, "real")
+    total = t.sum_over(N, lambda k: t.APPLY(F, k) * A * t.APPLY(F, k + 1))
+    formula = t.sum_over(N, lambda k: t.APPLY(F, k + 1) * t.APPLY(F, k)).T
+    assert decide(t.Goal(t.EQ(t.derivative(t.TRACE(total), A), formula)), None)
+
+
 def test_a_second_derivative_does_not_assume_the_inverse_in_the_first():
     A, B = (t.symbol(name, n, n, "real") for name in "AB")
     a = t.symbol("a", 1, 1, "real")

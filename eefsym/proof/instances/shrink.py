@@ -34,7 +34,8 @@ _IRRATIONAL_COST = 1000
 def shrink(sampler: Sampler, found: Outcome, precision: int) -> Outcome:
     """The smallest instance found, in the steps left, at which the goal fails in the same way."""
     shrinker = _Shrinker(sampler, found, precision)
-    with suppress(OutOfSteps, UnsupportedError), share(1, at_most=_MAX_WORK):
+    steps = _MAX_WORK / 4 if sampler.problem.usages else _MAX_WORK  # pieces are many, and slow
+    with suppress(OutOfSteps, UnsupportedError), share(1, at_most=steps):
         shrinker.lower_sizes()
         shrinker.simplify_entries()
         simplified = shrinker.best

@@ -47,9 +47,9 @@ class Contraction:
         self.edges: list[Edge] = []
         for edge in network.edges:
             self._add(edge)
-        for variable, domain in reversed(network.binders):
-            if variable not in self.sizes:
-                self._bundle(variable, domain)
+        # The list is made first, as bundling may use up a plain index.
+        for binder in [pair for pair in reversed(network.binders) if pair[0] not in self.sizes]:
+            self._bundle(*binder)
         for edge in list(self.edges):
             if not edge.inner_symbols.isdisjoint(self.sizes):
                 self.edges.remove(edge)

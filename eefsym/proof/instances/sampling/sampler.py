@@ -181,6 +181,8 @@ class Sampler:
     def _ease(self, constraint: Constraint, unknown: Term) -> float:
         condition = innermost(constraint.condition)
         if unknown.op is t.FUNCTION:
+            if self.problem.usages[unknown].smooth and self.draws.chance():
+                return -1  # the only polynomial that fits may be 0
             return 3 if self.problem.degree(constraint.condition, unknown) <= 1 else -1
         if unknown.is_scalar:
             is_scalar_relation = all(side.is_scalar for side in condition.args)
