@@ -75,7 +75,7 @@ def lower(kernel: Kernel, is_reserved: Callable[[str], bool], as_complex: bool =
         raise InputError("there is no expression to generate")
     given = read_givens(kernel.given)
     exprs = [_without_calculus(expr, given) for expr in exprs]
-    definitions = _definitions_used(exprs, given, args)
+    definitions = _definitions_used([*exprs, *_about_definitions(given, args)], given, args)
 
     nodes = list(subexpressions(*args, *exprs, *definitions.values()))
     if len(nodes) > MAX_NODES:
@@ -179,8 +179,18 @@ def _spelled_out(expr: sp.Basic) -> sp.Basic:
         n for n in subexpressions(expr, shut=(sp.Sum, sp.Lambda)) if isinstance(n, sp.Sum)
     ]:
         with suppress(UnsupportedError):
-            expr = substitute(expr, {total: contracted(total)})
+            expr = (
+                expr if _adds_differences(total) else substitute(expr, {total: contracted(total)})
+            )
     return expr
+
+
+def _adds_differences(total: sp.Sum) -> bool:
+    """Whether it is like the sum of x[i] - m, which as sum(x) - n m would cancel."""
+    sums = (part for part in subexpressions(total) if isinstance(part, sp.Sum))
+    return any(
+        part.function.as_independent(*part.variables, as_Add=False)[1].is_Add for part in sums
+    )
 
 
 def _without_calculus(expr: sp.Basic, given: tuple[sp.Basic, ...]) -> sp.Basic:
@@ -214,6 +224,15 @@ def _definitions_used(
             used[symbol] = _without_calculus(_spelled_out(body), given)
             needed |= _symbols(used[symbol])
     return dict(reversed(used.items()))
+
+
+def _about_definitions(given: tuple[sp.Basic, ...], args: list[sp.Basic]) -> list[sp.Basic]:
+    """The conditions that can be checked once the symbols in them are defined."""
+    known, found = _symbols(sp.Tuple(*args)), []
+    for fact in (fact for fact in given if not isinstance(fact, sp.Eq) and _symbols(fact) - known):
+        used = _definitions_used([fact], given, args)
+        found += [fact] * (_symbols(sp.Tuple(fact, *used.values())) <= {*known, *used})
+    return found
 
 
 def _sizes(args: list[sp.Basic], nodes: list[sp.Basic]) -> list[sp.Symbol]:

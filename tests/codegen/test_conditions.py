@@ -86,3 +86,28 @@ def test_masked_entries_are_not_data():
             kernels.linear_eef(design, masked, 1.0)
     whole = np.ma.array(data.data, mask=False)
     assert kernels.linear_eef(design, whole, 1.0) == kernels.linear_eef(design, data.data, 1.0)
+
+
+@pytest.mark.parametrize("target", ["numpy", "c"])
+def test_a_matrix_that_is_singular_but_for_rounding_is_refused(target):
+    f, flat = ee.lambdify([A], A**-1, target), np.arange(1.0, 10).reshape(3, 3) / 10
+    for value in (flat, [np.eye(3), flat]):
+        with pytest.raises(ValueError, match="A is singular"):
+            f(value)
+    assert f([[1e-200, 0], [1, 1e200]])[1, 0] == pytest.approx(-1)
+
+
+@pytest.mark.parametrize("target", ["numpy", "c"])
+@pytest.mark.parametrize("square", [A, H.T * H, A.T * A + a**2 * sp.Identity(n)], ids=str)
+def test_a_branch_that_is_ruled_out_needs_no_inverse(target, square):
+    f = ee.lambdify([A, H, a, b], sp.Piecewise((sp.Trace(square**-1), b > 0), (7, True)), target)
+    both = [np.zeros((2, 2)), np.eye(2)]
+    assert f(both, both, 0, [-1, 1]) == pytest.approx([7, 2])
+    with pytest.raises(ValueError, match="singular"):
+        f(both, both, 0, 1)
+
+
+def test_a_condition_on_a_defined_symbol_is_checked():
+    f = ee.lambdify([A], 2 * A, given=[sp.Eq(B, A + A.T), Q.positive_definite(B)])
+    with pytest.raises(ValueError, match="B is not positive definite"):
+        f(-np.eye(2))

@@ -136,3 +136,18 @@ def test_a_limit_that_is_no_place_in_the_data_is_refused(target, count):
 def test_what_cannot_be_computed_is_named(expr, message):
     with pytest.raises(ee.UnsupportedError, match=message):
         ee.lambdify([A, s], expr)
+
+
+@pytest.mark.parametrize("target", ["numpy", "c"])
+def test_logarithms_of_sums_and_products_do_not_overflow(target):
+    terms = sp.Sum(sp.exp(x[i, 0]), ROWS) / N, sp.Product(x[i, 0], ROWS)
+    f = ee.lambdify([x], tuple(map(sp.log, terms)), target)
+    assert f(np.full(400, -1000.0)) == pytest.approx((-1000, 400 * math.log(1000)))
+    assert f([-math.inf, 0])[0] == pytest.approx(-math.log(2))
+    assert (f([-math.inf])[0], f([math.inf, 0])[0]) == (-math.inf, math.inf)
+
+
+def test_differences_are_taken_before_they_are_summed():
+    data = 1e9 + np.array([1.1, 2.1, 6.1])
+    f = ee.lambdify([x, s], sp.Sum(x[i, 0] - s, ROWS))
+    assert f(data, 1e9 + 0.3) == np.sum(data - (1e9 + 0.3))

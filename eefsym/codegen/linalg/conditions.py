@@ -6,7 +6,7 @@ hide a fault among variances of 1.
 
 import math
 
-from eefsym.codegen.ir import FALSE, Node, amend, is_nan, node, routine
+from eefsym.codegen.ir import FALSE, Node, amend, is_nan, node, routine, select
 from eefsym.codegen.linalg.entrywise import (
     above_diagonal,
     add_diagonal,
@@ -130,3 +130,20 @@ def is_deficient(lower: Node, rows: Node, cols: Node) -> Node:
 @entrywise("ij", is_triangular=True)
 def has_dwarfed_diagonal(lower: Node, share: Node) -> Node:
     return abs(at(lower, "ii")) <= share * abs(at(lower, "ij"))
+
+
+@composite
+def has_lost_pivot(packed: Node, size: Node) -> Node:
+    """Whether a pivot of L U is less than the rounding error of the terms that it is left from."""
+    share = node("count", size) * EPSILON
+    return is_below_share(packed, eliminated_sizes(packed), share)
+
+
+@entrywise("j", is_triangular=True)
+def eliminated_sizes(packed: Node) -> Node:
+    return select(on_diagonal(packed), 0, abs(at(packed, "ij") * at(packed, "ji")))
+
+
+@entrywise("ij")
+def is_below_share(a: Node, column: Node, share: Node) -> Node:
+    return abs(at(a, "ii")) < share * real(at(column, "i"))

@@ -17,6 +17,7 @@ from eefsym.codegen.linalg.values import (
     factors,
     folded,
     matrix,
+    matrix_kind,
     operation,
 )
 from eefsym.codegen.program import Program
@@ -37,6 +38,7 @@ _LOOPS: dict[str, Callable[..., Any]] = {
 # What stands in for an operation that only some targets can do more cheaply.
 _EQUIVALENTS: dict[str, Callable[..., Node]] = {
     "hermitian": lambda a: a,
+    "lu_packed": lambda both: node("part", both, kind=matrix_kind(both), data=0),
     "matvec": lambda a, column: matrix("matmul", a, column),
     "lower_times": lambda lower, b: matrix("matmul", lower, b),
     "upper_times": lambda lower, b: matrix("matmul", flipped(lower), b),

@@ -232,7 +232,9 @@ class Factoriser:
         """Q and R', for the blocks one above another."""
         both = self.space.costing(factors("stacked_qr", *blocks), 0.6, rows, cols, cols)
         q, lower = unpack(both, "Q Rt", self.space.matrices)
-        return Factor(Role.BASIS, q, rows, cols), Factor(Role.LOWER, lower, cols, cols)
+        return Factor(Role.BASIS, q, rows, cols), Factor(
+            Role.LOWER, self.space.if_used(lower, cols), cols, cols
+        )
 
     def _gram(self, total: Sum, name: str, may_form: bool) -> Factorised:
         """A sum of terms W' W is R' R, where Q R is the W's stacked. No condition is squared.
@@ -241,7 +243,7 @@ class Factoriser:
         cheaper to form it instead.
         """
         space, size = self.space, total.rows
-        if may_form and space.may_gamble:
+        if may_form and space.may_gamble and not space.branch:
             value = self.products.value(total, "S")
             lower = self._cholesky(value, size)
             space.give_way(conditions.has_small_pivot(lower.node, value, _SOUND_PIVOT))
@@ -278,6 +280,7 @@ class Factoriser:
 
     def cholesky(self, total: Sum, name: str, is_stated: bool = False) -> Factor:
         space, value = self.space, self.products.value(total, "S")
+        value = value if value.op == "input" or is_stated else space.if_used(value, total.rows)
         lower = self._cholesky(value, total.rows)
         test = value, lower.node, space.size(total.rows)
         fails, singular = conditions.is_not_definite(*test), None
@@ -317,8 +320,11 @@ class Factoriser:
             direct = replace(factor, role=role)
             found = self._factor(direct, name, Sum.of(direct))
             return Factorised(Sum.of(direct), 1 / found.scale, -found.logarithm)
-        inverse = replace(factor, role=INVERSE_ROLES[factor.role])
         held = self.products.held(factor)
+        if space.branch and factor.is_stored and not factor.is_positive:
+            held = space.if_used(held, factor.rows)
+            factor = replace(factor, node=held)
+        inverse = replace(factor, role=INVERSE_ROLES[factor.role])
         if factor.role is Role.LOWER and factor.is_positive:
             return Factorised(Sum.of(inverse), logarithm=self._log_det(factor) / 2)
         if factor.role in (Role.LOWER, Role.DIAGONAL):
@@ -331,9 +337,13 @@ class Factoriser:
             return Factorised(Sum.of(inverse), logarithm=space.symbol(logarithm, "log_det"))
         scale, log_det = space.symbol(sign, "sign"), space.symbol(logarithm, "log_det")
         self.decomposed.setdefault(log_det, Decomposed(total, (inverse,)))
-        singular = ((space.formula(scale).equals(0), ""),)
+        is_singular = space.formula(scale).equals(0)
+        if factor.role not in (Role.LOWER, Role.DIAGONAL):
+            is_singular |= conditions.has_lost_pivot(
+                matrix("lu_packed", both), space.size(factor.rows)
+            )
         scale = sp.conjugate(scale) if factor.is_adjoint else scale
-        return Factorised(Sum.of(inverse), scale, log_det, singular)
+        return Factorised(Sum.of(inverse), scale, log_det, ((is_singular, ""),))
 
 
 def _is_least_squares(parts: list[tuple[Chain, Chain]]) -> bool:

@@ -1,6 +1,8 @@
 """Read SymPy's matrix expressions as structured sums, and its scalars as formulas."""
 
+from collections.abc import Callable
 from functools import reduce
+from typing import TypeVar
 
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
@@ -15,9 +17,10 @@ from eefsym.codegen.lower import Problem
 from eefsym.codegen.plan.chains import Chains
 from eefsym.codegen.plan.factorise import Factorised, Factoriser
 from eefsym.codegen.plan.functions import Functions
+from eefsym.codegen.plan.logsums import without_overflow
 from eefsym.codegen.plan.products import Products
 from eefsym.codegen.plan.symmetry import is_proved_hermitian
-from eefsym.codegen.plan.tables import ELEMENTWISE, Tables
+from eefsym.codegen.plan.tables import ELEMENTWISE, TOTALS, Tables
 from eefsym.codegen.plan.terms import Factor, Role, Sum, is_bare
 from eefsym.codegen.plan.traces import Traces
 from eefsym.codegen.plan.workspace import Workspace, is_complex
@@ -26,6 +29,7 @@ from eefsym.codegen.stabilise.polynomials import exponentials_joined
 from eefsym.codegen.stabilise.tails import is_root
 
 MAX_NAME = 40
+T = TypeVar("T")
 _REAL_VALUED = (sp.Abs, sp.re, sp.im, sp.arg)
 
 
@@ -62,7 +66,11 @@ class Reader:
             case MatrixElement():
                 rows, cols = ((index, index + 1) for index in expr.args[1:])
                 return self.traces.trace(self._slice(expr.parent, rows, cols))
-            case sp.Sum() | sp.Product():
+            case sp.log() if not self.problem.is_complex and without_overflow(expr) is not expr:
+                return self.scalar(without_overflow(expr))
+            case sp.Piecewise():
+                return sp.Piecewise(*self._branches(expr, self.scalar))
+            case _ if isinstance(expr, TOTALS):
                 return self.tables.total(expr)
             case sp.KroneckerDelta():
                 return sp.Piecewise((1, sp.Eq(*map(self.scalar, expr.args[:2]))), (0, True))
@@ -88,12 +96,35 @@ class Reader:
                 return exponentials_joined(sp.Mul(*map(_as_exponential, factors)))
         return expr.func(*args) if args else expr
 
+    def _branches(
+        self, expr: sp.Piecewise, read: Callable[[sp.Basic], T]
+    ) -> list[tuple[T, sp.Basic]]:
+        """Each piece and its condition. What a piece needs is checked only where it is chosen."""
+        found, earlier = [], []
+        for piece, written in expr.args:
+            condition = self._within(sp.And(*earlier), self.scalar, written)
+            found.append((self._within(sp.And(condition, *earlier), read, piece), condition))
+            earlier.append(sp.Not(condition))
+        return found
+
+    def _within(self, condition: sp.Basic, read: Callable[[sp.Basic], T], part: sp.Basic) -> T:
+        if condition == sp.true or not part.has(
+            sp.MatrixSymbol, sp.MatrixBase, *self.problem.definitions
+        ):
+            return read(part)
+        space = self.space
+        outer, scalars, sums = space.branch, dict(self._scalars), dict(self._sums)
+        space.branch = outer & space.formula(condition) if outer else space.formula(condition)
+        found = read(part)
+        space.branch, self._scalars, self._sums = outer, scalars, sums
+        return found
+
     def _refuse_negative(self, value: sp.Expr, written: sp.Basic) -> None:
-        # A check runs on every call, so it would speak for a branch that is ruled out.
-        has_branches = any(expr.has(sp.Piecewise) for expr in self.problem.exprs)
-        if not (has_branches or is_complex(value) or value.is_nonnegative):
+        if not (is_complex(value) or value.is_nonnegative):
             failure = self.space.formula(sp.Lt(value, 0, evaluate=False))
-            self.space.refuse(failure, f"{short_name(written)} is negative: not positive definite")
+            self.space.refuse_if_used(
+                failure, f"{short_name(written)} is negative: not positive definite"
+            )
 
     def _trace(self, expr: sp.Basic) -> sp.Expr:
         if _is_square_kronecker(expr):
@@ -264,12 +295,9 @@ class Reader:
 
     def _chosen(self, expr: sp.Piecewise, rows: sp.Expr, cols: sp.Expr) -> Node:
         value = self.space.filled(rows, cols, sp.nan)
-        for piece, condition in reversed(expr.args):
-            if condition == sp.true:
-                value = self.value(piece)
-            else:
-                test = self.space.formula(self.scalar(condition))
-                value = each.either(test, self.value(piece), value)
+        for piece, condition in reversed(self._branches(expr, self.value)):
+            is_last = condition == sp.true
+            value = piece if is_last else each.either(self.space.formula(condition), piece, value)
         return value
 
     def _argument(self, symbol: sp.MatrixSymbol, rows: sp.Expr, cols: sp.Expr) -> Sum:
@@ -319,9 +347,9 @@ class Reader:
         if _is_square_kronecker(expr):
             return self.sum(sp.KroneckerProduct(*map(sp.Inverse, expr.args)))
         found = self._factorised(expr)
-        self.inverted.add(expr)
+        self.inverted |= set() if self.space.branch else {expr}
         for test, cause in found.singular:
-            self.space.refuse(test, f"{short_name(expr)} is singular{cause}")
+            self.space.refuse_if_used(test, f"{short_name(expr)} is singular{cause}")
         return found.inverse
 
     def _slice(self, parent: sp.Basic, rows: tuple, cols: tuple) -> Sum:

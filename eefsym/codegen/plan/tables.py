@@ -14,6 +14,7 @@ from eefsym.codegen.ir import Node, variable
 from eefsym.codegen.linalg import entrywise as each
 from eefsym.codegen.linalg.entrywise import Entrywise, Joined, Summed, at, flipped
 from eefsym.codegen.linalg.values import matrix, real
+from eefsym.codegen.plan.logsums import Largest, without_overflow
 from eefsym.codegen.plan.terms import Factor, Role, Sum
 from eefsym.codegen.plan.workspace import formula
 from eefsym.errors import UnsupportedError
@@ -22,7 +23,10 @@ if TYPE_CHECKING:
     from eefsym.codegen.plan.reader import Reader
 
 ELEMENTWISE = (ElementwiseApplyFunction, sp.HadamardPower, sp.FunctionMatrix)
-_TABLES = (MatrixElement, sp.Sum, sp.Product, nodes.Eigenvalue, nodes.SingularValue)
+_JOINS: dict[type, Joined] = {sp.Sum: "sum", sp.Product: "product", Largest: "largest"}
+TOTALS = tuple(_JOINS)
+_SPECTRA = (nodes.Eigenvalue, nodes.SingularValue)
+_TABLES = (MatrixElement, *TOTALS, *_SPECTRA)
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,7 @@ class Tables:
         places = (sp.S.Zero if axis.length == 1 else axis.index for axis in (rows, cols))
         return self.table(_entry(expr, *places), rows, cols)
 
-    def total(self, expr: sp.Sum | sp.Product) -> sp.Expr:
+    def total(self, expr: sp.Expr) -> sp.Expr:
         body, axis, joined = _peeled(expr)
         if isinstance(body, type(expr)):
             inner, other, _ = _peeled(body)
@@ -57,8 +61,7 @@ class Tables:
             if is_rectangle and axis.is_in(inner) and other.is_in(inner):
                 return self._number(self._run(inner, [axis, other], "ij", joined))
         if not axis.is_in(body):
-            value = self.reader.scalar(body)
-            return value * axis.length if joined == "sum" else value**axis.length
+            return _repeated(self.reader.scalar(body), axis, joined)
         return self._number(self._run(body, [axis], "ij", joined))
 
     def _number(self, value: Node) -> sp.Symbol:
@@ -80,12 +83,12 @@ class Tables:
         """A column or a matrix, for a body that uses each of these one or two axes."""
         if isinstance(body, MatrixElement) and not any(axis.is_in(body.parent) for axis in axes):
             return self._element(body, axes)
-        if isinstance(body, nodes.Eigenvalue | nodes.SingularValue) and not axes[1:]:
+        if isinstance(body, _SPECTRA) and not axes[1:]:
             if not axes[0].is_in(body.args[0]):
                 spectrum = self.reader.functions.spectrum(body)
                 span = self._span(body.args[1], axes)[0]
                 return self.reader.block(spectrum, span, (sp.S.Zero, sp.S.One), "the spectrum")
-        elif isinstance(body, sp.Sum | sp.Product):
+        elif isinstance(body, TOTALS):
             return self._reduced(body, axes)
         elif not isinstance(body, _TABLES):
             return self._dense(self._run(body, axes), axes)
@@ -121,7 +124,7 @@ class Tables:
             return self._dense(self.products.diagonal(block), axes)
         return block if down == axes[0] else self._transposed(block)
 
-    def _reduced(self, expr: sp.Sum | sp.Product, axes: list[Axis]) -> Sum:
+    def _reduced(self, expr: sp.Expr, axes: list[Axis]) -> Sum:
         """A sum within an entry. If its factors part into two matrices, it is their product."""
         body, inner, joined = _peeled(expr)
         if any(axis.is_in(sp.Tuple(inner.first, inner.length)) for axis in axes):
@@ -134,8 +137,7 @@ class Tables:
                 self.table(left, rows, inner), self.table(right, inner, cols)
             )
         if not inner.is_in(body):
-            repeated = body * inner.length if joined == "sum" else body**inner.length
-            return self._values(repeated, axes)
+            return self._values(_repeated(body, inner, joined), axes)
         column = self._run(body, [*axes, inner], "j", joined)
         if axes[1:]:
             column = matrix("reshape", column, *(self.space.size(axis.length) for axis in axes))
@@ -155,6 +157,7 @@ class Tables:
             return params.setdefault(value, variable(name, value.kind))
 
         def visit(part: sp.Basic) -> sp.Basic:
+            part = without_overflow(part) if space.number == "real" else part
             used = [axis for axis in axes if axis.is_in(part)]
             if not used and not isinstance(part, sp.Tuple):
                 return self.reader.scalar(part)
@@ -166,7 +169,7 @@ class Tables:
                 return part.func(*map(visit, part.args))
             if part not in entries:
                 value, letters = self._operand(part, used, axes)
-                is_real = space.number == "real" or isinstance(part, (sp.Symbol, *_TABLES[3:]))
+                is_real = space.number == "real" or isinstance(part, (sp.Symbol, *_SPECTRA))
                 signs = {"nonnegative": True} if part.is_Symbol or part.is_nonnegative else {}
                 entries[part] = sp.Symbol(f"_entry{len(entries)}", real=is_real or None, **signs)
                 entry = at(param(value), letters)
@@ -207,14 +210,17 @@ class Tables:
         return value, "ij" if axes[1:] and axes[-1] in used else "i"
 
 
-def _peeled(expr: sp.Sum | sp.Product) -> tuple[sp.Basic, Axis, Joined]:
+def _peeled(expr: sp.Expr) -> tuple[sp.Basic, Axis, Joined]:
     """The body and the axis of the outermost index."""
     *inner, (index, first, last) = expr.limits
     if not (first.is_finite is not False and last.is_finite is not False):
         raise UnsupportedError(f"a kernel cannot run through the endless range of {index}")
     body = expr.func(expr.function, *inner) if inner else expr.function
-    joined: Joined = "sum" if isinstance(expr, sp.Sum) else "product"
-    return body, Axis(index, first, sp.expand(last - first + 1)), joined
+    return body, Axis(index, first, sp.expand(last - first + 1)), _JOINS[type(expr)]
+
+
+def _repeated(value: sp.Expr, axis: Axis, joined: Joined) -> sp.Expr:
+    return {"sum": value * axis.length, "product": value**axis.length}.get(joined, value)
 
 
 def _entry(expr: sp.Basic, row: sp.Expr, col: sp.Expr) -> sp.Basic:

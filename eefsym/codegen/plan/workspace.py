@@ -7,7 +7,7 @@ import sympy as sp
 
 from eefsym.algebra.claim import subexpressions
 from eefsym.codegen.ir import Kind, Node, Routine, named, node, variable
-from eefsym.codegen.linalg.entrywise import diag
+from eefsym.codegen.linalg.entrywise import diag, either
 from eefsym.codegen.linalg.values import as_entry, matrix
 from eefsym.codegen.lower import Problem
 from eefsym.codegen.plan.sizes import Sizes
@@ -24,7 +24,8 @@ class Workspace:
 
     A plan may rely on sizes being ordered as guessed if `may_compare`, and on its data being well
     conditioned if `may_gamble`. It then says so in `requires` or by `give_way`.
-    All the plans of a kernel share its `routines` for elementwise formulas.
+    All the plans of a kernel share its `routines` for elementwise formulas. While a piece of a
+    `Piecewise` is being read, `branch` says where it is chosen.
     """
 
     def __init__(
@@ -39,6 +40,7 @@ class Workspace:
         self.matrices: Kind = "complex_matrix" if problem.is_complex else "matrix"
         self.sizes, self.may_compare, self.may_gamble = sizes, may_compare, may_gamble
         self.routines = routines
+        self.branch: Node | None = None
         self.checks: dict[Node, Check] = {}
         self.requires: dict[tuple[sp.Expr, sp.Expr], None] = {}
         self.work: dict[Node, Work] = {}
@@ -76,6 +78,13 @@ class Workspace:
 
     def refuse(self, failure: Node, message: str) -> None:
         self.checks.setdefault(failure, Check(failure, message))
+
+    def refuse_if_used(self, failure: Node, message: str) -> None:
+        self.refuse(failure & self.branch if self.branch else failure, message)
+
+    def if_used(self, square: Node, size: sp.Expr) -> Node:
+        """A matrix to factorise. It is the identity where the branch is ruled out."""
+        return either(self.branch, square, self.identity(size)) if self.branch else square
 
     def give_way(self, doubt: Node) -> None:
         """Leave the call to a safer plan where this holds."""

@@ -57,6 +57,7 @@ class NumpyPrinter(PythonPrinter):
         "sum_of_all": attribute("{}.sum((-2, -1))"),
         "product_of_rows": attribute("{}.prod(-1)[..., None]"),
         "product_of_all": attribute("{}.prod(-1).prod(-1)"),
+        "largest_of_rows": call("np.amax({}, -1)[..., None]"),
         "largest_of_all": call("np.amax({}, (-2, -1))"),
         "any_of_all": attribute("{}.any((-2, -1))"),
         "matrix_power": call("np.linalg.matrix_power({}, {})"),

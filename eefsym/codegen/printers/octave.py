@@ -43,7 +43,7 @@ _RESERVED = frozenset(
     "methods otherwise parfor persistent properties return spmd switch try until unwind_protect "
     "unwind_protect_cleanup while arguments varargin varargout nargin nargout ans Inf NaN size "
     "ones kron complex trace diag result eps repmat reshape logical eye triu true false sum any "
-    "prod mpower "
+    "prod max mpower "
     "nthroot "
     f"{' '.join(OCTAVE_FUNCTIONS)}".split()
 )
@@ -99,6 +99,7 @@ class OctavePrinter(Printer):
         "sum_of_all": call("sum(sum({}))"),
         "product_of_rows": call("prod({}, 2)"),
         "product_of_all": call("prod(prod({}))"),
+        "largest_of_rows": call("max({}, [], 2)"),
         "any_of_all": call("any(any({}))"),
         "matrix_power": call("mpower({}, {})"),
     }

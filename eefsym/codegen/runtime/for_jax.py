@@ -67,6 +67,10 @@ def _lu_solve(factors: tuple[Any, Any], b: Any) -> Any:
     return xp.linalg.solve(factors[0], b)
 
 
+def _lu_packed(factors: tuple[Any, Any]) -> Any:
+    return jax.lax.linalg.lu(_detach(factors[0]))[0]
+
+
 def _take_rows(a: Any, order: Any) -> Any:
     return xp.take_along_axis(a, order[..., None], -2)
 

@@ -78,6 +78,10 @@ def _lu_solve(factors: tuple[Any, Any], b: Any) -> Any:
     return xp.linalg.lu_solve(*xp.linalg.lu_factor_ex(factors[0])[:2], b)
 
 
+def _lu_packed(factors: tuple[Any, Any]) -> Any:
+    return xp.linalg.lu_factor_ex(_detach(factors[0]))[0]
+
+
 def _take_rows(a: Any, order: Any) -> Any:
     return xp.gather(a, -2, order[..., None].expand(*order.shape, a.shape[-1]))
 

@@ -85,6 +85,10 @@ function x = ee_lu_solve(factors, b)
   x = ee_solve_upper(factors{2}', ee_solve_lower(factors{1}, factors{3} * b));
 end
 
+function y = ee_lu_packed(factors)
+  y = tril(factors{1}, -1) + factors{2};
+end
+
 function y = ee_lu_sign(factors)
   y = det(factors{3}) * prod(sign(diag(factors{2})));
 end

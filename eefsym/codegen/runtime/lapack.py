@@ -230,6 +230,18 @@ def _lu_solve(factors: tuple[Any, Any], b: Any) -> Any:
     return _as_columns(lambda columns: getrs(packed, pivots, columns)[0], b)
 
 
+def _lu_packed(factors: tuple[Any, Any]) -> Any:
+    """For a stack, zeros stand in for a matrix whose determinant shows that no pivot is tiny."""
+    a, pivots = factors
+    if a.ndim == 2:
+        return a
+    packed = np.zeros_like(a)
+    share = pivots.logabsdet - np.log(np.einsum("...ij->...i", np.abs(a))).sum(axis=-1)
+    for index in zip(*np.nonzero(share < np.log(1e-12)), strict=True):
+        packed[index] = _lu(a[index])[0]
+    return packed
+
+
 def _lu_sign(factors: tuple[Any, Any]) -> Any:
     packed, pivots = factors
     if packed.ndim > 2:
