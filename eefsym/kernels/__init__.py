@@ -254,7 +254,10 @@ def renyi_gaussian(m_1: Any, C_1: Any, m_0: Any, C_0: Any, eta: Any) -> Any:
     L_C_1 = _cholesky(C_1)
     _refuse(_is_indefinite(C_1, L_C_1, n), "C_1 is not positive definite")
     _refuse(_is_not_definite(C_1, L_C_1, n), "C_1 is singular, not positive definite")
-    _refuse(sign == 0.0, "eta*C_0 + (1 - eta)*C_1 is singular")
+    _refuse(
+        (sign == 0.0) | _has_lost_pivot(_lu_packed(factors), n),
+        "eta*C_0 + (1 - eta)*C_1 is singular",
+    )
     t2 = np.float64(n)
     t3 = np.isnan(t2)
     log_det = 2.0 * _log_diagonal(L_C_1)
@@ -867,6 +870,18 @@ def _lu_sign(factors: tuple[Any, Any]) -> Any:
     return (-1) ** swaps * np.sign(packed.diagonal()).prod()
 
 
+def _lu_packed(factors: tuple[Any, Any]) -> Any:
+    """For a stack, zeros stand in for a matrix whose determinant shows that no pivot is tiny."""
+    a, pivots = factors
+    if a.ndim == 2:
+        return a
+    packed = np.zeros_like(a)
+    share = pivots.logabsdet - np.log(np.einsum("...ij->...i", np.abs(a))).sum(axis=-1)
+    for index in zip(*np.nonzero(share < np.log(1e-12)), strict=True):
+        packed[index] = _lu(a[index])[0]
+    return packed
+
+
 def _lu_log(factors: tuple[Any, Any]) -> Any:
     packed, pivots = factors
     return pivots.logabsdet if packed.ndim > 2 else np.log(np.abs(packed.diagonal())).sum()
@@ -1296,6 +1311,26 @@ def _has_dwarfed_diagonal_z(lower: Any, share: Any) -> Any:
 def _log_diagonal(a: Any) -> Any:
     """The logarithm of the absolute value of the product of the diagonal."""
     return np.log(abs(np.linalg.diagonal(a)[..., None])).sum((-2, -1))
+
+
+def _has_lost_pivot(packed: Any, size: Any) -> Any:
+    """Whether a pivot of L U is less than the rounding error of the terms that it is left
+    from.
+    """
+    t1 = np.float64(size) * _EPSILON
+    return _is_below_share(packed, _eliminated_sizes(packed), t1)
+
+
+def _is_below_share(a: Any, column: Any, share: Any) -> Any:
+    t1 = np.asarray(share)[..., None, None] * column
+    return (abs(np.linalg.diagonal(a)[..., None]) < t1).any((-2, -1))
+
+
+def _eliminated_sizes(packed: Any) -> Any:
+    t1 = np.eye(packed.shape[-2], dtype=bool)
+    t2 = np.logical_not(np.tri(packed.shape[-2], dtype=bool))
+    t3 = np.where(t2, 0.0, np.where(t1, 0.0, abs(packed * packed.mT)))
+    return t3.sum(-1)[..., None]
 
 
 def _finite_eef_wide(l: Any, p: Any, k: Any) -> Any:

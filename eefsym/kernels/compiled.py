@@ -992,7 +992,7 @@ def _renyi_gaussian_one(
         raise ValueError("C_1 is not positive definite")
     if _is_not_definite(C_1, L_C_1, n):
         raise ValueError("C_1 is singular, not positive definite")
-    if sign == 0.0:
+    if (sign == 0.0) | _has_lost_pivot(factors[0], n):
         raise ValueError("eta*C_0 + (1 - eta)*C_1 is singular")
     t2 = float(n)
     t3 = np.isnan(t2)
@@ -1996,6 +1996,34 @@ def _log_diagonal(a: Any) -> Any:
             total += np.log(abs(a[k, k]))
         whole += total
     return whole
+
+
+@_inline
+def _has_lost_pivot(packed: Any, size: Any) -> Any:
+    """Whether a pivot of L U is less than the rounding error of the terms that it is left
+    from.
+    """
+    t1 = _eliminated_sizes(packed)
+    return _is_below_share(packed, t1, float(size) * _EPSILON)
+
+
+@_inline
+def _is_below_share(a: Any, column: Any, share: Any) -> Any:
+    found = False
+    for i in range(a.shape[1]):
+        found |= abs(a[i, i]) < share * column[i, 0]
+    return found
+
+
+@_inline
+def _eliminated_sizes(packed: Any) -> Any:
+    out_ = np.empty((packed.shape[0], 1))
+    for i in range(packed.shape[0]):
+        total = 0.0
+        for k in range(i + 1):
+            total += 0.0 if i == k else abs(packed[i, k] * packed[k, i])
+        out_[i, 0] = total
+    return out_
 
 
 @_inline

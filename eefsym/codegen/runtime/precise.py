@@ -7,8 +7,6 @@ from typing import Any
 import mpmath
 import numpy as np
 
-from eefsym.codegen.runtime.arrays import _expect_unmasked
-
 # The working precision is that of a private context, so the caller's is never touched.
 _mp = mpmath.mp.clone()
 
@@ -59,7 +57,8 @@ def _settled(compute: Callable[..., Any], *args: Any) -> Any:
 
 
 def _entries(value: Any, name: str, dtype: type) -> Any:
-    _expect_unmasked(value, name)
+    if isinstance(value, (list, tuple, np.ndarray)) and np.ma.is_masked(np.ma.array(value, object)):
+        raise ValueError(f"{name} has masked entries; leave them out, or fill them")
     listed = value.tolist() if hasattr(value, "tolist") else value
     try:
         array = np.array(np.frompyfunc(_mp.mpmathify, 1, 1)(np.array(listed, object)), object)
