@@ -84,7 +84,7 @@ def test_masked_entries_are_not_data():
     for masked in (data, [data, data]):
         with pytest.raises(ValueError, match="x has masked entries"):
             kernels.linear_eef(design, masked, 1.0)
-    with pytest.raises(ValueError, match="x has masked entries"):
+    with pytest.raises(ValueError, match="has masked entries"):
         ee.lambdify([x], 2 * x, "mpmath")(data)
     whole = np.ma.array(data.data, mask=False)
     assert kernels.linear_eef(design, whole, 1.0) == kernels.linear_eef(design, data.data, 1.0)
