@@ -99,11 +99,13 @@ class Reading:
 
     def _leaf(self, node: Any) -> Term | None:
         own = self.kinds.get(node, ())
+        origin: tuple[Any, ...]
         real = [] if self.is_complex else ["real"]
         analytic = [] if self.is_complex else ["holomorphic"]
         match node:
             case sp.MatrixSymbol():
-                return t.symbol(node.name, *map(self, node.shape), *real, *own, origin=("matrix",))
+                rows, cols = map(self, node.shape)
+                return t.symbol(node.name, rows, cols, *real, *own, origin=("matrix",))
             case sp.Symbol():
                 if not node.is_commutative:
                     raise UnsupportedError(f"{node} does not commute; use a MatrixSymbol")
@@ -116,7 +118,8 @@ class Reading:
             case nodes.MatrixFunction():
                 kinds = (*real, *own, *(["holomorphic"] if node.args[3] else analytic))
                 origin = ("matrix", int(bool(node.args[3])))
-                return t.function(node.name, *map(self, node.shape), *kinds, origin=origin)
+                rows, cols = map(self, node.shape)
+                return t.function(node.name, rows, cols, *kinds, origin=origin)
             case AppliedUndef():
                 kinds = (*_kinds(node), *self.kinds.get(node.func, ()))
                 kinds += ("holomorphic",) if node._kwargs.get("holomorphic") else tuple(analytic)

@@ -219,7 +219,7 @@ class ScalarDerivative(DerivativeAt, ScalarNode):
 class MatrixDerivative(DerivativeAt, MatrixNode):
     @property
     def shape(self) -> Shape:
-        return shape_of(sp.Basic.__new__(sp.Derivative, self.args[0], sp.Tuple(self.args[1], 1)))
+        return _shape(sp.Basic.__new__(sp.Derivative, self.args[0], sp.Tuple(self.args[1], 1)))
 
 
 class SemidefinitePredicate(sp.Predicate):

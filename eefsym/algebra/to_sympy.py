@@ -137,10 +137,10 @@ class Writing:
             name, origin = f"_{origin}", ()
         spelling = origin[0] if origin else "scalar" if term.is_scalar else "matrix"
         if spelling == "matrix":
-            sizes = map(self, term.shape)
+            rows, cols = map(self, term.shape)
             if term.op is t.SYMBOL:
-                return sp.MatrixSymbol(name, *sizes)
-            return nodes.MatrixFunction(name, *sizes, holomorphic=bool(origin and origin[1]))
+                return sp.MatrixSymbol(name, rows, cols)
+            return nodes.MatrixFunction(name, rows, cols, holomorphic=bool(origin and origin[1]))
         stated = {kind: True for kind in kinds if kind in _ASSUMPTIONS}
         stated = {key: bool(value) for key, value in origin[1]} if origin else stated
         if spelling == "indexed":

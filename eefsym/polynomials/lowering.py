@@ -252,7 +252,7 @@ class Lowering:
         """A^k with k >= 0 is A^j times a few factors A, for the least j >= 0 of the same form."""
         matrix, exponent = term.args[0], t.expanded(term.args[1])
         is_whole = self.bounds.shows(t.GE(exponent, 0))
-        is_small = abs(t.polynomial(exponent).get((), 0)) < _MAX_PEELED
+        is_small = -_MAX_PEELED < t.polynomial(exponent).get((), 0) < _MAX_PEELED
         if is_small and self.bounds.shows(t.GE(exponent, 1)):
             return self(matrix ** t.expanded(exponent - 1)) * base
         is_real = is_whole and self.atoms.apply(base, CONJUGATE) == base

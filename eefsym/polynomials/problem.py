@@ -128,8 +128,8 @@ def _sufficient(lower: Lowering, statement: Term) -> Fact:
         matrix = lower(statement.args[0])
         return Fact(Kind.ZERO, matrix - lower.atoms.apply(matrix, FIXED_BY[name]))
     if name == "unitary" or (name == "orthogonal" and statement.args[0].surely("real")):
-        (matrix,) = statement.args
-        return Fact(Kind.ZERO, lower(matrix.H * matrix - t.IDENTITY(matrix.rows)))
+        (own,) = statement.args
+        return Fact(Kind.ZERO, lower(own.H * own - t.IDENTITY(own.rows)))
     return Fact(Kind.ZERO, lower(t.ONE))
 
 

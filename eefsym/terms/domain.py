@@ -1,6 +1,6 @@
 """What a term needs in order to have a value."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from eefsym.terms.operators.arithmetic import POWER
 from eefsym.terms.operators.binders import (
@@ -29,7 +29,13 @@ from eefsym.terms.operators.statements import (
 from eefsym.terms.operators.symbols import LAMBDA, bind, opened, unbound
 from eefsym.terms.term import Term, subterms
 
-_SIGNS = {"positive": GT, "nonnegative": GE, "negative": lt, "nonpositive": le, "nonzero": NE}
+_SIGNS: dict[str, Callable[[Term, int], Term]] = {
+    "positive": GT,
+    "nonnegative": GE,
+    "negative": lt,
+    "nonpositive": le,
+    "nonzero": NE,
+}
 
 
 def evaluated_parts(*roots: Term) -> Iterator[Term]:

@@ -5,6 +5,7 @@ calculus then writes the table of those entries as a matrix product.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from eefsym import terms as t
 from eefsym.budget import charge
@@ -59,15 +60,16 @@ class Derivatives:
     def throughout(self, term: Term, change: Callable[[Term], Term]) -> Term:
         """The lambda of a sum, a product or a table, with its innermost body changed."""
         if term.op is not t.TABULATE:
-            return self.under(*term.args, change)  # type: ignore[call-arg, arg-type]
+            return self.under(term.args[0], term.args[1], change)
         rows, cols = map(t.COUNT, term.shape)
         return self.under(rows, term.args[2], lambda inner: self.under(cols, inner, change))
 
     def by_branch(self, term: Term, change: Callable[[Term], Term]) -> Term:
         """A choice with each value changed. What a value needs must hold only where it is taken."""
-        branches, passed = [], []
+        branches = []
+        passed: list[Term] = []
         for value, condition in zip(term.args[::2], term.args[1::2], strict=True):
-            changed, needs = self.noting(lambda value=value: change(value))  # type: ignore[misc]
+            changed, needs = self.noting(partial(change, value))
             self.needs += [t.OR(*passed, t.opposite(condition), need) for need in needs]
             branches.append((changed, self(condition)))
             passed.append(condition)

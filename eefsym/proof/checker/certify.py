@@ -59,7 +59,7 @@ def conditions_of(goal: Goal) -> list[Term]:
     sizes = {t.GE(size, 1) for part in t.subterms(goal.statement) for size in part.shape}
     # A positive determinant says "invertible" too.
     positive = (need.args[0] for need in needs if need.op is t.GT)
-    said = {t.has_property(*side.args, "invertible") for side in positive if side.op is t.DET}
+    said = {t.has_property(side.args[0], "invertible") for side in positive if side.op is t.DET}
     settled = {*goal.given, *sizes, *said}
     return [need for need in needs if need not in settled and not given.bounds.shows(need)]
 

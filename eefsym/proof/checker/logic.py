@@ -150,8 +150,8 @@ def comparisons(goal: Goal) -> Iterator[Term]:
     """The comparisons that are evaluated wherever the goal is: those that open an outer choice."""
     for choice in t.evaluated_parts(*goal.terms):
         if choice.op is t.PIECEWISE:
-            tests = t.subterms(choice.args[1], shut=_RELATIONS)
-            tests = [test for test in tests if test.op in _RELATIONS]
+            parts = t.subterms(choice.args[1], shut=_RELATIONS)
+            tests = [test for test in parts if test.op in _RELATIONS]
             # In "x > 0 and log(x) > 1" the second part may never be evaluated.
             yield from (test for test in tests if len(tests) == 1 or not obligations(test))
 

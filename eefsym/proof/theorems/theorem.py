@@ -31,7 +31,7 @@ class Theorem:
     def instance(self, values: Sequence[Term]) -> tuple[list[Term], list[Term]]:
         """The hypotheses and the conclusions at these values. A function takes a lambda."""
         mapping = dict(zip(self.variables, values, strict=True))
-        hypotheses = []
+        hypotheses: list[Term] = []
         for variable, value in mapping.items():
             shape = tuple(t.expanded(t.substitute(size, mapping)) for size in variable.shape)
             is_function = value.op in (t.LAMBDA, t.FUNCTION)

@@ -208,13 +208,13 @@ class Contraction:
         return [] if [letter.op for letter in vector] == [t.ONES] else [t.DIAG(t.MUL(*vector))]
 
     def _tabulated(self, entry: Term, row: Term, col: Term) -> Term:
-        sizes = (self.sizes.get(k, ONE) for k in (row, col))
+        rows, cols = (self.sizes.get(k, ONE) for k in (row, col))
 
         def at(*place: Term) -> Term:
             pairs = zip((row, col), place, strict=True)
             return t.substitute(entry, {k: value for k, value in pairs if k is not ZERO})
 
-        return self.setting.ordered(t.tabulate(*sizes, at))  # type: ignore[call-arg]
+        return self.setting.ordered(t.tabulate(rows, cols, at))
 
     def _table(self, i: Term, j: Term, edges: list[Edge], scalars: list[Term]) -> tuple[Term, ...]:
         """The matrix whose entry (i, j) is the product of these factors."""
@@ -240,7 +240,7 @@ class Contraction:
         ready = [k for k in self._inner if links[k] <= 2 and k not in tangled]
         for k in ready:
             if links[k] == 0:
-                edges, scalars = self._take(lambda own, k=k: own == {k})  # type: ignore[misc]
+                edges, scalars = self._take({k}.__eq__)
                 self.scalars.append(self._summed(t.MUL(*scalars, *map(self._entry, edges)), [k]))
                 del self.sizes[k]
             elif links[k] == 1:

@@ -40,18 +40,21 @@ def _shorter(network: Network, bounds: Bounds, outer: dict[Term, Term]) -> Itera
                     yield rest
                 if counts.get(k) is edge.word[0].rows and k not in value.symbols:
                     yield rest.at(k, value)  # both ends of an entry lie in its size
+                is_fixed = value.symbols.isdisjoint((*outer, *(j for j, _ in network.binders)))
+                is_fixed &= not any(k in over.symbols for _, over in network.binders)
+                factors: tuple[Term | Edge, ...] = (*rest.scalars, *rest.edges)
+                if k in outer and is_fixed and any(k in factor.symbols for factor in factors):
+                    yield rest.at(k, value) * Network(edges=(edge,))  # other rows are zero
             deltas.append((edge.row, edge.col, rest))
     for place, scalar in enumerate(network.scalars):
         rest = replace(network, scalars=network.scalars[:place] + network.scalars[place + 1 :])
         if scalar.op is t.NUMBER:
             yield replace(rest, coefficient=network.coefficient * scalar.data)
         elif scalar.op is t.DELTA:
-            deltas.append((*scalar.args, rest))
+            deltas.append((scalar.args[0], scalar.args[1], rest))
             for k, size in outer.items():
-                if (
-                    value := _solution(scalar.args[0] - scalar.args[1], k, size, bounds)
-                ) is not None:
-                    yield rest * Network(edges=(Edge((t.IDENTITY(size),), k, value),))
+                if (own := _solution(scalar.args[0] - scalar.args[1], k, size, bounds)) is not None:
+                    yield rest * Network(edges=(Edge((t.IDENTITY(size),), k, own),))
     if deltas:
         facts = {k: t.membership(over, k) for k, over in network.binders}
 
@@ -103,7 +106,7 @@ def _paired(network: Network, counts: dict[Term, Term]) -> Iterator[Network]:
         return replace(network, edges=tuple(rest))
 
     def summed_away(rest: Network, indices: list[Term], sizes: list[Term]) -> Iterator[Network]:
-        others = (*rest.scalars, *rest.edges)
+        others: tuple[Term | Edge, ...] = (*rest.scalars, *rest.edges)
         is_own = len(set(indices)) == len(indices) and list(map(counts.get, indices)) == sizes
         if is_own and not any(k in other.symbols for k in indices for other in others):
             yield replace(rest, binders=tuple(b for b in rest.binders if b[0] not in indices))

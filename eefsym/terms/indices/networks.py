@@ -157,7 +157,7 @@ class Expansion:
                 k = self.index(args[0].rows)
                 return product([self.summed(k), self(args[0], k, k, conjugated)])
             case "entry":
-                return self(*args, conjugated)  # type: ignore[call-arg, arg-type]
+                return self(args[0], args[1], args[2], conjugated)
             case "ones":
                 return [Network()]
             case "unit":
@@ -203,9 +203,9 @@ class Expansion:
             def entry(*place: Term) -> Term:
                 return t.substitute(scalar, dict(zip(indices, place, strict=False)))
 
-            matrix = self.setting(t.tabulate(*[*sizes, ONE][:2], entry))  # type: ignore[call-arg]
+            matrix = self.setting(t.tabulate(sizes[0], [*sizes, ONE][1], entry))
             if not matrix.uses(t.TABULATE, t.TOTAL):
-                return self(matrix, *[*indices, ZERO][:2], conjugated)  # type: ignore[call-arg, arg-type]
+                return self(matrix, indices[0], [*indices, ZERO][1], conjugated)
         return self(scalar, ZERO, ZERO, conjugated)
 
     def _power(self, term: Term, row: Term, col: Term, conjugated: bool) -> list[Network] | None:

@@ -314,7 +314,7 @@ def _conjugate(args: tuple[Term, ...], data: Any) -> Term:
     return value if value.surely("real") else node(CONJUGATE, args)
 
 
-CONJUGATE = Operator(
+CONJUGATE: Operator = Operator(
     "conjugate",
     shapes.same,
     _conjugate,

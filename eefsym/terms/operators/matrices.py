@@ -88,7 +88,7 @@ def _block_shape(args: tuple[Term, ...], width: int) -> Shape:
     return shapes.expanded(height), shapes.expanded(length)
 
 
-BLOCK = Operator(
+BLOCK: Operator = Operator(
     "block",
     _block_shape,
     lambda args, width: args[0] if len(args) == 1 else node(BLOCK, args, width),

@@ -148,7 +148,15 @@ LAMBDA = Operator(
     qualities=lambda term: [q for q in _QUALITIES if term.args[2].surely(q)],
     text=lambda term: f"$0 -> {term.args[2]}",
 )
-_QUALITIES = ("real", "integer", "positive", "nonnegative", "negative", "nonpositive", "nonzero")
+_QUALITIES: tuple[str, ...] = (
+    "real",
+    "integer",
+    "positive",
+    "nonnegative",
+    "negative",
+    "nonpositive",
+    "nonzero",
+)
 
 
 def bind(variable: Term, body: Operand) -> Term:

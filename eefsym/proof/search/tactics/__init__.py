@@ -1,7 +1,7 @@
 """Take a goal apart until only algebra is left. Nothing here is trusted."""
 
 from eefsym.proof.certificate import Proof
-from eefsym.proof.search.tactics import algebra, binders, limits, structure
+from eefsym.proof.search.tactics import algebra, binders, equations, limits, structure
 from eefsym.proof.search.tactics.attempt import Attempt
 from eefsym.terms import Goal
 
@@ -9,10 +9,12 @@ from eefsym.terms import Goal
 TACTICS = (
     structure.already_known,
     structure.by_connective,
+    equations.with_givens_differentiated,
     structure.without_derivatives,
     limits.without_limit,
     structure.by_branches,
     binders.with_names_written_out,
+    equations.with_symbols_isolated,
     binders.with_instances,
     binders.without_inverse,
     binders.in_normal_form,
@@ -20,6 +22,7 @@ TACTICS = (
     algebra.by_algebra,
     binders.by_equal_indices,
     binders.by_congruence,
+    equations.by_entries,
 )
 
 

@@ -8,6 +8,7 @@ from eefsym import terms as t
 from eefsym.budget import OutOfSteps, share
 from eefsym.proof.certificate import Proof
 from eefsym.proof.checker import logic, rewriting
+from eefsym.proof.search.tactics.algebra import by_algebra
 from eefsym.proof.search.tactics.attempt import (
     NO_WAY,
     Addition,
@@ -90,7 +91,11 @@ def without_inverse(goal: Goal, attempt: Attempt) -> Proof | None:
             continue
         matrix = chain[0].args[0]
         is_explicit = matrix.rows.op is t.NUMBER and other.uses(t.ENTRY)
-        if is_explicit or matrix.uses(t.TABULATE) or (matrix.uses(t.KRON) and goal.uses(t.VEC)):
+        if (
+            is_explicit
+            or matrix.uses(t.TABULATE, t.COMMUTATION)
+            or (matrix.uses(t.KRON) and goal.uses(t.VEC))
+        ):
             cleared = t.EQ(matrix * other, t.times(*scalars, t.IDENTITY(matrix.rows), *chain[1:]))
             with suppress(OutOfSteps), share(0.5):
                 rest = attempt.after(without_inverse, rewriting.indices)
@@ -105,7 +110,11 @@ def in_normal_form(goal: Goal, attempt: Attempt) -> Proof | None:
     is_thorough = (
         _has_indices(rewriting.indices(goal, 0)[0]) if goal.uses(t.TOTAL, t.TABULATE) else True
     )
-    if proof := attempt.after(rewriting.indices).by(rewriting.indices, goal, int(is_thorough)):
+    with suppress(OutOfSteps, *NO_WAY), share(0.85):
+        if proof := attempt.after(rewriting.indices).by(rewriting.indices, goal, int(is_thorough)):
+            return proof
+    # The normal form may have taken apart a matrix that only had to be recognised again.
+    if proof := by_algebra(goal, attempt):
         return proof
     raise Final
 
@@ -141,12 +150,11 @@ def by_equal_indices(goal: Goal, attempt: Attempt) -> Proof | None:
     """Split on whether two free indices are equal, as a delta or two unit vectors suggest."""
     if attempt.used.count(by_equal_indices) >= MAX_SPLITS:
         return None
-    own = goal.about(goal.statement)
     ends = [
-        (e.args[0].shape[axis], e.args[1 + axis]) for e in parts(own, t.ENTRY) for axis in (0, 1)
+        (e.args[0].shape[axis], e.args[1 + axis]) for e in parts(goal, t.ENTRY) for axis in (0, 1)
     ]
-    ends += [unit.args for unit in parts(own, t.UNIT)]
-    pairs = [delta.args for delta in parts(own, t.DELTA)]
+    ends += [(unit.rows, unit.args[1]) for unit in parts(goal, t.UNIT)]
+    pairs = [delta.args for delta in parts(goal, t.DELTA)]
     pairs += [(i, j) for (m, i), (n, j) in combinations(dict.fromkeys(ends), 2) if m is n]
     for first, second in pairs:
         name, other = (first, second) if first.op is t.SYMBOL else (second, first)
