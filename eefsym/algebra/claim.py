@@ -1,7 +1,7 @@
 """A claim: two sides, a relation between them, and the givens under which it is to hold."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -66,10 +66,14 @@ class Claim:
     given: tuple[sp.Basic, ...] = ()
     relation: Relation = "=="
     is_complex: bool = False
+    # Set by `claim_of` alone. A changed copy does not inherit it, and is read from its SymPy.
+    origin: t.Goal | None = field(default=None, init=False, repr=False, compare=False)
 
     @cached_property
     def goal(self) -> t.Goal:
         """The claim in terms, which is what is proved or refuted."""
+        if self.origin is not None:
+            return self.origin
         read, given = self._reading
         lhs, rhs = read(self.lhs), read(self.rhs)
         if self.relation == "holds":
@@ -81,6 +85,10 @@ class Claim:
         else:
             statement = _OPERATORS[self.relation](lhs, rhs)
         return t.Goal(statement).assuming(*given)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What is cached can be worked out again."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @property
     def read(self) -> Reading:
@@ -185,7 +193,7 @@ def claim_of(goal: t.Goal, sources: Mapping[t.Term, sp.Basic] | None = None) -> 
     relation: Any = signs.get(statement.op, "holds")
     sides = statement.args if statement.op in signs else (statement, t.TRUE)
     claim = Claim(write(sides[0]), write(sides[1]), given, relation, is_complex)
-    claim.__dict__["goal"] = goal
+    object.__setattr__(claim, "origin", goal)
     return claim
 
 

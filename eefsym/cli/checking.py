@@ -2,21 +2,30 @@
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 from eefsym.cli.loading import Loaded
-from eefsym.cli.running import progress_bar, workers
+from eefsym.cli.running import progress_bar, usable_cores, workers
 from eefsym.derivation import Verification, exit_status, run
 from eefsym.errors import InputError
 from eefsym.report.hints import with_hints
 
+_STEPS_FOR_WORKERS = 40  # fewer are checked before the processes would have started
 
-def check_files(files: Sequence[Loaded], args: argparse.Namespace) -> list[Verification]:
-    """Settle every step, under `--jobs` and `--timeout`."""
-    with workers(args.jobs) as executor, progress_bar("Checking") as update:
+
+def check_files(files: Iterable[Loaded], args: argparse.Namespace) -> list[Verification]:
+    """Settle every step, under `--jobs` and `--timeout`. Files may still be loading."""
+    documents = (file.document for file in files)
+    first = next(documents)
+    is_long = len(args.files) != 1 or len(first.steps) >= _STEPS_FOR_WORKERS
+    with (
+        workers(args.jobs or (usable_cores() if is_long else 1)) as executor,
+        progress_bar("Checking") as update,
+    ):
         verifications = run(
-            [file.document for file in files],
+            chain([first], documents),
             timeout=args.timeout,
             executor=executor,
             progress=lambda _, done, total: update(done, total),

@@ -5,6 +5,7 @@ The steps are checked first. One that is not proved is marked, and sets the exit
 examples:
   eefsym latex -o paper.tex        the bundled derivations
   eefsym latex model.py            your own, on standard output
+  eefsym latex model.py --fragment -o results.tex
 """
 
 import argparse
@@ -21,6 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, metavar="OUT", help="a .tex file (default: standard output)"
     )
+    parser.add_argument(
+        "--fragment", action="store_true", help="only the formulas, labelled eq:ID, to \\input"
+    )
     add_jobs(parser)
     add_timeout(parser)
 
@@ -29,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
     from eefsym.cli.checking import check_files, conclude, protect_sources
     from eefsym.cli.loading import load_files
     from eefsym.report.compose import compose
-    from eefsym.report.latex import to_latex
+    from eefsym.report.latex import to_fragment, to_latex
 
     if args.output and args.output.suffix.lower() in (".pdf", ".html"):
         raise InputError("this command writes LaTeX; use `eefsym report`", str(args.output))
@@ -37,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
     if args.output:
         protect_sources(args.output, files)
     verifications = check_files(files, args)
-    text = to_latex(compose(verifications, brief=True))
+    text = (to_fragment if args.fragment else to_latex)(compose(verifications, brief=True))
     if args.output:
         write_file(args.output, text)
     else:

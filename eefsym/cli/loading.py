@@ -1,7 +1,7 @@
 """Turn FILE arguments into derivations."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -20,17 +20,19 @@ class Loaded:
 
 
 def load_files(paths: Sequence[Path], root: Path | None = None) -> list[Loaded]:
+    return list(each_file(paths, root))
+
+
+def each_file(paths: Sequence[Path], root: Path | None = None) -> Iterator[Loaded]:
     """Read each file once, by its suffix. No paths means the bundled derivations."""
     unique = {path.resolve(): path for path in paths or derivation.bundled_paths()}
     for path in unique.values():
         _check(path)
-    loaded: list[Loaded] = []
     for suffix, group in groupby(unique.values(), key=lambda path: path.suffix.lower()):
         if suffix == ".py":
-            loaded += map(Loaded, derivation.load_all(group))
+            yield from map(Loaded, derivation.load_each(group))
         else:
-            loaded += (_load_latex(path, root) for path in group)
-    return loaded
+            yield from (_load_latex(path, root) for path in group)
 
 
 def load_derivations(paths: Sequence[Path]) -> list[Document]:

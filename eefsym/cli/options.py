@@ -29,9 +29,8 @@ def add_jobs(parser: argparse.ArgumentParser) -> None:
         "-j",
         "--jobs",
         type=positive_int,
-        default=1,
         metavar="N",
-        help="processes to work in; results do not depend on it (default: 1)",
+        help="processes to work in, which changes no result (default: the cores, where it pays)",
     )
 
 

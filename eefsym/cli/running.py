@@ -12,6 +12,13 @@ from contextlib import contextmanager
 
 from eefsym.errors import LimitError
 
+_MAX_DEFAULT_JOBS = 8  # each holds its own copy of SymPy
+
+
+def usable_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MAX_DEFAULT_JOBS)
+
 
 @contextmanager
 def workers(jobs: int) -> Iterator[Executor | None]:
@@ -54,12 +61,15 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
 
     def update(done: int, total: int) -> None:
         nonlocal due
+        bar.start()  # only now, as an earlier stage may have had a bar of its own
         if time.monotonic() >= due:  # Drawing takes longer than proving a small step.
             bar.update(task, completed=done, total=total, refresh=True)
             due = time.monotonic() + 0.1
 
-    with bar:
+    try:
         yield update
+    finally:
+        bar.stop()
 
 
 def _ignore_cancelled(fault: threading.ExceptHookArgs) -> None:

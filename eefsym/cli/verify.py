@@ -1,8 +1,10 @@
 """Give each step of a derivation a verdict that holds for all sizes.
 
 examples:
-  eefsym verify                            the bundled paper and lecture
-  eefsym verify paper.tex --quiet          only the steps that need attention
+  eefsym verify                            the bundled paper and lecture, on one screen
+  eefsym verify paper.tex                  the steps that need attention
+  eefsym verify paper.tex --watch          the same, again at each save
+  eefsym verify paper.tex --github --fail-on slips
   eefsym verify model.py --certificates proofs && eefsym replay proofs
 """
 
@@ -10,10 +12,16 @@ import argparse
 import json
 import os
 import sys
+from collections.abc import Iterator
+from itertools import tee
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from eefsym.cli.options import add_files, add_jobs, add_root, add_timeout
 from eefsym.errors import InputError
+
+if TYPE_CHECKING:
+    from eefsym.derivation import Verification
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,11 +29,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_root(parser)
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="print the verdicts as JSON")
+    output.add_argument("--github", action="store_true", help="print GitHub annotations")
     output.add_argument(
-        "-q", "--quiet", action="store_true", help="print only the steps that need attention"
+        "-q", "--quiet", action="store_true", help="leave out the overview of the bundled paper"
     )
     output.add_argument(
-        "-v", "--verbose", action="store_true", help="print each step's sides, givens and rules"
+        "-v", "--verbose", action="store_true", help="list every step, with its givens and rules"
+    )
+    parser.add_argument("--watch", action="store_true", help="check again whenever a file is saved")
+    parser.add_argument(
+        "--fail-on",
+        choices=("open", "slips"),
+        default="open",
+        help="with slips, exit with 0 unless a step is refuted or ill-formed (default: open)",
     )
     parser.add_argument(
         "--certificates", type=Path, metavar="DIR", help="save each proof, for `eefsym replay`"
@@ -35,30 +51,68 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from eefsym.cli.checking import check_files, conclude
-    from eefsym.cli.loading import load_files
-    from eefsym.report.certificates import save_certificates
-    from eefsym.report.records import to_record
-    from eefsym.report.summary import summarize
-    from eefsym.report.terminal import describe, describe_declarations
+    from eefsym.cli.checking import conclude
+    from eefsym.cli.watching import watch
+    from eefsym.derivation.outcome import OPEN
 
-    files = load_files(args.files, args.root)
-    verifications = check_files(files, args)
+    if args.watch:
+        if not args.files:
+            raise InputError("--watch needs the file to watch")
+        args.jobs = 1  # the verdicts that are kept for the next run live in this process
+        watch(args.files, lambda: _files_of(_verify(args)))
+    status = conclude(_verify(args))
+    return 0 if status == OPEN and args.fail_on == "slips" else status
+
+
+def _verify(args: argparse.Namespace) -> list["Verification"]:
+    from eefsym.cli.checking import check_files
+    from eefsym.cli.loading import each_file
+    from eefsym.report.certificates import save_certificates
+    from eefsym.report.terminal import describe_declarations
+
+    files, to_check = tee(each_file(args.files, args.root))
+    verifications = check_files(to_check, args)
     if not any(verification.outcomes for verification in verifications):
-        raise InputError("no steps to verify; add one with d.step", str(files[0].document.file))
+        raise InputError(
+            "no steps to verify; add one with d.step", str(verifications[0].document.file)
+        )
     if args.certificates:
         save_certificates(verifications, args.certificates)
-    if args.json:
-        print(json.dumps(to_record(verifications), indent=2))
-    else:
-        colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-        for verification in verifications:
-            for outcome in verification.steps + verification.misprints:
-                if outcome.exit_status or not args.quiet:
-                    print(describe(outcome, args.verbose, colour))
-        print(summarize(verifications))
+    print(*_lines(verifications, args), sep="\n")
     for file in files:
         if file.declarations:
             advice = describe_declarations(file.document.file, file.declarations)
-            print(advice, file=sys.stderr if args.json else sys.stdout)
-    return conclude(verifications)
+            print(advice, file=sys.stderr if args.json or args.github else sys.stdout)
+    return verifications
+
+
+def _lines(verifications: list["Verification"], args: argparse.Namespace) -> Iterator[str]:
+    from eefsym.report.annotations import annotation
+    from eefsym.report.overview import overview
+    from eefsym.report.records import to_record
+    from eefsym.report.summary import summarize
+    from eefsym.report.terminal import describe, describe_findings
+
+    if args.json:
+        yield json.dumps(to_record(verifications), indent=2)
+        return
+    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    outcomes = [outcome for each in verifications for outcome in each.steps + each.misprints]
+    if args.github:
+        # GitHub shows only the first few annotations, so the slips lead.
+        findings = [outcome for outcome in outcomes if outcome.exit_status]
+        shown = [outcome for outcome in findings if outcome.is_slip or args.fail_on == "open"]
+        yield from map(annotation, sorted(shown, key=lambda outcome: not outcome.is_slip))
+    elif args.verbose:
+        yield from (describe(outcome, verbose=True, colour=colour) for outcome in outcomes)
+    else:
+        yield from describe_findings(verifications, colour)
+    if args.files or args.quiet or args.verbose or args.github:
+        yield summarize(verifications)
+    else:
+        plan = verifications[0].document.file.with_name("overview.toml")
+        yield overview(verifications, plan, colour)
+
+
+def _files_of(verifications: list["Verification"]) -> set[Path]:
+    return {Path(entry.place.file) for each in verifications for entry in each.document.entries}

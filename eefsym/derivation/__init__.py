@@ -2,7 +2,7 @@
 
 from eefsym.derivation.builder import Derivation
 from eefsym.derivation.experiment import log_density
-from eefsym.derivation.loading import bundled, bundled_paths, load, load_all
+from eefsym.derivation.loading import bundled, bundled_paths, load, load_all, load_each
 from eefsym.derivation.model import (
     AnyStep,
     Assumed,
@@ -57,6 +57,7 @@ __all__ = [
     "exit_status",
     "load",
     "load_all",
+    "load_each",
     "log_density",
     "run",
     "settle",

@@ -28,12 +28,15 @@ def load(path: str | PathLike[str]) -> Document:
 
 def load_all(paths: Iterable[str | PathLike[str]]) -> list[Document]:
     """Load several files. Neighbours that import each other are run once."""
-    documents = []
+    return list(load_each(paths))
+
+
+def load_each(paths: Iterable[str | PathLike[str]]) -> Iterator[Document]:
+    """The same, one at a time, so that the first can be checked while the next is run."""
     for folder, files in groupby(map(Path, paths), key=lambda path: path.resolve().parent):
         # Standard output is kept for results: a stray print must not corrupt `--json`.
         with _importing_from(folder), redirect_stdout(sys.stderr):
-            documents += [_load(file) for file in files]
-    return documents
+            yield from map(_load, files)
 
 
 def bundled_paths() -> list[Path]:

@@ -19,10 +19,15 @@ Sign = Literal["==", "!=", ">=", ">", "<=", "<", "->"]
 
 @dataclass(frozen=True)
 class Place:
-    """A line of a source file. It prints as `file:line`, which editors can follow."""
+    """A line of a source file. It prints as `file:line`, which editors can follow.
+
+    `column` and `length` count the characters before the part at fault and in it, if it is known.
+    """
 
     file: str
     line: int
+    column: int = 0
+    length: int = 0
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}"

@@ -69,6 +69,11 @@ class Outcome:
     def exit_status(self) -> int:
         return _EXIT.get(self.status, WELL)
 
+    @property
+    def is_slip(self) -> bool:
+        """Whether the step is shown to be wrong, and not merely left open."""
+        return self.exit_status in (WRONG, BAD_INPUT)
+
 
 @dataclass(frozen=True)
 class MisprintOutcome:
@@ -86,6 +91,8 @@ class MisprintOutcome:
     def exit_status(self) -> int:
         printed = {StepStatus.PROVED: WRONG, StepStatus.UNDECIDED: OPEN}.get(self.status, WELL)
         return _worst([printed, self.correction.exit_status])
+
+    is_slip = Outcome.is_slip
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,10 @@
 
 import pickle
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 from dataclasses import replace
 from time import perf_counter
+from typing import Any
 
 from eefsym import proof
 from eefsym.budget import FULL
@@ -37,16 +38,24 @@ def run(
 
     `progress(outcome, done, total)` is called in the caller's thread, in source order.
     """
-    work = {document: list(_to_settle(document)) for document in documents}
-    steps = [step for own in work.values() for step in own]
-    settled = (
-        _settle_on(executor, steps, timeout) if executor else (settle(s, timeout) for s in steps)
-    )
-    outcomes = {}
-    for done, outcome in enumerate(settled, 1):
-        outcomes[outcome.step] = outcome
-        if progress:
-            progress(outcome, done, len(steps))
+    work: dict[Document, list[AnyStep]] = {}
+    futures: dict[AnyStep, Future[bytes]] = {}
+    outcomes: dict[AnyStep, Outcome] = {}
+    try:
+        for document in documents:  # which may still be loading while the executor works
+            work[document] = list(_to_settle(document))
+            for step in work[document]:
+                if executor and isinstance(step, Step):
+                    futures[step] = executor.submit(_settle_packed, pack(step), timeout)
+        steps = [step for own in work.values() for step in own]
+        for step in steps:
+            future = futures.get(step)
+            outcomes[step] = _unpacked(future.result(), step) if future else settle(step, timeout)
+            if progress:
+                progress(outcomes[step], len(outcomes), len(steps))
+    finally:
+        for future in futures.values():
+            future.cancel()
     return [Verification(doc, {step: outcomes[step] for step in own}) for doc, own in work.items()]
 
 
@@ -96,17 +105,19 @@ def _to_settle(document: Document) -> Iterator[AnyStep]:
         yield from (misprint.printed, misprint.correction)
 
 
-def _settle_on(
-    executor: Executor, steps: list[AnyStep], timeout: float | None
-) -> Iterator[Outcome]:
-    futures = [executor.submit(_settle_packed, pack(step), timeout) for step in steps]
-    try:
-        for step, future in zip(steps, futures, strict=True):
-            yield replace(pickle.loads(future.result()), step=step)
-    finally:
-        for future in futures:
-            future.cancel()
-
-
 def _settle_packed(step: bytes, timeout: float | None) -> bytes:
-    return pack(settle(pickle.loads(step), timeout))
+    """The caller has the step and its claim, so they are not sent back."""
+    own = pickle.loads(step)
+    outcome = settle(own, timeout)
+    verdict = outcome.verdict
+    if verdict is not None and verdict.claim is own.claim:
+        verdict = replace(verdict, claim=None)  # type: ignore[arg-type]
+    return pack(replace(outcome, step=None, verdict=verdict))  # type: ignore[arg-type]
+
+
+def _unpacked(packed: bytes, step: Any) -> Outcome:
+    outcome = pickle.loads(packed)
+    verdict = outcome.verdict
+    if verdict is not None and verdict.claim is None:
+        verdict = replace(verdict, claim=step.claim)
+    return replace(outcome, step=step, verdict=verdict)

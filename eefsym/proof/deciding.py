@@ -30,6 +30,7 @@ from eefsym.proof.instances import (
     find_witness,
     shown,
 )
+from eefsym.proof.memory import recalled
 from eefsym.proof.search.conditions import implied_needs
 from eefsym.proof.search.tactics import find_proof
 from eefsym.proof.search.transitivity import Chain, find_proof_via
@@ -86,7 +87,7 @@ def decide(
     claim = claim_of(claim) if isinstance(claim, Goal) else claim
     try:
         with deadline(timeout), allowance(steps_for(claim, steps)):
-            return _decide(claim, via)
+            return _decide(claim, via, steps)
     except TimeLimitError as error:
         return _undecided(claim, error.cause)
 
@@ -154,15 +155,19 @@ def _goal_of(claim: Claim) -> Goal:
     return claim.goal
 
 
-def _decide(claim: Claim, via: Via | None) -> Verdict:
+def _decide(claim: Claim, via: Via | None, steps: float) -> Verdict:
     try:
         goal = _goal_of(claim)
         chain = via and (tuple(map(claim.read, via[0])), via[1])
     except UnsupportedError as error:
         return _undecided(claim, error.cause)
+    return recalled(claim, (goal, chain, steps), lambda: _settled(claim, chain))
+
+
+def _settled(claim: Claim, chain: Chain | None) -> Verdict:
     try:
         with share(0.5):
-            witness = find_witness(goal)
+            witness = find_witness(claim.goal)
         if isinstance(witness, NoWitness):
             refuse_if_vacuous(claim)
             return _undecided(claim, _why_no_witness(claim, witness))

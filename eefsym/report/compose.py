@@ -7,6 +7,7 @@ from functools import cached_property
 
 import sympy as sp
 
+from eefsym.algebra.build import substitute
 from eefsym.derivation import (
     AnyStep,
     Assumed,
@@ -55,7 +56,24 @@ class _Composer:
         introduced = self._namesakes | {name for name, _ in self._definitions}
         symbols = formulas.declarations(s for s in self._symbols if s not in introduced)
         summary = summarize([self.verification])
-        return Section(document.title, document.file.name, summary, symbols, parts)
+        given = tuple(map(Printer(self._standing).doprint, self._standing))
+        return Section(document.title, document.file.name, summary, symbols, parts, given)
+
+    @cached_property
+    def _standing(self) -> list[sp.Basic]:
+        """The givens of several steps that every step with their symbols has. They stand once."""
+        claims = [step.claim for step in self.verification.outcomes if isinstance(step, Step)]
+        uses = Counter(fact for claim in claims for fact in claim.given if not self._is_shown(fact))
+        return [
+            fact
+            for fact, count in uses.items()
+            if count > 1
+            and (own := set(formulas.symbols_in([fact]))).isdisjoint(self._namesakes)
+            and all(fact in claim.given for claim in claims if own <= claim.nodes)
+        ]
+
+    def _is_shown(self, fact: sp.Basic) -> bool:
+        return bool(fact.is_Equality and fact.args in self._definitions)
 
     @cached_property
     def _symbols(self) -> list[sp.Basic]:
@@ -161,9 +179,7 @@ class _Composer:
     def _conditions(self, printer: Printer, outcomes: list[Outcome]) -> Iterator[Remark]:
         claims = [outcome.step.claim for outcome in outcomes if isinstance(outcome.step, Step)]
         given = dict.fromkeys(fact for claim in claims for fact in claim.given)
-        stated = [
-            fact for fact in given if not (fact.is_Equality and fact.args in self._definitions)
-        ]
+        stated = [fact for fact in given if not (self._is_shown(fact) or fact in self._standing)]
         own = formulas.declarations({s for c in claims for s in c.nodes & self._namesakes})
         if stated or own:
             yield Remark("Given", formulas=(*map(printer.doprint, stated), *own))
@@ -212,6 +228,8 @@ def _statement(entry: Definition | Cited) -> Iterator[Display | Remark]:
 
 
 def _kernel(kernel: Kernel) -> Iterator[Display | Remark]:
+    names = {meaning: name for name, meaning in kernel.names}
+    kernel = replace(kernel, expr=substitute(kernel.expr, names))
     printer = Printer([*kernel.args, kernel.expr, *kernel.given])
     name = r"\mathtt{" + spell(kernel.name) + "}"
     call = name + bracket(", ".join(map(printer.doprint, kernel.args)))

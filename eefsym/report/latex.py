@@ -1,5 +1,7 @@
 """A page as LaTeX. It is built from parsed formulas and escaped prose, never from users' source."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from importlib.resources import files
 
@@ -27,6 +29,7 @@ _COLOURS = {
 }
 # TeX holds a whole align* in memory, twice.
 _ROWS_PER_ALIGN = 100
+_MAX_LISTED = 60  # on the first page
 
 
 def to_latex(page: Page, figures: Mapping[Plot, str] | None = None) -> str:
@@ -40,16 +43,48 @@ def to_latex(page: Page, figures: Mapping[Plot, str] | None = None) -> str:
     if page.summary:
         lines += [rf"\noindent\textbf{{{escape(page.summary)}.}}\par"]
         lines += [rf"\remark{{}}{{{LEGEND} Checked by eefsym {__version__}.}}"]
-        if faults := [f"{b.label or b.place} ({b.status})" for b in page.faults]:
-            lines += _remark(Remark("Needs attention", ", ".join(faults)))
+        left_open = [block for block in page.faults if block not in page.findings]
+        for title, blocks in (("Findings", page.findings), ("Left open", left_open)):
+            listed = ", ".join(f"{b.label or b.place} ({b.status})" for b in blocks[:_MAX_LISTED])
+            lines += (
+                _remark(Remark(title, listed + ", ..." * bool(blocks[_MAX_LISTED:])))
+                if blocks
+                else ()
+            )
+        titles = [section.title for section in page.sections]
+        if contents := titles if titles[1:] else page.sections[0].subheadings:
+            lines += _remark(Remark("Contents", "; ".join(contents)))
     for section in page.sections:
         if len(page.sections) > 1:
             lines += ["", rf"\section*{{{escape(section.title)}}}"]
         if section.symbols:
             lines += _remark(Remark("Symbols", formulas=section.symbols))
+        if section.given:
+            lines += _remark(Remark("Given throughout", formulas=section.given))
         for part in section.parts:
             lines += ["", *_part(part, figures or {})]
     return "\n".join([*lines, "", r"\end{document}", ""])
+
+
+def to_fragment(page: Page) -> str:
+    """The displays alone, to go into a paper. They need only amsmath and amssymb.
+
+    The last line of each step is numbered, and labelled `eq:` and the step's id.
+    """
+    lines, labels = [], Counter[str]()
+    for block in (block for block in page.blocks if not block.status.startswith("misprint")):
+        for display in (part for part in block.parts if isinstance(part, Display)):
+            rows = []
+            for row in display.rows:
+                name = row.label or (block.label if row is display.rows[-1] else "")
+                label = re.sub(r"[^A-Za-z0-9.-]+", "-", name)
+                labels[label] += 1
+                is_first = label and labels[label] == 1 and block.label not in ("Let", "Kernel")
+                end = rf"\label{{eq:{label}}}" if is_first else r"\notag"
+                rows.append(f"  {row.left} &{row.right} {end}")
+            lines += [f"% Not proved: {escape(block.status)}"] * block.is_fault
+            lines += [r"\begin{align}", " \\\\\n".join(rows), r"\end{align}"]
+    return "\n".join([*lines, ""])
 
 
 def _part(part: Part, figures: Mapping[Plot, str]) -> Iterator[str]:

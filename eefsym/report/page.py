@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from eefsym.derivation import Plot
 
+_FINDINGS = ("refuted", "ill-formed", "misprint")
+
 
 @dataclass(frozen=True)
 class Row:
@@ -76,13 +78,21 @@ Part = Block | Subheading | Plot | Estimates
 
 @dataclass(frozen=True)
 class Section:
-    """One file. `symbols` are formulas that give the shapes and ranges of its symbols."""
+    """One file. `symbols` are formulas that give the shapes and ranges of its symbols.
+
+    `given` holds for every step that has its symbols, and is not repeated under them.
+    """
 
     title: str
     file: str
     summary: str
     symbols: tuple[str, ...]
     parts: tuple[Part, ...]
+    given: tuple[str, ...] = ()
+
+    @property
+    def subheadings(self) -> list[str]:
+        return [part.text for part in self.parts if isinstance(part, Subheading)]
 
 
 @dataclass(frozen=True)
@@ -92,9 +102,18 @@ class Page:
     sections: tuple[Section, ...]
 
     @property
-    def faults(self) -> list[Block]:
+    def blocks(self) -> list[Block]:
         parts = (part for section in self.sections for part in section.parts)
-        return [part for part in parts if isinstance(part, Block) and part.is_fault]
+        return [part for part in parts if isinstance(part, Block)]
+
+    @property
+    def faults(self) -> list[Block]:
+        return [block for block in self.blocks if block.is_fault]
+
+    @property
+    def findings(self) -> list[Block]:
+        """The slips, and the misprints that were declared. Steps that are left open are not."""
+        return [block for block in self.blocks if block.status.startswith(_FINDINGS)]
 
 
 LEGEND = (

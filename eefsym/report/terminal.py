@@ -1,19 +1,31 @@
 """Verdicts as a compiler would print them: `file:line: status`, then indented details."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import sympy as sp
 
-from eefsym.derivation import Assumed, MisprintOutcome, Outcome, Place, Step, StepStatus, Unread
+from eefsym.derivation import (
+    Assumed,
+    MisprintOutcome,
+    Outcome,
+    Place,
+    Step,
+    StepStatus,
+    Unread,
+    Verification,
+)
 from eefsym.errors import InputError
 from eefsym.proof import Verdict
 from eefsym.report.digits import all_digits
+from eefsym.report.excerpts import excerpt
 from eefsym.report.plain import plain
-from eefsym.report.summary import label_of, misprint_label, written_values
+from eefsym.report.summary import count_of, label_of, misprint_label, written_values
 
 _GREEN, _RED, _YELLOW, _GREY = 32, 31, 33, 2
-_COLOURS = {
+_COLOURS: dict[str, int] = {
+    "misprint": _GREEN,
+    "misprint not confirmed": _RED,
     StepStatus.PROVED: _GREEN,
     StepStatus.REFUTED: _RED,
     StepStatus.ILL_FORMED: _RED,
@@ -23,24 +35,48 @@ _COLOURS = {
     StepStatus.ASSUMED: _YELLOW,
 }
 _LONGEST_LINE = 2000
+_OPEN_STEPS_SHOWN = 10
 
 
-@all_digits()
 def describe(
     outcome: Outcome | MisprintOutcome, verbose: bool = False, colour: bool = False
 ) -> str:
     """The lines for one step or misprint. `verbose` gives sides, givens and rules of every step."""
+    place, status, label = heading_of(outcome)
+    head = f"{_printable(str(relative_path(place.file)))}:{place.line}: {painted(status, colour)}"
+    source = map(_printable, excerpt(place)) if outcome.exit_status else ()
+    details = details_of(outcome, verbose)
+    return _indented("\n".join([head + (label and f": {_printable(label)}"), *source]), details)
+
+
+def describe_findings(verifications: Sequence[Verification], colour: bool = False) -> Iterator[str]:
+    """What needs attention: every slip, after the first few of the steps that are left open."""
+    outcomes = [o for each in verifications for o in each.steps + each.misprints if o.exit_status]
+    left_open = [outcome for outcome in outcomes if not outcome.is_slip]
+    yield from (describe(outcome, colour=colour) for outcome in left_open[:_OPEN_STEPS_SHOWN])
+    if hidden := len(left_open[_OPEN_STEPS_SHOWN:]):
+        yield f"... and {count_of(hidden, 'more open step')}, which --verbose lists."
+    # Slips come last, so that they are on the screen when the run ends.
+    yield from (describe(outcome, colour=colour) for outcome in outcomes if outcome.is_slip)
+
+
+def heading_of(outcome: Outcome | MisprintOutcome) -> tuple[Place, str, str]:
+    """Its place, its status and its author's label."""
     if isinstance(outcome, MisprintOutcome):
-        place, status, label = outcome.misprint.place, misprint_label(outcome), outcome.misprint.id
-        details = list(_misprint_details(outcome))
-        code = _RED if outcome.exit_status else _GREEN
-    else:
-        place, status, label = outcome.step.place, outcome.status, label_of(outcome.step)
-        details = list(_details(outcome, verbose))
-        code = _COLOURS.get(outcome.status, _GREY)
-    word = f"\x1b[{code}m{status}\x1b[0m" if colour else status
-    head = f"{_printable(_nearby(place))}: {word}" + (label and f": {_printable(label)}")
-    return _indented(head, details)
+        return outcome.misprint.place, misprint_label(outcome), outcome.misprint.id
+    return outcome.step.place, outcome.status, label_of(outcome.step)
+
+
+@all_digits()
+def details_of(outcome: Outcome | MisprintOutcome, verbose: bool = False) -> list[tuple[str, str]]:
+    if isinstance(outcome, MisprintOutcome):
+        return list(_misprint_details(outcome))
+    return list(_details(outcome, verbose))
+
+
+def painted(status: str, colour: bool, width: int = 0) -> str:
+    word = f"{status:<{width}}"
+    return f"\x1b[{_COLOURS.get(status, _GREY)}m{word}\x1b[0m" if colour else word
 
 
 def describe_declarations(file: Path, declarations: str) -> str:
@@ -61,6 +97,7 @@ def describe_replay(file: Path, result: Verdict | InputError, verbose: bool) -> 
         else []
     )
     details += [("given", plain(fact)) for fact in claim.given if verbose]
+    details += [("note", result.detail)] * bool(result.detail)
     return _indented(_printable(f"{file}: proved"), details)
 
 
@@ -79,7 +116,7 @@ def _details(outcome: Outcome, verbose: bool) -> Iterator[tuple[str, str]]:
         yield "right", plain(step.right)
         if verbose and step.claim.given:
             yield "given", ", ".join(map(plain, step.claim.given))
-    if isinstance(step, Unread | Assumed) and step.source:
+    if isinstance(step, Unread | Assumed) and step.source and verbose:
         yield "source", step.source
     yield from _findings(outcome)
     if verdict and verdict.conditions:
@@ -119,11 +156,10 @@ def _with_decimals(value: sp.Basic) -> str:
     return f"{plain(value)} ({value.evalf(6)})" if is_opaque else plain(value)
 
 
-def _nearby(place: Place) -> str:
-    path = Path(place.file)
-    if path.is_relative_to(Path.cwd()):
-        path = path.relative_to(Path.cwd())
-    return f"{path}:{place.line}"
+def relative_path(file: str) -> Path:
+    """The path from the current folder, if the file is under it."""
+    path = Path(file)
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def _printable(text: str) -> str:

@@ -4,7 +4,9 @@ import re
 import pytest
 import sympy as sp
 
-from eefsym.cli import main
+from eefsym.cli import main, watching
+from eefsym.proof import deciding, memory
+from eefsym.report.overview import overview
 from tests.examples import CHAIN, CITED, FALSE, MISPRINT, NUMERIC, PAPER, TRUE, write, write_paper
 
 
@@ -15,10 +17,10 @@ def eefsym(tmp_path, monkeypatch, capsys):
     return lambda *words: (main(list(map(str, words))), *capsys.readouterr())
 
 
-def test_steps_are_printed_as_a_compiler_would(eefsym, tmp_path):
-    status, out, _ = eefsym("verify", write(tmp_path, TRUE, CITED))
-    assert status == 0
-    assert out.splitlines() == [
+def test_steps_that_are_well_are_listed_only_on_request(eefsym, tmp_path):
+    assert eefsym("verify", write(tmp_path, TRUE, CITED))[:2] == (0, "2 steps: 1 proved, 1 cited\n")
+    _, out, _ = eefsym("verify", "--verbose", write(tmp_path, TRUE, CITED))
+    assert [line for line in out.splitlines() if line[0] != " "] == [
         "model.py:6: proved: cyclic",
         "model.py:7: cited: lore",
         "2 steps: 1 proved, 1 cited",
@@ -27,7 +29,8 @@ def test_steps_are_printed_as_a_compiler_would(eefsym, tmp_path):
 
 def test_a_refuted_step_shows_its_sides_a_counterexample_and_a_hint(eefsym, tmp_path):
     status, out, _ = eefsym("verify", "--quiet", write(tmp_path, TRUE, FALSE))
-    head, *details, _ = out.splitlines()
+    head, source, marks, *details, _ = out.splitlines()
+    assert "".join(c for c, mark in zip(source, marks, strict=False) if mark == "^") == "A.T * B.T"
     fields = dict(map(str.strip, line.split(":", 1)) for line in details)
     assert (status, head) == (1, "model.py:7: refuted: swap")
     assert (fields["left"], fields["right"]) == ("B.T*A.T", "A.T*B.T")
@@ -55,7 +58,9 @@ def test_a_misprint_that_is_true_is_not_confirmed(eefsym, tmp_path):
 
 def test_a_proof_states_what_its_sides_need(eefsym, tmp_path):
     inverse = 'd.step("inverse", sp.MatMul(A, A**-1), sp.Identity(n))\n'
-    assert re.search("defined where: +A invertible", eefsym("verify", write(tmp_path, inverse))[1])
+    assert re.search(
+        "defined where: +A invertible", eefsym("verify", "-v", write(tmp_path, inverse))[1]
+    )
 
 
 def test_contradictory_givens_are_one_line_and_status_2(eefsym, tmp_path):
@@ -84,7 +89,7 @@ def test_workers_change_no_result(command, eefsym, tmp_path):
 
 
 def test_a_wrong_line_of_latex_spoils_no_other(eefsym, tmp_path):
-    status, out, _ = eefsym("verify", write_paper(tmp_path))
+    status, out, _ = eefsym("verify", "-v", write_paper(tmp_path))
     heads = [line for line in out.splitlines() if line.startswith("paper.tex")]
     assert status == 1
     assert heads == ["paper.tex:6: proved", "paper.tex:7: refuted", "paper.tex:8: proved"]
@@ -116,7 +121,7 @@ def test_certificates_replay_in_a_fresh_process(command, eefsym, tmp_path):
     "alter",
     [
         lambda text: text[: len(text) // 2],
-        lambda text: text.replace("Trace", "Determinant", 1),
+        lambda text: text.replace("trace", "det", 1),
         lambda text: "[]",
     ],
     ids=["cut short", "another claim", "not a certificate"],
@@ -137,3 +142,51 @@ def test_a_step_that_became_false_loses_its_certificate(eefsym, tmp_path):
     eefsym("verify", write(tmp_path, FALSE.replace("swap", "cyclic")), "--certificates", "proofs")
     status, _, err = eefsym("replay", "proofs")
     assert (status, err.startswith("proofs: no certificates here")) == (2, True)
+
+
+def test_only_the_first_few_open_steps_are_shown(eefsym, tmp_path):
+    unknown = "".join(TRUE.replace("cyclic", f"s{k}") for k in range(12))
+    status, out, _ = eefsym("verify", write(tmp_path, unknown), "--timeout", "1e-9")
+    assert (status, out.count(": undecided")) == (3, 10)
+    assert "2 more open steps" in out
+
+
+def test_a_repository_can_fail_on_slips_alone(eefsym, tmp_path):
+    slips = ("--fail-on", "slips")
+    assert eefsym("verify", write(tmp_path, CHAIN), "--timeout", "1e-9", *slips)[0] == 0
+    assert eefsym("verify", write(tmp_path, FALSE), *slips)[0] == 1
+
+
+def test_a_finding_is_one_line_that_github_annotates(eefsym, tmp_path):
+    path = write(tmp_path, TRUE, FALSE.replace("swap", r"a,b::c\n::stop%"))
+    first, _ = eefsym("verify", "--github", path)[1].splitlines()
+    title = "eefsym%3A refuted%3A a%2Cb%3A%3Ac%0A%3A%3Astop%25"
+    assert first.startswith(f"::error file=model.py,line=7,title={title}::left: B.T*A.T%0Aright:")
+
+
+def test_a_save_is_checked_again_and_old_proofs_are_replayed(eefsym, tmp_path, monkeypatch):
+    path, searched, replayed = write(tmp_path, TRUE), [], []
+    search, certify = deciding._settled, memory.certify
+    monkeypatch.setattr(deciding, "_settled", lambda *a: searched.append(a) or search(*a))
+    monkeypatch.setattr(memory, "certify", lambda *a: replayed.append(a) or certify(*a))
+
+    def edit_then_stop(_):
+        if replayed:
+            raise KeyboardInterrupt
+        if "swap" not in path.read_text():
+            write(tmp_path, TRUE, FALSE)
+
+    monkeypatch.setattr(watching.time, "sleep", edit_then_stop)
+    status, out, _ = eefsym("verify", "--watch", path)
+    totals = [line for line in out.splitlines() if " step" in line[:8]]
+    assert (status, totals) == (130, ["1 step: 1 proved", "2 steps: 1 proved, 1 refuted"])
+    assert [claim.lhs.is_Matrix for claim, _ in searched].count(False) == len(replayed) == 1
+
+
+def test_the_overview_fits_one_screen(verifications):
+    plan = verifications[0].document.file.with_name("overview.toml")
+    lines = overview(verifications, plan).splitlines()
+    assert len(lines) <= 60
+    assert sum("as printed" in line for line in lines) == sum(
+        len(each.misprints) for each in verifications
+    )

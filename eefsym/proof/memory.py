@@ -1,0 +1,53 @@
+"""Verdicts that are kept between runs over a file that is being edited.
+
+A proof is kept as its certificate, which the checker replays each time that it is used.
+"""
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+from math import inf
+
+from eefsym.algebra.claim import Claim
+from eefsym.budget import allowance
+from eefsym.proof.checker.certify import certify
+from eefsym.proof.verdict import Verdict
+
+
+@dataclass
+class Memory:
+    """The verdicts of the present run and of the one before. Older ones are forgotten."""
+
+    present: dict[Hashable, Verdict] = field(default_factory=dict)
+    earlier: dict[Hashable, Verdict] = field(default_factory=dict)
+
+    @contextmanager
+    def run(self) -> Iterator[None]:
+        """Inside, a question that the last run asked needs no search."""
+        self.earlier, self.present = self.present or self.earlier, {}
+        token = _memory.set(self)
+        try:
+            yield
+        finally:
+            _memory.reset(token)
+
+
+_memory: ContextVar[Memory | None] = ContextVar("memory", default=None)
+
+
+def recalled(claim: Claim, question: Hashable, search: Callable[[], Verdict]) -> Verdict:
+    """The verdict that `search` gives. A time-out passes through here, so it is never kept."""
+    memory = _memory.get()
+    if memory is None:
+        return search()
+    verdict = memory.present.get(question)
+    if verdict is None:
+        verdict = memory.earlier.get(question)
+        if verdict is None:
+            verdict = search()
+        elif verdict.certificate is not None:
+            with allowance(inf):
+                verdict = replace(certify(verdict.certificate, claim), detail=verdict.detail)
+        memory.present[question] = verdict
+    return replace(verdict, claim=claim)
