@@ -123,7 +123,7 @@ def test_latex_prints_a_whole_chain_with_its_conditions(tmp_path, capsys):
     assert main(["latex", str(write(tmp_path, CHAIN))]) == 0
     text = capsys.readouterr().out
     assert text.count("&=") == 2
-    assert r"\remark{Given}{$\mathbf{A} \mathbf{B} = \mathbf{B} \mathbf{A}$}" in text
+    assert r"\remark{Given throughout}{$\mathbf{A} \mathbf{B} = \mathbf{B} \mathbf{A}$}" in text
 
 
 def test_latex_marks_a_false_step(tmp_path, capsys):
