@@ -84,7 +84,11 @@ class NormalForm:
         return self._ordered[term]
 
     def _sorted(self, term: Term) -> Term:
-        if term.op in (t.ADD, t.HADAMARD, t.DELTA, t.MAX, t.MIN):
+        if term.op is t.DELTA and self.is_thorough:
+            gap = t.polynomial(term.args[0] - term.args[1]).items()
+            sides = (t.ADD(*(t.MUL(s * c, *m) for m, c in gap if s * c > 0)) for s in (1, -1))
+            return t.DELTA(*t.in_order(map(t.expanded, sides)))
+        if term.op in (t.ADD, t.HADAMARD, t.MAX, t.MIN):
             return term.rebuilt(t.in_order(term.args)) if self.is_thorough else term
         scalars, word = t.split_product(term.args[0] if term.op is t.TRACE else term)
         if term.op is t.TRACE or (term.op is t.MUL and term.is_scalar and word):
@@ -203,6 +207,10 @@ class NormalForm:
         edges = [Edge((inner._atom(*edge.word),), edge.row, edge.col) for edge in network.edges]
         binders = [(k, inner._inside(over)) for k, over in network.binders]
         scalars = list(map(inner._atom, network.scalars))
+        is_square = len(outer) == 2 and len(sizes := {*outer.values()}) == 1
+        if scalars and is_square and (diagonal := self.ordered(t.DELTA(*outer))) in scalars:
+            scalars = [scalar for scalar in scalars if scalar is not diagonal]
+            edges.append(Edge((t.IDENTITY(*sizes),), *outer))
         yield Network(network.coefficient, *self._cancelled(scalars, edges), tuple(binders))
 
     def _cancelled(

@@ -159,7 +159,11 @@ def _special(
 
 
 def _if_positive(quality: str) -> Callable[[Term], list[str]]:
-    return lambda term: [quality] * term.args[-1].surely("positive")
+    """The gamma function itself is also real wherever it has a value on the real line."""
+    return lambda term: (
+        [quality] * term.args[-1].surely("positive")
+        + real_if_operands_are(term) * (term.op.name == "gamma")
+    )
 
 
 def _whole(term: Term) -> list[str]:

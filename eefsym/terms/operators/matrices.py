@@ -20,7 +20,7 @@ from eefsym.terms.operators.arithmetic import (
     real,
     real_if_operands_are,
 )
-from eefsym.terms.operators.binders import COUNT, TOTAL
+from eefsym.terms.operators.binders import COUNT, FOR_ALL, PRODUCT, TOTAL
 from eefsym.terms.operators.statements import at_least, lt
 from eefsym.terms.operators.symbols import LAMBDA, bind, index, opened, size_needs
 from eefsym.terms.term import (
@@ -236,6 +236,18 @@ def sum_over(count: Operand, summand: Callable[[Term], Operand]) -> Term:
     """The sum of `summand(k)` for k from 0 up to the count, which is left out."""
     k = index()
     return TOTAL(COUNT(count), bind(k, summand(k)))
+
+
+def product_over(count: Operand, factor: Callable[[Term], Operand]) -> Term:
+    """The product of `factor(k)` over the same range, from left to right."""
+    k = index()
+    return PRODUCT(COUNT(count), bind(k, factor(k)))
+
+
+def for_each(count: Operand, statement: Callable[[Term], Term]) -> Term:
+    """That `statement(k)` holds throughout the same range."""
+    k = index()
+    return FOR_ALL(COUNT(count), bind(k, statement(k)))
 
 
 HADAMARD = Operator(

@@ -1,7 +1,7 @@
 """Take a goal apart until only algebra is left. Nothing here is trusted."""
 
 from eefsym.proof.certificate import Proof
-from eefsym.proof.search.tactics import algebra, binders, equations, limits, structure
+from eefsym.proof.search.tactics import algebra, binders, equations, limits, ranges, structure
 from eefsym.proof.search.tactics.attempt import Attempt
 from eefsym.terms import Goal
 
@@ -15,12 +15,21 @@ TACTICS = (
     structure.by_branches,
     binders.with_names_written_out,
     equations.with_symbols_isolated,
+    ranges.by_recursion,
     binders.with_instances,
     binders.without_inverse,
+    ranges.with_equal_tables,
+    ranges.term_by_term_as_written,
     binders.in_normal_form,
+    ranges.by_rewriting,
+    ranges.by_geometric_sums,
     binders.by_induction_on_a_power,
     algebra.by_algebra,
+    ranges.with_signs_of_factors,
+    ranges.by_boundaries,
     binders.by_equal_indices,
+    ranges.term_by_term,
+    ranges.by_induction_on_a_count,
     binders.by_congruence,
     equations.by_entries,
 )

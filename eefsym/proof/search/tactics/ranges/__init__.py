@@ -1,0 +1,249 @@
+"""Tactics for sums and products with symbolic ranges, and for the functions that count."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from eefsym import terms as t
+from eefsym.budget import OutOfSteps, share
+from eefsym.proof.certificate import Proof
+from eefsym.proof.checker import logic, rewriting
+from eefsym.proof.search.tactics.attempt import (
+    NO_WAY,
+    Attempt,
+    new_name,
+    parts,
+    using,
+)
+from eefsym.proof.search.tactics.ranges import (
+    bodies,
+    closed_forms,
+    counting,
+    factors,
+    families,
+    reindexing,
+)
+from eefsym.proof.search.tactics.rewrites import (
+    BINDERS,
+    REWRITTEN,
+    Rules,
+    Script,
+    afresh,
+    each_premise,
+    is_justifying,
+    rewrite,
+)
+from eefsym.proof.theorems import counting as facts
+from eefsym.terms import Goal, Term
+
+MAX_SPLITS = 5
+
+_GAMMA, _POLYGAMMA, _MOD, _BINOMIAL = map(t.SPECIAL.get, ("gamma", "polygamma", "Mod", "binomial"))
+_COUNTING = (_GAMMA, _POLYGAMMA, _MOD, *counting.DEFINITIONS)
+
+# For each operator, in the order in which they are tried.
+RULES: Rules = {
+    t.TOTAL: (
+        families.with_members_written_out,
+        closed_forms.of_powers,
+        closed_forms.of_generating_function,
+        reindexing.reversed_range,
+        bodies.separated,
+        closed_forms.of_roots_of_unity,
+        reindexing.shifted_range,
+        reindexing.completed_range,
+        reindexing.exchanged,
+    ),
+    t.PRODUCT: (
+        families.with_members_written_out,
+        factors.factored,
+        reindexing.reversed_range,
+        reindexing.shifted_range,
+    ),
+    t.LOG: (factors.logarithm,),
+    t.TRANSPOSE: (factors.mirrored,),
+    t.CONJUGATE: (factors.mirrored,),
+    t.POWER: (factors.inverse,),
+    t.DET: (factors.determinant,),
+    t.EXP: (counting.without_half_turns,),
+    **dict.fromkeys((t.SPECIAL["sin"], t.SPECIAL["cos"]), (counting.as_exponentials,)),
+    **dict.fromkeys(counting.DEFINITIONS, (counting.by_definition,)),
+    **dict.fromkeys((_GAMMA, _POLYGAMMA), (counting.lowered,)),
+    _MOD: (counting.remainder,),
+}
+
+
+def by_rewriting(goal: Goal, attempt: Attempt) -> Proof | None:
+    if REWRITTEN in attempt.used or not _has_work(goal):
+        return None
+    with suppress(OutOfSteps), share(0.7):
+        return rewrite(goal, attempt, RULES)
+    return None
+
+
+def _has_work(goal: Goal) -> bool:
+    if goal.statement.op is t.EQ and goal.statement.args[0] is goal.statement.args[1]:
+        return False
+    if goal.uses(*BINDERS, *_COUNTING) or (goal.uses(t.DIAG) and goal.uses(t.DET)):
+        return True
+    waves = parts(goal, t.EXP, t.SPECIAL["sin"], t.SPECIAL["cos"])
+    return any(t.PI in monomial for wave in waves for monomial in t.polynomial(wave.args[0]))
+
+
+def with_equal_tables(goal: Goal, attempt: Attempt) -> Proof | None:
+    """Sums over entries become matrix products, so what is given of the entries must follow."""
+    if not goal.uses(t.FOR_ALL) or {with_equal_tables, rewriting.indices} & {*attempt.used}:
+        return None
+    script, inner = Script(goal), attempt.after(with_equal_tables)
+
+    def entrywise(own: Goal) -> Proof | None:
+        return afresh(inner).by(logic.congruence, own, new_name(own))
+
+    if not goal.statement.uses(*BINDERS) and all(s.is_scalar for s in goal.statement.args):
+        return None
+    with suppress(OutOfSteps), share(0.5):
+        for _, equation in families.equal_tables(goal):
+            script.lemma(equation, entrywise, inner.solve)
+        if script.steps and script.apply(rewriting.indices, 1):
+            return script.closed(inner.without(logic.substitution).solve(script.goal))
+    return None
+
+
+def with_signs_of_factors(goal: Goal, attempt: Attempt) -> Proof | None:
+    if goal.statement.op is t.EQ or with_signs_of_factors in attempt.used:
+        return None
+    own = parts(Goal(goal.statement), t.PRODUCT, _GAMMA)
+    gammas = (part for part in own if part.op is _GAMMA and not part.surely("positive"))
+    additions = [*factors.signs(own), *(using(facts.POSITIVE, x=g.args[0]) for g in gammas)]
+    inner = attempt.after(with_signs_of_factors)
+    return inner.adding(goal, additions, sides=afresh(inner).after(REWRITTEN)) if own else None
+
+
+def by_geometric_sums(goal: Goal, attempt: Attempt) -> Proof | None:
+    if not goal.uses(t.TOTAL) or by_geometric_sums in attempt.used or is_justifying(attempt):
+        return None
+    script, inner = Script(goal), afresh(attempt).after(by_geometric_sums)
+    with suppress(OutOfSteps), share(0.6):
+        for addition in dict.fromkeys(closed_forms.geometric_relations(parts(goal, t.TOTAL))):
+            script.apply(*addition, sides=inner.after(REWRITTEN).solve)
+        return script.closed(inner.solve(script.goal)) if script.steps else None
+    return None
+
+
+def term_by_term_as_written(goal: Goal, attempt: Attempt) -> Proof | None:
+    """Before the normal form, which may turn some of the sums into matrix products."""
+    is_promising = attempt.level > 1 or any(given.op is t.FOR_ALL for given in goal.given)
+    if is_promising and rewriting.indices not in attempt.used:
+        return term_by_term(goal, attempt)
+    return None
+
+
+def term_by_term(goal: Goal, attempt: Attempt) -> Proof | None:
+    """Write the difference of the sides as one sum, integral or mean, and show its body zero."""
+    if goal.statement.op is not t.EQ or is_justifying(attempt) or not attempt.level:
+        return None
+    if not goal.statement.uses(t.TOTAL) or attempt.used.count(logic.termwise) >= 3:
+        return None
+    left, right = goal.statement.args
+    totals = [part for part in t.evaluated_parts(left, right) if part.op is t.TOTAL]
+    inner = afresh(attempt).after(logic.termwise)
+
+    def by_terms(own: Goal) -> Proof | None:
+        return each_premise(logic.termwise, own, inner.solve_if_plausible, new_name(own))
+
+    for domain, lam in {total.args[0]: total.args[1] for total in totals}.items():
+        variable, script = t.variable_of(lam), Script(goal)
+        with suppress(OutOfSteps, *NO_WAY), share(0.4):
+            body = _body(left - right, domain, variable)
+            if body is not None and script.lemma(
+                t.EQ(t.TOTAL(domain, t.bind(variable, body)), 0), by_terms, inner.solve
+            ):
+                return script.closed(
+                    inner.after(REWRITTEN, *[logic.termwise] * 2).solve(script.goal)
+                )
+    return None
+
+
+def _body(term: Term, domain: Term, variable: Term) -> Term | None:
+    """What has this term as its total. Whatever holds no such total is spread evenly."""
+
+    def has_total(part: Term) -> bool:
+        if part.op is t.TOTAL:
+            return part.args[0] is domain
+        is_linear = part.op in (t.ADD, t.MUL, t.TRACE, t.TRANSPOSE, t.ENTRY)
+        return is_linear and any(map(has_total, part.args))
+
+    if not has_total(term):
+        weight = t.mass(domain)
+        return term if t.is_zero(term) else weight and term / weight
+    if term.op is t.TOTAL:
+        return t.opened(term.args[1], variable)
+    chosen = max(k for k, arg in enumerate(term.args) if has_total(arg))
+    args = [
+        _body(arg, domain, variable) if term.op is t.ADD or k == chosen else arg
+        for k, arg in enumerate(term.args)
+    ]
+    return None if None in args else term.rebuilt(filter(None, args))
+
+
+def by_recursion(goal: Goal, attempt: Attempt) -> Proof | None:
+    """The solution of a given recursion takes induction, before any instance of that given."""
+    if not goal.uses(t.FOR_ALL) or not families.has_recursion(goal):
+        return None
+    powers = (power for power in parts(Goal(goal.statement), t.POWER) if power.args[1].symbols)
+    is_solution = goal.statement.uses(t.TOTAL, t.PRODUCT) or any(powers)
+    return by_induction_on_a_count(goal, attempt) if is_solution else None
+
+
+def by_induction_on_a_count(goal: Goal, attempt: Attempt) -> Proof | None:
+    """On the length of a range, or on the position in a family that a recursion defines."""
+    if not attempt.level or logic.induction in attempt.used or is_justifying(attempt):
+        return None
+    own = Goal(goal.statement)
+    counts = parts(own, t.COUNT)
+    counts += [arg for part in parts(own, t.APPLY) if goal.uses(t.FOR_ALL) for arg in part.args[1:]]
+    symbols = {s for count in counts for s in count.symbols if s.op is t.SYMBOL} - goal.sizes
+    inner = afresh(attempt).without(by_geometric_sums).after(logic.induction)
+    for count in sorted(symbols, key=repr):
+        starts = [least for least in (2, 1, 0) if goal.states(t.GE(count, least))]
+        with suppress(OutOfSteps, *NO_WAY), share(0.6):
+            if starts and (proof := inner.by(logic.induction, goal, count, starts[0])):
+                return proof
+    return None
+
+
+def by_boundaries(goal: Goal, attempt: Attempt) -> Proof | None:
+    """Split on the side of a boundary at which an integer lies, where a rule needs to know."""
+    if (
+        not attempt.level
+        or is_justifying(attempt)
+        or attempt.used.count(by_boundaries) >= MAX_SPLITS
+    ):
+        return None
+    for test in _boundaries(goal):
+        is_whole = all(side.surely("integer") for side in test.args)
+        if is_whole and not (goal.states(test) or goal.states(t.opposite(test))):
+            with suppress(OutOfSteps), share(0.8):
+                inner = afresh(attempt).after(by_boundaries)
+                return inner.by(logic.cases, goal, test)
+            break
+    return None
+
+
+def _boundaries(goal: Goal) -> Iterator[Term]:
+    for part in parts(Goal(goal.statement), _MOD, _BINOMIAL, t.TOTAL, t.DELTA):
+        if part.op is _MOD:
+            value, n = part.args
+            if goal.bounds.shows(t.AND(t.GE(value, -n), t.lt(value, 2 * n))):
+                yield from (t.GE(value, 0), t.lt(value, n))
+        elif part.op is _BINOMIAL:
+            yield from (t.GE(part.args[1], 0), t.GE(*part.args))
+        elif part.op is t.DELTA:
+            yield from (t.GE(s.args[0], 0) for s in t.subterms(part) if s.op is t.ABS)
+            yield from (t.GE(*part.args), t.le(*part.args))
+        elif t.is_finite_count(part.args[0]):
+            k, body = t.unbound(part.args[1])
+            for delta in (factor for factor in t.split_product(body)[0] if factor.op is t.DELTA):
+                line = bodies.linear(delta.args[0] - delta.args[1], k)
+                if line and line[1] in (t.ONE, -t.ONE):
+                    value = t.expanded(-line[0] * line[1])
+                    yield from (t.GE(value, 0), t.lt(value, part.args[0].args[0]))

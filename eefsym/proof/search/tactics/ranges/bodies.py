@@ -1,0 +1,144 @@
+"""Read the body of a sum, and move out of it what does not depend on the index."""
+
+from collections.abc import Iterable
+
+from eefsym import terms as t
+from eefsym.proof.search.tactics.rewrites import Place, Rewrite
+from eefsym.terms import ONE, ZERO, Term
+
+MAX_PEELED = 8  # factors that are taken off a power
+
+_I = t.IMAGINARY_UNIT
+WAVES = {
+    "cos": lambda x: (t.EXP(_I * x) + t.EXP(-_I * x)) / 2,
+    "sin": lambda x: _I * (t.EXP(-_I * x) - t.EXP(_I * x)) / 2,
+    "cosh": lambda x: (t.EXP(x) + t.EXP(-x)) / 2,
+    "sinh": lambda x: (t.EXP(x) - t.EXP(-x)) / 2,
+}
+
+
+def parted(value: Term, variable: Term) -> tuple[Term, Term]:
+    """The terms of a scalar that do not depend on a variable, and those that do."""
+    whole = t.expanded(value)
+    parts = whole.args if whole.op is t.ADD else [whole]
+    steady = t.ADD(*(part for part in parts if variable not in part.symbols))
+    return steady, t.ADD(*(part for part in parts if variable in part.symbols))
+
+
+def coefficients(value: Term, variable: Term) -> list[Term] | None:
+    """Those of a polynomial in the variable, lowest first. None if it is none."""
+    found: dict[int, list[Term]] = {}
+    for monomial, number in t.polynomial(value).items():
+        others = [atom for atom in monomial if atom is not variable]
+        if any(variable in atom.symbols for atom in others):
+            return None
+        found.setdefault(len(monomial) - len(others), []).append(t.times(number, *others))
+    return [t.ADD(*found.get(degree, ())) for degree in range(max(found, default=0) + 1)]
+
+
+def linear(value: Term, variable: Term) -> tuple[Term, Term] | None:
+    """The offset and the slope of a scalar that is of degree 1 in the variable."""
+    found = coefficients(value, variable) if value.is_scalar else None
+    return (found[0], found[1]) if found and len(found) == 2 else None
+
+
+def degree_and_rest(body: Term, variable: Term) -> tuple[int, list[Term]]:
+    """How often the variable is a factor of a body in normal form, and the other factors."""
+    scalars, chain = t.split_product(body)
+    rest = [factor for factor in scalars if factor is not variable and factor is not ONE]
+    return scalars.count(variable), rest + chain
+
+
+def ratio(factors: Iterable[Term], variable: Term) -> Term | None:
+    """The r for which a product of scalars is r to the power of the variable."""
+    ratios = []
+    for factor in factors:
+        is_power = factor.op is t.POWER and variable not in factor.args[0].symbols
+        line = linear(factor.args[-1], variable) if is_power or factor.op is t.EXP else None
+        if line is None or line[0] is not ZERO or not factor.is_scalar:
+            return None
+        ratios.append(factor.args[0] ** line[1] if is_power else t.EXP(line[1]))
+    return t.MUL(*ratios)
+
+
+def separated(total: Term, place: Place) -> Rewrite | None:
+    """Expand logarithms, merge exponentials, and take constant factors off powers."""
+    variable, body, inside = place.inside(*total.args)
+    new = total.rebuilt([total.args[0], t.bind(variable, expanded_body(body, variable, inside))])
+    return Rewrite(new, via=new)
+
+
+def expanded_body(body: Term, variable: Term, place: Place) -> Term:
+    """An equal body, or the same one if there is nothing to gain."""
+    scalars, chain = t.split_product(body)
+    exponents = {f: e for f in scalars if variable in f.symbols and (e := _exponent(f))}
+    new = [_expanded(factor, variable, place) for factor in scalars if factor not in exponents]
+    steady, varying = parted(t.ADD(*(exponents[f] for f in scalars if f in exponents)), variable)
+    merged = [factor for factor in scalars if factor in exponents]
+    if steady is not ZERO or [factor.op for factor in merged] != [t.EXP]:
+        merged = [t.EXP(part) for part in (steady, varying) if part is not ZERO]
+    letters = [_peeled(letter, variable, place, k == 0) for k, letter in enumerate(chain)]
+    if sorted(new + merged, key=hash) == sorted(scalars, key=hash) and letters == chain:
+        return body
+    return t.MUL(*new, *merged, *letters)
+
+
+def _exponent(factor: Term) -> Term | None:
+    if factor.op is t.POWER and factor.args[0].op is t.EXP:
+        (inner,), outer = factor.args[0].args, factor.args[1]
+        return inner * outer if outer.surely("integer") or inner.surely("real") else None
+    return factor.args[0] if factor.op is t.EXP else None
+
+
+def _expanded(factor: Term, variable: Term, place: Place) -> Term:
+    if variable not in factor.symbols:
+        return factor
+    if factor.op.name in WAVES and linear(factor.args[0], variable):
+        return WAVES[factor.op.name](factor.args[0])
+    if factor.op is t.LOG:
+        return _logarithm(factor.args[0], place)
+    if factor.op is t.MUL and not all(part.is_scalar for part in factor.args):
+        return expanded_body(factor, variable, place)
+    if factor.op is t.TRACE:
+        return t.TRACE(expanded_body(factor.args[0], variable, place))
+    if factor.op is t.POWER and variable not in factor.args[0].symbols:
+        base, exponent = factor.args
+        steady, varying = parted(exponent, variable)
+        if steady is ZERO:
+            return factor
+        is_whole = steady.surely("integer") and varying.surely("integer")
+        is_forward = is_whole and steady.surely("nonnegative") and varying.surely("nonnegative")
+        if is_forward or place.shows(t.NE(base, 0) if is_whole else t.GT(base, 0)):
+            return base**steady * base**varying
+    return _peeled(factor, variable, place, True)
+
+
+def _peeled(letter: Term, variable: Term, place: Place, is_first: bool) -> Term:
+    """A power with the least exponent that is still at least 0, and the factors taken off it."""
+    if letter.op is t.TRANSPOSE:
+        inner = _peeled(letter.args[0], variable, place, not is_first)
+        return letter if inner is letter.args[0] else inner.T
+    if letter.op is not t.POWER or variable in letter.args[0].symbols:
+        return letter
+    base, exponent = letter.args
+    spare = [c for c in range(1, MAX_PEELED) if place.goal.bounds.shows(t.GE(exponent, c))]
+    if not spare or variable not in exponent.symbols:
+        return letter
+    parts = [base ** spare[-1], base ** t.expanded(exponent - spare[-1])]
+    return t.MUL(*(parts if is_first else parts[::-1]))
+
+
+def _logarithm(value: Term, place: Place) -> Term:
+    """The logarithm of a value that is known to be positive."""
+    if value.op is t.EXP and value.args[0].surely("real"):
+        return value.args[0]
+    if value.op is t.POWER and value.args[1].surely("real"):
+        base, exponent = value.args
+        if t.is_root(value) or exponent is -ONE or place.shows(t.GT(base, 0)):
+            return exponent * _logarithm(base, place)
+    if value.op is t.MUL and all(factor.is_scalar for factor in value.args):
+        positive = [factor for factor in value.args if place.shows(t.GT(factor, 0))]
+        if others := [factor for factor in value.args if factor not in positive]:
+            rest = _logarithm(*others, place) if len(others) == 1 else t.LOG(t.MUL(*others))  # type: ignore[call-arg, arg-type]
+        return t.ADD(*(_logarithm(factor, place) for factor in positive), rest if others else ZERO)
+    return t.LOG(value)

@@ -1,0 +1,142 @@
+"""Shift, reverse and exchange ranges, so that two ways to write one sum or product meet.
+
+The anchor of a body is a place where its index stands in something opaque, such as the k + 1 in
+f(k + 1). Each range is turned so that its anchor rises, and is shifted to the least offset in use.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from eefsym import terms as t
+from eefsym.proof.search.tactics.attempt import using
+from eefsym.proof.search.tactics.ranges import bodies
+from eefsym.proof.search.tactics.rewrites import Place, Rewrite, by_theorem
+from eefsym.proof.theorems import products, sums
+from eefsym.terms import ONE, ZERO, Term
+from eefsym.terms.indices import NormalForm
+
+
+class Anchor(NamedTuple):
+    head: tuple[Any, ...]  # sorts the kinds of place, the most telling first
+    offset: Term
+    slope: Term
+
+
+def _anchors(binder: Term) -> list[Anchor]:
+    """All the places of the most telling kind."""
+    k, body = t.unbound(binder.args[1])
+    found = []
+    for part in t.all_subterms(body):
+        for head, operand in _places(part, k):
+            if not operand.loose and (line := bodies.linear(operand, k)):
+                found.append(Anchor(head, *line))
+    if binder.op is t.PRODUCT and (line := bodies.linear(body, k)):
+        found.append(Anchor((4,), *line))
+    best = min((anchor.head for anchor in found), default=None)
+    return [anchor for anchor in found if anchor.head == best]
+
+
+def _places(part: Term, k: Term) -> Iterator[tuple[tuple[Any, ...], Term]]:
+    if k not in part.symbols:
+        return
+    if part.op is t.APPLY:
+        yield from (((0, part.args[0].key, i), arg) for i, arg in enumerate(part.args[1:]))
+    elif part.op is t.UNIT:
+        yield (1, part.rows.key), part.args[1]
+    elif part.op.name in (*t.SPECIAL, "log"):
+        yield (2, part.op.name), part.args[-1]
+    elif part.op is t.POWER:
+        base, exponent = part.args
+        yield ((3, 0, base.key), exponent) if k in exponent.symbols else ((3, 1, 0), base)
+
+
+def reversed_range(binder: Term, place: Place) -> Rewrite | None:
+    if not t.is_finite_count(binder.args[0]) or not (binder.op is t.TOTAL or binder.is_scalar):
+        return None
+    anchors = _anchors(binder)
+    if not anchors or not all(anchor.slope.surely("negative") for anchor in anchors):
+        return None
+    if anchors[0].head[:2] == (3, 0) and binder.is_scalar and anchors[0].offset is ZERO:
+        return None  # as in 2^-k
+    (count,), lam, k = binder.args[0].args, binder.args[1], t.index()
+    new = binder.rebuilt([binder.args[0], t.bind(k, t.opened(lam, count - 1 - k))])
+    if binder.op is t.TOTAL:
+        return Rewrite(new, [using(sums.REVERSAL, n=count, f=lam)])
+    return Rewrite(new, [using(products.TRANSPOSE, n=count, F=lam)])
+
+
+def shifted_range(binder: Term, place: Place) -> Rewrite | None:
+    """The range from m to m + n is that up to m + n, less that up to m."""
+    if not t.is_finite_count(binder.args[0]) or not (anchors := _anchors(binder)):
+        return None
+    (count,), lam, k = binder.args[0].args, binder.args[1], t.index()
+    head = anchors[0].head
+    others = [part for part in t.evaluated_parts(*place.goal.terms) if part.op is binder.op]
+    offsets = [a.offset for other in others for a in _anchors(other) if a[::2] == (head, ONE)]
+    offsets += [ZERO] * (head[0] == 1)  # every vector has an entry 0
+    if any(anchor.slope is not ONE for anchor in anchors):
+        return None
+    own = _least([anchor.offset for anchor in anchors], place)
+    lower = [o for o in offsets if own and o is not own and _is_below(o, own, place)]
+    if own is None or not lower:
+        return None
+    gap = t.expanded(own - (_least(lower, place) or lower[0]))
+    early = t.bind(k, t.opened(lam, k - gap))
+    whole, start = (binder.op(t.COUNT(end), early) for end in (gap + count, gap))
+    if not gap.surely("integer") or (binder.op is t.PRODUCT and not binder.is_scalar):
+        return None
+    if binder.op is t.TOTAL:
+        return Rewrite(whole - start, [using(sums.SPLIT, m=gap, n=count, f=early)])
+    return Rewrite(whole / start, [using(products.SPLIT, m=gap, n=count, F=early)])
+
+
+def _is_below(first: Term, second: Term, place: Place) -> bool:
+    return place.goal.bounds.shows(t.GE(t.expanded(second - first), 0))
+
+
+def _least(values: list[Term], place: Place) -> Term | None:
+    return next((v for v in values if all(_is_below(v, w, place) for w in values)), None)
+
+
+def completed_range(total: Term, place: Place) -> Rewrite | None:
+    """A sum over all but the last few entries, as one over them all: that is a matrix product."""
+    if not t.is_finite_count(total.args[0]):
+        return None
+    (count,), lam, (k, body) = total.args[0].args, total.args[1], t.unbound(total.args[1])
+    units = [part for part in t.all_subterms(body) if part.op is t.UNIT and k in part.symbols]
+    gaps = {t.expanded(unit.rows - count) if unit.args[1] is k else None for unit in units}
+    gap = gaps.pop() if len(gaps) == 1 else None
+    if gap is None or gap.op is not t.NUMBER or not 0 < gap.data < bodies.MAX_PEELED:
+        return None
+    last = t.sum_over(gap, lambda i: t.opened(lam, count + i))
+    reason = using(sums.SPLIT, m=count, n=gap, f=lam)
+    return Rewrite(t.TOTAL(t.COUNT(count + gap), lam) - last, [reason])
+
+
+def exchanged(total: Term, place: Place) -> Rewrite | None:
+    """Of two nested sums, the inner range is to grow with the outer index, and to stop before it.
+
+    Where neither range depends on the other, the order is whichever sorts first.
+    """
+    if not t.is_finite_count(total.args[0]):
+        return None
+    (count,), (i, body) = total.args[0].args, t.unbound(total.args[1])
+    for inner in (part for part in (body, *body.args) if body is part or body.op is t.MUL):
+        if inner.op is not t.TOTAL or not t.is_finite_count(inner.args[0]):
+            continue
+        factors = body.args if body.op is t.MUL else (body,)
+        at, (length,), k = factors.index(inner), inner.args[0].args, t.index()
+        term = t.MUL(*factors[:at], t.opened(inner.args[1], k), *factors[at + 1 :])
+        both, lack = t.bind(i, t.bind(k, term)), t.expanded(count - i - length)
+        if lack in (ZERO, ONE):
+            return by_theorem(sums.TRIANGLE, n=count, j=lack, f=both)
+        if i not in length.symbols:
+            found = by_theorem(sums.EXCHANGE, n=count, m=length, f=both)
+            normal = NormalForm(place.goal.given, True)
+            if normal(found.new).key < normal(total).key:
+                return found
+        elif (extra := t.expanded(length - i)).op is t.NUMBER and extra.data > 0:
+            last = t.sum_over(extra, lambda j: t.opened(both, i, i + j))  # noqa: B023
+            new = t.total(t.TOTAL(t.COUNT(i), t.opened(both, i)) + last, i, total.args[0])
+            return Rewrite(new, via=new)
+    return None

@@ -1,0 +1,246 @@
+"""Rewrite the parts of a goal by theorems, under binders too, until no rule applies.
+
+A rule only proposes an equal term. Each proposal is proved as a lemma, by congruence where it lies
+under a binder, and is passed over if that fails.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from eefsym import terms as t
+from eefsym.budget import QUICK, OutOfSteps, charge, share
+from eefsym.proof.certificate import Proof
+from eefsym.proof.checker import logic, rewriting
+from eefsym.proof.checker.certify import Reduction
+from eefsym.proof.search.tactics.attempt import NO_WAY, Addition, Attempt, new_name, using
+from eefsym.proof.theorems import Theorem
+from eefsym.terms import Goal, Term
+
+MAX_PASSES = 12
+BINDERS = (t.TOTAL, t.PRODUCT, t.TABULATE)
+REWRITTEN = "rewritten"  # in `Attempt.used`, it says that the rules have had their turn
+
+Prover = Callable[[Goal], Proof | None]
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """`new` equals the old term by `reasons` and algebra.
+
+    `via` is the old binder with an equal body, in the form that the reasons speak of. A rewrite
+    `is_deep` if its reasons have hypotheses that need rewriting themselves.
+    """
+
+    new: Term
+    reasons: Sequence[Addition] = ()
+    via: Term | None = None
+    is_deep: bool = False
+
+
+def by_theorem(theorem: Theorem, **values: Term) -> Rewrite:
+    """From the left side of a theorem's last conclusion to its right side."""
+    conclusions = theorem.instance(theorem.values(**values))[1]
+    return Rewrite(conclusions[-1].args[1], [using(theorem, **values)])
+
+
+@dataclass(frozen=True)
+class Place:
+    """What is known where a term stands. The statement of `goal` is the one being rewritten."""
+
+    goal: Goal
+    attempt: Attempt
+
+    def shows(self, statement: Term) -> bool:
+        """False means unknown."""
+        if self.goal.states(statement):
+            return True
+        if statement.op in (t.GE, t.GT, t.NE):
+            quality = {t.GE: "nonnegative", t.GT: "positive", t.NE: "nonzero"}[statement.op]
+            if (statement.args[0] - statement.args[1]).surely(quality):
+                return True
+        parts = statement.args if statement.op is t.OR else [statement]
+        is_whole = all(side.surely("integer") for part in parts for side in part.args)
+        if is_whole and (self.goal.states(t.opposite(statement)) or not self._has_real_bounds()):
+            return False
+        with suppress(OutOfSteps), share(0.1, at_most=QUICK / 3):
+            attempt = replace(self.attempt, level=0)
+            return attempt.solve(self.goal.keeping_needs.about(statement)) is not None
+        return False
+
+    def _has_real_bounds(self) -> bool:
+        """Whether a given, such as k < n/2, is beyond the arithmetic of integers."""
+        orders = (given for given in self.goal.given if given.op in (t.GE, t.GT))
+        return any(not side.surely("integer") for given in orders for side in given.args)
+
+    def inside(self, domain: Term, lam: Term) -> tuple[Term, Term, "Place"]:
+        """The variable of a binder, its body, and what is known there."""
+        variable = t.variable_of(lam, new_name(self.goal))
+        body = t.opened(lam, variable)
+        known = (*t.membership(domain, variable), t.EQ(variable, variable), *t.needs(body))
+        return variable, body, replace(self, goal=self.goal.assuming(*known))
+
+
+Rule = Callable[[Term, Place], Rewrite | None]
+Rules = Mapping[t.Operator, Sequence[Rule]]
+
+
+class Script:
+    """A proof that is written from the top down. `goal` is what remains to be shown."""
+
+    def __init__(self, goal: Goal) -> None:
+        self.goal = goal
+        self.steps: list[Proof] = []
+
+    def apply(self, rule: Reduction, *hints: Any, sides: Prover | None = None) -> bool:
+        """Take a step whose last premise is the new goal, if `sides` proves the others."""
+        *premises, rest = rule(self.goal, *hints)
+        proofs = []
+        for premise in premises:
+            if (proof := sides and sides(premise)) is None:
+                return False
+            proofs.append(proof)
+        self.steps.append(Proof(rule.__name__, hints, tuple(proofs)))
+        self.goal = rest
+        return True
+
+    def lemma(self, statement: Term, prove: Prover, sides: Prover) -> bool:
+        """Add a statement, which `prove` shows, and all that it needs, which `sides` shows."""
+
+        def either(goal: Goal) -> Proof | None:
+            return (prove if goal.statement is statement else sides)(goal)
+
+        return self.apply(logic.lemmas, statement, sides=either)
+
+    def closed(self, proof: Proof | None) -> Proof | None:
+        for step in reversed(self.steps):
+            proof = proof and replace(step, premises=(*step.premises, proof))
+        return proof
+
+
+def each_premise(rule: Reduction, goal: Goal, prove: Prover, *hints: Any) -> Proof | None:
+    proofs = []
+    for premise in rule(goal, *hints):
+        if (proof := prove(premise)) is None:
+            return None
+        proofs.append(proof)
+    return Proof(rule.__name__, hints, tuple(proofs))
+
+
+def afresh(attempt: Attempt) -> Attempt:
+    """For a goal with new terms in it."""
+    return attempt.without(REWRITTEN, rewriting.indices, rewriting.derivatives, logic.instance)
+
+
+def rewrite(goal: Goal, attempt: Attempt, rules: Rules) -> Proof | None:
+    """Solve the goal once no rule applies, or give None if none ever did."""
+    script, rewriter = Script(goal), _Rewriter(rules, attempt)
+    for _ in range(MAX_PASSES):
+        if not rewriter.sweep(script, script.goal.terms):
+            break
+        if script.goal.states(script.goal.statement):
+            break
+        script.apply(rewriting.indices, 1)
+    if not script.steps:
+        return None
+    done = attempt.after(REWRITTEN, rewriting.indices).without(logic.instance)
+    return script.closed(done.solve(script.goal))
+
+
+class _Rewriter:
+    def __init__(self, rules: Rules, attempt: Attempt) -> None:
+        self.rules, self.attempt = rules, attempt
+        self.plain = replace(afresh(attempt).after(REWRITTEN, _Rewriter), level=1)
+        self.settled: set[Term] = set()
+
+    def sweep(self, script: Script, roots: Iterable[Term]) -> bool:
+        """Rewrite each part once, inner ones first. Say whether any changed."""
+        changed: set[Term] = set()
+        for old in self._targets(*roots):
+            if old in self.settled or not changed.isdisjoint(t.all_subterms(old)):
+                continue
+            place = Place(script.goal, self.plain)
+            with suppress(OutOfSteps, *NO_WAY), share(0.4):
+                found = self._proposal(old, place)
+                if found and self._replace(script, old, *found):
+                    changed.add(old)
+            if old not in changed:
+                self.settled.add(old)
+        return bool(changed)
+
+    def _targets(self, *roots: Term) -> list[Term]:
+        parts = t.evaluated_parts(*roots)
+        found = (part for part in parts if part.op in self.rules or part.op in BINDERS)
+        return sorted(found, key=lambda part: part.depth)
+
+    def _replace(self, script: Script, old: Term, new: Term, prove: Prover) -> bool:
+        equation = t.EQ(old, new)
+        if script.goal.states(equation) or not script.lemma(equation, prove, self.plain.solve):
+            return False
+        if script.goal.statement.op is t.EQ and {*script.goal.statement.args} == {old, new}:
+            return True
+        if kept := [need for need in t.needs(old) if need not in script.goal.given]:
+            script.apply(logic.lemmas, *kept, sides=self.plain.solve)
+        script.apply(logic.substitution, (old, new))
+        others = (k for k, given in enumerate(script.goal.given) if given is not equation)
+        return script.apply(logic.weakening, *others)
+
+    def _proposal(self, old: Term, place: Place) -> tuple[Term, Prover] | None:
+        """An equal term, and how to prove it so."""
+        charge(5)
+        for rule in self.rules.get(old.op, ()):
+            if (found := rule(old, place)) and found.new is not old:
+                return found.new, lambda goal: self._by_reasons(goal, found)
+        if old.op not in BINDERS:
+            return None
+        domains = list(map(t.COUNT, old.shape)) if old.op is t.TABULATE else old.args[:1]
+        variables, body = [], old.args[-1]
+        for domain in domains:
+            variable, body, place = place.inside(domain, body)
+            variables.append(variable)
+        inner = dict(self._inner_proposals(body, place))
+        if not inner:
+            return None
+        body = t.substitute(body, {part: new for part, (new, _) in inner.items()})
+        for variable in reversed(variables):
+            body = t.bind(variable, body)
+        return old.rebuilt([*old.args[:-1], body]), self._by_bodies
+
+    def _inner_proposals(self, body: Term, place: Place) -> Iterator[tuple[Term, Any]]:
+        changed: set[Term] = set()
+        for part in self._targets(body):
+            if changed.isdisjoint(t.all_subterms(part)) and (found := self._proposal(part, place)):
+                changed.add(part)
+                yield part, found
+
+    def _by_bodies(self, goal: Goal) -> Proof | None:
+        def body_rewritten(premise: Goal) -> Proof | None:
+            script = Script(premise)
+            place = Place(premise, self.plain)
+            for part, (new, prove) in list(self._inner_proposals(premise.statement.args[0], place)):
+                if not self._replace(script, part, new, prove):
+                    return None
+            return script.closed(self.plain.solve(script.goal))
+
+        return each_premise(logic.congruence, goal, body_rewritten, new_name(goal))
+
+    def _termwise(self, goal: Goal) -> Proof | None:
+        return self.plain.by(logic.congruence, goal, new_name(goal))
+
+    def _by_reasons(self, goal: Goal, found: Rewrite) -> Proof | None:
+        if found.via is found.new:
+            return self._termwise(goal)
+        script, old = Script(goal), goal.statement.args[0]
+        sides = afresh(self.attempt).after(old) if found.is_deep else self.plain
+        via = found.via or old
+        if via is not old and not script.lemma(t.EQ(old, via), self._termwise, self.plain.solve):
+            return None
+        if not all(script.apply(*reason, sides=sides.solve) for reason in found.reasons):
+            return None
+        return script.closed(self.plain.solve(script.goal))
+
+
+def is_justifying(attempt: Attempt) -> bool:
+    """Whether the goal is a step in the proof of one rewrite, where guesses only cost time."""
+    return _Rewriter in attempt.used
