@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 
 import eefsym
 from eefsym.cli import COMMANDS
+from eefsym.derivation import exit_status, load, run
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -60,7 +61,24 @@ def test_every_public_name_loads():
     assert [name for name in eefsym.__all__ if not hasattr(eefsym, name)] == []
 
 
-def test_the_page_of_results_is_current(verifications):
-    script = runpy.run_path(ROOT / "docs" / "results.py")
-    current = script["markdown"](verifications)
-    assert script["PAGE"].read_text("utf-8") == current, "run: python docs/results.py"
+@pytest.fixture(scope="module")
+def script():
+    return runpy.run_path(ROOT / "docs" / "generate.py")
+
+
+def assert_current(name, text):
+    assert (ROOT / "docs" / name).read_text("utf-8") == text, "run: python docs/generate.py"
+
+
+def test_the_page_of_results_is_current(script, verifications):
+    assert_current("results.md", script["results_page"](verifications))
+
+
+def test_the_page_of_theorems_is_current(script):
+    assert_current("theorems.md", script["theorems_page"]())
+
+
+def test_the_cookbook_errata_are_confirmed_and_their_page_is_current(script):
+    errata = run([load(script["ERRATA"])], timeout=60)
+    assert exit_status(errata) == 0
+    assert_current("cookbook.md", script["cookbook_page"](errata))

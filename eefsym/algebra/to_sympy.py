@@ -125,6 +125,8 @@ class Writing:
                 return (predicate or getattr(sp.Q, term.data))(self(args[0]))
             case "count" | "interval" | "space" | "measure" | "gaussian" | "moments":
                 return nodes.Domain(Str(op.name), _data(term.data), *map(self, args))
+            case _ if op.spelling is sp.DiagMatrix:  # its constructor stores its shape
+                return sp.DiagMatrix(self.matrix(args[0]))
         if issubclass(op.spelling, sp.MatrixExpr | sp.core.relational.Relational):
             return sp.Basic.__new__(op.spelling, *map(self, args))
         if op is t.DELTA:
