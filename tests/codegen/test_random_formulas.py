@@ -31,7 +31,7 @@ def random_formula(seed):
         ])()  # fmt: skip
 
     while True:
-        expr = grown(3)
+        expr = grown(choice([2, 3, 3, 4]))
         if expr.free_symbols and not expr.has(
             sp.I, sp.zoo, sp.nan, sp.oo, -sp.oo, sp.re, sp.AccumBounds
         ):

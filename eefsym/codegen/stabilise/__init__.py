@@ -121,6 +121,8 @@ def _first_pass(formula: Node, at: Context, library: Library) -> tuple[Node, Nod
     evaluator = DoubleEvaluator(bindings, library, tolerance)
     first = evaluator.value(expr, at).after(*evaluator.tests)
     value = _finished(first.value, formula, library)
+    if isinstance(expr, tuple(SPECIAL)) and all(arg.is_Atom for arg in expr.args):
+        return value, None  # One call is as good as its library.
     doubts = [*first.doubts, *[~first.is_within(tolerance)] * first.varies]
     if doubts:
         # A value that is certainly NaN needs no closer look.
@@ -151,7 +153,7 @@ def _second_pass(
     value = _passing_nan(select(is_nan(hi), literal(written, bindings), value), formula)
     allowed = 52 + math.log2(_tolerance(expr, library))
     is_unsure = (noise.equals(math.inf) | (noise - e > allowed)) & (noise > 106 - 1080)
-    is_unsure &= ~any_of(map(is_nan, formula.args))
+    is_unsure = (is_unsure | is_nan(hi)) & ~any_of(map(is_nan, formula.args))
     by_param = {bound: symbol for symbol, bound in bindings.items()}
     symbols = tuple(by_param.get(param, sp.Dummy()) for param in params)
     doc = "The second pass, in wide numbers, for where doubles are not enough."

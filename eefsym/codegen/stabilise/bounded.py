@@ -10,7 +10,7 @@ from functools import reduce
 import sympy as sp
 
 from eefsym.codegen.ir import Node, any_of, const, is_nan, node, select
-from eefsym.codegen.stabilise.forms import is_exact
+from eefsym.codegen.stabilise.forms import digits_of, is_exact
 from eefsym.codegen.stabilise.rounding import product_error, remainder, sum_error
 
 ZERO = const(0)
@@ -164,15 +164,16 @@ def times(a: Node, b: Node | float) -> Node:
 
 
 def number(exact: sp.Expr) -> Double:
-    value = float(exact.evalf(30))
-    if not exact.is_finite or exact == 0:
+    digits = exact if exact.is_Atom and not exact.is_finite else digits_of(exact)
+    value = float(digits)
+    if not digits.is_finite or digits == 0:
         return Double(const(value), reach=Reach(0, 0, 0), lost=ZERO)
     size = math.frexp(value)[1]
     reach = Reach(size - 1, size - (abs(value) == 2.0 ** (size - 1)), 0, abs(size), False)
     x = Double(const(value), reach=reach, lost=ZERO, sign=1 if value > 0 else -1)
     if not 1e-290 < abs(value) < 1e300:
         return replace(x, relative=const(math.inf), lost=None)
-    lost = float(exact.evalf(60) - sp.Rational(value))
+    lost = float(digits - sp.Rational(value))
     return x if is_exact(exact) else replace(x, fixed=1, lost=const(lost))
 
 

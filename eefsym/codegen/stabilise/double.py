@@ -268,7 +268,13 @@ class DoubleEvaluator(Evaluator[Double]):
             return Double(value, d.fixed + 1, d.relative, absolute, reach, sign=d.sign).after(d)
         fixed, relative = max(d.fixed, u.fixed), ZERO
         if d.varies or u.varies:
-            relative = select(d.value > -0.5, d.share, u.share)
+            # A step that has lost its digits may choose log(u) where u is near 1.
+            far = (
+                (u.share + u.fixed) * maximum(u.value, 0.5) / abs(1 - u.value)
+                if d.varies
+                else u.share
+            )
+            relative = select(d.value > -0.5, d.share, far)
         if not expr.order:
             value = logarithms.log_near_one(d.value, u.value)
             reach = replace(d.reach, low=min(d.reach.low, -1), high=10)

@@ -191,6 +191,9 @@ def _special(op: str, args: list[Double], library: Library) -> Double:
             relative = times(rounding, steep + order)
             has_zero = order is ZERO or x.sign <= 0
             absolute = times(rounding, steep + (ZERO if args[1:] else x.size)) if has_zero else ZERO
+            if op == "loggamma" and x.is_exact and not library.is_compiled:
+                # Near its zeros at 1 and 2, SciPy's is right to 16 places rather than 16 digits.
+                absolute = select(value.equals(0), 0, 2)
             reach = Reach(-60, 1034, 1, 60).computed() if op == "loggamma" else reach
             reach = Reach(-60, 1075, 1, 60).computed() if args[1:] and order is ZERO else reach
     elif op == "log_ndtr":

@@ -53,7 +53,10 @@ def by_stirling(total: sp.Expr) -> sp.Expr | None:
             mark = sp.Symbol(f"_gamma{len(tails)}")
             large[part] = sp.diff(t * sp.log(t) - t, t, derivative).xreplace({t: x}) + mark
             tails[mark] = GammaTail(derivative, x) + (sp.log(x) if is_factorial else 0)
-    terms = collected(total.xreplace(large), tails) if large else None
+    # Only where they are terms or factors: the same function may stand within another too.
+    by_part = collected(total, large) if large else None
+    marked = sp.Add(*(c * m.xreplace(large) for m, c in (by_part or {}).items()))
+    terms = collected(marked, tails) if by_part else None
     if terms is None:
         return None
     main = terms.pop(sp.S.One, sp.S.Zero)

@@ -10,15 +10,14 @@ from functools import reduce
 import sympy as sp
 
 from eefsym.codegen.ir import Node, maximum, named, node, pack, routine, select, unpack
+from eefsym.codegen.stabilise.forms import digits_of
 from eefsym.codegen.stabilise.rounding import product_error, sum_error
-
-_DIGITS = 60
 
 
 def constant(number: sp.Expr) -> Node:
-    if not number.is_finite:
+    if number.is_Atom and not number.is_finite:
         return pack("wide", float(number), 0, 0, 0)
-    value = sp.Rational(number.evalf(_DIGITS)) if not number.is_Rational else number
+    value = digits_of(number)
     if value == 0:
         return pack("wide", 0, 0, -math.inf, -math.inf)
     e = abs(value.p).bit_length() - value.q.bit_length()
@@ -27,8 +26,7 @@ def constant(number: sp.Expr) -> Node:
     return pack("wide", hi, lo, e, e if lo else -math.inf)
 
 
-def _halves(number: sp.Expr) -> tuple[float, float]:
-    exact = number if number.is_Rational else sp.Rational(number.evalf(_DIGITS))
+def _halves(exact: sp.Rational) -> tuple[float, float]:
     hi = exact.p / exact.q
     rest = exact - sp.Rational(hi)
     return hi, rest.p / rest.q
