@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, partial, wraps
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +18,10 @@ import numpy as np
 import sympy as sp
 
 from eefsym.codegen.compiler import compile_kernel, printer_for
-from eefsym.codegen.last_pass import exactly, marked, with_last_pass
+from eefsym.codegen.last_pass import marked, with_last_pass
 from eefsym.codegen.printers import PRINTERS
 from eefsym.codegen.printers.binding import BindingPrinter
 from eefsym.codegen.program import Kernel, Program
-from eefsym.codegen.stabilise import SecondPass
 from eefsym.codegen.stabilise.branchless import vectorisable
 from eefsym.errors import InputError, UnsupportedError
 from eefsym.files import write_file
@@ -59,11 +58,7 @@ def lambdify(
         return loaded(compile_kernel(kernel, printer, second_pass, as_complex=True), target)
 
     program = compile_kernel(kernel, printer, second_pass)
-    if printer.is_traced or not any(program.second_pass):
-        usual = loaded(program, target)
-    else:
-        unmarked = cache(lambda: loaded(program, target))
-        usual = with_last_pass(loaded(marked(program, target), target), program, unmarked)
+    usual = loaded(program, target, has_last_pass=True)
     if not any(param.shape for param in program.params) and not _may_be_complex(kernel):
         return usual
 
@@ -96,7 +91,21 @@ def _may_be_complex(kernel: Kernel) -> bool:
     return any(not symbol.is_real and not compared.has(symbol) for symbol in expr.free_symbols)
 
 
-def loaded(program: Program, target: str) -> Callable[..., Any]:
+def loaded(program: Program, target: str, has_last_pass: bool = False) -> Callable[..., Any]:
+    """The program as a function. Without a last pass, its values are those of generated source."""
+    if not (has_last_pass and any(program.second_pass)):
+        return _definitions(program, target)[_NAME]
+    is_compiled = PRINTERS[target].is_compiled
+    names = _definitions(marked(program, is_compiled), target)
+    if is_compiled:
+        return with_last_pass(names[_NAME], *program.second_pass)
+    # Here the second pass runs in Python, so only its own few values need be searched for marks.
+    for second in filter(None, program.second_pass):
+        names[f"_{second.name}"] = with_last_pass(names[f"_{second.name}"], second)
+    return names[_NAME]
+
+
+def _definitions(program: Program, target: str) -> dict[str, Any]:
     if target in _EXTRAS and importlib.util.find_spec(target) is None:
         needs = f"{PRINTERS[target].title}, which the extra `{_EXTRAS[target]}` installs"
         raise UnsupportedError(f"the {target} target needs {needs}")
@@ -104,7 +113,7 @@ def loaded(program: Program, target: str) -> Callable[..., Any]:
         program = vectorisable(program, PRINTERS[target].has("blend"))
     source = PRINTERS[target].source(program)
     if target == "numba":
-        return _numba_module(source).kernel
+        return vars(_numba_module(source))
     if target == "c":
         # However long the first pass is, its loop is vectorised only with it written out in place.
         first = f"static inline double ee_{_NAME}_first"
@@ -112,11 +121,7 @@ def loaded(program: Program, target: str) -> Callable[..., Any]:
         source = BindingPrinter(_shared_library(source)).source(program)
     namespace: dict[str, Any] = {}
     exec(compile(source, "<eefsym kernel>", "exec"), namespace)
-    for second in program.second_pass if PRINTERS[target].is_traced else ():
-        # No mark can be read from a traced result, but the second pass runs in Python anyway.
-        if isinstance(second, SecondPass):
-            namespace[f"_{second.name}"] = partial(exactly, second, namespace[f"_{second.name}"])
-    return namespace[_NAME]
+    return namespace
 
 
 def _numba_module(source: str) -> Any:

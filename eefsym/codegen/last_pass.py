@@ -1,14 +1,18 @@
-"""The last pass of a kernel from `lambdify`: ball arithmetic, where wide numbers fall short."""
+"""The last pass of a kernel from `lambdify`: ball arithmetic, where wide numbers fall short.
+
+The second pass gives a mark in place of a value that it doubts, and the marks are then replaced.
+"""
 
 import inspect
 from collections.abc import Callable
 from dataclasses import replace
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any
 
 import numpy as np
 
-from eefsym.codegen.ir import const, select
+from eefsym.codegen.ir import Routine, const, select
+from eefsym.codegen.printers.numpy import NumpyPrinter
 from eefsym.codegen.program import Program
 from eefsym.codegen.stabilise import SecondPass
 from eefsym.codegen.stabilise.balls import nearest_doubles
@@ -17,21 +21,10 @@ from eefsym.codegen.stabilise.balls import nearest_doubles
 _UNSURE = -1.2345678901234567e308
 
 
-def exactly(second: SecondPass, rough: Callable[..., Any], *args: Any) -> Any:
-    """The formula at arrays of points. `rough` gives what no precision does, as at a pole."""
-    points = np.column_stack(args)
-    values = nearest_doubles(second.expr, second.symbols, points)
-    if (is_open := np.isnan(values)).any():
-        values[is_open] = rough(*points[is_open].T)
-    return values
-
-
-def marked(program: Program, target: str) -> Program:
-    """The program with second passes that give a mark in place of a value that they doubt."""
-
+def marked(program: Program, is_compiled: bool) -> Program:
     def with_mark(second: SecondPass) -> SecondPass:
         # A series in NumPy's wide numbers takes longer than FLINT does for the whole formula.
-        if target == "numpy" and not second.expr.is_algebraic_expr():
+        if not is_compiled and not second.expr.is_algebraic_expr():
             return replace(second, body=const(_UNSURE))
         return replace(second, body=select(second.is_unsure, _UNSURE, second.body))
 
@@ -39,31 +32,39 @@ def marked(program: Program, target: str) -> Program:
     return replace(program, second_pass=tuple(seconds))
 
 
-def with_last_pass(
-    function: Callable[..., Any], program: Program, unmarked: Callable[[], Callable[..., Any]]
-) -> Callable[..., Any]:
-    """Replace the marks in what the function returns. `unmarked` gives the kernel without them."""
+def with_last_pass(function: Callable[..., Any], *seconds: Routine | None) -> Callable[..., Any]:
+    """A function with the marks in its results replaced. Each result has one of `seconds`."""
     signature = inspect.signature(function)
 
-    def mended(index: int, result: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
-        second = program.second_pass[index]
+    def mended(result: Any, second: Routine | None, args: Any, named: dict[str, Any]) -> Any:
         if not isinstance(second, SecondPass):
             return result
         is_unsure = result == _UNSURE
         if not (is_unsure if isinstance(result, float) else is_unsure.any()):
             return result
-        columns = [np.asarray(x, float) for x in signature.bind(*args, **named).args]
-        points = [np.broadcast_to(x, np.shape(result))[is_unsure] for x in columns]
-        part = index if program.is_tuple else ...
-        result = np.array(result)
-        result[is_unsure] = exactly(second, lambda *x: unmarked()(*x)[part], *points)
+        given = (np.asarray(x, float) for x in signature.bind(*args, **named).args)
+        result, *columns = np.broadcast_arrays(result, *given)
+        result, is_unsure = result.copy(), result == _UNSURE
+        result[is_unsure] = _exactly(second, np.column_stack([x[is_unsure] for x in columns]))
         return result[()]
 
     @wraps(function)
     def kernel(*args: Any, **named: Any) -> Any:
         results = function(*args, **named)
-        if program.is_tuple:
-            return tuple(mended(index, each, args, named) for index, each in enumerate(results))
-        return mended(0, results, args, named)
+        if isinstance(results, tuple):
+            return tuple(mended(*each, args, named) for each in zip(results, seconds, strict=True))
+        return mended(results, seconds[0], args, named)
 
     return kernel
+
+
+def _exactly(second: SecondPass, points: np.ndarray) -> np.ndarray:
+    """Where no precision gives a value, as at a pole, the formula as written says what it gives."""
+    values, is_finite = np.full(len(points), np.nan), np.isfinite(points).all(axis=1)
+    values[is_finite] = nearest_doubles(second.expr, second.symbols, points[is_finite])
+    if (is_open := np.isnan(values)).any():
+        values[is_open] = _in_numpy(second.as_written)(*points[is_open].T)
+    return values
+
+
+_in_numpy = lru_cache(maxsize=64)(NumpyPrinter().function)

@@ -628,7 +628,7 @@ def _blockwise(compute: Any, *args: Any, mend: Any = None) -> Any:
     values = np.empty(shape := np.broadcast_shapes(*{x.shape for x in args}))
     flat = [(x if x.shape == shape else np.full(shape, x)).ravel() if x.ndim else x for x in args]
     out, redo = values.ravel(), np.zeros(values.size, bool)
-    for part in (slice(start, start + 8000) for start in range(0, out.size, 8000)):
+    for part in (slice(start, start + 16000) for start in range(0, out.size, 16000)):
         found = compute(*(x[part] if x.ndim else x for x in flat))
         out[part], redo[part] = found if mend else (found, False)
     if (where := np.flatnonzero(redo)).size:
@@ -1230,12 +1230,13 @@ def _eef_unknown_first(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
     t3 = t2 >= 0.0
     t4 = t1 / p
     t5 = t4 - 1.0
-    t6 = _where(t5 > -0.5, 5.0 * abs(t4) / abs(t5), 0.0) * 2.0
-    t7 = 4.0 * abs(t1) > 100000000000000.0 * abs(t2)
-    t8 = t7 | np.logical_not(_where(t3, 0.0, t6) <= 4.0)
-    t9 = t8 & np.logical_not(np.isnan(n + p + rss + rss0))
-    t10 = (t9 | _is_extreme(n, 1e119)) | _is_extreme(p, 1e119)
-    in_doubt = (t10 | _is_extreme(rss, 1e119)) | _is_extreme(rss0, 1e119)
+    t6 = 5.0 * np.maximum(t4, 0.5) / abs(1.0 - t4)
+    t7 = _where(t5 > -0.5, 5.0 * abs(t4) / abs(t5), t6) * 2.0
+    t8 = 4.0 * abs(t1) > 100000000000000.0 * abs(t2)
+    t9 = t8 | np.logical_not(_where(t3, 0.0, t7) <= 4.0)
+    t10 = t9 & np.logical_not(np.isnan(n + p + rss + rss0))
+    t11 = (t10 | _is_extreme(n, 1e119)) | _is_extreme(p, 1e119)
+    in_doubt = (t11 | _is_extreme(rss, 1e119)) | _is_extreme(rss0, 1e119)
     return (_where(t3, 0.0, p * _log1p_gap(t5, 0.0, t4) / 2.0), in_doubt)
 
 
@@ -1315,7 +1316,7 @@ def _log_diagonal(a: Any) -> Any:
 
 def _has_lost_pivot(packed: Any, size: Any) -> Any:
     """Whether a pivot of L U is less than the rounding error of the terms that it is left
-    from.
+        from.
     """
     t1 = np.float64(size) * _EPSILON
     return _is_below_share(packed, _eliminated_sizes(packed), t1)

@@ -559,7 +559,7 @@ def _in_threads(run: Callable[[int, int], None], count: int, work: int) -> None:
         list(pool.map(run, cuts[:-1], cuts[1:]))
 
 
-def _elementwise(loop: Callable[..., bool], mend: Any, batch: tuple[int, ...], *args: Any) -> Any:
+def _elementwise(loop: Callable[..., int], mend: Any, batch: tuple[int, ...], *args: Any) -> Any:
     """Run the quick loop, and the careful one only if that leaves an infinity."""
     result = np.empty(math.prod(batch))
     flat = [_flat(arg, batch) for arg in args]
@@ -747,10 +747,18 @@ def _kl_white_one(n: Any, signal_var: Any, noise_var: Any) -> Any:
 
 @_jit
 def _kl_white_loop(out: Any, n: Any, signal_var: Any, noise_var: Any) -> Any:
-    unsure = False
-    for item in range(out.size):
+    _half = np.uint64(out.size // 2)
+    unsure = 0
+    for item in range(_half):
+        _low = _kl_white_first(_at(n, item), _at(signal_var, item), _at(noise_var, item))
+        _high = _kl_white_first(
+            _at(n, item + _half), _at(signal_var, item + _half), _at(noise_var, item + _half)
+        )
+        out[item], out[item + _half] = _low, _high
+        unsure += (_low == np.inf) | (_high == np.inf)
+    for item in range(2 * (out.size // 2), out.size):
         out[item] = _kl_white_first(_at(n, item), _at(signal_var, item), _at(noise_var, item))
-        unsure |= out[item] == np.inf
+        unsure += out[item] == np.inf
     return unsure
 
 
@@ -817,10 +825,16 @@ def _eef_one(l: Any, p: Any) -> Any:
 
 @_jit
 def _eef_loop(out: Any, l: Any, p: Any) -> Any:
-    unsure = False
-    for item in range(out.size):
+    _half = np.uint64(out.size // 2)
+    unsure = 0
+    for item in range(_half):
+        _low = _eef_first(_at(l, item), _at(p, item))
+        _high = _eef_first(_at(l, item + _half), _at(p, item + _half))
+        out[item], out[item + _half] = _low, _high
+        unsure += (_low == np.inf) | (_high == np.inf)
+    for item in range(2 * (out.size // 2), out.size):
         out[item] = _eef_first(_at(l, item), _at(p, item))
-        unsure |= out[item] == np.inf
+        unsure += out[item] == np.inf
     return unsure
 
 
@@ -842,10 +856,16 @@ def _eta_hat_one(l: Any, p: Any) -> Any:
 
 @_jit
 def _eta_hat_loop(out: Any, l: Any, p: Any) -> Any:
-    unsure = False
-    for item in range(out.size):
+    _half = np.uint64(out.size // 2)
+    unsure = 0
+    for item in range(_half):
+        _low = _eta_hat_first(_at(l, item), _at(p, item))
+        _high = _eta_hat_first(_at(l, item + _half), _at(p, item + _half))
+        out[item], out[item + _half] = _low, _high
+        unsure += (_low == np.inf) | (_high == np.inf)
+    for item in range(2 * (out.size // 2), out.size):
         out[item] = _eta_hat_first(_at(l, item), _at(p, item))
-        unsure |= out[item] == np.inf
+        unsure += out[item] == np.inf
     return unsure
 
 
@@ -867,10 +887,16 @@ def _snr_hat_one(l: Any, p: Any) -> Any:
 
 @_jit
 def _snr_hat_loop(out: Any, l: Any, p: Any) -> Any:
-    unsure = False
-    for item in range(out.size):
+    _half = np.uint64(out.size // 2)
+    unsure = 0
+    for item in range(_half):
+        _low = _snr_hat_first(_at(l, item), _at(p, item))
+        _high = _snr_hat_first(_at(l, item + _half), _at(p, item + _half))
+        out[item], out[item + _half] = _low, _high
+        unsure += (_low == np.inf) | (_high == np.inf)
+    for item in range(2 * (out.size // 2), out.size):
         out[item] = _snr_hat_first(_at(l, item), _at(p, item))
-        unsure |= out[item] == np.inf
+        unsure += out[item] == np.inf
     return unsure
 
 
@@ -892,10 +918,16 @@ def _mi_hat_one(l: Any, p: Any) -> Any:
 
 @_jit
 def _mi_hat_loop(out: Any, l: Any, p: Any) -> Any:
-    unsure = False
-    for item in range(out.size):
+    _half = np.uint64(out.size // 2)
+    unsure = 0
+    for item in range(_half):
+        _low = _mi_hat_first(_at(l, item), _at(p, item))
+        _high = _mi_hat_first(_at(l, item + _half), _at(p, item + _half))
+        out[item], out[item + _half] = _low, _high
+        unsure += (_low == np.inf) | (_high == np.inf)
+    for item in range(2 * (out.size // 2), out.size):
         out[item] = _mi_hat_first(_at(l, item), _at(p, item))
-        unsure |= out[item] == np.inf
+        unsure += out[item] == np.inf
     return unsure
 
 
@@ -949,10 +981,16 @@ def _finite_eef_one(l: Any, p: Any, k: Any) -> Any:
 
 @_jit
 def _finite_eef_loop(out: Any, l: Any, p: Any, k: Any) -> Any:
-    unsure = False
-    for item in range(out.size):
+    _half = np.uint64(out.size // 2)
+    unsure = 0
+    for item in range(_half):
+        _low = _finite_eef_first(_at(l, item), _at(p, item), _at(k, item))
+        _high = _finite_eef_first(_at(l, item + _half), _at(p, item + _half), _at(k, item + _half))
+        out[item], out[item + _half] = _low, _high
+        unsure += (_low == np.inf) | (_high == np.inf)
+    for item in range(2 * (out.size // 2), out.size):
         out[item] = _finite_eef_first(_at(l, item), _at(p, item), _at(k, item))
-        unsure |= out[item] == np.inf
+        unsure += out[item] == np.inf
     return unsure
 
 
@@ -1162,10 +1200,18 @@ def _misfit_known_one(n: Any, rss: Any, noise_var: Any) -> Any:
 
 @_jit
 def _misfit_known_loop(out: Any, n: Any, rss: Any, noise_var: Any) -> Any:
-    unsure = False
-    for item in range(out.size):
+    _half = np.uint64(out.size // 2)
+    unsure = 0
+    for item in range(_half):
+        _low = _misfit_known_first(_at(n, item), _at(rss, item), _at(noise_var, item))
+        _high = _misfit_known_first(
+            _at(n, item + _half), _at(rss, item + _half), _at(noise_var, item + _half)
+        )
+        out[item], out[item + _half] = _low, _high
+        unsure += (_low == np.inf) | (_high == np.inf)
+    for item in range(2 * (out.size // 2), out.size):
         out[item] = _misfit_known_first(_at(n, item), _at(rss, item), _at(noise_var, item))
-        unsure |= out[item] == np.inf
+        unsure += out[item] == np.inf
     return unsure
 
 
@@ -1189,10 +1235,18 @@ def _glr_known_one(rss0: Any, rss: Any, noise_var: Any) -> Any:
 
 @_jit
 def _glr_known_loop(out: Any, rss0: Any, rss: Any, noise_var: Any) -> Any:
-    unsure = False
-    for item in range(out.size):
+    _half = np.uint64(out.size // 2)
+    unsure = 0
+    for item in range(_half):
+        _low = _glr_known_first(_at(rss0, item), _at(rss, item), _at(noise_var, item))
+        _high = _glr_known_first(
+            _at(rss0, item + _half), _at(rss, item + _half), _at(noise_var, item + _half)
+        )
+        out[item], out[item + _half] = _low, _high
+        unsure += (_low == np.inf) | (_high == np.inf)
+    for item in range(2 * (out.size // 2), out.size):
         out[item] = _glr_known_first(_at(rss0, item), _at(rss, item), _at(noise_var, item))
-        unsure |= out[item] == np.inf
+        unsure += out[item] == np.inf
     return unsure
 
 
@@ -1216,10 +1270,18 @@ def _glr_unknown_one(n: Any, rss0: Any, rss: Any) -> Any:
 
 @_jit
 def _glr_unknown_loop(out: Any, n: Any, rss0: Any, rss: Any) -> Any:
-    unsure = False
-    for item in range(out.size):
+    _half = np.uint64(out.size // 2)
+    unsure = 0
+    for item in range(_half):
+        _low = _glr_unknown_first(_at(n, item), _at(rss0, item), _at(rss, item))
+        _high = _glr_unknown_first(
+            _at(n, item + _half), _at(rss0, item + _half), _at(rss, item + _half)
+        )
+        out[item], out[item + _half] = _low, _high
+        unsure += (_low == np.inf) | (_high == np.inf)
+    for item in range(2 * (out.size // 2), out.size):
         out[item] = _glr_unknown_first(_at(n, item), _at(rss0, item), _at(rss, item))
-        unsure |= out[item] == np.inf
+        unsure += out[item] == np.inf
     return unsure
 
 
@@ -1245,10 +1307,21 @@ def _eef_unknown_one(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
 
 @_jit
 def _eef_unknown_loop(out: Any, n: Any, rss0: Any, rss: Any, p: Any) -> Any:
-    unsure = False
-    for item in range(out.size):
+    _half = np.uint64(out.size // 2)
+    unsure = 0
+    for item in range(_half):
+        _low = _eef_unknown_first(_at(n, item), _at(rss0, item), _at(rss, item), _at(p, item))
+        _high = _eef_unknown_first(
+            _at(n, item + _half),
+            _at(rss0, item + _half),
+            _at(rss, item + _half),
+            _at(p, item + _half),
+        )
+        out[item], out[item + _half] = _low, _high
+        unsure += (_low == np.inf) | (_high == np.inf)
+    for item in range(2 * (out.size // 2), out.size):
         out[item] = _eef_unknown_first(_at(n, item), _at(rss0, item), _at(rss, item), _at(p, item))
-        unsure |= out[item] == np.inf
+        unsure += out[item] == np.inf
     return unsure
 
 
@@ -1272,10 +1345,16 @@ def _eef_penalty_one(l: Any, p: Any) -> Any:
 
 @_jit
 def _eef_penalty_loop(out: Any, l: Any, p: Any) -> Any:
-    unsure = False
-    for item in range(out.size):
+    _half = np.uint64(out.size // 2)
+    unsure = 0
+    for item in range(_half):
+        _low = _eef_penalty_first(_at(l, item), _at(p, item))
+        _high = _eef_penalty_first(_at(l, item + _half), _at(p, item + _half))
+        out[item], out[item + _half] = _low, _high
+        unsure += (_low == np.inf) | (_high == np.inf)
+    for item in range(2 * (out.size // 2), out.size):
         out[item] = _eef_penalty_first(_at(l, item), _at(p, item))
-        unsure |= out[item] == np.inf
+        unsure += out[item] == np.inf
     return unsure
 
 
@@ -1295,10 +1374,16 @@ def _aic_one(misfit: Any, parameters: Any) -> Any:
 
 @_jit
 def _aic_loop(out: Any, misfit: Any, parameters: Any) -> Any:
-    unsure = False
-    for item in range(out.size):
+    _half = np.uint64(out.size // 2)
+    unsure = 0
+    for item in range(_half):
+        _low = _aic_first(_at(misfit, item), _at(parameters, item))
+        _high = _aic_first(_at(misfit, item + _half), _at(parameters, item + _half))
+        out[item], out[item + _half] = _low, _high
+        unsure += (_low == np.inf) | (_high == np.inf)
+    for item in range(2 * (out.size // 2), out.size):
         out[item] = _aic_first(_at(misfit, item), _at(parameters, item))
-        unsure |= out[item] == np.inf
+        unsure += out[item] == np.inf
     return unsure
 
 
@@ -1320,10 +1405,18 @@ def _bic_one(misfit: Any, parameters: Any, samples: Any) -> Any:
 
 @_jit
 def _bic_loop(out: Any, misfit: Any, parameters: Any, samples: Any) -> Any:
-    unsure = False
-    for item in range(out.size):
+    _half = np.uint64(out.size // 2)
+    unsure = 0
+    for item in range(_half):
+        _low = _bic_first(_at(misfit, item), _at(parameters, item), _at(samples, item))
+        _high = _bic_first(
+            _at(misfit, item + _half), _at(parameters, item + _half), _at(samples, item + _half)
+        )
+        out[item], out[item + _half] = _low, _high
+        unsure += (_low == np.inf) | (_high == np.inf)
+    for item in range(2 * (out.size // 2), out.size):
         out[item] = _bic_first(_at(misfit, item), _at(parameters, item), _at(samples, item))
-        unsure |= out[item] == np.inf
+        unsure += out[item] == np.inf
     return unsure
 
 
@@ -1343,10 +1436,16 @@ def _mdl_one(misfit: Any, length: Any) -> Any:
 
 @_jit
 def _mdl_loop(out: Any, misfit: Any, length: Any) -> Any:
-    unsure = False
-    for item in range(out.size):
+    _half = np.uint64(out.size // 2)
+    unsure = 0
+    for item in range(_half):
+        _low = _mdl_first(_at(misfit, item), _at(length, item))
+        _high = _mdl_first(_at(misfit, item + _half), _at(length, item + _half))
+        out[item], out[item + _half] = _low, _high
+        unsure += (_low == np.inf) | (_high == np.inf)
+    for item in range(2 * (out.size // 2), out.size):
         out[item] = _mdl_first(_at(misfit, item), _at(length, item))
-        unsure |= out[item] == np.inf
+        unsure += out[item] == np.inf
     return unsure
 
 
@@ -1366,10 +1465,16 @@ def _integer_length_one(m: Any) -> Any:
 
 @_jit
 def _integer_length_loop(out: Any, m: Any) -> Any:
-    unsure = False
-    for item in range(out.size):
+    _half = np.uint64(out.size // 2)
+    unsure = 0
+    for item in range(_half):
+        _low = _integer_length_first(_at(m, item))
+        _high = _integer_length_first(_at(m, item + _half))
+        out[item], out[item + _half] = _low, _high
+        unsure += (_low == np.inf) | (_high == np.inf)
+    for item in range(2 * (out.size // 2), out.size):
         out[item] = _integer_length_first(_at(m, item))
-        unsure |= out[item] == np.inf
+        unsure += out[item] == np.inf
     return unsure
 
 
@@ -1387,10 +1492,16 @@ def _coefficient_length_one(u: Any) -> Any:
 
 @_jit
 def _coefficient_length_loop(out: Any, u: Any) -> Any:
-    unsure = False
-    for item in range(out.size):
+    _half = np.uint64(out.size // 2)
+    unsure = 0
+    for item in range(_half):
+        _low = _coefficient_length_first(_at(u, item))
+        _high = _coefficient_length_first(_at(u, item + _half))
+        out[item], out[item + _half] = _low, _high
+        unsure += (_low == np.inf) | (_high == np.inf)
+    for item in range(2 * (out.size // 2), out.size):
         out[item] = _coefficient_length_first(_at(u, item))
-        unsure |= out[item] == np.inf
+        unsure += out[item] == np.inf
     return unsure
 
 
@@ -1408,10 +1519,16 @@ def _rounding_cost_one(u: Any) -> Any:
 
 @_jit
 def _rounding_cost_loop(out: Any, u: Any) -> Any:
-    unsure = False
-    for item in range(out.size):
+    _half = np.uint64(out.size // 2)
+    unsure = 0
+    for item in range(_half):
+        _low = _rounding_cost_first(_at(u, item))
+        _high = _rounding_cost_first(_at(u, item + _half))
+        out[item], out[item + _half] = _low, _high
+        unsure += (_low == np.inf) | (_high == np.inf)
+    for item in range(2 * (out.size // 2), out.size):
         out[item] = _rounding_cost_first(_at(u, item))
-        unsure |= out[item] == np.inf
+        unsure += out[item] == np.inf
     return unsure
 
 
@@ -1437,12 +1554,23 @@ def _glr_source_one(n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
 
 @_jit
 def _glr_source_loop(out: Any, n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
-    unsure = False
-    for item in range(out.size):
+    _half = np.uint64(out.size // 2)
+    unsure = 0
+    for item in range(_half):
+        _low = _glr_source_first(_at(n, item), _at(eigenvalue, item), _at(rest, item), _at(r, item))
+        _high = _glr_source_first(
+            _at(n, item + _half),
+            _at(eigenvalue, item + _half),
+            _at(rest, item + _half),
+            _at(r, item + _half),
+        )
+        out[item], out[item + _half] = _low, _high
+        unsure += (_low == np.inf) | (_high == np.inf)
+    for item in range(2 * (out.size // 2), out.size):
         out[item] = _glr_source_first(
             _at(n, item), _at(eigenvalue, item), _at(rest, item), _at(r, item)
         )
-        unsure |= out[item] == np.inf
+        unsure += out[item] == np.inf
     return unsure
 
 
@@ -1740,14 +1868,15 @@ def _eef_unknown_first(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
     t3 = t2 >= 0.0
     t4 = t1 / p
     t5 = t4 - 1.0
-    t6 = 0.0 if t3 else (5.0 * abs(t4) / abs(t5) if t5 > -0.5 else 0.0) * 2.0
-    t7 = (4.0 * abs(t1) > 100000000000000.0 * abs(t2)) | (not t6 <= 4.0)
-    t8 = (t7 & (not np.isnan(n + p + rss + rss0))) | _is_extreme(n, 1e119)
-    t9 = (t8 | _is_extreme(p, 1e119)) | _is_extreme(rss, 1e119)
-    in_doubt = t9 | _is_extreme(rss0, 1e119)
-    t10 = 0.0 if t3 else p * _log1p_gap(t5, 0.0, t4) / 2.0
-    t11 = (((n <= 0.0) | (rss0 <= 0.0)) | (rss <= 0.0)) | (p <= 0.0)
-    return np.inf if t11 else (np.inf if in_doubt else t10)
+    t6 = 5.0 * _max(t4, 0.5) / abs(1.0 - t4)
+    t7 = 0.0 if t3 else (5.0 * abs(t4) / abs(t5) if t5 > -0.5 else t6) * 2.0
+    t8 = (4.0 * abs(t1) > 100000000000000.0 * abs(t2)) | (not t7 <= 4.0)
+    t9 = (t8 & (not np.isnan(n + p + rss + rss0))) | _is_extreme(n, 1e119)
+    t10 = (t9 | _is_extreme(p, 1e119)) | _is_extreme(rss, 1e119)
+    in_doubt = t10 | _is_extreme(rss0, 1e119)
+    t11 = 0.0 if t3 else p * _log1p_gap(t5, 0.0, t4) / 2.0
+    t12 = (((n <= 0.0) | (rss0 <= 0.0)) | (rss <= 0.0)) | (p <= 0.0)
+    return np.inf if t12 else (np.inf if in_doubt else t11)
 
 
 @_inline
@@ -2001,7 +2130,7 @@ def _log_diagonal(a: Any) -> Any:
 @_inline
 def _has_lost_pivot(packed: Any, size: Any) -> Any:
     """Whether a pivot of L U is less than the rounding error of the terms that it is left
-    from.
+        from.
     """
     t1 = _eliminated_sizes(packed)
     return _is_below_share(packed, t1, float(size) * _EPSILON)

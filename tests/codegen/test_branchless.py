@@ -32,3 +32,14 @@ def test_each_function_is_within_an_ulp_or_two(target, functions, program):
         exact = nearest_doubles(function(x).expand(func=True), [x], points[is_finite, None])
         errors = (abs(found[is_finite] - exact) / np.spacing(abs(exact)))[np.isfinite(exact)]
         assert errors.max() <= (1 if function in CLOSE else 2), function
+
+
+def test_the_angle_of_a_point_is_within_an_ulp_and_right_on_the_axes(program):
+    program("cc")
+    y, rng = sp.Symbol("y", real=True), np.random.default_rng(0)
+    edges = np.meshgrid(*[[0, -0.0, 1, -1, 5e-324, 1.7e308, -np.inf, np.nan]] * 2)
+    points = np.hstack([everyday(rng, *ALL, 4000).reshape(2, -1), np.reshape(edges, (2, -1))])
+    found = ee.lambdify([y, x], sp.atan2(y, x), "c")(*points)
+    np.testing.assert_array_max_ulp(
+        np.nan_to_num(found, nan=9), np.nan_to_num(np.arctan2(*points), nan=9)
+    )

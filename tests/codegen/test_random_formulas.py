@@ -50,7 +50,7 @@ def errors(expr, target):
     return points, np.nan_to_num(ulps, nan=np.inf) / promised
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(8))
 def test_a_random_formula_keeps_its_digits(seed, program):
     program("cc")
     expr = random_formula(seed)

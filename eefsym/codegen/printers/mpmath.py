@@ -42,6 +42,8 @@ class MpmathPrinter(PythonPrinter):
         if value.op == "exact":
             top, bottom = value.data
             return call(f"_mp.mpf({top})" if bottom == 1 else f"_divide({top}, {bottom})")
+        if value.op == "loggamma" and value.kind == "real":
+            return call("_real(_log_size_of_gamma, {})")
         if value.op in _FUNCTIONS:
             name, slots = f"_mp.{_FUNCTIONS[value.op]}", ", ".join(["{}"] * len(value.args))
             return call(

@@ -1,8 +1,12 @@
 """NumPy: whole arrays at a time, with LAPACK for the factorisations."""
 
-from typing import ClassVar
+from collections.abc import Callable
+from typing import Any, ClassVar
 
-from eefsym.codegen.ir import Node
+import numpy as np
+import scipy
+
+from eefsym.codegen.ir import Node, Routine
 from eefsym.codegen.linalg.primitives import as_arrays
 from eefsym.codegen.printers.base import (
     ARITHMETIC,
@@ -77,6 +81,13 @@ class NumpyPrinter(PythonPrinter):
         rows = wrapped(f"{name} = ({', '.join(map(self.number, value.data))},)", WIDTH - 18)
         body.lines += [*rows[:-1], f"{rows[-1]}  # fmt: skip"]
         return f"{self.polynomial_helper}({x}, {name})"
+
+    def function(self, routine: Routine) -> Callable[..., Any]:
+        """A scalar routine, ready to call on arrays."""
+        code = "\n".join(map(self.routine, self.routines_for(routine(*routine.params))))
+        namespace = {"np": np, "scipy": scipy, "Any": Any}
+        exec("\n".join([*self.library.needed_by(code), code]), namespace)
+        return np.errstate(all="ignore")(namespace[f"_{routine.name}"])
 
     def kernel(self, program: Program) -> tuple[list[str], list[Node]]:
         if program.is_elementwise:

@@ -54,7 +54,7 @@ _erfc = scipy.special.erfc if numba.config.DISABLE_JIT else math.erfc
 _EPSILON = 2.0**-52
 
 
-def _elementwise(loop: Callable[..., bool], mend: Any, batch: tuple[int, ...], *args: Any) -> Any:
+def _elementwise(loop: Callable[..., int], mend: Any, batch: tuple[int, ...], *args: Any) -> Any:
     """Run the quick loop, and the careful one only if that leaves an infinity."""
     result = np.empty(math.prod(batch))
     flat = [_flat(arg, batch) for arg in args]

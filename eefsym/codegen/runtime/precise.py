@@ -106,6 +106,10 @@ def _real(function: Callable[..., Any], *args: Any, **options: Any) -> Any:
     return _mp.nan if value.imag else value.real
 
 
+def _log_size_of_gamma(x: Any) -> Any:
+    return _mp.inf if x <= 0 and _mp.isint(x) else _mp.loggamma(x).real
+
+
 def _divide(a: Any, b: Any) -> Any:
     return _mp.mpmathify(a) / b if b else a * _mp.inf
 

@@ -23,7 +23,7 @@ def _blockwise(compute: Any, *args: Any, mend: Any = None) -> Any:
     values = np.empty(shape := np.broadcast_shapes(*{x.shape for x in args}))
     flat = [(x if x.shape == shape else np.full(shape, x)).ravel() if x.ndim else x for x in args]
     out, redo = values.ravel(), np.zeros(values.size, bool)
-    for part in (slice(start, start + 8000) for start in range(0, out.size, 8000)):
+    for part in (slice(start, start + 16000) for start in range(0, out.size, 16000)):
         found = compute(*(x[part] if x.ndim else x for x in flat))
         out[part], redo[part] = found if mend else (found, False)
     if (where := np.flatnonzero(redo)).size:

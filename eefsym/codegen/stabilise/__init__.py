@@ -39,6 +39,7 @@ class SecondPass(Routine):
     is_unsure: Node
     expr: sp.Expr
     symbols: tuple[sp.Symbol, ...]
+    as_written: Routine
 
 
 def stabilise(
@@ -150,6 +151,7 @@ def _second_pass(
     hi, _, e, noise = wide.fields(result, "value")
     value = wide.scale(hi, e)
     # Wide numbers have no infinities. Where one arises, the formula as written says what it gives.
+    plain = Routine("as_written", "", params, _passing_nan(literal(written, bindings), formula))
     value = _passing_nan(select(is_nan(hi), literal(written, bindings), value), formula)
     allowed = 52 + math.log2(_tolerance(expr, library))
     is_unsure = (noise.equals(math.inf) | (noise - e > allowed)) & (noise > 106 - 1080)
@@ -157,7 +159,9 @@ def _second_pass(
     by_param = {bound: symbol for symbol, bound in bindings.items()}
     symbols = tuple(by_param.get(param, sp.Dummy()) for param in params)
     doc = "The second pass, in wide numbers, for where doubles are not enough."
-    return SecondPass(name, doc, params, value, is_unsure, prepare.within_range(written), symbols)
+    return SecondPass(
+        name, doc, params, value, is_unsure, prepare.within_range(written), symbols, plain
+    )
 
 
 def _finished(value: Node, formula: Node, library: Library) -> Node:

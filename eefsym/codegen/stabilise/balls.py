@@ -71,7 +71,7 @@ _COMPARISONS = {
 @contextmanager
 def precision(bits: int) -> Iterator[None]:
     """FLINT has one precision for the whole process, so threads take turns."""
-    with _LOCK, flint.ctx.workprec(bits):
+    with _LOCK, flint.ctx.workprec(bits), np.errstate(all="ignore"):
         yield
 
 
@@ -115,7 +115,6 @@ def _is_certain(test: sp.Basic, known: dict[sp.Basic, Any], kind: type) -> Any:
     )
 
 
-@np.errstate(all="ignore")
 def nearest_doubles(expr: sp.Expr, symbols: Sequence[sp.Symbol], points: np.ndarray) -> np.ndarray:
     """The value at each row of points, or NaN if no precision that is tried determines it.
 

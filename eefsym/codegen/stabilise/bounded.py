@@ -9,7 +9,7 @@ from functools import reduce
 
 import sympy as sp
 
-from eefsym.codegen.ir import Node, any_of, const, is_nan, node, select
+from eefsym.codegen.ir import Node, Operand, any_of, const, is_nan, node, select
 from eefsym.codegen.stabilise.forms import digits_of, is_exact
 from eefsym.codegen.stabilise.rounding import product_error, remainder, sum_error
 
@@ -227,7 +227,7 @@ def _sum_reach(terms: Sequence[Double], sign: int) -> Reach:
 
 def multiply(x: Double, y: Double) -> Double:
     if x.value is not y.value:  # A square spills if its root does.
-        x, y = _scalable(x, y.reach, y.size), _scalable(y, x.reach, x.size)
+        x, y = _scalable(x, y.reach, y.size, 1), _scalable(y, x.reach, x.size, 1)
     value, lost = x.value * y.value, None
     is_scaling = any(_is_power_of_two(side) for side in (x, y))
     if x.lost is not None and y.lost is not None:
@@ -248,7 +248,7 @@ def divide(x: Double, y: Double) -> Double:
     # Where an exponential overflows, the true quotient is below the normal doubles.
     y = y.in_range(above=y.reach.degree < math.inf or x.reach.high > 2)
     inverse = replace(y.reach.raised(-1), underflows=y.reach.overflows)
-    x = _scalable(x, inverse, 1 / y.size)
+    x = _scalable(x, inverse, 1, y.size)
     value, lost, is_scaling = x.value / y.value, None, _is_power_of_two(y)
     if x.lost is not None and y.lost is not None:
         own = ZERO if is_scaling else remainder(x.value, y.value, value)
@@ -264,13 +264,13 @@ def _is_power_of_two(x: Double) -> bool:
     return x.value.op == "const" and x.is_exact and abs(math.frexp(x.value.data)[0]) == 0.5
 
 
-def _scalable(x: Double, by: Reach, size: Node) -> Double:
-    """A spilt value may be scaled by this size, unless that brings it back among normal doubles."""
+def _scalable(x: Double, by: Reach, top: Operand, bottom: Operand) -> Double:
+    """A spilt value may be scaled by top/bottom, unless that brings it back into range."""
     below, above = by.high > 2, by.low < -2 or by.may_vanish
-    if x.reach.degree < math.inf or size.op == "const":
+    if x.reach.degree < math.inf or const(top).op == const(bottom).op == "const":
         return x.in_range(below, above)
-    is_lifted = (x.size < _SMALLEST) & (size > 1)
-    is_lowered = (x.size > _LARGEST) & (size < 1)
+    is_lifted = (x.size < _SMALLEST) & (const(top) > bottom)
+    is_lowered = (x.size > _LARGEST) & (const(top) < bottom)
     return x.doubting(
         *[is_lifted] * (below and x.reach.underflows), *[is_lowered] * (above and x.reach.overflows)
     )

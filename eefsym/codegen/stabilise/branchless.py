@@ -134,17 +134,24 @@ def _tan(x: Node) -> Node:
     return guess + (remainder(top, bottom, guess) + (top_rest - guess * bottom_rest)) * inverse
 
 
-def _atan(size: Node) -> Node:
-    """atan(x) = atan(c) + atan((x - c)/(1 + c x)), for c the nearest of five centres."""
+def _atan2(y: Node, x: Node) -> Node:
+    """atan(a/b) = atan(c) + atan((a - c b)/(b + c a)), for c the nearest of five centres."""
+    a, b = abs(y), abs(x)
     c, head, rest = const(0), const(0), const(0)
     for start, centre in ((7 / 16, 0.5), (11 / 16, 1), (19 / 16, 1.5), (39 / 16, math.inf)):
         angle = sp.atan(sp.nsimplify(centre))
-        parts = centre, float(angle), float((angle - sp.Rational(float(angle))).evalf(40))
-        c, head, rest = (
-            select(size < start, *pair) for pair in zip((c, head, rest), parts, strict=True)
-        )
-    t = select(size < 39 / 16, size - c, -1) / select(size < 39 / 16, 1 + c * size, size)
-    return head + (t + (t * (t * t) * polynomial(t * t, economised(sp.atan, 3, 2, 7 / 16)) + rest))
+        pairs = zip((c, head, rest), (centre, *_pieces(angle, 2)), strict=True)
+        c, head, rest = (select(a < start * b, *pair) for pair in pairs)
+    is_steep = a >= 39 / 16 * b
+    t = select(is_steep, -b, a - c * b) / select(is_steep, a, b + c * a)
+    rest = t + (t * (t * t) * polynomial(t * t, economised(sp.atan, 3, 2, 7 / 16)) + rest)
+    large, small = _pieces(sp.pi, 2)
+    value = (
+        head + rest
+        if x.op == "const"
+        else select(x < 0, large - head + (small - rest), head + rest)
+    )
+    return select(y < 0, -value, value)
 
 
 def _odd(function: Callable[[Node], Node]) -> Callable[[Node], Node]:
@@ -170,19 +177,27 @@ _FUNCTIONS: dict[str, Callable[[Node], Node]] = {
     "sin": _sin,
     "cos": lambda x: _sin(x, 1),
     "tan": _tan,
-    "atan": _odd(_atan),
+    "atan": lambda x: _atan2(x, const(1)),
+    "atan2": _atan2,
     "sinh": _odd(_sinh),
     "cosh": lambda x: 0.5 * _exp(abs(x)) + 0.5 / _exp(abs(x)),
     "tanh": _odd(_tanh),
     "asinh": _odd(lambda x: _log1p(x + x * x / (1 + node("sqrt", 1 + x * x)))),
     "acosh": lambda x: _log1p(select(x < 1, math.nan, x - 1) + node("sqrt", (x - 1) * (x + 1))),
-    "atanh": _odd(lambda x: 0.5 * _log1p(2 * x + 2 * x * x / (1 - x))),
+    "atanh": _odd(lambda x: 0.5 * _log1p(select(x > 1, math.nan, 2 * x + 2 * x * x / (1 - x)))),
 }
 # Beyond these sizes the library takes over.
 _LIMITS = {
     **dict.fromkeys(["sin", "cos", "tan"], _LARGEST_ANGLE),
     **{"sinh": 709, "cosh": 709, "asinh": 1e150, "acosh": 1e150},
 }
+
+
+def _beyond_reach(call: Node) -> list[Node]:
+    if call.op == "atan2":
+        y, x = call.args
+        return [y.equals(0) | (abs(x) + abs(y) > 1e300) | (abs(x) + abs(y) < 1e-290)]
+    return [abs(call.args[0]) > _LIMITS[call.op]] if call.op in _LIMITS else []
 
 
 def _as_arithmetic(part: Node) -> Node:
@@ -211,7 +226,7 @@ def vectorisable(program: Program, has_blend: bool) -> Program:
         calls = [part for part in walk(value) if part.op not in _VECTORISABLE]
         if any(part.op not in (*_FUNCTIONS, "logaddexp") for part in calls):
             continue
-        too_large = [abs(part.args[0]) > _LIMITS[part.op] for part in calls if part.op in _LIMITS]
+        too_large = [test for part in calls for test in _beyond_reach(part)]
         if too_large:
             value = select(any_of(too_large), math.inf, value)
             careful = amend(old.args[0], second(*params), old.args[2]) if second else old

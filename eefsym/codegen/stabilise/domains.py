@@ -8,9 +8,6 @@ from eefsym.codegen.ir import Node, node
 from eefsym.codegen.stabilise.bounded import SIGN_IS_LOST, Double
 from eefsym.codegen.stabilise.tails import is_root
 
-# An argument must be this far past 1 for its rounding not to matter.
-_PAST_ONE = 1.1
-
 
 def where_undefined(expr: sp.Basic, value: Callable[[sp.Expr], Double]) -> Iterator[Node]:
     """A condition for each function, outside any branch, whose argument can leave its domain."""
@@ -22,18 +19,18 @@ def where_undefined(expr: sp.Basic, value: Callable[[sp.Expr], Double]) -> Itera
         return
     x = value(expr.args[0])
     if isinstance(expr, sp.acosh):
-        outside = x.value < 1 / _PAST_ONE
+        excess = 1 - x.value
     elif isinstance(expr, sp.asin | sp.acos | sp.atanh):
-        outside = x.size > (1 if x.is_exact else _PAST_ONE)
+        excess = x.size - 1
     elif x.sign > 0:
         return
     else:
-        outside = x.value < 0
+        excess = -x.value
+    is_plain = x.is_exact or (not x.varies and excess is -x.value)
+    outside = excess > 0 if is_plain else SIGN_IS_LOST * excess > x.bound
     if expr.is_Pow and not expr.exp.is_number:
         exponent = value(expr.exp).value
         outside &= exponent.differs(node("floor", exponent))
-    if x.varies:
-        outside &= x.amount < SIGN_IS_LOST * x.size
     for doubt in x.doubts:
         outside &= ~doubt
     yield outside

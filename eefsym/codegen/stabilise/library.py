@@ -55,7 +55,7 @@ def _logarithm(expr: sp.log) -> sp.Expr | None:
 
 
 def _exponentials(expr: sp.Expr) -> sp.Expr | None:
-    """A product of hyperbolic functions, or a share such as exp(a)/(exp(a) + exp(b))."""
+    """Hyperbolic functions, a quotient that cancels, or a share like exp(a)/(exp(a) + exp(b))."""
     if not any(isinstance(part, sp.exp) for part in outermost(expr)) or not expr.has(sp.Add):
         return None
     growth, rest, sums = sp.S.Zero, sp.S.One, {}
@@ -69,6 +69,8 @@ def _exponentials(expr: sp.Expr) -> sp.Expr | None:
             rest *= factor
     if (hyperbolic := _hyperbolic(growth, sums)) is not None:
         return rest * hyperbolic
+    if expr.is_Mul and sp.count_ops(factored(expr)) <= sp.count_ops(expr) / 2:
+        return factored(expr)
     if expr.is_Mul and growth != 0 and list(sums.values()) == [-1]:
         (below,) = sums
         if any(term.as_coeff_Mul()[1] == sp.exp(growth) for term in below.args):

@@ -4,15 +4,12 @@ Each form costs time at every point, and each point that no form serves costs a 
 choice affects speed alone, since the error bound decides which values are kept.
 """
 
-import math
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, reduce
 from itertools import combinations
-from typing import Any
 
 import numpy as np
-import scipy
 import sympy as sp
 
 from eefsym.codegen.ir import Node, Routine, any_of, pack, select, walk
@@ -72,17 +69,8 @@ def _errors(values: Sequence[Double], bindings: Mapping[sp.Symbol, Node]) -> np.
         share = select(x.bound.equals(0), 0, x.bound / x.size)
         shares.append(select(any_of(x.doubts), abs(x.value) + np.inf, share) if x.doubts else share)
     routine = Routine("trial", "", tuple(bindings.values()), pack("factors", *shares))
-    with np.errstate(all="ignore"):
-        found = _loaded(routine)(*_sample(tuple(bindings)))
+    found = NumpyPrinter().function(routine)(*_sample(tuple(bindings)))
     return np.array([np.broadcast_to(row, _POINTS) for row in found])
-
-
-def _loaded(routine: Routine) -> Callable[..., Any]:
-    printer = NumpyPrinter()
-    code = "\n".join(map(printer.routine, printer.routines_for(routine(*routine.params))))
-    namespace = {"np": np, "scipy": scipy, "math": math, "Any": Any}
-    exec("\n".join([*printer.library.needed_by(code), code]), namespace)
-    return namespace[f"_{routine.name}"]
 
 
 @cache

@@ -22,11 +22,18 @@ def numba_kernel(printer: "LoopPrinter", program: Program) -> list[str]:
             f"_{part_name(program, index, role)}" for role in ("first", "one", "loop", "mend")
         )
         careful = [*checks, f"return {f'_{second.name}' if second else first}({args})"]
+        # Two halves run side by side, since one vector at a time would wait on its own results.
         quick = [
-            "unsure = False",
-            "for item in range(out.size):",
+            "_half = np.uint64(out.size // 2)",
+            "unsure = 0",
+            "for item in range(_half):",
+            f"    _low = {first}({items})",
+            f"    _high = {first}({items.replace(', item)', ', item + _half)')})",
+            "    out[item], out[item + _half] = _low, _high",
+            "    unsure += (_low == np.inf) | (_high == np.inf)",
+            "for item in range(2 * (out.size // 2), out.size):",
             f"    out[item] = {first}({items})",
-            "    unsure |= out[item] == np.inf",
+            "    unsure += out[item] == np.inf",
             "return unsure",
         ]
         again = [

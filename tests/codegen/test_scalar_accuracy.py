@@ -1,0 +1,130 @@
+"""Circular and special functions keep their digits in standalone source, on every target."""
+
+import math
+import os
+import subprocess
+import sys
+
+import mpmath
+import numpy as np
+import pytest
+import sympy as sp
+from sympy import cos, exp, gamma, log, sin
+
+import eefsym as ee
+from eefsym.codegen import Kernel, generate_files
+from tests.codegen.cases_published import HAMMING
+from tests.codegen.cases_statistics import cdf, pdf
+from tests.codegen.reference import bits_of_error, standalone
+from tests.codegen.sampling import any_double
+
+pytestmark = pytest.mark.filterwarnings("error")
+x, y = sp.symbols("x y", real=True)
+a, b = sp.symbols("a b", positive=True)
+
+# Typed in doubles, each of these has no correct digit at its point, or hardly any.
+HARD = {
+    "power_difference": ([a, b], (1 + a) ** b - a**b, [1e-20, 1e18]),
+    "cosine_elsewhere": ([x, y], log(1 + exp(x)) * cos(y), [800, 1]),
+    "sine_tail": ([x], (x - sin(x)) / x**3, [1e-108]),
+    "sine_step": ([x, a], sin(x + a) - sin(x), [1, 1e-12]),
+    "near_a_root": ([x, y], sp.atan(x) - cos(y), [0.75, 0.8717328546753618]),
+    "normal_tail": ([x], cdf(x), [-10]),
+    "log_tail": ([x], log(cdf(x)), [-45]),
+    "hazard": ([x], pdf(x) / (1 - cdf(x)), [41]),
+    "narrow_interval": ([x, a], cdf(x + a) - cdf(x), [4.5, 1e-9]),
+    "gamma_ratio": ([a], gamma((a + 1) / 2) / gamma(a / 2), [400]),
+    "poisson_mass": ([a, b], a**b * exp(-a) / gamma(b + 1), [200, 200]),
+    "gamma_laws": (
+        [a, b],
+        (a - b) * sp.polygamma(0, a) - sp.loggamma(a) + sp.loggamma(b),
+        [1e4, 1e4 + 1e-5],
+    ),
+    "circular_variance": ([a], 1 - sp.besseli(1, a) / sp.besseli(0, a), [1e12]),
+    "high_order": ([a, b], log(sp.besseli(a, b)), [500, 1]),
+}
+IN_C = ["near_a_root", "log_tail", "hazard", "narrow_interval", "poisson_mass"]
+
+
+def exact(name):
+    args, expr, point = HARD[name]
+    with mpmath.workdps(600):
+        value = sp.lambdify(args, expr, "mpmath")(*map(mpmath.mpf, point))
+    return pytest.approx(float(value), rel=1e-13, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("target", "name"),
+    [("numpy", name) for name in HARD] + [("c", name) for name in IN_C] + [("numba", "hazard")],
+)
+def test_a_hard_point_keeps_13_digits(target, name, program):
+    program("cc")
+    args, expr, point = HARD[name]
+    assert standalone(args, expr, target)(*point) == exact(name)
+
+
+def test_the_hard_points_keep_13_digits_in_octave(octave):
+    files = generate_files([Kernel(name, *case[:2]) for name, case in HARD.items()], "octave")
+    results = octave(files, [(name, case[2]) for name, case in HARD.items()])
+    assert dict(zip(HARD, map(float, results), strict=True)) == {name: exact(name) for name in HARD}
+
+
+def test_the_wide_functions_compile_as_strict_c(strict_gcc):
+    strict_gcc(generate_files([Kernel(name, *HARD[name][:2]) for name in IN_C], "c"))
+
+
+def test_hammings_formulas_lose_under_half_a_bit_on_average():
+    means = {}
+    for name, formula in HAMMING.items():
+        points = formula.points(any_double, 40)
+        (bits,) = bits_of_error(formula, points, standalone(formula.args, formula.expr))
+        means[name] = bits.mean()
+    assert np.mean(list(means.values())) < 0.2
+    assert max(means.values()) < 1, means
+
+
+def test_lambdify_settles_a_cancellation_that_no_form_removes():
+    expr = sp.besselj(0, x) - 1 + x**2 / 4
+    assert ee.lambdify([x], expr)(2.0**-200) == 2.0**-806
+
+
+@pytest.mark.parametrize("target", ["numpy", "c"])
+def test_a_pole_and_an_infinite_argument_give_what_the_formula_does(target):
+    f = ee.lambdify([x, y], (exp(x) - y) / (x * y - 2), target)
+    np.testing.assert_equal(f([1, -math.inf, math.nan], [2, 1, 1]), [math.inf, 0, math.nan])
+
+
+@pytest.mark.parametrize(
+    ("expr", "call"),
+    [
+        (exp(x) - 1, "np.expm1(x)"),
+        (log(1 + exp(x)), "np.logaddexp(0.0, x)"),
+        (2 / (1 + exp(-2 * x)) - 1, "np.tanh(x)"),
+        (log(x + sp.sqrt(x**2 + 1)), "np.arcsinh(x)"),
+        (log(x, 10), "np.log10(x)"),
+        (1 - sp.erf(x), "scipy.special.erfc(x)"),
+        (exp(x**2) * sp.erfc(x), "scipy.special.erfcx(x)"),
+        (log(cdf(x)), "scipy.special.log_ndtr(x)"),
+    ],
+    ids=str,
+)
+def test_a_function_that_is_spelled_out_becomes_one_call(expr, call):
+    source = ee.generate("f", [x], expr)
+    assert f"    return {call}\n" in source
+    assert source.count("\n") <= 32
+
+
+def test_generated_code_does_not_depend_on_the_hash_seed():
+    code = """if True:
+        import eefsym as ee
+        from tests.codegen.cases_statistics import FIRST_ROUND
+        for name in ("interval", "poisson_mass", "resonator", "langevin"):
+            print(ee.generate("f", FIRST_ROUND[name].args, FIRST_ROUND[name].expr, "c"))
+    """
+    first, second = (
+        subprocess.check_output(
+            [sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": seed}
+        )
+        for seed in "12"
+    )
+    assert first == second
