@@ -9,6 +9,9 @@ import sympy as sp
 from eefsym.algebra.shapes import Shape
 from eefsym.codegen.ir import Node, Routine, rewrite
 
+IN_DOUBT = -1.75e308
+"""What a quick pass gives to ask for a closer look. A result of just this value gets one too."""
+
 
 @dataclass(frozen=True)
 class Kernel:
@@ -57,7 +60,7 @@ class Check:
 class Program:
     """A kernel as operations. The checks run in order, and before the values are computed.
 
-    A value of an elementwise program may come out as infinity because doubles did not suffice.
+    A value of an elementwise program may come out as `IN_DOUBT` because doubles did not suffice.
     Its entry in `second_pass` then computes it again from the same arguments.
 
     The `alternatives` are plans that are quicker for some sizes or data, and are tried first. A

@@ -184,12 +184,16 @@ def linear_eef(H: Any, x: Any, noise_var: Any) -> Any:
     t2 = noise_var * t1
     Q = factors[0]
     squares = _sum_squares(_coordinates(Q, x))
-    t3 = squares / t2
-    t4 = t3 - 1.0
-    t5 = 2.0 * t3 + abs(t4)
-    t6 = (squares - t2) / t2
-    t7 = _where(np.isnan(t5) | (t2 / t2 + 3.0 * abs(t6) < t5), t6, t4)
-    return _result(_where(t2 - squares >= 0.0, 0.0, t1 * _log1p_gap(t7, 0.0, t3) / 2.0), batch)
+    t3 = (squares - t2) / t2
+    t4 = squares / t2
+    t5 = t4 - 1.0
+    t6 = 2.0 * t4 + abs(t5)
+    t7 = (t2 / t2 + 3.0 * abs(t3) < t6) | np.isnan(t6)
+    t8 = _where((t7 & np.logical_not(np.isnan(t3))) | np.isnan(t5), t3, t5)
+    t9 = t1 * _log1p_gap(t8, 0.0, t4) / 2.0
+    t10 = squares / noise_var / 2.0 - t1 / 2.0
+    t11 = _where(abs(t9) < np.inf, t9, t10 - t1 * _log_near_one(t8, t4) / 2.0)
+    return _result(_where(t2 - squares >= 0.0, 0.0, t11), batch)
 
 
 @np.errstate(all="ignore")
@@ -260,80 +264,90 @@ def renyi_gaussian(m_1: Any, C_1: Any, m_0: Any, C_0: Any, eta: Any) -> Any:
     )
     t2 = np.float64(n)
     t3 = np.isnan(t2)
-    log_det = 2.0 * _log_diagonal(L_C_1)
-    t4 = 1.0 - eta
-    t5 = t4 / 2.0
-    t6 = log_det * t5 / t1
-    log_det2 = 2.0 * _log_diagonal(L_C_0)
-    t7 = log_det2 * eta
-    t8 = t7 / t1 / 2.0
-    t9 = t2 * 0.0
-    t10 = 2.0 * t9
-    log_det3 = _lu_log(factors)
-    t11 = log_det3 / t1 / 2.0
-    t12 = t6 + t8 - t9 - t11
-    t13 = 5.0 * abs(t6) + 4.0 * abs(t8) + t10 + 3.0 * abs(t11) + abs(t12)
-    t14 = abs(log_det3)
-    t15 = t14 + abs(log_det)
-    t16 = log_det * eta
-    t17 = log_det3 + t16 - log_det - t7
-    t18 = t15 + 2.0 * (abs(t16) + abs(t7)) + abs(t17)
-    t19 = eta * (log_det2 - log_det)
-    t20 = log_det3 - log_det - t19
-    t21 = t15 + 3.0 * abs(t19) + abs(t20)
-    t22 = np.isnan(t18) | (t21 < t18)
-    t23 = _where(t22, t21, t18)
-    t24 = log_det * t1
-    t25 = log_det2 * t1
-    t26 = log_det3 + t24 - log_det2 - t25
-    t27 = t14 + abs(log_det2) + 3.0 * (abs(t24) + abs(t25)) + abs(t26)
-    t28 = np.isnan(t23) | (t27 < t23)
-    t29 = _where(t28, t26, _where(t22, t20, t17)) / t1 / 2.0
-    t30 = 2.0 * abs(t29) - _where(t28, t27, t23) / t1 / 2.0 < t13
-    t31 = _where(t3, np.nan, _where(np.isnan(t13) | t30, -t29, t12))
-    t32 = 0.0001220703125 * (eta * abs(1.0 / t1) / 2.0 + abs(t1 / 2.0 / t1))
-    refined = t31
-    in_doubt = abs(t31) < t32
-    if np.count_nonzero(in_doubt):
-        series = _gap_by_series(_scale(eta, _lu_solve(factors, C_1 - C_0)))
-        t33 = series * t5 / t1
-        scaled = _scale(-1.0, _scale(t1, _lu_solve(factors, C_0 - C_1)))
-        series2 = _gap_by_series(scaled)
-        t34 = series2 * eta
-        t35 = t34 / t1 / 2.0
-        t36 = -t33 - t35
-        t37 = 4.0 * abs(t33) + 3.0 * abs(t35) + abs(t36)
-        t38 = series * eta
-        t39 = (series + t34 - t38) / t1 / 2.0
-        t40 = (abs(series) + 2.0 * (abs(t34) + abs(t38))) / t1 / 2.0
-        t41 = _where(np.isnan(t37) | (3.0 * abs(t39) - t40 < t37), -t39, t36)
-        refined = np.where(in_doubt, _where(np.isnan(t41), t31, t41), refined)
-    t42 = np.log(sign) / t1 / 2.0
     difference = m_1 - m_0
     trace = _inner(difference, _lu_solve(factors, difference))
-    t43 = trace * eta
-    t44 = t43 * t4 / t1 / 2.0
-    t45 = refined + t9 - t42 - t44
-    t46 = abs(refined) + t10 + 4.0 * abs(t42) + 6.0 * abs(t44) + abs(t45)
-    t47 = trace * (eta * eta)
-    t48 = 2.0 * (refined * eta)
-    t49 = 1.0 + abs(sign)
-    t50 = 2.0 * refined
-    t51 = t47 + t48 + 1.0 - sign - t50 - t43
-    t52 = 3.0 * abs(t47) + 2.0 * (abs(t48) + abs(t43)) + (t49 + abs(t50))
-    t53 = t52 + abs(t51)
-    t54 = trace * (t1 * t1)
-    t55 = trace * t1
-    t56 = 2.0 * (refined * t1)
-    t57 = t54 + t55 + t56 + 1.0 - sign
-    t58 = 5.0 * abs(t54) + 3.0 * (abs(t55) + abs(t56)) + t49 + abs(t57)
-    t59 = np.isnan(t53) | (t58 < t53)
-    t60 = _where(t59, t57, t51) / t1 / 2.0
-    t61 = _log1p_gap(sign - 1.0, 0.0, sign) / t1 / 2.0
-    t62 = t60 + t61
-    t63 = 2.0 * abs(t60) - 7.0 * t61 - _where(t59, t58, t53) / t1 / 2.0
-    t64 = _where(np.isnan(t46) | (t63 + abs(t62) < t46), t62, t45)
-    return _result(_where(t3, np.nan, t64), batch)
+    t4 = trace * (t1 * t1)
+    t5 = trace * t1
+    log_det = _lu_log(factors)
+    t6 = abs(log_det)
+    log_det2 = 2.0 * _log_diagonal(L_C_0)
+    log_det3 = 2.0 * _log_diagonal(L_C_1)
+    t7 = log_det3 * t1
+    t8 = log_det2 * t1
+    t9 = log_det + t7 - log_det2 - t8
+    t10 = t6 + abs(log_det2) + 3.0 * (abs(t7) + abs(t8)) + abs(t9)
+    t11 = t6 + abs(log_det3)
+    t12 = eta * (log_det2 - log_det3)
+    t13 = log_det - log_det3 - t12
+    t14 = t11 + 3.0 * abs(t12) + abs(t13)
+    t15 = log_det3 * eta
+    t16 = log_det2 * eta
+    t17 = log_det + t15 - log_det3 - t16
+    t18 = t11 + 2.0 * (abs(t15) + abs(t16)) + abs(t17)
+    t19 = ((t14 < t18) | np.isnan(t18)) & np.logical_not(np.isnan(t13))
+    t20 = t19 | np.isnan(t17)
+    t21 = _where(t20, t14, t18)
+    t22 = _where(t20, t13, t17)
+    t23 = ((t10 < t21) | np.isnan(t21)) & np.logical_not(np.isnan(t9))
+    t24 = t23 | np.isnan(t22)
+    t25 = _where(t24, t9, t22) / t1 / 2.0
+    t26 = 1.0 - eta
+    t27 = t26 / 2.0
+    t28 = log_det3 * t27 / t1
+    t29 = t16 / t1 / 2.0
+    t30 = t2 * 0.0
+    t31 = 2.0 * t30
+    t32 = log_det / t1 / 2.0
+    t33 = t28 + t29 - t30 - t32
+    t34 = 5.0 * abs(t28) + 4.0 * abs(t29) + t31 + 3.0 * abs(t32) + abs(t33)
+    t35 = 2.0 * abs(t25) - _where(t24, t10, t21) / t1 / 2.0 < t34
+    t36 = -t25
+    t37 = (t35 | np.isnan(t34)) & np.logical_not(np.isnan(t36))
+    t38 = _where(t3, np.nan, _where(t37 | np.isnan(t33), t36, t33))
+    t39 = 0.0001220703125 * (eta * abs(1.0 / t1) / 2.0 + abs(t1 / 2.0 / t1))
+    refined = t38
+    in_doubt = abs(t38) < t39
+    if np.count_nonzero(in_doubt):
+        series = _gap_by_series(_scale(eta, _lu_solve(factors, C_1 - C_0)))
+        scaled = _scale(-1.0, _scale(t1, _lu_solve(factors, C_0 - C_1)))
+        series2 = _gap_by_series(scaled)
+        t40 = series2 * eta
+        t41 = series * eta
+        t42 = (series + t40 - t41) / t1 / 2.0
+        t43 = (abs(series) + 2.0 * (abs(t40) + abs(t41))) / t1 / 2.0
+        t44 = series * t27 / t1
+        t45 = t40 / t1 / 2.0
+        t46 = -t44 - t45
+        t47 = 4.0 * abs(t44) + 3.0 * abs(t45) + abs(t46)
+        t48 = -t42
+        t49 = (3.0 * abs(t42) - t43 < t47) | np.isnan(t47)
+        t50 = (t49 & np.logical_not(np.isnan(t48))) | np.isnan(t46)
+        t51 = _where(t50, t48, t46)
+        refined = np.where(in_doubt, _where(np.isnan(t51), t38, t51), refined)
+    t52 = 2.0 * (refined * t1)
+    t53 = 1.0 + abs(sign)
+    t54 = t4 + t5 + t52 + 1.0 - sign
+    t55 = 5.0 * abs(t4) + 3.0 * (abs(t5) + abs(t52)) + t53 + abs(t54)
+    t56 = trace * (eta * eta)
+    t57 = 2.0 * (refined * eta)
+    t58 = trace * eta
+    t59 = 2.0 * refined
+    t60 = t56 + t57 + 1.0 - sign - t59 - t58
+    t61 = 3.0 * abs(t56) + 2.0 * (abs(t57) + abs(t58)) + (t53 + abs(t59))
+    t62 = t61 + abs(t60)
+    t63 = ((t55 < t62) | np.isnan(t62)) & np.logical_not(np.isnan(t54))
+    t64 = t63 | np.isnan(t60)
+    t65 = _where(t64, t54, t60) / t1 / 2.0
+    t66 = _log1p_gap(sign - 1.0, 0.0, sign) / t1 / 2.0
+    t67 = t65 + t66
+    t68 = 2.0 * abs(t65) - 7.0 * t66 - _where(t64, t55, t62) / t1 / 2.0
+    t69 = np.log(sign) / t1 / 2.0
+    t70 = t58 * t26 / t1 / 2.0
+    t71 = refined + t30 - t69 - t70
+    t72 = abs(refined) + t31 + 4.0 * abs(t69) + 6.0 * abs(t70) + abs(t71)
+    t73 = (t68 + abs(t67) < t72) | np.isnan(t72)
+    t74 = (t73 & np.logical_not(np.isnan(t67))) | np.isnan(t71)
+    return _result(_where(t3, np.nan, _where(t74, t67, t71)), batch)
 
 
 @np.errstate(all="ignore")
@@ -401,12 +415,24 @@ def complex_eef(H: Any, x: Any, noise_var: Any) -> Any:
     t2 = noise_var * t1
     Q = factors[0]
     squares = _sum_squares(_coordinates(Q, x))
-    t3 = squares / t2
-    t4 = t3 - 1.0
-    t5 = 2.0 * t3 + abs(t4)
-    t6 = (squares - t2) / t2
-    t7 = _where(np.isnan(t5) | (t2 / t2 + 3.0 * abs(t6) < t5), t6, t4)
-    return _result(_where(t2 - squares >= 0.0, 0.0, t1 * _log1p_gap(t7, 0.0, t3)), batch)
+    t3 = squares - t2
+    t4 = t3 / t2
+    t5 = squares / t2
+    t6 = t5 - 1.0
+    t7 = 2.0 * t5 + abs(t6)
+    t8 = (t2 / t2 + 3.0 * abs(t4) < t7) | np.isnan(t7)
+    t9 = _where((t8 & np.logical_not(np.isnan(t4))) | np.isnan(t6), t4, t6)
+    t10 = t1 * _log1p_gap(t9, 0.0, t5)
+    t11 = t2 / squares
+    t12 = t3 / squares
+    t13 = t11 - 1.0
+    t14 = 2.0 * t11 + abs(t13)
+    t15 = -t12
+    t16 = (t11 + 2.0 * abs(t12) < t14) | np.isnan(t14)
+    t17 = (t16 & np.logical_not(np.isnan(t15))) | np.isnan(t13)
+    t18 = squares / noise_var + t1 * _log_near_one(_where(t17, t15, t13), t11)
+    t19 = _where(abs(t10) < np.inf, t10, t18 - t1)
+    return _result(_where(t2 - squares >= 0.0, 0.0, t19), batch)
 
 
 @np.errstate(all="ignore")
@@ -882,17 +908,17 @@ def _lu_packed(factors: tuple[Any, Any]) -> Any:
     return packed
 
 
-def _lu_log(factors: tuple[Any, Any]) -> Any:
-    packed, pivots = factors
-    return pivots.logabsdet if packed.ndim > 2 else np.log(np.abs(packed.diagonal())).sum()
-
-
 def _lu_solve(factors: tuple[Any, Any], b: Any) -> Any:
     packed, pivots = factors
     if packed.ndim > 2:
         return np.linalg.solve(np.where(pivots.sign[..., None, None] == 0, np.nan, packed), b)
     getrs = scipy.linalg.get_lapack_funcs("getrs", [packed, b])
     return _as_columns(lambda columns: getrs(packed, pivots, columns)[0], b)
+
+
+def _lu_log(factors: tuple[Any, Any]) -> Any:
+    packed, pivots = factors
+    return pivots.logabsdet if packed.ndim > 2 else np.log(np.abs(packed.diagonal())).sum()
 
 
 def _ldexp(x: Any, k: Any) -> Any:
@@ -1394,6 +1420,11 @@ def _finite_eef_first(l: Any, p: Any, k: Any) -> Any:
     return (_where(np.isnan(k), np.nan, t15), in_doubt)
 
 
+def _log_near_one(d: Any, u: Any) -> Any:
+    """log(u) for u = 1 + d, from whichever of the two holds more digits."""
+    return _where(d > -0.5, np.log1p(d), np.log(u))
+
+
 def _is_deficient(lower: Any, rows: Any, cols: Any) -> Any:
     """Whether a column of Q R is, to rounding, a combination of those before it. R' is given."""
     t1 = 16.0 * _EPSILON * np.sqrt(np.float64(rows) * np.float64(cols))
@@ -1611,8 +1642,9 @@ def _wide_exp(x: Any) -> Any:
     t5 = _wide_mul(_wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf), t4)
     exp_hi, exp_lo, exp_e, _ = t5
     _, _, x_e, x_noise = x
-    t6 = np.maximum(np.maximum(x_noise, x_e), abs(k) * 2.220446049250313e-16)
-    return _wide_round(exp_hi, exp_lo, k, exp_e, k + t6)
+    t6 = 107.0 + abs(k) * 2.220446049250313e-16
+    lost = _where(x_e > 48.0, t6, np.maximum(x_e, 0.0))
+    return _wide_round(exp_hi, exp_lo, k, exp_e, k + np.maximum(x_noise, lost))
 
 
 def _horner_step(total: Any, x_hi: Any, x_lo: Any, term: Any) -> Any:

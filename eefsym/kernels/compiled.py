@@ -50,7 +50,7 @@ def kl_white(n: Any, signal_var: Any, noise_var: Any) -> Any:
     """
     if _are_plain(n, signal_var, noise_var):
         out = _kl_white_first(float(n), float(signal_var), float(noise_var))
-        if out < np.inf:
+        if out > -1.75e+308:
             return out
     n = _scalar(n, "n")
     signal_var = _scalar(signal_var, "signal_var")
@@ -94,7 +94,7 @@ def eef(l: Any, p: Any) -> Any:
     """
     if isinstance(l, _PLAIN) and isinstance(p, _PLAIN):
         out = _eef_first(float(l), float(p))
-        if out < np.inf:
+        if out > -1.75e+308:
             return out
     l = _scalar(l, "l")
     p = _scalar(p, "p")
@@ -111,7 +111,7 @@ def eta_hat(l: Any, p: Any) -> Any:
     """
     if isinstance(l, _PLAIN) and isinstance(p, _PLAIN):
         out = _eta_hat_first(float(l), float(p))
-        if out < np.inf:
+        if out > -1.75e+308:
             return out
     l = _scalar(l, "l")
     p = _scalar(p, "p")
@@ -128,7 +128,7 @@ def snr_hat(l: Any, p: Any) -> Any:
     """
     if isinstance(l, _PLAIN) and isinstance(p, _PLAIN):
         out = _snr_hat_first(float(l), float(p))
-        if out < np.inf:
+        if out > -1.75e+308:
             return out
     l = _scalar(l, "l")
     p = _scalar(p, "p")
@@ -145,7 +145,7 @@ def mi_hat(l: Any, p: Any) -> Any:
     """
     if isinstance(l, _PLAIN) and isinstance(p, _PLAIN):
         out = _mi_hat_first(float(l), float(p))
-        if out < np.inf:
+        if out > -1.75e+308:
             return out
     l = _scalar(l, "l")
     p = _scalar(p, "p")
@@ -184,7 +184,7 @@ def finite_eef(l: Any, p: Any, k: Any) -> Any:
     """
     if _are_plain(l, p, k):
         out = _finite_eef_first(float(l), float(p), float(k))
-        if out < np.inf:
+        if out > -1.75e+308:
             return out
     l = _scalar(l, "l")
     p = _scalar(p, "p")
@@ -289,7 +289,7 @@ def misfit_known(n: Any, rss: Any, noise_var: Any) -> Any:
     """
     if _are_plain(n, rss, noise_var):
         out = _misfit_known_first(float(n), float(rss), float(noise_var))
-        if out < np.inf:
+        if out > -1.75e+308:
             return out
     n = _scalar(n, "n")
     rss = _scalar(rss, "rss")
@@ -307,7 +307,7 @@ def glr_known(rss0: Any, rss: Any, noise_var: Any) -> Any:
     """
     if _are_plain(rss0, rss, noise_var):
         out = _glr_known_first(float(rss0), float(rss), float(noise_var))
-        if out < np.inf:
+        if out > -1.75e+308:
             return out
     rss0 = _scalar(rss0, "rss0")
     rss = _scalar(rss, "rss")
@@ -325,7 +325,7 @@ def glr_unknown(n: Any, rss0: Any, rss: Any) -> Any:
     """
     if _are_plain(n, rss0, rss):
         out = _glr_unknown_first(float(n), float(rss0), float(rss))
-        if out < np.inf:
+        if out > -1.75e+308:
             return out
     n = _scalar(n, "n")
     rss0 = _scalar(rss0, "rss0")
@@ -344,7 +344,7 @@ def eef_unknown(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
     """
     if _are_plain(n, rss0, rss, p):
         out = _eef_unknown_first(float(n), float(rss0), float(rss), float(p))
-        if out < np.inf:
+        if out > -1.75e+308:
             return out
     n = _scalar(n, "n")
     rss0 = _scalar(rss0, "rss0")
@@ -363,7 +363,7 @@ def eef_penalty(l: Any, p: Any) -> Any:
     """
     if isinstance(l, _PLAIN) and isinstance(p, _PLAIN):
         out = _eef_penalty_first(float(l), float(p))
-        if out < np.inf:
+        if out > -1.75e+308:
             return out
     l = _scalar(l, "l")
     p = _scalar(p, "p")
@@ -380,7 +380,7 @@ def aic(misfit: Any, parameters: Any) -> Any:
     """
     if isinstance(misfit, _PLAIN) and isinstance(parameters, _PLAIN):
         out = _aic_first(float(misfit), float(parameters))
-        if out < np.inf:
+        if out > -1.75e+308:
             return out
     misfit = _scalar(misfit, "misfit")
     parameters = _scalar(parameters, "parameters")
@@ -397,7 +397,7 @@ def bic(misfit: Any, parameters: Any, samples: Any) -> Any:
     """
     if _are_plain(misfit, parameters, samples):
         out = _bic_first(float(misfit), float(parameters), float(samples))
-        if out < np.inf:
+        if out > -1.75e+308:
             return out
     misfit = _scalar(misfit, "misfit")
     parameters = _scalar(parameters, "parameters")
@@ -415,7 +415,7 @@ def mdl(misfit: Any, length: Any) -> Any:
     """
     if isinstance(misfit, _PLAIN) and isinstance(length, _PLAIN):
         out = _mdl_first(float(misfit), float(length))
-        if out < np.inf:
+        if out > -1.75e+308:
             return out
     misfit = _scalar(misfit, "misfit")
     length = _scalar(length, "length")
@@ -435,7 +435,7 @@ def integer_length(m: Any) -> Any:
     """
     if isinstance(m, _PLAIN):
         out = _integer_length_first(float(m))
-        if out < np.inf:
+        if out > -1.75e+308:
             return out
     m = _scalar(m, "m")
     batch = _batch(m=m.shape)
@@ -455,7 +455,7 @@ def coefficient_length(u: Any) -> Any:
     """
     if isinstance(u, _PLAIN):
         out = _coefficient_length_first(float(u))
-        if out < np.inf:
+        if out > -1.75e+308:
             return out
     u = _scalar(u, "u")
     batch = _batch(u=u.shape)
@@ -470,7 +470,7 @@ def rounding_cost(u: Any) -> Any:
     """
     if isinstance(u, _PLAIN):
         out = _rounding_cost_first(float(u))
-        if out < np.inf:
+        if out > -1.75e+308:
             return out
     u = _scalar(u, "u")
     batch = _batch(u=u.shape)
@@ -487,7 +487,7 @@ def glr_source(n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
     """
     if _are_plain(n, eigenvalue, rest, r):
         out = _glr_source_first(float(n), float(eigenvalue), float(rest), float(r))
-        if out < np.inf:
+        if out > -1.75e+308:
             return out
     n = _scalar(n, "n")
     eigenvalue = _scalar(eigenvalue, "eigenvalue")
@@ -560,7 +560,7 @@ def _in_threads(run: Callable[[int, int], None], count: int, work: int) -> None:
 
 
 def _elementwise(loop: Callable[..., int], mend: Any, batch: tuple[int, ...], *args: Any) -> Any:
-    """Run the quick loop, and the careful one only if that leaves an infinity."""
+    """Run the quick loop, and the careful one only if that leaves a value in doubt."""
     result = np.empty(math.prod(batch))
     flat = [_flat(arg, batch) for arg in args]
 
@@ -755,17 +755,17 @@ def _kl_white_loop(out: Any, n: Any, signal_var: Any, noise_var: Any) -> Any:
             _at(n, item + _half), _at(signal_var, item + _half), _at(noise_var, item + _half)
         )
         out[item], out[item + _half] = _low, _high
-        unsure += (_low == np.inf) | (_high == np.inf)
+        unsure += (_low == -1.75e+308) | (_high == -1.75e+308)
     for item in range(2 * (out.size // 2), out.size):
         out[item] = _kl_white_first(_at(n, item), _at(signal_var, item), _at(noise_var, item))
-        unsure += out[item] == np.inf
+        unsure += out[item] == -1.75e+308
     return unsure
 
 
 @_jit
 def _kl_white_mend(out: Any, n: Any, signal_var: Any, noise_var: Any) -> Any:
     for item in range(out.size):
-        if out[item] == np.inf:
+        if out[item] == -1.75e+308:
             out[item] = _kl_white_one(_at(n, item), _at(signal_var, item), _at(noise_var, item))
 
 
@@ -831,17 +831,17 @@ def _eef_loop(out: Any, l: Any, p: Any) -> Any:
         _low = _eef_first(_at(l, item), _at(p, item))
         _high = _eef_first(_at(l, item + _half), _at(p, item + _half))
         out[item], out[item + _half] = _low, _high
-        unsure += (_low == np.inf) | (_high == np.inf)
+        unsure += (_low == -1.75e+308) | (_high == -1.75e+308)
     for item in range(2 * (out.size // 2), out.size):
         out[item] = _eef_first(_at(l, item), _at(p, item))
-        unsure += out[item] == np.inf
+        unsure += out[item] == -1.75e+308
     return unsure
 
 
 @_jit
 def _eef_mend(out: Any, l: Any, p: Any) -> Any:
     for item in range(out.size):
-        if out[item] == np.inf:
+        if out[item] == -1.75e+308:
             out[item] = _eef_one(_at(l, item), _at(p, item))
 
 
@@ -862,17 +862,17 @@ def _eta_hat_loop(out: Any, l: Any, p: Any) -> Any:
         _low = _eta_hat_first(_at(l, item), _at(p, item))
         _high = _eta_hat_first(_at(l, item + _half), _at(p, item + _half))
         out[item], out[item + _half] = _low, _high
-        unsure += (_low == np.inf) | (_high == np.inf)
+        unsure += (_low == -1.75e+308) | (_high == -1.75e+308)
     for item in range(2 * (out.size // 2), out.size):
         out[item] = _eta_hat_first(_at(l, item), _at(p, item))
-        unsure += out[item] == np.inf
+        unsure += out[item] == -1.75e+308
     return unsure
 
 
 @_jit
 def _eta_hat_mend(out: Any, l: Any, p: Any) -> Any:
     for item in range(out.size):
-        if out[item] == np.inf:
+        if out[item] == -1.75e+308:
             out[item] = _eta_hat_one(_at(l, item), _at(p, item))
 
 
@@ -893,17 +893,17 @@ def _snr_hat_loop(out: Any, l: Any, p: Any) -> Any:
         _low = _snr_hat_first(_at(l, item), _at(p, item))
         _high = _snr_hat_first(_at(l, item + _half), _at(p, item + _half))
         out[item], out[item + _half] = _low, _high
-        unsure += (_low == np.inf) | (_high == np.inf)
+        unsure += (_low == -1.75e+308) | (_high == -1.75e+308)
     for item in range(2 * (out.size // 2), out.size):
         out[item] = _snr_hat_first(_at(l, item), _at(p, item))
-        unsure += out[item] == np.inf
+        unsure += out[item] == -1.75e+308
     return unsure
 
 
 @_jit
 def _snr_hat_mend(out: Any, l: Any, p: Any) -> Any:
     for item in range(out.size):
-        if out[item] == np.inf:
+        if out[item] == -1.75e+308:
             out[item] = _snr_hat_one(_at(l, item), _at(p, item))
 
 
@@ -924,17 +924,17 @@ def _mi_hat_loop(out: Any, l: Any, p: Any) -> Any:
         _low = _mi_hat_first(_at(l, item), _at(p, item))
         _high = _mi_hat_first(_at(l, item + _half), _at(p, item + _half))
         out[item], out[item + _half] = _low, _high
-        unsure += (_low == np.inf) | (_high == np.inf)
+        unsure += (_low == -1.75e+308) | (_high == -1.75e+308)
     for item in range(2 * (out.size // 2), out.size):
         out[item] = _mi_hat_first(_at(l, item), _at(p, item))
-        unsure += out[item] == np.inf
+        unsure += out[item] == -1.75e+308
     return unsure
 
 
 @_jit
 def _mi_hat_mend(out: Any, l: Any, p: Any) -> Any:
     for item in range(out.size):
-        if out[item] == np.inf:
+        if out[item] == -1.75e+308:
             out[item] = _mi_hat_one(_at(l, item), _at(p, item))
 
 
@@ -952,12 +952,16 @@ def _linear_eef_one(item: Any, N: Any, p: Any, H: Any, x: Any, noise_var: Any, _
     t2 = noise_var * t1
     Q = factors[0]
     squares = _sum_squares(_matmul(_adjoint(Q), x))
-    t3 = squares / t2
-    t4 = t3 - 1.0
-    t5 = 2.0 * t3 + abs(t4)
-    t6 = (squares - t2) / t2
-    t7 = t6 if np.isnan(t5) | (t2 / t2 + 3.0 * abs(t6) < t5) else t4
-    _out0[item] = 0.0 if t2 - squares >= 0.0 else t1 * _log1p_gap(t7, 0.0, t3) / 2.0
+    t3 = (squares - t2) / t2
+    t4 = squares / t2
+    t5 = t4 - 1.0
+    t6 = 2.0 * t4 + abs(t5)
+    t7 = ((t2 / t2 + 3.0 * abs(t3) < t6) | np.isnan(t6)) & (not np.isnan(t3))
+    t8 = t3 if t7 | np.isnan(t5) else t5
+    t9 = t1 * _log1p_gap(t8, 0.0, t4) / 2.0
+    t10 = squares / noise_var / 2.0 - t1 / 2.0
+    t11 = t9 if abs(t9) < np.inf else t10 - t1 * _log_near_one(t8, t4) / 2.0
+    _out0[item] = 0.0 if t2 - squares >= 0.0 else t11
 
 
 @_jit
@@ -987,17 +991,17 @@ def _finite_eef_loop(out: Any, l: Any, p: Any, k: Any) -> Any:
         _low = _finite_eef_first(_at(l, item), _at(p, item), _at(k, item))
         _high = _finite_eef_first(_at(l, item + _half), _at(p, item + _half), _at(k, item + _half))
         out[item], out[item + _half] = _low, _high
-        unsure += (_low == np.inf) | (_high == np.inf)
+        unsure += (_low == -1.75e+308) | (_high == -1.75e+308)
     for item in range(2 * (out.size // 2), out.size):
         out[item] = _finite_eef_first(_at(l, item), _at(p, item), _at(k, item))
-        unsure += out[item] == np.inf
+        unsure += out[item] == -1.75e+308
     return unsure
 
 
 @_jit
 def _finite_eef_mend(out: Any, l: Any, p: Any, k: Any) -> Any:
     for item in range(out.size):
-        if out[item] == np.inf:
+        if out[item] == -1.75e+308:
             out[item] = _finite_eef_one(_at(l, item), _at(p, item), _at(k, item))
 
 
@@ -1034,79 +1038,86 @@ def _renyi_gaussian_one(
         raise ValueError("eta*C_0 + (1 - eta)*C_1 is singular")
     t2 = float(n)
     t3 = np.isnan(t2)
-    log_det = 2.0 * _log_diagonal(L_C_1)
-    t4 = 1.0 - eta
-    t5 = t4 / 2.0
-    t6 = log_det * t5 / t1
-    log_det2 = 2.0 * _log_diagonal(L_C_0)
-    t7 = log_det2 * eta
-    t8 = t7 / t1 / 2.0
-    t9 = t2 * 0.0
-    t10 = 2.0 * t9
-    log_det3 = _lu_log(factors)
-    t11 = log_det3 / t1 / 2.0
-    t12 = t6 + t8 - t9 - t11
-    t13 = 5.0 * abs(t6) + 4.0 * abs(t8) + t10 + 3.0 * abs(t11) + abs(t12)
-    t14 = abs(log_det3)
-    t15 = t14 + abs(log_det)
-    t16 = log_det * eta
-    t17 = log_det3 + t16 - log_det - t7
-    t18 = t15 + 2.0 * (abs(t16) + abs(t7)) + abs(t17)
-    t19 = eta * (log_det2 - log_det)
-    t20 = log_det3 - log_det - t19
-    t21 = t15 + 3.0 * abs(t19) + abs(t20)
-    t22 = np.isnan(t18) | (t21 < t18)
-    t23 = t21 if t22 else t18
-    t24 = log_det * t1
-    t25 = log_det2 * t1
-    t26 = log_det3 + t24 - log_det2 - t25
-    t27 = t14 + abs(log_det2) + 3.0 * (abs(t24) + abs(t25)) + abs(t26)
-    t28 = np.isnan(t23) | (t27 < t23)
-    t29 = (t26 if t28 else (t20 if t22 else t17)) / t1 / 2.0
-    t30 = 2.0 * abs(t29) - (t27 if t28 else t23) / t1 / 2.0 < t13
-    t31 = np.nan if t3 else (-t29 if np.isnan(t13) | t30 else t12)
-    t32 = 0.0001220703125 * (eta * abs(1.0 / t1) / 2.0 + abs(t1 / 2.0 / t1))
-    refined = t31
-    if abs(t31) < t32:
-        series = _gap_by_series(_scale(eta, _lu_solve(factors, _subtract(C_1, C_0))))
-        t33 = series * t5 / t1
-        scaled = _scale(-1.0, _scale(t1, _lu_solve(factors, _subtract(C_0, C_1))))
-        series2 = _gap_by_series(scaled)
-        t34 = series2 * eta
-        t35 = t34 / t1 / 2.0
-        t36 = -t33 - t35
-        t37 = 4.0 * abs(t33) + 3.0 * abs(t35) + abs(t36)
-        t38 = series * eta
-        t39 = (series + t34 - t38) / t1 / 2.0
-        t40 = (abs(series) + 2.0 * (abs(t34) + abs(t38))) / t1 / 2.0
-        t41 = -t39 if np.isnan(t37) | (3.0 * abs(t39) - t40 < t37) else t36
-        refined = t31 if np.isnan(t41) else t41
-    t42 = np.log(sign) / t1 / 2.0
     difference = _subtract(m_1, m_0)
     trace = _inner(difference, _lu_solve(factors, difference))
-    t43 = trace * eta
-    t44 = t43 * t4 / t1 / 2.0
-    t45 = refined + t9 - t42 - t44
-    t46 = abs(refined) + t10 + 4.0 * abs(t42) + 6.0 * abs(t44) + abs(t45)
-    t47 = trace * (eta * eta)
-    t48 = 2.0 * (refined * eta)
-    t49 = 1.0 + abs(sign)
-    t50 = 2.0 * refined
-    t51 = t47 + t48 + 1.0 - sign - t50 - t43
-    t52 = 3.0 * abs(t47) + 2.0 * (abs(t48) + abs(t43)) + (t49 + abs(t50))
-    t53 = t52 + abs(t51)
-    t54 = trace * (t1 * t1)
-    t55 = trace * t1
-    t56 = 2.0 * (refined * t1)
-    t57 = t54 + t55 + t56 + 1.0 - sign
-    t58 = 5.0 * abs(t54) + 3.0 * (abs(t55) + abs(t56)) + t49 + abs(t57)
-    t59 = np.isnan(t53) | (t58 < t53)
-    t60 = (t57 if t59 else t51) / t1 / 2.0
-    t61 = _log1p_gap(sign - 1.0, 0.0, sign) / t1 / 2.0
-    t62 = t60 + t61
-    t63 = 2.0 * abs(t60) - 7.0 * t61 - (t58 if t59 else t53) / t1 / 2.0
-    t64 = t62 if np.isnan(t46) | (t63 + abs(t62) < t46) else t45
-    _out0[item] = np.nan if t3 else t64
+    t4 = trace * (t1 * t1)
+    t5 = trace * t1
+    log_det = _lu_log(factors)
+    t6 = abs(log_det)
+    log_det2 = 2.0 * _log_diagonal(L_C_0)
+    log_det3 = 2.0 * _log_diagonal(L_C_1)
+    t7 = log_det3 * t1
+    t8 = log_det2 * t1
+    t9 = log_det + t7 - log_det2 - t8
+    t10 = t6 + abs(log_det2) + 3.0 * (abs(t7) + abs(t8)) + abs(t9)
+    t11 = t6 + abs(log_det3)
+    t12 = eta * (log_det2 - log_det3)
+    t13 = log_det - log_det3 - t12
+    t14 = t11 + 3.0 * abs(t12) + abs(t13)
+    t15 = log_det3 * eta
+    t16 = log_det2 * eta
+    t17 = log_det + t15 - log_det3 - t16
+    t18 = t11 + 2.0 * (abs(t15) + abs(t16)) + abs(t17)
+    t19 = ((t14 < t18) | np.isnan(t18)) & (not np.isnan(t13))
+    t20 = t19 | np.isnan(t17)
+    t21 = t14 if t20 else t18
+    t22 = t13 if t20 else t17
+    t23 = (((t10 < t21) | np.isnan(t21)) & (not np.isnan(t9))) | np.isnan(t22)
+    t24 = (t9 if t23 else t22) / t1 / 2.0
+    t25 = 1.0 - eta
+    t26 = t25 / 2.0
+    t27 = log_det3 * t26 / t1
+    t28 = t16 / t1 / 2.0
+    t29 = t2 * 0.0
+    t30 = 2.0 * t29
+    t31 = log_det / t1 / 2.0
+    t32 = t27 + t28 - t29 - t31
+    t33 = 5.0 * abs(t27) + 4.0 * abs(t28) + t30 + 3.0 * abs(t31) + abs(t32)
+    t34 = 2.0 * abs(t24) - (t10 if t23 else t21) / t1 / 2.0 < t33
+    t35 = -t24
+    t36 = ((t34 | np.isnan(t33)) & (not np.isnan(t35))) | np.isnan(t32)
+    t37 = np.nan if t3 else (t35 if t36 else t32)
+    t38 = 0.0001220703125 * (eta * abs(1.0 / t1) / 2.0 + abs(t1 / 2.0 / t1))
+    refined = t37
+    if abs(t37) < t38:
+        series = _gap_by_series(_scale(eta, _lu_solve(factors, _subtract(C_1, C_0))))
+        scaled = _scale(-1.0, _scale(t1, _lu_solve(factors, _subtract(C_0, C_1))))
+        series2 = _gap_by_series(scaled)
+        t39 = series2 * eta
+        t40 = series * eta
+        t41 = (series + t39 - t40) / t1 / 2.0
+        t42 = (abs(series) + 2.0 * (abs(t39) + abs(t40))) / t1 / 2.0
+        t43 = series * t26 / t1
+        t44 = t39 / t1 / 2.0
+        t45 = -t43 - t44
+        t46 = 4.0 * abs(t43) + 3.0 * abs(t44) + abs(t45)
+        t47 = -t41
+        t48 = ((3.0 * abs(t41) - t42 < t46) | np.isnan(t46)) & (not np.isnan(t47))
+        t49 = t47 if t48 | np.isnan(t45) else t45
+        refined = t37 if np.isnan(t49) else t49
+    t50 = 2.0 * (refined * t1)
+    t51 = 1.0 + abs(sign)
+    t52 = t4 + t5 + t50 + 1.0 - sign
+    t53 = 5.0 * abs(t4) + 3.0 * (abs(t5) + abs(t50)) + t51 + abs(t52)
+    t54 = trace * (eta * eta)
+    t55 = 2.0 * (refined * eta)
+    t56 = trace * eta
+    t57 = 2.0 * refined
+    t58 = t54 + t55 + 1.0 - sign - t57 - t56
+    t59 = 3.0 * abs(t54) + 2.0 * (abs(t55) + abs(t56)) + (t51 + abs(t57))
+    t60 = t59 + abs(t58)
+    t61 = ((t53 < t60) | np.isnan(t60)) & (not np.isnan(t52))
+    t62 = t61 | np.isnan(t58)
+    t63 = (t52 if t62 else t58) / t1 / 2.0
+    t64 = _log1p_gap(sign - 1.0, 0.0, sign) / t1 / 2.0
+    t65 = t63 + t64
+    t66 = 2.0 * abs(t63) - 7.0 * t64 - (t53 if t62 else t60) / t1 / 2.0
+    t67 = np.log(sign) / t1 / 2.0
+    t68 = t56 * t25 / t1 / 2.0
+    t69 = refined + t29 - t67 - t68
+    t70 = abs(refined) + t30 + 4.0 * abs(t67) + 6.0 * abs(t68) + abs(t69)
+    t71 = ((t66 + abs(t65) < t70) | np.isnan(t70)) & (not np.isnan(t65))
+    _out0[item] = np.nan if t3 else (t65 if t71 | np.isnan(t69) else t69)
 
 
 @_jit
@@ -1171,12 +1182,22 @@ def _complex_eef_one(item: Any, N: Any, p: Any, H: Any, x: Any, noise_var: Any, 
     t2 = noise_var * t1
     Q = factors[0]
     squares = _sum_squares_z(_matmul_z(_adjoint_z(Q), x))
-    t3 = squares / t2
-    t4 = t3 - 1.0
-    t5 = 2.0 * t3 + abs(t4)
-    t6 = (squares - t2) / t2
-    t7 = t6 if np.isnan(t5) | (t2 / t2 + 3.0 * abs(t6) < t5) else t4
-    _out0[item] = 0.0 if t2 - squares >= 0.0 else t1 * _log1p_gap(t7, 0.0, t3)
+    t3 = squares - t2
+    t4 = t3 / t2
+    t5 = squares / t2
+    t6 = t5 - 1.0
+    t7 = 2.0 * t5 + abs(t6)
+    t8 = ((t2 / t2 + 3.0 * abs(t4) < t7) | np.isnan(t7)) & (not np.isnan(t4))
+    t9 = t1 * _log1p_gap(t4 if t8 | np.isnan(t6) else t6, 0.0, t5)
+    t10 = t2 / squares
+    t11 = t3 / squares
+    t12 = t10 - 1.0
+    t13 = 2.0 * t10 + abs(t12)
+    t14 = -t11
+    t15 = ((t10 + 2.0 * abs(t11) < t13) | np.isnan(t13)) & (not np.isnan(t14))
+    t16 = t1 * _log_near_one(t14 if t15 | np.isnan(t12) else t12, t10)
+    t17 = t9 if abs(t9) < np.inf else squares / noise_var + t16 - t1
+    _out0[item] = 0.0 if t2 - squares >= 0.0 else t17
 
 
 @_jit
@@ -1208,17 +1229,17 @@ def _misfit_known_loop(out: Any, n: Any, rss: Any, noise_var: Any) -> Any:
             _at(n, item + _half), _at(rss, item + _half), _at(noise_var, item + _half)
         )
         out[item], out[item + _half] = _low, _high
-        unsure += (_low == np.inf) | (_high == np.inf)
+        unsure += (_low == -1.75e+308) | (_high == -1.75e+308)
     for item in range(2 * (out.size // 2), out.size):
         out[item] = _misfit_known_first(_at(n, item), _at(rss, item), _at(noise_var, item))
-        unsure += out[item] == np.inf
+        unsure += out[item] == -1.75e+308
     return unsure
 
 
 @_jit
 def _misfit_known_mend(out: Any, n: Any, rss: Any, noise_var: Any) -> Any:
     for item in range(out.size):
-        if out[item] == np.inf:
+        if out[item] == -1.75e+308:
             out[item] = _misfit_known_one(_at(n, item), _at(rss, item), _at(noise_var, item))
 
 
@@ -1243,17 +1264,17 @@ def _glr_known_loop(out: Any, rss0: Any, rss: Any, noise_var: Any) -> Any:
             _at(rss0, item + _half), _at(rss, item + _half), _at(noise_var, item + _half)
         )
         out[item], out[item + _half] = _low, _high
-        unsure += (_low == np.inf) | (_high == np.inf)
+        unsure += (_low == -1.75e+308) | (_high == -1.75e+308)
     for item in range(2 * (out.size // 2), out.size):
         out[item] = _glr_known_first(_at(rss0, item), _at(rss, item), _at(noise_var, item))
-        unsure += out[item] == np.inf
+        unsure += out[item] == -1.75e+308
     return unsure
 
 
 @_jit
 def _glr_known_mend(out: Any, rss0: Any, rss: Any, noise_var: Any) -> Any:
     for item in range(out.size):
-        if out[item] == np.inf:
+        if out[item] == -1.75e+308:
             out[item] = _glr_known_one(_at(rss0, item), _at(rss, item), _at(noise_var, item))
 
 
@@ -1278,17 +1299,17 @@ def _glr_unknown_loop(out: Any, n: Any, rss0: Any, rss: Any) -> Any:
             _at(n, item + _half), _at(rss0, item + _half), _at(rss, item + _half)
         )
         out[item], out[item + _half] = _low, _high
-        unsure += (_low == np.inf) | (_high == np.inf)
+        unsure += (_low == -1.75e+308) | (_high == -1.75e+308)
     for item in range(2 * (out.size // 2), out.size):
         out[item] = _glr_unknown_first(_at(n, item), _at(rss0, item), _at(rss, item))
-        unsure += out[item] == np.inf
+        unsure += out[item] == -1.75e+308
     return unsure
 
 
 @_jit
 def _glr_unknown_mend(out: Any, n: Any, rss0: Any, rss: Any) -> Any:
     for item in range(out.size):
-        if out[item] == np.inf:
+        if out[item] == -1.75e+308:
             out[item] = _glr_unknown_one(_at(n, item), _at(rss0, item), _at(rss, item))
 
 
@@ -1318,17 +1339,17 @@ def _eef_unknown_loop(out: Any, n: Any, rss0: Any, rss: Any, p: Any) -> Any:
             _at(p, item + _half),
         )
         out[item], out[item + _half] = _low, _high
-        unsure += (_low == np.inf) | (_high == np.inf)
+        unsure += (_low == -1.75e+308) | (_high == -1.75e+308)
     for item in range(2 * (out.size // 2), out.size):
         out[item] = _eef_unknown_first(_at(n, item), _at(rss0, item), _at(rss, item), _at(p, item))
-        unsure += out[item] == np.inf
+        unsure += out[item] == -1.75e+308
     return unsure
 
 
 @_jit
 def _eef_unknown_mend(out: Any, n: Any, rss0: Any, rss: Any, p: Any) -> Any:
     for item in range(out.size):
-        if out[item] == np.inf:
+        if out[item] == -1.75e+308:
             out[item] = _eef_unknown_one(
                 _at(n, item), _at(rss0, item), _at(rss, item), _at(p, item)
             )
@@ -1351,17 +1372,17 @@ def _eef_penalty_loop(out: Any, l: Any, p: Any) -> Any:
         _low = _eef_penalty_first(_at(l, item), _at(p, item))
         _high = _eef_penalty_first(_at(l, item + _half), _at(p, item + _half))
         out[item], out[item + _half] = _low, _high
-        unsure += (_low == np.inf) | (_high == np.inf)
+        unsure += (_low == -1.75e+308) | (_high == -1.75e+308)
     for item in range(2 * (out.size // 2), out.size):
         out[item] = _eef_penalty_first(_at(l, item), _at(p, item))
-        unsure += out[item] == np.inf
+        unsure += out[item] == -1.75e+308
     return unsure
 
 
 @_jit
 def _eef_penalty_mend(out: Any, l: Any, p: Any) -> Any:
     for item in range(out.size):
-        if out[item] == np.inf:
+        if out[item] == -1.75e+308:
             out[item] = _eef_penalty_one(_at(l, item), _at(p, item))
 
 
@@ -1380,17 +1401,17 @@ def _aic_loop(out: Any, misfit: Any, parameters: Any) -> Any:
         _low = _aic_first(_at(misfit, item), _at(parameters, item))
         _high = _aic_first(_at(misfit, item + _half), _at(parameters, item + _half))
         out[item], out[item + _half] = _low, _high
-        unsure += (_low == np.inf) | (_high == np.inf)
+        unsure += (_low == -1.75e+308) | (_high == -1.75e+308)
     for item in range(2 * (out.size // 2), out.size):
         out[item] = _aic_first(_at(misfit, item), _at(parameters, item))
-        unsure += out[item] == np.inf
+        unsure += out[item] == -1.75e+308
     return unsure
 
 
 @_jit
 def _aic_mend(out: Any, misfit: Any, parameters: Any) -> Any:
     for item in range(out.size):
-        if out[item] == np.inf:
+        if out[item] == -1.75e+308:
             out[item] = _aic_one(_at(misfit, item), _at(parameters, item))
 
 
@@ -1413,17 +1434,17 @@ def _bic_loop(out: Any, misfit: Any, parameters: Any, samples: Any) -> Any:
             _at(misfit, item + _half), _at(parameters, item + _half), _at(samples, item + _half)
         )
         out[item], out[item + _half] = _low, _high
-        unsure += (_low == np.inf) | (_high == np.inf)
+        unsure += (_low == -1.75e+308) | (_high == -1.75e+308)
     for item in range(2 * (out.size // 2), out.size):
         out[item] = _bic_first(_at(misfit, item), _at(parameters, item), _at(samples, item))
-        unsure += out[item] == np.inf
+        unsure += out[item] == -1.75e+308
     return unsure
 
 
 @_jit
 def _bic_mend(out: Any, misfit: Any, parameters: Any, samples: Any) -> Any:
     for item in range(out.size):
-        if out[item] == np.inf:
+        if out[item] == -1.75e+308:
             out[item] = _bic_one(_at(misfit, item), _at(parameters, item), _at(samples, item))
 
 
@@ -1442,17 +1463,17 @@ def _mdl_loop(out: Any, misfit: Any, length: Any) -> Any:
         _low = _mdl_first(_at(misfit, item), _at(length, item))
         _high = _mdl_first(_at(misfit, item + _half), _at(length, item + _half))
         out[item], out[item + _half] = _low, _high
-        unsure += (_low == np.inf) | (_high == np.inf)
+        unsure += (_low == -1.75e+308) | (_high == -1.75e+308)
     for item in range(2 * (out.size // 2), out.size):
         out[item] = _mdl_first(_at(misfit, item), _at(length, item))
-        unsure += out[item] == np.inf
+        unsure += out[item] == -1.75e+308
     return unsure
 
 
 @_jit
 def _mdl_mend(out: Any, misfit: Any, length: Any) -> Any:
     for item in range(out.size):
-        if out[item] == np.inf:
+        if out[item] == -1.75e+308:
             out[item] = _mdl_one(_at(misfit, item), _at(length, item))
 
 
@@ -1471,17 +1492,17 @@ def _integer_length_loop(out: Any, m: Any) -> Any:
         _low = _integer_length_first(_at(m, item))
         _high = _integer_length_first(_at(m, item + _half))
         out[item], out[item + _half] = _low, _high
-        unsure += (_low == np.inf) | (_high == np.inf)
+        unsure += (_low == -1.75e+308) | (_high == -1.75e+308)
     for item in range(2 * (out.size // 2), out.size):
         out[item] = _integer_length_first(_at(m, item))
-        unsure += out[item] == np.inf
+        unsure += out[item] == -1.75e+308
     return unsure
 
 
 @_jit
 def _integer_length_mend(out: Any, m: Any) -> Any:
     for item in range(out.size):
-        if out[item] == np.inf:
+        if out[item] == -1.75e+308:
             out[item] = _integer_length_one(_at(m, item))
 
 
@@ -1498,17 +1519,17 @@ def _coefficient_length_loop(out: Any, u: Any) -> Any:
         _low = _coefficient_length_first(_at(u, item))
         _high = _coefficient_length_first(_at(u, item + _half))
         out[item], out[item + _half] = _low, _high
-        unsure += (_low == np.inf) | (_high == np.inf)
+        unsure += (_low == -1.75e+308) | (_high == -1.75e+308)
     for item in range(2 * (out.size // 2), out.size):
         out[item] = _coefficient_length_first(_at(u, item))
-        unsure += out[item] == np.inf
+        unsure += out[item] == -1.75e+308
     return unsure
 
 
 @_jit
 def _coefficient_length_mend(out: Any, u: Any) -> Any:
     for item in range(out.size):
-        if out[item] == np.inf:
+        if out[item] == -1.75e+308:
             out[item] = _coefficient_length_one(_at(u, item))
 
 
@@ -1525,17 +1546,17 @@ def _rounding_cost_loop(out: Any, u: Any) -> Any:
         _low = _rounding_cost_first(_at(u, item))
         _high = _rounding_cost_first(_at(u, item + _half))
         out[item], out[item + _half] = _low, _high
-        unsure += (_low == np.inf) | (_high == np.inf)
+        unsure += (_low == -1.75e+308) | (_high == -1.75e+308)
     for item in range(2 * (out.size // 2), out.size):
         out[item] = _rounding_cost_first(_at(u, item))
-        unsure += out[item] == np.inf
+        unsure += out[item] == -1.75e+308
     return unsure
 
 
 @_jit
 def _rounding_cost_mend(out: Any, u: Any) -> Any:
     for item in range(out.size):
-        if out[item] == np.inf:
+        if out[item] == -1.75e+308:
             out[item] = _rounding_cost_one(_at(u, item))
 
 
@@ -1565,19 +1586,19 @@ def _glr_source_loop(out: Any, n: Any, eigenvalue: Any, rest: Any, r: Any) -> An
             _at(r, item + _half),
         )
         out[item], out[item + _half] = _low, _high
-        unsure += (_low == np.inf) | (_high == np.inf)
+        unsure += (_low == -1.75e+308) | (_high == -1.75e+308)
     for item in range(2 * (out.size // 2), out.size):
         out[item] = _glr_source_first(
             _at(n, item), _at(eigenvalue, item), _at(rest, item), _at(r, item)
         )
-        unsure += out[item] == np.inf
+        unsure += out[item] == -1.75e+308
     return unsure
 
 
 @_jit
 def _glr_source_mend(out: Any, n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
     for item in range(out.size):
-        if out[item] == np.inf:
+        if out[item] == -1.75e+308:
             out[item] = _glr_source_one(
                 _at(n, item), _at(eigenvalue, item), _at(rest, item), _at(r, item)
             )
@@ -1610,7 +1631,7 @@ def _glr_source_wide(n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
 
 @_inline
 def _glr_source_first(n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
-    """The quick pass, in doubles. Infinity asks for a closer look."""
+    """The quick pass, in doubles. -1.75e+308 asks for a closer look."""
     t1 = _is_extreme(eigenvalue, 1e29) | _is_extreme(n, 1e29)
     in_doubt = (t1 | _is_extreme(r, 1e29)) | _is_extreme(rest, 1e29)
     t2 = eigenvalue - rest
@@ -1619,7 +1640,7 @@ def _glr_source_first(n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
     t5 = _log1p_gap(r * t2 / t3, 0.0, eigenvalue * t4 / t3)
     t6 = n * (t5 + r * _log1p_gap(-(t2 / t3), 0.0, rest * t4 / t3))
     t7 = (((n <= 0.0) | (eigenvalue <= 0.0)) | (rest <= 0.0)) | (r <= 0.0)
-    return np.inf if t7 else (np.inf if in_doubt else t6)
+    return -1.75e308 if t7 else (-1.75e308 if in_doubt else t6)
 
 
 @_jit
@@ -1647,7 +1668,7 @@ def _rounding_cost_wide(u: Any) -> Any:
 
 @_inline
 def _rounding_cost_first(u: Any) -> Any:
-    """The quick pass, in doubles. Infinity asks for a closer look."""
+    """The quick pass, in doubles. -1.75e+308 asks for a closer look."""
     t1 = abs(u)
     t2 = 3.4641016151377544 * np.floor(0.28867513459481287 * t1 + 0.5)
     t3 = t1 - t2
@@ -1660,7 +1681,7 @@ def _rounding_cost_first(u: Any) -> Any:
     t10 = 3.0 * t5 + t7 * t5 > 100000000000000.0 * abs(t8)
     t11 = (t10 | (not (0.0 if t9 else t7) <= 13.0)) & (not np.isnan(u))
     in_doubt = t11 | _is_extreme(u, 1e109)
-    return np.inf if in_doubt else (1.5 if t9 else t4 / 2.0)
+    return -1.75e308 if in_doubt else (1.5 if t9 else t4 / 2.0)
 
 
 @_jit
@@ -1704,7 +1725,7 @@ def _coefficient_length_wide(u: Any) -> Any:
 
 @_inline
 def _coefficient_length_first(u: Any) -> Any:
-    """The quick pass, in doubles. Infinity asks for a closer look."""
+    """The quick pass, in doubles. -1.75e+308 asks for a closer look."""
     t1 = 2.0 * np.floor(0.28867513459481287 * abs(u) + 0.5)
     t2 = _max(1.0, 1.4426950408889634 * np.log1p(t1))
     t3 = 1.4426950408889634 * np.log(t2)
@@ -1727,7 +1748,7 @@ def _coefficient_length_first(u: Any) -> Any:
     t20 = not t4 * t14 / abs(t15) + t10 + t18 + 22.0 - 14.0 * abs(t19) <= 0.0
     t21 = (t13 | (t11 > 100000000000000.0 * abs(t12))) | t20
     in_doubt = (t21 & (not np.isnan(u))) | _is_extreme(u, 1e215)
-    return np.inf if in_doubt else t19
+    return -1.75e308 if in_doubt else t19
 
 
 @_jit
@@ -1766,7 +1787,7 @@ def _integer_length_wide(m: Any) -> Any:
 
 @_inline
 def _integer_length_first(m: Any) -> Any:
-    """The quick pass, in doubles. Infinity asks for a closer look."""
+    """The quick pass, in doubles. -1.75e+308 asks for a closer look."""
     t1 = _max(1.0, np.log2(m))
     t2 = 1.4426950408889634 * np.log(t1)
     t3 = 0.0 if t2 < 1.0 else 2.8853900817779268
@@ -1788,13 +1809,13 @@ def _integer_length_first(m: Any) -> Any:
     t19 = not t3 * t13 / abs(t14) + t9 + t17 + 20.0 - 14.0 * abs(t18) <= 0.0
     t20 = (t12 | (t10 > 100000000000000.0 * abs(t11))) | t19
     in_doubt = (t20 & (not np.isnan(m))) | _is_extreme(m, 1e205)
-    return np.inf if m <= 0.0 else (np.inf if in_doubt else t18)
+    return -1.75e308 if m <= 0.0 else (-1.75e308 if in_doubt else t18)
 
 
 @_inline
 def _mdl_first(misfit: Any, length: Any) -> Any:
-    """The quick pass, in doubles. Infinity asks for a closer look."""
-    return np.inf if length < 0.0 else 2.0 * (misfit + length)
+    """The quick pass, in doubles. -1.75e+308 asks for a closer look."""
+    return -1.75e308 if length < 0.0 else 2.0 * (misfit + length)
 
 
 @_jit
@@ -1813,26 +1834,26 @@ def _bic_wide(misfit: Any, parameters: Any, samples: Any) -> Any:
 
 @_inline
 def _bic_first(misfit: Any, parameters: Any, samples: Any) -> Any:
-    """The quick pass, in doubles. Infinity asks for a closer look."""
+    """The quick pass, in doubles. -1.75e+308 asks for a closer look."""
     t1 = parameters * np.log(samples)
     t2 = 2.0 * misfit + t1
     t3 = not np.isnan(misfit + parameters + samples)
     in_doubt = (not 2.0 * abs(t1) - 15.0 * abs(t2) <= 0.0) & t3
     t4 = (parameters < 0.0) | (samples <= 0.0)
-    return np.inf if t4 else (np.inf if in_doubt else t2)
+    return -1.75e308 if t4 else (-1.75e308 if in_doubt else t2)
 
 
 @_inline
 def _aic_first(misfit: Any, parameters: Any) -> Any:
-    """The quick pass, in doubles. Infinity asks for a closer look."""
-    return np.inf if parameters < 0.0 else 2.0 * (misfit + parameters)
+    """The quick pass, in doubles. -1.75e+308 asks for a closer look."""
+    return -1.75e308 if parameters < 0.0 else 2.0 * (misfit + parameters)
 
 
 @_inline
 def _eef_penalty_first(l: Any, p: Any) -> Any:
-    """The quick pass, in doubles. Infinity asks for a closer look."""
+    """The quick pass, in doubles. -1.75e+308 asks for a closer look."""
     t1 = l / 2.0 if l <= p else p * (_log_ratio(l, p) + 1.0) / 2.0
-    return np.inf if (l < 0.0) | (p <= 0.0) else t1
+    return -1.75e308 if (l < 0.0) | (p <= 0.0) else t1
 
 
 @_jit
@@ -1862,7 +1883,7 @@ def _eef_unknown_wide(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
 
 @_inline
 def _eef_unknown_first(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
-    """The quick pass, in doubles. Infinity asks for a closer look."""
+    """The quick pass, in doubles. -1.75e+308 asks for a closer look."""
     t1 = n * _log_ratio(rss0, rss)
     t2 = p - t1
     t3 = t2 >= 0.0
@@ -1876,21 +1897,21 @@ def _eef_unknown_first(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
     in_doubt = t10 | _is_extreme(rss0, 1e119)
     t11 = 0.0 if t3 else p * _log1p_gap(t5, 0.0, t4) / 2.0
     t12 = (((n <= 0.0) | (rss0 <= 0.0)) | (rss <= 0.0)) | (p <= 0.0)
-    return np.inf if t12 else (np.inf if in_doubt else t11)
+    return -1.75e308 if t12 else (-1.75e308 if in_doubt else t11)
 
 
 @_inline
 def _glr_unknown_first(n: Any, rss0: Any, rss: Any) -> Any:
-    """The quick pass, in doubles. Infinity asks for a closer look."""
+    """The quick pass, in doubles. -1.75e+308 asks for a closer look."""
     t1 = ((n <= 0.0) | (rss0 <= 0.0)) | (rss <= 0.0)
-    return np.inf if t1 else n * _log_ratio(rss0, rss)
+    return -1.75e308 if t1 else n * _log_ratio(rss0, rss)
 
 
 @_inline
 def _glr_known_first(rss0: Any, rss: Any, noise_var: Any) -> Any:
-    """The quick pass, in doubles. Infinity asks for a closer look."""
+    """The quick pass, in doubles. -1.75e+308 asks for a closer look."""
     t1 = ((rss0 <= 0.0) | (rss <= 0.0)) | (noise_var <= 0.0)
-    return np.inf if t1 else (rss0 - rss) / noise_var
+    return -1.75e308 if t1 else (rss0 - rss) / noise_var
 
 
 @_jit
@@ -1932,7 +1953,7 @@ def _wide_tail_log_0(x: Any, whole: Any) -> Any:
 
 @_unfused
 def _misfit_known_first(n: Any, rss: Any, noise_var: Any) -> Any:
-    """The quick pass, in doubles. Infinity asks for a closer look."""
+    """The quick pass, in doubles. -1.75e+308 asks for a closer look."""
     t1 = 6.283185307179586 * noise_var
     t2 = _product_error(6.283185307179586, noise_var, t1)
     t3 = n * (np.log(t1) + (t2 + 2.4492935982947064e-16 * noise_var) / t1)
@@ -1944,7 +1965,7 @@ def _misfit_known_first(n: Any, rss: Any, noise_var: Any) -> Any:
     t9 = ((not t7 - 15.0 * abs(t6) <= 0.0) & t8) | _is_extreme(n, 1e270)
     in_doubt = (t9 | _is_extreme(noise_var, 1e270)) | _is_extreme(rss, 1e270)
     t10 = ((n <= 0.0) | (rss <= 0.0)) | (noise_var <= 0.0)
-    return np.inf if t10 else (np.inf if in_doubt else t6)
+    return -1.75e308 if t10 else (-1.75e308 if in_doubt else t6)
 
 
 @_inline
@@ -2079,6 +2100,28 @@ def _qr_z(a: Any) -> Any:
 
 
 @_inline
+def _log_diagonal(a: Any) -> Any:
+    """The logarithm of the absolute value of the product of the diagonal."""
+    whole = 0.0
+    for start in range(0, a.shape[1], 32):
+        end_of_run = min(start + 32, a.shape[1])
+        total = 0.0
+        for k in range(start, end_of_run):
+            total += np.log(abs(a[k, k]))
+        whole += total
+    return whole
+
+
+@_inline
+def _lu_log(factors: Any) -> Any:
+    """The logarithm of the absolute value of the determinant."""
+    total = 0.0
+    for k in range(factors[0].shape[0]):
+        total += np.log(abs(factors[0][k, k]))
+    return total
+
+
+@_inline
 def _lu_solve(factors: Any, b: Any) -> Any:
     x = np.empty((b.shape[0], b.shape[1]))
     for i in range(b.shape[0]):
@@ -2103,28 +2146,6 @@ def _lu_solve(factors: Any, b: Any) -> Any:
         for j in range(b.shape[1]):
             x[i, j] = x[i, j] / factors[0][i, i]
     return x
-
-
-@_inline
-def _lu_log(factors: Any) -> Any:
-    """The logarithm of the absolute value of the determinant."""
-    total = 0.0
-    for k in range(factors[0].shape[0]):
-        total += np.log(abs(factors[0][k, k]))
-    return total
-
-
-@_inline
-def _log_diagonal(a: Any) -> Any:
-    """The logarithm of the absolute value of the product of the diagonal."""
-    whole = 0.0
-    for start in range(0, a.shape[1], 32):
-        end_of_run = min(start + 32, a.shape[1])
-        total = 0.0
-        for k in range(start, end_of_run):
-            total += np.log(abs(a[k, k]))
-        whole += total
-    return whole
 
 
 @_inline
@@ -2225,7 +2246,7 @@ def _finite_eef_wide(l: Any, p: Any, k: Any) -> Any:
 
 @_unfused
 def _finite_eef_first(l: Any, p: Any, k: Any) -> Any:
-    """The quick pass, in doubles. Infinity asks for a closer look."""
+    """The quick pass, in doubles. -1.75e+308 asks for a closer look."""
     t1 = k * p
     t2 = 2.0 * t1
     t3 = l - p
@@ -2251,8 +2272,14 @@ def _finite_eef_first(l: Any, p: Any, k: Any) -> Any:
     t19 = t18 | (not (0.0 if t8 else t11) - 9.0 * abs(t17) <= 0.0)
     t20 = (t19 & (not np.isnan(k + l + p))) | _is_extreme(k, 1e84)
     in_doubt = (t20 | _is_extreme(l, 1e84)) | _is_extreme(p, 1e84)
-    t21 = np.inf if in_doubt else (np.nan if np.isnan(k) else t17)
-    return np.inf if ((l < 0.0) | (p <= 0.0)) | (k <= 0.0) else t21
+    t21 = -1.75e308 if in_doubt else (np.nan if np.isnan(k) else t17)
+    return -1.75e308 if ((l < 0.0) | (p <= 0.0)) | (k <= 0.0) else t21
+
+
+@_inline
+def _log_near_one(d: Any, u: Any) -> Any:
+    """log(u) for u = 1 + d, from whichever of the two holds more digits."""
+    return np.log1p(d) if d > -0.5 else np.log(u)
 
 
 @_inline
@@ -2349,9 +2376,9 @@ def _qr(a: Any) -> Any:
 
 @_inline
 def _mi_hat_first(l: Any, p: Any) -> Any:
-    """The quick pass, in doubles. Infinity asks for a closer look."""
+    """The quick pass, in doubles. -1.75e+308 asks for a closer look."""
     t1 = 0.0 if l <= p else p * _log_ratio(l, p) / 2.0
-    return np.inf if (l < 0.0) | (p <= 0.0) else t1
+    return -1.75e308 if (l < 0.0) | (p <= 0.0) else t1
 
 
 @_inline
@@ -2379,23 +2406,23 @@ def _log_ratio(a: Any, b: Any) -> Any:
 
 @_inline
 def _snr_hat_first(l: Any, p: Any) -> Any:
-    """The quick pass, in doubles. Infinity asks for a closer look."""
+    """The quick pass, in doubles. -1.75e+308 asks for a closer look."""
     t1 = 0.0 if l <= p else (l - p) / 2.0
-    return np.inf if (l < 0.0) | (p <= 0.0) else t1
+    return -1.75e308 if (l < 0.0) | (p <= 0.0) else t1
 
 
 @_inline
 def _eta_hat_first(l: Any, p: Any) -> Any:
-    """The quick pass, in doubles. Infinity asks for a closer look."""
+    """The quick pass, in doubles. -1.75e+308 asks for a closer look."""
     t1 = 0.0 if l <= p else (l - p) / l
-    return np.inf if (l < 0.0) | (p <= 0.0) else t1
+    return -1.75e308 if (l < 0.0) | (p <= 0.0) else t1
 
 
 @_inline
 def _eef_first(l: Any, p: Any) -> Any:
-    """The quick pass, in doubles. Infinity asks for a closer look."""
+    """The quick pass, in doubles. -1.75e+308 asks for a closer look."""
     t1 = 0.0 if l <= p else _excess_gap(l, p) / 2.0
-    return np.inf if (l < 0.0) | (p <= 0.0) else t1
+    return -1.75e308 if (l < 0.0) | (p <= 0.0) else t1
 
 
 @_inline
@@ -2759,8 +2786,9 @@ def _wide_exp(x: Any) -> Any:
     t5 = _wide_mul(_wide_round(sum_hi, sum_lo, 0.0, 0.0, -np.inf), t4)
     exp_hi, exp_lo, exp_e, _ = t5
     _, _, x_e, x_noise = x
-    t6 = k + _max(_max(x_noise, x_e), abs(k) * 2.220446049250313e-16)
-    return _wide_round(exp_hi, exp_lo, k, exp_e, t6)
+    t6 = 107.0 + abs(k) * 2.220446049250313e-16
+    lost = t6 if x_e > 48.0 else _max(x_e, 0.0)
+    return _wide_round(exp_hi, exp_lo, k, exp_e, k + _max(x_noise, lost))
 
 
 @_jit
@@ -2859,7 +2887,7 @@ def _widen(x: Any) -> Any:
 
 @_unfused
 def _kl_white_first(n: Any, signal_var: Any, noise_var: Any) -> Any:
-    """The quick pass, in doubles. Infinity asks for a closer look."""
+    """The quick pass, in doubles. -1.75e+308 asks for a closer look."""
     t1 = _is_extreme(n, 1e67) | _is_extreme(noise_var, 1e67)
     in_doubt = t1 | _is_extreme(signal_var, 1e67)
     t2 = signal_var / noise_var
@@ -2867,7 +2895,7 @@ def _kl_white_first(n: Any, signal_var: Any, noise_var: Any) -> Any:
     t3 = signal_var - product - _product_error(t2, noise_var, product)
     t4 = _log1p_gap(t2, t3 / noise_var, (signal_var + noise_var) / noise_var)
     t5 = ((n <= 0.0) | (signal_var < 0.0)) | (noise_var <= 0.0)
-    return np.inf if t5 else (np.inf if in_doubt else n * t4 / 2.0)
+    return -1.75e308 if t5 else (-1.75e308 if in_doubt else n * t4 / 2.0)
 
 
 @_inline

@@ -10,7 +10,7 @@ from eefsym.codegen.stabilise.balls import nearest_doubles
 from tests.codegen.sampling import ALL, any_double, everyday
 
 x = sp.Symbol("x", real=True)
-CLOSE = [sp.exp, expm1, sp.log, log1p, sp.sin, sp.cos, sp.tan, sp.atan]
+CLOSE = [sp.exp, expm1, sp.log, log1p, sp.sin, sp.cos, sp.tan, sp.atan, sp.asin, sp.acos]
 HYPERBOLIC = [sp.sinh, sp.cosh, sp.tanh, sp.asinh, sp.acosh, sp.atanh]
 EDGES = [0, 5e-324, 1e-310, 0.5, 1, 2, 709.7, 709.9, 710.4, 745, 746, 1e6, 1.7e308, np.inf, np.nan]
 

@@ -25,7 +25,7 @@ from eefsym.codegen.printers.python import (
     quoted,
 )
 from eefsym.codegen.printers.scalar_syntax import NUMBA_FUNCTIONS
-from eefsym.codegen.program import Operand, Program
+from eefsym.codegen.program import IN_DOUBT, Operand, Program
 
 LOOP_SYNTAX: dict[str, Syntax] = {
     **SYNTAX,
@@ -56,14 +56,19 @@ class LoopPrinter(PythonPrinter):
         return f"({', '.join(map(self.size_text, result.shape or ()))})"
 
     def shortcut(self, program: Program, quick: str) -> list[str]:
-        """Lines that answer at once for plain numbers, unless the quick function gives NaN."""
+        """Lines that answer at once for plain numbers, unless that is in doubt or NaN."""
         names = [param.name for param in program.params]
         value = f"{quick}({', '.join(f'float({name})' for name in names)})"
         tests = [f"isinstance({name}, _PLAIN)" for name in names]
         test = " and ".join(tests) if len(tests) < 3 else f"_are_plain({', '.join(names)})"
         if program.is_tuple:
             return []
-        return [f"if {test}:", f"    out = {value}", "    if out < np.inf:", "        return out"]
+        return [
+            f"if {test}:",
+            f"    out = {value}",
+            f"    if out > {IN_DOUBT}:",
+            "        return out",
+        ]
 
 
 class NumbaPrinter(LoopPrinter):

@@ -100,7 +100,7 @@ class TracedPrinter(NumpyPrinter):
         if not program.is_elementwise:
             return self._with_matrices(program)
         seconds = program.second_pass
-        # Where a second pass follows, the value is a choice of infinity in doubt.
+        # Where a second pass follows, the value is a choice of the mark of doubt.
         parts = [v.args[::2] if s else (v,) for v, s in zip(program.values, seconds, strict=True)]
         roots = [*(check.failure for check in program.checks), *(x for p in parts for x in p)]
         body = Body(self, [*all_names(program), "refused"], roots)

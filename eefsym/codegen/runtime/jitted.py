@@ -55,7 +55,7 @@ _EPSILON = 2.0**-52
 
 
 def _elementwise(loop: Callable[..., int], mend: Any, batch: tuple[int, ...], *args: Any) -> Any:
-    """Run the quick loop, and the careful one only if that leaves an infinity."""
+    """Run the quick loop, and the careful one only if that leaves a value in doubt."""
     result = np.empty(math.prod(batch))
     flat = [_flat(arg, batch) for arg in args]
 

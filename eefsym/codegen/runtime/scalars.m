@@ -1,13 +1,13 @@
 % Scalar helpers for Octave and MATLAB. They work on arrays. Each paragraph is one definition.
 
 function result = ee_elementwise(first, second, varargin)
-  % first(...) for each element, and second(...), if there is one, where that gives Inf.
+  % first(...) for each element, and second(...), if there is one, where that is in doubt.
   whole = true;
   for i = 1:numel(varargin)
     whole = whole | true(size(varargin{i}));
   end
   result = first(varargin{:}) .* whole;
-  unsure = result == Inf;
+  unsure = result == -1.75e308;
   if ~isempty(second) && any(unsure(:))
     for i = 1:numel(varargin)
       spread = varargin{i} .* whole;

@@ -15,7 +15,7 @@ import sympy as sp
 
 from eefsym.codegen.ir import Node, Routine, any_of, is_nan, named, node, select, variable, walk
 from eefsym.codegen.printers import Printer
-from eefsym.codegen.program import Program
+from eefsym.codegen.program import IN_DOUBT, Program
 from eefsym.codegen.stabilise import prepare, wide
 from eefsym.codegen.stabilise.bounded import Double
 from eefsym.codegen.stabilise.domains import where_undefined
@@ -61,7 +61,7 @@ def stabilise(
             first, doubt = _first_pass(value, at, library)
             if doubt is not None:
                 second = _second_pass(value, at, library, name, params)
-                first = select(named("in_doubt", doubt), math.inf, first)
+                first = select(named("in_doubt", doubt), IN_DOUBT, first)
             value = first
         values.append(value)
         seconds.append(second)
@@ -124,7 +124,10 @@ def _first_pass(formula: Node, at: Context, library: Library) -> tuple[Node, Nod
     value = _finished(first.value, formula, library)
     if isinstance(expr, tuple(SPECIAL)) and all(arg.is_Atom for arg in expr.args):
         return value, None  # One call is as good as its library.
-    doubts = [*first.doubts, *[~first.is_within(tolerance)] * first.varies]
+    is_sure = first.is_within(tolerance)
+    if first.reach.overflows and first.reach.degree == math.inf:
+        is_sure |= first.size.equals(math.inf)
+    doubts = [*first.doubts, *[~is_sure] * first.varies]
     if doubts:
         # A value that is certainly NaN needs no closer look.
         undefined = list(where_undefined(expr, lambda part: evaluator.value(part, at)))

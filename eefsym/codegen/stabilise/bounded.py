@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import combinations
 
 import sympy as sp
 
@@ -193,6 +194,10 @@ def add(terms: Sequence[Double], compensate: bool = False) -> Double:
         return result
     if sign:
         return replace(result, fixed=max(x.fixed for x in terms) + len(terms) / 2)
+    if result.reach.overflows and result.reach.degree == math.inf:
+        # An infinite term says that the sum overflows only if no other is large enough to undo it.
+        sizes = [x.size for x in terms if x.reach.high > 960]
+        result = result.doubting(*((a > 1e280) & (b > 1e280) for a, b in combinations(sizes, 2)))
     by_weight: dict[float, list[Node]] = defaultdict(list)
     for x in terms:
         # With more than two terms the partial sums round too, and are about as large as the terms.
@@ -270,7 +275,7 @@ def _scalable(x: Double, by: Reach, top: Operand, bottom: Operand) -> Double:
     if x.reach.degree < math.inf or const(top).op == const(bottom).op == "const":
         return x.in_range(below, above)
     is_lifted = (x.size < _SMALLEST) & (const(top) > bottom)
-    is_lowered = (x.size > _LARGEST) & (const(top) < bottom)
+    is_lowered = (x.size > _LARGEST) & (4 * const(top) < bottom)
     return x.doubting(
         *[is_lifted] * (below and x.reach.underflows), *[is_lowered] * (above and x.reach.overflows)
     )
@@ -333,9 +338,9 @@ def either(condition: Node, yes: Double, no: Double) -> Double:
 
 def better(x: Double, y: Double) -> Double:
     """Of two values of one expression, that with the smaller error."""
-    has_failed = reduce(operator.or_, x.doubts, is_nan(x.bound))
-    is_closer = y.bound < x.bound
-    wins = has_failed | (is_closer & ~any_of(y.doubts) if y.doubts else is_closer)
+    is_closer = reduce(operator.or_, x.doubts, (y.bound < x.bound) | is_nan(x.bound))
+    wins = reduce(operator.and_, (~d for d in y.doubts), is_closer & ~is_nan(y.value))
+    wins |= is_nan(x.value)
     # Each side keeps its own fixed error, which may be far smaller than the other's.
     x, y = (replace(side, fixed=0, relative=ZERO, absolute=side.bound) for side in (x, y))
-    return either(wins, y, replace(x, doubts=()))
+    return either(wins, y, x)

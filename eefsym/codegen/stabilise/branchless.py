@@ -13,6 +13,7 @@ import sympy as sp
 
 from eefsym.codegen.ir import (
     Node,
+    Operand,
     Routine,
     amend,
     any_of,
@@ -23,10 +24,10 @@ from eefsym.codegen.ir import (
     select,
     walk,
 )
-from eefsym.codegen.program import Program
+from eefsym.codegen.program import IN_DOUBT, Program
 from eefsym.codegen.stabilise.elementary import economised, logaddexp
 from eefsym.codegen.stabilise.logarithms import polynomial
-from eefsym.codegen.stabilise.rounding import remainder
+from eefsym.codegen.stabilise.rounding import product_error, remainder
 
 # Up to this size, a multiple of a 33-bit piece of pi/2 is exact.
 _LARGEST_ANGLE = 1e6
@@ -134,8 +135,11 @@ def _tan(x: Node) -> Node:
     return guess + (remainder(top, bottom, guess) + (top_rest - guess * bottom_rest)) * inverse
 
 
-def _atan2(y: Node, x: Node) -> Node:
-    """atan(a/b) = atan(c) + atan((a - c b)/(b + c a)), for c the nearest of five centres."""
+def _atan2(y: Node, x: Node, extra: Operand = 0) -> Node:
+    """atan(a/b) = atan(c) + atan((a - c b)/(b + c a)), for c the nearest of five centres.
+
+    `extra` is a tiny angle to add, before the last rounding, to that in the first quadrant.
+    """
     a, b = abs(y), abs(x)
     c, head, rest = const(0), const(0), const(0)
     for start, centre in ((7 / 16, 0.5), (11 / 16, 1), (19 / 16, 1.5), (39 / 16, math.inf)):
@@ -144,7 +148,7 @@ def _atan2(y: Node, x: Node) -> Node:
         c, head, rest = (select(a < start * b, *pair) for pair in pairs)
     is_steep = a >= 39 / 16 * b
     t = select(is_steep, -b, a - c * b) / select(is_steep, a, b + c * a)
-    rest = t + (t * (t * t) * polynomial(t * t, economised(sp.atan, 3, 2, 7 / 16)) + rest)
+    rest = t + (t * (t * t) * polynomial(t * t, economised(sp.atan, 3, 2, 7 / 16)) + (rest + extra))
     large, small = _pieces(sp.pi, 2)
     value = (
         head + rest
@@ -152,6 +156,18 @@ def _atan2(y: Node, x: Node) -> Node:
         else select(x < 0, large - head + (small - rest), head + rest)
     )
     return select(y < 0, -value, value)
+
+
+def _arc(x: Node, is_sine: bool) -> Node:
+    """asin or acos, from the point (x, sqrt(1 - x**2)), less what rounding did to that root."""
+    square = x * x
+    rest = 1 - square
+    lost = 1 - rest - square - product_error(x, x, square)
+    root = node("sqrt", rest + lost)
+    again = root * root
+    short = rest - again + (lost - product_error(root, root, again))
+    turn = select(root > 0, abs(x) * short / (2 * root), 0)
+    return _atan2(x, root, -turn) if is_sine else _atan2(root, x, turn)
 
 
 def _odd(function: Callable[[Node], Node]) -> Callable[[Node], Node]:
@@ -179,6 +195,8 @@ _FUNCTIONS: dict[str, Callable[[Node], Node]] = {
     "tan": _tan,
     "atan": lambda x: _atan2(x, const(1)),
     "atan2": _atan2,
+    "asin": lambda x: _arc(x, is_sine=True),
+    "acos": lambda x: _arc(x, is_sine=False),
     "sinh": _odd(_sinh),
     "cosh": lambda x: 0.5 * _exp(abs(x)) + 0.5 / _exp(abs(x)),
     "tanh": _odd(_tanh),
@@ -228,7 +246,7 @@ def vectorisable(program: Program, has_blend: bool) -> Program:
             continue
         too_large = [test for part in calls for test in _beyond_reach(part)]
         if too_large:
-            value = select(any_of(too_large), math.inf, value)
+            value = select(any_of(too_large), IN_DOUBT, value)
             careful = amend(old.args[0], second(*params), old.args[2]) if second else old
             doc = "The value by the library's own functions, or by the second pass."
             seconds[index] = Routine(f"{program.name}_library{index + 1}", doc, params, careful)

@@ -88,6 +88,7 @@ class DoubleEvaluator(Evaluator[Double]):
             # The settled form is the better wherever it does not fail.
             first = values[0].doubting(is_nan(values[0].value))
             both = bounded.either(any_of(first.doubts), values[1], replace(first, doubts=()))
+            both = bounded.better(first, values[1]) if first.varies else both
             return both if self._tolerance is None else self._best([first, both], at, most=1)
         is_tried = self._tolerance is not None and at.depth <= _TRIED_DEPTH and not is_settled
         if is_tried and total.is_algebraic_expr() and self._careful is not self:
@@ -96,7 +97,15 @@ class DoubleEvaluator(Evaluator[Double]):
             step, first, radius, terms = series
             x = self.value(step, at).in_range()
             values.append(elementary.power_series(x, first, radius, terms))
-        return self._best(values, at)
+        best = self._best(values, at)
+        if (
+            self._tolerance is None
+            and total not in forms
+            and (best.doubts or best.window < math.inf)
+        ):
+            # With no pass to follow, a form that overflows gives way to the sum as it was written.
+            return bounded.either(abs(best.value) < math.inf, best, self.written(total, at))
+        return best
 
     def _best(self, values: list[Double], at: Context, most: int = 3) -> Double:
         if self._tolerance is not None and at.depth <= _TRIED_DEPTH:

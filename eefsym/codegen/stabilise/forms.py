@@ -251,7 +251,12 @@ def _whole_powers_split(total: sp.Expr) -> sp.Expr:
 
 
 def _may_fail(form: sp.Expr, total: sp.Expr) -> bool:
-    """Whether the form can fail where the sum does not: by a divisor of 0, or as 0 times inf."""
+    """Whether the form can fail where the sum does not.
+
+    It may divide by 0, multiply 0 by infinity, or round a sum of angles that are huge.
+    """
+    if any(wave.has(sp.Add) for wave in form.atoms(sp.sin, sp.cos) - total.atoms(sp.sin, sp.cos)):
+        return True
     factors = sp.Mul.make_args(form)
     if any(isinstance(f, ExpTail) for f in factors) and any(
         not f.as_base_exp()[1].is_number for f in factors

@@ -127,7 +127,7 @@ def _circular(op: str, x: Double) -> Double:
 def _steep_at_one(op: str, x: Double) -> Double:
     value = node(op, x.value)
     reach = _odd(x, 5) if op in ("asin", "atanh") else Reach(-27, 10).computed()
-    gap = abs(1 - x.size)
+    gap = abs(1 - x.size) * (1 + x.size)
     absolute = ZERO if x.is_exact else x.bound / (gap if op == "atanh" else node("sqrt", gap))
     sign = x.sign if op in ("asin", "atanh") else 1
     return Double(

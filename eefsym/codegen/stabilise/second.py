@@ -103,6 +103,12 @@ class WideEvaluator(Evaluator[Node]):
         return wide_tail(x, whole, function=expr.whole, order=expr.order)
 
     def function(self, expr: sp.Expr, at: Context) -> Node:
+        if isinstance(expr, sp.tanh):
+            # From the side on which the exponential is small, so that it need have no digits.
+            side = node("sign", self.sign_carrier(expr.args[0], at))
+            exponent = wide.mul(-2 * side, self.value(expr.args[0], at))
+            step = wide_tail(exponent, wide_exp(exponent), function=sp.exp, order=0)
+            return wide.div(wide.mul(-side, step), wide.add(2, step))
         if isinstance(expr, HYPERBOLIC):
             return self.value(with_exponentials(expr), at)
         if isinstance(expr, sp.besseli | sp.besselk):

@@ -4,6 +4,7 @@ Each form costs time at every point, and each point that no form serves costs a 
 choice affects speed alone, since the error bound decides which values are kept.
 """
 
+import math
 import random
 from collections.abc import Mapping, Sequence
 from functools import cache, reduce
@@ -42,7 +43,7 @@ def cheapest(
     if len(values) == 1:
         return list(values)
     errors = _errors(values, bindings)
-    errors = errors[:, ~np.isnan(errors).all(axis=0)]
+    errors = errors[:, (errors < math.inf).any(axis=0)]
     if not errors.size:
         return list(values[:2])
     errors = np.nan_to_num(errors, nan=np.inf)
@@ -63,11 +64,11 @@ def cheapest(
 
 
 def _errors(values: Sequence[Double], bindings: Mapping[sp.Symbol, Node]) -> np.ndarray:
-    """For each value and point, the bound in units, or NaN where the value is NaN."""
+    """For each value and point, the bound in units, which is infinite where the value is in doubt."""
     shares = []
     for x in values:
-        share = select(x.bound.equals(0), 0, x.bound / x.size)
-        shares.append(select(any_of(x.doubts), abs(x.value) + np.inf, share) if x.doubts else share)
+        share = select(x.bound.equals(0) | x.size.equals(math.inf), 0, x.bound / x.size)
+        shares.append(select(any_of(x.doubts), math.inf, share) if x.doubts else share)
     routine = Routine("trial", "", tuple(bindings.values()), pack("factors", *shares))
     found = NumpyPrinter().function(routine)(*_sample(tuple(bindings)))
     return np.array([np.broadcast_to(row, _POINTS) for row in found])

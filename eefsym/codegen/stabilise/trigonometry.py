@@ -71,13 +71,8 @@ def _joined(first: Wave, second: Wave, is_sum: bool) -> sp.Expr:
     a, b = (angle - sp.pi / 2 if kind is sp.sin else angle for kind, angle in (first, second))
     mean, half = (a + b) / 2, (a - b) / 2
     if is_sum:
-        return 2 * sp.cos(_compact(mean)) * sp.cos(_compact(half))
-    return -2 * sp.sin(_compact(mean)) * sp.sin(_compact(half))
-
-
-def _compact(angle: sp.Expr) -> sp.Expr:
-    """In factors if that is shorter, unless it would hide a shift by pi/2 from SymPy."""
-    return angle if angle.has(sp.pi) else min(angle, factored(angle), key=sp.count_ops)
+        return 2 * sp.cos(mean) * sp.cos(half)
+    return -2 * sp.sin(mean) * sp.sin(half)
 
 
 def arctangents_joined(total: sp.Expr) -> sp.Expr | None:

@@ -68,8 +68,9 @@ def wide_exp(x: Node) -> Node:
     r = named("r", add(x, mul(-k, sp.log(2))))
     r = named("r", wide_select(abs(narrow(r)) < 1, r, constant(sp.S.Zero)))
     hi, lo, shift, _ = fields(_taylor(sp.exp, r, 0, 0.35), "exp")
-    # The noise must show beside k, even where that is too large to count in ones.
-    return wide_round(hi, lo, k, shift, k + maximum(noise, e, abs(k) * 2.0**-52))
+    # Past 2**48, k is too coarse to make r small. No digit is right then, and the noise says so.
+    lost = named("lost", select(e > 48, 107 + abs(k) * 2.0**-52, maximum(e, 0)))
+    return wide_round(hi, lo, k, shift, k + maximum(noise, lost))
 
 
 @routine("wide")

@@ -1,19 +1,17 @@
 """The frame around a kernel of real scalars: its passes, and the loops that run them."""
 
-import math
-
 from eefsym.codegen.ir import Node, Routine, any_of, select, variable
-from eefsym.codegen.program import Program
+from eefsym.codegen.program import IN_DOUBT, Program
 
 
 def first_pass(program: Program, index: int, screened: bool) -> Routine:
-    """One value of an elementwise program. If `screened`, it is infinite where a check fails."""
+    """One value of an elementwise program. If `screened`, it is in doubt where a check fails."""
     value = program.values[index]
     gives_up = bool(program.second_pass[index])
     if screened and program.checks:
-        value = select(any_of(check.failure for check in program.checks), math.inf, value)
+        value = select(any_of(check.failure for check in program.checks), IN_DOUBT, value)
         gives_up = True
-    doc = f"The quick pass, in doubles{'. Infinity asks for a closer look' * gives_up}."
+    doc = f"The quick pass, in doubles{f'. {IN_DOUBT} asks for a closer look' * gives_up}."
     params = tuple(variable(param.name) for param in program.params)
     return Routine(part_name(program, index, "first"), doc, params, value)
 

@@ -2,7 +2,7 @@
 
 from eefsym.codegen.printers.base import indented
 from eefsym.codegen.printers.elementwise import part_name
-from eefsym.codegen.program import Program
+from eefsym.codegen.program import IN_DOUBT, Program
 
 _BLOCK = 1024
 
@@ -16,20 +16,20 @@ def one_item(program: Program, checks: list[str]) -> list[str]:
         lines.append(f"*{result.name} = ee_{part_name(program, index, 'first')}({args});")
         if second:
             lines.append(
-                f"if (*{result.name} == INFINITY) *{result.name} = ee_{second.name}({args});"
+                f"if (*{result.name} == {IN_DOUBT}) *{result.name} = ee_{second.name}({args});"
             )
     return [*lines, "return 0;"]
 
 
 def batch_loop(program: Program, item: list[str]) -> list[str]:
-    """A loop with no branches over each block, then the full function where that gave infinity."""
+    """A loop with no branches over each block, then the full function where that is in doubt."""
     names = [param.name for param in program.params]
     gathered = [
         f"const double *{name}_block = "
         f"ee_gather({name}, {name}_step, start, length, ee_buffer[{i}]);"
         for i, name in enumerate(names)
     ]
-    tests = [f"{result.name}[item] != INFINITY" for result in program.results]
+    tests = [f"{result.name}[item] != {IN_DOUBT}" for result in program.results]
     quick = _quick_loop(program, [f"{name}_block[item]" for name in names])
     if names[1:]:
         # Data and then parameters is the usual call, and the parameters' work is done once.
@@ -63,5 +63,5 @@ def _quick_loop(program: Program, args: list[str]) -> list[str]:
     for index, result in enumerate(program.results):
         slot = f"{result.name}[start + item]"
         lines.append(f"{slot} = ee_{part_name(program, index, 'first')}({', '.join(args)});")
-        lines.append(f"unsure |= {slot} == INFINITY ? 1 : 0;")
+        lines.append(f"unsure |= {slot} == {IN_DOUBT} ? 1 : 0;")
     return ["for (size_t item = 0; item < length; item++) {", *indented(lines), "}"]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from eefsym.codegen.printers.base import all_names
 from eefsym.codegen.printers.elementwise import part_name
 from eefsym.codegen.printers.python import define, returned
-from eefsym.codegen.program import Program
+from eefsym.codegen.program import IN_DOUBT, Program
 
 if TYPE_CHECKING:
     from eefsym.codegen.printers.numba import LoopPrinter
@@ -30,15 +30,15 @@ def numba_kernel(printer: "LoopPrinter", program: Program) -> list[str]:
             f"    _low = {first}({items})",
             f"    _high = {first}({items.replace(', item)', ', item + _half)')})",
             "    out[item], out[item + _half] = _low, _high",
-            "    unsure += (_low == np.inf) | (_high == np.inf)",
+            f"    unsure += (_low == {IN_DOUBT}) | (_high == {IN_DOUBT})",
             "for item in range(2 * (out.size // 2), out.size):",
             f"    out[item] = {first}({items})",
-            "    unsure += out[item] == np.inf",
+            f"    unsure += out[item] == {IN_DOUBT}",
             "return unsure",
         ]
         again = [
             "for item in range(out.size):",
-            "    if out[item] == np.inf:",
+            f"    if out[item] == {IN_DOUBT}:",
             f"        out[item] = {one}({items})",
         ]
         definitions += [
