@@ -64,7 +64,7 @@ def cheapest(
 
 
 def _errors(values: Sequence[Double], bindings: Mapping[sp.Symbol, Node]) -> np.ndarray:
-    """For each value and point, the bound in units, which is infinite where the value is in doubt."""
+    """For each value and point, the bound in units. It is infinite for a value in doubt."""
     shares = []
     for x in values:
         share = select(x.bound.equals(0) | x.size.equals(math.inf), 0, x.bound / x.size)
