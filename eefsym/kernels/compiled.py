@@ -608,9 +608,12 @@ def _looped(loop: Callable[..., None], batch: tuple[int, ...], sizes: Any, *oper
     return [output.reshape(shape)[()] for output, shape in zip(outputs, shapes, strict=True)]
 
 
+_IS_INTERPRETED = vars(numba.config)["DISABLE_JIT"]
+
+
 def _compiled(function: Any, **options: Any) -> Any:
     """Compile on first use, and keep the code on disk if there is a place for it."""
-    if numba.config.DISABLE_JIT:
+    if _IS_INTERPRETED:
         # NumPy's floats give infinities and NaN, as compiled code does, where Python's would raise.
         quiet = np.errstate(all="ignore")(function)
         return lambda *args: quiet(*(np.float64(x) if type(x) is float else x for x in args))
@@ -648,7 +651,7 @@ def _borrowed(context: Any, array: Any) -> Any:
     return array(array), without_owner
 
 
-_unowned: Any = np.asarray if numba.config.DISABLE_JIT else _borrowed
+_unowned: Any = np.asarray if _IS_INTERPRETED else _borrowed
 
 
 @_inline
@@ -692,7 +695,7 @@ def _fma(context: Any, a: Any, b: Any, c: Any) -> Any:
     return signature, lambda context, builder, signature, args: builder.fma(*args)
 
 
-_fused: Any = _slow_fma if numba.config.DISABLE_JIT else _fma
+_fused: Any = _slow_fma if _IS_INTERPRETED else _fma
 
 
 @_inline
@@ -1942,7 +1945,7 @@ def _wide_tail_log_0(x: Any, whole: Any) -> Any:
     for term in (
         -157.5, 168.0, -180.0, 193.84615384615384, -210.0, 229.0909090909091, -252.0, 280.0, -315.0,
         360.0, -420.0, 504.0, -630.0, 840.0, -1260.0, 2520.0,
-    ):  # fmt: skip
+    ):
         total = _horner_step(total, t1, t2, term)
     sum_hi, sum_lo = total
     t3 = (0.8126984126984127, 7.049035076985121e-19, -11.0, -11.0)
@@ -2738,7 +2741,7 @@ def _wide_tail_log_1(x: Any, whole: Any) -> Any:
     for term in (
         -140.0, 148.23529411764707, -157.5, 168.0, -180.0, 193.84615384615384, -210.0,
         229.0909090909091, -252.0, 280.0, -315.0, 360.0, -420.0, 504.0, -630.0, 840.0, -1260.0,
-    ):  # fmt: skip
+    ):
         total = _horner_step(total, t1, t2, term)
     sum_hi, sum_lo = total
     t3 = (0.8126984126984127, 7.049035076985121e-19, -11.0, -11.0)
@@ -2779,7 +2782,7 @@ def _wide_exp(x: Any) -> Any:
         9.726112667289138e-07, 1.7507002801120447e-05, 0.00029761904761904765, 0.004761904761904762,
         0.07142857142857142, 1.0, 13.0, 156.0, 1716.0, 17160.0, 154440.0, 1235520.0, 8648640.0,
         51891840.0, 259459200.0, 1037836800.0, 3113510400.0, 6227020800.0, 6227020800.0,
-    ):  # fmt: skip
+    ):
         total = _horner_step(total, t2, t3, term)
     sum_hi, sum_lo = total
     t4 = (0.6897306808417919, 5.405342866921603e-17, -32.0, -32.0)

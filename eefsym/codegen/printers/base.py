@@ -134,7 +134,7 @@ class Printer(ABC):
         if len(numbers) < _LONGEST_EXPRESSION:
             return [f"for {entry} in ({numbers},):", f"    {statement}"]
         rows = indented(textwrap.wrap(f"{numbers},", WIDTH - 8))
-        return [f"for {entry} in (", *rows, "):  # fmt: skip", f"    {statement}"]
+        return [f"for {entry} in (", *rows, "):", f"    {statement}"]
 
     @property
     def library(self) -> Library:

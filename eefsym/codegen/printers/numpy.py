@@ -78,8 +78,7 @@ class NumpyPrinter(PythonPrinter):
 
     def polynomial(self, body: Body, value: Node, x: str) -> str:
         name = body.scope.fresh("coefficients")
-        rows = wrapped(f"{name} = ({', '.join(map(self.number, value.data))},)", WIDTH - 18)
-        body.lines += [*rows[:-1], f"{rows[-1]}  # fmt: skip"]
+        body.lines += wrapped(f"{name} = ({', '.join(map(self.number, value.data))},)", WIDTH - 8)
         return f"{self.polynomial_helper}({x}, {name})"
 
     def function(self, routine: Routine) -> Callable[..., Any]:

@@ -13,10 +13,12 @@ import scipy
 
 from eefsym.codegen.runtime.arrays import _flat, _in_threads
 
+_IS_INTERPRETED = vars(numba.config)["DISABLE_JIT"]
+
 
 def _compiled(function: Any, **options: Any) -> Any:
     """Compile on first use, and keep the code on disk if there is a place for it."""
-    if numba.config.DISABLE_JIT:
+    if _IS_INTERPRETED:
         # NumPy's floats give infinities and NaN, as compiled code does, where Python's would raise.
         quiet = np.errstate(all="ignore")(function)
         return lambda *args: quiet(*(np.float64(x) if type(x) is float else x for x in args))
@@ -43,13 +45,13 @@ def _unfused(function: Any) -> Any:
 
 
 # Uncompiled, the functions of `math` would raise where compiled ones give infinities.
-_gamma = scipy.special.gamma if numba.config.DISABLE_JIT else math.gamma
+_gamma = scipy.special.gamma if _IS_INTERPRETED else math.gamma
 
-_loggamma = scipy.special.gammaln if numba.config.DISABLE_JIT else math.lgamma
+_loggamma = scipy.special.gammaln if _IS_INTERPRETED else math.lgamma
 
-_erf = scipy.special.erf if numba.config.DISABLE_JIT else math.erf
+_erf = scipy.special.erf if _IS_INTERPRETED else math.erf
 
-_erfc = scipy.special.erfc if numba.config.DISABLE_JIT else math.erfc
+_erfc = scipy.special.erfc if _IS_INTERPRETED else math.erfc
 
 _EPSILON = 2.0**-52
 
@@ -85,7 +87,7 @@ def _borrowed(context: Any, array: Any) -> Any:
     return array(array), without_owner
 
 
-_unowned: Any = np.asarray if numba.config.DISABLE_JIT else _borrowed
+_unowned: Any = np.asarray if _IS_INTERPRETED else _borrowed
 
 
 @_inline
@@ -176,7 +178,7 @@ def _slow_fma(a: float, b: float, c: float) -> Any:
     return np.float64(Fraction(a) * Fraction(b) + Fraction(c) if is_finite else np.nan)
 
 
-_fused: Any = _slow_fma if numba.config.DISABLE_JIT else _fma
+_fused: Any = _slow_fma if _IS_INTERPRETED else _fma
 
 
 @_inline

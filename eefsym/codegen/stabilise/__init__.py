@@ -122,7 +122,7 @@ def _first_pass(formula: Node, at: Context, library: Library) -> tuple[Node, Nod
     evaluator = DoubleEvaluator(bindings, library, tolerance)
     first = evaluator.value(expr, at).after(*evaluator.tests)
     value = _finished(first.value, formula, library)
-    if isinstance(expr, tuple(SPECIAL)) and all(arg.is_Atom for arg in expr.args):
+    if expr.func in SPECIAL and all(arg.is_Atom for arg in expr.args):
         return value, None  # One call is as good as its library.
     is_sure = first.is_within(tolerance)
     if first.reach.overflows and first.reach.degree == math.inf:

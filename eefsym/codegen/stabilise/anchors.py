@@ -73,10 +73,11 @@ def _cancelling_order(total: sp.Expr, anchor: Anchor) -> int | None:
                 terms = [ball(term, known, acb) for term in written]
             except ValueError:
                 return None
-            if not abs(sum(terms)) > 0 or not sum(terms).is_finite():
+            size = abs(sum(terms, acb(0)))
+            if not (size > 0 and size.is_finite()):
                 return None
             largest = max(abs(term).mid() for term in terms)
-            sizes.append([x.log_base(10) for x in (abs(sum(terms)), largest)])
+            sizes.append([x.log_base(10) for x in (size, largest)])
         span = _PROBE_STEPS[1] - _PROBE_STEPS[0]
         vanishing, scale = ((near - nearer) / span for near, nearer in zip(*sizes, strict=True))
         if not 0.5 < float(vanishing - scale) < 2 * MAX_ORDER:

@@ -156,7 +156,7 @@ class Double:
         return replace(checked, reach=reach)
 
     def __neg__(self) -> "Double":
-        lost = self.lost if self.lost in (None, ZERO) else -self.lost  # type: ignore[operator]
+        lost = self.lost if self.lost is None or self.lost is ZERO else -self.lost
         return replace(self, value=-self.value, lost=lost, sign=-self.sign)
 
 
@@ -184,8 +184,10 @@ def add(terms: Sequence[Double], compensate: bool = False) -> Double:
     for x in terms[1:]:
         is_negative = x.value.op == "const" and x.value.data < 0
         total = value - -x.value if is_negative else value + x.value
-        known = lost is not None and x.lost is not None
-        lost = sum_error(value, x.value, total) + (lost + x.lost) if known else None  # type: ignore[operator]
+        if lost is None or x.lost is None:
+            lost = None
+        else:
+            lost = sum_error(value, x.value, total) + (lost + x.lost)
         value = total
     sign = terms[0].sign if len({x.sign for x in terms}) == 1 else 0
     carried = _sum(x.amount for x in terms)

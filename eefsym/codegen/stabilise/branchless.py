@@ -185,7 +185,7 @@ def _tanh(size: Node) -> Node:
     return t / (t + 2)
 
 
-_FUNCTIONS: dict[str, Callable[[Node], Node]] = {
+_FUNCTIONS: dict[str, Callable[..., Node]] = {
     "exp": _exp,
     "expm1": _expm1,
     "log": lambda x: _logarithm(x, const(0)),

@@ -13,7 +13,7 @@ from eefsym.codegen.stabilise.bounded import SIGN_IS_LOST, UNBOUNDED, ZERO, Doub
 from eefsym.codegen.stabilise.elementary import Library
 from eefsym.codegen.stabilise.evaluator import Context, Evaluator, unsupported
 from eefsym.codegen.stabilise.forms import Forms, is_exact
-from eefsym.codegen.stabilise.functions import FUNCTIONS, Erfc, Erfcx, GammaSign, LogAddExp
+from eefsym.codegen.stabilise.functions import FUNCTIONS, Erfc, GammaSign
 from eefsym.codegen.stabilise.library import with_library_calls
 from eefsym.codegen.stabilise.rounding import remainder
 from eefsym.codegen.stabilise.series import as_series
@@ -27,7 +27,6 @@ _TRIED_DEPTH = 1
 # The factors beside an exponential are kept within 2**this of 1.
 _BESIDE_EXPONENTIAL = 300
 _LOGARITHM = Reach(-54, 10).computed()
-_AMPLIFYING = (*models.AMPLIFYING, Erfc, Erfcx, LogAddExp, sp.gamma)
 
 
 class DoubleEvaluator(Evaluator[Double]):
@@ -94,9 +93,8 @@ class DoubleEvaluator(Evaluator[Double]):
         if is_tried and total.is_algebraic_expr() and self._careful is not self:
             values.append(self._careful.value(total, at))
         if at.depth <= _TRIED_DEPTH and not is_settled and (series := as_series(total)):
-            step, first, radius, terms = series
-            x = self.value(step, at).in_range()
-            values.append(elementary.power_series(x, first, radius, terms))
+            x = self.value(series.step, at).in_range()
+            values.append(elementary.power_series(x, series.first, series.radius, series.terms))
         best = self._best(values, at)
         if (
             self._tolerance is None
@@ -290,7 +288,8 @@ class DoubleEvaluator(Evaluator[Double]):
             return Double(value, fixed + 1, relative, ZERO, reach).after(d, u)
         lost = ZERO
         if d.value.op == "truediv" and not d.varies and d.fixed <= 2 and d.lost is not None:
-            lost, fixed = remainder(*d.value.args, d.value) / d.value.args[1], d.fixed - 1
+            top, bottom = d.value.args
+            lost, fixed = remainder(top, bottom, d.value) / bottom, d.fixed - 1
         value = -logarithms.log1p_gap(d.value, lost, u.value)
         reach = replace(d.reach.raised(2), high=max(d.reach.high, 10)).computed()
         return Double(value, 2 * fixed + 3, times(relative, 2), ZERO, reach, sign=-1).after(d, u)
@@ -299,9 +298,9 @@ class DoubleEvaluator(Evaluator[Double]):
         if isinstance(expr, sp.sign):
             return Double(node("sign", self.sign_carrier(expr.args[0], at)), reach=Reach(0, 0, 0))
         known = (sp.exp, sp.Abs, sp.Max, sp.Min, GammaSign, GammaTail, *FUNCTIONS)
-        if not isinstance(expr, known):
+        if not issubclass(expr.func, known):
             raise unsupported(expr)
-        source = self._careful if isinstance(expr, _AMPLIFYING) else self
+        source = self._careful if isinstance(expr, models.AMPLIFYING) else self
         args = [source.value(arg, at) for arg in expr.args]
         x = args[-1]
         match expr:

@@ -100,7 +100,7 @@ def _halves_joined(product: sp.Expr, sine: type, cosine: type, tangent: type) ->
     """Use sine(a) cosine(a) = sine(2 a)/2 and sine(a)/cosine(a) = tangent(a), while that helps."""
     powers = product.as_powers_dict()
     for part, power in powers.items():
-        if isinstance(part, sine):
+        if part.func is sine:
             (a,), other = part.args, powers.get(cosine(*part.args))
             if other in (power, -power):
                 joined = sine(2 * a) / 2 if other == power else tangent(a)

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import sympy as sp
 
-from eefsym.codegen.ir import Node, is_nan, maximum, node, select
+from eefsym.codegen.ir import Node, const, is_nan, maximum, node, select
 from eefsym.codegen.stabilise.bounded import SECOND_ORDER, UNBOUNDED, ZERO, Double, Reach, times
 from eefsym.codegen.stabilise.elementary import Library
+from eefsym.codegen.stabilise.functions import Erfc, Erfcx, LogAddExp
 
 # No double is nearer than 2**-62 to a multiple of pi/2.
 _NEAREST_ZERO = 62
@@ -16,30 +17,36 @@ _GENTLE = {"atan": (1, 1), "tanh": (3, 0), "erf": (2, 0), "asinh": (2, 10)}
 # The own error of a special function, where it is not near a zero.
 _SPECIAL_ERROR = 5
 
-AMPLIFYING = (sp.exp, sp.sin, sp.cos, sp.tan, sp.sinh, sp.cosh)
+AMPLIFYING = (sp.exp, sp.sin, sp.cos, sp.tan, sp.sinh, sp.cosh, sp.gamma, Erfc, Erfcx, LogAddExp)
 """Functions that turn the absolute error of a large argument into a relative one."""
 
 
 def applied(op: str, args: list[Double], library: Library) -> Double:
     x = args[-1]
-    if op in _GENTLE:
-        result = _gentle(op, x)
-    elif op in ("exp", "expm1", "sinh", "cosh", "erfc", "erfcx"):
-        result = _growing(op, x, library)
-    elif op in ("sin", "cos", "tan"):
-        result = _circular(op, x.in_range(below=False))
-    elif op in ("asin", "acos", "atanh", "acosh"):
-        result = _steep_at_one(op, x.in_range(below=False))
-    elif op in ("floor", "ceil"):
-        result = Double(
-            node(op, x.value), reach=Reach(0, x.reach.high, x.reach.degree, x.reach.offset + 1)
-        )
-    elif op == "atan2":
-        result = _angle(*(arg.in_range() for arg in args))
-    elif op == "logaddexp":
-        result = _log_sum(args, library)
-    else:
-        result = _special(op, [arg.in_range() for arg in args], library)
+    match op:
+        case _ if op in _GENTLE:
+            result = _gentle(op, x)
+        case "exp" | "expm1":
+            result = _exponential(op, x)
+        case "sinh" | "cosh" | "erfc" | "erfcx":
+            result = _growing(op, x, library)
+        case "sin" | "cos" | "tan":
+            result = _circular(op, x.in_range(below=False))
+        case "asin" | "acos" | "atanh" | "acosh":
+            result = _steep_at_one(op, x.in_range(below=False))
+        case "floor" | "ceil":
+            reach = Reach(0, x.reach.high, x.reach.degree, x.reach.offset + 1)
+            result = Double(node(op, x.value), reach=reach)
+        case "atan2":
+            result = _angle(*(arg.in_range() for arg in args))
+        case "logaddexp":
+            result = _log_sum(*args, library=library)
+        case "gamma":
+            result = _gamma(x.in_range())
+        case "loggamma" | "polygamma":
+            result = _log_gamma(op, [arg.in_range() for arg in args], library)
+        case _:
+            result = _special(op, [arg.in_range() for arg in args], library)
     return result.after(*args)
 
 
@@ -58,54 +65,64 @@ def _gentle(op: str, x: Double) -> Double:
     return Double(value, x.fixed + own, x.relative, absolute, _odd(x, high), sign=x.sign).after(x)
 
 
-def _is_known(x: Double) -> bool:
-    return x.lost is not None and x.lost is not ZERO
+def _extent(x: Double) -> tuple[float, float]:
+    """How far the value can lie below 0, and how far above."""
+    span = 2.0 ** min(x.reach.high, 1000)
+    return span * (x.sign <= 0), span * (x.sign >= 0)
+
+
+def _growth(x: Double, below: float, above: float, is_odd: bool) -> Reach:
+    """That of a function between exp(-below) and exp(above), or about x near 0 if it is odd."""
+    low, high = -below / math.log(2), above / math.log(2)
+    if is_odd:
+        return replace(_odd(x, high), degree=math.inf) if high > 128 else _odd(x, high)
+    return Reach(low, high, math.inf, may_vanish=False).computed()
+
+
+def _exponential(op: str, x: Double) -> Double:
+    """The argument's absolute error becomes a relative one, unless what it lost can be put back."""
+    value, (below, above), is_tail = node(op, x.value), _extent(x), op == "expm1"
+    result = Double(
+        value, 1, reach=_growth(x, below, above, is_tail), sign=x.sign if is_tail else 1
+    )
+    if x.is_exact:
+        return result
+    if is_tail:
+        result = replace(result, fixed=1 + x.fixed, relative=x.share)
+    steepest = above if is_tail else max(below, above)
+    error = x.amount if steepest else ZERO
+    if steepest <= 2:
+        result = replace(result, fixed=result.fixed + steepest * x.fixed)
+    elif x.lost is not None:
+        # Beyond this the value is 0 or infinite, and what was lost may be NaN.
+        change = select(x.size < 709, times(x.lost, value + 1 if is_tail else value), 0)
+        result = replace(result, value=value + change, fixed=2)
+    else:
+        error += x.fixed * (maximum(x.value, 0) if is_tail else x.size)
+    return replace(result, absolute=times(error, result.size))
 
 
 def _growing(op: str, x: Double, library: Library) -> Double:
-    """Functions whose relative error is that of the argument times a steepness."""
-    value, span = library.call(op, x.value), 2.0 ** min(x.reach.high, 1000)
-    up, down = (span * (x.sign != side) for side in (-1, 1))
-    slope: Node | float = 1.0
-    if op in ("exp", "expm1"):
-        low, high, steepest = -1.45 * down, 1.45 * up, up if op == "expm1" else span
-    elif op in ("sinh", "cosh"):
-        low, high, steepest, slope = 0, 1.45 * span, span, node("sign", x.value)
-    elif op == "erfc":
-        low, high, steepest = -math.inf if up else 0, 1, math.inf if up else 0
-        slope = -2 * maximum(x.value, 0)
-    else:
-        low, high, steepest = -1024, math.inf if down else 0, math.inf if down else 0
-        slope = -2 * maximum(-x.value, 0)
-    reach = Reach(low, high, math.inf, may_vanish=False).computed()
-    if op in ("expm1", "sinh"):
-        near = _odd(x, high)
-        reach = replace(near, degree=math.inf) if high > 128 else near
-    reach = replace(reach, underflows=False) if op == "erfcx" else reach
-    own = 1 if op in ("exp", "expm1") else 3
-    sign = x.sign if op in ("expm1", "sinh") else 1
-    result = Double(value, own, reach=reach, sign=sign)
-    if x.is_exact:
-        return result
-    if op == "exp":
-        result, errors = result, x.absolute + times(x.relative, x.size)
-    else:
-        result = replace(result, fixed=own + x.fixed, relative=x.share)
-        errors = times(x.amount, abs(slope)) if isinstance(slope, Node) else x.amount
-    if steepest <= 2:
-        result = replace(result, fixed=result.fixed + steepest * x.fixed)
-        return replace(result, absolute=times(errors, abs(value)) if steepest else ZERO)
-    if _is_known(x):
-        # Beyond these arguments the value is 0 or infinite, and `lost` may be NaN.
-        change = (value + 1 if op == "expm1" else value) * (x.lost * slope)  # type: ignore[operator]
-        value += select(x.size < (709 if op[:3] != "erf" else 26.5), change, 0)
-        result = replace(
-            result, value=value, fixed=own + 1 + x.fixed * (op not in ("exp", "expm1"))
+    """Functions that are tame near 0, and further out change by `slope` times their own value."""
+    value, (below, above) = library.call(op, x.value), _extent(x)
+    if op in ("sinh", "cosh"):
+        reach, slope, end = (
+            _growth(x, 0, max(below, above), op == "sinh"),
+            node("sign", x.value),
+            709.0,
         )
+    elif op == "erfc":
+        reach, slope, end = _growth(x, above * above, 1, False), -2 * maximum(x.value, 0), 26.5
     else:
-        steep = maximum(x.value, 0) if op == "expm1" else x.size
-        errors += x.fixed * (steep * abs(slope) if op[:3] == "erf" else steep)  # type: ignore[arg-type]
-    return replace(result, absolute=times(errors, result.size))
+        reach, slope, end = _growth(x, 708, below * below, False), -2 * maximum(-x.value, 0), 26.5
+    result = Double(value, 3 + x.fixed, x.share, reach=reach, sign=x.sign if op == "sinh" else 1)
+    error = x.amount
+    if x.lost is None:
+        error += times(const(x.fixed), x.size)
+    elif x.lost is not ZERO:
+        change = select(x.size < end, value * (x.lost * slope), 0)
+        result = replace(result, value=value + change, fixed=result.fixed + 1)
+    return replace(result, absolute=times(times(error, abs(slope)), result.size))
 
 
 def _circular(op: str, x: Double) -> Double:
@@ -116,8 +133,8 @@ def _circular(op: str, x: Double) -> Double:
         return Double(value, 1 + 2 * x.fixed, ZERO, times(x.amount, 4), reach).after(x)
     slope = 1 + value * value if op == "tan" else node("cos" if op == "sin" else "sin", x.value)
     error = x.bound
-    if _is_known(x):
-        change = x.lost * (-slope if op == "cos" else slope)  # type: ignore[operator]
+    if x.lost is not None:
+        change = times(x.lost, -slope if op == "cos" else slope)
         # Past 1e15 the change is no longer small, and the error says so.
         value += select(x.size < 1e15, change, 0)
         error = x.amount + SECOND_ORDER * x.size * (1 + x.size)
@@ -146,70 +163,84 @@ def _angle(y: Double, x: Double) -> Double:
     return Double(value, x.fixed + y.fixed + 1, ZERO, absolute, reach, sign=y.sign).after(x, y)
 
 
-def _log_sum(args: list[Double], library: Library) -> Double:
-    a, b = args = [arg.in_range(below=False, above=False) for arg in args]
+def _log_sum(a: Double, b: Double, library: Library) -> Double:
     value = whole = library.call("logaddexp", a.value, b.value)
-    is_softplus = ZERO in (a.value, b.value)
-    absolute = ZERO
+    is_softplus, absolute = ZERO in (a.value, b.value), ZERO
     if not is_softplus:
         # The step above the larger argument is at most log(2), and may cancel against it.
         absolute = (value - maximum(a.value, b.value)) * (2 + abs(a.value - b.value))
-    for x in (x for x in args if not x.is_exact):
+    for x in (x for x in (a, b) if not x.is_exact):
         weight = node("exp", x.value - whole)
-        if _is_known(x):
-            value += select(x.size < 1e4, x.lost * weight, 0)  # type: ignore[operator]
-        absolute += times(x.amount if _is_known(x) else x.bound, weight)
-    fixed = 2 + a.fixed + b.fixed
+        if x.lost is not None:
+            value += select(x.size < 1e4, times(x.lost, weight), 0)
+        absolute += times(x.bound if x.lost is None else x.amount, weight)
     overflows = a.reach.overflows or b.reach.overflows
     reach = replace(UNBOUNDED, high=max(a.reach.high, b.reach.high, 1), overflows=overflows)
-    return Double(value, fixed, ZERO, absolute, reach, sign=int(is_softplus))
+    return Double(value, 2 + a.fixed + b.fixed, ZERO, absolute, reach, sign=int(is_softplus))
+
+
+def _near_poles(x: Double) -> Node:
+    """How steep the poles at 0, -1, -2 and so on make a gamma function: 1 if x is positive."""
+    nearness = x.size / abs(x.value - node("floor", x.value + 0.5))
+    return 1 + (ZERO if x.sign > 0 else select(x.value < 0, nearness, 0))
+
+
+def _gamma(x: Double) -> Double:
+    value, reach = node("gamma", x.value), UNBOUNDED
+    # Before gamma overflows, the slope of its logarithm is at most 5.
+    relative = times(x.share + x.fixed, _near_poles(x) + 5 * x.size)
+    if x.sign > 0:
+        reach = replace(reach, low=-1, underflows=False, may_vanish=False)
+        if x.lost is not None and x.lost is not ZERO:
+            # That slope is log(x + 1), to within 1/x.
+            change = value * (x.lost * node("log", x.value + 1))
+            value += select((x.value > 1) & (x.value < 171), change, 0)
+            relative = times(x.share, 1 + 5 * x.size) + 2 * x.fixed
+    return Double(value, _SPECIAL_ERROR, relative, ZERO, reach).after(x)
+
+
+def _log_gamma(op: str, args: list[Double], library: Library) -> Double:
+    """loggamma and its derivatives. Where one has zeros, part of its error is absolute."""
+    x, order = args[-1], args[0].size if args[1:] else ZERO
+    value, rounding = node(op, *(arg.value for arg in args)), x.share + x.fixed
+    relative, absolute = times(rounding, _near_poles(x) + order), ZERO
+    if order is ZERO or x.sign <= 0:
+        absolute = times(rounding, _near_poles(x) + (x.size if op == "loggamma" else ZERO))
+    if op == "loggamma" and x.is_exact and not library.is_compiled:
+        # Near its zeros at 1 and 2, SciPy's is right to 16 places rather than 16 digits.
+        absolute = select(value.equals(0), 0, 2)
+    reach = Reach(-60, 1075, 1, 60).computed() if order is ZERO else UNBOUNDED
+    return Double(value, _SPECIAL_ERROR, relative, absolute, reach).after(*args)
 
 
 def _special(op: str, args: list[Double], library: Library) -> Double:
     """The error of each argument counts with a generous bound on the function's steepness."""
-    x = args[-1]
+    x, order = args[-1], args[0]
     value = library.call(op, *(arg.value for arg in args))
     rounding = sum((arg.share + arg.fixed for arg in args), ZERO)
-    sizes = sum((arg.size for arg in args), ZERO)
-    relative, absolute, reach = times(rounding, 1 + sizes), ZERO, UNBOUNDED
-    if op in ("gamma", "loggamma", "polygamma"):
-        # At a negative x the function has poles, one at each whole number.
-        pole = x.size / abs(x.value - node("floor", x.value + 0.5))
-        steep = 1 + (select(x.value < 0, pole, 0) if x.sign <= 0 else ZERO)
-        if op == "gamma":
-            relative = times(rounding, steep + 5 * x.size)
-            if _is_known(x) and x.sign > 0:
-                # The slope of loggamma is log(x + 1), to within 1/x.
-                change = value * (x.lost * node("log", x.value + 1))
-                value += select((x.value > 1) & (x.value < 171), change, 0)
-                relative = times(x.share, 1 + 5 * x.size) + 2 * x.fixed
-            reach = (
-                replace(reach, low=-1, underflows=False, may_vanish=False) if x.sign > 0 else reach
-            )
-        else:
-            order = args[0].size if args[1:] else ZERO
-            relative = times(rounding, steep + order)
-            has_zero = order is ZERO or x.sign <= 0
-            absolute = times(rounding, steep + (ZERO if args[1:] else x.size)) if has_zero else ZERO
-            if op == "loggamma" and x.is_exact and not library.is_compiled:
-                # Near its zeros at 1 and 2, SciPy's is right to 16 places rather than 16 digits.
-                absolute = select(value.equals(0), 0, 2)
-            reach = Reach(-60, 1034, 1, 60).computed() if op == "loggamma" else reach
-            reach = Reach(-60, 1075, 1, 60).computed() if args[1:] and order is ZERO else reach
-    elif op == "log_ndtr":
-        positive = maximum(x.value, 0)
-        relative = times(rounding, 2 + positive * positive)
-    elif op.startswith("scaled_bessel"):
-        relative = times(rounding, 1 + args[0].size)
-        if args[0].value.op == "const" and 0 <= (order := args[0].value.data) <= 8:
-            power = x.reach.raised(max(order, 0.5))
-            size = max(-power.low, power.high) + 4 * order + 2
-            high = 0 if op == "scaled_besseli" else size
-            reach = Reach(-size, high, power.degree, power.offset + 4 * order + 2).computed()
-    elif op == "besselj":
-        absolute = times(rounding, x.size * abs(node(op, args[0].value + 1, x.value)))
-    elif op in ("erfinv", "erfcinv", "lower_beta") and rounding is not ZERO:
-        relative /= (2 if op == "erfcinv" else 1) - x.size
-    result = Double(value, _SPECIAL_ERROR, relative, absolute, reach).after(*args)
-    # SciPy gives NaN for a Bessel function of more than 1e9.
-    return result.doubting(is_nan(value)) if op.startswith("scaled_bessel") else result
+    relative = times(rounding, sum((arg.size for arg in args), const(1)))
+    result = Double(value, _SPECIAL_ERROR, relative, reach=UNBOUNDED).after(*args)
+    match op:
+        case "log_ndtr":
+            positive = maximum(x.value, 0)
+            return replace(result, relative=times(rounding, 2 + positive * positive))
+        case "scaled_besseli" | "scaled_besselk":
+            relative, reach = times(rounding, 1 + order.size), _bessel_reach(op, order, x)
+            # SciPy gives NaN for an argument above 1e9.
+            return replace(result, relative=relative, reach=reach).doubting(is_nan(value))
+        case "besselj":
+            slope = abs(node(op, order.value + 1, x.value))
+            return replace(result, absolute=times(rounding, x.size * slope))
+        case "erfinv" | "erfcinv" | "lower_beta" if rounding is not ZERO:
+            return replace(result, relative=relative / ((2 if op == "erfcinv" else 1) - x.size))
+    return result
+
+
+def _bessel_reach(op: str, order: Double, x: Double) -> Reach:
+    """At a small fixed order, a scaled Bessel function lies between powers of its argument."""
+    if order.value.op != "const" or not 0 <= order.value.data <= 8:
+        return UNBOUNDED
+    power, slack = x.reach.raised(max(order.value.data, 0.5)), 4 * order.value.data + 2
+    size = max(-power.low, power.high) + slack
+    high = 0 if op == "scaled_besseli" else size
+    return Reach(-size, high, power.degree, power.offset + slack).computed()

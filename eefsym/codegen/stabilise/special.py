@@ -41,7 +41,9 @@ def by_stirling(total: sp.Expr) -> sp.Expr | None:
     >>> by_stirling(sp.log(x) - sp.polygamma(0, x))
     -GammaTail(1, x)
     """
-    large, tails, t = {}, {}, sp.Symbol("_t")
+    large: dict[sp.Basic, sp.Expr] = {}
+    tails: dict[sp.Basic, sp.Expr] = {}
+    t = sp.Symbol("_t")
     for part in outermost(total):
         if isinstance(part, sp.loggamma) or (
             isinstance(part, sp.polygamma) and part.args[0] in range(9)

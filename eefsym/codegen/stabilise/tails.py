@@ -4,8 +4,7 @@ A tail can be computed to full relative accuracy. So once the leading terms of a
 cancelled exactly, what remains no longer loses digits.
 """
 
-from functools import cache
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import sympy as sp
 
@@ -121,8 +120,7 @@ class Grouped(sp.Function):
     nargs = 1
 
 
-@cache
-def coefficient(function: type[sp.Function], power: int) -> sp.Rational:
+def coefficient(function: Any, power: int) -> sp.Rational:
     """That of a**power in the function's series about 0. For log it is that of log(1 + a)."""
     if function is sp.log:
         return sp.Rational((-1) ** (power + 1), power) if power else sp.S.Zero
