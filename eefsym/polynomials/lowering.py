@@ -203,7 +203,8 @@ class Lowering:
             name = atoms.symbol((head, term.surely("real")), term.surely("real"))
             value = atoms.function(min(name.variables), tuple(map(self.value, operands)))
         else:
-            value = atoms.symbol(term, term.surely("real"), term.surely("integer"))
+            is_stated = term.op is t.EIGENVALUE and CONJUGATE in self.fixed_by.get(term, ())
+            value = atoms.symbol(term, term.surely("real") or is_stated, term.surely("integer"))
         self._note_qualities(term, value)
         return value
 

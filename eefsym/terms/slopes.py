@@ -286,6 +286,12 @@ class Slope:
         (matrix,) = term.args
         if _is_square_kronecker(matrix):
             return self(t.MUL(*map(t.TRACE, matrix.args)))
+        if matrix.op is t.EXPM:
+            return _traced(matrix, self(*matrix.args))
+        if matrix.uses(t.EXPM) and matrix.op is t.ADD:
+            return self(t.ADD(*map(t.TRACE, matrix.args)))
+        if matrix.uses(t.EXPM) and (product := t.split_product(matrix))[0]:
+            return self(t.MUL(*product[0], t.TRACE(t.MUL(*product[1]))))
         if matrix.op is t.POWER and not self.varies(matrix.args[1]):
             base, count = matrix.args
             if count.surely("integer") and count.surely("positive"):

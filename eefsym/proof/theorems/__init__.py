@@ -1,11 +1,31 @@
 """The named theorems that a proof may use. Tests evaluate each one on exact instances."""
 
-from eefsym.proof.theorems import counting, entries, products, sums
+from eefsym.proof.theorems import (
+    counting,
+    entries,
+    matrix_functions,
+    norms,
+    products,
+    ranks,
+    spectra,
+    sums,
+    triangular,
+)
 from eefsym.proof.theorems.theorem import Theorem
 
 THEOREMS: dict[str, Theorem] = {
     value.name: value
-    for module in (entries, sums, products, counting)
+    for module in (
+        entries,
+        sums,
+        products,
+        counting,
+        matrix_functions,
+        norms,
+        ranks,
+        spectra,
+        triangular,
+    )
     for value in vars(module).values()
     if isinstance(value, Theorem)
 }

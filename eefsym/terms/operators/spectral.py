@@ -6,34 +6,115 @@ from typing import Any
 from eefsym.errors import InputError
 from eefsym.exact import matrices, numbers, spectra
 from eefsym.terms import shapes
-from eefsym.terms.operators.arithmetic import CONJUGATE, POWER, real_if_operands_are
+from eefsym.terms.operators.arithmetic import (
+    CONJUGATE,
+    IDENTITY,
+    POWER,
+    is_zero,
+    plus,
+    real_if_operands_are,
+    split_product,
+    times,
+)
+from eefsym.terms.operators.binders import integral
 from eefsym.terms.operators.functions import ABS, HALF, sqrt
-from eefsym.terms.operators.matrices import TRACE, sum_over, within
-from eefsym.terms.term import NUMBER, ONE, SCALAR, Operator, Shape, Term
+from eefsym.terms.operators.matrices import DET, TRACE, sum_over, within
+from eefsym.terms.operators.statements import EQ, has_property, nonzero
+from eefsym.terms.operators.symbols import temporary
+from eefsym.terms.term import NUMBER, ONE, OPERATORS, SCALAR, ZERO, Operator, Shape, Term, node
+
+
+def _pinv_slope(term: Term, d: Any) -> Term:
+    """Golub and Pereyra's formula. It needs a constant rank, and full rank stays so nearby."""
+    (matrix,) = term.args
+    d.require([has_property(matrix, "fullrank")])
+    move, mirrored = d(matrix), d(matrix.H)
+    return plus(
+        times(-1, term, move, term),
+        times(term, term.H, mirrored, IDENTITY(matrix.rows) - matrix * term),
+        times(IDENTITY(matrix.cols) - term * matrix, mirrored, term.H, term),
+    )
+
+
+def _adjugate_slope(term: Term, d: Any) -> Term:
+    (matrix,) = term.args
+    return d(d.defined(DET(matrix) * matrix.I))
+
+
+def _exponential_slope(term: Term, d: Any) -> Term:
+    """Duhamel's integral. It is a product where only a scalar factor of the exponent varies."""
+    (matrix,) = term.args
+    move, s = d(matrix), temporary(1, 1, "real")
+    if is_zero(move) or not any(map(d.varies, split_product(matrix)[1])) or move.op is IDENTITY:
+        return times(move, term)
+    return integral(EXPM(s * matrix) * move * EXPM((1 - s) * matrix), s, 0, 1)
+
+
+def _rank_slope(term: Term, d: Any) -> Term:
+    d.require([has_property(term.args[0], "fullrank")])
+    return ZERO
+
+
+def _eigenvalue_slope(term: Term, d: Any) -> Term:
+    """A simple eigenvalue of a Hermitian matrix moves as the matrix does on its eigenspace."""
+    matrix, position = term.args
+    d.hold_steady(position)
+    one = IDENTITY(matrix.rows)
+    shifted = term * one - matrix
+    d.require([has_property(matrix, "hermitian"), EQ(RANK(shifted), matrix.rows - 1)])
+    return TRACE(times(one - PINV(shifted) * shifted, d(matrix)))
+
+
+def _singular_slope(term: Term, d: Any) -> Term:
+    matrix, position = term.args
+    d.require(nonzero(term))
+    return times(HALF, term.I, d(EIGENVALUE(matrix.H * matrix, position)))
+
 
 # The Moore-Penrose inverse.
 PINV = Operator(
-    "pinv", shapes.flipped, qualities=real_if_operands_are, value=matrices.pseudoinverse
+    "pinv",
+    shapes.flipped,
+    qualities=real_if_operands_are,
+    slope=_pinv_slope,
+    value=matrices.pseudoinverse,
 )
 ADJUGATE = Operator(
-    "adjugate", shapes.square("adjugate"), qualities=real_if_operands_are, value=matrices.adjugate
+    "adjugate",
+    shapes.square("adjugate"),
+    qualities=real_if_operands_are,
+    slope=_adjugate_slope,
+    value=matrices.adjugate,
 )
 EXPM = Operator(
-    "expm", shapes.square("exponential"), qualities=real_if_operands_are, value=spectra.exponential
+    "expm",
+    shapes.square("exponential"),
+    qualities=real_if_operands_are,
+    slope=_exponential_slope,
+    value=spectra.exponential,
 )
 RANK = Operator(
     "rank",
     lambda args, data: SCALAR,
     qualities=lambda term: ["integer", "nonnegative"],
+    slope=_rank_slope,
     value=lambda matrix: numbers.ONE * matrices.rank(matrix),
 )
+
+
+def _at_position(name: str) -> Any:
+    """A constructor that writes equal positions alike."""
+    return lambda args, data: node(OPERATORS[name], (args[0], shapes.expanded(args[1])))
+
 
 # The operands are the matrix and a position. Eigenvalues are counted with their multiplicity. Those
 # of a Hermitian matrix descend, and those of any other may be in any order.
 EIGENVALUE = Operator(
     "eigenvalue",
     shapes.square("eigenvalues", gives_scalar=True),
+    _at_position("eigenvalue"),
     needs=lambda term: within(term.args[1], term.args[0].rows),
+    slope=_eigenvalue_slope,
     value=spectra.eigenvalue,
 )
 
@@ -48,8 +129,10 @@ def _singular_needs(term: Term) -> Iterator[Term]:
 SINGULAR_VALUE = Operator(
     "singular_value",
     lambda args, data: shapes.scalars(args[1:]),
+    _at_position("singular_value"),
     needs=_singular_needs,
     qualities=lambda term: ["nonnegative"],
+    slope=_singular_slope,
     value=spectra.singular_value,
 )
 

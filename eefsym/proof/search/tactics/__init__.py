@@ -1,7 +1,15 @@
 """Take a goal apart until only algebra is left. Nothing here is trusted."""
 
 from eefsym.proof.certificate import Proof
-from eefsym.proof.search.tactics import algebra, binders, equations, limits, ranges, structure
+from eefsym.proof.search.tactics import (
+    algebra,
+    binders,
+    equations,
+    limits,
+    ranges,
+    spectral,
+    structure,
+)
 from eefsym.proof.search.tactics.attempt import Attempt
 from eefsym.terms import Goal
 
@@ -11,6 +19,7 @@ TACTICS = (
     structure.by_connective,
     equations.with_givens_differentiated,
     structure.without_derivatives,
+    spectral.by_vanishing_powers,
     limits.without_limit,
     structure.by_branches,
     binders.with_names_written_out,
@@ -20,6 +29,10 @@ TACTICS = (
     binders.without_inverse,
     ranges.with_equal_tables,
     ranges.term_by_term_as_written,
+    spectral.by_triangular_shape,
+    spectral.with_vectors_inverted,
+    spectral.with_magnitudes_squared,
+    spectral.by_laws,
     binders.in_normal_form,
     ranges.by_rewriting,
     ranges.by_geometric_sums,

@@ -1,0 +1,205 @@
+"""Tactics for pseudo-inverses, ranks, adjugates, spectra, norms and functions of a matrix.
+
+To algebra each of these is an opaque letter. The tactics add the instances of theorems that
+relate the letters, and then hand the goal on.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
+
+from eefsym import terms as t
+from eefsym.budget import OutOfSteps, share
+from eefsym.polynomials.atoms import OutOfVariables
+from eefsym.proof.certificate import Proof
+from eefsym.proof.checker import rewriting
+from eefsym.proof.search.steps import Absurd
+from eefsym.proof.search.tactics.algebra import by_algebra
+from eefsym.proof.search.tactics.attempt import Attempt, parts
+from eefsym.proof.search.tactics.binders import by_congruence
+from eefsym.proof.search.tactics.spectral import (
+    functions,
+    inverses,
+    norms,
+    ranks,
+    spectra,
+    triangular,
+)
+from eefsym.proof.search.tactics.spectral.argument import Argument, Fact
+from eefsym.proof.search.tactics.spectral.chains import Chains, Source, is_comparison
+from eefsym.proof.search.tactics.spectral.quantities import MEASURES
+from eefsym.terms import Goal
+
+MAX_NESTING = 2  # a side goal of these tactics may use them again, but its own side goals not
+ROUNDS = 3  # a law may bring in terms that have laws of their own
+
+_FORMS: list[Source] = [spectra.of_form, norms.below_magnitude]
+_SOURCES: dict[t.Operator, list[Source]] = {
+    t.RANK: [ranks.of_rank],
+    t.NORM: [norms.of_norm],
+    t.SINGULAR_VALUE: [norms.of_singular_value],
+    t.EIGENVALUE: [spectra.of_eigenvalue, norms.below_magnitude],
+    t.ABS: [norms.of_magnitude],
+    t.TOTAL: [norms.of_total],
+    **dict.fromkeys((t.TRACE, t.MUL, t.ENTRY), _FORMS),
+    t.MIN: [norms.of_extreme],
+    t.MAX: [norms.of_extreme],
+}
+
+
+def _tactic(applies: Callable[[Goal], bool]) -> Callable:
+    """A tactic that works on an argument, with most of the steps, where its operators occur."""
+
+    def decorate(work: Callable[[Argument], Proof | None]) -> Callable:
+        @wraps(work)
+        def tactic(goal: Goal, attempt: Attempt) -> Proof | None:
+            is_tried = attempt.used.count(work) >= MAX_NESTING or by_congruence in attempt.used
+            if not is_tried and applies(goal):
+                inner = attempt.after(work).without(rewriting.indices)
+                with suppress(OutOfSteps, OutOfVariables, Absurd), share(0.8):
+                    return work(Argument(goal, inner))
+            return None
+
+        tactic.done = (work,) * MAX_NESTING  # type: ignore[attr-defined]
+        return tactic
+
+    return decorate
+
+
+def _handed_on(argument: Argument, tactic: Callable) -> Proof | None:
+    if argument.goal is argument.start:
+        return None
+    inner = argument.attempt.after(*tactic.done)  # type: ignore[attr-defined]
+    if argument.goal.uses(
+        t.TOTAL, t.PRODUCT
+    ):  # the laws may speak of them just as they are written
+        with suppress(OutOfSteps), share(0.25):
+            if proof := by_algebra(argument.learned, inner):
+                return argument.closed(proof)
+    return argument.closed(inner.solve(argument.learned))
+
+
+@_tactic(lambda goal: goal.uses(t.LIMIT) and any(p.uses(t.POWER) for p in parts(goal, t.LIMIT)))
+def by_vanishing_powers(argument: Argument) -> Proof | None:
+    for limit in argument.parts(t.LIMIT):
+        facts = [fact for fact in functions.vanishing(limit) if fact.statement.args[0] is limit]
+        if argument.learn(facts):
+            return argument.with_value(facts[0].statement)
+    return None
+
+
+@_tactic(lambda goal: any(t.ONE in part.shape for part in parts(goal, t.PINV)))
+def with_vectors_inverted(argument: Argument) -> Proof | None:
+    """The pseudo-inverse of a nonzero vector is a multiple of its adjoint."""
+    vector = next(part for part in argument.parts(t.PINV) if t.ONE in part.shape).args[0]
+    known = Argument(argument.goal, argument.attempt.after(*with_vectors_inverted.done))
+    known.learn(inverses.zero_norms(known))
+    if facts := inverses.of_vector(vector, known):
+        known.attempt = argument.attempt.without(*with_vectors_inverted.done)
+        return known.with_value(facts[0].statement)
+    return None
+
+
+@_tactic(lambda goal: goal.uses(t.ABS) and inverses.subject(goal.statement) is not None)
+def with_magnitudes_squared(argument: Argument) -> Proof | None:
+    """Penrose's equations stay rational if |x|^2 is written as a product."""
+    for power in argument.parts(t.POWER):
+        if power.args[0].op is t.ABS and (plain := t.without_root(power)) is not None:
+            fact = Fact(t.EQ(power, plain))
+            return argument.with_value(fact.statement) if argument.learn([fact]) else None
+    return None
+
+
+def _has_shapes(goal: Goal) -> bool:
+    return any(term.op is t.PROPERTY and term.data in triangular.SHAPES for term in goal.terms)
+
+
+@_tactic(_has_shapes)
+def by_triangular_shape(argument: Argument) -> Proof | None:
+    statement = argument.goal.statement
+    if statement.op is t.PROPERTY and statement.data in triangular.SHAPES:
+        argument.learn(triangular.shape_facts(statement.args[0], statement.data, argument))
+    elif argument.goal.uses(t.PRODUCT) or any(
+        given.data in triangular.SHAPES[:2] for given in argument.goal.given
+    ):
+        argument.learn(triangular.consequences(argument))
+    return _handed_on(argument, by_triangular_shape)
+
+
+def has_laws(goal: Goal) -> bool:
+    """The Euclidean norm is plain algebra, except in an inequality."""
+    if goal.uses(t.PINV, t.ADJUGATE, t.EXPM, t.RANK, t.EIGENVALUE, t.SINGULAR_VALUE):
+        return True
+    if goal.statement.data == "fullrank":
+        return True
+    is_order = goal.statement.op in (t.GE, t.GT)
+    if any(is_order or norm.data != "fro" for norm in parts(goal, t.NORM)):
+        return True
+    return goal.uses(t.POWER) and bool(functions.values_in(goal))
+
+
+def learn_laws(argument: Argument, spared: t.Term | None = None) -> None:
+    """Add the equations that hold for the operators in a goal."""
+    argument.learn(inverses.zero_norms(argument))
+    inverses.learn_pseudoinverses(argument, spared)
+    argument.learn(spectra.totals(argument))
+    argument.learn(spectra.roots(argument))
+    argument.learn(spectra.terms_of_totals(argument))
+    argument.learn(norms.by_row_sums(argument))
+    for _ in range(ROUNDS):
+        before = argument.base
+        argument.learn(inverses.adjugates(argument))
+        if functions.values_in(argument.base):
+            argument.learn(functions.by_form(argument))
+        if argument.base is before:
+            break
+    if functions.values_in(argument.base):
+        argument.learn(functions.on_eigenspaces(argument))
+        argument.learn(functions.intertwined(argument))
+
+
+def _chains(argument: Argument) -> Chains:
+    chains = Chains(argument, _SOURCES)
+    for seed in (ranks.seed, norms.seed, spectra.seed):
+        seed(chains)
+    return chains
+
+
+@_tactic(has_laws)
+def by_laws(argument: Argument) -> Proof | None:
+    statement = argument.goal.statement
+    is_measured = argument.goal.uses(*MEASURES) or statement.data == "fullrank"
+    argument.note_real_eigenvalues(*argument.goal.terms)
+    argument.learn(ranks.of_givens(argument))
+    if (pair := inverses.subject(statement)) is not None:
+        learn_laws(argument, spared=pair[0])
+        with suppress(OutOfSteps), share(0.7):
+            if argument.learn(inverses.unique(pair[0].args[0], pair[1])):
+                return _handed_on(argument, by_laws)
+    learn_laws(argument)
+    if not statement.uses(t.RANK) and argument.learn(inverses.with_ranks(argument)):
+        argument.learn(inverses.null_spaces(argument))
+    is_total = statement.op is t.EQ and statement.uses(t.TOTAL, t.PRODUCT, t.MAP, t.TABULATE)
+    if (
+        not is_total
+        and is_comparison(statement)
+        and (statement.uses(*MEASURES) or (is_measured and statement.op is not t.EQ))
+    ):
+        with suppress(OutOfSteps), share(0.7):
+            chains = _chains(argument)
+            if fact := chains.prove(statement):
+                argument.learn([fact])
+                return argument.closed(Proof("known"))
+            argument.learn(chains.equations())
+    elif is_measured and statement.op is t.PROPERTY:
+        with suppress(OutOfSteps), share(0.5):
+            chains = _chains(argument)
+            if not argument.learn(ranks.regularity(chains)):
+                argument.learn(spectra.definiteness(chains))
+    argument.learn(inverses.with_ranks(argument))
+    with suppress(OutOfSteps), share(0.7 if argument.parts(t.EIGENVALUE) else 1):
+        if proof := _handed_on(argument, by_laws):
+            return proof
+    if statement.uses(t.EIGENVALUE) and argument.learn(spectra.eigenvectors(argument)):
+        return _handed_on(argument, by_laws)
+    return None

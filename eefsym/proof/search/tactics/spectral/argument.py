@@ -1,0 +1,180 @@
+"""A proof that adds facts to a goal, one after another, and then solves it."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from eefsym import terms as t
+from eefsym.budget import OutOfSteps, charge, share
+from eefsym.proof.certificate import Proof
+from eefsym.proof.checker import logic
+from eefsym.proof.search.tactics import algebra, binders, structure
+from eefsym.proof.search.tactics.attempt import NO_WAY, Attempt, new_name
+from eefsym.proof.search.tactics.spectral.screen import Screen
+from eefsym.proof.theorems import Theorem, spectra
+from eefsym.terms import Goal, Operand, Term
+
+SIDE_STEPS = 8000  # for one side condition, at level 1
+STEPS_PER_NODE = 250  # a long one may take more
+
+_PLAIN = (structure.already_known, structure.by_connective, algebra.by_algebra)
+_BY_OPERANDS = (*binders.OPAQUE, t.POWER)
+
+
+class Fact(NamedTuple):
+    """A conclusion of a theorem, or else a lemma. Its proof may lean on the facts in `after`.
+
+    The side goals of a fact that `is_deep` get every tactic; others get only algebra.
+    """
+
+    statement: Term
+    after: tuple["Fact", ...] = ()
+    theorem: Theorem | None = None
+    values: tuple[Term, ...] = ()
+    hypotheses: tuple[Term, ...] = ()
+    is_deep: bool = False
+
+
+def facts_of(theorem: Theorem, *after: Fact, **named: Operand) -> list[Fact]:
+    """The conclusions of one instance; none if the shapes do not fit."""
+    charge(4 * len(theorem.conclusions))
+    with suppress(*NO_WAY):
+        values = theorem.values(**{name: t.as_term(value) for name, value in named.items()})
+        hypotheses, conclusions = theorem.instance(values)
+        return [Fact(each, after, theorem, values, tuple(hypotheses)) for each in conclusions]
+    return []
+
+
+def deep(facts: Iterable[Fact]) -> list[Fact]:
+    return [fact._replace(is_deep=True) for fact in facts]
+
+
+class Argument:
+    """`base` is what every side goal and the screen may use: the givens, and the laws learned."""
+
+    def __init__(self, goal: Goal, attempt: Attempt) -> None:
+        self.start = self.goal = goal
+        self.attempt = attempt
+        self.base = goal.keeping_needs
+        self._steps: list[tuple[str, tuple[Any, ...], list[Proof]]] = []
+        self._proofs: dict[Goal, Proof | None] = {}
+        self._screen: Screen | None = None
+
+    @property
+    def screen(self) -> Screen:
+        self._screen = self._screen or Screen(self.base)
+        return self._screen
+
+    def parts(self, *operators: t.Operator) -> list[Term]:
+        """The parts of the goal and the laws with one of these operators, innermost first."""
+        if not self.base.uses(*operators):
+            return []
+        found = (part for part in t.evaluated_parts(*self.base.terms) if part.op in operators)
+        return sorted(found, key=lambda part: part.depth)
+
+    def holds(self, statement: Term) -> bool:
+        return self.base.states(statement) or (
+            self.screen.passes(statement) and bool(self._solved(self.base.about(statement)))
+        )
+
+    def admits(self, fact: Fact) -> bool:
+        """Whether its hypotheses seem to hold. Equations are only screened."""
+        if fact.is_deep or fact.after:
+            return all(map(self.admits, fact.after))
+        return all(
+            self.screen.passes(each)
+            if each.op is t.EQ or each.data == "hermitian"
+            else self.holds(each)
+            for each in fact.hypotheses
+        )
+
+    def add(self, fact: Fact) -> bool:
+        """Prove a fact, so that later ones may lean on it."""
+        if fact.statement in self.goal.given:
+            return True
+        if not (self.admits(fact) and all(map(self.add, fact.after))):
+            return False
+        rule, hints = logic.lemmas, (fact.statement,)
+        if fact.theorem:
+            rule, hints = logic.theorem, (fact.theorem.name, *fact.values)  # type: ignore[assignment]
+        if fact.theorem is not spectra.REAL:
+            stated = fact.theorem.instance(fact.values)[1] if fact.theorem else hints
+            self.note_real_eigenvalues(*stated, *fact.hypotheses)
+        with suppress(*NO_WAY):
+            *sides, larger = rule(self.goal, *hints)
+            context = self.base.assuming(*(earlier.statement for earlier in fact.after))
+            proofs = []
+            for side in sides:
+                if not (proof := self._solved(context.about(side.statement), fact.is_deep)):
+                    return False
+                proofs.append(_weakened(side, context, proof))
+            self._steps.append((rule.__name__, hints, proofs))
+            self.goal = larger
+            return True
+        return False
+
+    def learn(self, facts: Iterable[Fact]) -> bool:
+        """Add to the base those of the facts that can be proved. Say whether there were any."""
+        found = [fact.statement for fact in list(facts) if self.add(fact)]
+        if new := [statement for statement in found if statement not in self.base.given]:
+            self.base = self.base.assuming(*new)
+            if any(statement.data != "real" for statement in new):
+                self._screen = None
+        return bool(found)
+
+    def note_real_eigenvalues(self, *terms: Term) -> None:
+        for part in t.evaluated_parts(*(term for term in terms if term.uses(t.EIGENVALUE))):
+            if part.op is t.EIGENVALUE and t.has_property(part, "real") not in self.base.given:
+                self.learn(facts_of(spectra.REAL, A=part.args[0], i=part.args[1]))
+
+    @property
+    def learned(self) -> Goal:
+        """The goal with the laws that were learned, and without the facts that led to them."""
+        kept = set(self.base.given)
+        return Goal(self.goal.statement, tuple(each for each in self.goal.given if each in kept))
+
+    def closed(self, proof: Proof | None) -> Proof | None:
+        """A proof of the first goal, from one of `learned`."""
+        if proof is None:
+            return None
+        proof = _weakened(self.goal, self.learned, proof)
+        for name, hints, sides in reversed(self._steps):
+            proof = Proof(name, hints, (*sides, proof))
+        return proof
+
+    def with_value(self, equation: Term) -> Proof | None:
+        """Put the right side of a learned equation in the place of its left, and solve the goal."""
+        if self.goal.statement is equation:
+            return self.closed(Proof("known"))
+        (replaced,) = logic.substitution(self.learned, equation.args)
+        kept = [place for place, given in enumerate(replaced.given) if given is not equation]
+        proof = self.attempt.by(logic.weakening, replaced, *kept)
+        return self.closed(proof and Proof("substitution", (equation.args,), (proof,)))
+
+    def _solved(self, goal: Goal, is_deep: bool = False) -> Proof | None:
+        if goal not in self._proofs or (is_deep and not self._proofs[goal]):
+            self._proofs[goal] = None
+            level = max(self.attempt.level, 1)
+            limit = SIDE_STEPS * level**2 * (1 + 5 * is_deep)
+            with (
+                suppress(OutOfSteps),
+                share(0.7, max(limit, STEPS_PER_NODE * goal.statement.length)),
+            ):
+                plain = Attempt((_by_operands, *_PLAIN, binders.in_normal_form), min(level, 2))
+                self._proofs[goal] = (self.attempt if is_deep else plain).solve(goal)
+            charge(0)
+        return self._proofs[goal]
+
+
+def _by_operands(goal: Goal, attempt: Attempt) -> Proof | None:
+    left, right = goal.statement.args if goal.statement.op is t.EQ else (t.ONE, t.ONE)
+    if left.op is right.op and left.op in _BY_OPERANDS and left is not right:
+        return attempt.by(logic.congruence, goal, new_name(goal))
+    return None
+
+
+def _weakened(goal: Goal, smaller: Goal, proof: Proof) -> Proof:
+    if goal.given == smaller.given:
+        return proof
+    places = {given: place for place, given in enumerate(goal.given)}
+    return Proof("weakening", tuple(places[given] for given in smaller.given), (proof,))

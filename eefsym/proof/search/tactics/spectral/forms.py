@@ -1,0 +1,66 @@
+"""Ways to read a matrix term: as a product, a sum, or a shifted multiple of another."""
+
+from collections.abc import Iterator
+
+from eefsym import terms as t
+from eefsym.terms import Term
+
+MAX_WRITTEN_POWER = 3
+
+
+def factors(matrix: Term) -> tuple[Term, list[Term]]:
+    """A scalar and a chain of matrices. Transposes of products and small powers are opened."""
+    if matrix.op is t.MUL:
+        scalars, chain = t.split_product(matrix)
+        parts = [factors(part) for part in chain]
+        return t.MUL(*scalars, *(c for c, _ in parts)), [f for _, own in parts for f in own]
+    if matrix.op is t.TRANSPOSE and not matrix.is_scalar:
+        scalar, chain = factors(matrix.args[0])
+        return scalar, [part.T for part in reversed(chain)]
+    if matrix.op is t.CONJUGATE and not matrix.is_scalar:
+        scalar, chain = factors(matrix.args[0])
+        return t.CONJUGATE(scalar), [t.CONJUGATE(part) for part in chain]
+    if matrix.op is t.POWER and not matrix.is_scalar:
+        base, exponent = matrix.args
+        if exponent.op is t.NUMBER and exponent.data in range(2, MAX_WRITTEN_POWER + 1):
+            return factors(t.MUL(*[base] * int(exponent.data)))
+    return t.ONE, [matrix]
+
+
+def cuts(chain: list[Term]) -> Iterator[tuple[Term, Term]]:
+    """Each way to read a chain as the product of two parts."""
+    return ((t.MUL(*chain[:k]), t.MUL(*chain[k:])) for k in range(1, len(chain)))
+
+
+def splits(matrix: Term) -> Iterator[tuple[Term, Term]]:
+    """Each summand, with the sum of the others."""
+    parts = matrix.args if matrix.op is t.ADD else ()
+    for k in range(len(parts) if len(parts) != 2 else 1):
+        yield parts[k], t.ADD(*parts[:k], *parts[k + 1 :])
+
+
+def pencil(matrix: Term) -> tuple[Term, Term, Term]:
+    """Scalars a and b, and a matrix N, such that the matrix is a I + b N."""
+    shift, others = t.ZERO, []
+    for part in matrix.args if matrix.op is t.ADD else [matrix]:
+        scalars, chain = t.split_product(part)
+        if all(factor.op is t.IDENTITY for factor in chain):
+            shift += t.MUL(*scalars)
+        elif not t.is_zero(part):
+            others.append(part)
+    if len(others) != 1:
+        return (
+            (shift, t.ONE, t.ADD(*others)) if others else (shift, t.ZERO, t.IDENTITY(matrix.rows))
+        )
+    scalars, chain = t.split_product(others[0])
+    return shift, t.MUL(*scalars), t.MUL(*chain)
+
+
+def cells(matrix: Term) -> Iterator[tuple[Term, Term, Term]]:
+    """Each block of a matrix, between the columns of the identity that put it in its place."""
+    rows = t.grid(matrix) if matrix.op is t.BLOCK else []
+    for i, row in enumerate(rows):
+        heights, widths = [each[0].rows for each in rows], [cell.cols for cell in row]
+        for j, cell in enumerate(row):
+            if not t.is_zero(cell):
+                yield t.selector(heights, i), cell, t.selector(widths, j)

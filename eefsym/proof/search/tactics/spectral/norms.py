@@ -1,0 +1,209 @@
+"""What theorems say of a norm, a singular value or a magnitude."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise, permutations
+
+from eefsym import terms as t
+from eefsym.proof.search.tactics.spectral.argument import Argument, Fact, facts_of
+from eefsym.proof.search.tactics.spectral.chains import Chains
+from eefsym.proof.search.tactics.spectral.forms import cuts, factors, splits
+from eefsym.proof.theorems import norms, ranks, spectra
+from eefsym.terms import NORM, SINGULAR_VALUE, Term
+
+MAX_MATRICES = 5  # in the goal, for their products to be tried
+
+
+def _matrices(chains: Chains) -> list[Term]:
+    return list(dict.fromkeys(atom.args[0] for atom in chains.others(NORM)))
+
+
+def _orders(chains: Chains) -> list[str]:
+    return list(dict.fromkeys(atom.data for atom in chains.others(NORM)))
+
+
+def seed(chains: Chains) -> None:
+    """A product of matrices in the goal may equal another, or the identity."""
+    matrices, same = _matrices(chains), chains.screen.same
+    if len(matrices) > MAX_MATRICES or not any(
+        given.op is t.EQ or given.data == "invertible" for given in chains.argument.base.given
+    ):
+        return
+    regular = (g.args[0] for g in chains.argument.base.given if g.data == "invertible")
+    matrices = list(dict.fromkeys([*matrices, *regular]))[:MAX_MATRICES]
+    for chain in (*permutations(matrices, 2), *permutations(matrices, 3)):
+        if all(a.cols is b.rows for a, b in pairwise(chain)):
+            product = t.MUL(*chain)
+            targets = [t.IDENTITY(product.rows), *(m for m in matrices if m not in chain)]
+            if any(same(product, sign * target) for target in targets for sign in (1, -1)):
+                chains.seed(*(NORM(product, data=order) for order in _orders(chains)))
+
+
+def _about(order: str, facts: Iterable[Fact], chains: Chains) -> Iterator[Fact]:
+    """Leave out facts on the norms 1, oo and nuclear unless the goal has them too."""
+    wanted = {order, *_orders(chains), "2", "fro"}
+    wanted |= {"1", "inf"} if wanted & {"1", "inf"} else set()
+    for fact in facts:
+        used = {part.data for part in t.subterms(fact.statement) if part.op is NORM}
+        if used <= wanted:
+            yield fact
+
+
+def of_norm(norm: Term, chains: Chains) -> Iterator[Fact]:
+    return _about(norm.data, _norm_facts(norm, chains), chains)
+
+
+def _norm_facts(norm: Term, chains: Chains) -> Iterator[Fact]:
+    (matrix,), order, same = norm.args, norm.data, chains.screen.same
+
+    def knows(other: Term) -> bool:
+        return chains.knows(NORM(other, data=order))
+
+    scalar, chain = factors(matrix)
+    if same(matrix, t.ZEROS(*matrix.shape)):
+        yield from facts_of(norms.SCALED, A=matrix, c=0)
+    if scalar is not t.ONE:
+        yield from facts_of(norms.SCALED, A=t.MUL(*chain), c=scalar)
+    for fact in facts_of(norms.MIRRORED, A=matrix):
+        image = fact.statement.args[0]
+        if image.length < norm.length or chains.knows(image):
+            yield fact
+    for first, second in splits(matrix):
+        yield from facts_of(norms.TRIANGLE, A=first, B=second)
+        for part in (first, second):
+            yield from facts_of(norms.TRIANGLE, A=matrix, B=-part)
+    for other in _matrices(chains):
+        for signed in (
+            (other, -other) if other.shape == matrix.shape and other is not matrix else ()
+        ):
+            if knows(matrix + signed):
+                yield from facts_of(norms.TRIANGLE, A=matrix, B=signed)
+    for left, right in cuts(chain) if scalar is t.ONE else ():
+        yield from _of_product(left, right, chains)
+    if len(_orders(chains)) > 1 or chains.others(t.RANK) or not chains.knows(norm):
+        yield from facts_of(norms.COMPARISON, A=matrix)
+        yield from facts_of(norms.BY_RANK, A=matrix, r=t.RANK(matrix))
+        for size, bound in zip(matrix.shape, facts_of(ranks.SIZES, A=matrix), strict=True):
+            yield from facts_of(norms.BY_RANK, bound, A=matrix, r=size)
+    yield from _by_form(matrix, chains)
+    if order == "2":
+        yield from of_singular_value(SINGULAR_VALUE(matrix, 0), chains)
+        yield from facts_of(norms.INVARIANCE, A=matrix, B=t.IDENTITY(matrix.cols))[-1:]
+        yield from facts_of(spectra.SPECTRAL_NORM, A=matrix) if chains.others(t.EIGENVALUE) else ()
+    if order == "nuc":
+        yield from facts_of(norms.SEMIDEFINITE, A=matrix, i=0)[1:]
+
+
+def _by_form(matrix: Term, chains: Chains) -> list[Fact]:
+    if matrix.rows is matrix.cols and chains.screen.same(matrix, t.IDENTITY(matrix.rows)):
+        return facts_of(norms.UNIT, n=matrix.rows)
+    if matrix.op is t.KRON:
+        return facts_of(norms.KRONECKER, A=matrix.args[0], B=t.KRON(*matrix.args[1:]))
+    if matrix.op is t.POWER and matrix.args[1].op is not t.NUMBER:
+        return facts_of(norms.POWER, A=matrix.args[0], k=matrix.args[1])
+    return facts_of(norms.EXPONENTIAL, A=matrix.args[0]) if matrix.op is t.EXPM else []
+
+
+def _of_product(left: Term, right: Term, chains: Chains) -> Iterator[Fact]:
+    yield from facts_of(norms.PRODUCT, A=left, B=right)
+    if left.cols is t.ONE:
+        yield from facts_of(norms.OUTER, A=left, B=right)
+    if chains.screen.same(left.H * left, t.IDENTITY(left.cols)):
+        yield from facts_of(norms.INVARIANCE, A=left, B=right)
+    if chains.screen.same(right * right.H, t.IDENTITY(right.rows)):
+        yield from facts_of(norms.INVARIANCE, A=right.H, B=left.H)
+    if chains.others(SINGULAR_VALUE) or chains.others(t.EIGENVALUE):
+        yield from facts_of(norms.LEAST_GAIN, A=left, B=right)
+    if chains.screen.same(left, right.H):
+        yield from facts_of(norms.SQUARES, A=right, i=0)
+        yield from facts_of(norms.SEMIDEFINITE, A=left * right, i=0)
+
+
+def of_singular_value(value: Term, chains: Chains) -> Iterator[Fact]:
+    (matrix, i), same = value.args, chains.screen.same
+    others = chains.others(SINGULAR_VALUE)
+    if chains.others(t.EIGENVALUE):
+        yield from facts_of(norms.SQUARES, A=matrix, i=i)
+        yield from facts_of(norms.SEMIDEFINITE, A=matrix, i=i)[:1]
+    if matrix.op is t.POWER and matrix.args[1] is -t.ONE:
+        yield from facts_of(norms.SINGULAR_INVERSE, A=matrix.args[0], i=i)
+        yield from facts_of(norms.SEMIDEFINITE, A=matrix, i=i)[:1]
+    if not others:
+        return
+    places = list(dict.fromkeys([t.ZERO, *(other.args[1] for other in others)]))
+    for j in (j for j in places if j is not i):
+        yield from facts_of(norms.DESCENDING, A=matrix, i=i, j=j)
+        yield from facts_of(norms.DESCENDING, A=matrix, i=j, j=i)
+    scalar, chain = factors(matrix)
+    yield from facts_of(norms.SINGULAR_LAWS, A=t.MUL(*chain), c=scalar, i=i)
+    pairs = [(j, t.expanded(i - j)) for j in dict.fromkeys([*places, i])]
+    pairs = [(j, k) for j, k in pairs if k is t.ZERO or k in places]
+    parts = list(splits(matrix))
+    parts += [(m, matrix - m) for m in (o.args[0] for o in others) if m.shape == matrix.shape]
+    for j, k in pairs:
+        for first, second in (pair for pair in parts if pair[0] is not matrix):
+            yield from facts_of(norms.SINGULAR_SUM, A=first, B=second, i=j, j=k)
+        for left, right in cuts(chain):
+            yield from facts_of(norms.SINGULAR_PRODUCT, A=left, B=right, i=j, j=k)
+    for left, right in cuts(chain):
+        yield from facts_of(norms.SINGULAR_INVARIANCE, A=left, B=right, i=i)
+        if same(right * right.H, t.IDENTITY(right.rows)):
+            yield from facts_of(norms.SINGULAR_INVARIANCE, A=right.H, B=left.H, i=i)
+
+
+def of_magnitude(magnitude: Term, chains: Chains) -> Iterator[Fact]:
+    return _about("2", _magnitude_facts(magnitude.args[0], chains), chains)
+
+
+def _magnitude_facts(value: Term, chains: Chains) -> Iterator[Fact]:
+    if _is_real(value, chains):
+        yield from (Fact(t.GE(t.ABS(value), sign * value)) for sign in (1, -1))
+        if sign := chains.sign(value):
+            yield Fact(t.EQ(t.ABS(value), value), (sign,))
+    if value.op is t.EIGENVALUE:
+        yield from facts_of(norms.SPECTRAL_RADIUS, A=value.args[0], i=value.args[1])
+    elif value.op is t.ENTRY:
+        yield from facts_of(norms.ENTRY, A=value.args[0], i=value.args[1], j=value.args[2])
+    elif value.op is t.TRACE:
+        yield from facts_of(norms.TRACE_BOUND, A=value.args[0])
+        for left, right in cuts(factors(value.args[0])[1]):
+            [bound] = facts_of(norms.TRACE_BOUND, A=left * right)
+            [*_, product] = facts_of(norms.PRODUCT, A=left, B=right)
+            yield Fact(t.le(t.ABS(value), product.statement.args[0]), (bound, product))
+    elif value.op is t.MUL:
+        for left, right in cuts(factors(value)[1]):
+            yield from facts_of(norms.PRODUCT, A=left, B=right)
+
+
+def _is_real(value: Term, chains: Chains) -> bool:
+    if value.op is t.EIGENVALUE:
+        return chains.screen.passes(t.has_property(value.args[0], "hermitian"))
+    return value.surely("real") or chains.screen.same(value, t.CONJUGATE(value))
+
+
+def below_magnitude(value: Term, chains: Chains) -> Iterator[Fact]:
+    """A real number is at most its magnitude, which norms bound."""
+    if chains.others(NORM) and _is_real(value, chains):
+        yield from (Fact(t.GE(t.ABS(value), sign * value)) for sign in (1, -1))
+
+
+def of_extreme(extreme: Term, chains: Chains) -> list[Fact]:
+    return [Fact((t.GE if extreme.op is t.MAX else t.le)(extreme, part)) for part in extreme.args]
+
+
+def of_total(total: Term, chains: Chains) -> Iterator[Fact]:
+    """A sum of magnitudes along a row or a column."""
+    k, body = t.unbound(total.args[1])
+    if body.op is t.ABS and body.args[0].op is t.ENTRY:
+        matrix, row, col = body.args[0].args
+        own, other = (matrix, row) if col is k else (matrix.T, col)
+        for fact in facts_of(norms.ROW_SUM, A=own, i=other) if k not in other.symbols else ():
+            yield Fact(t.le(total, fact.statement.args[0]), (fact,))
+
+
+def by_row_sums(argument: Argument) -> Iterator[Fact]:
+    """The norms 1 and oo, where a goal speaks of entries."""
+    for norm in argument.parts(NORM) if argument.base.uses(t.MAP, t.TABULATE) else ():
+        (matrix,) = norm.args
+        if norm.data in ("1", "inf") and t.ONE not in matrix.shape:
+            yield from facts_of(norms.ROW_SUMS, A=matrix if norm.data == "inf" else matrix.T)
+            yield from (f for f in facts_of(norms.MIRRORED, A=matrix) if norm in f.statement.args)

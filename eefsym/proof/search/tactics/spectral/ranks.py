@@ -1,0 +1,153 @@
+"""What theorems say of a rank, and what a rank says of its matrix."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from eefsym import terms as t
+from eefsym.proof.search.tactics.spectral.argument import Argument, Fact, facts_of
+from eefsym.proof.search.tactics.spectral.chains import Chains
+from eefsym.proof.search.tactics.spectral.forms import cells, cuts, factors, splits
+from eefsym.proof.theorems import ranks
+from eefsym.terms import RANK, Term
+
+MAX_FACTORS = 6
+
+
+def seed(chains: Chains) -> None:
+    """The two sides of a given equation have one rank, and each has bounds of its own."""
+    base = chains.argument.base
+    if chains.others(RANK):
+        chains.seed(*map(RANK, _regular(base)))
+    for given in base.given if chains.others(RANK) else ():
+        if given.op is t.EQ and not given.args[0].is_scalar:
+            chains.seed(*map(RANK, given.args))
+
+
+def of_rank(rank: Term, chains: Chains) -> Iterator[Fact]:
+    (matrix,), base = rank.args, chains.argument.base
+    yield from facts_of(ranks.SIZES, A=matrix)
+    if matrix.op in (t.TRANSPOSE, t.CONJUGATE):
+        yield from facts_of(ranks.MIRRORED, A=matrix.args[0])
+    if matrix.rows is matrix.cols:
+        yield from facts_of(ranks.PROJECTOR, A=matrix)
+        if _may_be_regular(matrix, base):
+            yield from facts_of(ranks.REGULAR, A=matrix)
+    for gram, root in ((matrix.H * matrix, matrix), (matrix * matrix.H, matrix.H)):
+        if any(chains.screen.same(gram, regular) for regular in _regular(base)):
+            yield from _gram(root, t.IDENTITY(root.rows))
+    if t.has_property(matrix, "fullrank") in base.given:
+        yield from full_rank(matrix, base)
+    if chains.screen.same(matrix, t.ZEROS(*matrix.shape)):
+        yield from facts_of(ranks.OF_ZERO, m=matrix.rows, n=matrix.cols)
+        return
+    yield from _of_product(matrix, chains)
+    yield from _of_sum(matrix, chains)
+    if matrix.op is t.KRON:
+        yield from facts_of(ranks.KRONECKER, A=matrix.args[0], D=t.KRON(*matrix.args[1:]))
+    if matrix.op is t.BLOCK:
+        yield from _of_blocks(matrix, chains)
+
+
+def full_rank(matrix: Term, base: t.Goal) -> Iterator[Fact]:
+    [fact] = facts_of(ranks.FULL_RANK, A=matrix)
+    yield fact
+    for small, large in (matrix.shape, matrix.shape[::-1]):
+        if base.states(t.le(small, large)):
+            yield Fact(t.EQ(RANK(matrix), small), (fact,))
+
+
+def _regular(base: t.Goal) -> list[Term]:
+    names = ("invertible", "positive_definite", "orthogonal", "unitary")
+    return [given.args[0] for given in base.given if given.op is t.PROPERTY and given.data in names]
+
+
+def _may_be_regular(matrix: Term, base: t.Goal) -> bool:
+    """Spares a failing proof for each matrix about which nothing is known."""
+    facts = (*_regular(base), *(given for given in base.given if given.op is t.NE))
+    constrained = frozenset().union(*(fact.symbols for fact in facts))
+    letters = (symbol for symbol in matrix.symbols if not symbol.is_scalar)
+    return matrix.op is t.ADD or all(letter in constrained for letter in letters)
+
+
+def _gram(root: Term, weight: Term) -> list[Fact]:
+    return facts_of(ranks.GRAM, A=root, W=weight)
+
+
+def _of_product(matrix: Term, chains: Chains) -> Iterator[Fact]:
+    scalar, chain = factors(matrix)
+    if scalar is not t.ONE and chain:
+        yield from facts_of(ranks.SCALED, A=t.MUL(*chain), c=scalar)
+        if chains.argument.holds(t.NE(scalar, 0)):
+            yield from facts_of(ranks.SCALED, A=matrix, c=scalar.I)
+        return
+    if matrix.op is t.POWER and chains.argument.base.states(t.GE(matrix.args[1], 1)):
+        chain = [matrix.args[0] ** t.expanded(matrix.args[1] - 1), matrix.args[0]]
+    if len(chain) > MAX_FACTORS:
+        return
+    for left, right in cuts(chain):
+        yield from facts_of(ranks.PRODUCT, A=left, B=right)
+        if chains.screen.same(left, right.H):
+            yield from _gram(right, t.IDENTITY(right.rows))
+    for first, second in combinations(range(1, len(chain)), 2):
+        left, middle, right = (
+            t.MUL(*p) for p in (chain[:first], chain[first:second], chain[second:])
+        )
+        yield from facts_of(ranks.FROBENIUS, A=left, B=middle, C=right)
+        if chains.screen.same(left, right.H):
+            yield from _gram(right, middle)
+
+
+def _of_sum(matrix: Term, chains: Chains) -> Iterator[Fact]:
+    """A sum is bounded by its parts, and each part by the sum and the rest."""
+    for first, second in splits(matrix):
+        yield from facts_of(ranks.SUM, A=first, B=second)
+        for part in (first, second):
+            yield from facts_of(ranks.SUM, A=matrix, B=-part)
+    for other in (each.args[0] for each in chains.others(RANK)):
+        if other.shape == matrix.shape and other is not matrix:
+            for signed in (other, -other):
+                total = matrix + signed
+                if chains.knows(RANK(total)) or not any(chains.screen.form(total).terms):
+                    yield from facts_of(ranks.SUM, A=matrix, B=signed)
+        # Sylvester's inequality ties factors together through a product that is known.
+        if matrix.cols is other.rows and chains.knows(RANK(matrix * other)):
+            yield from facts_of(ranks.PRODUCT, A=matrix, B=other)
+
+
+def _of_blocks(matrix: Term, chains: Chains) -> Iterator[Fact]:
+    placed = [rows * cell * cols.T for rows, cell, cols in cells(matrix)]
+    chains.seed(RANK(t.ADD(t.ZEROS(*matrix.shape), *placed)))
+    for rows, _, cols in cells(matrix):
+        yield from facts_of(ranks.PRODUCT, A=rows.T, B=matrix * cols)[1:2]
+        yield from facts_of(ranks.PRODUCT, A=matrix, B=cols)[:1]
+    if len(matrix.args) == 4 == matrix.data**2:
+        corner, above, beside, last = matrix.args
+        is_split = t.is_zero(above) and t.is_zero(beside)
+        inverse = t.ZEROS(corner.cols, corner.rows) if is_split else corner.I
+        yield from facts_of(ranks.SCHUR, A=corner, Y=inverse * above, X=beside * inverse, D=last)
+
+
+def of_givens(argument: Argument) -> Iterator[Fact]:
+    """What a given rank says of its matrix."""
+    base = argument.base
+    for matrix in (rank.args[0] for rank in argument.parts(RANK)):
+        for root in (matrix, matrix.H):
+            if base.states(t.GE(RANK(matrix), root.cols)):
+                mirrors = facts_of(ranks.MIRRORED, A=matrix)[1:2] * (root is not matrix)
+                yield from facts_of(ranks.INDEPENDENT, *mirrors, A=root)
+        if base.states(t.le(RANK(matrix), 0)):
+            yield from facts_of(ranks.RANK_ZERO, A=matrix)
+
+
+def regularity(chains: Chains) -> Iterator[Fact]:
+    """That the matrix in the statement is invertible, or has full rank, by a bound on its rank."""
+    base = chains.argument.base
+    (matrix,), name = base.statement.args, base.statement.data
+    if name == "fullrank" or (name in ("invertible", "positive_definite") and base.uses(RANK)):
+        chains.seed(RANK(matrix))
+        seed(chains)
+        for size in dict.fromkeys(matrix.shape):
+            if bound := chains.prove(t.GE(RANK(matrix), size)):
+                law = ranks.HAS_FULL_RANK if name == "fullrank" else ranks.INDEPENDENT
+                yield from facts_of(law, bound, A=matrix)
+                break

@@ -1,0 +1,62 @@
+"""A quick guess at whether two terms are equal under some givens. It proves nothing."""
+
+from eefsym import terms as t
+from eefsym.polynomials.atoms import WIDTHS
+from eefsym.polynomials.facts import Kind
+from eefsym.polynomials.lowering import Lowering
+from eefsym.polynomials.polynomial import Poly
+from eefsym.proof.search.orders import Style
+from eefsym.proof.search.prover import Prover, Strategy
+from eefsym.proof.search.steps import Step
+from eefsym.proof.search.theories import blocks, inverses, kronecker, traces
+from eefsym.terms import Goal, Term
+
+WORK = 300  # rewrites spent on overlaps: enough for Penrose's equations of a few matrices
+
+
+class Screen:
+    """Rewrites terms by the givens. Terms with one normal form are equal; others may be too."""
+
+    def __init__(self, goal: Goal) -> None:
+        prover = Prover(goal, Strategy(Style.SHORT, 1), WIDTHS[1])
+        self._state = state = prover.state()
+        self._lower = Lowering(state.atoms, (), {}, goal.bounds, name_sums=False)
+        self._lower.done.update(prover.problem.lowered)
+        self._forms: dict[Term, Poly] = {}
+        state.level = 1
+        prover.assume(state, prover.axioms)
+        blocks.split_into_blocks(state)
+        inverses.more_inverses(state)
+        kronecker.sort_factors(state)
+        state.complete(WORK)
+
+    def form(self, term: Term) -> Poly:
+        if term not in self._forms:
+            state, poly = self._state, self._lower(term)
+            while self._lower.facts:
+                if (fact := self._lower.facts.pop()).kind is Kind.ZERO:
+                    state.learn(Step(fact.kind, fact.poly))
+                    state.complete(0)
+            if term.uses(t.KRON):
+                state.pursue(poly)
+                kronecker.sort_factors(state)
+                state.complete(0)
+            if poly.is_scalar:
+                state.mention(poly)
+                traces.relate_traces(state)
+            self._forms[term] = state.normal(poly)
+        return self._forms[term]
+
+    def same(self, first: Term, second: Term) -> bool:
+        return first is second or (first.shape == second.shape and not self.form(first - second))
+
+    def passes(self, statement: Term) -> bool:
+        """Whether the equation that a statement implies, if it implies one, seems to hold."""
+        if statement.op is t.EQ:
+            return self.same(*statement.args)
+        if statement.op is t.PROPERTY and statement.data in _HERMITIAN:
+            return self.same(statement.args[0], statement.args[0].H)
+        return statement is not t.FALSE
+
+
+_HERMITIAN = ("hermitian", "semidefinite", "positive_definite")

@@ -1,0 +1,177 @@
+"""What theorems say of one eigenvalue, and of a sum or a product over all of them."""
+
+from collections.abc import Iterator
+
+from eefsym import terms as t
+from eefsym.proof.search.tactics.spectral.argument import Argument, Fact, facts_of
+from eefsym.proof.search.tactics.spectral.chains import Chains
+from eefsym.proof.search.tactics.spectral.forms import cuts, factors, pencil, splits
+from eefsym.proof.theorems import norms, spectra
+from eefsym.terms import EIGENVALUE, Term
+
+_SIGNED = ("semidefinite", "positive_definite")
+
+
+def _least(matrix: Term) -> Term:
+    return EIGENVALUE(matrix, t.expanded(matrix.rows - 1))
+
+
+def seed(chains: Chains) -> None:
+    """A given in the Loewner order bounds eigenvalues."""
+    for given in chains.argument.base.given if chains.others(EIGENVALUE) else ():
+        if given.op is t.PROPERTY and given.data in _SIGNED and given.args[0].op is t.ADD:
+            chains.seed(_least(*given.args))
+
+
+def of_eigenvalue(value: Term, chains: Chains) -> Iterator[Fact]:
+    matrix, i = value.args
+    if not chains.screen.passes(t.has_property(matrix, "hermitian")):
+        return
+    last = t.expanded(matrix.rows - 1)
+    others = [
+        other.args for other in chains.others(EIGENVALUE) if other.args[0].rows is matrix.rows
+    ]
+    places = list(dict.fromkeys([t.ZERO, last, *(t.expanded(j) for _, j in others)]))
+    for j in (j for j in places if j is not i):
+        yield from facts_of(spectra.DESCENDING, A=matrix, i=i, j=j)
+        yield from facts_of(spectra.DESCENDING, A=matrix, i=j, j=i)
+    yield from facts_of(spectra.NONNEGATIVE, A=matrix, i=i)
+    yield from facts_of(spectra.POSITIVE, A=matrix, i=i)
+    yield from _mapped(matrix, i, chains)
+    parts = [*splits(matrix), *((m, matrix - m) for m, _ in others if m is not matrix)]
+    for first, second in dict.fromkeys(parts):
+        for j in dict.fromkeys([i, *places]):
+            if (k := t.expanded(i - j)) is t.ZERO or k in places or j is t.ZERO:
+                yield from facts_of(spectra.WEYL, A=first, B=second, i=j, j=k)[:1]
+            if (k := t.expanded(j - i)) is t.ZERO or t.expanded(last - k) in places or j is last:
+                yield from facts_of(spectra.WEYL, A=first, B=second, i=last - j, j=k)[1:]
+    if any(chains.others(op) for op in (t.NORM, t.SINGULAR_VALUE)):
+        yield from facts_of(norms.SEMIDEFINITE, A=matrix, i=i)[:1]
+    for left, right in cuts(factors(matrix)[1]):
+        yield from facts_of(spectra.SWAPPED, A=left, B=right, i=i)
+        if chains.screen.same(left, right.H):
+            yield from facts_of(norms.SQUARES, A=right, i=i)
+            yield from facts_of(norms.SQUARES, A=left, i=i)
+
+
+def _mapped(matrix: Term, i: Term, chains: Chains) -> Iterator[Fact]:
+    """A monotone function of a Hermitian matrix keeps or reverses the order of its eigenvalues."""
+    shift, slope, inner = pencil(matrix)
+    if shift is not t.ZERO or slope is not t.ONE:
+        yield from facts_of(spectra.AFFINE, A=inner, a=shift, b=slope, i=i)[:1]
+        yield from facts_of(spectra.AFFINE, A=inner, a=shift, b=-slope, i=i)[1:]
+    elif chains.knows(EIGENVALUE(-matrix, t.expanded(matrix.rows - 1 - i))):
+        yield from facts_of(spectra.AFFINE, A=-matrix, a=0, b=1, i=i)[1:]
+    if matrix.op is t.EXPM:
+        yield from facts_of(spectra.EXPONENTIAL, A=matrix.args[0], i=i)
+    elif matrix.op is t.POWER and t.is_root(matrix):
+        yield from facts_of(spectra.POWER, A=matrix, k=matrix.args[1].data.denominator, i=i)
+    elif matrix.op is t.POWER and matrix.args[1] is -t.ONE:
+        yield from facts_of(spectra.INVERSE, A=matrix.args[0], i=i)
+    elif matrix.op is t.POWER:
+        yield from facts_of(spectra.POWER, A=matrix.args[0], k=matrix.args[1], i=i)
+    elif matrix.op is t.MUL and len(set(matrix.args)) == 1:
+        yield from facts_of(spectra.POWER, A=matrix.args[0], k=len(matrix.args), i=i)
+
+
+def of_form(value: Term, chains: Chains) -> Iterator[Fact]:
+    """Rayleigh's bounds, for a trace, a quadratic form or a diagonal entry."""
+    if value.op is t.ENTRY:
+        matrix, row, col = value.args
+        chain = [t.UNIT(matrix.rows, row).T, matrix, t.UNIT(matrix.cols, col)]
+    else:
+        chain = factors(value.args[0] if value.op is t.TRACE else value)[1]
+    measured = [atom.args[0] for op in (EIGENVALUE, t.NORM) for atom in chains.others(op)]
+    for start in range(len(chain)):
+        for stop in range(start + 1, len(chain) + 1):
+            middle = t.MUL(*chain[start:stop])
+            if middle.rows is middle.cols and any(
+                middle.symbols == matrix.symbols and middle.shape == matrix.shape
+                for matrix in measured
+            ):
+                weight = t.times(t.IDENTITY(middle.rows), *chain[stop:], *chain[:start])
+                chains.seed(t.TRACE(middle * weight), t.TRACE(weight))
+                yield from facts_of(spectra.RAYLEIGH, A=middle, W=weight)
+
+
+def definiteness(chains: Chains) -> Iterator[Fact]:
+    """A Hermitian matrix is as definite as its least eigenvalue."""
+    statement = chains.argument.base.statement
+    if statement.op is t.PROPERTY and statement.data in (*_SIGNED, "invertible"):
+        (matrix,), is_weak = statement.args, statement.data == "semidefinite"
+        wanted = (t.GE if is_weak else t.GT)(_least(matrix), 0)
+        if chains.screen.same(matrix, matrix.H) and (bound := chains.prove(wanted)):
+            law = spectra.IS_SEMIDEFINITE if is_weak else spectra.IS_DEFINITE
+            yield from facts_of(law, bound, A=matrix)
+
+
+def roots(argument: Argument) -> Iterator[Fact]:
+    for value in argument.parts(EIGENVALUE) if argument.parts(t.DET) else ():
+        yield from facts_of(spectra.SINGULAR_SHIFT, A=value.args[0], i=value.args[1])
+
+
+def eigenvectors(argument: Argument) -> Iterator[Fact]:
+    for value in argument.parts(EIGENVALUE):
+        yield from facts_of(spectra.EIGENVECTORS, A=value.args[0], i=value.args[1])
+
+
+def totals(argument: Argument) -> Iterator[Fact]:
+    """Sums and products over a whole spectrum, as traces and determinants."""
+    for whole in argument.parts(t.TOTAL, t.PRODUCT):
+        k, body = t.unbound(whole.args[1])
+        for value in t.subterms(body):
+            if value.op is EIGENVALUE and value.args[1] is k:
+                yield from (_sums if whole.op is t.TOTAL else _products)(body, value)
+            elif value.op is t.SINGULAR_VALUE and value.args[1] is k and whole.op is t.TOTAL:
+                yield from facts_of(norms.SINGULAR_TOTALS, A=value.args[0], k=whole.args[0].args[0])
+            elif value.op is t.SINGULAR_VALUE and value.args[1] is k:
+                yield from facts_of(norms.VOLUME, A=value.args[0])
+
+
+def _line(term: Term, value: Term) -> dict[str, Term] | None:
+    """a and b such that a scalar is a + b times the value."""
+    parts: list[list[Term]] = [[], []]
+    for monomial, weight in t.polynomial(term).items():
+        rest = [factor for factor in monomial if factor is not value]
+        if len(monomial) - len(rest) > 1 or any(value in t.subterms(factor) for factor in rest):
+            return None
+        parts[len(monomial) - len(rest)].append(t.MUL(weight, *rest))
+    return {"A": value.args[0], "a": t.ADD(*parts[0]), "b": t.ADD(*parts[1])} if parts[1] else None
+
+
+def _sums(body: Term, value: Term) -> Iterator[Fact]:
+    matrix = value.args[0]
+    for monomial in t.polynomial(body):
+        if degree := monomial.count(value):
+            yield from facts_of(spectra.POWER_SUMS, A=matrix, a=0, b=1, k=degree)
+    for part in t.subterms(body):
+        line = _line(part.args[0], value) if part.op in (t.POWER, t.LOG, t.EXP) else None
+        if line and part.op is t.POWER:
+            yield from facts_of(spectra.POWER_SUMS, **line, k=part.args[1])
+        elif line:
+            yield from facts_of(
+                spectra.LOGARITHMS if part.op is t.LOG else spectra.EXPONENTIAL_SUM, **line
+            )
+    if body.op is t.PIECEWISE:
+        yield from facts_of(spectra.COUNT, A=matrix)
+
+
+def _products(body: Term, value: Term) -> Iterator[Fact]:
+    matrix = value.args[0]
+    if not body.is_scalar:
+        yield from facts_of(spectra.CAYLEY_HAMILTON, A=matrix)
+    elif line := _line(body, value):
+        yield from facts_of(spectra.CHARACTERISTIC, **line)
+        if matrix.op is t.KRON:
+            line |= {"A": matrix.args[0], "B": t.KRON(*matrix.args[1:])}
+            yield from facts_of(spectra.KRONECKER, **line)
+
+
+def terms_of_totals(argument: Argument) -> Iterator[Fact]:
+    """A sum of nonnegative terms over a spectrum bounds the term of each value in the goal."""
+    for whole in argument.parts(t.TOTAL):
+        domain, lam = whole.args
+        if t.is_finite_count(domain) and lam.surely("nonnegative"):
+            for value in argument.parts(EIGENVALUE, t.SINGULAR_VALUE):
+                if value in t.subterms(t.opened(lam, value.args[1])):
+                    yield from facts_of(spectra.TERM, f=lam, k=domain.args[0], i=value.args[1])

@@ -1,0 +1,95 @@
+"""Triangular and diagonal matrices, as givens and as goals."""
+
+from collections.abc import Iterator
+
+from eefsym import terms as t
+from eefsym.proof.search.tactics.spectral.argument import Argument, Fact, deep, facts_of
+from eefsym.proof.search.tactics.spectral.forms import factors
+from eefsym.proof.theorems import triangular as laws
+from eefsym.proof.theorems.triangular import lower
+from eefsym.terms import Term
+
+SHAPES = ("lower_triangular", "upper_triangular", "diagonal")
+
+
+def shape_facts(matrix: Term, shape: str, argument: Argument) -> list[Fact]:
+    """The fact that a matrix has one of the `SHAPES`, if a reason is seen."""
+    sides = {SHAPES[0]: [matrix], SHAPES[1]: [matrix.T], SHAPES[2]: [matrix, matrix.T]}[shape]
+    reasons = [fact for side in sides if (fact := _lower(side, argument))]
+    if len(reasons) < len(sides) or shape == SHAPES[0]:
+        return reasons * (len(reasons) == len(sides))
+    return facts_of(laws.TO_UPPER if shape == SHAPES[1] else laws.TO_DIAGONAL, *reasons, A=matrix)
+
+
+def _lower(matrix: Term, argument: Argument) -> Fact | None:
+    """By the form of the matrix, down to the givens, and else entry by entry."""
+    given = argument.base.given
+    if lower(matrix) in given:
+        return Fact(lower(matrix))
+    if t.has_property(matrix.T, "upper_triangular") in given:
+        return facts_of(laws.FROM_UPPER, A=matrix.T)[0]
+    for place, side in enumerate((matrix, matrix.T)):
+        if t.has_property(side, "diagonal") in given:
+            return facts_of(laws.FROM_DIAGONAL, A=side)[place]
+    if (fact := _by_form(matrix, argument)) is not None:
+        return fact if fact.statement is lower(matrix) else _restated(fact, matrix)
+    inner = matrix.args[0] if matrix.op is t.TRANSPOSE else matrix
+    if inner.op is t.SYMBOL and not any(g.op in (t.EQ, t.FOR_ALL) for g in given):
+        return None
+    [by_entries] = deep(facts_of(laws.BY_ENTRIES, A=matrix))
+    return by_entries if argument.add(by_entries) else None
+
+
+def _restated(fact: Fact, matrix: Term) -> Fact:
+    [same] = facts_of(laws.EQUAL, fact, A=fact.statement.args[0], B=matrix)
+    return same._replace(is_deep=matrix.uses(t.EXPM, t.ADJUGATE, t.POWER))
+
+
+def _by_form(matrix: Term, argument: Argument) -> Fact | None:
+    inner, flip = (matrix.args[0], t.TRANSPOSE) if matrix.op is t.TRANSPOSE else (matrix, t.ADD)
+    scalar, chain = factors(matrix)
+    place, values = 0, {"c": scalar}
+    if scalar is not t.ONE and chain:
+        place, parts = 2, [t.MUL(*chain)]
+    elif len(chain) > 1:
+        place, parts = 1, [chain[0], t.MUL(*chain[1:])]
+    elif inner.op is t.ADD:
+        parts = [flip(inner.args[0]), flip(t.ADD(*inner.args[1:]))]
+    elif inner.op in (t.CONJUGATE, t.EXPM, t.ADJUGATE, t.POWER):
+        place, parts = {t.CONJUGATE: 3, t.EXPM: 4}.get(inner.op, 5), [flip(inner.args[0])]
+    else:
+        return None
+    reasons = [fact for part in parts if (fact := _lower(part, argument))]
+    if len(reasons) < len(parts):
+        return None
+    if inner.op is t.POWER and len(chain) == 1:
+        return next(iter(facts_of(laws.POWER, *reasons, A=parts[0], k=inner.args[1])), None)
+    return facts_of(laws.CLOSED, *reasons, A=parts[0], B=parts[-1], **values)[place]
+
+
+def consequences(argument: Argument) -> Iterator[Fact]:
+    """Determinants, traces and entries of the triangular matrices in a goal."""
+    for part in argument.parts(t.DET, t.TRACE, t.ENTRY):
+        for is_flipped, matrix in enumerate((part.args[0], part.args[0].T)):
+            if matrix.rows is matrix.cols and (fact := _lower(matrix, argument)):
+                places = part.args[:0:-1] if is_flipped else part.args[1:]
+                if part.op is t.DET:
+                    yield from facts_of(laws.DETERMINANT, fact, A=matrix)
+                elif places and argument.base.states(t.lt(*places)):
+                    yield from facts_of(laws.ZERO_ENTRY, fact, A=matrix, i=places[0], j=places[1])
+                elif len(set(places)) < 2:
+                    yield from _diagonals(matrix, places[:1], argument)
+
+
+def _diagonals(matrix: Term, places: tuple[Term, ...], argument: Argument) -> Iterator[Fact]:
+    """The diagonal of a product, or of an inverse, which is a factor of the identity."""
+    inner = matrix.args[0] if matrix.op is t.TRANSPOSE else matrix
+    chain = factors(matrix)[1]
+    if inner.op is t.POWER and inner.args[1] is -t.ONE:
+        chain = [matrix, inner.args[0] if inner is matrix else inner.args[0].T]
+    parts = [chain[0], t.MUL(*chain[1:])] if len(chain) > 1 else []
+    reasons = [fact for part in parts if (fact := _lower(part, argument))]
+    if len(reasons) == 2:
+        law = laws.DIAGONAL_ENTRY if places else laws.TRACE
+        yield from facts_of(law, *reasons, A=parts[0], B=parts[1], i=places[0] if places else 0)
+        yield from _diagonals(parts[1], places, argument) if len(chain) > 2 else ()

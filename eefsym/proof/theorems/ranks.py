@@ -1,0 +1,94 @@
+"""Pseudo-inverses, ranks and adjugates."""
+
+from eefsym import terms as t
+from eefsym.proof.theorems.theorem import Theorem
+from eefsym.terms import ADJUGATE, DET, EQ, GE, IDENTITY, PINV, RANK, TRACE, Term, has_property, le
+
+m, n, p, q = map(t.size, "mnpq")
+A, A2, X = t.symbol("A", m, n), t.symbol("B", m, n), t.symbol("X", n, m)
+B, C, D = t.symbol("B", n, p), t.symbol("C", p, q), t.symbol("D", p, q)
+S, T, W = t.symbol("A", n, n), t.symbol("B", n, n), t.symbol("W", m, m)
+u, v, c = t.symbol("u", n), t.symbol("v", 1, n), t.symbol("c")
+
+
+def _penrose(inverse: Term) -> tuple[Term, ...]:
+    left, right = inverse * A, A * inverse
+    return EQ(right * A, A), EQ(left * inverse, inverse), EQ(right.H, right), EQ(left.H, left)
+
+
+PENROSE = Theorem("Penrose's equations", _penrose(PINV(A)))
+UNIQUENESS = Theorem("uniqueness of the pseudo-inverse", (EQ(PINV(A), X),), _penrose(X))
+SEMIDEFINITE = Theorem(
+    "pseudo-inverse of a semidefinite matrix",
+    (has_property(PINV(S), "semidefinite"),),
+    (has_property(S, "semidefinite"),),
+)
+
+RANK_AS_TRACE = Theorem("rank as a trace", (EQ(RANK(A), TRACE(PINV(A) * A)),))
+PROJECTOR = Theorem("rank of a projector", (EQ(RANK(S), TRACE(S)),), (EQ(S * S, S),))
+SIZES = Theorem("rank and size", (le(RANK(A), m), le(RANK(A), n)))
+MIRRORED = Theorem(
+    "row rank and column rank",
+    tuple(EQ(RANK(image), RANK(A)) for image in (A.T, A.H, t.CONJUGATE(A), -A)),
+)
+SCALED = Theorem("rank of a multiple", (le(RANK(c * A), RANK(A)),))
+PRODUCT = Theorem(
+    "Sylvester's rank inequalities",
+    (le(RANK(A * B), RANK(A)), le(RANK(A * B), RANK(B)), GE(RANK(A * B), RANK(A) + RANK(B) - n)),
+)
+FROBENIUS = Theorem(
+    "Frobenius's rank inequality", (le(RANK(A * B) + RANK(B * C), RANK(B) + RANK(A * B * C)),)
+)
+SUM = Theorem("rank of a sum", (le(RANK(A + A2), RANK(A) + RANK(A2)),))
+GRAM = Theorem(
+    "rank of a Gram matrix",
+    (EQ(RANK(A.H * W * A), RANK(A)),),
+    (has_property(W, "positive_definite"),),
+)
+KRONECKER = Theorem("rank of a Kronecker product", (EQ(RANK(t.KRON(A, D)), RANK(A) * RANK(D)),))
+
+_above, _beside = t.symbol("Y", n, q), t.symbol("X", p, m)
+SCHUR = Theorem(
+    "rank of a Schur complement",
+    (
+        EQ(
+            RANK(t.block([[A, A * _above], [_beside * A, D]])),
+            RANK(A) + RANK(D - _beside * A * _above),
+        ),
+    ),
+)
+
+_FULL = EQ(RANK(A), t.MIN(m, n))
+FULL_RANK = Theorem("full rank", (_FULL,), (has_property(A, "fullrank"),))
+HAS_FULL_RANK = Theorem("test for full rank", (has_property(A, "fullrank"),), (GE(*_FULL.args),))
+REGULAR = Theorem(
+    "rank of an invertible matrix", (EQ(RANK(S), n),), (has_property(S, "invertible"),)
+)
+INDEPENDENT = Theorem(
+    "independent columns", (has_property(A.H * A, "positive_definite"),), (GE(RANK(A), n),)
+)
+OF_ZERO = Theorem("rank of a zero matrix", (EQ(RANK(t.ZEROS(m, n)), 0),))
+RANK_ZERO = Theorem("rank zero", (EQ(A, 0),), (le(RANK(A), 0),))
+
+_SCALAR = DET(S) * IDENTITY(n)
+COFACTORS = Theorem(
+    "the adjugate",
+    (
+        *(EQ(S * ADJUGATE(S), _SCALAR), EQ(ADJUGATE(S) * S, _SCALAR)),
+        *(EQ(DET(ADJUGATE(S)), DET(S) ** (n - 1)), EQ(ADJUGATE(S.T), ADJUGATE(S).T)),
+        EQ(ADJUGATE(t.CONJUGATE(S)), t.CONJUGATE(ADJUGATE(S))),
+    ),
+)
+ADJUGATE_OF_PRODUCT = Theorem(
+    "adjugate of a product",
+    (
+        EQ(ADJUGATE(S * T), ADJUGATE(T) * ADJUGATE(S)),
+        EQ(ADJUGATE(c * S), c ** (n - 1) * ADJUGATE(S)),
+    ),
+)
+SECOND_ADJUGATE = Theorem(
+    "adjugate of an adjugate", (EQ(ADJUGATE(ADJUGATE(S)), DET(S) ** (n - 2) * S),), (GE(n, 2),)
+)
+DETERMINANT_UPDATE = Theorem(
+    "Cauchy's formula for a rank-one update", (EQ(DET(S + u * v), DET(S) + v * ADJUGATE(S) * u),)
+)

@@ -1,0 +1,129 @@
+"""Eigenvalues. Unless a matrix is Hermitian, each theorem holds for every order of them."""
+
+from collections.abc import Callable
+
+from eefsym import terms as t
+from eefsym.proof.theorems.theorem import Theorem
+from eefsym.terms import DET, EIGENVALUE as eig, EQ, GE, GT, TRACE, Term, has_property, le
+
+m, n = map(t.size, "mn")
+A, B, W = (t.symbol(name, n, n) for name in "ABW")
+C, ONE = t.symbol("B", m, m), t.IDENTITY(n)
+a, b = t.symbol("a"), t.symbol("b")
+s, r = t.symbol("a", 1, 1, "real"), t.symbol("b", 1, 1, "nonnegative")
+i, j, k = (t.symbol(name, 1, 1, "integer") for name in "ijk")
+
+_LARGEST, _LEAST = eig(A, 0), eig(A, n - 1)
+_SEMIDEFINITE, _DEFINITE = has_property(A, "semidefinite"), has_property(A, "positive_definite")
+
+
+def _hermitian(*matrices: Term) -> tuple[Term, ...]:
+    return tuple(has_property(matrix, "hermitian") for matrix in matrices)
+
+
+def _sum(f: Callable[[Term], Term]) -> Term:
+    return t.sum_over(n, lambda at: f(eig(A, at)))
+
+
+def _product(f: Callable[[Term], Term], matrix: Term = A) -> Term:
+    at = t.index()
+    return t.product(f(eig(matrix, at)), at, 0, matrix.rows - 1)
+
+
+_PENCIL = a * ONE + b * A
+POWER_SUMS = Theorem(
+    "traces by eigenvalues", (EQ(_sum(lambda x: (a + b * x) ** k), TRACE(_PENCIL**k)),)
+)
+EXPONENTIAL_SUM = Theorem(
+    "trace of an exponential", (EQ(_sum(lambda x: t.EXP(b * x)), TRACE(t.EXPM(b * A))),)
+)
+CHARACTERISTIC = Theorem(
+    "determinants by eigenvalues", (EQ(_product(lambda x: a + b * x), DET(_PENCIL)),)
+)
+LOGARITHMS = Theorem(
+    "log-determinants by eigenvalues", (EQ(_sum(lambda x: t.LOG(a + b * x)), t.LOG(DET(_PENCIL))),)
+)
+CAYLEY_HAMILTON = Theorem(
+    "Cayley-Hamilton",
+    (EQ(_product(lambda x: A - x * ONE), 0), EQ(_product(lambda x: x * ONE - A), 0)),
+)
+KRONECKER = Theorem(
+    "eigenvalues of a Kronecker product",
+    (
+        EQ(
+            _product(lambda x: a + b * x, t.KRON(A, C)),
+            _product(lambda x: _product(lambda y: a + b * x * y, C)),
+        ),
+    ),
+)
+COUNT = Theorem(
+    "nonzero eigenvalues and rank",
+    (le(_sum(lambda x: t.piecewise((1, t.NE(x, 0)), (0, t.TRUE))), t.RANK(A)),),
+)
+_f = t.function("f", 1, 1, "nonnegative")
+TERM = Theorem(
+    "a nonnegative term is at most the sum",
+    (le(t.APPLY(_f, i), t.sum_over(k, lambda at: t.APPLY(_f, at))),),
+    (GE(i, 0), t.lt(i, k)),
+)
+
+_SHIFTED = A - eig(A, i) * ONE
+# The projector onto the eigenspace. It is its own pseudo-inverse, and so written it is one letter.
+_SPACE = t.PINV(ONE - t.PINV(_SHIFTED) * _SHIFTED)
+SINGULAR_SHIFT = Theorem(
+    "eigenvalues are roots", (EQ(DET(_SHIFTED), 0), EQ(DET(eig(A, i) * ONE - A), 0))
+)
+EIGENVECTORS = Theorem(
+    "eigenvectors", (EQ(A * _SPACE, eig(A, i) * _SPACE), t.NE(TRACE(_SPACE.H * _SPACE), 0))
+)
+
+REAL = Theorem("real eigenvalues", (has_property(eig(A, i), "real"),), _hermitian(A))
+DESCENDING = Theorem("eigenvalues descend", (GE(eig(A, i), eig(A, j)),), (*_hermitian(A), le(i, j)))
+NONNEGATIVE = Theorem(
+    "eigenvalues of a semidefinite matrix",
+    (GE(eig(A, i), 0), le(eig(A, i), TRACE(A))),
+    (_SEMIDEFINITE,),
+)
+POSITIVE = Theorem("eigenvalues of a definite matrix", (GT(eig(A, i), 0),), (_DEFINITE,))
+IS_SEMIDEFINITE = Theorem(
+    "semidefiniteness by eigenvalues", (_SEMIDEFINITE,), (*_hermitian(A), GE(_LEAST, 0))
+)
+IS_DEFINITE = Theorem("definiteness by eigenvalues", (_DEFINITE,), (*_hermitian(A), GT(_LEAST, 0)))
+RAYLEIGH = Theorem(
+    "Rayleigh's bounds",
+    (le(TRACE(A * W), _LARGEST * TRACE(W)), GE(TRACE(A * W), _LEAST * TRACE(W))),
+    (*_hermitian(A), has_property(W, "semidefinite")),
+)
+WEYL = Theorem(
+    "Weyl's inequalities",
+    (
+        le(eig(A + B, i + j), eig(A, i) + eig(B, j)),
+        GE(eig(A + B, n - 1 - i - j), eig(A, n - 1 - i) + eig(B, n - 1 - j)),
+    ),
+    _hermitian(A, B),
+)
+SPECTRAL_NORM = Theorem(
+    "spectral norm of a Hermitian matrix",
+    (EQ(t.NORM(A, data="2"), t.MAX(_LARGEST, -_LEAST)),),
+    _hermitian(A),
+)
+AFFINE = Theorem(
+    "eigenvalues of shifts and multiples",
+    (
+        EQ(eig(s * ONE + r * A, i), s + r * eig(A, i)),
+        EQ(eig(s * ONE - r * A, i), s - r * eig(A, n - 1 - i)),
+    ),
+    _hermitian(A),
+)
+POWER = Theorem(
+    "eigenvalues of a power", (EQ(eig(A**k, i), eig(A, i) ** k),), (_SEMIDEFINITE, GE(k, 0))
+)
+INVERSE = Theorem(
+    "eigenvalues of an inverse", (EQ(eig(A.I, i) * eig(A, n - 1 - i), 1),), (_DEFINITE,)
+)
+EXPONENTIAL = Theorem(
+    "eigenvalues of an exponential", (EQ(eig(t.EXPM(A), i), t.EXP(eig(A, i))),), _hermitian(A)
+)
+SWAPPED = Theorem(
+    "eigenvalues of AB and BA", (EQ(eig(A * B, i), eig(B * A, i)),), _hermitian(A * B, B * A)
+)
