@@ -65,7 +65,7 @@ NESTED = Theorem("exponents multiply", (EQ((A**j) ** k, A ** (j * k)),))
 MULTIPLE = Theorem(
     "power of a multiple", (EQ((c * A) ** k, c**k * A**k), EQ(DET(A**k), DET(A) ** k))
 )
-COMMUTING = Theorem("power of a product", (EQ((A * A2) ** k, A**k * A2**k),), _COMMUTE)
+COMMUTING = Theorem("power of commuting matrices", (EQ((A * A2) ** k, A**k * A2**k),), _COMMUTE)
 QUARTER_TURNS = Theorem(
     "powers of the imaginary unit",
     tuple(EQ(z**k, EXP(z * t.PI * k / 2)) for z in (t.IMAGINARY_UNIT, -t.IMAGINARY_UNIT)),
