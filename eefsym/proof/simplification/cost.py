@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import sympy as sp
 
-from eefsym.algebra.nodes import DerivativeAt, MatrixSum, Total
+from eefsym.algebra.nodes import Adjugate, DerivativeAt, Expm, MatrixSum, Pinv, SingularValue, Total
 
 # What a closed form may add before the inverse or determinant of a sum is the better choice.
 OPEN_FORM = 60
@@ -40,6 +40,8 @@ def _length(node: sp.Basic) -> float:
         return inner + 1000
     if isinstance(node, sp.Sum | sp.Product | sp.FunctionMatrix | MatrixSum):
         return inner + 3
+    if isinstance(node, Pinv | Adjugate | Expm | SingularValue):
+        return inner + 2.5
     return inner + (1.5 if isinstance(node, sp.Function | sp.KroneckerProduct) else 0.1)
 
 

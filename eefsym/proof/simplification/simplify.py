@@ -32,6 +32,7 @@ from eefsym.proof.simplification.cost import OPEN_FORM, cost, open_forms
 from eefsym.proof.simplification.lemmas import by_lemmas
 from eefsym.proof.simplification.raising import Raising
 from eefsym.proof.simplification.scalar_forms import NoForm
+from eefsym.proof.simplification.spectral_forms import with_laws
 from eefsym.proof.simplification.squares import with_named_squares, with_squares
 from eefsym.terms.indices import NormalForm
 
@@ -75,7 +76,7 @@ def _simplify(claim: Claim) -> sp.Basic:
     if expr.has(sp.Piecewise):
         return _by_branches(claim)
     claim = claim.about(_without_indices(claim), claim.rhs)
-    claim = claim.about(_shortest(claim), claim.rhs)
+    claim = claim.about(_by_laws(claim), claim.rhs)
     for attempt in (_with_lemmas, _through_names, _as_inverse):
         with suppress(OutOfSteps):
             if (form := attempt(claim)) is not None:
@@ -101,9 +102,20 @@ def _without_indices(claim: Claim) -> sp.Basic:
     return min(forms, key=cost)
 
 
-def _shortest(claim: Claim) -> sp.Basic:
+def _by_laws(claim: Claim) -> sp.Basic:
+    """The shortest form, where theorems relate pseudo-inverses, ranks, norms and the like."""
+    term = claim.read(claim.lhs)
+    goal, shorter = with_laws(claim.goal, term)
+    if shorter is not term:
+        form = claim.written(shorter, like=claim.lhs)
+        if cost(form) < cost(claim.lhs) and _agrees(claim, form):
+            return _by_laws(claim.about(form, claim.rhs))
+    return _shortest(claim, goal)
+
+
+def _shortest(claim: Claim, goal: t.Goal | None = None) -> sp.Basic:
     expr = claim.lhs
-    candidates = sorted(dict.fromkeys(_candidates(claim)), key=cost)
+    candidates = sorted(dict.fromkeys(_candidates(claim, goal)), key=cost)
     shorter = [form for form in candidates[:MAX_CONFIRMED] if cost(form) < cost(expr)]
     return next((form for form in shorter if _agrees(claim, form)), expr)
 
@@ -131,7 +143,7 @@ def _by_branches(claim: Claim) -> sp.Basic:
     return sp.Piecewise((values[0], claim.written(test)), *rest)
 
 
-def _candidates(claim: Claim) -> list[sp.Basic]:
+def _candidates(claim: Claim, goal: t.Goal | None) -> list[sp.Basic]:
     styles = [Style.CLOSED]
     if claim.definitions:
         styles.append(Style.EXPANDED)
@@ -142,15 +154,18 @@ def _candidates(claim: Claim) -> list[sp.Basic]:
         # SHORT keeps the inverses of sums, so it cannot beat a form that has none.
         if style is not Style.SHORT or all(map(open_forms, forms)):
             with suppress(*_STUCK), share(0.3):
-                forms += _forms(claim, _saturated(claim, style))
+                forms += _forms(claim, _saturated(claim, style, goal))
     return forms
 
 
-def _saturated(claim: Claim, style: Style) -> State:
+def _saturated(claim: Claim, style: Style, goal: t.Goal | None = None) -> State:
+    """`goal` is the claim's own, with further givens that follow from theorems."""
     for width in WIDTHS:
         try:
             prover = Prover(
-                claim.goal, Strategy(style, 1, expand_scalars=style is Style.EXPANDED), width
+                goal or claim.goal,
+                Strategy(style, 1, expand_scalars=style is Style.EXPANDED),
+                width,
             )
             state = prover.state()
             prover.assume(state, prover.axioms)

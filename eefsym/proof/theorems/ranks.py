@@ -25,7 +25,7 @@ SEMIDEFINITE = Theorem(
 )
 
 RANK_AS_TRACE = Theorem("rank as a trace", (EQ(RANK(A), TRACE(PINV(A) * A)),))
-PROJECTOR = Theorem("rank of a projector", (EQ(RANK(S), TRACE(S)),), (EQ(S * S, S),))
+PROJECTOR = Theorem("rank of a projector", (EQ(c * RANK(S), TRACE(S)),), (EQ(S * S, c * S),))
 SIZES = Theorem("rank and size", (le(RANK(A), m), le(RANK(A), n)))
 MIRRORED = Theorem(
     "row rank and column rank",

@@ -38,7 +38,7 @@ _SOURCES: dict[t.Operator, list[Source]] = {
     t.RANK: [ranks.of_rank],
     t.NORM: [norms.of_norm],
     t.SINGULAR_VALUE: [norms.of_singular_value],
-    t.EIGENVALUE: [spectra.of_eigenvalue, norms.below_magnitude],
+    t.EIGENVALUE: [spectra.of_eigenvalue],
     t.ABS: [norms.of_magnitude],
     t.TOTAL: [norms.of_total],
     **dict.fromkeys((t.TRACE, t.MUL, t.ENTRY), _FORMS),
@@ -140,6 +140,7 @@ def has_laws(goal: Goal) -> bool:
 
 def learn_laws(argument: Argument, spared: t.Term | None = None) -> None:
     """Add the equations that hold for the operators in a goal."""
+    argument.learn(ranks.of_givens(argument))
     argument.learn(inverses.zero_norms(argument))
     inverses.learn_pseudoinverses(argument, spared)
     argument.learn(spectra.totals(argument))
@@ -155,10 +156,11 @@ def learn_laws(argument: Argument, spared: t.Term | None = None) -> None:
             break
     if functions.values_in(argument.base):
         argument.learn(functions.on_eigenspaces(argument))
-        argument.learn(functions.intertwined(argument))
+        if argument.learn(functions.intertwined(argument)):  # then the values may be bases too
+            argument.learn(functions.intertwined(argument))
 
 
-def _chains(argument: Argument) -> Chains:
+def chains_for(argument: Argument) -> Chains:
     chains = Chains(argument, _SOURCES)
     for seed in (ranks.seed, norms.seed, spectra.seed):
         seed(chains)
@@ -170,7 +172,6 @@ def by_laws(argument: Argument) -> Proof | None:
     statement = argument.goal.statement
     is_measured = argument.goal.uses(*MEASURES) or statement.data == "fullrank"
     argument.note_real_eigenvalues(*argument.goal.terms)
-    argument.learn(ranks.of_givens(argument))
     if (pair := inverses.subject(statement)) is not None:
         learn_laws(argument, spared=pair[0])
         with suppress(OutOfSteps), share(0.7):
@@ -186,14 +187,14 @@ def by_laws(argument: Argument) -> Proof | None:
         and (statement.uses(*MEASURES) or (is_measured and statement.op is not t.EQ))
     ):
         with suppress(OutOfSteps), share(0.7):
-            chains = _chains(argument)
+            chains = chains_for(argument)
             if fact := chains.prove(statement):
                 argument.learn([fact])
                 return argument.closed(Proof("known"))
             argument.learn(chains.equations())
     elif is_measured and statement.op is t.PROPERTY:
         with suppress(OutOfSteps), share(0.5):
-            chains = _chains(argument)
+            chains = chains_for(argument)
             if not argument.learn(ranks.regularity(chains)):
                 argument.learn(spectra.definiteness(chains))
     argument.learn(inverses.with_ranks(argument))

@@ -118,7 +118,8 @@ class Argument:
         found = [fact.statement for fact in list(facts) if self.add(fact)]
         if new := [statement for statement in found if statement not in self.base.given]:
             self.base = self.base.assuming(*new)
-            if any(statement.data != "real" for statement in new):
+            own = set(t.subterms(*self.start.terms))
+            if any(statement.data != "real" or statement.args[0] in own for statement in new):
                 self._screen = None
         return bool(found)
 

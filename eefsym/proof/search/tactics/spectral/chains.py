@@ -97,6 +97,14 @@ class Chains:
             dict.fromkeys([*stated, *(f for row in closed for f in (*row.links, row.fact))])
         )
 
+    def equals(self, quantity: Term) -> list[tuple[Term, ...]]:
+        """The sides of the equations that have a quantity as one of them."""
+        atoms = atoms_of(self.quantities(quantity)[0])
+        for atom in atoms:
+            self._ask(atom)
+        rows = (row for atom in atoms for row in self._rows.get(atom, ()) if row.is_equation)
+        return [row.fact.statement.args for row in rows if quantity in row.fact.statement.args]
+
     def prove(self, statement: Term) -> Fact | None:
         """A fact with this statement, which has been added to the argument."""
         if self.argument.base.states(statement):
@@ -105,6 +113,8 @@ class Chains:
         if variants := _without_extreme(statement):
             return self._from_all(statement, variants)
         difference, links = self.quantities(statement.args[0] - statement.args[1])
+        if statement.op is t.GE and (fact := self._cleared(statement, difference, links)):
+            return fact
         for atom in list(self.stated):
             self._ask(atom)
         for _ in range(MAX_RETRIES):
@@ -119,6 +129,28 @@ class Chains:
             sides = statement.args
             return self._from_all(statement, [t.GE(*sides), t.le(*sides)])
         return None
+
+    def _cleared(
+        self, statement: Term, difference: Weights, links: tuple[Fact, ...]
+    ) -> Fact | None:
+        """Multiply by a positive denominator."""
+        powers = [(atom, power) for monomial in difference for atom, power in monomial]
+        below = [(a, k) for a, k in powers if k < 0 or (a.op is t.POWER and a.args[1] is -t.ONE)]
+        if not below or not (sign := self.sign(below[0][0])):
+            return None
+        atom, power = below[0]
+        whole, weight = atom**-power if power < 0 else atom.args[0] ** power, atom**power
+        parts = [
+            as_term({quotient(m, below[:1], ()) or (): c})  # type: ignore[arg-type]
+            if below[0] in m
+            else as_term({m: c}) * whole
+            for m, c in difference.items()
+        ]
+        if not (bound := self.prove(t.GE(t.ADD(*parts), 0))):
+            return None
+        [total] = facts_of(norms.WEIGHTED, bound, sign, y=0, r=weight, a=t.ADD(*parts), b=0)
+        fact = Fact(statement, (*links, total))
+        return fact if self.argument.add(fact) else None
 
     def _from_all(self, statement: Term, parts: list[Term]) -> Fact | None:
         after = []

@@ -55,6 +55,12 @@ def _guess(matrix: Term, argument: Argument) -> Term | None:
         return found and matrix.op(found)
     if matrix.op is t.KRON:
         return t.KRON(*map(PINV, matrix.args))
+    scalar, chain = factors(matrix)
+    for left, right in cuts(chain) if scalar is t.ONE and len(chain) == 2 else ():
+        if left is right.H:
+            return (
+                PINV(right) * PINV(right).H if len(right.args) != 1 else PINV(left).H * PINV(left)
+            )
     return None
 
 
@@ -89,7 +95,7 @@ def null_spaces(argument: Argument) -> Iterator[Fact]:
         for basis in argument.parts(t.SYMBOL, t.APPLY):
             if basis.rows is matrix.cols and same(matrix * basis, t.ZEROS(matrix.rows, basis.cols)):
                 rest = t.IDENTITY(basis.rows) - inverse * matrix - basis * basis.H
-                [trace] = facts_of(ranks.PROJECTOR, A=rest)
+                [trace] = facts_of(ranks.PROJECTOR, A=rest, c=1)
                 yield from facts_of(ranks.RANK_ZERO, trace, A=rest)
 
 

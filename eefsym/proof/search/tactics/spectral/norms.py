@@ -10,7 +10,8 @@ from eefsym.proof.search.tactics.spectral.forms import cuts, factors, splits
 from eefsym.proof.theorems import norms, ranks, spectra
 from eefsym.terms import NORM, SINGULAR_VALUE, Term
 
-MAX_MATRICES = 5  # in the goal, for their products to be tried
+MAX_MATRICES = 8  # in the goal, for their products to be tried
+MAX_TRIPLED = 4  # and for products of three
 
 
 def _matrices(chains: Chains) -> list[Term]:
@@ -24,13 +25,20 @@ def _orders(chains: Chains) -> list[str]:
 def seed(chains: Chains) -> None:
     """A product of matrices in the goal may equal another, or the identity."""
     matrices, same = _matrices(chains), chains.screen.same
+    for matrix in (m for m in matrices if m.op is t.POWER and m.args[1] is -t.ONE):
+        for pair in splits(matrix.args[0]):  # the resolvent identity
+            for first, rest in (pair, pair[::-1]):
+                inverse = first if first.op is t.IDENTITY else first.I
+                if first.op is t.IDENTITY or inverse in matrices:
+                    expansion = inverse - t.times(inverse, rest, matrix)
+                    chains.seed(*(NORM(expansion, data=order) for order in _orders(chains)))
     if len(matrices) > MAX_MATRICES or not any(
         given.op is t.EQ or given.data == "invertible" for given in chains.argument.base.given
     ):
         return
     regular = (g.args[0] for g in chains.argument.base.given if g.data == "invertible")
     matrices = list(dict.fromkeys([*matrices, *regular]))[:MAX_MATRICES]
-    for chain in (*permutations(matrices, 2), *permutations(matrices, 3)):
+    for chain in (*permutations(matrices, 2), *permutations(matrices[:MAX_TRIPLED], 3)):
         if all(a.cols is b.rows for a, b in pairwise(chain)):
             product = t.MUL(*chain)
             targets = [t.IDENTITY(product.rows), *(m for m in matrices if m not in chain)]
@@ -138,7 +146,9 @@ def of_singular_value(value: Term, chains: Chains) -> Iterator[Fact]:
     pairs = [(j, t.expanded(i - j)) for j in dict.fromkeys([*places, i])]
     pairs = [(j, k) for j, k in pairs if k is t.ZERO or k in places]
     parts = list(splits(matrix))
-    parts += [(m, matrix - m) for m in (o.args[0] for o in others) if m.shape == matrix.shape]
+    parts += [
+        (m, t.plus(matrix, -m)) for m in (o.args[0] for o in others) if m.shape == matrix.shape
+    ]
     for j, k in pairs:
         for first, second in (pair for pair in parts if pair[0] is not matrix):
             yield from facts_of(norms.SINGULAR_SUM, A=first, B=second, i=j, j=k)

@@ -29,7 +29,8 @@ def of_rank(rank: Term, chains: Chains) -> Iterator[Fact]:
     if matrix.op in (t.TRANSPOSE, t.CONJUGATE):
         yield from facts_of(ranks.MIRRORED, A=matrix.args[0])
     if matrix.rows is matrix.cols:
-        yield from facts_of(ranks.PROJECTOR, A=matrix)
+        if scale := chains.screen.ratio(matrix * matrix, matrix):
+            yield from facts_of(ranks.PROJECTOR, A=matrix, c=scale)
         if _may_be_regular(matrix, base):
             yield from facts_of(ranks.REGULAR, A=matrix)
     for gram, root in ((matrix.H * matrix, matrix), (matrix * matrix.H, matrix.H)):
@@ -66,7 +67,10 @@ def _may_be_regular(matrix: Term, base: t.Goal) -> bool:
     facts = (*_regular(base), *(given for given in base.given if given.op is t.NE))
     constrained = frozenset().union(*(fact.symbols for fact in facts))
     letters = (symbol for symbol in matrix.symbols if not symbol.is_scalar)
-    return matrix.op is t.ADD or all(letter in constrained for letter in letters)
+    is_gram_sum = (
+        matrix.op is t.ADD and matrix.uses(t.TRANSPOSE) and matrix in t.subterms(*base.terms)
+    )
+    return is_gram_sum or matrix.op is t.EXPM or all(letter in constrained for letter in letters)
 
 
 def _gram(root: Term, weight: Term) -> list[Fact]:

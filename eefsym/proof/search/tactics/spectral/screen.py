@@ -1,5 +1,9 @@
 """A quick guess at whether two terms are equal under some givens. It proves nothing."""
 
+from fractions import Fraction
+
+from flint import fmpq
+
 from eefsym import terms as t
 from eefsym.polynomials.atoms import WIDTHS
 from eefsym.polynomials.facts import Kind
@@ -27,6 +31,9 @@ class Screen:
         prover.assume(state, prover.axioms)
         blocks.split_into_blocks(state)
         inverses.more_inverses(state)
+        for fact in list(state.facts):  # an inverse inside a norm or a rank has not been lowered
+            if fact.kind is Kind.INVERTIBLE and not fact.poly.is_scalar:
+                inverses.use_inverse(state, fact)
         kronecker.sort_factors(state)
         state.complete(WORK)
 
@@ -49,6 +56,15 @@ class Screen:
 
     def same(self, first: Term, second: Term) -> bool:
         return first is second or (first.shape == second.shape and not self.form(first - second))
+
+    def ratio(self, first: Term, second: Term) -> Fraction | None:
+        """The number c for which the first is c times the second, if there is one."""
+        above, below = self.form(first), self.form(second)
+        for word, coefficient in below.terms.items():
+            c = above.terms.get(word, fmpq(0)) / coefficient
+            is_found = isinstance(c, fmpq) and above == below.scaled(c)
+            return Fraction(int(c.p), int(c.q)) if is_found else None
+        return None
 
     def passes(self, statement: Term) -> bool:
         """Whether the equation that a statement implies, if it implies one, seems to hold."""

@@ -38,7 +38,7 @@ def of_eigenvalue(value: Term, chains: Chains) -> Iterator[Fact]:
     yield from facts_of(spectra.NONNEGATIVE, A=matrix, i=i)
     yield from facts_of(spectra.POSITIVE, A=matrix, i=i)
     yield from _mapped(matrix, i, chains)
-    parts = [*splits(matrix), *((m, matrix - m) for m, _ in others if m is not matrix)]
+    parts = [*splits(matrix), *((m, t.plus(matrix, -m)) for m, _ in others if m is not matrix)]
     for first, second in dict.fromkeys(parts):
         for j in dict.fromkeys([i, *places]):
             if (k := t.expanded(i - j)) is t.ZERO or k in places or j is t.ZERO:
@@ -47,6 +47,10 @@ def of_eigenvalue(value: Term, chains: Chains) -> Iterator[Fact]:
                 yield from facts_of(spectra.WEYL, A=first, B=second, i=last - j, j=k)[1:]
     if any(chains.others(op) for op in (t.NORM, t.SINGULAR_VALUE)):
         yield from facts_of(norms.SEMIDEFINITE, A=matrix, i=i)[:1]
+        for bound in facts_of(norms.SPECTRAL_RADIUS, A=matrix, i=i):
+            norm = bound.statement.args[0]
+            if norm.data == "2" or chains.knows(norm):
+                yield from (Fact(t.GE(norm, sign * value), (bound,)) for sign in (1, -1))
     for left, right in cuts(factors(matrix)[1]):
         yield from facts_of(spectra.SWAPPED, A=left, B=right, i=i)
         if chains.screen.same(left, right.H):
