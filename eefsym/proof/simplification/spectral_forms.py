@@ -12,7 +12,7 @@ from eefsym.budget import OutOfSteps, share
 from eefsym.polynomials.atoms import OutOfVariables
 from eefsym.proof.search.steps import Absurd
 from eefsym.proof.search.tactics import TACTICS, spectral
-from eefsym.proof.search.tactics.attempt import NO_WAY, Attempt
+from eefsym.proof.search.tactics.attempt import NO_WAY, Attempt, fails_somewhere
 from eefsym.proof.search.tactics.spectral.argument import Argument
 from eefsym.proof.search.tactics.spectral.chains import Chains
 from eefsym.proof.search.tactics.spectral.quantities import MEASURES
@@ -36,14 +36,15 @@ def with_laws(goal: Goal, term: Term) -> tuple[Goal, Term]:
         for measure in measures:
             assert chains is not None
             forms = (form for form in _forms(measure, chains) if _is_shorter(form, measure))
-            if short := next((f for f in forms if chains.prove(t.EQ(measure, f))), None):
+            likely = (f for f in forms if not fails_somewhere(goal.about(t.EQ(measure, f))))
+            if short := next((f for f in likely if chains.prove(t.EQ(measure, f))), None):
                 term = t.substitute(term, {measure: short})
     return argument.learned, term
 
 
 def _is_shorter(new: Term, old: Term) -> bool:
     is_opaque = old.op in (t.TOTAL, t.PRODUCT, t.PINV, *MEASURES) or old.uses(t.EXPM)
-    return is_opaque and new.length < old.length + (old.op is t.NORM)
+    return is_opaque and new.length < old.length + 2 * (old.op in (t.NORM, t.PINV))
 
 
 def _forms(measure: Term, chains: Chains) -> Iterator[Term]:

@@ -53,6 +53,11 @@ def _guess(matrix: Term, argument: Argument) -> Term | None:
         inner = PINV(*matrix.args)
         found = inner if inner in argument.parts(PINV) else _guess(matrix.args[0], argument)
         return found and matrix.op(found)
+    if matrix.rows is matrix.cols and any(
+        t.has_property(matrix, name) in argument.base.given
+        for name in ("invertible", "positive_definite")
+    ):
+        return matrix.I
     if matrix.op is t.KRON:
         return t.KRON(*map(PINV, matrix.args))
     scalar, chain = factors(matrix)
