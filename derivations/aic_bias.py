@@ -32,14 +32,14 @@ d.step(
     "aic-seen",
     mean(square(x - P * x)),
     square(mu - P * mu) + sigma**2 * (N - D),
-    text="The mean of |x - P x|^2, the error of the fit on its own record.",
+    text="The mean of $|x - P x|^2$, the error of the fit on its own record.",
     using=ee.ISSERLIS,
 )
 d.step(
     "aic-fresh",
     mean(square(y - P * x)),
     square(mu - P * mu) + sigma**2 * (N + D),
-    text="The mean of |y - P x|^2, its error on a fresh record.",
+    text="The mean of $|y - P x|^2$, its error on a fresh record.",
     using=ee.ISSERLIS,
 )
 
@@ -48,8 +48,8 @@ d.step(
     "aic-bias",
     d.let("J_fresh", fresh),
     d.let("J_seen", seen) + D,
-    text="On average J = -ln p(x) at the fit falls short of -ln p(y) by D, for any N and any mu. "
-    "So J + D is an unbiased estimate of how well the fit predicts.",
+    text="On average $J = -ln p(x)$ at the fit falls short of $-ln p(y)$ by D, for any N and any"
+    " mu. So J + D is an unbiased estimate of how well the fit predicts.",
     using=ee.ISSERLIS,
 )
 

@@ -25,8 +25,8 @@ d.step(
     "coloured-ratio",
     d.let("L_g", ratio),
     objective,
-    text="With the prior N(0, g (H' C^-1 H)^-1), the log-likelihood ratio is that of white noise, "
-    "in the weighted statistic l.",
+    text="With the prior $N(0, g (H' C^{-1} H)^{-1})$, the log-likelihood ratio is that of white"
+    " noise, in the weighted statistic l.",
     using=ee.LINEAR_MAPS,
 )
 

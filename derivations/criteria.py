@@ -165,7 +165,8 @@ d.step(
     surprise(sqrt(s) * B * v) - surprise(B * B.T * x),
     energy(B.T * x / sqrt(s) - v) / 2,
     given=[Eq(B.T * B, Identity(k))],
-    text="Sending v in place of the fitted coordinates u lengthens the data's code by |u - v|^2/2.",
+    text="Sending v in place of the fitted coordinates u lengthens the data's code by $|u - "
+    "v|^2/2$.",
 )
 
 delta = Symbol("delta", positive=True)
@@ -177,8 +178,8 @@ d.step(
     "grid-step",
     step,
     sqrt(12),
-    text="A grid of step delta saves ln(delta) nats on a coordinate, and a uniform rounding error "
-    "costs delta^2/24 on average. This step is the best trade.",
+    text="A grid of step delta saves $ln(δ)$ nats on a coordinate, and a uniform rounding error "
+    "costs $δ^2/24$ on average. This step is the best trade.",
     using=trade.rules,
 )
 

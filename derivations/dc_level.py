@@ -61,7 +61,7 @@ d.step(
 )
 
 finite = ee.embed(p1, p0, eta, given=in_range)
-C = d.let(r"C(\eta)", finite.cov, text="The covariance of the embedding of p1 and p0.")
+C = d.let(r"C(\eta)", finite.cov, text="The covariance of the embedding of $p_1$ and $p_0$.")
 c = k / (k + 1)
 d.step("cov-chain-inverse", Inverse(C1), (I - c * J / N) / sigma**2)
 d.step("cov-chain", C, sigma**2 * (I + eta * c / (1 - eta * c) * J / N), using=ee.GAUSSIAN_INTEGRAL)
@@ -74,8 +74,9 @@ line.equals(Inverse((I - eta * c * J / N) / sigma**2))
 line.equals(sigma**2 * (I - (-eta * c) / (-eta * c + 1) * J / N))
 line.tends_to(sigma**2 * I + eta / (1 - eta) * sigma**2 / N * J, k, oo)
 d.note(
-    "(8) is stated as an equation, but holds only in the limit: at k = 1 and η = 1/2 the "
-    "coefficient is 1/3, not 1. It is singular at η = 1, which the estimate never reaches.",
+    "(8) is stated as an equation, but holds only in the limit: at $k = 1$ and $η = 1/2$ "
+    "the coefficient is 1/3, not 1. It is singular at $η = 1$, which the estimate never "
+    "reaches.",
     id="E7",
 )
 
@@ -107,7 +108,7 @@ def density(cov):
 
 
 ratio = ee.simplify(2 * (p_eta.logpdf(x, in_range) - p0.logpdf(x)), given=in_range)
-L = d.let("L_eta", ratio, text="Twice the log-likelihood ratio of that limit to p0.")
+L = d.let("L_eta", ratio, text="Twice the log-likelihood ratio of that limit to $p_0$.")
 line = d.chain("eq9", L)
 line.equals(2 * log(density(C_eta) / density(sigma**2 * I)))
 line.equals(
@@ -142,7 +143,7 @@ d.plot(
 # The EEF at that estimate, which is held fixed while means are taken.
 
 eef_r = ee.kl(p_eta, p0, given=in_range).subs(eta, eta_hat)
-EEF_r = d.let("EEF_r", eef_r, text="The divergence of the embedding from p0, at the estimate.")
+EEF_r = d.let("EEF_r", eef_r, text="The divergence of the embedding from $p_0$, at the estimate.")
 v = d.let("v", prior.cov.subs(eta, eta_hat), text="The variance of the level at the estimate.")
 
 
@@ -164,7 +165,8 @@ d.misprint(
     corrected=divergence(v),
     given=[l > 1],
     text="The second line of (11), as transcribed, has the square of the estimate of η times a "
-    "variance sigma_A² that is never defined. Read as the level's variance v, it needs no factor.",
+    "variance $σ_A^2$ that is never defined. Read as the level's variance v, it needs no "
+    "factor.",
 )
 
 d.step("r-equals-d", EEF_r, EEF_d, text="A fixed and a random level agree, on both branches.")
@@ -181,5 +183,5 @@ line.equals(log(energy / (N * sigma**2)) / 2)
 d.step("dc-mi-zero", MI_hat, 0, given=[l <= 1], text="There is no penalty where the estimate is 0.")
 
 snr = ee.expect(ee.kl(known_level, p0), A, prior, given=in_range)
-SNR_hat = d.let("SNR_hat", snr.subs(eta, eta_hat), text="The mean over A of D(p(x | A) || p0).")
+SNR_hat = d.let("SNR_hat", snr.subs(eta, eta_hat), text="The mean over A of $D(p(x | A) ‖ p_0)$.")
 d.step("dc-split", EEF_r, SNR_hat - MI_hat, using=[ee.GAUSSIAN_INTEGRAL, ee.ISSERLIS])

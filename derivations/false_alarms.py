@@ -41,15 +41,15 @@ d.inequality(
     ">",
     0,
     given=[l > p],
-    text="The EEF is 0 where l <= p, so a false alarm is exactly the event l > p.",
+    text="The EEF is 0 where l <= p, so a false alarm is exactly the event $l > p$.",
 )
 
 false_alarm = uppergamma(a, a) / gamma(a)
 d.cite(
     "null-false-alarm",
-    "Its probability is the tail of the chi-squared law, an incomplete gamma function: 0.3173 at "
-    "p = 1, and close to 1/2 for a large p. It does not fall as N grows, so the EEF is not "
-    "consistent when H0 is true.",
+    "Its probability is the tail of the chi-squared law, an incomplete gamma function: "
+    "0.3173 at $p = 1$, and close to 1/2 for a large p. It does not fall as N grows, so the"
+    " EEF is not consistent when $H_0$ is true.",
     Symbol("P_FA"),
     false_alarm,
 )
@@ -62,12 +62,12 @@ d.step(
     eef.expr.subs(l, 2 * t) * power,
     Derivative(-t * power, t) - a * log(t / a) * power,
     given=[t > a],
-    text="The mean of the EEF is the integral of this over t > p/2, divided by Gamma(p/2).",
+    text="The mean of the EEF is the integral of this over $t > p/2$, divided by Gamma(p/2).",
 )
 mean_eef = ((t * power).subs(t, a) - a * Integral(log(t / a) * power, (t, a, oo))) / gamma(a)
 d.cite(
     "null-mean",
-    "Integrating gives the mean, which does not depend on N either. At p = 2 it is "
+    "Integrating gives the mean, which does not depend on N either. At $p = 2$ it is "
     "exp(-1) - E1(1), and numerically it is close to 1/4 for a large p.",
     Symbol("EEF_bar"),
     mean_eef,
@@ -80,12 +80,12 @@ d.step(
     "null-event-unknown",
     N * log(rss0 / rss) - p,
     N * log(threshold / (rss / rss0)),
-    text="With an estimated variance, l > p is the event that RSS / RSS_0 is below exp(-p/N).",
+    text="With an estimated variance, $l > p$ is the event that RSS / RSS_0 is below $exp(-p/N)$.",
 )
 false_alarm_unknown = betainc_regularized((N - p) / 2, a, 0, threshold)
 d.cite(
     "null-false-alarm-unknown",
-    "Under H0 that ratio has the Beta((N - p)/2, p/2) law, by Cochran's theorem, for N > p.",
+    "Under $H_0$ that ratio has the Beta((N - p)/2, p/2) law, by Cochran's theorem, for $N > p$.",
     Symbol("P_FA"),
     false_alarm_unknown,
 )

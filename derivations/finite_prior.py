@@ -38,7 +38,7 @@ g_eta = d.let("g_eta", scale)
 line = d.chain(
     "finite-k-cov",
     d.let(r"C(\eta)", p_eta.cov),
-    text="Give theta the prior N(0, k sigma^2 (H'H)^-1). The embedded density is again that of "
+    text="Give theta the prior $N(0, k σ^2 (H'H)^{-1})$. The embedded density is again that of "
     "section V, with another scale g.",
     using=ee.GAUSSIAN_INTEGRAL,
 )
@@ -50,7 +50,7 @@ d.step(
     "finite-k-ratio",
     d.let("L_eta", ratio),
     eta * c * l / 2 + p / 2 * log(1 - eta * c),
-    text="The log-likelihood ratio is that of the vague prior, with eta k / (k + 1) for eta.",
+    text="The log-likelihood ratio is that of the vague prior, with $η k / (k + 1)$ for eta.",
 )
 
 best = ee.maximize(ratio, eta, Interval(0, 1))
@@ -68,7 +68,7 @@ d.step(
     "finite-k-gap",
     EEF - EEF_k,
     eef.expr.subs(l, l / (k + 1)),
-    text="The gap to the paper's EEF is itself an EEF, of l / (k + 1).",
+    text="The gap to the paper's EEF is itself an EEF, of $l / (k + 1)$.",
     using=best.rules,
 )
 d.step(
@@ -88,8 +88,9 @@ d.inequality(
     ">",
     KLD,
     given=[l > p * (k + 1)],
-    text="For a smaller k the estimate stops at eta = 1. The maximum of the likelihood ratio then "
-    "exceeds the divergence of the fitted density, and the two definitions of the EEF part.",
+    text="For a smaller k the estimate stops at $η = 1$. The maximum of the likelihood ratio "
+    "then exceeds the divergence of the fitted density, and the two definitions of the EEF "
+    "part.",
     using=[*best.rules, ee.GAUSSIAN_INTEGRAL],
 )
 

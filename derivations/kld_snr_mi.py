@@ -17,7 +17,10 @@ joint = prior.times(conditional, "p_1")
 p1 = joint.marginal(x, "p_1")
 d.assume(p0, p1)
 
-d.define("hypotheses", "Under H0, x = w. Under H1, x = t + w, with the signal t independent of w.")
+d.define(
+    "hypotheses",
+    "Under $H_0$, $x = w$. Under $H_1$, $x = t + w$, with the signal t independent of w.",
+)
 
 information = log(joint(x, t) / (p1(x) * prior(t)))
 KLD = d.let("KLD", p1.kl(p0))
@@ -62,7 +65,7 @@ p0 = noise = ee.Gaussian(0, sigma**2 * I)
 p1 = signal + noise
 ratio = sigma_t**2 / sigma**2
 
-C1 = d.let("C_1", p1.cov, text="The covariance of x under H1.")
+C1 = d.let("C_1", p1.cov, text="The covariance of x under $H_1$.")
 d.step(
     "white-laws",
     C1,
@@ -72,7 +75,7 @@ d.step(
 )
 
 white_kld = ee.kl(p1, p0)
-KLD = d.let("KLD_w", white_kld, text="D(p1 || p0) for a white signal in white noise.")
+KLD = d.let("KLD_w", white_kld, text="$D(p_1 ‖ p_0)$ for a white signal in white noise.")
 line = d.chain("eq6", KLD, using=ee.GAUSSIAN_INTEGRAL)
 line.equals(
     log(det(sigma**2 * I) / det((sigma**2 + sigma_t**2) * I)) / 2
@@ -81,7 +84,7 @@ line.equals(
 line.equals(N / 2 * ratio - N / 2 * log(1 + ratio))
 
 known_signal = ee.kl(t + noise, p0)
-D = d.let("D", known_signal, text="The divergence from p0 when the signal is known.")
+D = d.let("D", known_signal, text="The divergence from $p_0$ when the signal is known.")
 d.step("white-cond", D, tr(t.T * t) / (2 * sigma**2), using=ee.GAUSSIAN_INTEGRAL)
 
 white_snr = ee.expect(known_signal, t, signal)

@@ -11,8 +11,8 @@ p, q = ee.Density("p", x), ee.Density("q", x)
 model = ee.Density("f", x, given=theta)
 d.assume(p, q, model)
 
-d.define("lecture-fit", "The estimate of θ minimises the divergence D(p || f) from the truth p.")
-D = d.let("D", p.kl(q), id="lecture-kl", text="The divergence D(p || q), on the line or in space.")
+d.define("lecture-fit", "The estimate of θ minimises the divergence $D(p ‖ f)$ from the truth p.")
+D = d.let("D", p.kl(q), id="lecture-kl", text="The divergence $D(p ‖ q)$, on the line or in space.")
 
 # It is no metric.
 
@@ -90,8 +90,9 @@ d.step(
     text="So of any two models, the nearer to p has the higher mean log-likelihood.",
 )
 d.note(
-    "As transcribed, the integral that is equated to the estimate lacks its argmax. Later, that a "
-    "larger model fits 'better' means no worse: at d = 1 the first two models are the same.",
+    "As transcribed, the integral that is equated to the estimate lacks its argmax. Later, "
+    "that a larger model fits 'better' means no worse: at $d = 1$ the first two models are "
+    "the same.",
     id="E10",
 )
 d.cite(

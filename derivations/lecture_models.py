@@ -73,7 +73,7 @@ R = d.let("R", Yc * Xc.T)
 
 rotation = sp.MatrixSymbol("Q", dim, dim)
 d.assume(Q.orthogonal(rotation))
-fit = d.let("f", tr(rotation.T * R), text="How well Q aligns the data. In M1, Q = I.")
+fit = d.let("f", tr(rotation.T * R), text="How well Q aligns the data. In M1, $Q = I$.")
 in_scale = norm2(Yc) - 2 * a * fit + a**2 * V
 d.step("models-similarity", rss(a * rotation), in_scale)
 
@@ -97,7 +97,7 @@ svd = [Q.orthogonal(U), Q.orthogonal(W), Q.diagonal(S), Q.orthogonal(E), Q.diago
 Q_hat = d.let(
     "Q_hat",
     U * E * W.T,
-    text="R = U S W' is a singular value decomposition, and E = diag(1, ..., 1, det U W').",
+    text="$R = U S W'$ is a singular value decomposition, and E = diag(1, ..., 1, det U W').",
 )
 d.step("m2-orthogonal", Q_hat.T * Q_hat, I, given=svd)
 d.step(
@@ -142,7 +142,7 @@ d.step(
     "m2-parameters",
     d.let("D_2", 1 + (dim**2 - dim * (dim + 1) / 2) + dim),
     1 + dim * (dim - 1) / 2 + dim,
-    text="Q has d² entries, less one for each distinct entry of the symmetric equation Q'Q = I.",
+    text="Q has d² entries, less one for each distinct entry of the symmetric equation $Q'Q = I$.",
     using="the regular value theorem",
 )
 d.let("D_3", dim**2 + dim, id="m3-parameters", text="Every entry of A, and the offset.")

@@ -30,17 +30,17 @@ def covariance(g):
     return sigma**2 * I + g * sigma**2 * P
 
 
-C = d.let("C_eta", p_eta.cov, text="The covariance of x, where g is the paper's ξ² / p.")
+C = d.let("C_eta", p_eta.cov, text="The covariance of x, where g is the paper's $ξ^2 / p$.")
 d.step("linear-law", C, covariance(g), using=ee.LINEAR_MAPS)
 
 odds = eta / (1 - eta)
-d.step("reparam", odds / (1 + odds), eta, text="g = η / (1 - η) is undone by g / (1 + g).")
+d.step("reparam", odds / (1 + odds), eta, text="$g = η / (1 - η)$ is undone by $g / (1 + g)$.")
 d.step("reparam-onto", odds.subs(eta, g / (1 + g)), g, text="It reaches every g.")
 
 # The objective, and its maximum.
 
 objective = ee.simplify(p_eta.logpdf(x) - p0.logpdf(x), given=model)
-L = d.let("L", objective, text="The log-likelihood ratio of that law to p0.")
+L = d.let("L", objective, text="The log-likelihood ratio of that law to $p_0$.")
 d.step(
     "linear-objective",
     L,
@@ -56,8 +56,8 @@ d.misprint(
     g_hat,
     printed=l / p - 1,
     corrected=sp.Max(0, l / p - 1),
-    text="As transcribed, the estimate and (12) have no clamp. Where l < p the estimate would be "
-    "a negative variance, and (12) would be positive although the maximum is 0.",
+    text="As transcribed, the estimate and (12) have no clamp. Where $l < p$ the estimate would "
+    "be a negative variance, and (12) would be positive although the maximum is 0.",
 )
 
 EEF = d.let("EEF", best.value, text="Its greatest value.")
@@ -70,21 +70,21 @@ d.step("reparam-argmax", by_eta.argmax, g_hat / (1 + g_hat), using=by_eta.rules)
 # The statistic under the null hypothesis.
 
 moments = ee.expect(exp(eta * l / 2), x, p0, given=model)
-M = d.let("M", moments, text="The mean of exp(η l / 2) under H0.")
+M = d.let("M", moments, text="The mean of $exp(η l / 2)$ under $H_0$.")
 d.step(
     "chi2-null",
     M,
     (1 - eta) ** (-p / 2),
-    text="So under H0, l is chi-squared with p degrees of freedom.",
+    text="So under $H_0$, l is chi-squared with p degrees of freedom.",
     using=[ee.GAUSSIAN_INTEGRAL, "uniqueness of the moment generating function"],
 )
-l_bar = d.let("l_bar", ee.expect(l, x, p0, given=model), text="The mean of l under H0.")
+l_bar = d.let("l_bar", ee.expect(l, x, p0, given=model), text="The mean of l under $H_0$.")
 d.step("chi2-null-mean", l_bar, p, using=ee.ISSERLIS)
 d.step(
     "reduced-form-leading",
     eta * l / 2 - log(M),
     objective.subs(g, odds),
-    text="The reduced form, with T' = l / 2 in place of -ln p(T'), is the objective above.",
+    text="The reduced form, with $T' = l / 2$ in place of $-ln p(T')$, is the objective above.",
     using=ee.GAUSSIAN_INTEGRAL,
 )
 
@@ -104,7 +104,9 @@ line.equals(volume + tr(-shrink * P) / 2 + tr(mean.T * (I - shrink * P) * mean) 
 line.equals((p * log(1 + g) - p * shrink + tr(mean.T * mean) / (sigma**2 * (1 + g))) / 2)
 
 moment = ee.expect(tr(mean.T * mean), theta, prior, given=model)
-d.step("prior-moment", moment, tr(g * sigma**2 * P), text="The mean of |H θ|².", using=ee.ISSERLIS)
+d.step(
+    "prior-moment", moment, tr(g * sigma**2 * P), text="The mean of $|H θ|^2$.", using=ee.ISSERLIS
+)
 
 d.step("inverse", Inverse(I + g * P), I - g / (g + 1) * P)
 slipped = sp.Mul(xi2 / p, sp.Pow(xi2 / (p + 1), -1, evaluate=False), evaluate=False)
@@ -114,7 +116,7 @@ d.misprint(
     printed=sp.MatAdd(I, sp.MatMul(-1, slipped, P)),
     corrected=I - (xi2 / p) / (xi2 / p + 1) * P,
     given=[g > 0],
-    text="As transcribed, the 1 has slipped into the denominator of ξ² / p.",
+    text="As transcribed, the 1 has slipped into the denominator of $ξ^2 / p$.",
 )
 d.step("determinant", det(I + g * P), (1 + g) ** p)
 
@@ -133,11 +135,11 @@ d.misprint(
     printed=p / 2 * log(tr(x.T * P * x) / (sigma**2 / p)),
     corrected=p / 2 * log(tr(x.T * P * x) / (p * sigma**2)),
     given=[l >= p],
-    text="As transcribed, (13) divides by sigma² / p. It needs p sigma², as in (12).",
+    text="As transcribed, (13) divides by $σ^2 / p$. It needs $p σ^2$, as in (12).",
 )
 
 snr = ee.expect(ee.kl(known_theta, p0, given=model), theta, prior, given=model)
-SNR_hat = d.let("SNR_hat", snr.subs(g, g_hat), text="The mean over θ of D(p(x | θ) || p0).")
+SNR_hat = d.let("SNR_hat", snr.subs(g, g_hat), text="The mean over θ of $D(p(x | θ) ‖ p_0)$.")
 d.step("snr-hat", SNR_hat, (l - p) / 2, given=[l >= p], using=[ee.GAUSSIAN_INTEGRAL, ee.ISSERLIS])
 d.step("eef-split", EEF, SNR_hat - MI_hat, text="The paper's main result, on both branches.")
 
@@ -165,8 +167,9 @@ d.misprint(
 
 d.cite(
     "consistency",
-    "From reference [1]: the EEF picks the right order with a probability that tends to 1 as N "
-    "grows. This cannot cover a true H0, under which the law of l does not depend on N.",
+    "From reference [1]: the EEF picks the right order with a probability that tends to 1 "
+    "as N grows. This cannot cover a true $H_0$, under which the law of l does not depend "
+    "on N.",
 )
 d.cite(
     "cited-claims",

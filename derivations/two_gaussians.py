@@ -32,8 +32,8 @@ d.step(
     "two-gaussians-family",
     eta * p1.logpdf(x, simplified=False) + (1 - eta) * p0.logpdf(x, simplified=False) - K0,
     p_eta.logpdf(x, simplified=False),
-    text="The blend p1^eta p0^(1 - eta), divided by exp(K0), is a Gaussian density. So that "
-    "Gaussian is the embedding (7), and exp(K0) is its normaliser.",
+    text="The blend $p_1^η p_0^{1 - η}$, divided by $exp(K_0)$, is a Gaussian density. So that "
+    "Gaussian is the embedding (7), and $exp(K_0)$ is its normaliser.",
     using=ee.GAUSSIAN_INTEGRAL,
 )
 
@@ -65,7 +65,7 @@ d.step(
     "two-gaussians-kl",
     ee.kl(p_eta, p0, simplified=False),
     eta * slope - K0,
-    text="D(p_eta || p0) is the Legendre transform of K0.",
+    text="$D(p_η ‖ p_0)$ is the Legendre transform of $K_0$.",
     using=ee.GAUSSIAN_INTEGRAL,
 )
 d.step(
@@ -73,7 +73,7 @@ d.step(
     slope,
     -ee.kl(p0, p1, simplified=False),
     given=[Eq(eta, 0)],
-    text="K0 starts with the slope -D(p0 || p1).",
+    text="$K_0$ starts with the slope $-D(p_0 ‖ p_1)$.",
     using=ee.GAUSSIAN_INTEGRAL,
 )
 d.step(
@@ -81,7 +81,7 @@ d.step(
     slope,
     ee.kl(p1, p0, simplified=False),
     given=[Eq(eta, 1)],
-    text="It ends with the slope D(p1 || p0), the divergence to which Renyi's tends.",
+    text="It ends with the slope $D(p_1 ‖ p_0)$, the divergence to which Renyi's tends.",
     using=ee.GAUSSIAN_INTEGRAL,
 )
 

@@ -1,5 +1,6 @@
 """Write the generated pages of the manual: python docs/generate.py."""
 
+import re
 from operator import attrgetter
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from eefsym.files import write_file
 from eefsym.proof.theorems import THEOREMS
 from eefsym.report.compose import compose
 from eefsym.report.page import Block, Display
+from eefsym.report.prose import pieces
 
 DOCS = Path(__file__).parent
 ERRATA = DOCS / "examples" / "cookbook_errata.py"
@@ -109,7 +111,10 @@ def erratum_number(label):
 
 
 def prose(text):
-    return "".join("\\" + c if c in "\\*_<$[" else c for c in text)
+    return "".join(
+        re.sub(r"[\\*_<$[]", r"\\\g<0>", words) + (formula and f"$`{formula}`$")
+        for words, formula in pieces(text)
+    )
 
 
 def formulas(block):

@@ -28,6 +28,7 @@ from eefsym.derivation import (
 )
 from eefsym.report import formulas
 from eefsym.report.digits import all_digits
+from eefsym.report.origins import left_side_as_typed
 from eefsym.report.page import Block, Display, Page, Part, Remark, Row, Section, Subheading
 from eefsym.report.summary import label_of, misprint_label, short_place, summarize, written_values
 from eefsym.tex.printer import Printer, bracket
@@ -119,7 +120,7 @@ class _Composer:
         outcomes = lines + ([self.verification[whole]] if whole else [])
         printer = _printer(outcomes)
         is_chain = len(outcomes) > 1
-        parts = list(self._lines(printer, lines, tagged=is_chain))
+        parts = _as_derived(printer, entry) or list(self._lines(printer, lines, tagged=is_chain))
         for outcome in outcomes:
             name = outcome.step.id if label_of(outcome.step) else f"Line {outcome.step.place.line}"
             if outcome.step is not entry and outcome.step.text:
@@ -199,6 +200,15 @@ class _Composer:
 
 def _block(entry: Entry, status: str = "", parts: Iterable[Display | Remark] = ()) -> Block:
     return Block(label_of(entry), entry.text, short_place(entry), status, tuple(parts))
+
+
+def _as_derived(printer: Printer, entry: Entry) -> list[Display | Remark]:
+    """Where a derived side is already the typed one: that formula once, and how it was derived."""
+    if not (isinstance(entry, Step) and entry.sign == "==" and entry.left == entry.right):
+        return []
+    origin = left_side_as_typed(entry.place)
+    rows = tuple(Row("", line) for line in break_lines(printer.doprint(entry.right)))
+    return [Display(rows), Remark("Derived as", source=origin)] if origin else []
 
 
 def _printer(outcomes: list[Outcome]) -> Printer:

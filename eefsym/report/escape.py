@@ -6,6 +6,7 @@ from functools import cache
 
 from pylatexenc.latexencode import unicode_to_latex
 
+from eefsym.report.prose import pieces
 from eefsym.tex.printer_names import GREEK
 
 _ASCII = {c: "\\" + c for c in "#$%&_{}"} | {
@@ -36,6 +37,15 @@ def escape(text: str) -> str:
     """
     words = unicodedata.normalize("NFC", text).split()
     return " ".join("".join(map(_character, word)) for word in words)
+
+
+def typeset_note(text: str) -> str:
+    """A note, with the formulas in it typeset and all else escaped."""
+    parts = []
+    for words, formula in pieces(text):
+        parts += [" " * words[:1].isspace(), escape(words), " " * words[1:][-1:].isspace()]
+        parts.append(formula and f"${formula}$")
+    return "".join(parts)
 
 
 @cache

@@ -10,6 +10,7 @@ from eefsym.derivation import Plot
 from eefsym.report import plots
 from eefsym.report.mathml import mathml
 from eefsym.report.page import LEGEND, Page
+from eefsym.report.prose import pieces
 
 
 def to_html(page: Page, whole: bool = True) -> str:
@@ -22,11 +23,18 @@ def to_html(page: Page, whole: bool = True) -> str:
         lstrip_blocks=True,
     )
     environment.filters["math"] = lambda formula: Markup(mathml(formula) if formula else "")
+    environment.filters["note"] = _note
     environment.filters["kind"] = lambda part: type(part).__name__
     environment.filters["image"] = _image
     template = environment.get_template("page.html" if whole else "sections.html")
     return template.render(
         page=page, whole=whole, legend=LEGEND, version=__version__, no_plots=plots.MISSING
+    )
+
+
+def _note(text: str) -> Markup:
+    return Markup().join(
+        words + Markup(formula and mathml(formula)) for words, formula in pieces(text)
     )
 
 

@@ -8,7 +8,7 @@ from importlib.resources import files
 from eefsym import __version__
 from eefsym.derivation import Plot
 from eefsym.report import plots
-from eefsym.report.escape import escape
+from eefsym.report.escape import escape, typeset_note
 from eefsym.report.page import (
     LEGEND,
     Block,
@@ -93,7 +93,7 @@ def _part(part: Part, figures: Mapping[Plot, str]) -> Iterator[str]:
             yield rf"\subsection*{{{escape(part.text)}}}"
         case Block():
             side = f"{escape(part.place)} {_status(part.status)}" if part.status else ""
-            yield rf"\entry{{{escape(part.label)}}}{{{escape(part.text)}}}{{{side}}}"
+            yield rf"\entry{{{escape(part.label)}}}{{{typeset_note(part.text)}}}{{{side}}}"
             for item in part.parts:
                 yield from _display(item) if isinstance(item, Display) else _remark(item)
         case Plot():
@@ -125,7 +125,7 @@ def _row(row: Row) -> str:
 def _remark(remark: Remark) -> Iterator[str]:
     formulas = (" ".join(f"${line}$" for line in break_lines(f)) for f in remark.formulas)
     source = remark.source and rf"\texttt{{{escape(remark.source)}}}"
-    body = " ".join(filter(None, (escape(remark.text), r",\quad ".join(formulas), source)))
+    body = " ".join(filter(None, (typeset_note(remark.text), r",\quad ".join(formulas), source)))
     yield rf"\remark{{{escape(remark.label)}}}{{{body}}}"
 
 

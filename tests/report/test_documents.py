@@ -3,6 +3,7 @@
 import html
 import json
 import os
+import random
 import re
 import subprocess
 
@@ -18,6 +19,7 @@ from eefsym.report.escape import escape
 from eefsym.report.latex import to_latex
 from eefsym.report.page import Block, Page, Section
 from eefsym.report.pdf import typeset
+from eefsym.report.prose import pieces
 from tests.examples import CHAIN, CITED, FALSE, MISPRINT, NUMERIC, PAPER, TRUE, write, write_paper
 
 MARKUP = r"<script>document.title='ran'</script> \input{private} 50% $x_1$ & #1"
@@ -85,7 +87,7 @@ def test_the_pdf_prints_markup_as_text(text_of, tmp_path):
     report = tmp_path / "report.pdf"
     assert main(["report", str(write(tmp_path, *EVERYTHING)), "-o", str(report)]) == 1
     text = text_of(report)
-    for words in (r"\input{private} 50% $x", "Counterexample", "Growth", "cubature", "agrees"):
+    for words in (r"\input{private} 50% x", "Counterexample", "Growth", "cubature", "agrees"):
         assert words in text
 
 
@@ -129,6 +131,38 @@ def test_latex_prints_a_whole_chain_with_its_conditions(tmp_path, capsys):
 def test_latex_marks_a_false_step(tmp_path, capsys):
     assert main(["latex", str(write(tmp_path, FALSE))]) == 1
     assert r"\textbf{refuted}" in capsys.readouterr().out
+
+
+def test_a_fragment_compiles_inside_a_paper_that_cites_its_labels(text_of, tmp_path):
+    model = write(tmp_path, TRUE, CHAIN)
+    assert main(["latex", str(model), "--fragment", "-o", str(tmp_path / "part.tex")]) == 0
+    fragment = (tmp_path / "part.tex").read_text("utf-8")
+    assert len(re.findall(r"\\label\{eq:", fragment)) == 3
+    paper = tmp_path / "paper.tex"
+    preamble = r"\documentclass{article}\usepackage{amsmath,amssymb}"
+    paper.write_text(preamble + r"\begin{document}\input{part}\end{document}")
+    assert "(3)" in text_of(typeset(paper))
+
+
+def test_a_derived_side_is_shown_once_with_its_model(tmp_path, capsys):
+    step = 'd.step("slope", ee.diff(sp.Trace(A * B), A), B.T)\n'
+    assert main(["latex", str(write(tmp_path, step))]) == 0
+    text = capsys.readouterr().out
+    assert "ee.diff(sp.Trace(A * B), A)" in text
+    assert "&=" not in text
+
+
+def test_every_formula_that_is_found_in_a_note_compiles(text_of, tmp_path):
+    tokens = [*"xη2^^__{{}}'(+", r"\frac", r"\hat", r"\sqrt", r"\log", r"\mathbf", r"\input"]
+    choose = random.Random(0).choices
+    notes = {f"${' '.join(choose(tokens, k=1 + k % 8))}$" for k in range(8000)}
+    found = sorted(note for note in notes if next(pieces(note))[1])
+    assert any("frac" in note and "^" in note for note in found)
+    assert not any("input" in note for note in found)
+    blocks = tuple(Block("", note, "") for note in found)
+    source = tmp_path / "notes.tex"
+    source.write_text(to_latex(Page("Notes", "", (Section("", "", "", (), blocks),))), "ascii")
+    assert "$" not in text_of(typeset(source))
 
 
 def test_an_input_is_never_overwritten(tmp_path, capsys):

@@ -27,7 +27,7 @@ def short(expr, **options):
     [
         (sp.Symbol("eta_hat"), r"\hat{\eta}"),
         (sp.Symbol("xbar"), r"\bar{x}"),
-        (sp.Symbol("σ_t"), r"\sigma_{t}"),  # noqa: RUF001
+        (sp.Symbol("σ_t"), r"\sigma_{t}"),
         (sp.Symbol("lambda"), r"\lambda"),
         (sp.Symbol("SNR_hat"), r"\widehat{\mathrm{SNR}}"),
         (sp.MatrixSymbol("theta", p, 1), r"\boldsymbol{\theta}"),
