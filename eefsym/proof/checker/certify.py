@@ -10,6 +10,7 @@ from eefsym.polynomials.scalars import TooLarge
 from eefsym.proof.certificate import Certificate, Proof, Rejected
 from eefsym.proof.checker import logic, rewriting
 from eefsym.proof.checker.limits import limit
+from eefsym.proof.checker.monotony import mean_value
 from eefsym.proof.checker.script import replay_algebra
 from eefsym.proof.instances.evaluation.examiner import confirm
 from eefsym.proof.verdict import Status, Verdict
@@ -22,6 +23,7 @@ _LISTED_AS: dict[Reduction, str] = {
     rewriting.derivatives: "rules of differentiation",
     rewriting.indices: "index calculus",
     limit: "series expansion of a limit",
+    mean_value: "mean value theorem",
     logic.induction: "induction",
     logic.cases: "case split on a branch",
     logic.transitivity: "transitivity",

@@ -11,6 +11,7 @@ from eefsym.proof.checker.rules import (
     equations,
     functions,
     inverses,
+    order,
     positivity,
     structure,
 )
@@ -67,6 +68,8 @@ THEOREMS: dict[str, tuple[Rule, ...]] = {
     ),
     "positive integers": (positivity.integer_gap,),
     "trace of semidefinite matrices": (positivity.definite_trace, positivity.zero_norm),
+    "Cauchy-Schwarz inequality": (order.cauchy_schwarz,),
+    "no eigenvalue exceeds the trace": (order.trace_bound,),
     "determinant of a product": (det.det_product, det.det_transpose, det.det_scaled),
     "Sylvester's determinant identity": (det.sylvester,),
     "spectrum of a projector": (det.projector_rank, det.empty_projector, det.det_projector),

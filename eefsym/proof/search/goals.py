@@ -16,6 +16,7 @@ from eefsym.proof.search.theories import (
     functions,
     inverses,
     norms,
+    order,
 )
 
 
@@ -27,6 +28,10 @@ def reach(state: State, goal: Fact, last_resort: bool) -> Step | None:
         return _reach_invertible(state, goal.poly, last_resort)
     for may_split in (False, True)[: 1 + last_resort]:
         found = definiteness.definite(state, goal.poly, may_split)
+        if found and found.implies(goal):
+            return found
+    if last_resort and state.level > 0 and (not found or goal.poly.letters):
+        found = order.nonnegative(state, goal) or found
         if found and found.implies(goal):
             return found
     if found and last_resort and (known := _reach_invertible(state, goal.poly, last_resort)):

@@ -1,17 +1,41 @@
 """Points that satisfy a set of inequalities. They spare the search goals that are false."""
 
 from collections.abc import Sequence
+from decimal import Context
 from random import Random
+from typing import NamedTuple
 
 from flint import fmpq
 
-from eefsym.polynomials.scalars import Ratio
+from eefsym.polynomials.atoms import CONJUGATE
+from eefsym.polynomials.scalars import Ratio, Scalar
+from eefsym.proof.search.state import State
 
 _SIZES = [fmpq(top, bottom) for top, bottom in ((1, 97), (2, 7), (5, 7), (96, 97), (8, 7), (61, 1))]
 _WHOLE = [fmpq(count) for count in (1, 2, 3, 7, 101)]
 POINTS, REPAIRS = 4, 30
 
 Point = list[fmpq]
+
+_DIGITS = Context(prec=50)  # decimals round alike on every machine
+_SLACK = fmpq(1, 10**20)  # far above the rounding of a logarithm or an exponential
+_MAX_EXPONENT = 40
+
+
+class Model(NamedTuple):
+    """A point at which the `settled` logarithms, exponentials and conjugates have their values."""
+
+    point: Point
+    settled: set[int]
+
+    def value(self, value: Scalar) -> fmpq | None:
+        if not isinstance(value, Ratio):
+            return value
+        below = value.variables <= self.settled and value.den(*self.point)
+        return value.num(*self.point) / below if below else None
+
+    def is_negative(self, value: Scalar) -> bool:
+        return (self.value(value) or 0) < -_SLACK
 
 
 def sign_at(value: Ratio, point: Point) -> int:
@@ -45,3 +69,55 @@ def sample(
         if not found:
             break
     return found
+
+
+def models(state: State, nonnegative: Sequence[Ratio], points: Sequence[Point]) -> list[Model]:
+    """Those of the points that still meet all that is known once their functions are evaluated."""
+    equations = [solved.step.poly.value for solved in state.equations.solved.values()]
+    # No point meets an equation of a higher degree, unless that is the law of a root.
+    is_plain = all(
+        len(tail) == 1 or state.atoms.variables[index].kind in ("exp", "abs")
+        for index, (_, tail) in state.equations.solved.items()
+    )
+    found = []
+    for model in (_evaluated(state, point) for point in points if is_plain):
+        values = [*map(model.value, nonnegative)]
+        gaps = [abs(model.value(equation) or 0) for equation in equations]
+        # An inequality without a value, such as one that holds i, may be what rules the point out.
+        is_met = all(value is not None and value > -_SLACK for value in values)
+        if is_met and max(gaps, default=0) < _SLACK:
+            found.append(model)
+    return found
+
+
+def _evaluated(state: State, point: Point) -> Model:
+    model, atoms, solved = Model(list(point), set()), state.atoms, state.equations.solved
+    for index, (kind, args, is_real, _) in enumerate(list(atoms.variables)):
+        own: fmpq | None = None
+        if kind in ("log", "exp", "abs"):
+            own = _function_value(kind, model.value(state.equations.value(args[0])))
+        elif kind == "conjugate_of":
+            own = model.value(state.equations.value(atoms.generators[args[0]]))
+        elif kind == "cycle" and not atoms.all_real:
+            twin = atoms.necklace(atoms.flip(args[0], CONJUGATE))
+            earlier = (
+                i for i in sorted(model.settled) if atoms.variables[i][:2] == (kind, (twin,))
+            )
+            own = model.point[next(earlier, index)]
+        elif is_real or kind in ("symbol", "cycle", "det") or atoms.all_real:
+            own = point[index]
+        is_function = kind in ("log", "exp", "abs")
+        if own is not None and (index not in solved or is_function):
+            model.point[index] = own
+            model.settled.add(index)
+    return model
+
+
+def _function_value(kind: str, at: fmpq | None) -> fmpq | None:
+    if at is None or (kind == "log" and not at) or (kind == "exp" and abs(at) > _MAX_EXPONENT):
+        return None
+    if kind == "abs":
+        return abs(at)
+    number = _DIGITS.divide(int(at.p), int(at.q))
+    value = _DIGITS.ln(number.copy_abs()) if kind == "log" else _DIGITS.exp(number)
+    return fmpq(*value.as_integer_ratio())

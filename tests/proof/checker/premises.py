@@ -93,6 +93,11 @@ def congruence(w, *kinds):
     return fact, w.matrix(fact.poly.cols, w.size())
 
 
+def cauchy_schwarz(w):
+    fact, matrix = congruence(w)
+    return fact, matrix, w.matrix(matrix.rows, matrix.cols)
+
+
 def strict_congruence(w):
     fact, matrix = congruence(w)
     return fact, matrix, w.about(gram(w, matrix), *NONZERO)
@@ -277,6 +282,8 @@ PREMISES = {
     "integer_gap": lambda w: (w.about(w.pick(w.integer(), w.scalar(ONE / 2)), POSITIVE),),
     "definite_trace": lambda w: two_facts(w, *SIGNS),
     "zero_norm": zero_norm,
+    "cauchy_schwarz": cauchy_schwarz,
+    "trace_bound": lambda w: two_facts(w, *SIGNS),
     "det_atom": square_and_zero,
     "det_product": det_product,
     "det_transpose": square_and_zero,

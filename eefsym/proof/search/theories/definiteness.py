@@ -117,9 +117,9 @@ def _parts(state: State, form: Poly, may_split: bool) -> Iterator[Step]:
             if start and other.startswith(start) and len(other) <= len(word)
         }
         for terms in [row, {root: ONE}] if len(row) > 1 else [{root: ONE}]:
-            square = _square(state, weight, Poly(size, form.cols, terms))
-            if square.poly and max(square.poly.terms, key=len) in form.terms:
-                yield square
+            part = square(state, weight, Poly(size, form.cols, terms))
+            if part.poly and max(part.poly.terms, key=len) in form.terms:
+                yield part
         return
 
 
@@ -137,7 +137,7 @@ def _one(state: State, size: object) -> Step:
     return state.derive(rules.constant, ONE, size)
 
 
-def _square(state: State, weight: Step, root: Poly) -> Step:
+def square(state: State, weight: Step, root: Poly) -> Step:
     """X*MX, strictly if the columns of X are known to be independent."""
     if root == identity(root.rows):
         return weight
@@ -200,8 +200,8 @@ def _by_spectrum(state: State, matrix: Poly, signs: Signs) -> Step | None:
     total = state.derive(rules.sum_sign, tuple(state.derive(rules.scaled_sign, *p) for p in pairs))
     if all(weight and weight.kind is Kind.POSITIVE for weight in weights):
         inverse = matrix.like({})
-        for value, square in zip(spectrum, squares, strict=True):
-            inverse += state.normal(square.poly).scaled(ONE / value)
+        for value, part in zip(spectrum, squares, strict=True):
+            inverse += state.normal(part.poly).scaled(ONE / value)
         product = state.restate(one, inverse * total.poly)
         if product is not None:
             nonsingular = state.derive(inverses.square_factor, product, inverse, total.poly, 1)

@@ -20,7 +20,7 @@ from eefsym.polynomials.polynomial import scalar
 from eefsym.polynomials.scalars import ONE, ZERO, Ratio, Scalar
 from eefsym.proof.checker.rules import functions, positivity as rules
 from eefsym.proof.checker.rules.equations import rewrite
-from eefsym.proof.search.samples import Point, sample, sign_at
+from eefsym.proof.search.samples import Model, Point, models, sample, sign_at
 from eefsym.proof.search.state import State
 from eefsym.proof.search.steps import Absurd, Step, multiple
 from eefsym.proof.search.theories.inequalities import Inequalities
@@ -42,6 +42,7 @@ class Signs(Inequalities):
         # What was shown positive stays so, whatever is learned later.
         self.positive: dict[Scalar, Step] = state.cache.setdefault(("positive", may_split), {})
         self.tied: set[int] = set()
+        self.models: list[Model] | None = None
         self.admitted = 0
 
     @classmethod
@@ -71,6 +72,7 @@ class Signs(Inequalities):
         if not self.atoms.all_real:
             self.tied |= {index for index, variable in enumerate(variables) if not variable.is_real}
         self.memo.clear()
+        self.models = None
         for value in [value for value in self.known if value not in before]:
             self._admit_core(self.known[value])
 
@@ -163,7 +165,7 @@ class Signs(Inequalities):
         if value in self.positive:
             return self.positive[value]
         if (value, used) not in self.memo:
-            if not value.variables & self.tied and any(sign_at(value, p) < 0 for p in self.points):
+            if self._fails(value):
                 return None
             self.attempts += 1
             if self.attempts > ATTEMPTS[self.state.level]:
@@ -177,6 +179,13 @@ class Signs(Inequalities):
                 del self.memo[value, used]
             return found
         return self.memo[value, used]
+
+    def _fails(self, value: Ratio) -> bool:
+        if not value.variables & self.tied:
+            return any(sign_at(value, point) < 0 for point in self.points)
+        if self.models is None:
+            self.models = models(self.state, list(self.known), self.points)
+        return any(model.is_negative(value) for model in self.models)
 
     def _ways(self, value: Ratio, used: Used) -> Iterator[Step | None]:
         scale = abs(value.num.leading_coefficient())

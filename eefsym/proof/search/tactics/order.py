@@ -1,0 +1,322 @@
+"""Inequalities with roots, logarithms, exponentials, determinants and sums.
+
+Each method trades the inequality for one with fewer of these, until the polynomials can take it.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import combinations_with_replacement, permutations
+
+from eefsym import terms as t
+from eefsym.budget import QUICK, OutOfSteps, share
+from eefsym.proof.certificate import Proof
+from eefsym.proof.checker import logic, rewriting
+from eefsym.proof.checker.monotony import mean_value
+from eefsym.proof.instances import try_witness
+from eefsym.proof.search.tactics.algebra import by_algebra
+from eefsym.proof.search.tactics.attempt import (
+    NO_WAY,
+    Addition,
+    Attempt,
+    fails_somewhere,
+    new_name,
+    parts,
+    using,
+)
+from eefsym.proof.theorems import order as theorems
+from eefsym.terms import Goal, Term
+
+MAX_DEPTH = 4  # methods that follow one another
+GLANCE = 4000  # steps, in which the polynomials settle a plain case
+MAX_PARTS = 4  # roots, logarithms or sums that one method looks at
+
+_CIRCULAR = {t.SPECIAL["sin"]: theorems.SINE_BOUNDS, t.SPECIAL["cos"]: theorems.COSINE_BOUNDS}
+_ANGULAR = (t.EXP, *(t.SPECIAL[name] for name in ("sin", "cos", "tan", "cot", "sec", "csc")))
+_CURVED = (t.LOG, t.EXP, *t.SPECIAL.values())
+_SETTLED = "only algebra is left"
+
+Plan = list[Addition]
+
+
+def by_estimates_first(goal: Goal, attempt: Attempt) -> Proof | None:
+    """Before the polynomials, where they are unlikely to succeed and would leave no steps."""
+    if goal.statement.op is not t.GE or not _goes_first(goal, attempt):
+        return None
+    with suppress(OutOfSteps), share(0.1, at_most=GLANCE):
+        if proof := by_algebra(goal, attempt):
+            return proof
+    return _estimated(goal, attempt)
+
+
+def by_estimates(goal: Goal, attempt: Attempt) -> Proof | None:
+    is_due = goal.statement.op is t.GE and attempt.level == 1 and not _goes_first(goal, attempt)
+    return _estimated(goal, attempt) if is_due else None
+
+
+def _goes_first(goal: Goal, attempt: Attempt) -> bool:
+    if attempt.level not in (1, 2) or _SETTLED in attempt.used:
+        return False
+    curved = _own(goal, lambda part: _is_curved(part) or part.op in (t.NORM, t.DET, t.ABS))
+    if attempt.level == 2 or _estimated in attempt.used:
+        return bool(curved) or goal.uses(t.TOTAL)
+    return any(not symbol.is_scalar for part in curved for symbol in part.symbols)
+
+
+def _is_curved(part: Term) -> bool:
+    return part.op in _CURVED or (part.op is t.POWER and not part.args[1].surely("integer"))
+
+
+def with_exact_angles(goal: Goal, attempt: Attempt) -> Proof | None:
+    """Give the values of the exponential at the rational multiples of pi in the goal."""
+    if with_exact_angles in attempt.used or not goal.uses(t.CONSTANT):
+        return None
+    additions: dict[Addition, None] = {}
+    for part in parts(goal, *_ANGULAR):
+        for monomial, factor in t.polynomial(part.args[0]).items():
+            rest = [atom for atom in monomial if atom not in (t.PI, t.IMAGINARY_UNIT)]
+            if t.PI in monomial and rest and all(atom.surely("integer") for atom in rest):
+                additions[using(theorems.HALF_TURNS, k=t.MUL(*rest))] = None
+            elif t.PI in monomial and not rest and 12 % factor.denominator == 0:
+                additions[using(theorems.RIGHT_ANGLE)] = None
+                if factor.denominator % 4 == 0:
+                    additions[using(theorems.HALF_RIGHT_ANGLE)] = None
+                if factor.denominator % 3 == 0:
+                    additions[using(theorems.THIRD_RIGHT_ANGLE)] = None
+    with suppress(OutOfSteps), share(0.6):
+        inner = attempt.after(with_exact_angles)
+        return inner.adding(goal, additions, inner)
+    return None
+
+
+def following(goal: Goal, plan: Plan, attempt: Attempt) -> Proof | None:
+    """Make every addition of a plan, and leave what remains to the polynomials.
+
+    A plan may end with a chain of inequalities, whose links are then what remains.
+    """
+    steps, settled = [], attempt.after(_SETTLED)
+    chain = plan[-1][1:] if plan[-1][0] is logic.transitivity else None
+    for rule, *hints in plan[:-1] if chain else plan:
+        *premises, goal = rule(goal, *hints)
+        steps.append((rule.__name__, tuple(hints), premises))
+    if any(fails_somewhere(premise) for *_, premises in steps for premise in premises[-2:]):
+        return None
+    proof = settled.by(logic.transitivity, goal, *chain) if chain else settled.solve(goal)
+    for name, own, premises in reversed(steps):
+        # Where a lemma opens the plan, it holds the work, and a theorem's hypotheses are plain.
+        solver = settled if name == "theorem" and plan[0][0] is logic.lemmas else attempt
+        proofs = [proof]
+        for premise in reversed(premises):
+            proofs.insert(0, proofs[0] and solver.solve(premise))
+        proof = proofs[0] and Proof(name, own, tuple(filter(None, proofs)))
+    return proof
+
+
+def _estimated(goal: Goal, attempt: Attempt) -> Proof | None:
+    depth = attempt.used.count(_estimated)
+    if depth >= MAX_DEPTH or _SETTLED in attempt.used:
+        return None
+    inner = attempt.after(_estimated).without(rewriting.indices, logic.instance)
+    for method in (_circular_bounds, _squared, _tangents, _determinants, _logarithms, _sums):
+        for plan in method(goal) if method not in attempt.used or method is _squared else ():
+            with suppress(OutOfSteps, *NO_WAY), share(0.6):
+                if proof := following(goal, plan, inner.after(method)):
+                    return proof
+    for variable, anchor in _anchors(goal):
+        with suppress(OutOfSteps, *NO_WAY), share(0.6):
+            if proof := _by_slope(goal, variable, anchor, inner):
+                return proof
+    return None
+
+
+def _gap(goal: Goal) -> Term:
+    left, right = goal.statement.args
+    return left - right
+
+
+def _own(goal: Goal, is_wanted: Callable[[Term], bool]) -> list[Term]:
+    return [part for part in t.evaluated_parts(goal.statement) if is_wanted(part)]
+
+
+def _circular_bounds(goal: Goal) -> Iterator[Plan]:
+    found = _own(goal, lambda part: part.op in _CIRCULAR and part.surely("real"))
+    if 0 < len(found) <= MAX_PARTS:
+        yield [using(_CIRCULAR[part.op], a=part.args[0]) for part in found]
+
+
+def _squared(goal: Goal) -> Iterator[Plan]:
+    """Write the gap as a + b r for a root r, and compare the squares of the two terms."""
+    gap = _gap(goal)
+    if not gap.uses(t.NORM, t.ABS, t.POWER):
+        return
+    terms = _with_low_powers(gap)
+    roots = {atom: square for m in terms for atom in m if (square := _square_of(atom))}
+    if len(roots) > MAX_PARTS:
+        return
+    # A root that is subtracted goes first: both sides are then plainly nonnegative.
+    for root in sorted(roots, key=lambda r: (max(c for m, c in terms.items() if r in m), r.key)):
+        a = t.ADD(*(t.MUL(c, *m) for m, c in terms.items() if root not in m))
+        others = ((c, [x for x in m if x is not root]) for m, c in terms.items() if root in m)
+        b = t.ADD(*(t.MUL(c, *m) for c, m in others))
+        ways = [theorems.ROOT_PREVAILS] * (not b.surely("nonpositive"))
+        for theorem in ways + [theorems.ROOT_YIELDS] * (not b.surely("nonnegative")):
+            prevails = theorem is theorems.ROOT_PREVAILS
+            gap = (b * b * roots[root] - a * a) * (1 if prevails else -1)
+            d = t.ADD(*(t.MUL(c, *m) for m, c in _with_low_powers(gap).items()))
+            yield [using(theorem, a=a, b=b, d=d, p=b if prevails else a, r=root, s=roots[root])]
+        return
+
+
+def _square_of(atom: Term) -> Term | None:
+    return t.without_root(atom**2)
+
+
+def _replacing(goal: Goal, bounds: dict[Term, Term], facts: Plan) -> Plan:
+    """Replace parts of the goal by their bounds, one at a time, each by one of the facts."""
+    gap, right, pairs = _gap(goal), goal.statement.args[1], list(bounds.items())
+    between = tuple(right + t.substitute(gap, dict(pairs[: k + 1])) for k in range(len(pairs)))
+    chain = logic.transitivity, between, (">=",) * (len(between) + 1)
+    return [(logic.lemmas, t.GE(between[-1], right)), *facts, chain]
+
+
+def _with_low_powers(value: Term) -> dict[tuple[Term, ...], Fraction]:
+    """A polynomial in which no root stands twice in a term."""
+    terms = t.polynomial(value)
+    for monomial, factor in terms.items():
+        for atom in monomial:
+            if monomial.count(atom) > 1 and (square := _square_of(atom)):
+                place = monomial.index(atom)
+                lower = t.MUL(factor, square, *monomial[:place], *monomial[place + 2 :])
+                others = (t.MUL(c, *m) for m, c in terms.items() if m != monomial)
+                return _with_low_powers(t.ADD(lower, *others))
+    return terms
+
+
+def _tangents(goal: Goal) -> Iterator[Plan]:
+    """Replace each logarithm, or each exponential, by the tangent at one of them."""
+    gap = _gap(goal)
+    logs = _own(goal, lambda part: part.op is t.LOG and bool(part.symbols))
+    matrices = {
+        log: log.args[0].args[0] if log.args[0].op is t.DET else log.args[0] for log in logs
+    }
+    sizes = dict.fromkeys(matrix.rows for matrix in matrices.values())
+    has_matrices = any(size is not t.ONE for size in sizes)
+    for size in sizes if len(logs) <= MAX_PARTS else ():
+        if has_matrices and size is t.ONE:
+            continue
+        own = {log: matrix for log, matrix in matrices.items() if matrix.rows is size}
+        identity = t.IDENTITY(size)
+        traces = [t.TRACE(m) / size * identity for m in own.values() if size is not t.ONE]
+        anchors = sorted(own.values(), key=lambda matrix: -matrix.length) * (len(own) > 1)
+        for anchor in (*anchors, identity, *traces):
+            height = next((log for log in own if own[log] is anchor), t.LOG(t.DET(anchor)))
+            bounds, tangents = {}, []
+            for log, matrix in ((log, m) for log, m in own.items() if m is not anchor):
+                sign = 1 if _is_added(log, gap) else -1
+                first, second = (anchor, matrix)[::sign]
+                bounds[log] = height + sign * (size - t.TRACE(second.I * first))
+                tangents.append(using(theorems.LOG_DET_TANGENT, A=first, B=second))
+            yield _replacing(goal, bounds, tangents)
+    powers = _own(goal, lambda part: part.op is t.EXP and part.surely("real"))
+    for height in sorted(powers, key=lambda power: _is_added(power, gap)):
+        others, [anchor] = [power for power in powers if power is not height], height.args
+        bounds = {power: height * (1 + power.args[0] - anchor) for power in others}
+        tangents = [using(theorems.EXP_TANGENT, a=power.args[0], b=anchor) for power in others]
+        yield from [_replacing(goal, bounds, tangents)] if 0 < len(others) < MAX_PARTS else []
+
+
+def _is_added(part: Term, value: Term) -> bool:
+    """Whether the coefficient of a part looks positive: that of its shortest term is."""
+    terms = [(len(m), c < 0) for m, c in t.polynomial(value).items() if part in m]
+    return bool(terms) and not min(terms)[1]
+
+
+def _determinants(goal: Goal) -> Iterator[Plan]:
+    """A determinant against that of a smaller matrix, and that of their difference."""
+    matrices = [part.args[0] for part in _own(goal, lambda part: part.op is t.DET)]
+    matrices += [t.IDENTITY(matrix.rows) for matrix in matrices[:1]]
+    for larger, smaller in permutations(matrices, 2) if len(matrices) <= MAX_PARTS else ():
+        if larger.rows is smaller.rows:
+            yield [using(theorems.DET_OF_SUM, A=smaller, B=t.plus(larger, -smaller))]
+
+
+def _logarithms(goal: Goal) -> Iterator[Plan]:
+    """Compare the logarithms of the sides, where one is an exponential or a general power."""
+
+    def is_power(part: Term) -> bool:
+        return part.op is t.EXP or (part.op is t.POWER and part.args[1].op is not t.NUMBER)
+
+    left, right = goal.statement.args
+    if any(is_power(part) for side in (left, right) for part in t.split_product(side)[0]):
+        expanded = t.GE(_logarithm(left), _logarithm(right))
+        yield [(logic.lemmas, expanded), using(theorems.BY_LOGARITHMS, a=left, b=right)]
+
+
+def _logarithm(value: Term) -> Term:
+    if value.op is t.MUL and all(factor.is_scalar for factor in value.args):
+        return t.ADD(*map(_logarithm, value.args))
+    if value.op is t.POWER:
+        return value.args[1] * _logarithm(value.args[0])
+    return value.args[0] if value.op is t.EXP else t.ZERO if value is t.ONE else t.LOG(value)
+
+
+def _sums(goal: Goal) -> Iterator[Plan]:
+    """The Cauchy-Schwarz inequality for three sums over one range, of which one may be of ones."""
+    totals = _own(
+        goal, lambda part: part.op is t.TOTAL and part.is_scalar and t.is_finite_count(part.args[0])
+    )
+    for domain in dict.fromkeys(total.args[0] for total in totals):
+        terms = [total.args[1] for total in totals if total.args[0] is domain]
+        terms = [*terms[:MAX_PARTS], t.bind(t.index(), 1)]
+        for u, v in combinations_with_replacement(terms, 2):
+            for h in (h for h in terms if u is not v and h not in (u, v)):
+                yield [using(theorems.SUMMED_CAUCHY_SCHWARZ, u=u, v=v, h=h, count=domain.args[0])]
+
+
+def _anchors(goal: Goal) -> Iterator[tuple[Term, Term]]:
+    """A real variable under a curved function, and a value of it where the sides seem to meet."""
+
+    curved = t.AND(*_own(goal, _is_curved)).symbols
+    reals = [s for s in curved if s.op is t.SYMBOL and s.is_scalar and s.surely("real")]
+    variables = sorted((s for s in reals if not s.surely("integer")), key=repr)
+    for variable in variables[:MAX_PARTS]:
+        orders = (given.args for given in goal.given if given.op in (t.GE, t.GT))
+        ends = [b for sides in orders for a, b in (sides, sides[::-1]) if a is variable]
+        for anchor in dict.fromkeys([t.ZERO, t.ONE, t.HALF, *variables, *ends]):
+            if variable not in anchor.symbols:
+                yield variable, anchor
+
+
+def _by_slope(goal: Goal, variable: Term, anchor: Term, attempt: Attempt) -> Proof | None:
+    """The gap is nonnegative at the anchor, and grows as the variable moves away from it."""
+    gap, moving = _gap(goal), t.temporary(1, 1, "real")
+    start = t.substitute(gap, {variable: anchor})
+    context = goal.keeping_needs
+    if not holds_somewhere(context.about(t.EQ(start, 0))):
+        return None
+    function = t.bind(moving, t.substitute(gap, {variable: moving}))
+    mirrored, name = t.bind(moving, -t.opened(function, moving)), new_name(goal)
+    level = logic.lemmas, t.EQ(start, 0)
+    above = [level, (mean_value, function, anchor, variable, name)]
+    below = [level, (mean_value, mirrored, variable, anchor, name)]
+    for plan, side in ((above, t.GE(variable, anchor)), (below, t.le(variable, anchor))):
+        if is_plain(context.about(side), attempt):
+            return following(goal, plan, attempt)
+    test = t.GE(variable, anchor)
+    *sides, right, left = logic.cases(goal, test)
+    proofs = [*map(attempt.solve, sides), following(right, above, attempt)]
+    proofs.append(proofs[-1] and following(left, below, attempt))
+    return Proof("cases", (test,), tuple(filter(None, proofs))) if all(proofs) else None
+
+
+def is_plain(goal: Goal, attempt: Attempt) -> bool:
+    """Whether the least effort proves a goal."""
+    with suppress(OutOfSteps), share(0.2):
+        return Attempt(attempt.tactics, 0).solve(goal) is not None
+    return False
+
+
+def holds_somewhere(goal: Goal) -> bool:
+    with share(0.05, at_most=QUICK / 10):
+        witness = try_witness(goal)
+    return witness is not None and witness.agrees

@@ -1,0 +1,74 @@
+"""Inequalities of determinants, roots, exponentials and sums, and the angles with exact values."""
+
+from eefsym import terms as t
+from eefsym.proof.theorems.theorem import Theorem
+
+n, k = t.size("n"), t.symbol("k", 1, 1, "integer")
+count = t.symbol("count", 1, 1, "integer", "nonnegative")
+A, B = t.symbol("A", n, n), t.symbol("B", n, n)
+a, b, d, s = (t.symbol(name, 1, 1, "real") for name in "abds")
+p, r = (t.symbol(name, 1, 1, "nonnegative") for name in "pr")
+u, v, h = (t.function(name) for name in "uvh")
+
+
+def _both(name: str) -> tuple[t.Term, ...]:
+    return t.has_property(A, name), t.has_property(B, name)
+
+
+def _total(function: t.Term) -> t.Term:
+    return t.sum_over(count, lambda index: t.APPLY(function, index))
+
+
+def _termwise_bound(index: t.Term) -> t.Term:
+    first, second, cross = (t.APPLY(function, index) for function in (u, v, h))
+    square = cross * t.CONJUGATE(cross)
+    bound = t.AND(t.GE(first, 0), t.GE(second, 0), t.GE(first * second, square))
+    return t.FOR_ALL(t.COUNT(count), t.bind(index, bound))
+
+
+def _turn(fraction: t.Operand) -> t.Term:
+    return t.EXP(t.IMAGINARY_UNIT * t.PI * fraction)
+
+
+LOG_DET_TANGENT = Theorem(
+    "log det lies below its tangents",
+    (t.le(t.LOG(t.DET(A)), t.LOG(t.DET(B)) + t.TRACE(B.I * A) - n),),
+    _both("positive_definite"),
+)
+DET_OF_SUM = Theorem(
+    "determinant of a semidefinite sum",
+    (t.GE(t.DET(A + B), t.DET(A) + t.DET(B)), t.GE(t.DET(A), 0), t.GE(t.DET(B), 0)),
+    _both("semidefinite"),
+)
+EXP_TANGENT = Theorem("exp lies above its tangents", (t.GE(t.EXP(a), t.EXP(b) * (1 + a - b)),))
+BY_LOGARITHMS = Theorem(
+    "order of logarithms", (t.GE(a, b),), (t.GT(a, 0), t.GT(b, 0), t.GE(t.LOG(a), t.LOG(b)))
+)
+# In both, r is the square root of s, and d is the difference of the squares of the two terms.
+ROOT_PREVAILS = Theorem(
+    "order of squares, with the root above",
+    (t.GE(a + p * r, 0),),
+    (t.EQ(r**2, s), t.EQ(d, p * p * s - a * a), t.GE(d, 0)),
+)
+ROOT_YIELDS = Theorem(
+    "order of squares, with the root below",
+    (t.GE(p + b * r, 0),),
+    (t.EQ(r**2, s), t.EQ(d, p * p - b * b * s), t.GE(d, 0)),
+)
+SUMMED_CAUCHY_SCHWARZ = Theorem(
+    "Cauchy-Schwarz inequality for sums",
+    (t.GE(_total(u) * _total(v), _total(h) * t.CONJUGATE(_total(h))),),
+    (_termwise_bound(t.index()),),
+)
+SINE_BOUNDS, COSINE_BOUNDS = (
+    Theorem(f"bounds of {name}", (t.GE(1, t.call(name, a)), t.GE(t.call(name, a), -1)))
+    for name in ("sin", "cos")
+)
+HALF_TURNS = Theorem("whole multiples of pi", (t.EQ(_turn(k), (-t.ONE) ** k),))
+RIGHT_ANGLE = Theorem("the angle pi/2", (t.EQ(_turn(t.HALF), t.IMAGINARY_UNIT),))
+HALF_RIGHT_ANGLE = Theorem(
+    "the angle pi/4", (t.EQ(_turn(t.ONE / 4), (1 + t.IMAGINARY_UNIT) / t.sqrt(2)),)
+)
+THIRD_RIGHT_ANGLE = Theorem(
+    "the angle pi/6", (t.EQ(_turn(t.ONE / 6), (t.sqrt(3) + t.IMAGINARY_UNIT) / 2),)
+)
