@@ -11,8 +11,10 @@ from numpy.testing import assert_allclose
 
 import eefsym as ee
 from eefsym.codegen import Kernel, generate_files
-from eefsym.codegen.plan.lemmas import low_rank_reduces
-from tests.codegen.cases_matrix import CASES, COMPLEX_CASES, GIVEN, A, C, D, N, sample, x
+from eefsym.codegen.ir import variable
+from eefsym.codegen.plan.confirm import reduces
+from eefsym.codegen.plan.terms import Factor, Role, Sum
+from tests.codegen.cases_matrix import CASES, COMPLEX_CASES, GIVEN, A, C, D, N, p, s, sample, x
 
 ALL = CASES | COMPLEX_CASES
 COMPILED = ["weighted", "low_rank_unsymmetric", "bhattacharyya", "entries", "complex_general"]
@@ -63,8 +65,12 @@ def test_c_for_every_case_compiles_without_warnings(strict_gcc):
     strict_gcc(generate_files([Kernel(f"k_{n}", *case[:2], GIVEN) for n, case in ALL.items()], "c"))
 
 
-def test_the_prover_confirms_the_low_rank_identities():
-    assert low_rank_reduces()
+def test_the_prover_confirms_a_low_rank_rewrite_only_if_it_is_right():
+    u, q = (Factor(role, variable(role.name, "matrix"), N, p) for role in (Role.DENSE, Role.BASIS))
+    r = Factor(Role.LOWER, variable("r", "matrix"), p, p)
+    total, spanned = Sum.identity(N, s) + Sum.of(u, u.adjoint), {(u,): (q, r.adjoint)}
+    assert reduces(total, Sum.identity(p, s) + Sum.of(r.adjoint, r), s, q, spanned)
+    assert not reduces(total, Sum.identity(p, s) + Sum.of(r, r.adjoint), s, q, spanned)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from eefsym.codegen.linalg.entrywise import (
     at,
     entrywise,
     on_diagonal,
+    sum_squares,
 )
 from eefsym.codegen.linalg.values import EPSILON, composite, conj, matrix, real, squared
 
@@ -147,3 +148,10 @@ def eliminated_sizes(packed: Node) -> Node:
 @entrywise("ij")
 def is_below_share(a: Node, column: Node, share: Node) -> Node:
     return abs(at(a, "ii")) < share * real(at(column, "i"))
+
+
+@composite
+def has_shrunk(new: Node, old: Node) -> Node:
+    """Whether a matrix, or an entry on its diagonal, is over 32 times smaller than it was."""
+    is_smaller = ~(1024 * sum_squares(new) >= sum_squares(old))
+    return is_smaller | is_below_share(new, margins(old, 1), 1 / 32)

@@ -8,7 +8,7 @@ from eefsym.codegen.ir import Node, named, node, unpack
 from eefsym.codegen.linalg import conditions, entrywise as each
 from eefsym.codegen.linalg.values import factors, folded, matrix
 from eefsym.codegen.plan.chains import Chains
-from eefsym.codegen.plan.lemmas import low_rank_reduces
+from eefsym.codegen.plan.confirm import reduces
 from eefsym.codegen.plan.terms import (
     INVERSE_ROLES,
     SOLVES,
@@ -57,12 +57,14 @@ class Decomposed:
 class Factoriser:
     """`decomposed` maps each log-determinant's symbol to the factorisation that it comes from.
 
-    `rank_tests` maps an argument to a test that holds if it is not of full rank.
+    `rank_tests` maps an argument to a test that holds if it is not of full rank. `signs` are the
+    symbols for the signs of determinants.
     """
 
     def __init__(self, chains: Chains) -> None:
         self.chains, self.products, self.space = chains, chains.products, chains.space
         self.decomposed: dict[sp.Expr, Decomposed] = {}
+        self.signs: set[sp.Expr] = set()
         self.rank_tests: dict[Node, Node] = {}
 
     def factorise(self, total: Sum, name: str, is_definite: bool = False) -> Factorised:
@@ -110,13 +112,17 @@ class Factoriser:
             return None
         # A basis that is at hand, or one column, may fill the space. Then nothing lies outside.
         may_fill = total.is_split or rank == 1
-        if not (may_fill or space.may_assume_less(rank, total.rows)) or not low_rank_reduces():
+        if not (may_fill or space.may_assume_less(rank, total.rows)):
             return None
         basis = ends[0][0] if total.is_split else self._span(ends, total.rows, rank)
         outer = Sum.of(basis)
         small = Sum({}, rank, rank)
         for term in total.terms.items():
             small += self.chains.product(outer.adjoint, total.having([term]), outer)
+        spanned = {end: (basis, basis.adjoint, *end) for end in ends if not total.is_split}
+        spanned |= {end: self.chains.splits[end][1] for end in ends if spanned and not ends[1:]}
+        if not reduces(total, small, a, basis, spanned):
+            return None
         inner = self._full_rank(small, name, is_small=True)
         spare = total.rows - rank
         has_outside = spare > 0 if may_fill else sp.true
@@ -336,6 +342,7 @@ class Factoriser:
         if factor.is_positive:
             return Factorised(Sum.of(inverse), logarithm=space.symbol(logarithm, "log_det"))
         scale, log_det = space.symbol(sign, "sign"), space.symbol(logarithm, "log_det")
+        self.signs.add(scale)
         self.decomposed.setdefault(log_det, Decomposed(total, (inverse,)))
         is_singular = space.formula(scale).equals(0)
         if factor.role not in (Role.LOWER, Role.DIAGONAL):

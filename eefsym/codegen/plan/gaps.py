@@ -9,7 +9,7 @@ import math
 
 import sympy as sp
 
-from eefsym.codegen.ir import Node, amend, any_of, is_nan, select
+from eefsym.codegen.ir import Node, amend, any_of, const, is_nan, select
 from eefsym.codegen.linalg import logdet
 from eefsym.codegen.plan.factorise import Decomposed
 from eefsym.codegen.plan.terms import Factor, Role, Sum
@@ -30,7 +30,7 @@ class Gaps:
     def value(self, expr: sp.Expr, is_result: bool) -> Node:
         """The formula. If it is the only result and grows with a gap, it may be infinite."""
         self._growing = []
-        value = self.space.formula(self._rewritten(expr, is_whole=True))
+        value = self.space.formula(self._termwise(self._rewritten(expr, is_whole=True)))
         infinite = []
         for _, *pair in self._growing if is_result and value.kind == "real" else ():
             tests = [found.singular for found in pair if found.singular]
@@ -41,6 +41,24 @@ class Gaps:
                 self.space.refuse(tests[0] & tests[1], complaint)
             infinite += tests
         return select(any_of(infinite), math.inf, value) if infinite else value
+
+    def _termwise(self, expr: sp.Expr) -> sp.Expr:
+        """Add the terms of a sum as they stand, if a log-determinant is left among them.
+
+        The sum has that one's rounding error however it is rewritten, and rewriting is long.
+        """
+        if isinstance(expr, sp.Piecewise) or not expr.has(*self.decomposed):
+            return expr
+        if expr.is_Add and any(
+            f in self.decomposed for t in expr.args for f in sp.Mul.make_args(t)
+        ):
+            total = const(0)
+            for term in sorted(expr.args, key=sp.Expr.could_extract_minus_sign):
+                sign = -1 if term.could_extract_minus_sign() else 1
+                value = self.space.formula(self._termwise(sign * term))
+                total += value if sign > 0 else -value
+            return self.space.symbol(total, "total")
+        return expr.func(*map(self._termwise, expr.args)) if expr.args else expr
 
     def _rewritten(self, expr: sp.Expr, is_whole: bool = False) -> sp.Expr:
         unknowns = [symbol for symbol in [*self.decomposed, *self.relative] if expr.has(symbol)]
@@ -143,7 +161,7 @@ class Gaps:
         series = [
             c * space.symbol(logdet.gap_by_series(self._excess(a, b)), "series") for c, a, b in gaps
         ]
-        far, near = space.formula(plain), space.formula(sp.Add(*series))
+        far, near = space.formula(self._termwise(plain)), space.formula(sp.Add(*series))
         limit = logdet.NEAR * space.formula(sp.Add(*(abs(c) for c, _, _ in gaps)))
         if "complex" in (far.kind, near.kind, limit.kind):
             return plain

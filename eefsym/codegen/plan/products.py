@@ -12,7 +12,7 @@ from itertools import takewhile
 import sympy as sp
 
 from eefsym.codegen.ir import Node, named, node
-from eefsym.codegen.linalg import entrywise as each
+from eefsym.codegen.linalg import conditions, entrywise as each
 from eefsym.codegen.linalg.entrywise import flipped
 from eefsym.codegen.linalg.values import factors, folded, matrix
 from eefsym.codegen.plan.terms import (
@@ -25,6 +25,7 @@ from eefsym.codegen.plan.terms import (
     adjoint,
     is_bare,
     is_diagonal,
+    narrowest,
     places,
 )
 from eefsym.codegen.plan.workspace import Workspace
@@ -106,7 +107,14 @@ class Products:
         if total.adjoint.key in self._totals:
             return flipped(self._totals[total.adjoint.key])
         self.share_gains(total)
-        value = self._added([(self._term(c, total.rows), x) for c, x in total.terms.items()], total)
+        bold = [chain for chain, c in total.terms.items() if c == 1 and self._may_nest_twice(chain)]
+        terms = [
+            (self._nested_twice(chain) if chain in bold else self._term(chain, total.rows), c)
+            for chain, c in total.terms.items()
+        ]
+        value = self._added(terms, total)
+        for _, middle, _ in bold:
+            self.space.give_way(conditions.has_shrunk(value, self.held(middle)))
         if len(total.terms) > 1 and total.is_hermitian and total.rows != 1:
             value = matrix("hermitian", value)
         value = self._with_name(total, value)
@@ -181,6 +189,23 @@ class Products:
         if total.adjoint.key in self.names:
             return flipped(named(self.names[total.adjoint.key], flipped(value)))
         return value
+
+    def _may_nest_twice(self, chain: Chain) -> bool:
+        """Whether it is E P E', where E is the identity plus a low rank, and the plan may gamble.
+
+        Applying E on both sides has errors of the size of P, so the result must not be far smaller.
+        """
+        space = self.space
+        if not space.may_gamble or space.branch or len(chain) != 3 or chain != adjoint(chain):
+            return False
+        bracket = self.sum_of(chain[0])
+        if not (bracket and () in bracket.terms and chain[1].is_stored):
+            return False
+        return all(narrowest(term, space.sizes) for term in bracket.terms if term)
+
+    def _nested_twice(self, chain: Chain) -> tuple[Chain, Node, bool]:
+        half = replace(chain[1], role=Role.DENSE, node=flipped(self.chain(chain[:2])))
+        return chain, self.chain((chain[0], half)), False
 
     def _term(self, chain: Chain, size: sp.Expr) -> tuple[Chain, Node, bool]:
         """The chain, its value, and whether that is only its diagonal."""

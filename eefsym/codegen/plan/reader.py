@@ -85,7 +85,10 @@ class Reader:
             if isinstance(expr, sp.log):
                 logarithm, rest = _size_and_sign(args[0])
                 self._refuse_negative(rest, expr.args[0])
-                return logarithm + sp.log(rest)
+                # A sign that is not refused is 1, or 0 where the logarithm is infinite already.
+                bases = {factor.as_base_exp()[0] for factor in sp.Mul.make_args(rest)}
+                is_sign = bases <= self.factoriser.signs and not is_complex(rest)
+                return logarithm if is_sign else logarithm + sp.log(rest)
             if is_root(expr) and expr.base.has(sp.Determinant):
                 logarithm, rest = _size_and_sign(args[0])
                 if args[1].is_Rational:

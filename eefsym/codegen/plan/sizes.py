@@ -10,7 +10,8 @@ from eefsym.codegen.lower import Problem
 
 # Below a quarter of the order, a factorisation of the thin factor costs less than one of the whole.
 _THIN = 4
-_MOST_PERMUTED = 4
+# With more sizes than this, each is guessed to be the largest once, in a few orders.
+_MOST_PERMUTED = 3
 
 
 @dataclass(frozen=True)
@@ -32,5 +33,6 @@ def regimes(problem: Problem) -> list[Sizes]:
     """Guesses that are a factor of 10 apart, in each order. The first has its matrices tall."""
     shapes = [arg.shape for arg in problem.args if arg.is_Matrix and arg.cols not in (1, arg.rows)]
     usual = sorted(problem.sizes, key=lambda n: sum((n == r) - (n == c) for r, c in shapes))
-    orders = permutations(usual) if len(usual) <= _MOST_PERMUTED else [usual, usual[::-1]]
-    return [Sizes({size: 100 * 10**i for i, size in enumerate(order)}) for order in orders]
+    turns = [usual[i:] + usual[:i] for i in range(len(usual))]
+    orders = permutations(usual) if len(usual) <= _MOST_PERMUTED else [*turns, usual[::-1]]
+    return [Sizes({size: 100 * 10 ** min(i, 4) for i, size in enumerate(order)}) for order in orders]

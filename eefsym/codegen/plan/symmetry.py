@@ -6,10 +6,8 @@ from sympy import Q
 from eefsym.algebra import build
 from eefsym.algebra.claim import subexpressions
 from eefsym.algebra.shapes import shape_of
-from eefsym.budget import QUICK, remembered
 from eefsym.codegen.lower import Problem
-from eefsym.errors import InputError
-from eefsym.proof import check
+from eefsym.codegen.plan.confirm import is_proved
 
 
 def is_proved_hermitian(expr: sp.Basic, problem: Problem) -> bool:
@@ -24,16 +22,10 @@ def is_proved_hermitian(expr: sp.Basic, problem: Problem) -> bool:
     explicit = [p for p in parts if isinstance(p, sp.MatrixBase) and not any(map(shape_of, p))]
     unknowns = {part: sp.MatrixSymbol(f"_{i}", *part.shape) for i, part in enumerate(explicit)}
     given += [quality(unknowns[part]) for part in explicit if part == part.adjoint()]
+    if not (given or any(isinstance(part, sp.Transpose | sp.Adjoint) for part in parts)):
+        return False
     for name, body in problem.definitions.items():
         given.append(sp.Eq(name, build.substitute(body, unknowns), evaluate=False))
     expr = build.substitute(expr, unknowns)
     mirrored = build.adjoint(expr) if problem.is_complex else build.transpose(expr)
-    return _is_proved(expr, mirrored, tuple(given))
-
-
-@remembered
-def _is_proved(lhs: sp.Basic, rhs: sp.Basic, given: tuple[sp.Basic, ...]) -> bool:
-    try:
-        return bool(check(lhs, rhs, given, timeout=None, steps=QUICK))
-    except InputError:
-        return False
+    return is_proved(expr, mirrored, tuple(given))

@@ -152,10 +152,14 @@ class Sum:
         return all(sign(c, facts) > 0 and halves(chain) for chain, c in self.terms.items())
 
     def is_definite(self, facts: Facts = ()) -> bool:
-        return self.is_semidefinite(facts) and any(
-            c.is_positive and all(f.is_definite or f.role in SOLVES for f in chain)
+        """Semidefinite, with weight on its invertible terms, as in w A + (1 - w) B."""
+        invertible = [
+            c
             for chain, c in self.terms.items()
-        )
+            if all(f.is_definite or f.role in SOLVES for f in chain)
+        ]
+        has_weight = any(c.is_positive for c in [*invertible, sp.Add(*invertible)])
+        return has_weight and self.is_semidefinite(facts)
 
     @property
     def is_split(self) -> bool:
