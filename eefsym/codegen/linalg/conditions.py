@@ -109,11 +109,11 @@ def is_not_definite(a: Node, lower: Node, size: Node) -> Node:
 
 
 @composite
-def is_indefinite(a: Node, lower: Node, size: Node) -> Node:
+def is_indefinite(a: Node, has_failed: Node, size: Node) -> Node:
     """Whether the factorisation fails even with the diagonal raised by 16 rounding errors."""
     raised = add_diagonal(a, margins(a, 16 * _rounding(size)))
     fails = has_small_pivot(matrix("cholesky", raised), raised, 0)
-    return amend(is_not_definite(a, lower, size), fails, FALSE)
+    return amend(has_failed, fails, FALSE)
 
 
 def _rounding(size: Node) -> Node:

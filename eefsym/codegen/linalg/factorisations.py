@@ -2,7 +2,7 @@
 
 from eefsym.codegen.ir import Node, maximum, node, select
 from eefsym.codegen.linalg.loops import Array, Code, Index
-from eefsym.codegen.linalg.products import place
+from eefsym.codegen.linalg.products import deduct, place
 from eefsym.codegen.linalg.values import conj, real, squared
 
 Pair = tuple[Array, Array]
@@ -106,10 +106,10 @@ def lu_solve(code: Code, factors: Pair, b: Array) -> Array:
             with code.when(swaps[i, k].differs(0)):
                 _swap(code, x, i, k)
         for k in code.range("k", 0, i):
-            _deduct(code, x, i, packed[i, k], k)
+            deduct(code, x, i, packed[i, k], k)
     for i in code.range("i", 0, b.rows, falling=True):
         for k in code.range("k", i + 1, b.rows):
-            _deduct(code, x, i, packed[i, k], k)
+            deduct(code, x, i, packed[i, k], k)
         for j in code.range("j", 0, b.cols):
             x[i, j] /= packed[i, i]
     return x
@@ -138,10 +138,3 @@ def _swap(code: Code, a: Array, i: Index, k: Index) -> None:
         held = code.let("held", a[i, j])
         a[i, j] = a[k, j]
         a[k, j] = held
-
-
-def _deduct(code: Code, a: Array, i: Index, multiple: Node, k: Index) -> None:
-    """Take a multiple of row k from row i."""
-    multiple = code.let("multiple", multiple)
-    for j in code.range("j", 0, a.cols):
-        a[i, j] -= multiple * a[k, j]

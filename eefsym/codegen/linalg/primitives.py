@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from eefsym.codegen.ir import FALSE, Node, Routine, node, rewrite, select, substituted, walk
+from eefsym.codegen.ir import FALSE, Node, Routine, const, node, rewrite, select, substituted, walk
 from eefsym.codegen.linalg import factorisations, products, spectra
 from eefsym.codegen.linalg.entrywise import Entrywise, above_diagonal, flipped
 from eefsym.codegen.linalg.loops import looped, procedure
@@ -90,11 +90,10 @@ def without_branches(program: Program) -> Program:
     def needed(plan: Program) -> Program:
         """No message is given, so a second factorisation need not tell two failures apart."""
         failures = [check.failure for check in plan.checks]
-        tested = {test.args for test in failures if operation(test) == "is_not_definite"}
         checks = tuple(
             check
             for check in plan.checks
-            if operation(check.failure) != "is_indefinite" or check.failure.args not in tested
+            if operation(check.failure) != "is_indefinite" or check.failure.args[1] not in failures
         )
         return replace(plan, checks=checks, alternatives=tuple(map(needed, plan.alternatives)))
 
@@ -149,6 +148,8 @@ def _of_arrays(routine: Entrywise) -> Routine:
     body = routine.body
     if routine.is_triangular:
         is_above = above_diagonal(routine.params[0])
+        if body.op == "select" and body.args[1] is const(0):
+            is_above, body = is_above | body.args[0], body.args[2]
         body = body & ~is_above if body.kind == "bool" else select(is_above, 0, body)
 
     def rule(part: Node) -> Node:

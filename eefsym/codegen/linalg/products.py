@@ -84,26 +84,22 @@ def matmul(code: Code, a: Array, b: Array) -> Array:
 def solve_lower(code: Code, lower: Array, b: Array) -> Array:
     """Solve L x = b."""
     x = code.array("x", b.rows, b.cols)
+    place(code, x, b)
     for i in code.range("i", 0, b.rows):
-        inverse = code.let("inverse", 1 / lower[i, i])
-        for j in code.range("j", 0, b.cols):
-            rest = code.cell("rest", b[i, j], code.number)
-            for k in code.range("k", 0, i):
-                rest.set(rest.value - lower[i, k] * x[k, j])
-            x[i, j] = rest.value * inverse
+        for k in code.range("k", 0, i):
+            deduct(code, x, i, lower[i, k], k)
+        _scale_row(code, x, i, 1 / lower[i, i])
     return x
 
 
 def solve_upper(code: Code, lower: Array, b: Array) -> Array:
     """Solve L' x = b."""
     x = code.array("x", b.rows, b.cols)
+    place(code, x, b)
     for i in code.range("i", 0, b.rows, falling=True):
-        inverse = code.let("inverse", 1 / conj(lower[i, i]))
-        for j in code.range("j", 0, b.cols):
-            rest = code.cell("rest", b[i, j], code.number)
-            for k in code.range("k", i + 1, b.rows, falling=True):
-                rest.set(rest.value - conj(lower[k, i]) * x[k, j])
-            x[i, j] = rest.value * inverse
+        for k in code.range("k", i + 1, b.rows, falling=True):
+            deduct(code, x, i, conj(lower[k, i]), k)
+        _scale_row(code, x, i, 1 / conj(lower[i, i]))
     return x
 
 
@@ -125,3 +121,16 @@ def place(code: Code, out: Array, a: Array, top: Index = 0, left: Index = 0) -> 
     for i in code.range("i", 0, a.rows):
         for j in code.range("j", 0, a.cols):
             out[top + i, left + j] = a[i, j]
+
+
+def deduct(code: Code, a: Array, i: Index, multiple: Node, k: Index) -> None:
+    """Take a multiple of row k from row i."""
+    multiple = code.let("multiple", multiple)
+    for j in code.range("j", 0, a.cols):
+        a[i, j] -= multiple * a[k, j]
+
+
+def _scale_row(code: Code, a: Array, i: Index, factor: Node) -> None:
+    factor = code.let("factor", factor)
+    for j in code.range("j", 0, a.cols):
+        a[i, j] *= factor

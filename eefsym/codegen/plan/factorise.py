@@ -288,10 +288,13 @@ class Factoriser:
         space, value = self.space, self.products.value(total, "S")
         value = value if value.op == "input" or is_stated else space.if_used(value, total.rows)
         lower = self._cholesky(value, total.rows)
-        test = value, lower.node, space.size(total.rows)
-        fails, singular = conditions.is_not_definite(*test), None
+        size, singular = space.size(total.rows), None
+        fails = conditions.is_not_definite(value, lower.node, size)
         if value.op == "input":
-            space.refuse(conditions.is_indefinite(*test), f"{value.data} is not positive definite")
+            space.refuse(
+                conditions.is_indefinite(value, fails, size),
+                f"{value.data} is not positive definite",
+            )
             space.refuse(singular := fails, f"{value.data} is singular, not positive definite")
         else:
             name = self.products.names.get(total.key, name)

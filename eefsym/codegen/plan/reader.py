@@ -29,6 +29,8 @@ from eefsym.codegen.stabilise.polynomials import exponentials_joined
 from eefsym.codegen.stabilise.tails import is_root
 
 MAX_NAME = 40
+# A longer product with a name becomes one factor, or a recursion would build ever longer ones.
+_LONGEST_NAMED = 8
 T = TypeVar("T")
 _REAL_VALUED = (sp.Abs, sp.re, sp.im, sp.arg)
 
@@ -180,7 +182,8 @@ class Reader:
         if expr in self.problem.definitions:
             total = self.sum(self.problem.definitions[expr])
             self.products.name(total, expr.name)
-            return total
+            is_long = any(len(chain) > _LONGEST_NAMED for chain in total.terms)
+            return self.products.stored(total) if is_long else total
         match expr:
             case sp.MatrixSymbol():
                 return self._argument(expr, rows, cols)

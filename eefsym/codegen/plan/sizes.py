@@ -35,4 +35,6 @@ def regimes(problem: Problem) -> list[Sizes]:
     usual = sorted(problem.sizes, key=lambda n: sum((n == r) - (n == c) for r, c in shapes))
     turns = [usual[i:] + usual[:i] for i in range(len(usual))]
     orders = permutations(usual) if len(usual) <= _MOST_PERMUTED else [*turns, usual[::-1]]
-    return [Sizes({size: 100 * 10 ** min(i, 4) for i, size in enumerate(order)}) for order in orders]
+    return [
+        Sizes({size: 100 * 10 ** min(i, 4) for i, size in enumerate(order)}) for order in orders
+    ]

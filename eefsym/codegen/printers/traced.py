@@ -39,7 +39,8 @@ _SYNTAX: dict[str, Syntax] = {
     "count": call("_array({})"),
     "to_complex": call("(_array({}) + 0j)"),
     "lift": call("_array({})[..., None, None]"),
-    "above_diagonal": call("(xp.triu(xp.ones_like({}), 1) != 0)"),
+    "sum_of_all": attribute("{}.sum((-2, -1))"),
+    "any_of_all": attribute("{}.any((-2, -1))"),
     "row_number": call("_array(xp.arange({}.shape[-2]))[:, None]"),
 }
 _SHARED_SPECIAL = "erf erfc erfcx erfinv loggamma=gammaln"

@@ -38,6 +38,16 @@ def _matvec(a: Any, column: Any) -> Any:
     return (column[..., 0] @ a.T)[..., None] if a.ndim == 2 < column.ndim else a @ column
 
 
+def _sum_of_all(a: Any) -> Any:
+    """NumPy's own sum rounds less, but is slow on a stack of small matrices."""
+    is_stack = a.ndim > 2 and a.shape[-2] * a.shape[-1] <= _SMALL**2
+    return np.einsum("...ij->...", a) if is_stack else a.sum((-2, -1))
+
+
+def _any_of_all(a: Any) -> Any:
+    return a.any((-2, -1)) if np.count_nonzero(a) else np.False_
+
+
 def _inner(a: Any, b: Any) -> Any:
     """The trace of a' b."""
     return np.vecdot(a, b, axis=-2 if a.shape[-1] == 1 else -1).sum(axis=-1)
@@ -58,7 +68,7 @@ def _add_diagonal(a: Any, column: Any) -> Any:
 
 def _may_be_asymmetric(a: Any) -> Any:
     if a.ndim > 2 or a.dtype != float:
-        return (a != a.mT.conj()).any(axis=(-2, -1))
+        return _any_of_all(a != a.mT.conj())
     return not scipy.linalg.issymmetric(a)
 
 
@@ -148,7 +158,9 @@ def _stacked_qr(*blocks: Any) -> tuple[Any, Any]:
     rounding. Where that is too much, a second round removes it, or else reflections take over.
     """
     if any(block.ndim > 2 for block in blocks):
-        return _reflected(np.concatenate(_same_batch(*blocks), axis=-2))
+        return _qr_of_each(
+            np.concatenate(_same_batch(*blocks), axis=-2) if blocks[1:] else blocks[0]
+        )
     gram = sum((block.T.conj() @ block for block in blocks[1:]), blocks[0].T.conj() @ blocks[0])
     lower, norms = _cholesky(gram), np.sqrt(gram.diagonal().real)
     condition = np.inf
@@ -175,6 +187,20 @@ def _gram_basis(b: Any, is_adjoint: bool, blocks: Any, lower: Any) -> Any:
     for block in blocks:
         total, start = total + block.T.conj() @ b[start : start + len(block)], start + len(block)
     return _solve_lower(lower, total)
+
+
+def _qr_of_each(a: Any) -> tuple[Any, Any]:
+    """Rows are sorted only in those matrices whose first rows are far from the largest."""
+    rows, cols = a.shape[-2:]
+    if rows < cols:
+        return _reflected(a)
+    squares = np.vecdot(a, a).real
+    is_graded = 256 * squares[..., :cols].min(axis=-1) < squares.max(axis=-1)
+    q, r = np.linalg.qr(a)
+    lower = r.mT.conj()
+    if is_graded.any():
+        q[is_graded], lower[is_graded] = _reflected(a[is_graded])
+    return q, lower
 
 
 def _reflected(a: Any) -> tuple[Any, Any]:

@@ -34,3 +34,13 @@ def _kron(a: Any, b: Any) -> Any:
     product = a[..., :, None, :, None] * b[..., None, :, None, :]
     shape = a.shape[-2] * b.shape[-2], a.shape[-1] * b.shape[-1]
     return product.reshape(product.shape[:-4] + shape)
+
+
+def _on_diagonal(square: Any) -> Any:
+    index = np.arange(square.shape[-2])
+    return index[:, None] == index
+
+
+def _above_diagonal(square: Any) -> Any:
+    index = np.arange(square.shape[-2])
+    return index[:, None] < index
