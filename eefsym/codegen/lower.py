@@ -13,9 +13,10 @@ from eefsym.algebra.claim import Claim, read_expression, read_givens, subexpress
 from eefsym.algebra.nodes import SEMIDEFINITE, DerivativeAt, ForAll, Total
 from eefsym.algebra.shapes import shape_of
 from eefsym.algebra.sums import contracted
+from eefsym.codegen.families import FAMILIES, as_matrices
 from eefsym.codegen.names import Scope, identifier
 from eefsym.codegen.program import Kernel
-from eefsym.codegen.samples import FAMILIES, as_matrices, ranges_of, without_samples
+from eefsym.codegen.samples import ranges_of, without_samples
 from eefsym.errors import InputError, LimitError, UndefinedError, UnsupportedError
 
 MAX_NODES = 5_000

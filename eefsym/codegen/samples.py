@@ -1,23 +1,20 @@
-"""Turn samples into matrices: a family such as x(i) or x[i], and a sum of its vectors or products.
+"""Turn sums of sample vectors, and of their products, into products of matrices.
 
 A vector that depends on the index i stands for the matrix that has it as column i. So the sum of
 (x(i) - m) (x(i) - m)' becomes one product of the centred data with themselves.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import sympy as sp
-from sympy.core.function import AppliedUndef, UndefinedFunction
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from eefsym.algebra import build, nodes
 from eefsym.algebra.claim import subexpressions
-from eefsym.algebra.shapes import shape_of
-from eefsym.errors import InputError, UnsupportedError
+from eefsym.algebra.shapes import SCALAR, Shape, shape_of
+from eefsym.errors import UnsupportedError
 
-FAMILIES = (sp.IndexedBase, UndefinedFunction, nodes.MatrixFunction)
 # A sum or product of matrices that is of no other kind is written out, up to this many terms.
 _MOST_TERMS = 64
 
@@ -30,60 +27,6 @@ def ranges_of(expr: sp.Basic) -> list[Range]:
         return [tuple(limit) for limit in expr.limits]
     is_ranged = isinstance(expr, nodes.MatrixSum | nodes.ForAll) and len(expr.args) == 4
     return [expr.args[1:]] if is_ranged else []
-
-
-def as_matrices(args: Iterable[object], exprs: Iterable[sp.Basic]) -> dict[object, sp.Basic]:
-    """A matrix for each family among the arguments, and a part of it for each of its members.
-
-    Members are rows. They count from 1 if the last that is read is n, and otherwise from 0.
-    """
-    parts = list(subexpressions(*exprs))
-    ranges = {limit for part in parts for limit in ranges_of(part)}
-    found: dict[object, sp.Basic] = {}
-    for family in (arg for arg in args if isinstance(arg, FAMILIES)):
-        uses = {part: indices for part in parts if (indices := _indices(part, family))}
-        stated = family.shape if isinstance(family, sp.IndexedBase) else None
-        if not uses or len({len(indices) for indices in uses.values()}) > 1:
-            raise InputError(f"{family} must be used with the same number of indices throughout")
-        axes = list(zip(*uses.values(), strict=True))
-        extents = [(0, size) for size in stated or ()] or [_extent(a, ranges, family) for a in axes]
-        width = family.shape if isinstance(family, nodes.MatrixFunction) else (1, 1)
-        if len(extents) + (width != (1, 1)) > 2 or 1 not in width:
-            raise UnsupportedError(
-                f"a kernel takes families of numbers or vectors, unlike {family}"
-            )
-        sizes = [*(size for _, size in extents), sp.Mul(*width)][:2]
-        found[family] = matrix = sp.MatrixSymbol(str(family.name), *sizes)
-        for use, indices in uses.items():
-            row, col, *_ = *(i - base for i, (base, _) in zip(indices, extents, strict=True)), 0
-            found[use] = MatrixElement(matrix, row, col)
-            if isinstance(family, nodes.MatrixFunction):
-                line = sp.MatrixSlice(matrix, (row, row + 1), (0, matrix.cols))
-                found[use] = line if width[0] == 1 else build.transpose(line)
-    return found
-
-
-def _indices(part: sp.Basic, family: object) -> tuple[sp.Expr, ...]:
-    if isinstance(part, sp.Indexed | nodes.Applied) and part.args[0] == family:
-        return part.args[1:]
-    return part.args if isinstance(part, AppliedUndef) and part.func == family else ()
-
-
-def _extent(places: Iterable[sp.Expr], ranges: set[Range], family: object) -> tuple[int, sp.Expr]:
-    """The number of the first member, and how many there are."""
-    ends = [
-        [place.subs(index, end) for end in (first, last)]
-        for place in places
-        for index, first, last in ranges
-        if place.has(index)
-    ]
-    lasts = [last for _, last in ends]
-    last = next((x for x in lasts if all((x - other).is_nonnegative for other in lasts)), sp.nan)
-    if last.is_Symbol and all(first.is_positive for first, _ in ends):
-        return 1, last
-    if not (last + 1).is_Symbol and not last.is_Integer:
-        raise InputError(f"the sums do not show how many {family} there are; use a MatrixSymbol")
-    return 0, last + 1
 
 
 def without_samples(expr: sp.Basic) -> sp.Basic:
@@ -108,9 +51,13 @@ def without_samples(expr: sp.Basic) -> sp.Basic:
     return done.get(expr, expr)
 
 
+def _shape(matrix: sp.Basic) -> Shape:
+    return shape_of(matrix) or SCALAR
+
+
 def _joint(factors: list[sp.Basic], place: int) -> sp.Expr:
     """The size at which a product is cut before this factor."""
-    return shape_of(factors[place])[0] if place < len(factors) else shape_of(factors[-1])[1]
+    return _shape(factors[place])[0] if place < len(factors) else _shape(factors[-1])[1]
 
 
 def _innermost_first(expr: sp.Basic) -> list[sp.Basic]:
@@ -150,16 +97,16 @@ class _Samples:
         if not self.varies(body):
             return build.mul(self.count, body)
         ones = sp.OneMatrix(self.count, 1)
-        if 1 in shape_of(body):
+        if 1 in _shape(body):
             column = build.mul(self.columns(body), ones)
-            return column if shape_of(body)[1] == 1 else build.transpose(column)
+            return column if _shape(body)[1] == 1 else build.transpose(column)
         if isinstance(body, sp.Add):
             return build.add(*map(self.total, body.args))
         weights, factors = self._split(body)
         if not any(map(self.varies, factors)):
             weight = sp.Sum(self.scalar(sp.Mul(*weights)), (self.index, self.first, self.last))
             return build.mul(weight, *factors)
-        cuts = [i for i in range(1, len(factors)) if shape_of(factors[i])[0] == 1]
+        cuts = [i for i in range(1, len(factors)) if _shape(factors[i])[0] == 1]
         if cuts:
             left, right = (build.mul(*side) for side in (factors[: cuts[0]], factors[cuts[0] :]))
             middle = self._weighed(weights)
@@ -173,7 +120,7 @@ class _Samples:
 
     def columns(self, vector: sp.Basic) -> sp.Basic:
         """The matrix with the entries of this row or column as its column for each index."""
-        is_row = shape_of(vector)[1] != 1
+        is_row = _shape(vector)[1] != 1
         if not self.varies(vector):
             column = build.transpose(vector) if is_row else vector
             return build.mul(column, sp.OneMatrix(1, self.count))
@@ -209,15 +156,15 @@ class _Samples:
                 parent, row, col = expr.args
                 if shape_of(parent) == (1, 1):
                     return self.scalar(parent)
-                if 1 not in shape_of(parent):
+                if 1 not in _shape(parent):
                     raise self._unsupported(parent)
                 return MatrixElement(self.columns(parent), row + col, place)
             case MatrixElement() | nodes.Eigenvalue() | nodes.SingularValue():
                 return expr
-            case nodes.Norm() if expr.args[1].name in ("fro", "2") and 1 in shape_of(expr.args[0]):
+            case nodes.Norm() if expr.args[1].name in ("fro", "2") and 1 in _shape(expr.args[0]):
                 vectors, k = self.columns(expr.args[0]), sp.Dummy("k", integer=True)
                 square = sp.Abs(MatrixElement(vectors, k, place), evaluate=False) ** 2
-                return sp.sqrt(sp.Sum(square, (k, 0, shape_of(vectors)[0] - 1)))
+                return sp.sqrt(sp.Sum(square, (k, 0, _shape(vectors)[0] - 1)))
             case sp.Trace():
                 return self.scalar(expr.args[0])
             case sp.Add() if shape_of(expr):
@@ -235,7 +182,7 @@ class _Samples:
         """The trace of a product that, taken round, starts with a row."""
         if not any(map(self.varies, factors)):
             return build.trace(build.mul(*factors))
-        starts = [i for i, factor in enumerate(factors) if shape_of(factor)[0] == 1]
+        starts = [i for i, factor in enumerate(factors) if _shape(factor)[0] == 1]
         if not starts:
             raise self._unsupported(build.mul(*factors))
         row, *rest = factors[starts[0] :] + factors[: starts[0]]
@@ -249,7 +196,8 @@ class _Samples:
 
     def _split(self, product: sp.Basic) -> tuple[list[sp.Basic], list[sp.Basic]]:
         """The scalars and the matrices of a product. A row times a column within it is a scalar."""
-        weights, factors = [], []
+        weights: list[sp.Basic] = []
+        factors: list[sp.Basic] = []
         for factor in product.args if isinstance(product, sp.Mul) else [product]:
             if isinstance(factor, sp.Mul) and shape_of(factor):
                 more, inner = self._split(factor)
@@ -279,7 +227,7 @@ class _Samples:
         if self.varies(start) or self.varies(spans[1 - axis]) or line.shape[axis] != 1:
             raise self._unsupported(line)
         spans[axis] = (start + self.first, start + self.last + 1, 1)
-        is_whole = [tuple(span) for span in spans] == [(0, n, 1) for n in shape_of(line.parent)]
+        is_whole = [tuple(span) for span in spans] == [(0, n, 1) for n in _shape(line.parent)]
         block = line.parent if is_whole else sp.MatrixSlice(line.parent, *map(tuple, spans))
         return block if axis else build.transpose(block)
 

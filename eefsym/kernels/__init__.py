@@ -780,7 +780,7 @@ def _where(condition: Any, yes: Any, no: Any) -> Any:
 
 def _inner(a: Any, b: Any) -> Any:
     """The trace of a' b."""
-    return np.vecdot(a, b, axis=-2 if a.shape[-1] == 1 else -1).sum(axis=-1)
+    return (np.vecdot(a.mT, b.mT) if a.shape[-1] == 1 else np.vecdot(a, b)).sum(axis=-1)
 
 
 def _sum_squares(a: Any) -> Any:

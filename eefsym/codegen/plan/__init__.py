@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import sympy as sp
 
-from eefsym.algebra.shapes import same_shape, shape_of
+from eefsym.algebra.shapes import SCALAR, same_shape, shape_of
 from eefsym.codegen.docstring import describe
 from eefsym.codegen.ir import Node, Routine
 from eefsym.codegen.linalg.entrywise import mirror
@@ -56,7 +56,7 @@ def _planned(problem: Problem, space: Workspace) -> Plan:
     shapes = [_shape(expr) for expr in problem.exprs]
     values: dict[int, Node] = {}
     # Matrices come first: a vector can use what they have formed, but would not form it for them.
-    for index in sorted(range(len(shapes)), key=lambda i: not shapes[i] or shapes[i][1] == 1):
+    for index in sorted(range(len(shapes)), key=lambda i: (shapes[i] or SCALAR)[1] == 1):
         expr = problem.exprs[index]
         if not shapes[index]:
             values[index] = Gaps(reader.traces).value(reader.scalar(expr), not problem.is_tuple)

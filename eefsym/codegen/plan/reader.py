@@ -105,7 +105,8 @@ class Reader:
         self, expr: sp.Piecewise, read: Callable[[sp.Basic], T]
     ) -> list[tuple[T, sp.Basic]]:
         """Each piece and its condition. What a piece needs is checked only where it is chosen."""
-        found, earlier = [], []
+        found = []
+        earlier: list[sp.Basic] = []
         for piece, written in expr.args:
             condition = self._within(sp.And(*earlier), self.scalar, written)
             found.append((self._within(sp.And(condition, *earlier), read, piece), condition))
@@ -238,7 +239,9 @@ class Reader:
         total = reduce(Sum.__add__, parts)
         if not total.is_semidefinite(self.space.facts):
             for index, part in enumerate(parts):
-                is_named = part.key in self.products.names and any(filter(is_bare, part.terms))
+                is_named = part.key in self.products.names and any(
+                    c and is_bare(c) for c in part.terms
+                )
                 if self._may_cancel(part) or (is_named and not part.is_split):
                     parts[index] = self.chains.single(part)
             total = reduce(Sum.__add__, parts)
@@ -360,11 +363,12 @@ class Reader:
 
     def _slice(self, parent: sp.Basic, rows: tuple, cols: tuple) -> Sum:
         """A negative number counts from the end."""
-        spans = [
+        total = self.sum(parent)
+        rows, cols = (
             (start + size, stop + size) if start.is_negative else (start, stop)
-            for (start, stop), size in zip((rows, cols), shape_of(parent), strict=True)
-        ]
-        return self.block(self.sum(parent), *spans, parent)
+            for (start, stop), size in ((rows, total.rows), (cols, total.cols))
+        )
+        return self.block(total, rows, cols, parent)
 
     def block(self, total: Sum, rows: tuple, cols: tuple, subject: object) -> Sum:
         space, bounds = self.space, []

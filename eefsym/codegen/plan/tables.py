@@ -49,7 +49,7 @@ class Tables:
 
     def matrix(self, expr: sp.Basic) -> Sum:
         """An elementwise function of matrices, or of the indices."""
-        rows, cols = map(Axis.of, map(sp.expand, shape_of(expr)))
+        rows, cols = map(Axis.of, map(sp.expand, expr.shape))
         places = (sp.S.Zero if axis.length == 1 else axis.index for axis in (rows, cols))
         return self.table(_entry(expr, *places), rows, cols)
 
@@ -167,6 +167,9 @@ class Tables:
                 if isinstance(part, sp.Expr) and shape_of(part):
                     raise _unsupported(part)
                 return part.func(*map(visit, part.args))
+            return entry_for(part, used)
+
+        def entry_for(part: sp.Basic, used: list[Axis]) -> sp.Expr:
             if part not in entries:
                 value, letters = self._operand(part, used, axes)
                 is_real = space.number == "real" or isinstance(part, (sp.Symbol, *_SPECTRA))

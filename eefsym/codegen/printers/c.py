@@ -20,7 +20,6 @@ from eefsym.codegen.printers.base import (
     OR,
     SUM,
     UNARY,
-    WIDTH,
     Body,
     Printer,
     Syntax,
@@ -30,6 +29,18 @@ from eefsym.codegen.printers.base import (
     functions,
     indented,
     wrapped,
+)
+from eefsym.codegen.printers.c_text import (
+    C_LINKAGE,
+    COMPLEX_TOO,
+    COMPLEX_TYPE,
+    HEADERS,
+    comment,
+    definition,
+    documented,
+    once,
+    signature,
+    with_complex,
 )
 from eefsym.codegen.printers.elementwise import passes
 from eefsym.codegen.printers.elementwise.c import batch_loop, one_item
@@ -42,7 +53,6 @@ from eefsym.codegen.program import Operand, Program
 from eefsym.codegen.runtime import Library, library
 from eefsym.errors import UnsupportedError
 
-_BOTH = "sqrt exp log sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh"
 _REAL = "log2 log10 cbrt log1p expm1 floor ceil erf erfc"
 _RESERVED = frozenset(
     "auto break case char const continue default do double else enum extern float for goto if "
@@ -55,8 +65,8 @@ _RESERVED = frozenset(
     "explicit friend mutable namespace new noexcept not_eq nullptr operator or_eq private public "
     "protected reinterpret_cast requires static_assert static_cast std template this thread_local "
     "throw typeid typename using virtual wchar_t xor xor_eq "
-    f"item start length status unsure {_BOTH} {_REAL}".split()
-    + [f"c{name}" for name in _BOTH.split()]
+    f"item start length status unsure {COMPLEX_TOO} {_REAL}".split()
+    + [f"c{name}" for name in COMPLEX_TOO.split()]
 )
 _MACRO = re.compile(
     r"(ee_|EE_|result|M_|FP_|HUGE_|MATH_|EXIT_|U?INT\w*_|EEFSYM_).*|.*_(MAX|MIN|step|block)"
@@ -70,15 +80,6 @@ its step, counted in entries, so a step of 0 shares it. Results must not overlap
 NAME_or_nan returns the value itself, or NaN in place of a status.
 Do not compile with -ffast-math."""
 
-_COMPLEX = """#ifdef __cplusplus
-#include <complex>
-typedef std::complex<double> ee_complex;
-#elif !defined(EE_HAS_complex)
-#define EE_HAS_complex
-typedef double _Complex ee_complex;
-#endif"""
-_HEADERS = {"stdint": r"int\d+_t", "stdlib": "calloc|free", "string": "memcpy|memset"}
-_C_LINKAGE = '#ifdef __cplusplus\nextern "C" {\n#endif', "#ifdef __cplusplus\n}\n#endif"
 
 # GCC takes about a second to compile each 2,000 operations of straight-line code and its lanes.
 _MOST_UNROLLED = 8000
@@ -135,7 +136,9 @@ class CPrinter(Printer):
     def spelling(self, value: Node) -> Syntax | None:
         if value.op == "view":
             return call(value.data)
-        if value.op in ("abs", "pow", *_BOTH.split()) and "complex" in (a.kind for a in value.args):
+        if value.op in ("abs", "pow", *COMPLEX_TOO.split()) and "complex" in (
+            a.kind for a in value.args
+        ):
             return call(f"c{value.op}({', '.join(['{}'] * len(value.args))})")
         if value.op == "call" and allocates(value.data):
             return call(f"ee_{value.data.name}(pool{', {}' * len(value.args)})")
@@ -182,13 +185,13 @@ class CPrinter(Printer):
         declarations, code = self._parts(programs)
         guarded = f"#ifndef EEFSYM_KERNELS_H\n#define EEFSYM_KERNELS_H\n\n{declarations}\n\n#endif"
         return {
-            "kernels.h": f"{_comment(_ABOUT)}\n\n{guarded}\n",
-            "kernels.c": f'{_comment(_ABOUT.splitlines()[0])}\n\n#include "kernels.h"\n\n{code}\n',
+            "kernels.h": f"{comment(_ABOUT)}\n\n{guarded}\n",
+            "kernels.c": f'{comment(_ABOUT.splitlines()[0])}\n\n#include "kernels.h"\n\n{code}\n',
         }
 
     def source(self, program: Program) -> str:
         declarations, code = self._parts([program])
-        return "\n\n".join([declarations, _comment(_ABOUT), code]) + "\n"
+        return "\n\n".join([declarations, comment(_ABOUT), code]) + "\n"
 
     def _parts(self, programs: Sequence[Program]) -> tuple[str, str]:
         """The declarations, and the definitions."""
@@ -197,38 +200,40 @@ class CPrinter(Printer):
             roots += passes(program, screened=True) if program.is_elementwise else program.roots
             statuses = [f"Status {n}: {text}." for n, text in enumerate(program.messages, 1)]
             own = self._functions(program)
-            public += [_function(head, lines) for head, lines in own]
+            public += [definition(head, lines) for head, lines in own]
             heads = [f"{head};".replace("*__restrict ", "*") for head, _ in own]
-            declared.append("\n".join([_comment("\n".join([program.doc, *statuses])), *heads]))
+            declared.append("\n".join([comment("\n".join([program.doc, *statuses])), *heads]))
         vectors = list(filter(None, map(in_lanes, programs)))
         plain = self.routines_for(*roots)
         each_lane = self.routines_for(*(root for program in vectors for root in program.roots))
         printed = list(map(self._routine, plain))
         lanes = [self._routine(routine) for routine in each_lane if routine not in plain]
         helpers = self.library.needed_by("\n".join([*printed, *public]))
-        parts = list(map(_once, [*helpers, *printed]))
+        parts = list(map(once, [*helpers, *printed]))
         if vectors:
             own_lanes = list(map(_LanesPrinter().function, vectors))
             more = self.library.needed_by("\n".join([*lanes, *own_lanes]))
-            lanes = [_once(text) for text in [*more, *lanes] if text not in helpers]
+            lanes = [once(text) for text in [*more, *lanes] if text not in helpers]
             # The function of one item comes first, as the one to read.
             ones, public = public[:1], public[1:]
             parts += [*ones, "#ifdef __GNUC__", *lanes, *own_lanes, "#endif"]
         code = "\n\n".join([*parts, *public])
         is_complex = any(program.is_complex for program in programs)
-        headers = ["math", *(name for name, uses in _HEADERS.items() if re.search(uses, code))]
+        headers = ["math", *(name for name, uses in HEADERS.items() if re.search(uses, code))]
         includes = "\n".join(f"#include <{name}.h>" for name in headers)
-        top = ["#include <stddef.h>", *[_COMPLEX] * is_complex]
-        declarations = "\n\n".join([*top, _C_LINKAGE[0], *declared, _C_LINKAGE[1]])
-        return declarations, f"{includes}\n\n{_with_complex(code) if is_complex else code}"
+        top = ["#include <stddef.h>", *[COMPLEX_TYPE] * is_complex]
+        declarations = "\n\n".join([*top, C_LINKAGE[0], *declared, C_LINKAGE[1]])
+        return declarations, f"{includes}\n\n{with_complex(code) if is_complex else code}"
 
     def _procedure(self, procedure: Procedure) -> str:
         names, lines = CLoops(self, procedure).printed()
         kinds = (param.kind for param in procedure.params)
         params = [f"{self._type(kind)} {name}" for kind, name in zip(kinds, names, strict=True)]
         start = f"static {self._type(procedure.kind)} ee_{procedure.name}"
-        function = _function(_head(start, ["ee_pool *pool"] * allocates(procedure) + params), lines)
-        return _documented(procedure, function)
+        function = definition(
+            signature(start, ["ee_pool *pool"] * allocates(procedure) + params), lines
+        )
+        return documented(procedure, function)
 
     def _lanewise(self, routine: Lanewise) -> str:
         lanes = {param: variable(f"{param.data}[lane]", param.kind) for param in routine.params}
@@ -242,8 +247,8 @@ class CPrinter(Printer):
         ]
         lines += [*indented([*body.lines, store]), "}", "return out;"]
         params = [f"{vector(param.kind)} {param.data}" for param in routine.params]
-        return _function(
-            _head(f"static inline {vector(value.kind)} ee_{routine.name}", params), lines
+        return definition(
+            signature(f"static inline {vector(value.kind)} ee_{routine.name}", params), lines
         )
 
     def _routine(self, routine: Routine) -> str:
@@ -257,7 +262,9 @@ class CPrinter(Printer):
         start = f"static inline {self._type(routine.body.kind)} ee_{routine.name}"
         lines = [*_unused([p.data for p in routine.params], routine.body), *body.lines]
         params = ["ee_pool *pool"] * allocates(routine) + params
-        return _documented(routine, _function(_head(start, params), [*lines, f"return {text};"]))
+        return documented(
+            routine, definition(signature(start, params), [*lines, f"return {text};"])
+        )
 
     def _functions(self, program: Program) -> list[tuple[str, list[str]]]:
         sizes = [f"size_t {size}" for size in program.sizes]
@@ -266,8 +273,8 @@ class CPrinter(Printer):
         single = [
             f"const {_entry(p)} *{p.name}" if p.shape else f"{_entry(p)} {p.name}" for p in data
         ]
-        one = _head(f"int {program.name}", [*sizes, *single, *results])
-        batch = _head(f"int {program.name}_batch", ["size_t count", *sizes, *_stepped(program)])
+        one = signature(f"int {program.name}", [*sizes, *single, *results])
+        batch = signature(f"int {program.name}_batch", ["size_t count", *sizes, *_stepped(program)])
         if not program.is_elementwise:
             return [(one, self._with_matrices(program)), (batch, self._loop(program))]
         bare = replace(program, values=())
@@ -277,7 +284,7 @@ class CPrinter(Printer):
         if not program.is_tuple:
             args = ", ".join(param.name for param in data)
             lines = ["double result;", f"return {program.name}({args}, &result) ? NAN : result;"]
-            found.append((_head(f"double {program.name}_or_nan", single), lines))
+            found.append((signature(f"double {program.name}_or_nan", single), lines))
         return found
 
     def _with_matrices(self, program: Program) -> list[str]:
@@ -328,7 +335,7 @@ class CPrinter(Printer):
             texts = [f"({self.size_text(s)})" if s.is_Add else self.size_text(s) for s in sizes]
             args.append(f"{result.name} + {' * '.join([item, *texts])}")
         return [
-            _head(f"const int status = {program.name}", args) + ";",
+            signature(f"const int status = {program.name}", args) + ";",
             "if (status) return status;",
         ]
 
@@ -339,7 +346,7 @@ class CPrinter(Printer):
             args += [f"{r.name} + item * {_length(r)}" for r in program.results]
             vector = [
                 "if (item % EE_WIDTH == 0 && count - item >= EE_WIDTH",
-                *indented([_head(f"&& ee_{program.name}_lanes", args) + ") {"]),
+                *indented([signature(f"&& ee_{program.name}_lanes", args) + ") {"]),
                 *indented(["item += EE_WIDTH - 1;", "continue;"]),
                 "}",
             ]
@@ -374,8 +381,8 @@ class _LanesPrinter(CPrinter):
 
         lines += body.run(program, lambda doubt, _: f"if (ee_any_lane({doubt})) return 0;", finish)
         doc = f"{program.name} on EE_WIDTH items at once. In doubt it stores nothing and gives 0."
-        head = _head(f"static int ee_{program.name}_lanes", _stepped(program))
-        return f"{_comment(doc)}\n{_function(head, lines)}"
+        head = signature(f"static int ee_{program.name}_lanes", _stepped(program))
+        return f"{comment(doc)}\n{definition(head, lines)}"
 
 
 def _length(result: Operand) -> int:
@@ -406,43 +413,3 @@ def _entry(operand: Operand) -> str:
 def _unused(names: Sequence[str], *roots: Node) -> list[str]:
     used = {part.data for part in walk(*roots) if part.op == "input"}
     return [f"(void){name};" for name in dict.fromkeys(names) if name not in used]
-
-
-def _documented(routine: Routine, function: str) -> str:
-    return f"{_comment(routine.doc)}\n{function}" if routine.doc else function
-
-
-def _once(definition: str) -> str:
-    """Guard a helper, so that two sources that hold it can share a file."""
-    declared = re.search(r"^(?:static.*?(ee_\w+)\(|typedef \w+ (ee_\w+))", definition, re.M)
-    assert declared
-    guard = f"EE_HAS_{(declared[1] or declared[2])[3:]}"
-    return f"#ifndef {guard}\n#define {guard}\n{definition}\n#endif"
-
-
-def _with_complex(code: str) -> str:
-    """Around the code, give C++ the names of C's complex functions."""
-    called = set(re.findall(r"\b(\w+)\(", code))
-    names = {f"c{name}": name for name in f"{_BOTH} abs arg imag pow real".split()}
-    names = {name: own for name, own in (names | {"conj": "conj"}).items() if name in called}
-    opening = [f"#define {name} std::{own}" for name, own in names.items()]
-    opening += ["#define EE_I ee_complex(0, 1)", "#else", "#include <complex.h>", "#define EE_I I"]
-    closing = [f"#undef {name}" for name in names]
-    blocks = ("\n".join(["#ifdef __cplusplus", *lines, "#endif"]) for lines in (opening, closing))
-    return f"\n\n{code}\n\n".join(blocks)
-
-
-def _head(start: str, params: list[str]) -> str:
-    line = f"{start}({', '.join(params)})"
-    return line if len(line) < WIDTH - 8 else f"{start}(\n    " + ",\n    ".join(params) + ")"
-
-
-def _function(head: str, lines: list[str]) -> str:
-    return "\n".join([head, "{", *indented(lines), "}"])
-
-
-def _comment(text: str) -> str:
-    """Nothing in the text can end the comment, open another, or form a trigraph."""
-    safe = re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", text)
-    first, *others = wrapped(safe, WIDTH - 6)
-    return "\n".join([f"/* {first}", *(f" * {line}".rstrip() for line in others)]) + " */"

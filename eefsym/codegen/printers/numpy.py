@@ -33,7 +33,7 @@ _QUIET = '@np.errstate(all="ignore")'
 class NumpyPrinter(PythonPrinter):
     title = "NumPy"
     summary = "Kernels for NumPy. Scalars broadcast, vectors are 1-D, and batch axes lead."
-    runtime = ("vectorised.py", "lapack.py", "layout.py", "arrays.py")
+    runtime: ClassVar[tuple[str, ...]] = ("vectorised.py", "lapack.py", "layout.py", "arrays.py")
     has_batches = True
     polynomial_helper: ClassVar[str] = "_polynomial"
     syntax: ClassVar[dict[str, Syntax]] = {

@@ -29,12 +29,14 @@ def _stacked(*entries: Any) -> Any:
 
 
 def _solve_lower(lower: Any, b: Any) -> Any:
-    return _solve_triangular(*_same_batch(lower, b), is_lower=True)
+    lower, b = _same_batch(lower, b)
+    return _solve_triangular(lower, b, is_lower=True)
 
 
 def _solve_upper(lower: Any, b: Any) -> Any:
     """Solve L' x = b."""
-    return _solve_triangular(*_same_batch(lower.mT.conj(), b), is_lower=False)
+    upper, b = _same_batch(lower.mT.conj(), b)
+    return _solve_triangular(upper, b, is_lower=False)
 
 
 def _qr(a: Any) -> tuple[Any, Any]:
