@@ -76,12 +76,12 @@ def kl_gaussian(mean1: Any, cov1: Any, mean0: Any, cov0: Any) -> Any:
     _refuse(_is_asymmetric(cov1), "cov1 is not symmetric")
     _refuse(_is_asymmetric(cov0), "cov0 is not symmetric")
     L_cov0 = _cholesky(cov0)
-    _refuse(_is_indefinite(cov0, L_cov0, n), "cov0 is not positive definite")
+    t1 = _is_not_definite(cov0, L_cov0, n)
+    _refuse(_is_indefinite(cov0, t1, n), "cov0 is not positive definite")
     L_cov1 = _cholesky(cov1)
-    _refuse(_is_indefinite(cov1, L_cov1, n), "cov1 is not positive definite")
-    t1 = _is_not_definite(cov1, L_cov1, n)
-    t2 = _is_not_definite(cov0, L_cov0, n)
-    _refuse(t1 & t2, "both matrices are singular, so their divergence is undefined")
+    t2 = _is_not_definite(cov1, L_cov1, n)
+    _refuse(_is_indefinite(cov1, t2, n), "cov1 is not positive definite")
+    _refuse(t2 & t1, "both matrices are singular, so their divergence is undefined")
     M = _lower_quotient(L_cov0, L_cov1)
     t3 = _squares_below(M) + _pivot_gaps(M)
     refined = t3
@@ -91,7 +91,7 @@ def kl_gaussian(mean1: Any, cov1: Any, mean0: Any, cov0: Any) -> Any:
         t4 = _gap_by_series(solved)
         refined = np.where(in_doubt, _where(np.isnan(t4), t3, t4), refined)
     squares = _sum_squares(_solve_lower(L_cov0, mean1 - mean0))
-    return _result(_where(t1 | t2, np.inf, refined / 2.0 + squares / 2.0), batch)
+    return _result(_where(t2 | t1, np.inf, refined / 2.0 + squares / 2.0), batch)
 
 
 @np.errstate(all="ignore")
@@ -249,105 +249,68 @@ def renyi_gaussian(m_1: Any, C_1: Any, m_0: Any, C_0: Any, eta: Any) -> Any:
     _refuse(_is_asymmetric(C_0), "C_0 is not symmetric")
     _refuse(_is_asymmetric(C_1), "C_1 is not symmetric")
     t1 = eta - 1.0
-    factors = _lu(_scale(eta, C_0) - _scale(t1, C_1))
-    sign = _lu_sign(factors)
-    _refuse(sign < 0.0, "Determinant(eta*C_0 + (1 - eta)*C_1) is negative: not positive definite")
-    L_C_0 = _cholesky(C_0)
-    _refuse(_is_indefinite(C_0, L_C_0, n), "C_0 is not positive definite")
-    _refuse(_is_not_definite(C_0, L_C_0, n), "C_0 is singular, not positive definite")
-    L_C_1 = _cholesky(C_1)
-    _refuse(_is_indefinite(C_1, L_C_1, n), "C_1 is not positive definite")
-    _refuse(_is_not_definite(C_1, L_C_1, n), "C_1 is singular, not positive definite")
+    S = _scale(eta, C_0) - _scale(t1, C_1)
+    L_S = _cholesky(S)
     _refuse(
-        (sign == 0.0) | _has_lost_pivot(_lu_packed(factors), n),
-        "eta*C_0 + (1 - eta)*C_1 is singular",
+        _is_not_definite(S, L_S, n),
+        "eta*C_0 + (1 - eta)*C_1 is not positive definite, or is singular",
     )
-    t2 = np.float64(n)
-    t3 = np.isnan(t2)
-    difference = m_1 - m_0
-    trace = _inner(difference, _lu_solve(factors, difference))
-    t4 = trace * (t1 * t1)
-    t5 = trace * t1
-    log_det = _lu_log(factors)
-    t6 = abs(log_det)
-    log_det2 = 2.0 * _log_diagonal(L_C_0)
-    log_det3 = 2.0 * _log_diagonal(L_C_1)
-    t7 = log_det3 * t1
-    t8 = log_det2 * t1
-    t9 = log_det + t7 - log_det2 - t8
-    t10 = t6 + abs(log_det2) + 3.0 * (abs(t7) + abs(t8)) + abs(t9)
-    t11 = t6 + abs(log_det3)
-    t12 = eta * (log_det2 - log_det3)
-    t13 = log_det - log_det3 - t12
-    t14 = t11 + 3.0 * abs(t12) + abs(t13)
-    t15 = log_det3 * eta
-    t16 = log_det2 * eta
-    t17 = log_det + t15 - log_det3 - t16
-    t18 = t11 + 2.0 * (abs(t15) + abs(t16)) + abs(t17)
-    t19 = ((t14 < t18) | np.isnan(t18)) & np.logical_not(np.isnan(t13))
-    t20 = t19 | np.isnan(t17)
-    t21 = _where(t20, t14, t18)
-    t22 = _where(t20, t13, t17)
-    t23 = ((t10 < t21) | np.isnan(t21)) & np.logical_not(np.isnan(t9))
-    t24 = t23 | np.isnan(t22)
-    t25 = _where(t24, t9, t22) / t1 / 2.0
-    t26 = 1.0 - eta
-    t27 = t26 / 2.0
-    t28 = log_det3 * t27 / t1
-    t29 = t16 / t1 / 2.0
-    t30 = t2 * 0.0
-    t31 = 2.0 * t30
-    t32 = log_det / t1 / 2.0
-    t33 = t28 + t29 - t30 - t32
-    t34 = 5.0 * abs(t28) + 4.0 * abs(t29) + t31 + 3.0 * abs(t32) + abs(t33)
-    t35 = 2.0 * abs(t25) - _where(t24, t10, t21) / t1 / 2.0 < t34
-    t36 = -t25
-    t37 = (t35 | np.isnan(t34)) & np.logical_not(np.isnan(t36))
-    t38 = _where(t3, np.nan, _where(t37 | np.isnan(t33), t36, t33))
-    t39 = 0.0001220703125 * (eta * abs(1.0 / t1) / 2.0 + abs(t1 / 2.0 / t1))
-    refined = t38
-    in_doubt = abs(t38) < t39
+    L_C_0 = _cholesky(C_0)
+    t2 = _is_not_definite(C_0, L_C_0, n)
+    _refuse(_is_indefinite(C_0, t2, n), "C_0 is not positive definite")
+    _refuse(t2, "C_0 is singular, not positive definite")
+    L_C_1 = _cholesky(C_1)
+    t3 = _is_not_definite(C_1, L_C_1, n)
+    _refuse(_is_indefinite(C_1, t3, n), "C_1 is not positive definite")
+    _refuse(t3, "C_1 is singular, not positive definite")
+    t4 = np.float64(n)
+    M = _lower_quotient(L_S, L_C_0)
+    t5 = _squares_below(M) + _pivot_gaps(M)
+    refined = t5
+    in_doubt = t5 < 0.0001220703125
     if np.count_nonzero(in_doubt):
-        series = _gap_by_series(_scale(eta, _lu_solve(factors, C_1 - C_0)))
-        scaled = _scale(-1.0, _scale(t1, _lu_solve(factors, C_0 - C_1)))
-        series2 = _gap_by_series(scaled)
-        t40 = series2 * eta
-        t41 = series * eta
-        t42 = (series + t40 - t41) / t1 / 2.0
-        t43 = (abs(series) + 2.0 * (abs(t40) + abs(t41))) / t1 / 2.0
-        t44 = series * t27 / t1
-        t45 = t40 / t1 / 2.0
-        t46 = -t44 - t45
-        t47 = 4.0 * abs(t44) + 3.0 * abs(t45) + abs(t46)
-        t48 = -t42
-        t49 = (3.0 * abs(t42) - t43 < t47) | np.isnan(t47)
-        t50 = (t49 & np.logical_not(np.isnan(t48))) | np.isnan(t46)
-        t51 = _where(t50, t48, t46)
-        refined = np.where(in_doubt, _where(np.isnan(t51), t38, t51), refined)
-    t52 = 2.0 * (refined * t1)
-    t53 = 1.0 + abs(sign)
-    t54 = t4 + t5 + t52 + 1.0 - sign
-    t55 = 5.0 * abs(t4) + 3.0 * (abs(t5) + abs(t52)) + t53 + abs(t54)
-    t56 = trace * (eta * eta)
-    t57 = 2.0 * (refined * eta)
-    t58 = trace * eta
-    t59 = 2.0 * refined
-    t60 = t56 + t57 + 1.0 - sign - t59 - t58
-    t61 = 3.0 * abs(t56) + 2.0 * (abs(t57) + abs(t58)) + (t53 + abs(t59))
-    t62 = t61 + abs(t60)
-    t63 = ((t55 < t62) | np.isnan(t62)) & np.logical_not(np.isnan(t54))
-    t64 = t63 | np.isnan(t60)
-    t65 = _where(t64, t54, t60) / t1 / 2.0
-    t66 = _log1p_gap(sign - 1.0, 0.0, sign) / t1 / 2.0
-    t67 = t65 + t66
-    t68 = 2.0 * abs(t65) - 7.0 * t66 - _where(t64, t55, t62) / t1 / 2.0
-    t69 = np.log(sign) / t1 / 2.0
-    t70 = t58 * t26 / t1 / 2.0
-    t71 = refined + t30 - t69 - t70
-    t72 = abs(refined) + t31 + 4.0 * abs(t69) + 6.0 * abs(t70) + abs(t71)
-    t73 = (t68 + abs(t67) < t72) | np.isnan(t72)
-    t74 = (t73 & np.logical_not(np.isnan(t67))) | np.isnan(t71)
-    return _result(_where(t3, np.nan, _where(t74, t67, t71)), batch)
+        scaled = _scale(t1, _solve_lower(L_S, _solve_lower(L_S, (C_0 - C_1).mT).mT))
+        t6 = _gap_by_series(_scale(-1.0, scaled))
+        refined = np.where(in_doubt, _where(np.isnan(t6), t5, t6), refined)
+    t7 = refined * t1
+    M2 = _lower_quotient(L_S, L_C_1)
+    t8 = _squares_below(M2) + _pivot_gaps(M2)
+    refined2 = t8
+    in_doubt2 = t8 < 0.0001220703125
+    if np.count_nonzero(in_doubt2):
+        scaled = _scale(eta, _solve_lower(L_S, _solve_lower(L_S, (C_1 - C_0).mT).mT))
+        t9 = _gap_by_series(scaled)
+        refined2 = np.where(in_doubt2, _where(np.isnan(t9), t8, t9), refined2)
+    t10 = refined2 * t1
+    squares = _sum_squares(_solve_lower(L_S, m_1 - m_0))
+    t11 = squares * t1
+    t12 = squares * (t1 * t1)
+    t13 = refined + t7 - t10 - t12 - t11
+    t14 = refined + 3.0 * (-t7 - t10 - t11) + 5.0 * t12 + abs(t13)
+    t15 = squares * eta
+    t16 = eta * (refined - refined2)
+    t17 = squares * (eta * eta)
+    t18 = refined2 + t15 + t16 - t17
+    t19 = refined2 + 2.0 * t15 + 3.0 * (abs(t16) + t17) + abs(t18)
+    t20 = refined * eta
+    t21 = refined2 * eta
+    t22 = refined2 + t20 + t15 - t21 - t17
+    t23 = refined2 + 2.0 * (t20 + t15 + t21) + 3.0 * t17 + abs(t22)
+    t24 = ((t19 < t23) | np.isnan(t23)) & np.logical_not(np.isnan(t18))
+    t25 = t24 | np.isnan(t22)
+    t26 = _where(t25, t19, t23)
+    t27 = _where(t25, t18, t22)
+    t28 = ((t14 < t26) | np.isnan(t26)) & np.logical_not(np.isnan(t13))
+    t29 = t28 | np.isnan(t27)
+    t30 = _where(t29, t13, t27) / t1 / 2.0
+    t31 = 1.0 - eta
+    t32 = t4 * 0.0 - refined2 * (t31 / 2.0) / t1 - t20 / t1 / 2.0
+    t33 = t32 - t15 * t31 / t1 / 2.0
+    t34 = 7.0 * t33
+    t35 = 2.0 * abs(t30) - _where(t29, t14, t26) / t1 / 2.0 < t34
+    t36 = -t30
+    t37 = (t35 | np.isnan(t34)) & np.logical_not(np.isnan(t36))
+    return _result(_where(np.isnan(t4), np.nan, _where(t37 | np.isnan(t33), t36, t33)), batch)
 
 
 @np.errstate(all="ignore")
@@ -374,8 +337,9 @@ def coloured_eef(H: Any, x: Any, C: Any) -> Any:
     _refuse(t1 > np.float64(N), "p <= N must hold")
     _refuse(_is_asymmetric(C), "C is not symmetric")
     L_C = _cholesky(C)
-    _refuse(_is_indefinite(C, L_C, N), "C is not positive definite")
-    _refuse(_is_not_definite(C, L_C, N), "C is singular, not positive definite")
+    t2 = _is_not_definite(C, L_C, N)
+    _refuse(_is_indefinite(C, t2, N), "C is not positive definite")
+    _refuse(t2, "C is singular, not positive definite")
     factors = _stacked_qr(_solve_lower(L_C, H))
     Rt = factors[1]
     _refuse(_is_deficient(Rt, N, p), "H.T*C**(-1)*H is singular, being rank-deficient")
@@ -826,6 +790,20 @@ def _reflected(a: Any) -> tuple[Any, Any]:
     return (_reflected_basis, packed, steps, order[:, 0]), np.triu(packed[:cols]).T.conj()
 
 
+def _qr_of_each(a: Any) -> tuple[Any, Any]:
+    """Rows are sorted only in those matrices whose first rows are far from the largest."""
+    rows, cols = a.shape[-2:]
+    if rows < cols:
+        return _reflected(a)
+    squares = np.vecdot(a, a).real
+    is_graded = 256 * squares[..., :cols].min(axis=-1) < squares.max(axis=-1)
+    q, r = np.linalg.qr(a)
+    lower = r.mT.conj()
+    if is_graded.any():
+        q[is_graded], lower[is_graded] = _reflected(a[is_graded])
+    return q, lower
+
+
 def _solve_upper(lower: Any, b: Any) -> Any:
     """Solve L' x = b. With its rows and columns reversed, L' is lower triangular."""
     if lower.ndim == 2:
@@ -851,7 +829,9 @@ def _stacked_qr(*blocks: Any) -> tuple[Any, Any]:
     rounding. Where that is too much, a second round removes it, or else reflections take over.
     """
     if any(block.ndim > 2 for block in blocks):
-        return _reflected(np.concatenate(_same_batch(*blocks), axis=-2))
+        return _qr_of_each(
+            np.concatenate(_same_batch(*blocks), axis=-2) if blocks[1:] else blocks[0]
+        )
     gram = sum((block.T.conj() @ block for block in blocks[1:]), blocks[0].T.conj() @ blocks[0])
     lower, norms = _cholesky(gram), np.sqrt(gram.diagonal().real)
     condition = np.inf
@@ -879,46 +859,6 @@ def _basis_times(basis: Any, b: Any, is_adjoint: bool = False) -> Any:
 def _coordinates(basis: Any, b: Any) -> Any:
     """Q' b."""
     return _basis_times(basis, b, is_adjoint=True)
-
-
-def _lu(a: Any) -> tuple[Any, Any]:
-    """The packed factors and the pivots. NumPy's own routines take a stack as it is."""
-    if a.ndim > 2:
-        return a, np.linalg.slogdet(a)
-    return scipy.linalg.get_lapack_funcs("getrf", [a])(a)[:2]
-
-
-def _lu_sign(factors: tuple[Any, Any]) -> Any:
-    packed, pivots = factors
-    if packed.ndim > 2:
-        return pivots.sign
-    swaps = np.count_nonzero(pivots != np.arange(len(pivots)))
-    return (-1) ** swaps * np.sign(packed.diagonal()).prod()
-
-
-def _lu_packed(factors: tuple[Any, Any]) -> Any:
-    """For a stack, zeros stand in for a matrix whose determinant shows that no pivot is tiny."""
-    a, pivots = factors
-    if a.ndim == 2:
-        return a
-    packed = np.zeros_like(a)
-    share = pivots.logabsdet - np.log(np.einsum("...ij->...i", np.abs(a))).sum(axis=-1)
-    for index in zip(*np.nonzero(share < np.log(1e-12)), strict=True):
-        packed[index] = _lu(a[index])[0]
-    return packed
-
-
-def _lu_solve(factors: tuple[Any, Any], b: Any) -> Any:
-    packed, pivots = factors
-    if packed.ndim > 2:
-        return np.linalg.solve(np.where(pivots.sign[..., None, None] == 0, np.nan, packed), b)
-    getrs = scipy.linalg.get_lapack_funcs("getrs", [packed, b])
-    return _as_columns(lambda columns: getrs(packed, pivots, columns)[0], b)
-
-
-def _lu_log(factors: tuple[Any, Any]) -> Any:
-    packed, pivots = factors
-    return pivots.logabsdet if packed.ndim > 2 else np.log(np.abs(packed.diagonal())).sum()
 
 
 def _ldexp(x: Any, k: Any) -> Any:
@@ -950,6 +890,15 @@ def _product_error(a: Any, b: Any, product: Any) -> Any:
 _EPSILON = 2.0**-52
 
 
+def _any_of_all(a: Any) -> Any:
+    return a.any((-2, -1)) if np.count_nonzero(a) else np.False_
+
+
+def _above_diagonal(square: Any) -> Any:
+    index = np.arange(square.shape[-2])
+    return index[:, None] < index
+
+
 def _align(a: Any, b: Any, is_below: Any) -> tuple[Any, Any, Any]:
     """(ma, mb, k) with a/b = 2**k ma/mb, where ma/mb lies between 1/2 and 2, towards a/b."""
     a, b = np.asarray(a), np.asarray(b)
@@ -977,6 +926,17 @@ def _polynomial(x: Any, coefficients: tuple[float, ...]) -> Any:
     return total
 
 
+def _sum_of_all(a: Any) -> Any:
+    """NumPy's own sum rounds less, but is slow on a stack of small matrices."""
+    is_stack = a.ndim > 2 and a.shape[-2] * a.shape[-1] <= _SMALL**2
+    return np.einsum("...ij->...", a) if is_stack else a.sum((-2, -1))
+
+
+def _on_diagonal(square: Any) -> Any:
+    index = np.arange(square.shape[-2])
+    return index[:, None] == index
+
+
 def _add_diagonal(a: Any, column: Any) -> Any:
     out = np.array(_same_batch(a, column)[0], np.result_type(a, column))
     np.einsum("...ii->...i", out)[...] += column[..., 0]
@@ -985,7 +945,7 @@ def _add_diagonal(a: Any, column: Any) -> Any:
 
 def _may_be_asymmetric(a: Any) -> Any:
     if a.ndim > 2 or a.dtype != float:
-        return (a != a.mT.conj()).any(axis=(-2, -1))
+        return _any_of_all(a != a.mT.conj())
     return not scipy.linalg.issymmetric(a)
 
 
@@ -1330,34 +1290,8 @@ def _is_deficient_z(lower: Any, rows: Any, cols: Any) -> Any:
 
 def _has_dwarfed_diagonal_z(lower: Any, share: Any) -> Any:
     t1 = np.asarray(share)[..., None, None] * abs(lower)
-    t2 = np.logical_not(np.logical_not(np.tri(lower.shape[-2], dtype=bool)))
-    t3 = (abs(np.linalg.diagonal(lower)[..., None]) <= t1) & t2
-    return t3.any((-2, -1))
-
-
-def _log_diagonal(a: Any) -> Any:
-    """The logarithm of the absolute value of the product of the diagonal."""
-    return np.log(abs(np.linalg.diagonal(a)[..., None])).sum((-2, -1))
-
-
-def _has_lost_pivot(packed: Any, size: Any) -> Any:
-    """Whether a pivot of L U is less than the rounding error of the terms that it is left
-        from.
-    """
-    t1 = np.float64(size) * _EPSILON
-    return _is_below_share(packed, _eliminated_sizes(packed), t1)
-
-
-def _is_below_share(a: Any, column: Any, share: Any) -> Any:
-    t1 = np.asarray(share)[..., None, None] * column
-    return (abs(np.linalg.diagonal(a)[..., None]) < t1).any((-2, -1))
-
-
-def _eliminated_sizes(packed: Any) -> Any:
-    t1 = np.eye(packed.shape[-2], dtype=bool)
-    t2 = np.logical_not(np.tri(packed.shape[-2], dtype=bool))
-    t3 = np.where(t2, 0.0, np.where(t1, 0.0, abs(packed * packed.mT)))
-    return t3.sum(-1)[..., None]
+    t2 = abs(lower.diagonal(0, -2, -1)[..., None]) <= t1
+    return _any_of_all(t2 & np.logical_not(_above_diagonal(lower)))
 
 
 def _finite_eef_wide(l: Any, p: Any, k: Any) -> Any:
@@ -1433,9 +1367,8 @@ def _is_deficient(lower: Any, rows: Any, cols: Any) -> Any:
 
 def _has_dwarfed_diagonal(lower: Any, share: Any) -> Any:
     t1 = np.asarray(share)[..., None, None] * abs(lower)
-    t2 = np.logical_not(np.logical_not(np.tri(lower.shape[-2], dtype=bool)))
-    t3 = (abs(np.linalg.diagonal(lower)[..., None]) <= t1) & t2
-    return t3.any((-2, -1))
+    t2 = abs(lower.diagonal(0, -2, -1)[..., None]) <= t1
+    return _any_of_all(t2 & np.logical_not(_above_diagonal(lower)))
 
 
 def _mi_hat_first(l: Any, p: Any) -> Any:
@@ -1495,31 +1428,29 @@ def _scale(scalar: Any, a: Any) -> Any:
 
 def _pivot_gaps(m: Any) -> Any:
     """The sum of d - 1 - log(d), for the squares d of the diagonal."""
-    t1 = abs(np.linalg.diagonal(m)[..., None])
-    return ((t1 - 1.0) * (t1 + 1.0) - 2.0 * np.log(t1)).sum((-2, -1))
+    t1 = abs(m.diagonal(0, -2, -1)[..., None])
+    return _sum_of_all((t1 - 1.0) * (t1 + 1.0) - 2.0 * np.log(t1))
 
 
 def _squares_below(m: Any) -> Any:
-    t1 = np.where(np.eye(m.shape[-2], dtype=bool), 0.0, m * m)
-    t2 = np.where(np.logical_not(np.tri(m.shape[-2], dtype=bool)), 0.0, t1)
-    return t2.sum((-2, -1))
+    t1 = np.where(_above_diagonal(m) | _on_diagonal(m), 0.0, m * m)
+    return _sum_of_all(t1)
 
 
-def _is_indefinite(a: Any, lower: Any, size: Any) -> Any:
+def _is_indefinite(a: Any, has_failed: Any, size: Any) -> Any:
     """Whether the factorisation fails even with the diagonal raised by 16 rounding errors."""
     is_faulty = False
-    in_doubt = _is_not_definite(a, lower, size)
-    if np.count_nonzero(in_doubt):
+    if np.count_nonzero(has_failed):
         t1 = _margins(a, 16.0 * (4.0 * np.float64(size) * _EPSILON))
         total = _add_diagonal(a, t1)
         t2 = _has_small_pivot(_cholesky(total), total, 0.0)
-        is_faulty = np.where(in_doubt, t2, is_faulty)
+        is_faulty = np.where(has_failed, t2, is_faulty)
     return is_faulty
 
 
 def _margins(a: Any, share: Any) -> Any:
     """A share of each diagonal entry, which is positive even where that is 0."""
-    t1 = abs(np.linalg.diagonal(a)[..., None])
+    t1 = abs(a.diagonal(0, -2, -1)[..., None])
     return np.asarray(share)[..., None, None] * t1 + 1e-300
 
 
@@ -1533,15 +1464,15 @@ def _is_not_definite(a: Any, lower: Any, size: Any) -> Any:
 
 
 def _is_not_finite(a: Any) -> Any:
-    return np.logical_not(abs(a) < np.inf).any((-2, -1))
+    return _any_of_all(np.logical_not(abs(a) < np.inf))
 
 
 def _has_small_pivot(lower: Any, a: Any, share: Any) -> Any:
     """Whether Cholesky's method failed on a, or left at most this share of a diagonal entry."""
-    t1 = np.linalg.diagonal(lower)[..., None]
-    t2 = abs(np.linalg.diagonal(a)[..., None])
+    t1 = lower.diagonal(0, -2, -1)[..., None]
+    t2 = abs(a.diagonal(0, -2, -1)[..., None])
     t3 = np.logical_not(t1 * t1 > np.asarray(share)[..., None, None] * t2)
-    return t3.any((-2, -1))
+    return _any_of_all(t3)
 
 
 def _is_asymmetric(a: Any) -> Any:
@@ -1554,13 +1485,12 @@ def _is_asymmetric(a: Any) -> Any:
 
 def _has_unequal_pair(a: Any) -> Any:
     t1 = a.mT
-    t2 = np.linalg.diagonal(a)[..., None]
-    t3 = np.linalg.diagonal(a)[..., None, :]
-    t4 = np.eye(a.shape[-2], dtype=bool)
-    t5 = np.logical_not(np.tri(a.shape[-2], dtype=bool))
+    t2 = a.diagonal(0, -2, -1)[..., None]
+    t3 = a.diagonal(0, -2, -1)[..., None, :]
+    t4 = _on_diagonal(a)
+    t5 = _above_diagonal(a)
     t6 = _are_unequal(a, t1, t2, t3) & np.logical_not(t4)
-    t7 = _spread(t6 & np.logical_not(t5), a, t1, t2, t3, t4, t5)
-    return t7.any((-2, -1))
+    return _any_of_all(_spread(t6 & np.logical_not(t5), a, t1, t2, t3, t4, t5))
 
 
 def _are_unequal(entry: Any, mirrored: Any, row: Any, col: Any) -> Any:

@@ -781,14 +781,14 @@ def _kl_gaussian_one(
     if _is_asymmetric(cov0):
         raise ValueError("cov0 is not symmetric")
     L_cov0 = _cholesky(cov0)
-    if _is_indefinite(cov0, L_cov0, n):
+    t1 = _is_not_definite(cov0, L_cov0, n)
+    if _is_indefinite(cov0, t1, n):
         raise ValueError("cov0 is not positive definite")
     L_cov1 = _cholesky(cov1)
-    if _is_indefinite(cov1, L_cov1, n):
+    t2 = _is_not_definite(cov1, L_cov1, n)
+    if _is_indefinite(cov1, t2, n):
         raise ValueError("cov1 is not positive definite")
-    t1 = _is_not_definite(cov1, L_cov1, n)
-    t2 = _is_not_definite(cov0, L_cov0, n)
-    if t1 & t2:
+    if t2 & t1:
         raise ValueError("both matrices are singular, so their divergence is undefined")
     M = _lower_quotient(L_cov0, L_cov1)
     t3 = _squares_below(M) + _pivot_gaps(M)
@@ -798,7 +798,7 @@ def _kl_gaussian_one(
         t4 = _gap_by_series(_solve_lower(L_cov0, solved_t))
         refined = t3 if np.isnan(t4) else t4
     squares = _sum_squares(_solve_lower(L_cov0, _subtract(mean1, mean0)))
-    _out0[item] = np.inf if t1 | t2 else refined / 2.0 + squares / 2.0
+    _out0[item] = np.inf if t2 | t1 else refined / 2.0 + squares / 2.0
 
 
 @_jit
@@ -1023,104 +1023,69 @@ def _renyi_gaussian_one(
     if _is_asymmetric(C_1):
         raise ValueError("C_1 is not symmetric")
     t1 = eta - 1.0
-    factors = _lu(_subtract(_scale(eta, C_0), _scale(t1, C_1)))
-    sign = _lu_sign(factors)
-    if sign < 0.0:
-        raise ValueError("Determinant(eta*C_0 + (1 - eta)*C_1) is negative: not positive definite")
+    S = _subtract(_scale(eta, C_0), _scale(t1, C_1))
+    L_S = _cholesky(S)
+    if _is_not_definite(S, L_S, n):
+        raise ValueError("eta*C_0 + (1 - eta)*C_1 is not positive definite, or is singular")
     L_C_0 = _cholesky(C_0)
-    if _is_indefinite(C_0, L_C_0, n):
+    t2 = _is_not_definite(C_0, L_C_0, n)
+    if _is_indefinite(C_0, t2, n):
         raise ValueError("C_0 is not positive definite")
-    if _is_not_definite(C_0, L_C_0, n):
+    if t2:
         raise ValueError("C_0 is singular, not positive definite")
     L_C_1 = _cholesky(C_1)
-    if _is_indefinite(C_1, L_C_1, n):
+    t3 = _is_not_definite(C_1, L_C_1, n)
+    if _is_indefinite(C_1, t3, n):
         raise ValueError("C_1 is not positive definite")
-    if _is_not_definite(C_1, L_C_1, n):
+    if t3:
         raise ValueError("C_1 is singular, not positive definite")
-    if (sign == 0.0) | _has_lost_pivot(factors[0], n):
-        raise ValueError("eta*C_0 + (1 - eta)*C_1 is singular")
-    t2 = float(n)
-    t3 = np.isnan(t2)
-    difference = _subtract(m_1, m_0)
-    trace = _inner(difference, _lu_solve(factors, difference))
-    t4 = trace * (t1 * t1)
-    t5 = trace * t1
-    log_det = _lu_log(factors)
-    t6 = abs(log_det)
-    log_det2 = 2.0 * _log_diagonal(L_C_0)
-    log_det3 = 2.0 * _log_diagonal(L_C_1)
-    t7 = log_det3 * t1
-    t8 = log_det2 * t1
-    t9 = log_det + t7 - log_det2 - t8
-    t10 = t6 + abs(log_det2) + 3.0 * (abs(t7) + abs(t8)) + abs(t9)
-    t11 = t6 + abs(log_det3)
-    t12 = eta * (log_det2 - log_det3)
-    t13 = log_det - log_det3 - t12
-    t14 = t11 + 3.0 * abs(t12) + abs(t13)
-    t15 = log_det3 * eta
-    t16 = log_det2 * eta
-    t17 = log_det + t15 - log_det3 - t16
-    t18 = t11 + 2.0 * (abs(t15) + abs(t16)) + abs(t17)
-    t19 = ((t14 < t18) | np.isnan(t18)) & (not np.isnan(t13))
-    t20 = t19 | np.isnan(t17)
-    t21 = t14 if t20 else t18
-    t22 = t13 if t20 else t17
-    t23 = (((t10 < t21) | np.isnan(t21)) & (not np.isnan(t9))) | np.isnan(t22)
-    t24 = (t9 if t23 else t22) / t1 / 2.0
-    t25 = 1.0 - eta
-    t26 = t25 / 2.0
-    t27 = log_det3 * t26 / t1
-    t28 = t16 / t1 / 2.0
-    t29 = t2 * 0.0
-    t30 = 2.0 * t29
-    t31 = log_det / t1 / 2.0
-    t32 = t27 + t28 - t29 - t31
-    t33 = 5.0 * abs(t27) + 4.0 * abs(t28) + t30 + 3.0 * abs(t31) + abs(t32)
-    t34 = 2.0 * abs(t24) - (t10 if t23 else t21) / t1 / 2.0 < t33
-    t35 = -t24
-    t36 = ((t34 | np.isnan(t33)) & (not np.isnan(t35))) | np.isnan(t32)
-    t37 = np.nan if t3 else (t35 if t36 else t32)
-    t38 = 0.0001220703125 * (eta * abs(1.0 / t1) / 2.0 + abs(t1 / 2.0 / t1))
-    refined = t37
-    if abs(t37) < t38:
-        series = _gap_by_series(_scale(eta, _lu_solve(factors, _subtract(C_1, C_0))))
-        scaled = _scale(-1.0, _scale(t1, _lu_solve(factors, _subtract(C_0, C_1))))
-        series2 = _gap_by_series(scaled)
-        t39 = series2 * eta
-        t40 = series * eta
-        t41 = (series + t39 - t40) / t1 / 2.0
-        t42 = (abs(series) + 2.0 * (abs(t39) + abs(t40))) / t1 / 2.0
-        t43 = series * t26 / t1
-        t44 = t39 / t1 / 2.0
-        t45 = -t43 - t44
-        t46 = 4.0 * abs(t43) + 3.0 * abs(t44) + abs(t45)
-        t47 = -t41
-        t48 = ((3.0 * abs(t41) - t42 < t46) | np.isnan(t46)) & (not np.isnan(t47))
-        t49 = t47 if t48 | np.isnan(t45) else t45
-        refined = t37 if np.isnan(t49) else t49
-    t50 = 2.0 * (refined * t1)
-    t51 = 1.0 + abs(sign)
-    t52 = t4 + t5 + t50 + 1.0 - sign
-    t53 = 5.0 * abs(t4) + 3.0 * (abs(t5) + abs(t50)) + t51 + abs(t52)
-    t54 = trace * (eta * eta)
-    t55 = 2.0 * (refined * eta)
-    t56 = trace * eta
-    t57 = 2.0 * refined
-    t58 = t54 + t55 + 1.0 - sign - t57 - t56
-    t59 = 3.0 * abs(t54) + 2.0 * (abs(t55) + abs(t56)) + (t51 + abs(t57))
-    t60 = t59 + abs(t58)
-    t61 = ((t53 < t60) | np.isnan(t60)) & (not np.isnan(t52))
-    t62 = t61 | np.isnan(t58)
-    t63 = (t52 if t62 else t58) / t1 / 2.0
-    t64 = _log1p_gap(sign - 1.0, 0.0, sign) / t1 / 2.0
-    t65 = t63 + t64
-    t66 = 2.0 * abs(t63) - 7.0 * t64 - (t53 if t62 else t60) / t1 / 2.0
-    t67 = np.log(sign) / t1 / 2.0
-    t68 = t56 * t25 / t1 / 2.0
-    t69 = refined + t29 - t67 - t68
-    t70 = abs(refined) + t30 + 4.0 * abs(t67) + 6.0 * abs(t68) + abs(t69)
-    t71 = ((t66 + abs(t65) < t70) | np.isnan(t70)) & (not np.isnan(t65))
-    _out0[item] = np.nan if t3 else (t65 if t71 | np.isnan(t69) else t69)
+    t4 = float(n)
+    M = _lower_quotient(L_S, L_C_0)
+    t5 = _squares_below(M) + _pivot_gaps(M)
+    refined = t5
+    if t5 < 0.0001220703125:
+        solved_t = _adjoint(_solve_lower(L_S, _adjoint(_subtract(C_0, C_1))))
+        scaled = _scale(-1.0, _scale(t1, _solve_lower(L_S, solved_t)))
+        t6 = _gap_by_series(scaled)
+        refined = t5 if np.isnan(t6) else t6
+    t7 = refined * t1
+    M2 = _lower_quotient(L_S, L_C_1)
+    t8 = _squares_below(M2) + _pivot_gaps(M2)
+    refined2 = t8
+    if t8 < 0.0001220703125:
+        solved_t = _adjoint(_solve_lower(L_S, _adjoint(_subtract(C_1, C_0))))
+        t9 = _gap_by_series(_scale(eta, _solve_lower(L_S, solved_t)))
+        refined2 = t8 if np.isnan(t9) else t9
+    t10 = refined2 * t1
+    squares = _sum_squares(_solve_lower(L_S, _subtract(m_1, m_0)))
+    t11 = squares * t1
+    t12 = squares * (t1 * t1)
+    t13 = refined + t7 - t10 - t12 - t11
+    t14 = refined + 3.0 * (-t7 - t10 - t11) + 5.0 * t12 + abs(t13)
+    t15 = squares * eta
+    t16 = eta * (refined - refined2)
+    t17 = squares * (eta * eta)
+    t18 = refined2 + t15 + t16 - t17
+    t19 = refined2 + 2.0 * t15 + 3.0 * (abs(t16) + t17) + abs(t18)
+    t20 = refined * eta
+    t21 = refined2 * eta
+    t22 = refined2 + t20 + t15 - t21 - t17
+    t23 = refined2 + 2.0 * (t20 + t15 + t21) + 3.0 * t17 + abs(t22)
+    t24 = ((t19 < t23) | np.isnan(t23)) & (not np.isnan(t18))
+    t25 = t24 | np.isnan(t22)
+    t26 = t19 if t25 else t23
+    t27 = t18 if t25 else t22
+    t28 = ((t14 < t26) | np.isnan(t26)) & (not np.isnan(t13))
+    t29 = t28 | np.isnan(t27)
+    t30 = (t13 if t29 else t27) / t1 / 2.0
+    t31 = 1.0 - eta
+    t32 = t4 * 0.0 - refined2 * (t31 / 2.0) / t1 - t20 / t1 / 2.0
+    t33 = t32 - t15 * t31 / t1 / 2.0
+    t34 = 7.0 * t33
+    t35 = 2.0 * abs(t30) - (t14 if t29 else t26) / t1 / 2.0 < t34
+    t36 = -t30
+    t37 = ((t35 | np.isnan(t34)) & (not np.isnan(t36))) | np.isnan(t33)
+    _out0[item] = np.nan if np.isnan(t4) else (t36 if t37 else t33)
 
 
 @_jit
@@ -1148,9 +1113,10 @@ def _coloured_eef_one(item: Any, N: Any, p: Any, H: Any, x: Any, C: Any, _out0: 
     if _is_asymmetric(C):
         raise ValueError("C is not symmetric")
     L_C = _cholesky(C)
-    if _is_indefinite(C, L_C, N):
+    t2 = _is_not_definite(C, L_C, N)
+    if _is_indefinite(C, t2, N):
         raise ValueError("C is not positive definite")
-    if _is_not_definite(C, L_C, N):
+    if t2:
         raise ValueError("C is singular, not positive definite")
     factors = _qr(_solve_lower(L_C, H))
     Rt = factors[1]
@@ -2010,7 +1976,7 @@ def _adjoint_z(a: Any) -> Any:
     return out_
 
 
-@_inline
+@_jit
 def _is_deficient_z(lower: Any, rows: Any, cols: Any) -> Any:
     """Whether a column of Q R is, to rounding, a combination of those before it. R' is given."""
     t1 = 16.0 * _EPSILON * np.sqrt(float(rows) * float(cols))
@@ -2102,121 +2068,6 @@ def _qr_z(a: Any) -> Any:
     return t1
 
 
-@_inline
-def _log_diagonal(a: Any) -> Any:
-    """The logarithm of the absolute value of the product of the diagonal."""
-    whole = 0.0
-    for start in range(0, a.shape[1], 32):
-        end_of_run = min(start + 32, a.shape[1])
-        total = 0.0
-        for k in range(start, end_of_run):
-            total += np.log(abs(a[k, k]))
-        whole += total
-    return whole
-
-
-@_inline
-def _lu_log(factors: Any) -> Any:
-    """The logarithm of the absolute value of the determinant."""
-    total = 0.0
-    for k in range(factors[0].shape[0]):
-        total += np.log(abs(factors[0][k, k]))
-    return total
-
-
-@_inline
-def _lu_solve(factors: Any, b: Any) -> Any:
-    x = np.empty((b.shape[0], b.shape[1]))
-    for i in range(b.shape[0]):
-        for j in range(b.shape[1]):
-            x[i, j] = b[i, j]
-    for i in range(b.shape[0]):
-        for k in range(i + 1, b.shape[0]):
-            if factors[1][i, k] != 0.0:
-                for j in range(b.shape[1]):
-                    held = x[i, j]
-                    x[i, j] = x[k, j]
-                    x[k, j] = held
-        for k in range(i):
-            multiple = factors[0][i, k]
-            for j in range(b.shape[1]):
-                x[i, j] -= multiple * x[k, j]
-    for i in range(b.shape[0] - 1, -1, -1):
-        for k in range(i + 1, b.shape[0]):
-            multiple2 = factors[0][i, k]
-            for j in range(b.shape[1]):
-                x[i, j] -= multiple2 * x[k, j]
-        for j in range(b.shape[1]):
-            x[i, j] = x[i, j] / factors[0][i, i]
-    return x
-
-
-@_inline
-def _has_lost_pivot(packed: Any, size: Any) -> Any:
-    """Whether a pivot of L U is less than the rounding error of the terms that it is left
-        from.
-    """
-    t1 = _eliminated_sizes(packed)
-    return _is_below_share(packed, t1, float(size) * _EPSILON)
-
-
-@_inline
-def _is_below_share(a: Any, column: Any, share: Any) -> Any:
-    found = False
-    for i in range(a.shape[1]):
-        found |= abs(a[i, i]) < share * column[i, 0]
-    return found
-
-
-@_inline
-def _eliminated_sizes(packed: Any) -> Any:
-    out_ = np.empty((packed.shape[0], 1))
-    for i in range(packed.shape[0]):
-        total = 0.0
-        for k in range(i + 1):
-            total += 0.0 if i == k else abs(packed[i, k] * packed[k, i])
-        out_[i, 0] = total
-    return out_
-
-
-@_inline
-def _lu_sign(factors: Any) -> Any:
-    """The determinant over its absolute value, or 0."""
-    sign = 1.0
-    for k in range(factors[0].shape[0]):
-        pivot = factors[0][k, k]
-        sign *= 0.0 if pivot == 0.0 else pivot / abs(pivot)
-        for i in range(k + 1, factors[0].shape[0]):
-            sign = -sign if factors[1][k, i] != 0.0 else sign
-    return sign
-
-
-@_inline
-def _lu(a: Any) -> Any:
-    """The packed factors with partial pivoting, and a 1 at (k, i) for each swap of two rows."""
-    packed = np.empty((a.shape[0], a.shape[0]))
-    swaps = np.zeros((a.shape[0], a.shape[0]))
-    for i in range(a.shape[0]):
-        for j in range(a.shape[1]):
-            packed[i, j] = a[i, j]
-    for k in range(a.shape[0]):
-        for i in range(k + 1, a.shape[0]):
-            if abs(packed[i, k]) > abs(packed[k, k]):
-                swaps[k, i] = 1.0
-                for j in range(a.shape[0]):
-                    held = packed[k, j]
-                    packed[k, j] = packed[i, j]
-                    packed[i, j] = held
-        pivot = 1.0 if packed[k, k] == 0.0 else packed[k, k]
-        for i in range(k + 1, a.shape[0]):
-            multiple = packed[i, k] / pivot
-            packed[i, k] = multiple
-            for j in range(k + 1, a.shape[0]):
-                packed[i, j] -= multiple * packed[k, j]
-    t1 = (packed, swaps)
-    return t1
-
-
 @_jit
 def _finite_eef_wide(l: Any, p: Any, k: Any) -> Any:
     """The second pass, in wide numbers, for where doubles are not enough."""
@@ -2285,7 +2136,7 @@ def _log_near_one(d: Any, u: Any) -> Any:
     return np.log1p(d) if d > -0.5 else np.log(u)
 
 
-@_inline
+@_jit
 def _is_deficient(lower: Any, rows: Any, cols: Any) -> Any:
     """Whether a column of Q R is, to rounding, a combination of those before it. R' is given."""
     t1 = 16.0 * _EPSILON * np.sqrt(float(rows) * float(cols))
@@ -2450,7 +2301,7 @@ def _excess_gap(a: Any, b: Any) -> Any:
     return near if k == 0.0 else far
 
 
-@_inline
+@_jit
 def _gap_by_series(excess: Any) -> Any:
     """The real part of tr(E**2)/2 - tr(E**3)/3 + ..., or NaN if E is too large for that."""
     is_small = _sum_squares(excess) < 0.000244140625
@@ -2531,12 +2382,16 @@ def _solve_lower(lower: Any, b: Any) -> Any:
     """Solve L x = b."""
     x = np.empty((b.shape[0], b.shape[1]))
     for i in range(b.shape[0]):
-        inverse = 1.0 / lower[i, i]
         for j in range(b.shape[1]):
-            rest = b[i, j]
-            for k in range(i):
-                rest -= lower[i, k] * x[k, j]
-            x[i, j] = rest * inverse
+            x[i, j] = b[i, j]
+    for i in range(b.shape[0]):
+        for k in range(i):
+            multiple = lower[i, k]
+            for j in range(b.shape[1]):
+                x[i, j] -= multiple * x[k, j]
+        factor = 1.0 / lower[i, i]
+        for j in range(b.shape[1]):
+            x[i, j] *= factor
     return x
 
 
@@ -2601,11 +2456,11 @@ def _lower_quotient(lower: Any, b: Any) -> Any:
     return x
 
 
-@_inline
-def _is_indefinite(a: Any, lower: Any, size: Any) -> Any:
+@_jit
+def _is_indefinite(a: Any, has_failed: Any, size: Any) -> Any:
     """Whether the factorisation fails even with the diagonal raised by 16 rounding errors."""
     is_faulty = False
-    if _is_not_definite(a, lower, size):
+    if has_failed:
         total = _add_diagonal(a, _margins(a, 16.0 * (4.0 * float(size) * _EPSILON)))
         is_faulty = _has_small_pivot(_cholesky(total), total, 0.0)
     return is_faulty
@@ -2630,7 +2485,7 @@ def _margins(a: Any, share: Any) -> Any:
     return out_
 
 
-@_inline
+@_jit
 def _is_not_definite(a: Any, lower: Any, size: Any) -> Any:
     """Whether a pivot of the Cholesky factor is negative, or within rounding of 0."""
     is_faulty = False
@@ -2676,7 +2531,7 @@ def _cholesky(a: Any) -> Any:
     return lower
 
 
-@_inline
+@_jit
 def _is_asymmetric(a: Any) -> Any:
     is_faulty = False
     if _may_be_asymmetric(a):

@@ -6,6 +6,7 @@ from typing import ClassVar
 from eefsym.codegen.ir import Node, Routine, walk
 from eefsym.codegen.linalg.primitives import as_loops
 from eefsym.codegen.linalg.unroll import unrolled
+from eefsym.codegen.linalg.values import Composite
 from eefsym.codegen.printers.base import (
     CHOICE,
     OR,
@@ -87,6 +88,9 @@ class NumbaPrinter(LoopPrinter):
         return unrolled(program, _MOST_UNROLLED) or as_loops(program)
 
     def decorator(self, routine: Routine) -> str:
+        # Inlining a composite would only make the compiler go over all its loops again.
+        if isinstance(routine, Composite):
+            return "@_jit"
         if any(part.kind in ("wide", "pair") for part in walk(routine.body)):
             return "@_jit"
         return (
