@@ -28,7 +28,7 @@ from eefsym.derivation import (
 )
 from eefsym.report import formulas
 from eefsym.report.digits import all_digits
-from eefsym.report.origins import left_side_as_typed
+from eefsym.report.origins import as_typed
 from eefsym.report.page import Block, Display, Page, Part, Remark, Row, Section, Subheading
 from eefsym.report.summary import label_of, misprint_label, short_place, summarize, written_values
 from eefsym.tex.printer import Printer, bracket
@@ -206,7 +206,7 @@ def _as_derived(printer: Printer, entry: Entry) -> list[Display | Remark]:
     """Where a derived side is already the typed one: that formula once, and how it was derived."""
     if not (isinstance(entry, Step) and entry.sign == "==" and entry.left == entry.right):
         return []
-    origin = left_side_as_typed(entry.place)
+    origin = as_typed(entry.place)
     rows = tuple(Row("", line) for line in break_lines(printer.doprint(entry.right)))
     return [Display(rows), Remark("Derived as", source=origin)] if origin else []
 
@@ -235,6 +235,8 @@ def _statement(entry: Definition | Cited) -> Iterator[Display | Remark]:
         yield Display(tuple(Row("", line) for line in break_lines(printer.doprint(sides[0]))))
     elif isinstance(entry, Definition) and entry.source:
         yield Remark("Source", source=entry.source)
+    if (origin := as_typed(entry.place)).startswith(("ee.", "eefsym.")):
+        yield Remark("Derived as", source=origin)
 
 
 def _kernel(kernel: Kernel) -> Iterator[Display | Remark]:
