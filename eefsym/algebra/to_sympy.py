@@ -158,7 +158,10 @@ class Writing:
         names = (f"{letter}{number or ''}" for number in count() for letter in letters)
         name = next(name for name in names if name not in self._taken)
         self._taken.add(name)
-        return t.variable_of(lam, name)
+        variable = t.variable_of(lam, name)
+        if variable.op is t.FUNCTION:  # one of SymPy's own functions cannot be an operand
+            return t.FUNCTION(*variable.shape, data=(*variable.data[:2], ("matrix", 0)))
+        return variable
 
     def _binder(self, term: Term) -> Any:
         taken = set(self._taken)

@@ -320,6 +320,8 @@ def _leverrier(m: Matrix) -> tuple[list[Scalar], list[Matrix]]:
     step, sums, cofactors = m, [trace(m)], [identity(size)]
     for k in range(2, size + 1):
         cofactors.append(add(multiply(sums[-1], cofactors[0]), multiply(-ONE, step)))
-        step = multiply(m, cofactors[-1])
+        step = bounded(multiply(m, cofactors[-1]))
+        # Long numbers cost more than in proportion: each fraction is reduced by a gcd.
+        charge(size**2 * (0.3 + (max(map(numbers.height, step.entries())) / 1000) ** 1.5))
         sums.append(trace(step) * fmpq(1, k))
     return sums, cofactors

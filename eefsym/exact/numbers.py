@@ -22,6 +22,7 @@ MAX_BITS = 1 << 16
 DEFAULT_PRECISION = 512
 _FIRST_PRECISION = 96
 _MAX_TERM_SIZE = 150
+_MAX_TERM_BITS = 128  # SymPy tries to factor the integers under a root
 
 # flint keeps its precision in one global. Balls are rigorous at any precision, but without the
 # lock their width would depend on other threads.
@@ -135,7 +136,8 @@ class Irrational(Number):
     def sign(self) -> int:
         if found := self.evident_sign():
             return found
-        if (size := len(list(self._parts(lambda _: False)))) <= _MAX_TERM_SIZE:
+        size = len(list(self._parts(lambda _: False)))
+        if size <= _MAX_TERM_SIZE and self.height <= _MAX_TERM_BITS:
             charge(10 * size)
             numerator = sp.expand(self.to_sympy().as_numer_denom()[0])
             if numerator == 0 or sp.expand(sp.expand_log(numerator, factor=True)) == 0:
@@ -165,7 +167,10 @@ class Irrational(Number):
             if part.on_terms is None:
                 raise Unsettled
             args = [to_sympy(arg) if type(arg) is fmpq else terms[id(arg)] for arg in part.args]
-            terms[id(part)] = part.on_terms(*args)
+            try:
+                terms[id(part)] = part.on_terms(*args)
+            except ValueError:  # SymPy's factoring fails on the roots of some long integers
+                raise Unsettled from None
         return terms[id(self)]
 
     def _parts(self, skip: Callable[["Irrational"], bool]) -> Iterator["Irrational"]:

@@ -71,7 +71,10 @@ def satisfies(x: Value, name: str) -> bool:
         return type(x) is matrices.fmpq_mat or all(map(numbers.is_real, matrices.entries(x)))
     if name in DEFECTS or name in _CONDITIONS:
         m, defect, condition = matrices.as_matrix(x), DEFECTS.get(name), _CONDITIONS.get(name)
-        return (not defect or matrices.is_zero(defect(m))) and (not condition or condition(m))
+        gap = defect(m) if defect else numbers.ZERO
+        if any(map(numbers.evidently_nonzero, matrices.entries(gap))):
+            return False
+        return (not condition or condition(m)) and matrices.is_zero(gap)
     if name == "nonzero":
         return not matrices.is_zero(x)
     number = matrices.as_scalar(x)

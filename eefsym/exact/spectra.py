@@ -187,12 +187,16 @@ def _followed(m: Matrix, root: Scalar) -> Scalar:
     values = _characteristic(m)
     slopes = [c * (m.nrows() - k) for k, c in enumerate(values[:-1])]
     for _ in range(sum(step.terms - 1 for step in steps).bit_length()):
-        value, slope = (reduce(lambda a, c, x=root: a * x + c, each) for each in (values, slopes))
+        value, slope = _at(root, values), _at(root, slopes)
         try:
             root -= value * numbers.reciprocal(slope)
         except Undefined:
             raise Unsettled from None
     return root
+
+
+def _at(x: Scalar, coefficients: list[Scalar]) -> Scalar:
+    return reduce(lambda total, c: total * x + c, coefficients)
 
 
 def _variables(x: Scalar) -> set[series.Variable]:

@@ -1,6 +1,6 @@
 """Run the prover's properties on many random cases: `python -m tests.benchmarks.soak 100000`.
 
-Case k is entry k mod 10 of `tests.proof.properties.PROPERTIES` on `random.Random(k)`, so any one
+Case k is entry k mod 20 of `PROPERTIES` on `random.Random(k)`, so any one
 can be run again alone with `1 --first k`. Failures and undecided claims are printed as they come.
 """
 
@@ -13,8 +13,9 @@ from concurrent.futures import ProcessPoolExecutor
 from random import Random
 
 from tests.benchmarks.timing import format_time, print_table
-from tests.proof.properties import PROPERTIES
+from tests.proof import properties, term_properties
 
+PROPERTIES = properties.PROPERTIES + term_properties.PROPERTIES
 FAILED = "FAILED"
 
 

@@ -21,6 +21,12 @@ class Terms:
         self.field = self.pick(("real",), ("real",), ())
         self.is_spectral = random.random() < 0.3 if is_spectral is None else is_spectral
         self.scope, self.indices = (), ()
+        self.weights = {}
+
+    def favoured(self, kinds):
+        """Each source dwells on a few kinds, so that these meet each other often."""
+        weights = [self.weights.setdefault(kind, self.pick(0.1, 0.1, 1, 3)) for kind in kinds]
+        return self.random.choices(kinds, weights)[0]
 
     def __call__(self, rows, cols, depth):
         if depth <= 0:
@@ -30,7 +36,7 @@ class Terms:
         kinds += ["reduced"] * 5 + ["function"] * 2 if rows is cols is ONE else []
         kinds += ["square"] * 3 if rows is cols is not ONE else []
         kinds += ["spectral"] * (len(kinds) // 2) * self.is_spectral
-        return getattr(self, f"_{self.random.choice(kinds)}")(rows, cols, depth - 1)
+        return getattr(self, f"_{self.favoured(kinds)}")(rows, cols, depth - 1)
 
     def any(self, depth):
         return self(*self.pick(*[(ONE, ONE)] * 3, (n, ONE), (n, n), (n, p)), depth)
@@ -77,7 +83,7 @@ class Terms:
             entries = [self.leaf(size, ONE)[i, 0], self.leaf(size, size)[i, j]] * 2
             sign = t.symbol("s", 1, 1, "positive")
             return self.pick(*entries, t.DELTA(i, j), self.member(), t.as_term(2), sign, size)
-        if self.random.random() < (0.4 if self.indices else 0.05):
+        if self.random.random() < (0.5 if self.indices else 0.05):
             return self.unknown("x", rows, cols, self.member())
         special = [t.ONES(rows, cols)] + [t.IDENTITY(rows)] * (rows is cols)
         special += [t.UNIT(rows, self.position(rows))] * 2 if cols is ONE is not rows else []
@@ -111,7 +117,7 @@ class Terms:
         return self.unknown("f", rows, cols, self(*shape, depth))
 
     def _total(self, rows, cols, depth):
-        kind = self.pick(*["sum"] * 5, "law", "law", "measure", "integral", "series")
+        kind = self.favoured([*["sum"] * 5, "law", "law", "measure", "integral", "series"])
         if kind in ("sum", "series"):
             k, outer = t.index(), [k + 1 for k, _ in self.indices]
             count = self.pick(n, n, n, p, N, N, N + 1, N - 1, M, t.as_term(2), *outer)
@@ -136,7 +142,7 @@ class Terms:
         return t.total(self.under(x)(rows, cols, depth), x, domain)
 
     def _entrywise(self, rows, cols, depth):
-        kind = self.pick("hadamard", "hadamard", "table", "map", "diagonal")
+        kind = self.favoured(["hadamard", "hadamard", "table", "map", "diagonal"])
         if rows is cols is ONE or kind == "hadamard":
             return t.HADAMARD(self(rows, cols, depth), self(rows, cols, depth))
         if kind == "diagonal" and cols is ONE:
@@ -153,7 +159,7 @@ class Terms:
 
     def _rare(self, rows, cols, depth):
         """Operators whose shapes are sums or products of sizes, brought back to this shape."""
-        kind, other = self.pick("vec", "kron", "slice", "choice"), self.size()
+        kind, other = self.favoured(["vec", "kron", "slice", "choice"]), self.size()
         if kind == "choice":
             test = self.pick(t.EQ, t.GT, t.GE)(self.member(), self.member())
             return t.piecewise((self(rows, cols, depth), test), (self.leaf(rows, cols), t.TRUE))
@@ -278,7 +284,7 @@ def _slipped(term, random):
     if term.surely("integer"):
         return random.choice((term + 1, term - 1, ZERO, n if term is p else p))
     slips = [lambda: term.T, lambda: t.CONJUGATE(term)]
-    if len(args) > 1:
+    if len(args) > 1 and not any(arg.op.is_structural for arg in args):
         slips += [lambda: term.rebuilt(args[::-1]), lambda: term.rebuilt([args[0], *args[:0:-1]])]
     for k, inner in enumerate(args):
         if inner.op in (t.ADD, t.MUL, t.HADAMARD, t.KRON):  # as if everything distributed

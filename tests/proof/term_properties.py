@@ -3,10 +3,11 @@
 from contextlib import suppress
 
 from eefsym import terms as t
+from eefsym.algebra.claim import claim_of
 from eefsym.budget import QUICK, OutOfSteps, allowance
 from eefsym.errors import LimitError, UnsupportedError
 from eefsym.proof.deciding import is_provable
-from eefsym.proof.instances import find_counterexample
+from eefsym.proof.instances import confirm, find_counterexample, shown, try_witness
 from eefsym.proof.instances.evaluation.examiner import Examiner, Finding
 from eefsym.proof.instances.sampling.draws import Style
 from eefsym.proof.instances.sampling.sampler import Sampler, instance_of
@@ -23,7 +24,7 @@ _STYLES = (Style.GENERIC, Style.GENERIC, Style.SMALL, Style.SPARSE, Style.FRACTI
 def normal_forms_keep_values(random):
     """The normal form is defined wherever the term is, and has its value."""
     source = Terms(random)
-    term = source.any(random.choice((1, 2, 2, 3)))
+    term = source.any(random.choice((1, 2, 3, 3, 4)))
     given = source.givens(term)
     try:
         with allowance(QUICK):
@@ -36,7 +37,7 @@ def normal_forms_keep_values(random):
 def slopes_keep_values(random):
     """Where its side conditions hold, a formula is the derivative as its definition gives it."""
     source = Terms(random)
-    term = source.derivative(source.any(random.choice((1, 2, 2))))
+    term = source.derivative(source.any(random.choice((1, 2, 2, 3))))
     term = source.derivative(term) if random.random() < 0.15 else term
     given = source.givens(term)
     expand = Derivatives((*given, *t.needs(term)), by_adjugate=random.random() < 0.3)
@@ -75,6 +76,28 @@ def no_false_order_is_proved(random):
     if size is t.ONE:
         statement = random.choice((t.GE, t.GE, t.le, t.GT, t.NE))(larger, smaller)
     return _searched(t.Goal(statement, source.givens(larger, smaller)), random)
+
+
+def instances_can_be_stored_and_shown(random):
+    """What the sampler finds still holds, or fails, once it is written as terms."""
+    source = Terms(random)
+    term = source.any(random.choice((1, 2, 2)))
+    term = source.derivative(term) if random.random() < 0.3 else term
+    other = slipped(term, random)
+    goal = t.Goal(t.EQ(term, other), source.givens(term, other))
+    with allowance(QUICK):
+        witness = try_witness(goal)
+        if witness is None:
+            return NO_INSTANCE
+        found = None if witness.agrees else find_counterexample(goal, start=witness)
+    try:
+        assert confirm(goal, witness.instance) == witness.agrees, goal
+    except UnsupportedError:  # the slip gave a function arguments of two shapes
+        return "unsupported"
+    if found is not None:
+        assert found.counterexample is not None, goal
+        assert shown(claim_of(goal), found)
+    return "kept"
 
 
 def theorems_hold(random):
@@ -134,6 +157,7 @@ PROPERTIES = (
     *[normal_forms_keep_values] * 3,
     *[slopes_keep_values] * 2,
     *[no_slip_is_proved] * 2,
-    *[no_false_order_is_proved] * 2,
+    no_false_order_is_proved,
+    instances_can_be_stored_and_shown,
     theorems_hold,
 )

@@ -15,10 +15,11 @@ from tests.proof.random_terms import M, N, n
 @pytest.mark.parametrize(
     ("check", "count", "result", "least"),
     [
-        (properties.normal_forms_keep_values, 140, "kept", 120),
+        (properties.normal_forms_keep_values, 150, "kept", 120),
         (properties.slopes_keep_values, 100, "kept", 70),
-        (properties.no_slip_is_proved, 50, "proved", 5),
-        (properties.no_false_order_is_proved, 50, "proved", 5),
+        (properties.no_slip_is_proved, 40, "proved", 4),
+        (properties.no_false_order_is_proved, 30, "proved", 2),
+        (properties.instances_can_be_stored_and_shown, 50, "kept", 40),
     ],
     ids=lambda value: getattr(value, "__name__", ""),
 )

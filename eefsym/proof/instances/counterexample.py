@@ -100,7 +100,7 @@ def shown(claim: Claim, found: Search) -> tuple[dict[sp.Basic, sp.Basic], tuple[
     """
     assert found.counterexample is not None
     assert found.at is not None
-    at, statement, values = found.at, claim.goal.statement, {}
+    at, statement, values = found.at, claim.goal.statement, dict[sp.Basic, sp.Basic]()
     defined = [symbol for symbol in claim.goal.definitions if symbol in at.known]
     symbols = [*found.counterexample, *defined]
     for symbol in sorted(symbols, key=lambda x: (x not in claim.goal.sizes, name_order(x))):

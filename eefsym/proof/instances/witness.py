@@ -5,13 +5,14 @@ Without one, a proof could be vacuous: contradictory givens prove anything.
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 from typing import Literal
 
 from eefsym import terms as t
-from eefsym.budget import OutOfSteps
+from eefsym.budget import OutOfSteps, share
 from eefsym.errors import UnsupportedError
 from eefsym.proof.instances.evaluation.examiner import Finding, Instance, Outcome
 from eefsym.proof.instances.sampling.draws import Style
@@ -24,6 +25,7 @@ Misses = Counter[tuple[Finding, Term | None]]
 _GENERIC_ATTEMPTS = 60
 _OTHER_ATTEMPTS = 240
 _SURVEY_ATTEMPTS = 40
+_DEAR = 20_000  # steps for one instance, which is about half a second
 _STYLES = (*Style, Style.MIXED, Style.GENERIC, Style.FRACTIONS)
 
 
@@ -71,7 +73,7 @@ def find_witness(goal: t.Goal) -> Witness | NoWitness:
     diverging, outgrew = None, False
     for attempt, (sizes, style) in enumerate(_attempts(sampler)):
         # Powers of zeros and ones stay short where those of other numbers outgrow every bound.
-        outcome = sampler.sample(sizes, Style.DIAGONAL if outgrew and attempt % 4 else style)
+        outcome = _affordable(sampler, sizes, Style.DIAGONAL if outgrew and attempt % 4 else style)
         if outcome.is_valid:
             return _witness(outcome) if attempt < _GENERIC_ATTEMPTS else _surveyed(sampler, outcome)
         misses[outcome.finding, outcome.culprit] += 1
@@ -79,6 +81,15 @@ def find_witness(goal: t.Goal) -> Witness | NoWitness:
         if outcome.finding is Finding.DIVERGES:
             diverging = diverging or outcome
     return _witness(diverging) if diverging else _explained(misses)
+
+
+def _affordable(sampler: Sampler, sizes: Sizes, style: Style) -> Outcome:
+    """Nested sums cost a high power of their sizes, so dear sizes give way to smaller ones."""
+    for smaller in (2, 1) if sampler.problem.goal.uses(t.TOTAL, t.TABULATE, t.DERIVATIVE) else ():
+        with suppress(OutOfSteps), share(0.4, at_most=_DEAR + 10 * len(sampler.problem.nodes)):
+            return sampler.sample(sizes, style)
+        sizes = dict.fromkeys(sizes, smaller)
+    return sampler.sample(sizes, style)
 
 
 def _attempts(sampler: Sampler) -> Iterator[tuple[Sizes, Style]]:

@@ -63,14 +63,14 @@ def name_of(term: Term) -> sp.Basic:
 
 def function_values(function: Term, lam: Term) -> Iterator[tuple[sp.Basic, sp.Basic]]:
     """Each member of a table, as f(2) and its value; a formula, as f(u) and an expression in u."""
-    variables, body = [], lam
+    variables, body = list[Term](), lam
     while body.op is t.LAMBDA:
         letter = "u" if body.args[0] is body.args[1] is t.ONE else "U"
         variables.append(t.variable_of(body, f"{letter}{len(variables) or ''}"))
         body = t.opened(body, variables[-1])
     parts = body.args if body.op is t.PIECEWISE else (body, t.TRUE)
     for value, test in zip(parts[::2], parts[1::2], strict=True):
-        fixed = dict(each.args for each in (test.args if test.op is t.AND else [test]))
+        fixed = {x.args[0]: x.args[1] for x in (test.args if test.op is t.AND else [test])}
         name = name_of(t.APPLY(function, *(fixed.get(v, v) for v in variables)))
         formula = to_sympy(value)
         if name.is_Matrix:

@@ -2,16 +2,20 @@
 
 from fractions import Fraction
 
+import mpmath
+import numpy as np
 import pytest
 import sympy as sp
 
 from eefsym import terms as t
 from eefsym.algebra.claim import claim_of
 from eefsym.budget import FULL, allowance
+from eefsym.errors import UndefinedError
 from eefsym.proof.instances import (
     Effort,
     Witness,
     confirm,
+    evaluate,
     find_counterexample,
     find_witness,
     shown,
@@ -96,7 +100,6 @@ riccati = [
     has_property(Q, "positive_definite"),
 ]
 eigenvalues = [t.EIGENVALUE(A, position) for position in (0, n - 1)]
-quarter = t.as_term(Fraction(1, 4))
 
 # Each is (a true statement, a false one, the givens).
 TWINS = {
@@ -190,6 +193,8 @@ TWINS = {
     "parts": same(t.integral(dot(f(a)), a, 0, b), f(b) - f(0), f(b)),
     "Arb": same(t.integral(EXP(-s * a), a, 0, 1), (1 - EXP(-s)) / s, 1 - EXP(-s)),
     "Neumann": same(forever(A**k), (In - A).I, (In + A).I),
+    "geometric": same(forever(EXP(-s * k)), 1 / (1 - EXP(-s)), 1 / (1 + EXP(-s))),
+    "rising members": (GE(f(N), f(0)), GE(f(N), f(0) + 1), [each(t.GT(f(k + 1), f(k)))]),
     "mean waiting time": same(forever(k * a**k), a / (1 - a) ** 2, a / (1 - a)),
     "Lyapunov": same(B - A * B * A.T, Q, Q.T, EQ(B, forever(A**k * Q * A.T**k))),
     "power series": same(forever(f(k) * (A * B) ** k) * A, A * forever(f(k) * (B * A) ** k), A),
@@ -266,3 +271,66 @@ def test_a_false_goal_has_a_counterexample_that_can_be_shown(name):
     assert confirm(goal.about(t.TRUE), found.counterexample)
     values, sides = shown(claim_of(goal), found)
     assert all(isinstance(x, sp.Basic) for x in (*values, *values.values(), *sides))
+
+
+def test_an_opaque_side_has_a_witness_only_where_what_it_needs_holds():
+    tail = t.integral(EXP(-(a**2)) * LOG(b), a, 0, t.INFINITY)
+    goal = t.Goal(EQ(tail, 0))
+    assert find_witness(goal).agrees
+    assert confirm(goal, {b: t.as_term(2)})
+    assert not confirm(goal, {b: t.as_term(-2)})
+    assert find_counterexample(goal).counterexample is None
+
+
+def test_a_given_that_cannot_be_evaluated_has_no_witness():
+    goal = t.Goal(EQ(b, b), (t.GT(t.integral(EXP(-(a**2)), a, 0, t.INFINITY), b),))
+    assert not isinstance(find_witness(goal), Witness)
+
+
+def test_a_for_all_that_held_only_at_a_few_points_refutes_nothing():
+    goal = t.Goal(GE(b, 1), (t.for_all(GE(b, call("sin", a)), a),))
+    nearly = t.as_term(Fraction(99, 100))
+    assert confirm(goal, {b: nearly})
+    assert not confirm(goal, {b: t.ZERO})
+    assert find_counterexample(goal).counterexample is None
+
+
+def test_a_function_must_keep_to_its_traits():
+    goal, q = t.Goal(EQ(density(1), density(1))), density(1).args[0]
+    assert confirm(goal, {q: t.bind(a, a)})
+    assert not confirm(goal, {q: t.bind(a, -a)})
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        forever(a**k),
+        forever(k * (-a / 2) ** k),
+        t.summation(1 / (a - 2), k, 1, a - 2),
+        t.integral(LOG(b - 1), b, 0, a),
+        t.total(b, b, t.GAUSSIAN(0, -a, data=False)),
+    ],
+    ids=["divergent", "oscillating", "empty range", "logarithm", "negative variance"],
+)
+def test_a_total_may_be_undefined(term):
+    with pytest.raises(UndefinedError):
+        evaluate(term, {a: t.as_term(2)})
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_spectral_values_match_numpy(seed):
+    random = np.random.default_rng(seed)
+    left, right = (random.integers(-2, 3, (3, 3 - seed % 3)) for _ in range(2))
+    M = (left + 1j * (seed > 2) * right) @ right.T
+    cells = [[int(x.real) + int(x.imag) * t.IMAGINARY_UNIT for x in row] for row in M]
+    instance = {n: t.as_term(3), Z: t.block(cells)}
+    orders = {"fro": "fro", "1": 1, "2": 2, "inf": np.inf, "nuc": "nuc"}
+    expected = {norm(Z, name): np.linalg.norm(M, order) for name, order in orders.items()} | {
+        t.PINV(Z): np.linalg.pinv(M, 1e-10),
+        t.RANK(Z): np.linalg.matrix_rank(M),
+        t.EXPM(Z): np.array(mpmath.expm(mpmath.matrix(M.tolist())).tolist(), complex),
+        t.SINGULAR_VALUE(Z, 1): np.linalg.svd(M)[1][1],
+        t.EIGENVALUE(Z + Z.H, 2): np.linalg.eigvalsh(M + M.conj().T)[0],
+    }
+    for term, value in expected.items():
+        assert np.allclose(np.array(evaluate(term, instance).evalf(), complex), value), term

@@ -118,7 +118,13 @@ def _partial(at: Evaluator, term: Term) -> Value:
         )
 
     at(application)
-    return by(slots, at, arguments(at, application))
+    owner = at  # keeps the result, which a table around it would ask for once for each entry
+    while application not in owner.known and owner.outer:
+        owner = owner.outer
+    key = term, *(numbers.whole(at(place)) for slot in slots for place in slot.args)
+    if key not in owner.known:
+        owner.known[key] = by(slots, at, arguments(at, application))
+    return owner.known[key]
 
 
 def _limit(at: Evaluator, term: Term) -> Value:

@@ -37,9 +37,6 @@ class Evaluator:
     not depend on that variable to the `outer` one, so nothing is computed twice.
     """
 
-    __slots__ = ("applied", "definitions", "depth", "known", "outer", "point", "root", "rules")
-    __slots__ += ("variable",)
-
     def __init__(
         self, rules: Mapping[t.Operator, Rule], definitions: Mapping[Term, Term], point: Point
     ) -> None:

@@ -182,12 +182,11 @@ def cases(at: Evaluator, for_all: Term) -> Iterator[tuple[Evaluator, Term]]:
     if variable.is_scalar:
         values = [x for x in values if admits(variable, x)][:_PROBED]
     else:
-        values = [
-            matrices.tabulate(
-                *at.shape(variable), lambda i, j, k=k: _PROBES[(k + k * i + 2 * j) % 7]
-            )
-            for k in range(_PROBED)
-        ]
+        rows, cols = at.shape(variable)
+        grids = (
+            [k + k * i + 2 * j for i in range(rows) for j in range(cols)] for k in range(_PROBED)
+        )
+        values = [matrices.matrix(rows, cols, [_PROBES[k % 7] for k in grid]) for grid in grids]
     if not variable.surely("real"):
         values = [*values[1:], matrices.multiply(numbers.Complex(fmpq(1), fmpq(2)), values[0])]
     yield from (at.inside(lam, value) for value in values)

@@ -57,7 +57,7 @@ def integral(at: Evaluator, domain: Term, lam: Term) -> Value:
             raise Undefined if term.op is t.LOG or t.is_root(term) else Unsettled
         return first.pow(*rest, analytic=analytic) if rest else first.log(analytic=analytic)
 
-    failures = []
+    failures: list[BaseException] = []
 
     def integrand(x: Any, analytic: bool) -> Any:
         """No exception may pass through Arb, so the first is kept until it has returned."""

@@ -7,7 +7,7 @@ from typing import Any
 from flint import fmpq, fmpq_mat, fmpq_poly
 
 from eefsym import terms as t
-from eefsym.exact import matrices, numbers
+from eefsym.exact import elementary, matrices, numbers, series
 from eefsym.exact.matrices import Value
 from eefsym.exact.numbers import ONE, Undefined, Unsettled
 from eefsym.exact.polynomials import indeterminate
@@ -25,6 +25,13 @@ def infinite_sum(at: Evaluator, domain: Term, lam: Term) -> Value:
     later, body = at.inside(lam, _HEAD - 1 + indeterminate(at.rank, 0, is_positive=True))
     if _vanishes(later, body) and all(map(later, t.needs(body))):
         return matrices.total(*(at.body(lam, fmpq(k)) for k in range(_HEAD)))
+    if _order(at, *unbound(lam)) == 1 and lam.is_scalar:  # its ratio may be any number
+        first, second = (at.body(lam, fmpq(k)) for k in range(2))
+        if not numbers.is_zero(first):
+            ratio = second * numbers.reciprocal(first)
+            if numbers.sign(ONE - elementary.modulus(series.centre(ratio))) <= 0:
+                raise Undefined
+            return first * numbers.reciprocal(ONE - ratio)
     return _abel(at, lam, 0, fmpq_poly([1]))
 
 
@@ -73,8 +80,8 @@ def _order(at: Evaluator, k: Term, term: Term) -> int:
         return 2 if term is k else 1
     if term.op in _LINEAR + _MULTILINEAR:
         return (sum if term.op in _LINEAR else prod)(_order(at, k, arg) for arg in term.args)
-    if term.op is t.POWER:
-        base, exponent = term.args
+    if term.op in (t.POWER, t.EXP):
+        base, exponent = (t.E, *term.args)[-2:]
         if exponent.op is t.NUMBER and exponent.data in range(_MAX_ORDER):
             return _order(at, k, base) ** int(exponent.data)
         slope = t.expanded(t.substitute(exponent, {k: k + 1}) - exponent)

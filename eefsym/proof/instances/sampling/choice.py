@@ -1,5 +1,6 @@
 """Choose one unknown so as to meet the constraints in which it is the last to get a value."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -15,6 +16,7 @@ from eefsym.exact.numbers import ONE, ZERO, NoValue, Scalar, Unsettled
 from eefsym.exact.properties import DEFECTS
 from eefsym.proof.instances.evaluation.evaluator import Evaluator
 from eefsym.proof.instances.evaluation.examiner import cases
+from eefsym.proof.instances.evaluation.totals import members
 from eefsym.proof.instances.sampling import lines, seeds
 from eefsym.proof.instances.sampling.draft import Draft, Place, owner
 from eefsym.proof.instances.sampling.draws import Style
@@ -47,20 +49,35 @@ def meet(draft: Draft, unknown: Term, constraints: list[Constraint]) -> Term | N
         if (choice := Choice(draft, pieces, constraints)).make(choice.current):
             return None
         draft.point.update(before)
-    settled = draft.settled
-    ordered = sorted(constraints, key=lambda c: not c.is_equation)
-    for count, constraint in enumerate(ordered, 1):
-        pieces, unmet = _touched(draft, unknown, [constraint])
-        for piece in draft.draws.random.sample(pieces, min(len(pieces), _REDRAWS)) if unmet else ():
-            choice = Choice(draft, [piece], ordered[:count])
-            if choice.make(old := choice.current):
-                draft.settled = settled
-                break
-            draft.point[piece] = old
-        else:
+    return _piece_by_piece(draft, unknown, constraints)
+
+
+def _piece_by_piece(draft: Draft, function: Term, constraints: list[Constraint]) -> Term | None:
+    """Meet each case of each given in turn, with a piece that few earlier cases have read."""
+    settled, readers = draft.settled, defaultdict[Place, list[Constraint]](list)
+    for constraint in sorted(constraints, key=lambda c: not c.is_equation):
+        for case in map(draft.problem.constraint, _unrolled(settled, constraint.condition)):
+            pieces, unmet = _touched(draft, function, [case])
+            for piece in pieces:
+                readers[piece].append(case)
+            draft.draws.random.shuffle(pieces)
+            for piece in sorted(pieces, key=lambda x: len(readers[x]))[: _REDRAWS * bool(unmet)]:
+                choice = Choice(draft, [piece], readers[piece][::-1])
+                if choice.make(old := choice.current):
+                    draft.settled, unmet = settled, None
+                    break
+                draft.point[piece] = old
             if unmet:
-                return unmet
+                return constraint.condition
     return None
+
+
+def _unrolled(at: Evaluator, condition: Term) -> Iterator[Term]:
+    if condition.op is not t.FOR_ALL or not t.is_finite_count(condition.args[0]):
+        yield condition
+        return
+    for k in members(at, condition):
+        yield from _unrolled(at, t.opened(condition.args[1], int(k)))
 
 
 def _touched(

@@ -42,7 +42,7 @@ class Draft:
         self.problem, self.examiner, self.draws = problem, examiner, draws
         self._style, self.allows_irrational = style, allows_irrational
         self._degree = (
-            inf if is_plain or not problem.usages else draws.random.choice((1, 1, 2, inf))
+            inf if is_plain or not problem.usages else draws.random.choice((0, 1, 1, 2, inf))
         )
         self.point: Point = {}
         self.sparse: frozenset[Term] = frozenset()

@@ -4,16 +4,19 @@ A function is a table of its values. In an argument that is ever irrational or m
 polynomial instead, and the table holds the coefficients.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import combinations_with_replacement
 from math import prod
+from operator import mul
 from typing import Any, NamedTuple
 
 from flint import fmpq
 
 from eefsym import terms as t
+from eefsym.budget import charge
 from eefsym.errors import UnsupportedError
 from eefsym.exact import matrices, numbers
 from eefsym.exact.matrices import Value
@@ -26,7 +29,7 @@ from eefsym.terms import Term
 
 SUPPORT = 3  # a family under an infinite sum is zero from this member on
 _MAX_RECURSION = 24
-_FEW_ENTRIES = 3
+_FEW_ENTRIES, _MANY_ENTRIES = 3, 9
 _LINEAR_TRAITS = frozenset({"real", "symmetric", "hermitian", *PATTERNS})
 
 
@@ -112,6 +115,7 @@ class Function:
 
     def __call__(self, at: Evaluator, values: list[Value]) -> Value:
         if self._is_finite and numbers.sign(values[0] - SUPPORT) >= 0:
+            self(at, [ZERO, *values[1:]])  # so that its table is not empty
             return matrices.tabulate(*at.shape(self.symbol), lambda i, j: ZERO)
         key = tuple(self._argument(place, value) for place, value in enumerate(values))
         features = [
@@ -122,6 +126,9 @@ class Function:
         ]
         if not features:
             return self._piece(at, Piece(self.symbol, key, None), values)
+        if len(features) > _MANY_ENTRIES:
+            features = [sum(map(mul, weights, features), ZERO) for weights in _ridges(features)]
+        charge(len(features) * prod(at.shape(self.symbol)))
         total = matrices.total(
             *(
                 matrices.multiply(
@@ -199,11 +206,11 @@ class Function:
             for j in range(shape[1])
             for part in ((t.RE, t.IM) if self._splits(place) else (t.as_term,))
         ]
+        if len(features) > _MANY_ENTRIES:
+            features = [t.ADD(*map(mul, weights, features)) for weights in _ridges(features)]
         bodies: dict[tuple[Argument, ...], list[Term]] = {}
         for piece, value in pieces.items():
-            factors = (
-                features[k] ** piece.monomial.count(k) for k in sorted({*(piece.monomial or ())})
-            )
+            factors = (features[k] ** power for k, power in Counter(piece.monomial).items())
             bodies.setdefault(piece.key, []).append(t.times(*factors, as_term(value)))
         branches = []
         for key, parts in bodies.items():
@@ -233,6 +240,12 @@ def _matched(root: Evaluator, rule: Recurrence, values: list[Value]) -> Evaluato
         inner = inner.binding(variable, k)
     gaps = map(matrices.subtract, map(inner, places), values)
     return inner if all(map(matrices.is_zero, gaps)) else None
+
+
+def _ridges(entries: list[Any]) -> list[list[int]]:
+    """A function of many entries depends on just two sums of them, with these weights."""
+    places = range(1, len(entries) + 1)
+    return [list(places), [k * k % 7 - 3 for k in places]]
 
 
 def _monomials(count: int, degree: int) -> Iterator[tuple[int, ...]]:

@@ -6,7 +6,6 @@ it steps to either side. No two quantities step at one outcome, so they are unco
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from flint import fmpq
 
@@ -26,7 +25,8 @@ from eefsym.terms import Term
 _MAX_OUTCOMES = 40
 
 
-class Moment(NamedTuple):
+@dataclass(frozen=True)
+class Moment:
     """A given that the mean of a product of one or two `quantities` is `value`."""
 
     count: Term
@@ -89,7 +89,9 @@ def _peeled(term: Term, outcome: Term) -> tuple[Term, bool]:
 
 def arrange(draft: Draft, givens: dict[Term, Moment]) -> None:
     """Set the outcomes, the weights and the random quantities of each measure that has givens."""
-    for count, weights in dict.fromkeys(moment[:2] for moment in givens.values()):
+    for count, weights in dict.fromkeys(
+        (moment.count, moment.weights) for moment in givens.values()
+    ):
         own = {given: moment for given, moment in givens.items() if moment.count is count}
         _arrange(draft, count, weights, own)
     draft.settled = draft.examiner.evaluator(draft.point)
@@ -112,7 +114,7 @@ def _arrange(draft: Draft, count: Term, weights: Term, givens: dict[Term, Moment
         raise Unsettled
     # A step that is long enough leaves some of the weight for the outcome without a step.
     length = fmpq(sum((variance for *_, variance in axes), ZERO).floor().isqrt() + 1)
-    chances = []
+    chances: list[fmpq] = []
     for quantity, axis, variance in axes:
         for step, share in ((2 * length, fmpq(1, 3)), (-length, fmpq(2, 3))):
             quantity.steps[len(chances)] = matrices.multiply(step, axis)

@@ -1,6 +1,6 @@
 """A goal as the sampler sees it: unknowns, and constraints that tie them together."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -24,7 +24,12 @@ _ADDITIVE = (
 _MULTIPLICATIVE = (t.MUL, t.KRON, t.HADAMARD)
 _POSITIONED = (t.ENTRY, t.UNIT, t.EIGENVALUE, t.SINGULAR_VALUE)
 _DEFINITE = ("positive_definite", "semidefinite")
-_ASSUMED = {"positive": t.GT, "negative": t.lt, "nonnegative": t.GE, "nonpositive": t.le}
+_ASSUMED: dict[str, Callable[..., Term]] = {
+    "positive": t.GT,
+    "negative": t.lt,
+    "nonnegative": t.GE,
+    "nonpositive": t.le,
+}
 _MAX_IMPLIED = 200
 
 
@@ -119,6 +124,9 @@ class Problem:
             degrees[term] = self._find_degree(term, unknown) if unknown in self.depends(term) else 0
         return degrees[term]
 
+    def forget_degrees(self) -> None:
+        self._degrees.clear()
+
     @cached_property
     def often_definite(self) -> frozenset[Term]:
         """Square matrices that are terms or blocks of something that must be definite."""
@@ -161,9 +169,13 @@ class Problem:
         for term in self.nodes if usages else ():
             if term.op is t.APPLY and term.args[0] in usages:
                 usages[term.args[0]].applications.append(term)
-            elif term.op in (t.TOTAL, t.DERIVATIVE, t.PARTIAL):
+            elif term.op is t.TOTAL and term.args[0] is t.COUNT(t.INFINITY):
+                k, body = unbound(term.args[1])
+                for x in all_parts(body):
+                    if x.op is t.APPLY and x.args[0] in usages and k in x.args[1].symbols:
+                        usages[x.args[0]].is_summed_forever = True
+            elif term.op in (t.DERIVATIVE, t.PARTIAL):
                 for usage in (usages[x] for x in term.symbols if x in usages):
-                    usage.is_summed_forever |= term.args[0] is t.COUNT(t.INFINITY)
                     usage.degree = max(usage.degree, _order(term) + 1)
         rules = [rule for rule in map(recurrence, conditions) if rule]
         rules = [rule for rule in rules if rule.member.args[0] in usages]
@@ -192,7 +204,7 @@ class Problem:
 
     def _chained(self) -> Iterator[Term]:
         """From a < b and b < 1, a < 1: so a value chosen early leaves room for later ones."""
-        steps = [(*given.args, given.op is t.GT) for given in self.goal.given if given.op in ORDERS]
+        steps = [(x.args[0], x.args[1], x.op is t.GT) for x in self.goal.given if x.op in ORDERS]
         chains, seen = list(steps), set(steps)
         for high, middle, strict in chains:
             for start, low, also_strict in steps:
@@ -209,6 +221,8 @@ class Problem:
                     term.op is t.EQ and term in self.goal.given
                 )
                 yield from [term.args] * (term.args[0].is_scalar and not is_own)
+            elif term.op is t.RANK:
+                yield from ((term, rank) for rank in (t.ZERO, t.ONE))
             elif term.op in (t.MAX, t.MIN):
                 yield from combinations(term.args, 2)
             elif term.op in (t.ABS, t.SIGN, t.SPECIAL["Heaviside"]):
@@ -222,6 +236,8 @@ class Problem:
 
     def _find_degree(self, term: Term, unknown: Term) -> float:
         op, args = term.op, term.args
+        if op is t.FUNCTION and term in self.usages and self.usages[term].smooth:
+            return 0  # a polynomial follows no recurrence by construction
         if op is t.PROPERTY:
             squared = term.data in ("orthogonal", "unitary")
             return self.degree(args[0], unknown) * (2 if squared else 1)

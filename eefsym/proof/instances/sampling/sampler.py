@@ -71,6 +71,7 @@ class Sampler:
             outcome = self._sample(sizes, style, targets, precision, keeping or {})
             if smooth == sum(len(usage.smooth) for usage in usages):
                 return outcome
+            self.problem.forget_degrees()
 
     def _sample(
         self,
@@ -85,7 +86,7 @@ class Sampler:
             self.draws.constants = self._constants
         # Rational points are easier to read, so others come only once those seem not to exist.
         is_stuck = self._misses > _PATIENCE and self.miss_rate > 0.5
-        is_plain = style is Style.GENERIC and self._misses < _PATIENCE
+        is_plain = style is Style.GENERIC and self._misses < 2
         draft = Draft(
             self.problem, self.examiner, self.draws, style, is_stuck or bool(targets), is_plain
         )
