@@ -53,6 +53,7 @@ from .proof import (
     replay as replay,
     simplify as simplify,
 )
+from .reading import parse_latex as parse_latex
 from .report import notebook_view as notebook_view
 from .selection import (
     Selection as Selection,
@@ -62,6 +63,6 @@ from .selection import (
     select_sources as select_sources,
     select_transform as select_transform,
 )
-from .tex import latex as latex, parse_latex as parse_latex
+from .tex import latex as latex
 
 __version__: str

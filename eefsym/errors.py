@@ -29,6 +29,10 @@ class UnsupportedError(InputError):
     """A construct, or a problem, outside what eefsym handles."""
 
 
+class NoEquationError(InputError):
+    """A LaTeX file with nothing to check."""
+
+
 class LimitError(InputError):
     """Input past a stated limit on size, nesting or time."""
 

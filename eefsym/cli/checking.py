@@ -6,18 +6,17 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 
-from eefsym.cli.loading import Loaded
 from eefsym.cli.running import progress_bar, usable_cores, workers
-from eefsym.derivation import Verification, exit_status, run
+from eefsym.derivation import Document, Verification, exit_status, run
 from eefsym.errors import InputError
 from eefsym.report.hints import with_hints
 
 _STEPS_FOR_WORKERS = 40  # fewer are checked before the processes would have started
 
 
-def check_files(files: Iterable[Loaded], args: argparse.Namespace) -> list[Verification]:
+def check_files(files: Iterable[Document], args: argparse.Namespace) -> list[Verification]:
     """Settle every step, under `--jobs` and `--timeout`. Files may still be loading."""
-    documents = (file.document for file in files)
+    documents = iter(files)
     first = next(documents)
     is_long = len(args.files) != 1 or len(first.steps) >= _STEPS_FOR_WORKERS
     with (
@@ -41,10 +40,9 @@ def conclude(verifications: Sequence[Verification]) -> int:
     return exit_status(verifications)
 
 
-def protect_sources(output: Path, files: Sequence[Loaded]) -> None:
+def protect_sources(output: Path, files: Sequence[Document]) -> None:
     """Refuse to write over a file that the derivations were read from."""
-    documents = [file.document for file in files]
-    sources = {Path(entry.place.file) for document in documents for entry in document.entries}
-    sources |= {document.file for document in documents}
+    sources = {Path(entry.place.file) for document in files for entry in document.entries}
+    sources |= {document.file for document in files}
     if output.exists() and any(path.exists() and output.samefile(path) for path in sources):
         raise InputError("this is an input file; give the output another name", str(output))

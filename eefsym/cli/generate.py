@@ -30,11 +30,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from eefsym.cli.loading import load_derivations
+    from eefsym.cli.loading import load_files
     from eefsym.codegen import generate_declared
     from eefsym.files import write_files
 
-    files, skipped = generate_declared(load_derivations(args.files), args.target)
+    files, skipped = generate_declared(load_files(args.files), args.target)
     sources = {path.resolve() for path in args.files}
     contents = {args.output / name: text for name, text in files.items()}
     for path in contents:

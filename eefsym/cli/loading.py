@@ -2,48 +2,47 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from eefsym import derivation, tex
+from eefsym import derivation, reading
+from eefsym.cli.running import progress_bar
 from eefsym.derivation import Document
-from eefsym.errors import InputError
+from eefsym.errors import InputError, NoEquationError
 
 
-@dataclass(frozen=True)
-class Loaded:
-    """A file's derivation and, for LaTeX, the declarations that it still needs."""
-
-    document: Document
-    declarations: str = ""
-
-
-def load_files(paths: Sequence[Path], root: Path | None = None) -> list[Loaded]:
+def load_files(paths: Sequence[Path], root: Path | None = None) -> list[Document]:
     return list(each_file(paths, root))
 
 
-def each_file(paths: Sequence[Path], root: Path | None = None) -> Iterator[Loaded]:
-    """Read each file once, by its suffix. No paths means the bundled derivations."""
+def each_file(
+    paths: Sequence[Path], root: Path | None = None, allows_empty: bool = False
+) -> Iterator[Document]:
+    """Read each file once, by its suffix. No paths means the bundled derivations.
+
+    A LaTeX file with no equation is an error, unless that is allowed.
+    """
     unique = {path.resolve(): path for path in paths or derivation.bundled_paths()}
     for path in unique.values():
         _check(path)
     for suffix, group in groupby(unique.values(), key=lambda path: path.suffix.lower()):
         if suffix == ".py":
-            yield from map(Loaded, derivation.load_each(group))
+            yield from derivation.load_each(group)
         else:
-            yield from (_load_latex(path, root) for path in group)
+            yield from (_load_latex(path, root, allows_empty) for path in group)
 
 
-def load_derivations(paths: Sequence[Path]) -> list[Document]:
-    return [file.document for file in load_files(paths)]
-
-
-def _load_latex(path: Path, root: Path | None) -> Loaded:
-    document = tex.read_document(path, root)
+def _load_latex(path: Path, root: Path | None, allows_empty: bool) -> Document:
+    try:
+        with progress_bar("Reading") as update:
+            document = reading.read_document(path, root, update)
+    except NoEquationError:
+        if not allows_empty:
+            raise
+        return Document(path.name, path, ())
     for note in document.notes:
         print(note, file=sys.stderr)
-    return Loaded(document.derivation, document.declarations)
+    return document.derivation
 
 
 def _check(path: Path) -> None:

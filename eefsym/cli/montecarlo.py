@@ -40,11 +40,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from eefsym.cli.loading import load_derivations
+    from eefsym.cli.loading import load_files
     from eefsym.cli.running import progress_bar, workers
     from eefsym.oracle import FALSE_ALARM, montecarlo
 
-    documents = load_derivations(args.files)
+    documents = load_files(args.files)
     with workers(args.jobs) as executor, progress_bar("Sampling") as update:
         rows = montecarlo(documents, args.digits, args.seed, executor, update, args.points)
     if not rows:

@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     files = load_files(args.files, args.root)
     protect_sources(args.output, files)
     verifications = check_files(files, args)
-    comparisons = _sample([file.document for file in files], args)
+    comparisons = _sample(files, args)
     page = with_estimates(compose(verifications, args.title), comparisons, args.seed)
     write_file(args.output, to_pdf(page) if suffix == ".pdf" else to_html(page))
     print(f"{args.output}: {page.summary}")

@@ -13,7 +13,6 @@ import json
 import os
 import sys
 from collections.abc import Iterator
-from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -68,20 +67,19 @@ def _verify(args: argparse.Namespace) -> list["Verification"]:
     from eefsym.cli.checking import check_files
     from eefsym.cli.loading import each_file
     from eefsym.report.certificates import save_certificates
-    from eefsym.report.terminal import describe_declarations
+    from eefsym.report.terminal import describe_questions
 
-    files, to_check = tee(each_file(args.files, args.root))
-    verifications = check_files(to_check, args)
-    if not any(verification.outcomes for verification in verifications):
+    allows_empty = args.fail_on == "slips"
+    verifications = check_files(each_file(args.files, args.root, allows_empty), args)
+    if not allows_empty and not any(verification.outcomes for verification in verifications):
         raise InputError(
             "no steps to verify; add one with d.step", str(verifications[0].document.file)
         )
     if args.certificates:
         save_certificates(verifications, args.certificates)
     print(*_lines(verifications, args), sep="\n")
-    for file in files:
-        if file.declarations:
-            advice = describe_declarations(file.document.file, file.declarations)
+    for verification in verifications:
+        if advice := describe_questions(verification):
             print(advice, file=sys.stderr if args.json or args.github else sys.stdout)
     return verifications
 

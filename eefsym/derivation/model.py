@@ -13,6 +13,7 @@ import sympy as sp
 from eefsym.algebra.claim import Claim
 from eefsym.probability.densities import Density
 from eefsym.proof.deciding import Via
+from eefsym.terms import Goal
 
 Sign = Literal["==", "!=", ">=", ">", "<=", "<", "->"]
 
@@ -51,6 +52,9 @@ class Step(Entry):
     `via` holds the lines between the sides, which may help the prover. `assumes` lists what
     the claim takes for granted though the document was not seen to state it, each as the text
     of a declaration, such as `P: matrix n x n, symmetric`.
+
+    A step that `is_tentative` is one reading among several, so a counterexample to it blames
+    nobody. `hint` is an edit that seems to mend the step, and `mended` the goal with that edit.
     """
 
     claim: Claim
@@ -60,6 +64,9 @@ class Step(Entry):
     source: str = ""
     via: Via | None = None
     assumes: tuple[str, ...] = ()
+    is_tentative: bool = False
+    hint: str = ""
+    mended: Goal | None = None
 
     @property
     def left(self) -> sp.Basic:
@@ -72,10 +79,14 @@ class Step(Entry):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Unread(Entry):
-    """A step that could not be made into a claim; `ill_formed` if its shapes do not fit."""
+    """A step that could not be made into a claim; `ill_formed` if its shapes do not fit.
+
+    One that `is_open` was read, but nothing that the document says was found to decide it.
+    """
 
     reason: str
     ill_formed: bool = False
+    is_open: bool = False
     source: str = ""
 
 

@@ -8,7 +8,7 @@ from time import perf_counter
 from typing import Any
 
 from eefsym import proof
-from eefsym.budget import FULL
+from eefsym.budget import FULL, QUICK
 from eefsym.derivation.model import (
     AnyStep,
     Assumed,
@@ -70,15 +70,20 @@ def settle(step: AnyStep, timeout: float | None = 10, steps: float = FULL) -> Ou
             return Outcome(step, StepStatus.ASSUMED, reason=step.reason)
         case Unread():
             status = StepStatus.ILL_FORMED if step.ill_formed else StepStatus.UNREAD
-            return Outcome(step, status, reason=step.reason)
+            return Outcome(
+                step, StepStatus.UNDECIDED if step.is_open else status, reason=step.reason
+            )
     started = perf_counter()
     try:
-        verdict = _verdict(step, timeout, steps)
+        verdict = _verdict(step, timeout, min(steps, QUICK) if step.is_tentative else steps)
     except InputError as error:
         return Outcome(step, _status_after(error, step), reason=error.cause)
     except Exception as error:  # a fault of ours or SymPy's must not cost the other steps
         return Outcome(step, StepStatus.UNDECIDED, reason=f"an internal error: {error!r}")
     status = StepStatus(verdict.status)
+    if status is StepStatus.REFUTED and step.is_tentative:
+        reason = "this fails in general, but may rest on something that was not read"
+        return Outcome(step, StepStatus.UNDECIDED, reason=reason, seconds=perf_counter() - started)
     if status is StepStatus.PROVED and step.assumes:
         status = StepStatus.CONDITIONAL
     reason = verdict.detail if status is StepStatus.UNDECIDED else ""

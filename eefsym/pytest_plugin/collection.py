@@ -14,13 +14,12 @@ from eefsym.derivation import (
     Misprint,
     MisprintOutcome,
     Outcome,
-    StepStatus,
     settle,
 )
 from eefsym.errors import InputError
 from eefsym.pytest_plugin.discovery import is_derivation
 from eefsym.report.hints import with_hint
-from eefsym.report.terminal import describe, describe_declarations
+from eefsym.report.terminal import describe
 
 Collectors = list[pytest.Collector]
 
@@ -48,19 +47,18 @@ class DerivationFile(pytest.File):
             (file,) = load_files([self.path])
         except InputError as error:
             raise self.CollectError(str(error)) from None
-        advice = file.declarations and describe_declarations(self.path, file.declarations)
-        for entry in (*file.document.steps, *file.document.of(Misprint)):
+        for entry in (*file.steps, *file.of(Misprint)):
             if not isinstance(entry, Definition):
                 name = entry.id.removeprefix(f"{Path(entry.place.file).parent}/")
-                yield StepTest.from_parent(self, name=name, entry=entry, advice=advice)
+                yield StepTest.from_parent(self, name=name, entry=entry)
 
 
 class StepTest(pytest.Item):
     """Passes if the step is proved, or the misprint confirmed. A cited step is skipped."""
 
-    def __init__(self, *, entry: AnyStep | Misprint, advice: str, **options: Any) -> None:
+    def __init__(self, *, entry: AnyStep | Misprint, **options: Any) -> None:
         super().__init__(**options)
-        self.entry, self.advice = entry, advice
+        self.entry = entry
         self.add_marker("eefsym")
         if isinstance(entry, Cited):
             self.add_marker(pytest.mark.skip(reason="cited, not checked"))
@@ -68,8 +66,7 @@ class StepTest(pytest.Item):
     def runtest(self) -> None:
         outcome = self._settle()
         if outcome.exit_status:
-            advice = self.advice if outcome.status is StepStatus.UNREAD else ""
-            pytest.fail(f"{describe(outcome)}\n{advice}".rstrip(), pytrace=False)
+            pytest.fail(describe(outcome), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return Path(self.entry.place.file).absolute(), self.entry.place.line - 1, self.name

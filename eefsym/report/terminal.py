@@ -1,5 +1,6 @@
 """Verdicts as a compiler would print them: `file:line: status`, then indented details."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -34,6 +35,7 @@ _COLOURS: dict[str, int] = {
     StepStatus.CONDITIONAL: _YELLOW,
     StepStatus.ASSUMED: _YELLOW,
 }
+_QUESTIONS = 8
 _LONGEST_LINE = 2000
 _OPEN_STEPS_SHOWN = 10
 
@@ -79,10 +81,15 @@ def painted(status: str, colour: bool, width: int = 0) -> str:
     return f"\x1b[{_COLOURS.get(status, _GREY)}m{word}\x1b[0m" if colour else word
 
 
-def describe_declarations(file: Path, declarations: str) -> str:
-    """The block that a LaTeX document lacks, ready to paste."""
-    advice = f"{file} uses undeclared symbols. Paste these lines into it, and check each guess:"
-    return "\n".join(map(_printable, ["", advice, "", *declarations.splitlines()]))
+def describe_questions(verification: Verification) -> str:
+    """The few declarations that the most conditional steps need, ready to paste; or nothing."""
+    counts = Counter(each for outcome in verification.steps for each in outcome.assumes)
+    file = verification.document.file
+    lines = ["", f"Where one of these is true, paste it into {file} to confirm its steps:", ""]
+    for declaration, count in counts.most_common(_QUESTIONS):
+        if len(declaration) < _LONGEST_LINE - 20:
+            lines += [f"% {count} step{'s' * (count > 1)}", f"% eefsym: {declaration}"]
+    return "\n".join(map(_printable, lines)) if lines[3:] else ""
 
 
 def describe_replay(file: Path, result: Verdict | InputError, verbose: bool) -> str:

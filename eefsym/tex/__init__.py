@@ -1,7 +1,7 @@
-"""Reading and writing LaTeX.
+"""LaTeX as text: reading its source and its layout, and writing it.
 
-`document` reads a file in four stages, each feeding the next: `source`, `layout`, `formula` and
-`reasoning`. The `printer` modules write. Names load on first use, so printing needs no parser.
+`eefsym.reading` builds on `source` and `layout`. The `printer` modules write. Names load on first
+use, so printing needs no parser.
 """
 
 import lazy_loader

@@ -6,7 +6,7 @@ from contextlib import suppress
 import sympy as sp
 from sympy import Q
 
-from eefsym.algebra.claim import Claim, make_claim
+from eefsym.algebra.claim import Claim, make_claim, subexpressions
 from eefsym.algebra.shapes import same_shape, same_size, shape_of
 from eefsym.algebra.text import abridged
 from eefsym.budget import FULL, QUICK, OutOfSteps, allowance, charge, share
@@ -15,7 +15,6 @@ from eefsym.proof import Status, decide
 from eefsym.proof.instances import Witness, find_witness
 from eefsym.tex.edits import edits_of, occurrences
 from eefsym.tex.faults import contained
-from eefsym.tex.formula.scope import symbols_in
 
 _Candidate = tuple[str, tuple[sp.Basic, ...], Claim]
 
@@ -43,6 +42,13 @@ def suggest(claim: Claim) -> str | None:
     if is_symbol and claim.lhs not in elsewhere:
         return f"{claim.lhs} is declared, so this claims its value; is it a given or a definition?"
     return None
+
+
+def symbols_in(*exprs: sp.Basic) -> list[sp.Basic]:
+    """The symbols of the expressions, bound ones and those in shapes included."""
+    return [
+        node for node in subexpressions(*exprs) if isinstance(node, sp.Symbol | sp.MatrixSymbol)
+    ]
 
 
 def _is_proved(claim: Claim) -> bool:

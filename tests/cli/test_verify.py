@@ -7,7 +7,7 @@ import sympy as sp
 from eefsym.cli import main, watching
 from eefsym.proof import deciding, memory
 from eefsym.report.overview import overview
-from tests.examples import CHAIN, CITED, FALSE, MISPRINT, NUMERIC, PAPER, TRUE, write, write_paper
+from tests.examples import CHAIN, CITED, FALSE, MISPRINT, NUMERIC, TRUE, write, write_paper
 
 
 @pytest.fixture
@@ -95,13 +95,12 @@ def test_a_wrong_line_of_latex_spoils_no_other(eefsym, tmp_path):
     assert heads == ["paper.tex:6: proved", "paper.tex:7: refuted", "paper.tex:8: proved"]
 
 
-def test_an_undeclared_document_gets_declarations_that_can_be_pasted(eefsym, tmp_path):
-    bare = re.sub("% eefsym.*\n", "", PAPER)
+def test_what_conditional_steps_need_can_be_pasted(eefsym, tmp_path):
+    bare = "$$ x^T A y = y^T A x $$"
     status, out, _ = eefsym("verify", write_paper(tmp_path, bare))
-    assert status == 3
     block = "".join(re.findall("^% eefsym.*\n", out, re.MULTILINE))
-    _, out, _ = eefsym("verify", write_paper(tmp_path, block + bare))
-    assert out.splitlines()[-1] == "3 steps: 2 proved, 1 refuted"
+    assert (status, block) == (3, "% eefsym: A: symmetric\n")
+    assert eefsym("verify", write_paper(tmp_path, block + bare))[0] == 0
 
 
 def test_an_id_sends_no_command_to_the_terminal_and_names_no_other_folder(eefsym, tmp_path):

@@ -2,7 +2,7 @@ import pytest
 
 # pytester forgets the modules that a run imports, and SymPy cannot be imported twice.
 import eefsym.pytest_plugin.collection
-import eefsym.tex.document
+import eefsym.reading.document
 import eefsym.tex.hints  # noqa: F401
 from tests.examples import CITED, FALSE, MISPRINT, PAPER, TRUE, write, write_paper
 

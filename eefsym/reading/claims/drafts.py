@@ -1,0 +1,472 @@
+"""One reading of a step, with what it takes as given, and the goal that this comes to."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace as changed
+from fractions import Fraction
+from math import factorial
+
+from eefsym import terms as t
+from eefsym.errors import InputError, UnsupportedError
+from eefsym.reading.claims.facts import Fact
+from eefsym.reading.meaning import chance, forms, preparation
+from eefsym.reading.meaning.emission import Cast, emit
+from eefsym.reading.meaning.forms import ZERO
+from eefsym.reading.meaning.shapes import Latitude, Shaped, guess_kinds, infer
+from eefsym.reading.meaning.sizes import MisfitError
+from eefsym.reading.meaning.symbols import Description, View, kind_of
+from eefsym.reading.tree import Node, replace, rewrite, walk
+
+Grant = tuple[Node, str]  # a name, and a property that the document was not seen to state
+
+LAYOUT = "layout of a Jacobian"
+_MAX_PROMOTIONS = 8
+
+
+@dataclass(frozen=True)
+class Draft:
+    r"""`facts` were used to write out its names or are its `premises`.
+
+    `flipped` holds the kinds of ambiguity that are read the less likely way. Where a step holds
+    up to a constant or a factor, `moving` has the names that this does not depend on.
+    """
+
+    left: Node
+    sign: str
+    right: Node
+    premises: tuple[Node, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    grants: frozenset[Grant] = frozenset()
+    flipped: frozenset[str] = frozenset()
+    moving: tuple[str, ...] = ()
+    rewrites: tuple[tuple[Node, Node], ...] = ()  # what has been written out, for the laws too
+    sizes: tuple[tuple[Node, Node], ...] = ()  # unknown sizes, each with the letter taken for it
+
+    @property
+    def formulas(self) -> tuple[Node, ...]:
+        return self.left, self.right, *self.premises
+
+    def having(self, formulas: Sequence[Node], *facts: Fact) -> "Draft":
+        left, right, *premises = formulas
+        more = tuple(dict.fromkeys((*self.facts, *facts)))
+        return changed(self, left=left, right=right, premises=tuple(premises), facts=more)
+
+
+@dataclass(frozen=True)
+class Posed:
+    """A goal, and the shapes in it.
+
+    `departure` is the misfit that made it leave the likely shapes.
+    """
+
+    goal: t.Goal
+    shaped: Shaped
+    random: tuple[Node, ...]
+    demoted: tuple[Node, ...] = ()
+    departure: MisfitError | None = None
+
+
+def chosen(formula: Node, flipped: frozenset[str] = frozenset()) -> Node:
+    """One reading of each ambiguous part."""
+    if not forms.has(formula, "either"):
+        return formula
+    return rewrite(formula, lambda n: n.args[n.text in flipped] if n.op == "either" else n)
+
+
+def pose(draft: Draft, view: View, is_strict: bool = False) -> Posed:
+    """With `is_strict`, shapes that do not fit as they were guessed are an error."""
+    describe = _granting(view, draft.grants)
+    formulas = [chosen(formula, draft.flipped) for formula in draft.formulas]
+    formulas = preparation.with_dependence(
+        preparation.with_entries(
+            preparation.with_calls([preparation.with_divergences(each) for each in formulas]), view
+        ),
+        view,
+    )
+    statements = [_claim(draft, *formulas[:2]), *formulas[2:]]
+    statements += preparation.index_ranges(statements)
+    constants = frozenset(name.text for name, word in draft.grants if word == "constant")
+    random = chance.random_names(statements, view, constants)
+    laws, means = _laws(random, statements, describe)
+    for old, new in draft.rewrites if laws or means else ():
+        laws = [
+            law.having(law.args[0], *(replace(part, {old: chosen(new)}) for part in law.args[1:]))
+            for law in laws
+        ]
+        means = [
+            mean.having(mean.args[0], replace(mean.args[1], {old: chosen(new)})) for mean in means
+        ]
+    statements += [*means, *laws]
+    families = preparation.families_in(statements, random)
+    shaped, demoted, departure = _fitted(
+        statements, describe, families, is_strict, LAYOUT in draft.flipped
+    )
+    unsized = shaped
+    if sizes := dict(draft.sizes):
+        shapes = {
+            node: (replace(rows, sizes), replace(cols, sizes))
+            for node, (rows, cols) in shaped.shapes.items()
+        }
+        shaped = Shaped(tuple(replace(each, sizes) for each in shaped.statements), shapes)
+    names = [
+        node
+        for node in shaped.shapes
+        if view.is_complex(node) and "real" not in describe(node).properties
+    ]
+    matters = (
+        draft.sign != "="
+        or any(
+            forms.has(each, "H", "conj", "bars", "norm", "inner", "cov")
+            or any(n.text in ("Re", "Im") for n in walk(each))
+            for each in statements
+        )
+        if names
+        else False
+    )
+    cast = Cast(
+        describe, families, frozenset(node.text for node in names if matters), random, tuple(laws)
+    )
+    return Posed(emit(shaped, cast), unsized, tuple(random), demoted, departure)
+
+
+def with_names(draft: Draft, posed: Posed, view: View) -> t.Goal:
+    """The goal with the author's abbreviations put back, and their definitions as givens."""
+    nodes = list(walk(*draft.formulas))
+    moving = {
+        *posed.random,
+        *preparation.varied(draft.formulas),
+        *(preparation.root_of(each) for node in nodes for each in forms.bound_by(node)),
+    }
+    texts = (
+        {name.text for name in moving}
+        | set(draft.moving)
+        | {
+            each.text
+            for node in nodes
+            if node.op in ("order", "differential")
+            for each in forms.free_names(node)
+        }
+    )
+    names: dict[Node, Node] = {}
+    for at, (name, value) in enumerate(draft.rewrites):
+        for later in draft.rewrites[at + 1 :]:
+            value = replace(value, dict([later]))
+        is_steady = texts.isdisjoint(each.text for each in forms.free_names(forms.add(name, value)))
+        if (
+            name.op == "name"
+            and name not in nodes
+            and is_steady
+            and value.size > 4
+            and value in nodes
+            and not forms.has(value, "order", "normal", "differential", *forms.MOMENTS)
+            and not forms.is_density(name)
+        ):
+            names.setdefault(value, name)
+    if not names or draft.sizes or posed.departure:
+        return posed.goal
+    premises = [
+        Node("relation", (name, value.having(*(replace(arg, names) for arg in value.args))), "=")
+        for value, name in names.items()
+    ]
+    rewrites = tuple(
+        (old, replace(new, names)) for old, new in draft.rewrites if old not in names.values()
+    )
+    folded = changed(
+        draft.having([*(replace(each, names) for each in draft.formulas), *premises]),
+        rewrites=rewrites,
+    )
+    try:
+        found = pose(folded, view, is_strict=True)
+    except InputError:
+        return posed.goal
+    is_same = (
+        found.random == posed.random
+        and not found.demoted
+        and all(
+            kind_of(found.shaped.shapes.get(name, shape)) == kind_of(shape)
+            for name, shape in posed.shaped.shapes.items()
+        )
+    )
+    is_same = is_same and _unknown_sizes(found) <= _unknown_sizes(posed)
+    is_real = all(symbol.surely("real") for symbol in posed.goal.symbols)
+    defined = [
+        given.args[0]
+        for given in found.goal.given[len(draft.premises) :]
+        if given.op is t.EQ and given.args[0].op is t.SYMBOL
+    ]
+    is_free = all(
+        symbol.surely("real") == is_real and not symbol.surely("integer") for symbol in defined
+    )
+    return found.goal if is_same and is_free else posed.goal
+
+
+def _unknown_sizes(posed: Posed) -> int:
+    sizes = [size for shape in posed.shaped.shapes.values() for size in shape]
+    return sum(node.op == "unknown" for node in walk(*posed.shaped.statements, *sizes))
+
+
+def _granting(view: View, grants: frozenset[Grant]) -> Callable[[Node], Description]:
+    words: dict[str, set[str]] = {}
+    for name, word in grants:
+        words.setdefault(name.text, set()).add(word)
+
+    def describe(node: Node) -> Description:
+        said = view.describe(node if "{}(#)" not in node.text else _without_dependence(node))
+        own = words.get(forms.original(node.text))
+        if not own:
+            return said
+        said = changed(said, kind="scalar", source="used") if "scalar" in own else said
+        return changed(
+            said,
+            properties=said.properties | own,
+            mean=said.mean or (ZERO if "zero mean" in own else None),
+        )
+
+    return describe
+
+
+def _without_dependence(node: Node) -> Node:
+    count = node.text.count("{}(#)")
+    return Node("name", node.args[:-count], node.text.replace("{}(#)", ""))
+
+
+def _claim(draft: Draft, left: Node, right: Node) -> Node:
+    r"""The relation that `+ const`, `\propto`, `O(...)` or a rounded number stands for."""
+    orders = (
+        [node for node in walk(left, right) if node.op == "order"]
+        if forms.has(left, "order") or forms.has(right, "order")
+        else []
+    )
+    if orders:
+        return _to_order(left, right, orders, draft.sign)
+    if draft.moving:
+        left, right = (
+            replace(side, {forms.CONSTANT: ZERO if draft.sign == "=" else forms.ONE})
+            for side in (left, right)
+        )
+        moved = [
+            rewrite(
+                side,
+                lambda n: (
+                    Node("name", n.args, n.text + "'")
+                    if n.op == "name" and n.text in draft.moving
+                    else n
+                ),
+            )
+            for side in (left, right)
+        ]
+        if draft.sign == "\\propto":
+            return Node("relation", (forms.mul(left, moved[1]), forms.mul(moved[0], right)), "=")
+        return Node("relation", (forms.sub(left, moved[0]), forms.sub(right, moved[1])), "=")
+    if draft.sign == "rounds to":
+        digits = max(
+            len(node.text.partition(".")[2]) for node in walk(right) if node.op == "number"
+        )
+        last_place = replace(
+            right,
+            {
+                node: Node("number", text=str(Fraction(1, 10**digits)))
+                for node in walk(right)
+                if "." in node.text and node.op == "number"
+            },
+        )
+        return Node(
+            "relation", (Node("bars", (forms.sub(left, right),)), Node("bars", (last_place,))), "<"
+        )
+    return Node("relation", (left, right), draft.sign)
+
+
+def _to_order(left: Node, right: Node, orders: list[Node], sign: str) -> Node:
+    """Sides that agree up to O(h^k) have the same Taylor polynomial below that degree."""
+    bounds = [
+        order.args[0] if order.args[0].op == "pow" else forms.power(order.args[0], forms.ONE)
+        for order in orders
+    ]
+    small = bounds[0].args[0]
+    if (
+        sign != "="
+        or small.op != "name"
+        or any(b.args[0] != small or not b.args[1].text.isdigit() for b in bounds)
+        or not _is_small(small)
+    ):
+        raise UnsupportedError("only a remainder O(h^k), as a small h tends to 0, is read")
+    count = min(
+        int(bound.args[1].text) + bool(order.text)
+        for bound, order in zip(bounds, orders, strict=True)
+    )
+    sides = []
+    for side in (left, right):
+        side, terms = replace(side, dict.fromkeys(orders, ZERO)), []
+        for degree in range(min(count, 4)):
+            at_zero = Node("at", (side, small, Node("number", text="0.0")))
+            terms.append(
+                Node(
+                    "div", (forms.mul(*[small] * degree, at_zero), forms.number(factorial(degree)))
+                )
+            )
+            side = Node("deriv", (side, small))
+        sides.append(forms.add(*terms))
+    if count > 3:
+        raise UnsupportedError("a remainder beyond the third order is not checked")
+    return Node("relation", tuple(sides), "=")
+
+
+def _is_small(name: Node) -> bool:
+    return forms.letter_of(name.text) not in "nNmMkKTdp"
+
+
+def _laws(
+    random: Sequence[Node], statements: Sequence[Node], describe: Callable[[Node], Description]
+) -> tuple[list[Node], list[Node]]:
+    """The laws of the independent names, and what is known of the moments of the others."""
+    laws, means = [], []
+    measures = (
+        {node.args[-1].text for node in walk(*statements) if node.op in forms.MOMENTS}
+        if random
+        else set()
+    )
+    for name in {each.text: each for each in random}.values():
+        said = describe(name)
+        is_alone = len(random) == 1 and not name.args and measures == {""}
+        if "independent" in said.properties or (is_alone and said.mean and said.covariance):
+            mean = said.mean or forms.name(f"?mean {name.text.replace('#', '')}")
+            covariance = said.covariance or forms.name(f"?cov {name.text.replace('#', '')}")
+            if (
+                name.args
+                and forms.mentions(forms.add(mean, covariance), name.args)
+                and _is_summed(name, statements)
+            ):
+                raise UnsupportedError(
+                    "a family whose law varies from member to member is not read"
+                )
+            laws.append(
+                Node(
+                    "gaussian",
+                    (name, mean, covariance),
+                    "gaussian" if "gaussian" in said.properties else "moments",
+                )
+            )
+        elif "" in measures:
+            members = [
+                each
+                for each in random
+                if each.text == name.text and not _is_summed(each, statements)
+            ]
+            for member in members:
+                for op, value in (
+                    ("E", describe(member).mean),
+                    ("cov", describe(member).covariance),
+                ):
+                    if value:
+                        means.append(
+                            Node("relation", (Node(op, (member, Node("measure"))), value), "=")
+                        )
+    return laws, means
+
+
+def _is_summed(name: Node, statements: Sequence[Node]) -> bool:
+    return any(
+        name not in forms.free_names(each)
+        or not set(forms.free_names(name)) <= set(forms.free_names(each))
+        for each in statements[:1]
+        if name.args
+    )
+
+
+def _fitted(
+    statements: Sequence[Node],
+    describe: Callable[[Node], Description],
+    families: frozenset[str],
+    is_strict: bool,
+    as_rows: bool,
+) -> tuple[Shaped, tuple[Node, ...], MisfitError | None]:
+    """The likeliest shapes that fit, and the names that had to be taken for scalars to that end."""
+    first: MisfitError | None = None
+    general = guess_kinds(statements, describe, is_general=True)
+    for kinds, latitude, is_departure in _attempts(general, statements, describe):
+        if is_departure and is_strict:
+            break
+        for _ in range(_MAX_PROMOTIONS):
+            try:
+                shaped = infer(
+                    statements,
+                    describe,
+                    kinds,
+                    families,
+                    changed(latitude, rows=as_rows != latitude.rows),
+                )
+            except MisfitError as misfit:
+                first = first or misfit
+                if not (promoted := _promoted(misfit, kinds, describe)):
+                    break
+                kinds = kinds | promoted
+            else:
+                has_arrays = any(describe(node).is_array for node in kinds)
+                demoted = tuple(
+                    node
+                    for node in kinds
+                    if kinds[node] == "scalar" != general[node]
+                    and (has_arrays or describe(node).is_array)
+                )
+                return shaped, demoted, first if is_departure else None
+    assert first
+    raise first
+
+
+def _attempts(
+    general: dict[Node, str], statements: Sequence[Node], describe: Callable[[Node], Description]
+) -> Iterator[tuple[dict[Node, str], Latitude, bool]]:
+    yield general, Latitude(), False
+    special = guess_kinds(statements, describe, is_general=False)
+    if special != general:
+        yield special, Latitude(), False
+    if any(forms.has(each, "deriv") for each in statements):
+        yield special, Latitude(rows=True), False
+    if any(describe(node).shape and describe(node).source != "declared" for node in general):
+        yield special, Latitude(any_size=True), True
+    yield general, Latitude(any_array=True, any_size=True), True
+    if special != general:
+        yield special, Latitude(any_array=True, any_size=True), True
+    for node in [
+        node for node, kind in special.items() if describe(node).source in ("used", "stated")
+    ][:6]:
+        other = (
+            "scalar"
+            if special[node] != "scalar"
+            else "matrix"
+            if forms.is_capital(node.text)
+            else "vector"
+        )
+        yield (
+            special | {each: other for each in special if each.text == node.text},
+            Latitude(any_size=True),
+            True,
+        )
+
+
+def _promoted(
+    misfit: MisfitError, kinds: dict[Node, str], describe: Callable[[Node], Description]
+) -> dict[Node, str]:
+    """A scalar that is added to an array has a factor that is one: the last of unknown kind."""
+    for part in misfit.scalars:
+        open_ = [n for n in _factors(part) if kinds.get(n) == "scalar" and not describe(n).kind]
+        if (
+            not open_
+            and part.op == "name"
+            and describe(part).source == "font"
+            and kinds.get(part) == "scalar"
+        ):
+            open_ = [part]
+        if open_:
+            kind = "matrix" if forms.is_capital(open_[-1].text) else "vector"
+            return {node: kind for node in kinds if node.text == open_[-1].text}
+    return {}
+
+
+def _factors(node: Node) -> Iterator[Node]:
+    if node.op == "name":
+        yield node
+    elif node.op in ("mul", "add", "neg", "T", "H"):
+        for arg in node.args:
+            yield from _factors(arg)
+    elif node.op in ("div", "pow", "sum", "int", "E", "cov", "lim", "at", "deriv"):
+        yield from _factors(node.args[0])

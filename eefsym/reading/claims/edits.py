@@ -1,0 +1,188 @@
+"""The slips that people make in a formula, each with the edit that undoes it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from eefsym.reading.meaning import forms
+from eefsym.reading.meaning.forms import HALF, MINUS_ONE, ONE, TWO
+from eefsym.reading.meaning.spelling import spelled
+from eefsym.reading.tree import Node, walk
+
+_CONFUSED = {"sin": "cos", "cos": "sin", "tr": "det", "det": "tr"}
+Change = tuple[int, Node]  # a lower rank is a commoner slip
+
+
+@dataclass(frozen=True)
+class Edit:
+    """`result` is the whole side, with `new` in one place where `old` stood."""
+
+    rank: int
+    old: Node
+    new: Node
+    result: Node
+
+    def __str__(self) -> str:
+        if self.new == forms.neg(self.old):
+            term = self.new if self.old.op == "neg" else self.old
+            return f"with the sign of {spelled(term)} changed"
+        return f"with {spelled(self.new)} for {spelled(self.old)}"
+
+
+def edits_of(side: Node, other: Node, is_array: Callable[[Node], bool]) -> list[Edit]:
+    """Single edits of a side, the likeliest first.
+
+    What the other side has as well is left alone.
+    """
+    editor = _Editor(side, other, is_array)
+    found = [Edit(rank, side, new, new) for rank, new in editor.scalings(side)]
+    found += editor.within(side, lambda node: node, is_shared=False)
+    found = [
+        edit
+        for edit in found
+        if not any(n.op == "T" == n.args[0].op for n in walk(edit.result) if n.args)
+    ]
+    unique = {edit.result: edit for edit in sorted(found, key=lambda edit: -edit.rank)}
+    return sorted(
+        (edit for edit in unique.values() if edit.result != side), key=lambda edit: edit.rank
+    )
+
+
+class _Editor:
+    def __init__(self, side: Node, other: Node, is_array: Callable[[Node], bool]) -> None:
+        self._is_array = is_array
+        self._shared = set(walk(other))
+        self._names = [node for node in walk(other) if node.op == "name"]
+        own = set(walk(side))
+        self._missing = [
+            node
+            for node in walk(other)
+            if node not in own and 1 < node.size <= 5 and node.op in ("add", "pow", "div")
+        ]
+        counters = (
+            arg
+            for node in walk(side, other)
+            if node.op in ("name", "entry", "sum", "prod")
+            for arg in node.args[node.op != "name" :]
+        )
+        self._indices = list(
+            dict.fromkeys(arg for arg in counters if forms.is_plain(arg) and len(arg.text) == 1)
+        )
+
+    def within(self, node: Node, put: Callable[[Node], Node], is_shared: bool) -> Iterator[Edit]:
+        penalty = 6 * is_shared
+        for rank, new in self._changes(node):
+            yield Edit(rank + penalty, node, new, put(new))
+        for at, arg in enumerate(node.args if node.op not in ("measure", "order") else ()):
+
+            def put_inside(new: Node, at: int = at) -> Node:
+                args = (*node.args[:at], new, *node.args[at + 1 :])
+                return put(
+                    forms.name(node.text, *args) if node.op == "name" else node.having(*args)
+                )
+
+            is_counter = (node.op == "name" and forms.linear_form(arg) is not None) or (
+                at and node.op in ("entry", "sum", "prod")
+            )
+            if (at == 1 and node.op in forms.BINDERS | {"deriv"}) or (
+                node.op == "name"
+                and arg.op == "name"
+                and not is_counter
+                and not forms.is_density(node)
+            ):
+                continue
+            if is_counter:
+                changes = self._counts(arg)
+            else:
+                changes = (
+                    self.scalings(arg)
+                    if node.op in ("add", "fn", "row") and arg.op != "constant"
+                    else iter(())
+                )
+                yield from self.within(arg, put_inside, is_shared or node in self._shared)
+            for rank, new in changes:
+                yield Edit(rank + penalty + 6 * (node in self._shared), arg, new, put_inside(new))
+
+    def scalings(self, term: Node) -> Iterator[Change]:
+        yield 0, forms.neg(term)
+        yield 2, forms.mul(TWO, term)
+        yield 2, forms.mul(HALF, term)
+        for name in self._names if term.op != "name" else ():
+            if not self._is_array(name) and "(" not in name.text:
+                yield 5, forms.mul(name, term)
+                yield 5, Node("div", (term, name))
+
+    def _counts(self, index: Node) -> Iterator[Change]:
+        if index.op not in ("extent", "infinity"):
+            yield from ((2, forms.tidy_index(forms.add(index, step))) for step in (ONE, MINUS_ONE))
+            yield from ((3, other) for other in self._indices if index.op == "name")
+
+    def _changes(self, node: Node) -> Iterator[Change]:
+        args, is_array = node.args, self._is_array(node)
+        if node.op == "number" and node.text.isdigit():
+            value = int(node.text)
+            yield from (
+                (1, forms.number(new)) for new in (value + 1, value - 1, 2 * value, 1) if new
+            )
+        if node.op in ("T", "H", "conj", "neg"):
+            yield 1, args[0]
+        elif is_array and node.op in ("name", "add", "mul", "pow"):
+            yield 1 if node.op == "name" else 3, forms.transpose(node)
+        if node.op == "pow":
+            yield 1, args[0]
+            yield 2, forms.power(args[0], forms.neg(args[1]))
+        elif node.op in ("name", "add", "norm", "bars") and forms.free_names(node):
+            yield 2 if is_array else 4, forms.power(node, MINUS_ONE)
+            if not is_array and not any(
+                "(" in name.text for name in forms.free_names(node)[: 99 * (node.op == "add")]
+            ):
+                yield 2, forms.power(node, TWO)
+                yield 5, forms.power(node, HALF)
+        if node.op == "fn" and node.text in _CONFUSED:
+            yield 2, Node("fn", args, _CONFUSED[node.text])
+        if node.op == "fn" and node.text == "log":
+            yield 3, args[0]
+        if (
+            node.op == "add"
+            and len(args) == 2
+            and args[1] in (ONE, MINUS_ONE)
+            and forms.is_plain(args[0])
+        ):
+            yield 1, args[0]
+        if node.op == "div" and forms.is_plain(args[1]) and args[1] in self._indices:
+            yield from (
+                (3, node.having(args[0], forms.add(args[1], step))) for step in (ONE, MINUS_ONE)
+            )
+        if node.op == "div":
+            yield 3, Node("div", args[::-1])
+            yield 4, args[0]
+        if node.op == "mul":
+            yield from self._of_product(node)
+        if node.op in ("name", "entry") and len(args) - (node.op == "entry") == 2:
+            yield 1, node.having(*args[:-2], args[-1], args[-2])
+        if forms.is_density(node):
+            yield 3, forms.apply("log", node)
+        if node.op == "name" and node in self._shared:
+            yield from (
+                (4, other)
+                for other in self._names
+                if self._is_array(other) == is_array and other not in self._indices
+            )
+            yield from (
+                (4, part)
+                for part in self._missing
+                if node in part.args or forms.neg(node) in part.args
+            )
+
+    def _of_product(self, node: Node) -> Iterator[Change]:
+        args = node.args
+        for at, factor in enumerate(args):
+            if not self._is_array(factor) and self._shared.issuperset(forms.free_names(factor)):
+                yield 4, forms.mul(*args[:at], *args[at + 1 :])
+            if at and self._is_array(factor) and self._is_array(before := args[at - 1]):
+                yield 1, node.having(*args[: at - 1], factor, before, *args[at + 1 :])
+                if (before.op == "T") != (factor.op == "T"):
+                    swapped = [
+                        each.args[0] if each.op == "T" else forms.transpose(each)
+                        for each in (factor, before)
+                    ]
+                    yield 2, node.having(*args[: at - 1], *swapped, *args[at + 1 :])

@@ -1,0 +1,227 @@
+"""What the document has said so far, and the rules by which a name may be written out."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from eefsym.reading.meaning import forms
+from eefsym.reading.prose.outline import Passage
+from eefsym.reading.tree import Node, walk
+from eefsym.tex.source.tokens import Place
+
+# "given" is marked by the author, "follows" seems to follow from earlier facts, "identity" needs
+# none, "open" could not be checked, and "wrong" is refuted or rests on what is.
+Standing = Literal["definition", "given", "assumed", "follows", "identity", "open", "wrong"]
+
+_OPAQUE = frozenset({
+    "E", "cov", "deriv", "at", "sum", "prod", "int", "fn", "norm", "entry", "gaussian", "bars",
+    "opt", "lim", "inner",
+})  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    """A relation of the document.
+
+    Of a chain, each link is one, and so is each side with the first.
+    """
+
+    left: Node
+    sign: str
+    right: Node
+    standing: Standing
+    passage: Passage
+    place: Place
+    needs: tuple[str, ...] = ()  # the unchecked equations that it is, or rests on, as declarations
+    is_derived: bool = False  # whether it says no more than the definitions of its names
+
+    @property
+    def relation(self) -> Node:
+        return Node("relation", (self.left, self.right), self.sign)
+
+    @property
+    def names(self) -> tuple[Node, ...]:
+        return forms.free_names(self.relation)
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """`target` stands for `value`, whatever is put for the `parameters`."""
+
+    target: Node
+    value: Node
+    parameters: tuple[Node, ...]
+    fact: Fact
+
+    def at(self, node: Node) -> Node | None:
+        """What a node stands for, if it is an instance of the target."""
+        if node == self.target:
+            return self.value
+        if not self.parameters or len(node.args) != len(self.target.args):
+            return None
+        values: dict[Node, Node] = {}
+        pairs = list(zip(self.target.args, node.args, strict=True))
+        for position, (pattern, arg) in enumerate(pairs):
+            variable, shift = _shifted(pattern)
+            if variable in self.parameters and variable not in values:
+                if forms.is_density(node) and not _may_stand_for(
+                    arg, variable, node.text, position
+                ):
+                    return None
+                values[variable] = (
+                    forms.tidy_index(forms.add(arg, forms.number(-shift))) if shift else arg
+                )
+        if any(
+            forms.tidy_index(forms.substitute(pattern, values)) != arg for pattern, arg in pairs
+        ):
+            return None
+        return forms.substitute(self.value, values)
+
+
+def key_of(node: Node) -> object:
+    """Rules are filed under the text of a name, where `;` and `,` are alike, or under the node."""
+    return node.text.replace(";", ",") if node.op == "name" else node
+
+
+def oriented(left: Node, right: Node) -> tuple[Node, Node] | None:
+    r"""An equation solved for its name, as `S^{-1} = A` is for S and `\log p = f` for p."""
+    if left.op == "name":
+        return left, right
+    inner = left.args[0] if left.args else left
+    if left.op == "fn" and left.text == "log" and inner.op == "name":
+        return inner, forms.apply("exp", right)
+    if left.op in ("T", "H") and inner.op in ("name", "deriv"):
+        return inner, Node(left.op, (right,))
+    if left.op == "pow" and inner.op == "name":
+        if left.args[1] == forms.MINUS_ONE:
+            return inner, forms.power(right, forms.MINUS_ONE)
+        if left.args[1] == forms.TWO and not forms.is_capital(inner.text):
+            return inner, forms.power(right, forms.HALF)
+    return None
+
+
+class Facts:
+    """The facts in order, with an index of their rules and of the names that they speak of."""
+
+    def __init__(self) -> None:
+        self.all: list[Fact] = []
+        self._rules: defaultdict[object, list[Rule]] = defaultdict(list)
+        self._by_side: defaultdict[Node, list[Fact]] = defaultdict(list)
+        self._by_name: defaultdict[str, list[Fact]] = defaultdict(list)
+        self.calls: dict[str, Node] = {}  # the last call of each function on plain arguments
+        self.defined: dict[str, Node] = {}  # the last call of each function that got an equation
+        self.variables: list[Node] = []  # what the last derivatives and functions were of
+
+    def notice(self, sides: Iterable[Node]) -> None:
+        """Keep what a later formula may leave out: the arguments of J, or a gradient's variable."""
+        for node in walk(*sides):
+            if (
+                node.op in ("deriv", "int")
+                and node.args[1].op == "name"
+                and node.args[1].text[0] != "?"
+            ):
+                self.variables = [node.args[1], *self.variables[:5]]
+            elif (
+                (
+                    node.op == "name"
+                    and node.text.endswith(")")
+                    and node.text.count("#") == node.text[forms.call_start(node.text) :].count("#")
+                )
+                and all(arg.op == "name" and arg.text[0] != "?" for arg in node.args)
+                and not forms.is_density(node)
+            ):
+                self.calls[node.text[: forms.call_start(node.text)]] = node
+
+    def add(self, fact: Fact, rules: Iterable[Rule] = ()) -> None:
+        self.all.append(fact)
+        for rule in rules:
+            self._rules[key_of(rule.target)].append(rule)
+            if rule.target.op == "name" and rule.target.text.endswith(")"):
+                self.defined[rule.target.text[: forms.call_start(rule.target.text)]] = rule.target
+        for side in (fact.left, fact.right):
+            self._by_side[side].append(fact)
+        for text in dict.fromkeys(name.text for name in fact.names):
+            self._by_name[text].append(fact)
+
+    def rules(self, node: Node) -> list[Rule]:
+        return self._rules.get(key_of(node), [])
+
+    def with_side(self, side: Node) -> list[Fact]:
+        return self._by_side.get(side, [])
+
+    def about(self, name: Node) -> list[Fact]:
+        return self._by_name.get(name.text, [])
+
+
+def rules_of(fact: Fact, is_fixed: "frozenset[Node]" = frozenset()) -> Iterator[Rule]:
+    """The rule that an equation gives, if one side is a name or a thing that is not taken apart."""
+    left, right = fact.left, fact.right
+    if fact.sign != "=" or fact.standing == "identity" or lists_entries(left, right):
+        return
+    pairs = [
+        oriented(left, right),
+        oriented(right, left),
+        (left, right) if left.op in _OPAQUE else None,
+    ]
+    if right.op == "name" and left.op in _OPAQUE and not forms.has(left, *forms.MOMENTS):
+        pairs.reverse()
+    for target, value in filter(None, pairs):
+        if target not in walk(value):
+            yield Rule(target, value, _parameters(target, value, is_fixed), fact)
+            return
+
+
+def lists_entries(left: Node, right: Node) -> bool:
+    r"""Whether an equation only names the entries of an array, as `x = (x_1, \dots, x_n)` does."""
+    table = right.args[0] if right.op == "T" else right
+    if left.op != "name" or table.op != "table" or table.args[0].op != "name":
+        return False
+    return (
+        forms.unbold(forms.stem_of(table.args[0].text)).lower()
+        == forms.unbold(forms.stem_of(left.text)).lower()
+    )
+
+
+def _parameters(target: Node, value: Node, fixed: frozenset[Node]) -> tuple[Node, ...]:
+    r"""The arguments that stand for any value: x in `f(x) = x^2`, but not `x_0` in `f(x_0) = 0`."""
+    if target.op != "name":
+        return ()
+    start, mentioned = forms.call_start(target.text), forms.free_names(value)
+    texts = {forms.letter_of(name.text) for name in mentioned}
+    found = []
+    for position, arg in enumerate(target.args):
+        variable = _shifted(arg)[0]
+        if variable.op != "name" or variable in fixed:
+            continue
+        is_index = position < target.text[:start].count("#") or variable.text in "ijklmnt"
+        is_special = any(mark in variable.text for mark in ("hat", "*", "star", "bar{")) or any(
+            index.op == "number" for index in variable.args
+        )
+        if is_index:
+            found += [variable] * (
+                not forms.is_capital(variable.text)
+                and (variable in mentioned or not mentioned or "(" not in target.text)
+            )
+        elif variable in mentioned and not is_special:
+            found.append(variable)
+        elif forms.letter_of(variable.text) in texts:
+            return ()
+    return tuple(found)
+
+
+def _shifted(pattern: Node) -> tuple[Node, int]:
+    """An index such as k + 1, as its letter and its shift. A variance stands for itself."""
+    form = forms.linear_form(pattern) if pattern.op == "add" else None
+    letters = [key for key in form or () if key is not None]
+    if form and len(letters) == 1 and form[letters[0]] == 1:
+        return letters[0], form[None]
+    return pattern, 0
+
+
+def _may_stand_for(arg: Node, variable: Node, text: str, position: int) -> bool:
+    """p(x) and p(y) are two densities, but p(x) and p(x_i) are one, whatever the parameter."""
+    before = text.split("#")[: position + 1]
+    if any(";" in part for part in before) or arg.op != "name" or "(" not in "".join(before):
+        return True
+    return forms.letter_of(arg.text) == forms.letter_of(variable.text)

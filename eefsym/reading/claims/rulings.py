@@ -1,0 +1,28 @@
+"""What the reader makes of one relation, before the prover has seen it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from eefsym import terms as t
+from eefsym.reading.claims.facts import Fact, Standing
+
+Kind = Literal["claim", "definition", "assumed", "cited", "unread", "ill-formed", "undecided"]
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """A claim has a `goal`, and `assumes` the declarations that it needs.
+
+    Only a claim that `may_be_refuted` is blamed for a counterexample. `standing` is what later
+    steps may make of the relation, and `rests_on` are the facts that the goal has used.
+    """
+
+    kind: Kind
+    standing: Standing
+    reason: str = ""
+    goal: t.Goal | None = None
+    assumes: tuple[str, ...] = ()
+    may_be_refuted: bool = False
+    hint: str = ""
+    mended: t.Goal | None = None
+    rests_on: tuple[Fact, ...] = ()

@@ -1,0 +1,114 @@
+"""A LaTeX document as a derivation."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from eefsym import derivation
+from eefsym.algebra.claim import claim_of
+from eefsym.derivation import Assumed, Cited, Definition, Entry, Heading, Step, Unread
+from eefsym.derivation.model import AnyStep
+from eefsym.errors import InputError, NoEquationError
+from eefsym.reading.claims.argument import follow
+from eefsym.reading.claims.rulings import Ruling
+from eefsym.reading.meaning.text import read_text
+from eefsym.reading.prose.outline import Passage, read_outline
+from eefsym.tex.faults import contained
+from eefsym.tex.source.reading import read_source
+
+_Found = list[tuple[Passage, AnyStep]]
+
+
+@dataclass(frozen=True)
+class Document:
+    """A document's steps, and notes on what could not be read, such as a missing input."""
+
+    derivation: derivation.Document
+    notes: tuple[str, ...] = ()
+
+
+def read_document(
+    path: str | os.PathLike[str],
+    root: str | os.PathLike[str] | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> Document:
+    r"""Read a .tex file. Each displayed relation becomes a step, a definition or a hypothesis.
+
+    Inputs may come from the file's own folder, the current one, and the folder `root`.
+    `progress(done, total)` hears of each relation.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = Path(folder, "note.tex")
+    ...     _ = path.write_text(r"$$ b = 2a = a + a \approx c^2 $$")
+    ...     document = read_document(path)
+    >>> [type(step).__name__ for step in document.derivation.steps]
+    ['Definition', 'Step', 'Unread']
+    """
+    path = Path(path)
+    source = read_source(path, root)
+    notes = tuple(map(str, source.notes))
+    outline = read_outline(source.items)
+    total = sum(len(passage.links) for passage in outline.passages if passage.role != "inline")
+    found: _Found = []
+    on_line: Counter[object] = Counter()
+    for passage, link, ruling in follow(read_text(outline)):
+        on_line[link.place] += 1
+        suffix = f".{on_line[link.place]}" * (on_line[link.place] > 1)
+        name = f"{Path(link.place.file).name}:{link.place.line}{suffix}"
+        place = derivation.Place(*link.place)
+        found.append((passage, entry_of(ruling, source=link.source, place=place, id=name)))
+        if progress:
+            progress(len(found), total)
+    if not found:
+        cause = "; ".join(("found no equation in displayed mathematics", *notes[:1]))
+        raise NoEquationError(cause, str(path))
+    entries = tuple(_arranged(found))
+    return Document(derivation.Document(outline.title or path.name, path, entries), notes)
+
+
+def entry_of(ruling: Ruling, source: str, **fields: Any) -> AnyStep:
+    if ruling.kind == "cited":
+        return Cited(text=f"skipped: {source}", **fields)
+    if ruling.kind == "definition":
+        return Definition(text=ruling.reason, source=source, **fields)
+    if ruling.kind == "assumed":
+        return Assumed(reason=ruling.reason, source=source, **fields)
+    if ruling.goal is None:
+        kinds = {"ill_formed": ruling.kind == "ill-formed", "is_open": ruling.kind == "undecided"}
+        return Unread(reason=ruling.reason, source=source, **kinds, **fields)
+    try:
+        with contained():
+            claim = claim_of(ruling.goal)
+    except InputError as error:
+        return Unread(reason=error.cause, source=source, **fields)
+    lines = sorted({fact.place.line for fact in ruling.rests_on})
+    return Step(
+        claim=claim,
+        sign=claim.relation if claim.relation in ("!=", ">=", ">") else "==",  # type: ignore[arg-type]
+        text=f"by line{'s' * len(lines[1:2])} {', '.join(map(str, lines))}" if lines else "",
+        source=source,
+        assumes=ruling.assumes,
+        is_tentative=not ruling.may_be_refuted,
+        hint=ruling.hint,
+        mended=ruling.mended,
+        **fields,
+    )
+
+
+def _arranged(found: _Found) -> Iterator[Entry]:
+    """The entries in source order under their headings, with the steps of a chain together."""
+    found.sort(key=lambda pair: (pair[0].setting.display, pair[1].place.line))
+    for heading, part in groupby(found, lambda pair: pair[0].setting.heading):
+        if heading:
+            yield Heading(place=derivation.Place(*heading.place), text=heading.text)
+        for chain, run in groupby(part, lambda pair: isinstance(pair[1], Step) and id(pair[0])):
+            lines: tuple = tuple(entry for _, entry in run)
+            if chain and lines[1:]:
+                yield derivation.Chain(place=lines[0].place, lines=lines)
+            else:
+                yield from lines

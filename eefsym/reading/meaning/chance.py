@@ -1,0 +1,93 @@
+"""Which names are random under an expectation, and which are constants."""
+
+import re
+from collections.abc import Sequence
+
+from eefsym.reading.meaning import forms
+from eefsym.reading.meaning.symbols import View, outside_moments
+from eefsym.reading.tree import Node, walk
+
+
+def random_names(formulas: Sequence[Node], view: View, constants: frozenset[str]) -> list[Node]:
+    """The names that are random. A constant shows itself by standing outside the expectations."""
+    moments = [node for node in walk(*formulas) if node.op in forms.MOMENTS]
+    if not moments:
+        return []
+    outside = {each.text for formula in formulas for each in outside_moments(formula)}
+    found: dict[Node, None] = {}
+    for moment in moments:
+        inside = quantities_in(*moment.args[:-1])
+        stated = [each for each in inside if "random" in view.describe(each).properties]
+        is_declared = any(
+            view.describe(each).mean and view.usage.ever("declared law", each.text)
+            for each in stated
+        )
+        own = [
+            each
+            for each in inside
+            if each in stated
+            or not (
+                each.text in outside | constants
+                or "constant" in view.describe(each).properties
+                or (is_declared and view.describe(each).source == "declared")
+                or (view.usage.near("outside moments", each.text, 40) and inside[1:])
+            )
+        ]
+        named = named_by(moment.args[-1], inside)
+        found |= dict.fromkeys(
+            named or own or [each for each in inside if each.text not in constants]
+        )
+    return list(found)
+
+
+def named_by(measure: Node, names: Sequence[Node]) -> list[Node]:
+    r"""The names that a subscript such as `q(z \mid x)` or `x \sim p` averages over."""
+    tag = measure.text.partition("_{")[2] if "_{" in measure.text else ""
+    head = tag.split("\\sim")[0] if "\\sim" in tag else tag.partition("(")[2] or tag
+    head = head.split("|")[0].split(";")[0]
+    letters = {each.text for each in measure.args if forms.letter_of(each.text) in head}
+    letters = {forms.letter_of(text) for text in letters if _stands_in(forms.letter_of(text), head)}
+    return [
+        each for each in names if forms.letter_of(each.text) in letters and "(" not in each.text
+    ]
+
+
+def _stands_in(letter: str, text: str) -> bool:
+    return letter in re.findall(r"\\[a-zA-Z]+|[a-zA-Z]", re.sub(r"[_^]\{[^{}]*\}", "", text))
+
+
+def quantities_in(*formulas: Node) -> list[Node]:
+    """The names in the formulas that could be random: no index, size or density."""
+    nodes = list(walk(*formulas))
+    counting = {
+        each for node in nodes for arg in counters_of(node) for each in forms.free_names(arg)
+    }
+    return [
+        node
+        for node in nodes
+        if node.op == "name"
+        and node not in counting
+        and not forms.is_density(node)
+        and not _is_function(node)
+    ]
+
+
+def _is_function(node: Node) -> bool:
+    """In `f(x)` it is x that is random, but in `x(n)` it is x itself."""
+    start = forms.call_start(node.text)
+    args = node.args[node.text[:start].count("#") :]
+    forms_ = [forms.linear_form(arg) for arg in args]
+    return any(
+        form is None or any(key and key.text not in "ijklmnst" for key in form) for form in forms_
+    )
+
+
+def counters_of(node: Node) -> Sequence[Node]:
+    """The arguments of a node that are integers."""
+    if node.op == "name":
+        start = forms.call_start(node.text)
+        is_sequence = node.text[start:].startswith("[")
+        return node.args if is_sequence else node.args[: node.text[:start].count("#")]
+    if node.op in ("sum", "prod", "entry", "table"):
+        return node.args[1:]
+    return node.args if node.op in ("delta", "unit", "identity", "ones", "zeros") else ()

@@ -1,0 +1,382 @@
+"""Statements whose shapes fit, as the terms that the prover takes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+from itertools import pairwise
+from math import factorial
+
+from eefsym import terms as t
+from eefsym.errors import UnsupportedError
+from eefsym.reading.meaning import chance, forms
+from eefsym.reading.meaning.shapes import Shaped
+from eefsym.reading.meaning.spelling import spelled
+from eefsym.reading.meaning.symbols import Description
+from eefsym.reading.tree import Node, walk
+from eefsym.terms import Term
+
+_CONSTANTS = {"pi": t.PI, "imaginary": t.IMAGINARY_UNIT, "infinity": t.INFINITY}
+_FUNCTIONS: dict[str, Callable[..., Term]] = {
+    "log": t.LOG, "exp": t.EXP, "abs": t.ABS, "sign": t.SIGN, "max": t.MAX, "min": t.MIN,
+    "tr": t.TRACE, "det": t.DET, "diag": t.DIAG, "vec": t.VEC, "rank": t.RANK, "pinv": t.PINV,
+    "expm": t.EXPM, "Re": t.RE, "Im": t.IM,
+}  # fmt: skip
+_OPERATORS: dict[str, Callable[..., Term]] = {
+    "add": t.ADD, "mul": t.MUL, "pow": pow, "conj": t.CONJUGATE, "kron": t.KRON,
+    "hadamard": t.HADAMARD, "delta": t.DELTA, "identity": t.IDENTITY, "ones": t.ONES,
+    "zeros": t.ZEROS, "neg": lambda a: -a, "div": lambda a, b: a / b, "T": lambda a: a.T,
+    "H": lambda a: a.T if a.surely("real") else a.H,
+}  # fmt: skip
+_RELATIONS: dict[str, Callable[[Term, Term], Term]] = {
+    "=": t.EQ, "\\neq": t.NE, ">": t.GT, "\\geq": t.GE, "<": t.lt, "\\leq": t.le,
+    "\\succeq": lambda a, b: t.has_property(a if t.is_zero(b) else a - b, "semidefinite"),
+    "\\succ": lambda a, b: t.has_property(a if t.is_zero(b) else a - b, "positive_definite"),
+}  # fmt: skip
+_SIGNS = ("positive", "nonnegative", "negative", "nonzero", "integer")
+_PROPERTIES = {
+    **{
+        name: name
+        for name in ("symmetric", "hermitian", "orthogonal", "unitary", "invertible", "diagonal")
+    },
+    "positive definite": "positive_definite",
+    "positive semidefinite": "semidefinite",
+    **dict.fromkeys(("full rank", "full column rank", "full row rank"), "fullrank"),
+}
+
+
+@dataclass(frozen=True)
+class Cast:
+    """The part that each name plays. `laws` has the mean and the covariance of independent ones."""
+
+    describe: Callable[[Node], Description]
+    families: frozenset[str]
+    complex: frozenset[str] = frozenset()
+    random: Sequence[Node] = ()
+    laws: tuple[Node, ...] = ()
+
+
+def emit(shaped: Shaped, cast: Cast) -> t.Goal:
+    """The first statement is the claim and the others are given, but for the laws at their end."""
+    count = len(shaped.statements) - len(cast.laws)
+    emitter = _Emitter(shaped, cast, {law.args[0].text: law for law in shaped.statements[count:]})
+    claim, *given = (emitter.term(statement) for statement in shaped.statements[:count])
+    return t.Goal(claim).assuming(*given, *emitter.properties)
+
+
+def has_properties(matrix: Term, properties: frozenset[str]) -> list[Term]:
+    is_square = matrix.rows is matrix.cols
+    found = [
+        t.has_property(matrix, _PROPERTIES[name])
+        for name in sorted(properties & _PROPERTIES.keys())
+        if is_square or "rank" in name
+    ]
+    found += [t.EQ(matrix * matrix, matrix)] if "idempotent" in properties and is_square else []
+    found += [t.GE(*matrix.shape)] if "full column rank" in properties else []
+    return found + ([t.le(*matrix.shape)] if "full row rank" in properties else [])
+
+
+class _Emitter:
+    def __init__(self, shaped: Shaped, cast: Cast, laws: Mapping[str, Node]) -> None:
+        self._shapes, self._cast, self._laws = shaped.shapes, cast, laws
+        self.properties: list[Term] = []
+        self._done: dict[Node, Term] = {}
+        self._outcomes: list[tuple[str, Term]] = []
+        nodes = list(walk(*shaped.statements))
+        stated = [size for shape in shaped.shapes.values() for size in shape]
+        stated += [size for n in nodes if n.op in ("identity", "ones", "zeros") for size in n.args]
+        ends = [node.args[3] for node in nodes if node.op in ("sum", "prod")]
+        ends += [size for node in nodes if node.op == "table" for size in node.args[2::2]]
+        bound = {node.args[1] for node in nodes if node.op in ("sum", "prod")}
+        self._sizes = {each for size in stated + ends for each in forms.free_names(size)} - bound
+        counters = (arg for node in nodes for arg in chance.counters_of(node))
+        self._integers = {each for arg in counters for each in forms.free_names(arg)}
+        self._integers -= {node.args[1] for node in nodes if node.op in ("int", "deriv")}
+        plain = [forms.unbold(spelled(node)) for node in nodes if node.op == "name"]
+        self._ambiguous = {text for text in plain if plain.count(text) > 1}
+        self._varying = {
+            each
+            for node in nodes
+            if node.op in ("deriv", "sum", "prod", "int", "at", "lim", "opt")
+            for each in forms.free_names(node.args[1])[:1]
+        }
+        self._origin = _origin(nodes)
+        self._differentiates = any(node.op == "deriv" for node in nodes)
+
+    def term(self, node: Node) -> Term:
+        if node not in self._done:
+            if node.op == "pow" and (node.args[0].op, node.args[0].text, node.args[1]) == (
+                "norm",
+                "F",
+                forms.TWO,
+            ):
+                found = _squared_norm(self.term(node.args[0].args[0]))
+            elif node.op in _OPERATORS:
+                found = _OPERATORS[node.op](*map(self.term, node.args))
+            elif node.op in _CONSTANTS:
+                found = _CONSTANTS[node.op]
+            else:
+                found = getattr(self, "_" + node.op.lower())(node)
+            if forms.has(node, *forms.MOMENTS):
+                return found
+            self._done[node] = found
+        return self._done[node]
+
+    def _number(self, node: Node) -> Term:
+        return t.as_term(Fraction(node.text))
+
+    def _unknown(self, node: Node) -> Term:
+        return t.size(node.text if not node.text.isdigit() else f"n_{{{node.text}}}")
+
+    def _name(self, node: Node) -> Term:
+        said = self._cast.describe(node)
+        shape = [self.term(size) for size in self._shapes.get(node, (forms.ONE, forms.ONE))]
+        is_scalar = shape == [t.ONE, t.ONE]
+        kinds = [] if node.text in self._cast.complex else ["real"]
+        if is_scalar:
+            kinds += [kind for kind in _SIGNS if kind in said.properties]
+            kinds += ["positive"] * (
+                forms.is_density(node) or "positive definite" in said.properties
+            )
+            is_size = node in self._sizes or "size" in said.properties
+            kinds += ["integer"] * (is_size or node in self._integers) + ["positive"] * is_size
+        text = spelled(node)
+        if node.text not in self._cast.families:
+            found = t.symbol(
+                text if forms.unbold(text) in self._ambiguous else forms.unbold(text),
+                *shape,
+                *kinds,
+            )
+            self.properties += [] if is_scalar else has_properties(found, said.properties)
+            return found
+        args = [self.term(arg) for arg in node.args]
+        if not is_scalar and shape[0] is shape[1]:
+            kinds += [_PROPERTIES[name] for name in said.properties & _PROPERTIES.keys()]
+        return t.APPLY(t.function(_function_name(node, args), *shape, *kinds), *args)
+
+    def _relation(self, node: Node) -> Term:
+        signs = node.text.split()
+        if not set(signs) <= _RELATIONS.keys():
+            raise UnsupportedError(f"the relation {node.text} is not read here")
+        pairs = pairwise(map(self.term, node.args))
+        parts = [_RELATIONS[sign](*pair) for sign, pair in zip(signs, pairs, strict=True)]
+        return t.AND(*parts) if parts[1:] else parts[0]
+
+    def _property(self, node: Node) -> Term:
+        return t.AND(*has_properties(self.term(node.args[0]), frozenset({node.text})))
+
+    def _fn(self, node: Node) -> Term:
+        if node.text == "log" and node.args[0].op == "gaussian":
+            return _log_density(*map(self.term, node.args[0].args))
+        args = list(map(self.term, node.args))
+        if node.text == "factorial" and args[0].op is t.NUMBER and args[0].data in range(1000):
+            return t.as_term(factorial(int(args[0].data)))
+        return _FUNCTIONS[node.text](*args) if node.text in _FUNCTIONS else t.call(node.text, *args)
+
+    def _map(self, node: Node) -> Term:
+        whole = self.term(node.args[0])
+        entry = t.temporary(1, 1, *["real"] * whole.surely("real"))
+        return t.MAP(
+            t.bind(
+                entry,
+                _FUNCTIONS[node.text](entry)
+                if node.text in _FUNCTIONS
+                else t.call(node.text, entry),
+            ),
+            whole,
+        )
+
+    def _norm(self, node: Node) -> Term:
+        inner = self.term(node.args[0])
+        if node.text == "unnamed":
+            return t.APPLY(t.function("norm", 1, 1, "nonnegative"), inner)
+        if node.text == "F" and self._differentiates:
+            return t.sqrt(_squared_norm(inner))
+        inner = inner.T if inner.rows is t.ONE else inner
+        return t.NORM(inner, data="fro" if node.text == "F" else node.text)
+
+    def _entry(self, node: Node) -> Term:
+        whole, *indices = map(self.term, node.args)
+        row, col = (*(index - self._origin for index in indices), t.ZERO)[:2]
+        return whole[row, col]
+
+    def _unit(self, node: Node) -> Term:
+        size, index = map(self.term, node.args)
+        return t.UNIT(size, index - (1 if node.text else self._origin))
+
+    def _sum(self, node: Node) -> Term:
+        return t.summation(*map(self.term, node.args))
+
+    def _prod(self, node: Node) -> Term:
+        return t.product(*map(self.term, node.args))
+
+    def _table(self, node: Node) -> Term:
+        body, row, rows, col, cols = map(self.term, node.args)
+        return t.tabulate(rows, cols, lambda i, j: t.substitute(body, {row: i + 1, col: j + 1}))
+
+    def _matrix(self, node: Node) -> Term:
+        return t.block([[self.term(cell) for cell in row.args] for row in node.args])
+
+    def _cases(self, node: Node) -> Term:
+        branches = []
+        for value, condition in zip(node.args[::2], node.args[1::2], strict=True):
+            is_last = (
+                condition.op == "name" and value == node.args[-2] and "#" not in condition.text
+            )
+            if condition.op != "relation" and not is_last:
+                raise UnsupportedError(f"the condition {spelled(condition)} is not read")
+            branches.append((self.term(value), t.TRUE if is_last else self.term(condition)))
+        return t.piecewise(*branches)
+
+    def _deriv(self, node: Node) -> Term:
+        body, by = node.args
+        is_conjugate = by.op == "conj"
+        return t.derivative(
+            self.term(body), self.term(by.args[0] if is_conjugate else by), is_conjugate
+        )
+
+    def _at(self, node: Node) -> Term:
+        body, variable, value = map(self.term, node.args)
+        if variable.op is t.POWER and variable.args[1] is t.as_term(2):
+            variable, value = variable.args[0], t.sqrt(value)
+        if variable.op is not t.SYMBOL:
+            raise UnsupportedError("only a symbol can be given a value")
+        return t.substitute(body, {variable: value})
+
+    def _lim(self, node: Node) -> Term:
+        body, variable, point = map(self.term, node.args)
+        is_from_above = node.text == "+" or (variable.surely("positive") and point is t.ZERO)
+        side = "-" if point is t.INFINITY or node.text == "-" else "+" if is_from_above else "+-"
+        return t.limit(body, variable, point, side)
+
+    def _int(self, node: Node) -> Term:
+        body, variable, *ends = map(self.term, node.args)
+        if node.text:
+            return t.total(body, variable, t.MEASURE(data=(node.text, False)))
+        return t.integral(body, variable, *(ends if variable.is_scalar else ()))
+
+    def _opt(self, node: Node) -> Term:
+        """An extremum is not evaluated: it is an unknown function of its objective."""
+        body, variable = map(self.term, node.args)
+        shape = variable.shape if node.text.startswith("arg") else (t.ONE, t.ONE)
+        return t.APPLY(
+            t.function(node.text, *shape, "real"),
+            t.bind(variable, body) if variable.op is t.SYMBOL else body,
+        )
+
+    def _gaussian(self, node: Node) -> Term:
+        point, mean, covariance = map(self.term, node.args)
+        error = point - mean
+        volume = (2 * t.PI) ** (-point.rows / 2) * t.DET(covariance) ** -t.HALF
+        return volume * t.EXP(-t.HALF * (error.T * covariance.I * error))
+
+    def _information(self, node: Node) -> Term:
+        mean, covariance, *other = map(self.term, node.args)
+        point = t.temporary(*mean.shape, "real")
+        own = _log_density(point, mean, covariance)
+        gain = own - _log_density(point, *other) if other else -own
+        return t.total(gain, point, t.GAUSSIAN(mean, covariance, data=False))
+
+    def _e(self, node: Node) -> Term:
+        return self._mean(node, lambda: self.term(node.args[0]))
+
+    def _cov(self, node: Node) -> Term:
+        def product() -> Term:
+            first, second = (
+                self.term(arg) - self._e(Node("E", (arg, node.args[-1])))
+                for arg in (node.args[0], node.args[-2])
+            )
+            return first * (second.T if second.surely("real") else second.H)
+
+        return self._mean(node, product)
+
+    def _mean(self, node: Node, make_body: Callable[[], Term]) -> Term:
+        """An independent name has a law of its own. The others are functions of one outcome."""
+        measure = node.args[-1]
+        given = measure.args[: measure.text.count("#")]
+        held = {each for arg in given for each in forms.free_names(arg)}
+        inside = [each for each in chance.quantities_in(*node.args[:-1]) if each not in held]
+        texts = {each.text for each in self._cast.random}
+        random = chance.named_by(measure, inside) or [each for each in inside if each.text in texts]
+        outcome = t.temporary(1, 1, "real")
+        outer = [own for text, own in self._outcomes if text != measure.text and "_{" in text]
+        self._outcomes.append((measure.text, outcome))
+        body = make_body()
+        self._outcomes.pop()
+        leaves = {}
+        for each in random:
+            found = self.term(each)
+            leaves[found.args[0] if found.op is t.APPLY else found] = each, found
+        dependent = {}
+        for leaf, (each, found) in leaves.items():
+            if each.text in self._laws:
+                law = self._laws[each.text]
+                domain = t.GAUSSIAN if law.text == "gaussian" else t.MOMENTS
+                is_circular = not leaf.surely("real")
+                body = t.total(body, leaf, domain(*map(self.term, law.args[1:]), data=is_circular))
+            else:
+                dependent[leaf] = _of_outcome(leaf, found, outcome)
+        if not dependent and leaves:
+            return body
+        parameters = [
+            arg
+            for arg in measure.args[len(given) :]
+            if arg in self._varying and arg.text not in texts
+        ]
+        operands = [self.term(arg) for arg in (*given, *parameters)]
+        domain = t.MEASURE(*operands, *outer, data=("E" + measure.text, True))
+        return t.total(t.substitute(body, dependent), outcome, domain)
+
+
+def _squared_norm(array: Term) -> Term:
+    return t.TRACE(_OPERATORS["H"](array) * array) if not array.is_scalar else t.ABS(array) ** 2
+
+
+def _log_density(point: Term, mean: Term, covariance: Term) -> Term:
+    error = point - mean
+    volume = point.rows * t.LOG(2 * t.PI) + t.LOG(t.DET(covariance))
+    return -t.HALF * (volume + error.T * covariance.I * error)
+
+
+def _of_outcome(leaf: Term, member: Term, outcome: Term) -> Term:
+    """A random symbol or family, as an unknown function of the outcome."""
+    function = t.function(f"{leaf.data[0]}_{{\\omega}}", *leaf.shape, *t.traits(leaf))
+    indices = [
+        t.temporary(*arg.shape, *["integer"] * arg.surely("integer"))
+        for arg in member.args[1:]
+        if member.op is t.APPLY
+    ]
+    return reduce(
+        lambda body, index: t.bind(index, body),
+        reversed(indices),
+        t.APPLY(function, *indices, outcome),
+    )
+
+
+def _function_name(node: Node, args: Sequence[Term]) -> str:
+    """Each density is named after its variables, so that p(x) and p(y) are two functions."""
+    text = forms.unbold(node.text) if forms.is_capital(node.text) else node.text
+    if not forms.is_density(node):
+        return text.replace("{}(#)", "").replace("#", ".") + "".join(
+            "" if arg.is_scalar else "*" for arg in args
+        )
+    for arg in node.args:
+        names = forms.free_names(arg)
+        is_variable = (
+            names and arg.op != "number" and forms.letter_of(names[0].text) not in "ijklmn"
+        )
+        text = text.replace("#", forms.letter_of(names[0].text) if is_variable else ".", 1)
+    return text
+
+
+def _origin(nodes: Sequence[Node]) -> int:
+    """The number of the first entry: 0 if a sum or an index of this claim starts there."""
+    indices = {index for node in nodes if node.op in ("entry", "unit") for index in node.args[1:]}
+    starts = [
+        node.args[2] for node in nodes if node.op in ("sum", "prod") and node.args[1] in indices
+    ]
+    is_lowered = any(
+        node.op == "table" and any(forms.MINUS_ONE in forms.terms_of(index) for index in indices)
+        for node in nodes
+    )
+    return int(forms.ZERO not in (*starts, *indices) and not is_lowered)

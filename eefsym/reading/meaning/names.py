@@ -1,0 +1,318 @@
+r"""Where a name ends. In `P_k^-` both scripts belong to it; in `P_k^{-1}` only one does."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from eefsym.errors import UnsupportedError
+from eefsym.reading.meaning import forms
+from eefsym.reading.meaning.usage import Usage, head_of, is_lone
+from eefsym.reading.syntax.parser import base_of, factors_of, opener_of, scripts_of, separators_of
+from eefsym.reading.tree import Node, walk
+
+Read = Callable[[Node], Node]
+
+_INDICES = frozenset("ijklmnt") | {"\\ell"}
+_FUNCTIONS = frozenset("fghpq") | {"\\phi", "\\varphi", "\\psi", "\\ell", "\\Gamma", "\\Phi"}
+_LABELS = re.compile(r"([-+*]|\\(star|circ|perp|sharp|flat|bullet|ominus|oplus|prime|#))+")
+_CLOSERS = {"(": ")", "[": "]", "\\{": "\\}"}
+
+
+@dataclass(frozen=True)
+class Head:
+    """The text and the indices of a name, and the superscripts that operate on it."""
+
+    text: str
+    indices: tuple[Node, ...]
+    operations: tuple[Node, ...]
+
+
+def is_complex(usage: Usage) -> bool:
+    units = ("i", "j", "\\mathrm{i}", "\\mathrm{j}", "\\jmath", "\\imath")
+    habits = [("adjoints", ""), ("complex spaces", ""), *(("imaginary", unit) for unit in units)]
+    return (
+        usage.ever("declares complex")
+        or usage.ever("declares hermitian")
+        or any(usage.near(*habit, 300) for habit in habits)
+    )
+
+
+def is_mirror(script: Node, usage: Usage) -> bool:
+    """Whether a superscript transposes."""
+    if script.text == "\\prime":
+        return usage.ever("prime transposes") and (
+            usage.distance("prime transposes") <= 3 * usage.distance("transposes")
+        )
+    if script.text == "t":
+        return usage.near("t transposes") and not usage.ever("transposes")
+    return script.text in ("T", "\\top")
+
+
+def is_index(node: Node, usage: Usage) -> bool:
+    """Whether a formula is made of integers and of the letters that count things."""
+    nodes = list(walk(node))
+    letters = [each.text for each in nodes if each.op == "symbol"]
+    if any(each.op not in ("symbol", "number", "sum", "minus", "run") for each in nodes):
+        return False
+    return all(text in _INDICES or usage.near("index", text, 40) for text in letters)
+
+
+def is_call(symbol: Node, bracket: Node, usage: Usage) -> bool:
+    """Whether a bracket after a symbol holds its arguments, and is no factor."""
+    group, head = base_of(bracket), head_of(symbol)
+    stem = base_of(symbol).text
+    is_word = (stem[0].isalpha() and bool(stem[1:])) or stem.startswith("\\text")
+    if opener_of(group) not in _CLOSERS:
+        return False
+    first = group.args[0]
+    if group.args[1:] or first.op == "relation":
+        is_row = opener_of(group) == "[" and (bracket != group or "\\;" in separators_of(group))
+        return not is_row or (is_index(first, usage) and "\\;" not in separators_of(group))
+    if usage.ever("declared function", head):
+        return True
+    if usage.ever("declared value", head):
+        is_entry = opener_of(group) == "[" and is_index(first, usage)
+        return (
+            is_entry
+            or (is_lone(first) and bracket == group)
+            or (stem in ("f", "g", "\\delta") and first.op != "minus")
+        )
+    if opener_of(group) == "\\{":
+        return is_word or "mathcal" in stem or "mathbb" in stem
+    called, value = usage.distance("called", head), usage.distance("value", head)
+    if (
+        bracket != group
+        and forms.is_capital(base_of(first).text or "a")
+        and usage.near("defined", stem)
+    ):
+        return False
+    if called == 0 and is_lone(first):
+        return True
+    if stem in {each.text for each in factors_of(first)} | {each.text for each in first.args}:
+        return False  # as in n(n + 1)
+    if opener_of(group) == "[":
+        return (is_index(first, usage) and (called <= value or value > 10)) or (
+            is_word and value > 10
+        )
+    if usage.near("called", head) or usage.near("said function", head):
+        return called <= value or value > 5 or (first.op != "sum" and value > 0)
+    if usage.near("value", head, 40):
+        return False
+    is_bracketed = first.op in ("sum", "minus") or bracket != group
+    is_known = is_word or (forms.letter_of(stem) in _FUNCTIONS and not forms.is_bold(stem))
+    is_unseen = not (
+        forms.is_bold(stem)
+        or forms.is_capital(stem)
+        or usage.near("value", head)
+        or bracket != group
+        or scripts_of(symbol)
+        or stem in ("\\pi", "j", "i", "d", "n")
+    )
+    return (
+        is_known
+        or is_unseen
+        or not is_bracketed
+        or (is_index(first, usage) and not is_index(symbol, usage))
+    )
+
+
+def read_head(symbol: Node, is_called: bool, usage: Usage, read: Read) -> Head:
+    stem = base_of(symbol).text
+    below, above, operations = "", "", []
+    lower: list[Node] = []
+    upper: list[Node] = []
+    for script in scripts_of(symbol):
+        if script.op == "_":
+            text, indices = _subscript(script, usage, read)
+            below, lower = below + text, lower + indices
+        elif not operations and (label := _label(stem, script, is_called, usage, read)):
+            above, upper = above + label[0], upper + label[1]
+        elif (
+            not operations
+            and script.text[:1] == "-"
+            and usage.near("defined", f"{stem}^-")
+            and script.text[1:] in ("T", "\\top")
+        ):
+            above += "-"
+            operations.append(Node("^", text="\\top"))
+        else:
+            operations.append(script)
+    text = stem + (below and f"_{{{below}}}") + (above and f"^{{{above}}}")
+    return Head(text, (*lower, *upper), tuple(operations))
+
+
+def read_arguments(group: Node, read: Read) -> tuple[str, list[Node]]:
+    """The text of a call with a `#` for each argument, and those arguments."""
+    text, args = "", []
+    for mark, item in zip(["", *separators_of(group)], group.args, strict=True):
+        text += mark.replace("\\;", ",")
+        for position, part in enumerate(_listed(item)):
+            text += "," * bool(position)
+            if part.op == "sign":
+                text += part.text
+            elif part.op == "relation":
+                text += "#" + "".join(f"{sign} #" for sign in part.text.split())
+                args += map(read, part.args)
+            else:
+                text += "#"
+                args.append(read(part))
+    return text, args
+
+
+def read_call(head: Head, group: Node, read: Read) -> Node:
+    text, args = read_arguments(group, read)
+    opener = opener_of(group)
+    if opener != "(" and not (opener == "[" and all(map(forms.linear_form, args))):
+        opener = "("
+    return forms.name(head.text + opener + text + _CLOSERS[opener], *head.indices, *args)
+
+
+def _listed(item: Node) -> tuple[Node, ...]:
+    r"""An argument such as `\dots y_n` lacks a comma."""
+    factors = factors_of(item)
+    return factors if any(factor.text == "\\dots" for factor in factors) else (item,)
+
+
+def _subscript(script: Node, usage: Usage, read: Read) -> tuple[str, list[Node]]:
+    """The text of a subscript with a `#` for each index, and those indices."""
+    if not script.args:
+        return _inner_indices(script.text, usage)
+    group = script.args[0]
+    text, indices = "", []
+    for mark, item in zip(["", *separators_of(group)], group.args, strict=True):
+        parts = [item]
+        if item.op == "number" and len(item.text) == 2 and "0" not in item.text:
+            parts = [Node("number", text=digit) for digit in item.text]
+        elif item.op == "run" and all(part.op in ("symbol", "number") for part in item.args):
+            parts = list(item.args)
+        is_counted = all(usage.near("index", part.text, 5) for part in parts if part.op == "symbol")
+        is_arithmetic = item.op == "sum" and not any(n.op == "sign" for n in walk(item))
+        if is_arithmetic or (is_index(item, usage) and (len(parts) < 3 or is_counted)):
+            text += mark + ",".join("#" * len(parts))
+            indices += map(read, parts)
+        elif all(part.op in ("symbol", "number") for part in parts):
+            marked = [is_counted_part(part, parts, usage) for part in parts]
+            spelled = (
+                "#" if mark else forms.unbold(part.text)
+                for part, mark in zip(parts, marked, strict=True)
+            )
+            text += mark + re.sub(
+                r"(\\[a-zA-Z]+ (?=[a-zA-Z]))| ", r"\1", " ".join(map(_bare, spelled))
+            )
+            indices += [read(part) for part, mark in zip(parts, marked, strict=True) if mark]
+        else:
+            return _inner_indices(script.text, usage)
+    return text, indices
+
+
+def is_counted_part(part: Node, parts: list[Node], usage: Usage) -> bool:
+    r"""In `\sigma_{xi}` the i is an index if a sum beside it runs over i."""
+    return len(parts) == 2 and part.op == "symbol" and usage.near("index", part.text, 0)
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"^\\math[a-z]+\{(.*)\}$", r"\1", text)
+
+
+def _inner_indices(text: str, usage: Usage) -> tuple[str, list[Node]]:
+    r"""A label such as `x_i` or `\setminus i` varies with the index that stands in it."""
+    indices = []
+
+    def marked(found: re.Match[str]) -> str:
+        if found[0] not in _INDICES and not usage.near("index", found[0], 5):
+            return found[0]
+        indices.append(forms.name(found[0]))
+        return "#"
+
+    return re.sub(r"\\text\{[^}]*\}|\\?[a-zA-Z]+", marked, text.replace("#", "")), indices
+
+
+def _label(
+    stem: str, script: Node, is_called: bool, usage: Usage, read: Read
+) -> tuple[str, list[Node]] | None:
+    """The text and the indices of a superscript that is a part of the name."""
+    text = script.text
+    if is_mirror(script, usage) or (text == "\\prime" and is_called):
+        return None
+    if text in ("*", "\\dagger", "\\dag", "+", "H"):
+        is_named = usage.near("defined", f"{stem}^{text}") or usage.ever(
+            "declared", f"{stem}^{text}"
+        )
+        if text == "H" or (is_complex(usage) and text != "+" and not is_named):
+            return None
+        if text == "*" and is_complex(usage) and usage.near("defined", stem, 10):
+            return None
+        return text, []
+    if _LABELS.fullmatch(text):
+        return text, []
+    if not script.args:
+        if text.lstrip("-") in ("T", "\\top", "H", "\\top/2", "\\prime\\prime"):
+            return None
+        return _inner_indices(text, usage)
+    item = script.args[0].args[0]
+    if (
+        opener_of(item) in ("(", "[")
+        and not script.args[0].args[1:]
+        and all(
+            (is_lone(each) and each.op in ("symbol", "number")) or is_index(each, usage)
+            for each in item.args
+        )
+    ):
+        inside, indices = read_arguments(item, read)
+        return opener_of(item) + inside + _CLOSERS[opener_of(item)], indices
+    if script.args[0].args[1:]:
+        return _inner_indices(text, usage)
+    is_small = not forms.is_capital(stem)
+    if text == "-1":
+        inverts = (
+            is_called and not forms.is_bold(stem) and (is_small or stem in ("F", "Q", "\\Phi"))
+        )
+        return (text, []) if inverts else None
+    is_vector = is_small and (forms.is_bold(stem) or usage.near("transposed", stem, 20))
+    is_counted = (
+        is_vector or usage.near("counted above", stem) or (is_called and item.op != "number")
+    )
+    is_counted = is_counted and (
+        forms.is_bold(stem)
+        or usage.near("counted above", stem)
+        or is_called
+        or not usage.near("seen below", stem, 0)
+    )
+    is_power = (
+        item.op == "number"
+        and not usage.near("defined", f"{stem}^1")
+        and (text == "2" or not (forms.is_bold(stem) or usage.near("counted above", stem)))
+    )
+    if is_counted and is_index(item, usage) and not is_power:
+        return "#", [read(item)]
+    if text == "0" and not usage.near("defined", stem) and usage.near("defined", f"{stem}^0"):
+        return "#", [read(item)]
+    letters = factors_of(item)
+    if all(each.op == "symbol" for each in letters) and stem != "e":
+        is_word = any(
+            (each.text[0].isalpha() and each.text[1:]) or "\\text" in each.text for each in letters
+        )
+        if (
+            is_word
+            or (is_vector and is_counted)
+            or letters[2:]
+            or not all(_is_quantity(each.text, usage) for each in letters)
+        ):
+            return text, []
+    return None
+
+
+def _is_quantity(letter: str, usage: Usage) -> bool:
+    return (
+        letter in _INDICES | set("NpdKM")
+        or usage.near("seen", letter)
+        or usage.ever("declared", letter)
+    )
+
+
+def refuse_unknown(sign: str) -> UnsupportedError:
+    if re.fullmatch(r"\\[a-zA-Z]+", sign):
+        return UnsupportedError(
+            f"{sign} is not read here; if it is a macro, its definition is missing"
+        )
+    return UnsupportedError(f"did not expect {sign} here")

@@ -1,0 +1,306 @@
+"""What a claim leaves unsaid: which names are entries, and which vary under a derivative."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from eefsym.errors import UnsupportedError
+from eefsym.reading.meaning import forms
+from eefsym.reading.meaning.spelling import spelled
+from eefsym.reading.meaning.symbols import View
+from eefsym.reading.tree import Node, replace, rewrite, walk
+
+_ENTRY = re.compile(r"(.+?)(?:_\{(#(?:,#)?)\}|\[(#(?:,#)?)\])(\^\{[^{}#]*\})?")
+
+
+def with_entries(formulas: Sequence[Node], view: View, others: Iterable[Node] = ()) -> list[Node]:
+    r"""`w_k` is an entry where the vector `\mathbf{w}` stands in the same claim, or in `others`."""
+    found = [node for node in walk(*formulas) if node.op == "name"]
+    wholes = {
+        forms.unbold(node.text): node
+        for node in (*others, *found)
+        if not node.args and view.describe(node).is_array
+    }
+    table = {}
+    vectors = {
+        forms.unbold(node.text): node
+        for node in found
+        if node.args and view.describe(node).kind == "vector"
+    }
+    for node in (
+        found if vectors else ()
+    ):  # `x_{ij}` and `x_j^{(i)}` are entries of `x_i` and `x^{(i)}`.
+        text = forms.unbold(node.text)
+        for shorter, at in (
+            (text.replace("_{#,#}", "_{#}"), 1),
+            (text.replace("_{#}^", "^"), 0),
+            (text.replace("_{#}(", "("), 0),
+        ):
+            if shorter != text and shorter in vectors and not view.describe(node).is_array:
+                member = vectors[shorter].having(*node.args[:at], *node.args[at + 1 :])
+                table[node] = Node("entry", (member, node.args[at]))
+    for node in found if wholes else ():
+        if not (parts := _ENTRY.fullmatch(node.text)):
+            continue
+        stem, said = forms.unbold(parts[1]) + (parts[4] or ""), view.describe(node)
+        whole = wholes.get(stem) or (wholes.get(stem.upper()) if node.args[1:] else None)
+        if whole is None or (said.source == "declared" and said.is_array):
+            continue
+        is_matrix = view.describe(whole).kind == "matrix"
+        is_block = said.is_array and not (is_matrix and all(arg.op == "name" for arg in node.args))
+        is_label = (
+            not forms.is_bold(whole.text) and node.args == (forms.ZERO,) and "[" not in node.text
+        )
+        if is_matrix == bool(node.args[1:]) and not is_block and not is_label:
+            table[node] = Node("entry", (whole, *node.args))
+    if not table:
+        return list(formulas)
+    for node in walk(*formulas):  # The scripts of `A^{-1}_{ij}` act on the matrix.
+        is_on_whole = node.op in ("T", "H") or (
+            node.op == "pow" and node.args[1] == forms.MINUS_ONE
+        )
+        if is_on_whole and node.args[0] in table and table[node.args[0]].args[2:]:
+            whole, *indices = table[node.args[0]].args
+            if node.op == "pow":
+                raise UnsupportedError(
+                    f"{spelled(node)} may be an entry of the inverse, or the inverse of an entry"
+                )
+            table[node] = Node("entry", (node.having(whole), *indices))
+    return [replace(formula, table) for formula in formulas]
+
+
+def with_calls(formulas: Sequence[Node]) -> Sequence[Node]:
+    """Where `x` and `x(t)` stand in one claim, the first is short for the second."""
+    names = [node for node in walk(*formulas) if node.op == "name"]
+    calls: dict[str, list[Node]] = {}
+    for node in names:
+        if node.text.endswith("(#)") and not node.args[1:]:
+            calls.setdefault(node.text[:-3], []).append(node)
+    fixed = (
+        {
+            each
+            for node in walk(*formulas)
+            for each in (
+                *forms.bound_by(node),
+                *(node.args if node.op in ("name", "measure") else ()),
+            )
+        }
+        if calls
+        else ()
+    )
+    table = {
+        node: own[0]
+        for node in names
+        if not node.args
+        and node not in fixed
+        and len(own := calls.get(node.text, ())) == 1
+        and forms.is_plain(own[0].args[0])
+        and own[0].args[0].text[0] != "?"
+    }
+    return [replace(formula, table) for formula in formulas] if table else formulas
+
+
+def with_divergences(formula: Node) -> Node:
+    """A divergence between two Gaussians, or the entropy of one, as the mean that defines it."""
+
+    def change(node: Node) -> Node:
+        if node.op != "name" or not node.args or any(arg.op != "normal" for arg in node.args):
+            return node
+        if len(node.args) != 1 + ("\\|" in node.text) or (
+            not node.args[1:] and forms.letter_of(node.text) not in "Hh"
+        ):
+            return node
+        return Node("information", tuple(part for law in node.args for part in law.args))
+
+    return rewrite(formula, change) if forms.has(formula, "normal") else formula
+
+
+def root_of(variable: Node) -> Node:
+    r"""The name that changes when `\sigma^2`, `A^{-1}` or an entry of `w` does."""
+    names = forms.free_names(variable)
+    return names[0] if names else variable
+
+
+def varied(formulas: Sequence[Node]) -> list[Node]:
+    """The names that derivatives are taken by."""
+    found = (root_of(node.args[1]) for node in walk(*formulas) if node.op == "deriv")
+    return list(dict.fromkeys(found))
+
+
+def with_dependence(formulas: Sequence[Node], view: View) -> list[Node]:
+    """A name that is differentiated is an unknown function, so that no derivative is 0 by
+    mistake."""
+    formulas = [rewrite(formula, _by_a_name) for formula in _without_differentials(formulas)]
+    table: dict[Node, Node] = {}
+    for node in reversed([node for node in walk(*formulas) if node.op == "deriv"]):
+        variable = root_of(node.args[1])
+        if variable.op != "name":
+            raise UnsupportedError("nothing says what the derivative is taken by")
+        inside = [
+            each for each in forms.free_names(node.args[0]) if not _is_index(each, node.args[0])
+        ]
+        letter = forms.letter_of(variable.text)
+        moving = [
+            each
+            for each in inside
+            if view.usage.near("varies", f"{each.text} {letter}", 30)
+            or _is_labelled(each, variable, view)
+        ]
+        if not moving and not any(each.text == variable.text for each in inside):
+            moving = [
+                each
+                for each in inside
+                if view.describe(each).source != "declared"
+                or "constant" not in view.describe(each).properties
+            ]
+        elif any(
+            forms.letter_of(each.text) == letter
+            and each.text != variable.text
+            and _is_part(each, variable, view)
+            for each in inside
+        ):
+            raise UnsupportedError(f"a part of {spelled(variable)} stands here under another name")
+        for each in moving:
+            if each.text != variable.text and variable not in forms.free_names(
+                table.get(each, each)
+            ):
+                known = table.get(each, each)
+                table[each] = Node("name", (*known.args, variable), known.text + "{}(#)")
+    return [replace(formula, table) for formula in formulas]
+
+
+def _is_part(node: Node, variable: Node, view: View) -> bool:
+    """Whether one of the two may be an entry, a row or a column of the other."""
+    if forms.unbold(forms.stem_of(node.text)) != forms.unbold(forms.stem_of(variable.text)):
+        return False
+    if forms.is_bold(node.text) == forms.is_bold(variable.text):
+        return {view.describe(each).is_array for each in (node, variable)} == {True, False} and len(
+            node.args
+        ) != len(variable.args)
+    return len(node.args) != len(variable.args)
+
+
+def _is_labelled(node: Node, variable: Node, view: View) -> bool:
+    r"""`K_\theta` varies with its label, though `\sigma_x` and `\mu_x` only tell of theirs."""
+    is_parameter = forms.letter_of(variable.text)[0] == "\\" and forms.letter_of(node.text) not in (
+        "\\sigma",
+        "\\mu",
+        "\\Sigma",
+        "C",
+    )
+    return is_parameter and f"_{{{forms.letter_of(variable.text)}}}" in node.text
+
+
+def _is_index(name: Node, formula: Node) -> bool:
+    return any(name in each.args and "(" not in each.text for each in forms.free_names(formula))
+
+
+def _by_a_name(node: Node) -> Node:
+    r"""A derivative by a formula, such as `\sigma^2` or `A^{-1}`, as one by a name."""
+    if node.op != "deriv" or node.args[1].op in ("name", "entry", "implied"):
+        return _with_whole_name(node) if node.op == "deriv" else node
+    body, by = node.args
+    if by.op == "conj":
+        return node
+    root, variable = root_of(by), forms.name(f"?{spelled(by)}")
+    inner = replace(body, {by: variable})
+    if by.op == "pow" and by.args == (root, forms.MINUS_ONE):
+        inner = forms.substitute(inner, {root: forms.power(variable, forms.MINUS_ONE)})
+    if variable in forms.free_names(inner) and not forms.mentions(inner, forms.free_names(by)):
+        return Node("at", (Node("deriv", (inner, variable), node.text), variable, by))
+    if len([each for each in forms.free_names(by) if not _is_index(each, by)]) != 1:
+        raise UnsupportedError(f"a derivative by {spelled(by)} is not read")
+    return Node("div", (Node("deriv", (body, root)), Node("deriv", (by, root))))
+
+
+def _with_whole_name(derivative: Node) -> Node:
+    """The variable may be written without its index, as K for the only `K_k` in sight."""
+    body, by = derivative.args
+    names = forms.free_names(body)
+    if not forms.is_plain(by) or by in names:
+        return derivative
+    alike = [
+        each for each in names if forms.stem_of(each.text) == by.text and forms.is_bold(by.text)
+    ]
+    return derivative.having(body, alike[0]) if len(alike) == 1 else derivative
+
+
+def _without_differentials(formulas: Sequence[Node]) -> Sequence[Node]:
+    """A differential is the derivative along the changes, such as dX, that the claim speaks of."""
+    found = [node.args[0] for node in walk(*formulas) if node.op == "differential"]
+    if not found:
+        return formulas
+    changes = {
+        each: Node("name", each.args, "d" + each.text) for each in found if each.op == "name"
+    }
+    step = forms.name("?t")
+
+    def change(node: Node) -> Node:
+        if node.op != "differential":
+            return node
+        if node.args[0] in changes:
+            return changes[node.args[0]]
+        moved = {old: forms.add(old, forms.mul(step, new)) for old, new in changes.items()}
+        body = forms.substitute(node.args[0], moved)
+        if body == node.args[0]:
+            raise UnsupportedError("nothing says what changes in the differential")
+        return Node("at", (Node("deriv", (body, step)), step, Node("number", text="0.0")))
+
+    return [rewrite(formula, change) for formula in formulas]
+
+
+def index_ranges(formulas: Sequence[Node]) -> list[Node]:
+    """In a derivative by `x_k` of a sum over the `x_i`, k is one of the indices that are summed."""
+    found = []
+    for node in walk(*formulas):
+        if node.op == "deriv" and node.args[1].op == "name":
+            member = node.args[1]
+            for total in (
+                each
+                for each in walk(node.args[0])
+                if each.op in ("sum", "prod") and each.args[3].op != "extent"
+            ):
+                _, index, first, last = total.args
+                others = [each for each in walk(total.args[0]) if each.text == member.text]
+                places = [
+                    own
+                    for other in others
+                    for own, arg in zip(member.args, other.args, strict=True)
+                    if arg == index
+                ]
+                free = [
+                    own
+                    for own in places
+                    if own in forms.free_names(formulas[0]) and forms.is_plain(own)
+                ]
+                if all(
+                    name in forms.free_names(formulas[0])
+                    for name in forms.free_names(forms.add(first, last))
+                ) and not forms.has(last, "infinity"):
+                    found += [
+                        Node("relation", pair, "\\leq")
+                        for own in free
+                        for pair in ((first, own), (own, last))
+                    ]
+    return list(dict.fromkeys(found))
+
+
+def families_in(formulas: Sequence[Node], variables: Iterable[Node]) -> frozenset[str]:
+    """The names that must be functions of their arguments.
+
+    Any other, such as `x_{k+1}`, is a symbol.
+    """
+    nodes = list(walk(*formulas))
+    moving = {
+        *variables,
+        *varied(formulas),
+        *(each for node in nodes for each in forms.bound_by(node)),
+    }
+    moving_texts = {each.text for each in moving}
+
+    def is_settled(arg: Node) -> bool:
+        is_simple = arg.op in ("name", "number") or forms.linear_form(arg) is not None
+        return is_simple and moving_texts.isdisjoint(each.text for each in forms.free_names(arg))
+
+    return frozenset(
+        node.text for node in nodes if node.op == "name" and not all(map(is_settled, node.args))
+    )

@@ -1,0 +1,223 @@
+r"""Declarations, sayings and formulas such as `x \in \mathbb{R}^n`, as statements about names."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from eefsym.errors import InputError
+from eefsym.reading.meaning import forms
+from eefsym.reading.meaning.declarations import Declaration
+from eefsym.reading.meaning.forms import ONE, ZERO
+from eefsym.reading.meaning.notation import Notation
+from eefsym.reading.meaning.symbols import KINDS, SQUARE, Statement, kind_of
+from eefsym.reading.prose.outline import Passage, Setting
+from eefsym.reading.prose.sayings import Saying
+from eefsym.reading.syntax.parser import base_of, factors_of, opener_of, run_of, scripts_of
+from eefsym.reading.tree import Node
+
+_SPACES = {"R": "real", "C": "complex", "N": "integer", "Z": "integer", "S": "symmetric"}
+_SIGNS = {
+    ">": "positive",
+    "\\geq": "nonnegative",
+    "\\succ": "positive definite",
+    "\\succeq": "positive semidefinite",
+}
+_MIRRORED = {"<": ">", "\\leq": "\\geq"}
+_DECLARED_KINDS = {"row vector": "row", "vector": "vector", "matrix": "matrix", "scalar": "scalar"}
+
+
+def subject_of(written: Node, notation: Notation) -> Node | None:
+    r"""The name that a formula is. What is said of `\sigma^2` is said of `\sigma`."""
+    with suppress(InputError):
+        found = notation.read(written)
+        found = found.args[0] if found.op == "pow" and found.args[1] == forms.TWO else found
+        found = (
+            forms.name("d" + found.args[0].text, *found.args[0].args)
+            if found.op == "differential"
+            else found
+        )
+        return found if found.op == "name" else None
+    return None
+
+
+def from_declaration(
+    declaration: Declaration, position: int, notation: Notation
+) -> Iterator[Statement]:
+    kind, properties = _DECLARED_KINDS.get(declaration.kind, ""), declaration.properties
+    parts = tuple(map(notation.read, declaration.parts))
+    if declaration.kind in ("identity", "ones") and parts:
+        for written in declaration.subjects:
+            yield Statement(
+                forms.name(base_of(written).text), position, None, "matrix", (parts[0], parts[0])
+            )
+    for subject in filter(None, (subject_of(each, notation) for each in declaration.subjects)):
+        if declaration.kind == "law":
+            said = properties | {"random", "independent", "gaussian"}
+            yield Statement(subject, position, None, "", None, said, *parts)
+        elif kind or not declaration.kind:
+            shape = (*parts, ONE)[:2] if parts else None
+            shape = shape[::-1] if shape and kind == "row" else shape
+            mean = ZERO if "zero mean" in properties else None
+            yield Statement(subject, position, None, kind, shape, properties, mean)  # type: ignore[arg-type]
+
+
+def from_saying(
+    saying: Saying, position: int, setting: Setting, notation: Notation
+) -> Iterator[Statement]:
+    subject = subject_of(saying.subject, notation)
+    if subject is None:
+        return
+    said = set(saying.descriptions) - {"function"}
+    is_capital = forms.is_capital(subject.text)
+    with suppress(InputError):
+        sizes = tuple(map(notation.read, saying.sizes))
+        mean, covariance = (
+            part and notation.read(part) for part in (saying.mean, saying.covariance)
+        )
+        if "covariance" in said and is_capital:
+            said.add("positive semidefinite")
+        if "variance" in said and not is_capital:
+            said.add("positive")
+        kind = next((kind for kind in KINDS if kind in said), "")
+        if not is_capital and kind != "matrix":
+            said -= SQUARE
+        kind = (
+            kind_of(sizes)
+            if sizes
+            else kind
+            or "matrix"
+            * bool(said & SQUARE and said & SQUARE != {"symmetric"} and "covariance" not in said)
+        )  # type: ignore[arg-type]
+        if "function" in saying.descriptions and not sizes:
+            return
+        if mean or covariance or "zero mean" in said:
+            said.add("random")
+        mean = mean or (ZERO if "zero mean" in said else None)
+        properties = frozenset(said - {*KINDS, "covariance", "variance"})
+        yield Statement(
+            subject,
+            position,
+            setting,
+            kind,
+            sizes or None,
+            properties,
+            mean,
+            covariance,
+            saying.is_supposed,
+        )  # type: ignore[arg-type]
+
+
+def from_passage(passage: Passage, notation: Notation) -> Iterator[Statement]:
+    """The memberships, laws, signs and moments that a chain states of its names."""
+    is_supposed = passage.role in ("condition", "aside") or passage.cues[-1:] == ("supposition",)
+    for link in passage.links:
+        left, right = passage.sides[link.left], passage.sides[link.right]
+        with suppress(InputError):
+            for subject, fields in _stated(left, link.sign, right, passage, notation):
+                is_equation = link.sign == "=" and passage.role != "inline"
+                position = passage.position + is_equation
+                yield Statement(
+                    subject,
+                    position,
+                    passage.setting,
+                    is_supposed=is_supposed,
+                    is_equation=is_equation,
+                    **fields,
+                )
+
+
+def _stated(
+    left: Node, sign: str, right: Node, passage: Passage, notation: Notation
+) -> Iterator[tuple[Node, dict]]:
+    if sign in _MIRRORED:
+        left, sign, right = right, _MIRRORED[sign], left
+    if sign == "\\in" and (
+        subject := subject_of(left, notation) or subject_of(passage.sides[0], notation)
+    ):
+        if fields := _membership(right, notation):
+            yield subject, fields
+    elif sign == "\\sim" and (subject := subject_of(left, notation)):
+        yield subject, _law(right, notation)
+    elif sign in _SIGNS and (subject := subject_of(left, notation)) and passage.role == "inline":
+        if notation.read(right) == ZERO:
+            is_array = forms.is_bold(subject.text) or notation.usage.near(
+                "transposed", forms.stem_of(subject.text)
+            )
+            word = _SIGNS[
+                {">": "\\succ", "\\geq": "\\succeq"}.get(sign, sign)
+                if is_array and forms.is_capital(subject.text)
+                else sign
+            ]
+            yield subject, {"properties": frozenset({word}), "kind": "matrix" * (" " in word)}
+    elif sign == "=" and len(passage.links) == 1:
+        yield from _moment(notation.read(left), notation.read(right))
+
+
+def _membership(space: Node, notation: Notation) -> dict:
+    if opener_of(space) in ("(", "[") and len(space.args) == 2 and space.args[0].text == "0":
+        return {
+            "kind": "scalar",
+            "properties": frozenset({"positive" if opener_of(space) == "(" else "nonnegative"}),
+        }
+    text = base_of(space).text
+    word = _SPACES.get(
+        forms.letter_of(text) if text[:1] == "\\" else {"Re": "R", "R": "R"}.get(text, "")
+    )
+    if not word or "mathcal" in text:
+        return {}
+    properties, sizes = {word}, []
+    for script in scripts_of(space):
+        if script.text in ("+", "++"):
+            signs = (
+                ("positive semidefinite", "positive definite")
+                if word == "symmetric"
+                else ("nonnegative", "positive")
+            )
+            properties.add(signs[len(script.text) - 1])
+        elif script.op == "^" and script.args:
+            factors = factors_of(script.args[0].args[0])
+            texts = [factor.text for factor in factors]
+            at = texts.index("\\times") if "\\times" in texts else len(texts)
+            sizes = [
+                notation.read(run_of(part)) for part in (factors[:at], factors[at + 1 :]) if part
+            ]
+    if not sizes:
+        return {"kind": "scalar", "properties": frozenset(properties)}
+    shape = (sizes[0], sizes[-1] if sizes[1:] or word == "symmetric" else ONE)
+    return {
+        "kind": kind_of(shape),
+        "shape": shape,
+        "properties": frozenset(properties - {"positive", "nonnegative", "integer"}),
+    }
+
+
+def _law(written: Node, notation: Notation) -> dict:
+    fields: dict = {"properties": frozenset({"random"})}
+    with suppress(InputError):
+        law = notation.read(written)
+        if law.op in ("normal", "gaussian"):
+            fields = {
+                "properties": frozenset({"random", "gaussian"}),
+                "mean": law.args[-2],
+                "covariance": law.args[-1],
+            }
+    return fields
+
+
+def _moment(left: Node, right: Node) -> Iterator[tuple[Node, dict]]:
+    """`E[w] = 0` and `Cov(w) = Q` tell the law of w."""
+    if left.op not in forms.MOMENTS or left.args[-1] != Node("measure") or len(left.args) != 2:
+        return
+    subject = left.args[0]
+    is_simple = (
+        right.size <= 6
+        and not forms.has(right, *forms.MOMENTS)
+        and subject not in forms.free_names(right)
+    )
+    if subject.op == "name" and is_simple:
+        yield (
+            subject,
+            {
+                "properties": frozenset({"random"}),
+                "mean" if left.op == "E" else "covariance": right,
+            },
+        )

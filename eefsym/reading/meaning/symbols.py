@@ -1,0 +1,376 @@
+"""What is known of each name at a place: from declarations, from the prose, from fonts and use."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from eefsym.reading.meaning import forms, names
+from eefsym.reading.meaning.spelling import spelled
+from eefsym.reading.meaning.usage import NEAR, Usage, Use
+from eefsym.reading.prose.outline import Setting
+from eefsym.reading.tree import Node, walk
+
+Shape = tuple[Node, Node]
+KINDS = ("matrix", "row", "vector", "scalar")
+SQUARE = frozenset({
+    "square", "symmetric", "hermitian", "positive definite", "positive semidefinite", "invertible",
+    "orthogonal", "unitary", "diagonal", "idempotent",
+})  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Statement:
+    """One thing that was said of a name. `kind` is "scalar", "vector", "row", "matrix" or "".
+
+    A `setting` of None marks a declaration, which holds until the name is declared again.
+    """
+
+    subject: Node
+    position: int
+    setting: Setting | None
+    kind: str = ""
+    shape: Shape | None = None
+    properties: frozenset[str] = frozenset()
+    mean: Node | None = None
+    covariance: Node | None = None
+    is_supposed: bool = False
+    is_equation: bool = False  # which may be a claim, and so serves only what comes after it
+
+
+@dataclass(frozen=True)
+class Description:
+    """All that is known of a name. `source` says where its kind comes from.
+
+    That is "declared", "stated", "used", "font", or "" if nothing shows it. What is `plausible`
+    was said elsewhere, or only supposed: it proves nothing, but it stands against a refutation.
+    """
+
+    kind: str = ""
+    source: str = ""
+    shape: Shape | None = None
+    properties: frozenset[str] = frozenset()
+    plausible: frozenset[str] = frozenset()
+    mean: Node | None = None
+    covariance: Node | None = None
+
+    @property
+    def is_array(self) -> bool:
+        return self.kind in ("vector", "row", "matrix")
+
+
+def kind_of(shape: Shape) -> str:
+    return KINDS[(shape[0] == forms.ONE) + 2 * (shape[1] == forms.ONE)]
+
+
+def index_statements(statements: Iterable[Statement]) -> dict[str, list[Statement]]:
+    """The statements about each name or family, in order."""
+    found = defaultdict(list)
+    for statement in sorted(statements, key=lambda each: each.position):
+        subject = statement.subject
+        is_general = all(
+            arg.op == "name" or (statement.setting and arg.op != "number") for arg in subject.args
+        )
+        for key in dict.fromkeys([spelled(subject), *[subject.text] * is_general]):
+            found[key].append(statement)
+    return dict(found)
+
+
+@dataclass(frozen=True)
+class View:
+    """The names as they are seen from one passage. `learned` has the kinds of defined names."""
+
+    statements: dict[str, list[Statement]]
+    usage: Usage
+    setting: Setting
+    learned: dict[str, str] = field(default_factory=dict)
+    _described: dict[Node, Description] = field(default_factory=dict)
+
+    def describe(self, node: Node) -> Description:
+        if node not in self._described:
+            plain = Node("name", node.args, forms.original(node.text))
+            self._described[node] = self._describe(plain)
+        return self._described[node]
+
+    def is_declared(self, node: Node) -> bool:
+        """Whether this very name is declared, and not just another member of its family."""
+        return any(
+            each.kind and not each.setting for each in self.statements.get(spelled(node), ())
+        )
+
+    def is_complex(self, node: Node) -> bool:
+        """Whether a name is complex, in a formula where that makes a difference."""
+        said = self.describe(node)
+        if said.properties & {"complex", "hermitian", "unitary"}:
+            return True
+        is_real = said.properties & {
+            "real",
+            "positive",
+            "nonnegative",
+            "negative",
+            "integer",
+            "size",
+            "scalar",
+            "nonzero",
+        }
+        if is_real or not names.is_complex(self.usage):
+            return False
+        if said.source == "declared":
+            return not self.usage.ever("declares complex")
+        return (
+            said.is_array or node.text in self.learned or self.usage.near("conjugated", node.text)
+        )
+
+    def _describe(self, node: Node) -> Description:
+        text = node.text
+        own = self._said(spelled(node)) or self._said(text)
+        said = own or self._said(text[: forms.call_start(text)] if _is_like_its_head(node) else "")
+        said = [each for each in said if own or each.kind != "scalar"]
+        found = Description()
+        distance = float("inf")
+        for statement in said:
+            found = self._updated(found, statement, node)
+            distance = self.usage.position - statement.position if statement.kind else distance
+        if found.source == "declared":
+            return found
+        if self.usage.near("covariance", text) and forms.is_capital(text):
+            found = replace(found, properties=found.properties | {"positive definite"})
+        used = {kind: self.usage.distance(kind, text) for kind in ("array", "scalar")}
+        if found.kind:
+            other = used["scalar" if found.is_array else "array"]
+            is_stale = (
+                other < abs(distance) and other < used["array" if found.is_array else "scalar"]
+            )
+            if not is_stale or (found.is_array and forms.is_bold(text)):
+                return found
+            found = Description()
+        kind, source = self._guess(node, used)
+        return replace(found, kind=kind, source=source)
+
+    def _guess(self, node: Node, used: dict[str, float]) -> tuple[str, str]:
+        text, usage = node.text, self.usage
+        array = "matrix" if forms.is_capital(text) else "vector"
+        if forms.is_density(node) or text[0] in "|?" or text.startswith("const"):
+            return "scalar", "used"
+        if spelled(node) in self.learned or text in self.learned:
+            return self.learned.get(spelled(node)) or self.learned[text], "used"
+        if forms.is_bold(text) and (used["scalar"] > 3 or used["array"] <= NEAR):
+            return array, "font"
+        if min(used.values()) <= NEAR:
+            return array if used["array"] < used["scalar"] else "scalar", "used"
+        if usage.near("bold " + array, "", 2 * NEAR) and not usage.near(
+            "plain " + array, "", 2 * NEAR
+        ):
+            return "scalar", "font"
+        if text.count("#", 0, forms.call_start(text)) == 2 and "|" not in text:
+            return "scalar", "font"
+        relative = re.sub(r"^\\[a-z]+\{(.*?)\}(?=$|[_^(\[])|\^\{[^{}#]*\}", r"\1", text)
+        if relative != text and relative.count("#") == len(node.args):
+            inherited = self.describe(Node("name", node.args, relative))
+            if inherited.kind:
+                return inherited.kind, "used"
+        if min(used.values()) <= 4 * NEAR:
+            return array if used["array"] < used["scalar"] else "scalar", "used"
+        return "", ""
+
+    def _said(self, key: str) -> Sequence[Statement]:
+        """The statements in force. A name's first declaration also serves the uses above it."""
+        everything = self.statements.get(key, [])
+        stop = bisect_right(everything, self.usage.position, key=lambda each: each.position)
+        declared = [each for each in everything[:stop] if not each.setting]
+        declared = declared or [each for each in everything if not each.setting and each.kind][:1]
+        after = [
+            each
+            for each in everything[stop : stop + 3]
+            if each.setting
+            and not each.is_equation
+            and each.setting.paragraph == self.setting.paragraph
+            and each.position <= self.usage.position + 25
+        ]
+        before = [
+            each
+            for each in everything[max(stop - 12, 0) : stop]
+            if each.setting and each.setting.chapter == self.setting.chapter
+        ]
+        if any(each.kind for each in declared):
+            last = max((each.position for each in declared[1:] if each.kind), default=0)
+            return [
+                *declared,
+                *(replace(each, kind="") for each in (*before, *after) if each.position >= last),
+            ]
+        return [*before, *after, *declared]
+
+    def _updated(self, found: Description, statement: Statement, node: Node) -> Description:
+        setting = statement.setting
+        is_new = statement.kind and (
+            not setting
+            or statement.kind != found.kind
+            or (None not in (statement.shape, found.shape) and statement.shape != found.shape)
+        )
+        if is_new and found.kind and (setting or statement.mean is None):
+            found = Description()
+        if statement.kind and not (found.source == "declared" and statement.mean):
+            source = "stated" if setting else "declared"
+            found = replace(
+                found, kind=statement.kind, source=source, shape=statement.shape or found.shape
+            )
+        is_local = setting and (
+            statement.is_supposed
+            or not {"example", "exercise", "theorem", "proof"}.isdisjoint(setting.roles)
+            or setting.chapter
+        )
+        is_gone = setting and is_local and setting.section != self.setting.section
+        if setting and (
+            is_gone or (statement.is_supposed and setting.paragraph != self.setting.paragraph)
+        ):
+            return replace(found, plausible=found.plausible | statement.properties)
+        indices = {
+            old: new
+            for old, new in zip(statement.subject.args, node.args, strict=False)
+            if old.op == "name"
+        }
+        mean, covariance = (
+            part and forms.substitute(part, indices)
+            for part in (statement.mean, statement.covariance)
+        )
+        return replace(
+            found,
+            properties=found.properties | statement.properties,
+            mean=mean or found.mean,
+            covariance=covariance or found.covariance,
+        )
+
+
+def _is_like_its_head(node: Node) -> bool:
+    """`C(t)` is a matrix if `C` is one, but `x[n]` may be an entry of `x`."""
+    return bool(node.args) and ("(" in node.text or forms.is_bold(node.text))
+
+
+def uses_of_names(sides: Sequence[Node], is_equation: bool) -> Iterator[Use]:
+    """What the sides of one chain show of the kinds of their names."""
+    has_moments = any(forms.has(side, *forms.MOMENTS) for side in sides)
+    if has_moments and is_equation:
+        yield from (
+            ("outside moments", each.text)
+            for side in sides[1:]
+            if forms.has(sides[0], *forms.MOMENTS)
+            for each in outside_moments(side)
+        )
+    if not is_equation and sides[1:]:
+        yield from _marked("scalar", *(side for side in sides if side.op == "pow"))
+    for node in walk(*sides):
+        yield from _uses_in(node)
+
+
+def outside_moments(node: Node) -> Iterator[Node]:
+    if node.op == "name":
+        yield node
+    if node.op not in forms.MOMENTS:
+        for arg in node.args:
+            yield from outside_moments(arg)
+
+
+def _marked(habit: str, *nodes: Node) -> Iterator[Use]:
+    for node in nodes:
+        if node.op == "name":
+            yield habit, node.text
+            if habit == "array" and not forms.is_bold(node.text):
+                yield "plain " + ("matrix" if forms.is_capital(node.text) else "vector"), ""
+        elif node.op in ("neg", "add", "either"):
+            yield from _marked(habit, *node.args)
+        elif node.op == "pow" and (habit == "scalar" or node.args[1] == forms.MINUS_ONE):
+            yield from _marked(habit, node.args[0])
+        elif (
+            node.op == "mul"
+            and habit == "scalar"
+            and not forms.has(node, "T", "H")
+            and node.text != "dot"
+        ):
+            yield from _marked(habit, *node.args)
+
+
+def _uses_in(node: Node) -> Iterator[Use]:
+    args = node.args
+    match node.op, node.text:
+        case "name", text:
+            if dotted := re.fullmatch(r"\\d?dot\{(.*)\}", text):
+                yield "varies", f"{dotted[1]} t"
+            if forms.is_bold(text):
+                yield "bold " + ("matrix" if forms.is_capital(text) else "vector"), ""
+            start = forms.call_start(text)
+            yield from _marked(
+                "scalar", *(args if "(" not in text[start:] else args[: text[:start].count("#")])
+            )
+        case ("T" | "H" | "conj", _):
+            if node.op != "conj":
+                yield from _marked("array", args[0])
+                yield from (("mirrored", each.text) for each in args if each.op == "name")
+            if node.op != "T":
+                yield from _marked("conjugated", *args, *args[0].args[: 9 * (args[0].op == "mul")])
+        case ("norm" | "inner", _) | ("fn", "tr" | "det" | "rank" | "vec" | "pinv"):
+            yield from _marked("array", *args)
+        case ("bars", _) | ("fn", "Re" | "Im"):
+            yield from _marked("conjugated", *args)
+        case "fn", "diag" | "exp":
+            if node.text == "exp" and not any(
+                forms.is_capital(each.text) for each in forms.free_names(node)
+            ):
+                yield from _marked("scalar", *args)
+        case "fn", _:
+            yield from _marked("scalar", *args)
+        case "div", _:
+            yield from _marked("scalar", args[1])
+        case "pow", _:
+            yield from _marked("scalar", args[1])
+            is_inverse = (
+                args[1] == forms.MINUS_ONE
+                and args[0].op == "name"
+                and forms.letter_of(args[0].text) not in "NT"
+            )
+            if is_inverse and forms.is_capital(args[0].text):
+                yield from _marked("array", args[0])
+            if args[0].op == "name" and not forms.is_capital(args[0].text):
+                yield from _marked("scalar", args[0])
+        case "add", _:
+            numbers = [
+                term
+                for term in args
+                if term != forms.ZERO
+                and not forms.free_names(term)
+                and not forms.has(term, "identity", "ones", "matrix", "constant", "order")
+            ]
+            if numbers:
+                yield from _marked("scalar", node)
+            if any(
+                term.op == "identity" or (term.op == "mul" and term.args[-1].op == "identity")
+                for term in args
+            ):
+                yield from _marked("array", node)
+        case "sum" | "prod", _:
+            yield from _marked("scalar", *args[1:])
+        case "mul", _:
+            rows = [at for at, factor in enumerate(args) if factor.op in ("T", "H")]
+            yield from _marked(
+                "array",
+                *(
+                    args[at + 1]
+                    for at in rows
+                    if args[at + 1 :] and not _is_greek_scalar(args, at + 1)
+                ),
+            )
+        case "gaussian" | "normal", _:
+            if args[-1].op == "name":
+                yield "covariance", args[-1].text
+        case "deriv", _:
+            if args[0].op == "name":
+                yield "varies", f"{args[0].text} {forms.letter_of(args[1].text or '?')}"
+
+
+def _is_greek_scalar(factors: Sequence[Node], at: int) -> bool:
+    r"""In `H^T \lambda x` nothing shows the kind of the small letter in the middle."""
+    return (
+        bool(factors[at + 1 :])
+        and not forms.is_capital(factors[at].text or "A")
+        and factors[at + 1].op not in ("T", "H")
+    )

@@ -1,0 +1,88 @@
+"""A whole document as it is meant: each side read by the habits around it, and each name
+described."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from eefsym.errors import InputError
+from eefsym.reading.meaning import statements
+from eefsym.reading.meaning.declarations import Declaration, declared_uses, read_declarations
+from eefsym.reading.meaning.notation import Notation
+from eefsym.reading.meaning.symbols import Statement, View, index_statements, uses_of_names
+from eefsym.reading.meaning.usage import Usage, Use, head_of, uses_in
+from eefsym.reading.prose.outline import Outline, Passage, Setting
+from eefsym.reading.syntax.parser import factors_of
+from eefsym.reading.tree import Node
+from eefsym.tex.faults import contained
+from eefsym.tex.layout.vocabulary import EQUALS
+
+
+@dataclass(frozen=True)
+class Text:
+    """`sides` has those of each passage as meant; one that could not be read is a `fault`."""
+
+    passages: list[Passage]
+    sides: dict[Passage, tuple[Node, ...]]
+    declarations: list[tuple[int, Declaration]]
+    statements: dict[str, list[Statement]]
+    usage: Usage
+    learned: dict[str, str] = field(default_factory=dict)
+
+    def view(self, position: int, setting: Setting) -> View:
+        return View(self.statements, self.usage.at(position), setting, self.learned)
+
+
+def read_text(outline: Outline, declared: Sequence[tuple[int, Declaration]] = ()) -> Text:
+    """`declared` has further declarations, each with its position."""
+    declarations = list(declared) + [
+        (position, declaration)
+        for position, directive in outline.directives
+        for declaration in read_declarations(directive.tokens, directive.place)
+    ]
+    habits = list(_habits(outline, declarations))
+    usage = Usage.of(habits)
+    sides, said = {}, []
+    for position, declaration in declarations:
+        try:
+            said += statements.from_declaration(declaration, position, Notation(usage.at(position)))
+        except InputError as error:
+            raise type(error)(error.cause, str(declaration.place)) from None
+    for position, setting, saying in outline.sayings:
+        said += statements.from_saying(saying, position, setting, Notation(usage.at(position)))
+    for passage in outline.passages:
+        notation = Notation(usage.at(passage.position))
+        sides[passage] = tuple(meant(side, notation) for side in passage.sides)
+        said += statements.from_passage(passage, notation)
+        is_equation = all(link.sign in EQUALS for link in passage.links)
+        habits += ((passage.position, use) for use in uses_of_names(sides[passage], is_equation))
+    habits += (
+        (each.position, ("declared law", each.subject.text))
+        for each in said
+        if each.covariance and not each.setting
+    )
+    return Text(outline.passages, sides, declarations, index_statements(said), Usage.of(habits))
+
+
+def meant(written: Node, notation: Notation) -> Node:
+    try:
+        with contained():
+            return notation.read(written)
+    except InputError as error:
+        return Node("fault", text=error.cause)
+
+
+def _habits(
+    outline: Outline, declarations: list[tuple[int, Declaration]]
+) -> Iterator[tuple[int, Use]]:
+    for position, declaration in declarations:
+        yield from ((position, use) for use in declared_uses(declaration))
+    yield from ((position, ("spoken of", topic)) for position, topic in outline.topics)
+    for position, _, saying in outline.sayings:
+        if "function" in saying.descriptions:
+            yield position, ("said function", head_of(factors_of(saying.subject)[0]))
+    for passage in outline.passages:
+        is_equation = bool(passage.links) and passage.links[0].sign in EQUALS
+        yield from (
+            (passage.position, use)
+            for use in uses_in(list(passage.sides), is_equation and passage.role != "range")
+        )

@@ -1,0 +1,211 @@
+"""How a document uses each symbol, and where. The nearest use speaks for a formula.
+
+Books reuse their letters, so `f` may be a function in one chapter and a frequency in the next.
+"""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from math import inf
+
+from eefsym.reading.meaning.forms import is_bold, is_capital, letter_of, unbold
+from eefsym.reading.syntax.parser import base_of, factors_of, opener_of, scripts_of
+from eefsym.reading.tree import Node, walk
+
+# A use counts as near within this many formulas, inline ones included: some two pages.
+NEAR = 120
+
+Use = tuple[str, str]  # a habit, and the symbol that has it
+DIFFERENTIALS = ("d", "\\mathrm{d}", "\\mathsf{d}", "\\partial")
+_RANGES = ("\\sum", "\\prod")
+
+
+@dataclass(frozen=True)
+class Usage:
+    """The positions of each use, and the position from which they are seen."""
+
+    positions: dict[Use, list[int]]
+    position: int = 0
+
+    @staticmethod
+    def of(uses: Iterable[tuple[int, Use]]) -> "Usage":
+        positions: defaultdict[Use, set[int]] = defaultdict(set)
+        for position, use in uses:
+            positions[use].add(position)
+        return Usage({use: sorted(found) for use, found in positions.items()})
+
+    def at(self, position: int) -> "Usage":
+        return Usage(self.positions, position)
+
+    def distance(self, habit: str, symbol: str = "") -> float:
+        found = self.positions.get((habit, symbol), [])
+        index = bisect_left(found, self.position)
+        return min(
+            (abs(each - self.position) for each in found[max(index - 1, 0) : index + 1]),
+            default=inf,
+        )
+
+    def near(self, habit: str, symbol: str = "", within: int = NEAR) -> bool:
+        return self.distance(habit, symbol) <= within
+
+    def ever(self, habit: str, symbol: str = "") -> bool:
+        return (habit, symbol) in self.positions
+
+    def count(self, habit: str, symbol: str = "", within: int = NEAR) -> int:
+        found = self.positions.get((habit, symbol), [])
+        return bisect_left(found, self.position + within) - bisect_left(
+            found, self.position - within
+        )
+
+
+def head_of(node: Node) -> str:
+    """A symbol with its subscript marked but not spelled: `p_k` is not `p`, and is like `p_j`."""
+    return base_of(node).text + "_" * any(script.op == "_" for script in scripts_of(node))
+
+
+def is_symbol(node: Node) -> bool:
+    return base_of(node).op == "symbol"
+
+
+def is_lone(node: Node) -> bool:
+    """Whether this is one symbol or number, which nobody brackets in order to multiply by it."""
+    factors = factors_of(node)
+    if len(factors) == 2 and opener_of(factors[1]) in ("(", "[") and is_symbol(factors[0]):
+        return all(map(is_lone, factors[1].args))
+    return base_of(node).op in ("symbol", "number")
+
+
+def uses_in(sides: list[Node], is_equation: bool) -> Iterator[Use]:
+    """The habits that the sides of one chain of relations show."""
+    if is_equation:
+        yield from _left_side(sides[0], sides[1:])
+    for side in sides:
+        if is_symbol(side) and sides[1:]:
+            yield "value", head_of(side)
+        yield from _seen(side)
+    for node in walk(*sides):
+        if node.op == "run":
+            yield from _in_run(node.args)
+        elif node.op == "scripted":
+            yield from _in_scripts(node)
+        elif node.op in ("sum", "minus", "frac", "sqrt"):
+            for part in filter(is_symbol, node.args):
+                yield "value", head_of(part)
+                yield "alone", base_of(part).text
+
+
+def _seen(node: Node) -> Iterator[Use]:
+    """The symbols that stand anywhere but in a superscript."""
+    if node.op == "symbol":
+        yield "seen", node.text
+    elif node.op != "^":
+        for arg in node.args:
+            yield from _seen(arg)
+
+
+def _left_side(left: Node, others: list[Node]) -> Iterator[Use]:
+    head, *rest = factors_of(left)
+    is_called = bool(rest) and opener_of(rest[-1]) in ("(", "[")
+    letters = [head, *rest[: len(rest) - is_called]]
+    word = "".join(base_of(letter).text for letter in letters)
+    if (
+        letters[2:]
+        and len(word) == len(letters)
+        and word.isalpha()
+        and sum(node.text in word for node in walk(*others) if node.op == "symbol") <= 1
+    ):
+        yield "word", word
+    if not is_symbol(head) or letters[1:]:
+        return
+    stem = base_of(head).text
+    if not is_called and not scripts_of(head):
+        yield "defined", stem
+    for script in scripts_of(head):
+        if script.op == "^":
+            yield "defined", f"{stem}^{script.text}"
+            if (
+                re.fullmatch(r"[a-z][+-]1|[iklt]", script.text)
+                and not is_capital(stem)
+                and stem != "e"
+            ):
+                yield "counted above", stem
+
+
+def _in_run(factors: tuple[Node, ...]) -> Iterator[Use]:
+    for before, factor, after in zip((None, *factors), factors, (*factors[1:], None), strict=False):
+        if factor.text == "exp" and after:
+            yield from _imaginary_in(after)
+        if after and any(script.text == "\\prime" for script in scripts_of(factor)):
+            is_array = not is_symbol(factor) or is_bold(base_of(factor).text)
+            is_square = base_of(after) == base_of(factor) or is_capital(base_of(factor).text or "x")
+            if is_array or (is_square and is_symbol(after)):
+                yield "prime transposes", ""
+        if (
+            after
+            and not is_symbol(factor)
+            and any(s.op + s.text == "^t" for s in scripts_of(factor))
+        ):
+            yield "t transposes", ""
+        if not is_symbol(factor):
+            continue
+        bracket = base_of(after) if after else factor
+        if before and base_of(before).text in (*DIFFERENTIALS, "\\nabla"):
+            yield "differentiated", head_of(factor)
+        if opener_of(bracket) in ("(", "["):
+            is_wrapped = after != bracket and any(s.op == "^" for s in scripts_of(bracket.args[0]))
+            if bracket.args[1:] or (is_lone(bracket.args[0]) and not is_wrapped):
+                yield "called", head_of(factor)
+        elif not before or base_of(before).text not in (*DIFFERENTIALS, "\\nabla"):
+            yield "value", head_of(factor)
+            if not after or base_of(after).op == "sign":
+                yield "alone", base_of(factor).text
+
+
+def _in_scripts(node: Node) -> Iterator[Use]:
+    base = base_of(node)
+    for script in scripts_of(node):
+        inside = [each.text for each in walk(script) if each.op == "symbol"]
+        if base.text in _RANGES:
+            first = script.args[0].args[0] if script.args else script
+            named = first.args[:1] if first.op == "relation" else (script,)
+            bound = [each.text for each in walk(*named) if each.op == "symbol"]
+            yield from (
+                ("index", text) for text in bound + inside if len(text) == 1 or text == "\\ell"
+            )
+            if script.op == "^":
+                yield from (("alone", text) for text in inside)
+        elif script.op == "_":
+            yield "seen below", base.text
+            if re.fullmatch(r"\\?[a-zA-Z]+[+-]\d", script.text):
+                yield from (("index", text) for text in inside)
+        elif script.text in ("T", "\\top", "-T", "-\\top"):
+            yield "transposes", ""
+            if base.op == "symbol":
+                yield "transposed", base.text
+        elif script.text in ("H", "-H"):
+            yield "adjoints", ""
+        elif letter_of(base.text) == "e":
+            yield from _imaginary_in(script)
+        elif base.text == "\\mathbb{C}":
+            yield "complex spaces", ""
+        if base.text == "\\mathbb{R}":
+            yield from (("alone", text) for text in inside)
+    if base.op == "symbol" and unbold(base.text) == "d":
+        yield from (("alone", "d") for script in scripts_of(node) if script.op == "_")
+
+
+def _imaginary_in(exponent: Node) -> Iterator[Use]:
+    nodes = list(walk(exponent))
+    indices = {each for node in nodes if node.op == "_" for each in walk(node)}
+    for run in (node for node in nodes if node.op == "run"):
+        for factor in run.args:
+            is_unit = factor.op == "symbol" and letter_of(factor.text) in (
+                "i",
+                "j",
+                "\\jmath",
+                "\\imath",
+            )
+            if is_unit and factor not in indices and not is_bold(factor.text):
+                yield "imaginary", factor.text

@@ -1,0 +1,30 @@
+"""The functions and operators that the reader knows by name."""
+
+import re
+
+from eefsym.tex.layout.vocabulary import _words
+
+FUNCTIONS = {
+    **{name: name for name in _words("det exp sin cos tan cot sinh cosh tanh vec rank Re Im erf")},
+    **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan")},
+    **dict.fromkeys(("log", "ln"), "log"),
+    **dict.fromkeys(("tr", "Tr", "trace", "Trace"), "tr"),
+    **dict.fromkeys(("diag", "Diag", "blkdiag"), "diag"),
+    **dict.fromkeys(("sign", "sgn"), "sign"),
+    "Det": "det",
+    "logdet": "logdet",
+}
+COVARIANCES = _words(r"Cov cov COV Var var VAR \mathbb{V} \mathrm{V} \mathsf{V}")
+EXPECTATIONS = _words(r"\mathbb{E} \mathrm{E} \mathsf{E}")
+# These are expectations only where a bracket follows them, or does so nearby.
+LIKELY_EXPECTATIONS = _words(r"E \mathbf{E} \mathcal{E}")
+EXTREMA = _words("max min sup inf argmax argmin")
+GAUSSIANS = _words(r"\mathcal{N} N \mathrm{N} \mathsf{N} \mathbf{N} Normal Gauss Gaussian")
+IDENTITIES = _words(r"I \mathbf{I} \mathrm{I} \mathsf{I} \mathbb{I} Id")
+INDICATORS = _words(r"I \mathbf{I} \mathrm{I} \mathbb{I} \mathbb{1} \mathbf{1}")
+ORDERS = _words(r"O o \mathcal{O} \mathrm{O}")
+CONSTANT = re.compile(r"(\\text\{)?\(?([cC]onst|cst|cte)|\\text\{.*\b(terms|constant)\b")
+# Authors often type these as plain letters.
+TYPED_AS_LETTERS = _words(
+    "cov Cov var Var tr Tr trace diag exp log ln det vec rank max min sin cos KL Pr const Re Im"
+)

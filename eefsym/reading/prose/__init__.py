@@ -1,0 +1,1 @@
+"""The text around the formulas: its outline, what it says of symbols, and its cues."""

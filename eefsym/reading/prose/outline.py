@@ -1,0 +1,368 @@
+"""A document as passages: each chain of relations, parsed, with the text that it stands in."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from eefsym.errors import InputError
+from eefsym.reading.prose import vocabulary
+from eefsym.reading.prose.sayings import Saying, is_name, read_sayings
+from eefsym.reading.syntax.parser import opener_of, parse
+from eefsym.reading.tree import Node
+from eefsym.tex.layout import vocabulary as words
+from eefsym.tex.layout.atomizer import atomize
+from eefsym.tex.layout.atoms import PROSE, UNREADABLE, Atom, Atoms, spell, walk
+from eefsym.tex.layout.chains import Chain, read_chains
+from eefsym.tex.layout.pieces import needs_more
+from eefsym.tex.source import items as source
+from eefsym.tex.source.tokens import Place
+
+_LAYOUT = {"&", "\\\\", "\\quad", "\\indent"}
+_CHAPTER, _SECTION, _SLIDE = 2, 3, 8
+_FRESH_STARTS = ("example", "exercise")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Where a formula stands. Each count rises at the start of such a part of the document.
+
+    A `topic` starts at any heading, example, exercise or item of a list, and a `section` at a
+    heading of that rank or above, an example or an exercise.
+    """
+
+    chapter: int = 0
+    section: int = 0
+    topic: int = 0
+    paragraph: int = 0
+    display: int = 0
+    roles: tuple[str, ...] = ()
+    heading: source.Heading | None = None
+
+
+@dataclass(frozen=True)
+class Link:
+    """One relation, from the side `left` to the side `right`. `mark` is "given", "skip" or ""."""
+
+    sign: str
+    left: int
+    right: int
+    place: Place
+    source: str = ""
+    mark: str = ""
+    doubt: str = ""
+    tendency: Node | None = None  # what tends to what, where the sign is an arrow
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    """A chain of relations. A side that could not be parsed is a `fault` with the reason.
+
+    `position` counts the formulas before it. `role` is "inline" or one of a layout's chains.
+    `cues` are those of the words that lead to it, in order, and `conditions` the passages that
+    qualify some of its links. One that `continues` another starts with that one's two ends.
+    """
+
+    sides: tuple[Node, ...]
+    links: tuple[Link, ...]
+    position: int
+    setting: Setting
+    role: str = "claim"
+    implied: str = ""
+    continues: bool = False
+    cues: tuple[str, ...] = ()
+    conditions: tuple[tuple[range, "Passage"], ...] = ()
+    labels: tuple[str, ...] = ()
+    references: tuple[str, ...] = ()
+
+
+@dataclass
+class Outline:
+    """The passages in order, and the sayings and the comments, each with its position."""
+
+    title: str = ""
+    passages: list[Passage] = field(default_factory=list)
+    sayings: list[tuple[int, Setting, Saying]] = field(default_factory=list)
+    topics: list[tuple[int, str]] = field(default_factory=list)
+    directives: list[tuple[int, source.Directive]] = field(default_factory=list)
+
+
+def read_outline(items: Sequence[source.Item]) -> Outline:
+    reader = _Outliner()
+    for item in _joined(items):
+        reader.take(item)
+    reader.end_sentence()
+    return reader.outline
+
+
+def parsed(atoms: Sequence[Atom]) -> Node:
+    try:
+        return parse(atoms)
+    except InputError as error:
+        return Node("fault", text=error.cause)
+
+
+class _Outliner:
+    def __init__(self) -> None:
+        self.outline = Outline()
+        self._setting = Setting()
+        self._sentence: list[str | Node] = []
+        self._lead: list[str] = []
+        self._references: list[str] = []
+        self._open: Passage | None = None  # the passage that a display may continue
+
+    @property
+    def _position(self) -> int:
+        return len(self.outline.passages)
+
+    def take(self, item: source.Item) -> None:
+        match item:
+            case source.Word(text):
+                self._sentence.append(text.lower())
+                self._lead.append(text.lower())
+                if topic := vocabulary.TOPICS.get(text.lower().removesuffix("s")):
+                    self.outline.topics.append((self._position, topic))
+                self._open = (
+                    self._open
+                    if self._open and self._open.role != "inline"
+                    else self._last_display()
+                )
+            case source.Reference(name):
+                self._references.append(name)
+            case source.Stop(text):
+                self.end_sentence()
+                if not text:
+                    self._advance("paragraph")
+            case source.Inline():
+                self._inline(item)
+            case source.Display():
+                self._display(item)
+            case source.Directive():
+                self.outline.directives.append((self._position, item))
+            case source.Heading():
+                self._heading(item)
+            case source.Begin(role):
+                self._setting = replace(self._setting, roles=(*self._setting.roles, role))
+                if role in _FRESH_STARTS:
+                    self._advance("section", "topic", "paragraph")
+                elif role == "item" and "frame" not in self._setting.roles:
+                    self._advance("topic", "paragraph")
+            case source.End():
+                self._setting = replace(self._setting, roles=self._setting.roles[:-1])
+
+    def end_sentence(self) -> None:
+        start = self._position - sum(isinstance(token, Node) for token in self._sentence)
+        for saying in read_sayings(self._sentence):
+            self.outline.sayings.append((max(start, 0), self._setting, saying))
+        self._sentence, self._lead = [], []
+
+    def _last_display(self) -> Passage | None:
+        recent = reversed(self.outline.passages[-30:])
+        return next((each for each in recent if each.role == "claim"), None)
+
+    def _advance(self, *parts: str) -> None:
+        counts = {part: getattr(self._setting, part) + 1 for part in parts}
+        self._setting = replace(self._setting, **counts)
+
+    def _heading(self, heading: source.Heading) -> None:
+        self.end_sentence()
+        if heading.level == 0:
+            self.outline.title = self.outline.title or heading.text
+            return
+        ranks = (("chapter", _CHAPTER), ("section", _SECTION), ("topic", _SLIDE - 1))
+        self._advance("paragraph", *(part for part, level in ranks if heading.level <= level))
+        if heading.level < _SLIDE:
+            self._setting = replace(self._setting, heading=heading)
+
+    def _cues(self, said: Iterable[str]) -> tuple[str, ...]:
+        return tuple(cue for word in said for cue in sorted(vocabulary.cues_of(word)))
+
+    def _inline(self, inline: source.Inline) -> None:
+        try:
+            formula = parsed(atomize(inline.tokens))
+        except InputError:
+            return
+        self._sentence.append(formula)
+        is_list = formula.op == "group" and not opener_of(formula)
+        items = formula.args if is_list else (formula,)
+        is_range = any(item.text == "\\dots" or item.op == "number" for item in items[1:])
+        cues = self._cues(self._lead)
+        for position, item in enumerate(items):
+            relation = next((each for each in items[position:] if each.op == "relation"), item)
+            sides, signs = (item,), []
+            if item.op == "relation" and not (is_range and item.text == "="):
+                sides, signs = item.args, item.text.split()
+            elif relation.text in ("\\in", "\\sim", ">", "\\succ") and is_name(item):
+                sides, signs = (item, relation.args[1]), [relation.text]
+            links = tuple(Link(sign, at, at + 1, inline.place) for at, sign in enumerate(signs))
+            self._open = Passage(sides, links, self._position, self._setting, "inline", cues=cues)
+            self.outline.passages.append(self._open)
+        if is_list and items[1:] and "\\to" in items[1].text and is_name(items[0]):
+            saying = Saying(items[0], frozenset({"function"}))
+            self.outline.sayings.append((self._position, self._setting, saying))
+
+    def _display(self, display: source.Display) -> None:
+        if not display.resumes:
+            self._advance("display")
+        try:
+            chains = read_chains(atomize(display.tokens), display.kind)
+        except InputError as error:
+            chains, display = [], replace(display, fault=error.cause)
+        if display.fault:
+            fault = Node("fault", text=display.fault)
+            link = Link("=", 0, 1, display.place, mark=display.mark)
+            self.outline.passages.append(
+                Passage((fault, fault), (link,), self._position, self._setting)
+            )
+            return
+        marks = _marks(display, chains)
+        start, before = self._position, self._open
+        chains += _within(atomize(display.tokens), display, chains)
+        made: dict[int, Passage] = {}
+        for offset, chain in enumerate(chains):
+            made[id(chain)] = self._passage(chain, display, marks, start + offset)
+        for chain in chains:
+            conditions = tuple(
+                (each.links, made[id(each)]) for each in chain.conditions if id(each) in made
+            )
+            passage = replace(made[id(chain)], conditions=conditions)
+            if chain is chains[0] and not chain.sides[0] and before:
+                passage = _continuing(passage, before)
+            self.outline.passages.append(passage)
+            self._open = passage if chain.is_last else self._open
+        ending = [
+            token.text
+            for token in display.tokens[-8:]
+            if token.text not in (" ", "\\\\", "}", "\\,")
+        ]
+        self._sentence.append(";")
+        self._lead, self._references = [], []
+        if ending[-1:] == ["."]:
+            self.end_sentence()
+
+    def _passage(
+        self, chain: Chain, display: source.Display, marks: dict[int, str], position: int
+    ) -> Passage:
+        links = []
+        for index, sign in enumerate(chain.relations):
+            left = chain.left_of(index)
+            shown = "=" if sign.text == "!=" else sign.text
+            text = f"{spell(chain.sides[left])} {shown} {spell(chain.sides[index + 1])}"
+            doubt = chain.doubts.get(left) or chain.doubts.get(index + 1, "")
+            if any(
+                atom.text in words.RELATIONS or atom.text == "c"
+                for label in sign.args
+                for atom in label
+            ):
+                doubt = doubt or "the label on the sign may state a condition"
+            tendency = parsed(sign.args[0]) if sign.text == "\\to" and sign.args else None
+            mark = marks.get(id(sign), display.mark)
+            links.append(
+                Link(sign.text, left, index + 1, sign.place, text.strip(), mark, doubt, tendency)
+            )
+        notes = [
+            atom.note
+            for atom in walk(a for sign in chain.relations for label in sign.args for a in label)
+            if atom.text == PROSE
+        ]
+        sides = tuple(map(parsed, chain.sides))
+        return Passage(
+            sides,
+            tuple(links),
+            position,
+            self._setting,
+            chain.role,
+            chain.implied,
+            cues=self._cues(self._lead),
+            labels=tuple(label.name for label in display.labels),
+            references=(*self._references, *(note.strip("()") for note in notes)),
+        )
+
+
+def _within(atoms: Atoms, display: source.Display, chains: list[Chain]) -> list[Chain]:
+    """A relation under a brace, or in brackets around the whole display, is listed though
+    unread."""
+    tokens = [token for token in display.tokens if token.text not in (" ", "\\,", ":")]
+    signs = [token for token in tokens if token.text == "="]
+    if not any("brace" in token.text for token in tokens):
+        is_enclosed = (
+            atoms[:1]
+            and atoms[0].text in words.OPENERS
+            and not any(chain.relations for chain in chains)
+        )
+        signs = signs[:1] if is_enclosed else []
+    else:
+        signs = [
+            sign
+            for script, brace, sign in zip(tokens, tokens[1:], tokens[2:], strict=False)
+            if script.text + brace.text + sign.text in ("_{=", "^{=")
+        ]
+    why = "a relation in brackets or under a brace is not read"
+    return [
+        Chain([[Atom(UNREADABLE, sign.place, note=why)]] * 2, [Atom("=", sign.place)], "remark")
+        for sign in signs
+    ]
+
+
+def _continuing(passage: Passage, before: Passage) -> Passage:
+    is_equal = all(link.sign in words.EQUALS for link in before.links)
+    head = before.sides[0] if is_equal else before.sides[-1]
+    links = tuple(replace(link, left=link.left + 1, right=link.right + 1) for link in passage.links)
+    return replace(
+        passage, sides=(head, before.sides[-1], *passage.sides[1:]), links=links, continues=True
+    )
+
+
+def _joined(items: Sequence[source.Item]) -> list[source.Item]:
+    """The items, with a side that is broken between two displays put together."""
+    found: list[source.Item] = []
+    for item in items:
+        before = found[-1] if found else None
+        if (
+            isinstance(item, source.Display)
+            and isinstance(before, source.Display)
+            and _goes_on(before, item)
+        ):
+            row = item.tokens[0]._replace(text="\\\\")
+            found[-1] = replace(
+                before,
+                tokens=(*before.tokens, row, *item.tokens),
+                marks=before.marks | item.marks,
+                labels=before.labels + item.labels,
+            )
+        else:
+            found.append(item)
+    return found
+
+
+def _goes_on(first: source.Display, second: source.Display) -> bool:
+    def content(display: source.Display) -> Atoms:
+        return tuple(atom for atom in atomize(display.tokens) if atom.text not in _LAYOUT)
+
+    try:
+        ending, texts = list(content(first)), [atom.text for atom in content(second)]
+    except InputError:
+        return False
+    if first.fault or second.fault or not ending or not texts:
+        return False
+    if texts[0] == "-":
+        return needs_more(ending) or not words.RELATIONS.intersection(texts)
+    return needs_more(ending) or texts[0] in words.OPERATORS
+
+
+def _marks(display: source.Display, chains: list[Chain]) -> dict[int, str]:
+    """Which relations each `given` or `skip` comment inside a display is about.
+
+    It is about those on its line; else the step that its line continues; else the next line's.
+    """
+    relations = sorted((r for chain in chains for r in chain.relations), key=lambda r: r.place)
+    places = [relation.place for relation in relations]
+    written = {token.place for token in display.tokens if token.text != " "}
+    marks = {}
+    for place, mark in display.marks.items():
+        at = bisect_left(places, place)
+        if place not in places and places:
+            continues = at and (place in written or at == len(places))
+            place = places[at - 1 if continues else at]
+        for relation in relations[bisect_left(places, place) : bisect_right(places, place)]:
+            marks[id(relation)] = mark
+    return marks

@@ -1,0 +1,213 @@
+"""What a sentence says of its symbols, as in "where $C$ is an $n \\times n$ covariance matrix"."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from eefsym.reading.prose import vocabulary as words
+from eefsym.reading.syntax.parser import base_of, factors_of, opener_of, run_of
+from eefsym.reading.tree import Node
+
+Sentence = Sequence[str | Node]  # words, and the syntax trees of the inline formulas
+
+_LONGEST_DESCRIPTION = 14
+
+
+@dataclass(frozen=True)
+class Saying:
+    """`is_supposed` marks what is said after "if", which holds of no more than that sentence."""
+
+    subject: Node
+    descriptions: frozenset[str]
+    sizes: tuple[Node, ...] = ()
+    mean: Node | None = None
+    covariance: Node | None = None
+    is_supposed: bool = False
+
+
+def read_sayings(sentence: Sentence) -> Iterator[Saying]:
+    index = 0
+    while index < len(sentence):
+        subjects, stop = _subjects(sentence, index)
+        if subjects:
+            is_supposed = any(token in words.SUPPOSITIONS for token in sentence[:index])
+            before, after = _before(sentence[:index]), _after(sentence[stop:])
+            is_object = index > 0 and sentence[index - 1] in words.PREPOSITIONS
+            is_plural = not set(words.PLURALS).isdisjoint(
+                token for token in sentence[stop : stop + 2] if isinstance(token, str)
+            )
+            is_plural |= (
+                any(
+                    str(token).endswith("s") and words.descriptions_of(str(token))
+                    for token in after[-2:]
+                )
+                and "is" not in after
+            )
+            for place, subject in enumerate(subjects):
+                is_last = (is_plural or place == len(subjects) - 1) and not (
+                    is_object and (place == 0 or is_plural)
+                )
+                is_first = place == 0 or any(str(token).endswith("s") for token in before[-1:])
+                own = [*(before if is_first else ()), *(after if is_last else ())]
+                said = _descriptions(before if is_first else ()) | _descriptions(
+                    after if is_last else ()
+                )
+                sizes = next(filter(None, map(_sizes, own)), ())
+                has_law = is_last and (
+                    not after
+                    or bool(said & {"random", "gaussian", "zero mean"})
+                    or after[0] in ("has", "have")
+                )
+                mean, covariance = _moments(sentence[stop:]) if has_law else (None, None)
+                if said or sizes or mean or covariance:
+                    yield Saying(subject, said, sizes, mean, covariance, is_supposed)
+        index = max(stop, index + 1)
+
+
+def _subjects(sentence: Sentence, index: int) -> tuple[list[Node], int]:
+    """The names in a list such as "$A$, $B$ and $C$", and where the list ends."""
+    found: list[Node] = []
+    stop = index
+    while index < len(sentence):
+        token = sentence[index]
+        if isinstance(token, Node) and (named := _names_in(token)):
+            found += named
+            stop = index + 1
+        elif not (found and token in words.CONJUNCTIONS):
+            break
+        index += 1
+    return found, stop
+
+
+def _names_in(formula: Node) -> list[Node]:
+    items = formula.args if formula.op == "group" and not opener_of(formula) else (formula,)
+    heads = [item.args[0] if item.op == "relation" else item for item in items]
+    return [head for head in heads if is_name(head)]
+
+
+def is_name(formula: Node) -> bool:
+    first, *rest = factors_of(formula)
+    return base_of(first).op == "symbol" and [opener_of(each) for each in rest] in (
+        [],
+        ["("],
+        ["["],
+    )
+
+
+def _before(tokens: Sentence) -> Sentence:
+    """The describing words that end at a symbol, as in "a symmetric matrix $A$"."""
+    start = len(tokens)
+    while start and (
+        _describes(tokens[start - 1]) or (start < len(tokens) and tokens[start - 1] in (",", "-"))
+    ):
+        start -= 1
+    is_denied = any(token in words.NEGATIONS for token in tokens[max(start - 2, 0) : start])
+    said = _descriptions(tokens[start:])
+    is_noun = not said.isdisjoint(
+        {"matrix", "vector", "scalar", "function", "random", "constant", "covariance", "integer"}
+    )
+    return tokens[start:] if is_noun and not is_denied else ()
+
+
+def _after(tokens: Sentence) -> Sentence:
+    """The words that a copula ties to a symbol, as in "$A$ is symmetric"."""
+    start = 0
+    while tokens[start : start + 1] in ([","], ["to"], ["must"], ["also"]):
+        start += 1
+    if not tokens[start:] or (
+        tokens[start] not in words.COPULAS and not (start == 0 and _describes(tokens[0]))
+    ):
+        return ()
+    found: list[str | Node] = []
+    for index, token in enumerate(tokens[start : start + _LONGEST_DESCRIPTION], start):
+        following = tokens[index + 1] if tokens[index + 1 :] else ""
+        if token in words.NEGATIONS:
+            return found
+        if token == "of" and following in ("size", "dimension", "dimensions", "order", "length"):
+            continue
+        if token == "be" and not any(map(_describes, found)):
+            continue
+        if (index > start and token in words.BOUNDARIES) or (
+            isinstance(token, Node) and not _sizes(token)
+        ):
+            is_relative = token in ("to", "of") and found[-1:] in (
+                ["orthogonal"],
+                ["diagonal"],
+                ["function"],
+                ["square"],
+                ["projection"],
+                ["number"],
+                ["row"],
+                ["column"],
+            )
+            return found[:-1] if is_relative else found
+        if token in ("with", "con", "whose", "having", "containing") or (
+            token in words.CONJUNCTIONS and following in ("the", "a", "let")
+        ):
+            return found
+        found.append(token)
+    return found
+
+
+def _describes(token: str | Node) -> bool:
+    return bool(_sizes(token) if isinstance(token, Node) else words.descriptions_of(token))
+
+
+def _descriptions(tokens: Sentence) -> frozenset[str]:
+    said = {
+        each for token in tokens if isinstance(token, str) for each in words.descriptions_of(token)
+    }
+    if {"positive", "definite"} <= said:
+        said.add("positive definite")
+    if {"nonnegative", "definite"} <= said:
+        said.add("positive semidefinite")
+    if {"zero", "mean"} <= said:
+        said.add("zero mean")
+    if said & {"definite", "positive semidefinite", "matrix", "vector"}:
+        said -= {"positive", "nonnegative"}
+    if "cross" in said:
+        said.discard("covariance")
+    if said & {"covariance", "variance", "mean"} and "zero mean" not in said:
+        said -= {"random", "gaussian", "independent"}  # as in "the noise covariance"
+    return frozenset(said - {"definite", "cross", "zero", "mean"})
+
+
+def _sizes(token: str | Node) -> tuple[Node, ...]:
+    r"""The two sizes in `m \times n`."""
+    if not isinstance(token, Node):
+        return ()
+    factors = factors_of(token.args[0] if opener_of(token) == "(" else token)
+    texts = [factor.text for factor in factors]
+    if texts.count("\\times") != 1 or "\\times" in (texts[0], texts[-1]):
+        return ()
+    at = texts.index("\\times")
+    return run_of(factors[:at]), run_of(factors[at + 1 :])
+
+
+def _moments(tokens: Sentence) -> tuple[Node | None, Node | None]:
+    r"""The mean and the covariance in "with mean $m$ and covariance matrix $C$"."""
+    found: dict[str, Node] = {}
+    waiting = ""
+    for token in tokens[: 2 * _LONGEST_DESCRIPTION]:
+        said = words.descriptions_of(token) if isinstance(token, str) else frozenset()
+        if isinstance(token, Node):
+            if not waiting and not _sizes(token):
+                break
+            if waiting and token.op != "group":
+                found.setdefault(waiting, token.args[0] if token.op == "relation" else token)
+            waiting = ""
+        elif (
+            "zero mean" in said
+            or ("zero" in said and waiting == "mean")
+            or ("mean" in said and waiting == "zero")
+        ):
+            found.setdefault("mean", Node("number", text="0"))
+            waiting = ""
+        elif said & {"mean", "zero"}:
+            waiting = min(said & {"mean", "zero"})
+        elif said & {"variance", "covariance"} and token not in ("precision", "autocorrelation"):
+            waiting = "covariance"
+        elif token in words.BOUNDARIES - {"is", "are", "be", "de"} or (
+            token == "the" and not found
+        ):
+            break
+    return found.get("mean"), found.get("covariance")

@@ -1,0 +1,102 @@
+"""The words of mathematical prose, as patterns. Accents are folded, and letters are small.
+
+English is covered best; the commonest words of Spanish, French and German are here too.
+"""
+
+import re
+from functools import lru_cache
+
+_DESCRIPTIONS = {
+    "matrix": r"matri(x|z|ce|ces|zen)|hessian|jacobian",
+    "vector": r"(eigen|column-|\w-)?(vector(e?s)?|vecteurs?|vektor(en)?)|columna?",
+    "row": r"row(-vectors?)?|fila",
+    "scalar": r"e?scalars?|escalar(es)?|scalaires?|skalar|numbers?",
+    "function": r"(functions?|funcion(es)?|fonctions?|funktion(en)?|mapping|pdf)",
+    "square": r"square|cuadrada|carree",
+    "symmetric": r"s[yi]mm?etri(c|ca|cas|que|ques|sch|sche)",
+    "covariance": r"(variance-)?[ck]ovarian(ces?|zas?|zmatrix)|precision|autocorrelation",
+    "cross": r"cross(-\w+)?|cruzada",
+    "positive": r"(strictly-)?positi(ve|vo|va|f|v)s?",
+    "nonnegative": r"non-?negative",
+    "definite": r"defini(te|da|das|e|t)",
+    "positive definite": r"positive-definite|spd|p\.?d\.?",
+    "positive semidefinite": r"(positive-)?semi-?defini(te|da|e|t)|p\.?s\.?d\.?",
+    "invertible": r"inver[ts]ibles?|non-?singular|invertierbar",
+    "orthogonal": r"orth?o(gonal|normal)(e|es)?|rotation",
+    "diagonal": r"diagonal(e|es)?",
+    "idempotent": r"idempotente?s?|projection|projector",
+    "hermitian": r"hermiti(an|ca|ana|enne)|self-adjoint",
+    "unitary": r"unitar(y|ia)|unitaire",
+    "complex": r"complex(e|-valued)?|complej[oa]s?",
+    "real": r"real(es|-valued)?",
+    "integer": r"integers?|enteros?|entiers?",
+    "random": r"random|stochastic|aleatori[oa]s?|aleatoires?|noise|ruido|bruit|disturbances?",
+    "constant": r"constante?s?|deterministic[oa]?s?|fixed|non-?random|non-?stochastic",
+    "independent": r"independ[ai]?e?nt(e|es|s|ly)?|i\.?i\.?d\.?|white|blanco|a?wgn",
+    "uncorrelated": r"uncorrelated",
+    "zero mean": r"zero-mean|mean-zero|cent(e?red|ered)|a?wgn",
+    "gaussian": r"gauss?(ian[oa]?s?|ien(ne)?)|normal(ly)?|a?wgn",
+    "mean": r"mean|media|expectation|moyenne",
+    "variance": r"varian(ces?|zas?|z)",
+    "zero": r"zero|nula|cero|nulle",
+}
+_CUES = {
+    "hypothesis": (
+        r"assum[ep]\w*|suppos\w*|supong\w*|asum\w*|let|sea|soit|sei|consider|subject|constrain\w*"
+        r"|restric\w*|satisf\w*|requir\w*|if|si|whenever|provided|choos\w*|impos\w*|hypothes\w*"
+        r"|hipotesis|want|seek|must|should|need|ansatz"
+    ),
+    "setting": r"model(s|o|e|led|ed)?|conditions?|system|initial\w*|null|instance|example|case",
+    "definition": r"defin(?!ite|ida)\w*|denot\w*|called|introduc\w*|notation",
+    "consequence": (
+        r"hence|thus|therefore|so|gives?|giving|yield\w*|obt\w+|get|gets|becomes?|su[bs]+titu\w*"
+        r"|simplif\w*|rearrang\w*|follows?|implies|leads?|leading|solv\w+|expand\w*|multipl\w+"
+        r"|equivalent(ly)?|reduces?|rewrit\w*|plug\w*|insert\w*|combin\w*|finally|consequently"
+        r"|result(s|a|ing|ando)?|luego|tanto|queda|donc|also|arrive|find|i\.e\.|or|then|entonces"
+    ),
+    "goal": r"show|prove|verify|demostrar|mostrar|probar|montrer|zeigen",
+    "zero": r"zero|cero|vanish\w*|stationary|first-order|foc|anul\w*|annul\w*|equating|igualando",
+    "where": (
+        r"where|with|here|which|since|because|used|using"
+        r"|donde|con|siendo|pues|ou|avec|wobei|mit"
+    ),
+    "approximation": r"approx\w*|aproxim\w*|neglect\w*|ignor\w*|drop\w*|omit\w*|asymptot\w*|up",
+}
+
+# What the text speaks of settles what a sign means: some authors give a determinant double bars.
+TOPICS = {
+    "determinant": "determinant",
+    "determinante": "determinant",
+    "norm": "norm",
+    "norma": "norm",
+}
+COPULAS = frozenset(
+    "is are be being denote denotes represent represents a an as es son sea sean est sont ist sind "
+    "has have".split()
+)
+PLURALS = frozenset("are be denote represent have son sean sont sind".split())
+PREPOSITIONS = frozenset("of to for in on by from about between de del".split())
+CONJUNCTIONS = frozenset({",", "and", "y", "e", "et", "und"})
+NEGATIONS = frozenset({"not", "no", "neither", "nor", "pas", "nicht", "non"})
+SUPPOSITIONS = frozenset({"if", "when", "whenever", "si", "unless", "wenn", "falls", "e.g."})
+# What follows these words describes something else.
+BOUNDARIES = frozenset(
+    "of for that which such where in on to from between whose when if but then so by at than de "
+    "del que donde para des du von ; : ( ) is are be we it".split()
+)
+
+
+def _matching(table: dict[str, str], word: str) -> frozenset[str]:
+    return frozenset(key for key, pattern in table.items() if re.fullmatch(pattern, word))
+
+
+@lru_cache(maxsize=20_000)
+def descriptions_of(word: str) -> frozenset[str]:
+    """What a word may say of a symbol beside it."""
+    return _matching(_DESCRIPTIONS, word)
+
+
+@lru_cache(maxsize=20_000)
+def cues_of(word: str) -> frozenset[str]:
+    """What a word may say of the display that it leads to."""
+    return _matching(_CUES, word)

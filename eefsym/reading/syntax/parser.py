@@ -1,0 +1,269 @@
+r"""Atoms as a tree of sums, runs, scripts and brackets.
+
+Nothing is interpreted here: `\log p(x)` is a run of three things, and `A^T` is a script.
+
+| Operator | Arguments | Text |
+|---|---|---|
+| `number`, `symbol`, `sign` | | As typeset. A `sign` is `\sum`, `\cdot`, `!` and the like |
+| `sum`, `minus`, `run` | The terms, the term, the things side by side | |
+| `scripted` | A base, then its `_` and `^` | |
+| `_`, `^` | A `group` of what the script holds, if that is a formula | The script |
+| `group` | The items within brackets | The opener and the separators |
+| `relation` | The sides | The signs |
+| `frac`, `sqrt`, `accent`, `matrix`, `row`, `cases` | Their parts | |
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from eefsym.errors import LimitError, UnsupportedError
+from eefsym.reading.syntax.bars import pair_bars
+from eefsym.reading.tree import Node
+from eefsym.tex.layout import vocabulary as words
+from eefsym.tex.layout.atoms import (
+    CASES,
+    MATRIX,
+    MAX_NESTING,
+    PROSE,
+    UNREADABLE,
+    Atom,
+    closer_of,
+    spell,
+    with_depth,
+)
+
+SEPARATORS = (",", ";", "|", "\\|", ":", "\\;")
+_LAYOUT = ("&", "\\\\", "\\quad", "\\indent")
+_ADDING = ("+", "-", "\\pm", "\\mp")
+_ENDS_RUN = {*_ADDING, *SEPARATORS, *words.RELATIONS, *words.CLOSERS, ""}
+_LARGE_SIGNS = {"\\Sigma": "\\sum", "\\Pi": "\\prod"}
+_MIRRORS = ("T", "H", "\\top", "\\prime")
+_LABELS = ("*", "+", "\\star", "\\dagger", "\\perp", "\\prime", ")", "]")
+
+
+def parse(atoms: Sequence[Atom], depth: int = 0) -> Node:
+    r"""One formula or relation. Several, with separators between, are a `group` with no opener.
+
+    >>> from eefsym.tex.layout.atomizer import atomize
+    >>> from eefsym.tex.source.tokens import tokenize
+    >>> parse(atomize(tokenize(r"2 |x| - y_k", "paper.tex")))
+    sum(run(2, group(\lvert, x)), minus(scripted(y, _(k, group(k)))))
+    """
+    group = _parse_items(atoms, depth)
+    return group if group.args[1:] else group.args[0]
+
+
+def opener_of(group: Node) -> str:
+    return group.text.split(" ")[0] if group.op == "group" else ""
+
+
+def separators_of(group: Node) -> list[str]:
+    return group.text.split(" ")[1:]
+
+
+def factors_of(node: Node) -> tuple[Node, ...]:
+    return node.args if node.op == "run" else (node,)
+
+
+def run_of(factors: Sequence[Node]) -> Node:
+    return Node("run", tuple(factors)) if len(factors) != 1 else factors[0]
+
+
+def base_of(node: Node) -> Node:
+    return node.args[0] if node.op == "scripted" else node
+
+
+def scripts_of(node: Node) -> tuple[Node, ...]:
+    return node.args[1:] if node.op == "scripted" else ()
+
+
+def _parse_items(atoms: Sequence[Atom], depth: int) -> Node:
+    kept = [atom for atom in atoms if atom.text not in _LAYOUT]
+    while kept and kept[-1].text in (".", ",", ";"):
+        kept.pop()
+    parser = _Parser(pair_bars(kept), depth)
+    group = parser.items("")
+    if parser.next:
+        raise UnsupportedError(f"the bracket {parser.next} closes nothing")
+    return group
+
+
+class _Parser:
+    def __init__(self, atoms: list[Atom], depth: int) -> None:
+        self._atoms = atoms
+        self._index = 0
+        self._depth = depth
+
+    @property
+    def next(self) -> str:
+        return self._atoms[self._index].text if self._index < len(self._atoms) else ""
+
+    def _take(self) -> Atom:
+        self._index += 1
+        return self._atoms[self._index - 1]
+
+    def items(self, opener: str) -> Node:
+        self._depth += 1
+        if self._depth > MAX_NESTING:
+            raise LimitError(f"brackets are nested more than {MAX_NESTING} deep")
+        while self.next == "\\;":
+            self._take()
+        items, marks = [self._relation()], [opener]
+        while self.next in SEPARATORS:
+            mark = self._take().text
+            while self.next == "\\;" or (mark == "\\;" and self.next in SEPARATORS):
+                mark = max(mark, self._take().text, key=lambda text: text != "\\;")
+            if mark != "\\;" or self.next not in words.CLOSERS:
+                marks.append(mark)
+                items.append(self._relation())
+        self._depth -= 1
+        return Node("group", tuple(items), " ".join(marks))
+
+    def _relation(self) -> Node:
+        sides, signs = [self._sum()], []
+        while self.next in words.RELATIONS:
+            signs.append(self._take().text)
+            sides.append(self._sum())
+        return Node("relation", tuple(sides), " ".join(signs)) if signs else sides[0]
+
+    def _sum(self) -> Node:
+        terms: list[Node] = []
+        while not terms or self._signed():
+            signs = []
+            while self._signed():
+                signs.append(self._take().text)
+            if "\\pm" in signs or "\\mp" in signs:
+                raise UnsupportedError("a formula with \\pm states two things")
+            term = self._run()
+            terms.append(Node("minus", (term,)) if signs.count("-") % 2 else term)
+        return Node("sum", tuple(terms)) if terms[1:] else terms[0]
+
+    def _signed(self) -> bool:
+        """Whether a sign comes next. Spaces around a sign part no entries of a row."""
+        after = self._atoms[self._index + 1 : self._index + 2]
+        if (self.next == "\\;" and (self._atoms[self._index - 1].text in _ADDING or not after)) or (
+            self.next == "\\;" and after[0].text == "+"
+        ):
+            self._take()
+        return self.next in _ADDING
+
+    def _run(self) -> Node:
+        factors: list[Node] = []
+        while self.next not in _ENDS_RUN:
+            factors.append(self._scripted())
+            if factors[-1].text in words.OPERATORS and self.next == "-":
+                self._take()
+                factors.append(Node("group", (Node("minus", (self._scripted(),)),), "("))
+        if not factors:
+            before = f" after {self._atoms[self._index - 1].text}" if self._index else ""
+            raise UnsupportedError(f"the formula ends{before} where a term should come")
+        return run_of(factors)
+
+    def _scripted(self) -> Node:
+        base = self._primary()
+        scripts: list[Node] = []
+        while self.next in ("^", "_"):
+            atom = self._take()
+            parts = _parted(atom.args[0]) if atom.text == "^" else [atom.args[0]]
+            scripts += [self._script(atom.text, part) for part in parts if part]
+        if base.text in _LARGE_SIGNS and any("=" in script.text for script in scripts):
+            base = Node("sign", text=_LARGE_SIGNS[base.text])
+        return Node("scripted", (base, *scripts)) if scripts else base
+
+    def _script(self, kind: str, atoms: Sequence[Atom]) -> Node:
+        text = spell(atoms, fonts=False)
+        with suppress(UnsupportedError):
+            return Node(kind, (_parse_items(atoms, self._depth),), text)
+        return Node(kind, (), text)
+
+    def _primary(self) -> Node:
+        if not self.next:
+            raise UnsupportedError("the formula ends where a term should come")
+        atom = self._take()
+        text = atom.text
+        if text in words.OPENERS:
+            return self._group(text)
+        if not atom.font and (text.isdigit() or (text == "." and self.next.isdigit())):
+            return self._number(text)
+        if text in ("\\frac", "\\sqrt"):
+            return Node(text[1:], tuple(parse(arg, self._depth) for arg in atom.args))
+        if text in (MATRIX, CASES):
+            rows = tuple(self._row(row, text == CASES) for row in atom.args[0])
+            if not any(row.args for row in rows):
+                raise UnsupportedError(
+                    f"there are no {'cases' if text == CASES else 'entries'} here"
+                )
+            return Node(text[1:], tuple(row for row in rows if row.args))
+        if text == UNREADABLE:
+            raise UnsupportedError(atom.note)
+        if text in ("^", "_"):
+            raise UnsupportedError("a script stands on nothing")
+        if (
+            text in words.ACCENTS
+            and sum(not a.args and a.text != "\\prime" for a in atom.args[0]) > 1
+        ):
+            return Node("accent", (parse(atom.args[0], self._depth),), text)
+        if text in words.ACCENTS and not atom.args[0]:
+            raise UnsupportedError(f"{text} stands on nothing")
+        if atom.is_name or text == PROSE:
+            return Node("symbol", text=text if atom.is_word else spell([atom]))
+        return Node("sign", text=text)
+
+    def _group(self, opener: str) -> Node:
+        if opener == "[" and (stop := closer_of(self._atoms, self._index - 1)):
+            inside = self._atoms[self._index : stop]
+            is_sum = (
+                sum(atom.text in _ADDING and depth == 0 for atom, depth in with_depth(inside)) > 1
+            )
+            is_call = self._index > 1 and self._atoms[self._index - 2].is_name
+            if is_sum or is_call:  # Here a wide space parts no entries.
+                self._atoms[self._index : stop] = [atom for atom in inside if atom.text != "\\;"]
+        group = self.items(opener)
+        if self.next not in words.CLOSERS:
+            raise UnsupportedError(f"the bracket {opener} is not closed")
+        self._take()
+        if not group.args[1:] and opener in "([" and group.args[0].op == "matrix":
+            return group.args[0]
+        return group
+
+    def _number(self, text: str) -> Node:
+        while self._index < len(self._atoms) and not self._atoms[self._index].font:
+            after = self._atoms[self._index + 1 : self._index + 2]
+            is_point = self.next == "." and "." not in text and after and after[0].text.isdigit()
+            if not (self.next.isdigit() or is_point):
+                break
+            text += self._take().text
+        return Node("number", text=text)
+
+    def _row(self, row: Atom, is_case: bool) -> Node:
+        cells = [[a for a in cell if a.text not in _LAYOUT] for cell in row.args]
+        if not any(cells):
+            return Node("row")
+        if not is_case:
+            zero = Node("number", text="0")
+            return Node("row", tuple(parse(cell, self._depth) if cell else zero for cell in cells))
+        value, condition = cells[0], [atom for cell in cells[1:] for atom in cell]
+        if not condition:
+            cut = next((i for i, a in enumerate(value) if a.text in (PROSE, ",")), len(value))
+            value, condition = value[:cut], value[cut:]
+        said = Node("symbol", text=f"\\text{{{spell(condition)}}}")
+        plain = [a for a in condition if a.text != PROSE or a.note not in ("if", "for", "when")]
+        with suppress(UnsupportedError):
+            said = parse(plain[1:] if plain and plain[0].text == "," else plain, self._depth)
+        return Node("row", (parse(value, self._depth), said))
+
+
+def _parted(script: Sequence[Atom]) -> list[Sequence[Atom]]:
+    """A superscript such as `*T` or `(i)-1` is a label and then an operation."""
+    texts = [atom.text for atom in script]
+    if texts[1:] == ["^"] and texts[0] in (*_LABELS, "-"):
+        return [script[:1], script[1].args[0]]
+    for length in (1, 2):
+        tail, head = texts[-length:], texts[:-length]
+        is_operation = tail[-1:] != [] and (tail[-1] in _MIRRORS or tail in (["2"], ["-", "1"]))
+        if not (head and is_operation and tail[:-1] in ([], ["-"])):
+            continue
+        is_label = head[-1] in _LABELS and (len(head) == 1 or head[0] in "([")
+        if is_label or (head == ["-", "1"] and tail[0] in _MIRRORS):
+            return [script[:-length], script[-length:]]
+    return [script]

@@ -1,1 +1,0 @@
-"""From one side of an equation to SymPy, under the declarations in force."""

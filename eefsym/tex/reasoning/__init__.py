@@ -1,1 +1,0 @@
-"""From chains and comments to definitions, givens and claims."""
