@@ -14,7 +14,7 @@ from eefsym.algebra.claim import make_claim, read_expression
 from eefsym.algebra.shapes import shape_of
 from eefsym.derivation import model
 from eefsym.derivation.chains import ChainBuilder
-from eefsym.derivation.context import Context, Givens, Using, caller, symbols_in
+from eefsym.derivation.context import Assumptions, Givens, Using, caller, symbols_in
 from eefsym.derivation.experiment import experiment
 from eefsym.derivation.model import Document, Entry, Place, Sign, Step
 from eefsym.errors import InputError, ShapeError
@@ -43,7 +43,7 @@ class Derivation:
     def __init__(self, title: str = "") -> None:
         self.file = Path(caller().file)
         self.title = str(title) or self.file.stem
-        self._context = Context()
+        self._context = Assumptions()
         self._entries: list[Entry | ChainBuilder] = []
         self._places: dict[str, Place] = {}
         if announce := on_creation.get(None):
@@ -126,7 +126,7 @@ class Derivation:
         self, id: str, start: object, *, given: Givens = (), text: str = "", using: Using = ()
     ) -> "ChainBuilder":
         """Begin a displayed chain. Its lines are `id.1`, `id.2`, ...; `id` joins its two ends."""
-        own = Context().assuming(given)
+        own = Assumptions().assuming(given)
         head, givens = self._head(id, text), (*own.facts, *own.densities)
         chain = ChainBuilder(head, lambda: self._context.for_step(givens), start, using)
         self._entries.append(chain)
@@ -186,7 +186,7 @@ class Derivation:
         allowed = symbols_in(*arguments)
         facts = (self._context.spelled_out(fact, arguments) for fact in self._context.facts)
         inherited = [fact for fact in facts if symbols_in(fact) <= allowed]
-        conditions = Context().assuming(inherited).assuming(given).facts
+        conditions = Assumptions().assuming(inherited).assuming(given).facts
         place = self._reserve(f"kernel {name}")
         kernel = model.Kernel(
             place=place,
@@ -217,7 +217,7 @@ class Derivation:
         `over` maps random vectors to their laws, in the order of drawing. `at` lists the cases,
         each a mapping from symbols to values. A kernel is called with `args`, or its own symbols.
         """
-        facts = (*self.given, *Context().assuming(given).facts)
+        facts = (*self.given, *Assumptions().assuming(given).facts)
         check = experiment(value, mean_of=mean_of, over=over, at=at, args=args, given=facts)
         self._entries.append(model.MonteCarlo(place=caller(), id=id, text=text, check=check))
 

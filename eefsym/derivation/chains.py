@@ -8,7 +8,7 @@ import sympy as sp
 
 from eefsym.algebra.claim import read_expression
 from eefsym.derivation import model
-from eefsym.derivation.context import Context, Using, caller
+from eefsym.derivation.context import Assumptions, Using, caller
 from eefsym.derivation.model import Sign, Step
 from eefsym.errors import InputError
 from eefsym.proof.deciding import Via
@@ -18,7 +18,7 @@ class ChainBuilder:
     """Adds lines to a chain. Each method returns the chain, so that calls can follow each other."""
 
     def __init__(
-        self, head: dict[str, Any], now: Callable[[], Context], start: object, using: Using
+        self, head: dict[str, Any], now: Callable[[], Assumptions], start: object, using: Using
     ) -> None:
         self._head, self._now, self._using = head, now, using
         self._context = now()

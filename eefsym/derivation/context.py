@@ -19,7 +19,7 @@ Using = str | Iterable[str]
 
 
 @dataclass(frozen=True)
-class Context:
+class Assumptions:
     """Each abbreviation is a pair (symbol, meaning), and uses only earlier ones.
 
     `own` are the facts given to one step, which it keeps whether they bear on it or not.
@@ -31,7 +31,7 @@ class Context:
     own: tuple[sp.Basic, ...] = ()
     in_use: frozenset[object] = frozenset()  # the symbols in the abbreviations
 
-    def assuming(self, given: Givens) -> "Context":
+    def assuming(self, given: Givens) -> "Assumptions":
         items = (
             list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
         )
@@ -41,7 +41,7 @@ class Context:
             self, facts=self.facts + facts, densities=with_ancestors(self.densities + densities)
         )
 
-    def for_step(self, given: Givens) -> "Context":
+    def for_step(self, given: Givens) -> "Assumptions":
         context = self.assuming(given)
         return replace(context, own=context.facts[len(self.facts) :])
 
@@ -64,7 +64,7 @@ class Context:
         rules = (using,) if isinstance(using, str) else tuple(using)
         return Step(**head, claim=claim, sign=sign, using=rules, densities=densities)
 
-    def naming(self, symbol: sp.Basic, meaning: sp.Basic) -> "Context":
+    def naming(self, symbol: sp.Basic, meaning: sp.Basic) -> "Assumptions":
         in_use = self.in_use | _symbols(meaning)
         if symbol in in_use:
             raise InputError(f"{symbol} is already in use, so it cannot name {meaning}")

@@ -9,7 +9,7 @@ import sympy as sp
 from eefsym.algebra.build import as_scalar
 from eefsym.algebra.claim import make_claim, read_expression
 from eefsym.algebra.shapes import describe, same_shape, shape_of
-from eefsym.derivation.context import Context
+from eefsym.derivation.context import Assumptions
 from eefsym.derivation.model import Kernel
 from eefsym.errors import InputError, ShapeError
 from eefsym.probability import Gaussian
@@ -122,7 +122,7 @@ def _written_out(
 ) -> sp.Basic:
     """A derivative must see through every name but its own variable."""
     keep = keep.union(*(derivative.variables for derivative in expr.atoms(sp.Derivative)))
-    return Context(abbreviations=tuple(definitions.items())).spelled_out(expr, keep)
+    return Assumptions(abbreviations=tuple(definitions.items())).spelled_out(expr, keep)
 
 
 def _parameters(expr: sp.Basic) -> tuple[sp.Basic, ...]:

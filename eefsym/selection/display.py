@@ -1,26 +1,24 @@
 """A selection as plain text, LaTeX and JSON."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eefsym.selection.criteria import CRITERIA
-
-if TYPE_CHECKING:
-    from eefsym.selection.result import Selection
+from eefsym.selection.scored import ScoredFits
 
 CHOSEN = "*"
 
 
-def title(selection: "Selection") -> str:
+def title(selection: ScoredFits) -> str:
     """One line that says what was fitted."""
     noise = "known" if selection.noise_known else "estimated"
     return f"{selection.model}, {selection.n} points, noise variance {noise}"
 
 
-def text(selection: "Selection", series: tuple[int, ...] | None) -> str:
+def text(selection: ScoredFits, series: tuple[int, ...] | None) -> str:
     """The table of one series, or of a whole batch if `series` is None."""
     rows, notes = _table(selection, series)
     rows = [[cell if cell.endswith(CHOSEN) else f"{cell} " for cell in row] for row in rows]
@@ -29,7 +27,7 @@ def text(selection: "Selection", series: tuple[int, ...] | None) -> str:
     return "\n".join([title(selection), *lines, *notes])
 
 
-def latex(selection: "Selection", series: tuple[int, ...] | None) -> str:
+def latex(selection: ScoredFits, series: tuple[int, ...] | None) -> str:
     """The same table as displayed mathematics."""
     (header, *rows), notes = _table(selection, series)
     names = {"SNR": r"\widehat{\mathrm{SNR}}", "MI": r"\widehat{\mathrm{MI}}"}
@@ -40,7 +38,7 @@ def latex(selection: "Selection", series: tuple[int, ...] | None) -> str:
     return r"$\displaystyle \begin{array}{l} " + r" \\ ".join(lines) + r" \end{array}$"
 
 
-def equations(selection: "Selection", terms: Sequence[str]) -> list[str]:
+def equations(selection: ScoredFits, terms: Sequence[str]) -> list[str]:
     """Lines that list the coefficients of each chosen order in full, beside their `terms`."""
     lines = []
     width = max(map(len, terms), default=0)
@@ -52,7 +50,7 @@ def equations(selection: "Selection", terms: Sequence[str]) -> list[str]:
     return lines
 
 
-def as_json(selection: "Selection") -> dict[str, Any]:
+def as_json(selection: ScoredFits) -> dict[str, Any]:
     """One series' results as JSON values: a complex number is a pair, and an overflow is null."""
     return {
         "n": selection.n,
@@ -73,7 +71,7 @@ def _json_list(values: NDArray) -> list[Any]:
 
 
 def _table(
-    selection: "Selection", series: tuple[int, ...] | None
+    selection: ScoredFits, series: tuple[int, ...] | None
 ) -> tuple[list[list[str]], list[str]]:
     columns = {"order": [str(order) for order in selection.orders]}
     if selection.labels:
@@ -95,7 +93,7 @@ def _table(
     return [list(columns), *map(list, zip(*columns.values(), strict=True))], notes
 
 
-def _notes(selection: "Selection", series: tuple[int, ...]) -> list[str]:
+def _notes(selection: ScoredFits, series: tuple[int, ...]) -> list[str]:
     notes = [
         f"{CHOSEN} chosen: the largest EEF = SNR - MI (nats), and the smallest of the others.",
         "AIC, BIC and MDL are -2 ln(likelihood) + penalty: twice the values in nats.",

@@ -10,11 +10,10 @@ import numpy as np
 from eefsym.errors import InputError, UnsupportedError
 from eefsym.files import write_file
 from eefsym.selection.display import title
+from eefsym.selection.scored import ScoredFits
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from eefsym.selection.result import Selection
 
 STYLES = {
     "eef": {"color": "#0072B2", "marker": "o"},
@@ -25,7 +24,7 @@ STYLES = {
 
 
 def plot(
-    selection: "Selection", series: tuple[int, ...], path: str | PathLike[str] | None
+    selection: ScoredFits, series: tuple[int, ...], path: str | PathLike[str] | None
 ) -> "Figure":
     """Draw each criterion's distance from its best score, beside the EEF's two terms."""
     try:

@@ -51,6 +51,19 @@ def linear(n, k, target):
     )
 
 
+def one_qr(x, H):
+    """The strongest short alternative: every residual sum from one factorisation, and BIC."""
+    r = np.linalg.qr(np.column_stack([H, x]), mode="r")
+    rss = np.cumsum(r[::-1, -1] ** 2)[::-1]
+    return np.argmin(len(x) * np.log(rss) + np.arange(len(rss)) * np.log(len(x)))
+
+
+def beside_qr(n, k):
+    x, H = regression(n, k)
+    work = f"select, {n:,} x {k}"
+    return compare(work, lambda: select(x, H), "one NumPy QR", lambda: one_qr(x, H), 2)
+
+
 def polynomial(n, k, target):
     t = np.linspace(-1, 1, n)
     x, H = t**3 + RNG.normal(size=n), np.vander(t, k + 1, increasing=True)
@@ -78,6 +91,7 @@ def sources(m, n):
 
 def speed():
     for n, k, target in [(300, 12, 15), (20_000, 25, 60), (400_000, 16, 100)]:
+        yield beside_qr(n, k)
         yield linear(n, k, target)
     yield polynomial(300, 12, 15)
     yield polynomial(20_000, 25, 60)
@@ -89,6 +103,9 @@ def speed():
     yield compare(
         work, lambda: select_ar(x, 20), "ar_select_order", lambda: ar_select_order(x, 20), 60
     )
+    lags = np.lib.stride_tricks.sliding_window_view(x[:-1], 20)[:, ::-1]
+    past = np.column_stack([np.ones(len(lags)), lags])
+    yield compare(work, lambda: select_ar(x, 20), "one NumPy QR", lambda: one_qr(x[20:], past), 2)
 
     batch, H = regression(100, 8, series=(10_000,))
     yield compare(
