@@ -40,6 +40,14 @@ def test_the_examples_of_a_page_run(page, tmp_path, monkeypatch):
             namespace = test.globs
 
 
+def test_the_readme_shows_what_the_command_prints(tmp_path, command):
+    fences = {t.info: t.content for t in tokens_of(ROOT / "README.md") if t.type == "fence"}
+    (tmp_path / "draft.tex").write_text(fences["latex"], "utf-8")
+    printed = command("verify", "draft.tex", cwd=tmp_path).stdout
+    shown = fences["console"].partition("\n")[2].replace("    ...\n", "...")
+    assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
+
+
 def test_links_between_pages_lead_somewhere():
     broken = []
     for page in PAGES:

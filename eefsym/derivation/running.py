@@ -23,6 +23,7 @@ from eefsym.derivation.outcome import Outcome, StepStatus, Verification
 from eefsym.derivation.transport import pack
 from eefsym.errors import ContradictionError, InputError, LimitError, UnsupportedError
 from eefsym.probability.densities import check_densities
+from eefsym.proof.deciding import MAY_REST_ON_MORE
 
 Progress = Callable[[Outcome, int, int], object]
 
@@ -82,8 +83,7 @@ def settle(step: AnyStep, timeout: float | None = 10, steps: float = FULL) -> Ou
         return Outcome(step, StepStatus.UNDECIDED, reason=f"an internal error: {error!r}")
     status = StepStatus(verdict.status)
     if status is StepStatus.REFUTED and step.is_tentative:
-        reason = "this fails in general, but may rest on something that was not read"
-        return Outcome(step, StepStatus.UNDECIDED, reason=reason, seconds=perf_counter() - started)
+        return Outcome(step, StepStatus.UNDECIDED, None, MAY_REST_ON_MORE, perf_counter() - started)
     if status is StepStatus.PROVED and step.assumes:
         status = StepStatus.CONDITIONAL
     reason = verdict.detail if status is StepStatus.UNDECIDED else ""
@@ -101,7 +101,7 @@ def _status_after(error: InputError, step: Step) -> StepStatus:
 def _verdict(step: Step, timeout: float | None, steps: float) -> proof.Verdict:
     if step.densities:
         return check_densities(step.claim, step.densities, timeout, steps)
-    return proof.decide(step.claim, timeout, step.via, steps)
+    return proof.decide(step.claim, timeout, step.via, steps, refutes=not step.is_tentative)
 
 
 def _to_settle(document: Document) -> Iterator[AnyStep]:

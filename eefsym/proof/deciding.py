@@ -45,6 +45,7 @@ Via = tuple[tuple[sp.Basic, ...], tuple[Relation, ...]]
 SCHEDULE = ((1, 0.6, Effort.QUICK), (2, 0.5, Effort.THOROUGH), (3, 0.6, None), (4, 0.95, None))
 # Past this many distinct nodes, a claim's steps grow with its length: it takes that to read it.
 _TYPICAL_NODES = 200
+MAY_REST_ON_MORE = "this fails in general, but may rest on something that was not read"
 
 
 def check(
@@ -81,13 +82,20 @@ def prove(
 
 
 def decide(
-    claim: Claim | Goal, timeout: float | None = 10, via: Via | None = None, steps: float = FULL
+    claim: Claim | Goal,
+    timeout: float | None = 10,
+    via: Via | None = None,
+    steps: float = FULL,
+    refutes: bool = True,
 ) -> Verdict:
-    """`check`, for a claim that is already made. `via` offers a chain that joins its sides."""
+    """`check`, for a claim that is already made. `via` offers a chain that joins its sides.
+
+    Unless it `refutes`, no counterexample is searched for, and a false claim is `undecided`.
+    """
     claim = claim_of(claim) if isinstance(claim, Goal) else claim
     try:
         with deadline(timeout), allowance(steps_for(claim, steps)):
-            return _decide(claim, via, steps)
+            return _decide(claim, via, steps, refutes)
     except TimeLimitError as error:
         return _undecided(claim, error.cause)
 
@@ -155,30 +163,32 @@ def _goal_of(claim: Claim) -> Goal:
     return claim.goal
 
 
-def _decide(claim: Claim, via: Via | None, steps: float) -> Verdict:
+def _decide(claim: Claim, via: Via | None, steps: float, refutes: bool) -> Verdict:
     try:
         goal = _goal_of(claim)
         chain = via and (tuple(map(claim.read, via[0])), via[1])
     except UnsupportedError as error:
         return _undecided(claim, error.cause)
-    return recalled(claim, (goal, chain, steps), lambda: _settled(claim, chain))
+    return recalled(claim, (goal, chain, steps, refutes), lambda: _settled(claim, chain, refutes))
 
 
-def _settled(claim: Claim, chain: Chain | None) -> Verdict:
+def _settled(claim: Claim, chain: Chain | None, refutes: bool) -> Verdict:
     try:
         with share(0.5):
             witness = find_witness(claim.goal)
         if isinstance(witness, NoWitness):
             refuse_if_vacuous(claim)
             return _undecided(claim, _why_no_witness(claim, witness))
-        return _search(claim, witness, chain)
+        if not (refutes or witness.agrees):
+            return _undecided(claim, MAY_REST_ON_MORE)
+        return _search(claim, witness, chain, refutes)
     except UnsupportedError as error:
         return _undecided(claim, f"no instance could be evaluated: {error}")
     except OutOfSteps:
         return _undecided(claim, "ran out of steps before an instance was found")
 
 
-def _search(claim: Claim, witness: Witness, chain: Chain | None) -> Verdict:
+def _search(claim: Claim, witness: Witness, chain: Chain | None, refutes: bool) -> Verdict:
     agreed, outcome, fault = 0, "found no proof", ""
     schedule = SCHEDULE if witness.agrees else ((0, 0, Effort.QUICK),)
     for level, fraction, effort in schedule:
@@ -194,18 +204,15 @@ def _search(claim: Claim, witness: Witness, chain: Chain | None) -> Verdict:
             fault = f"; the search stopped at a {type(error).__name__}"
         except Rejected as rejection:
             fault = f"; the checker rejected a proof ({rejection})"
-        if effort is not None:
+        if refutes and effort is not None:
             with share(0.5):
                 found = find_counterexample(claim.goal, effort, None if witness.agrees else witness)
             agreed += found.agreed
             if found.counterexample is not None:
                 instance, values = shown(claim, found)
                 return Verdict(Status.REFUTED, claim, counterexample=instance, values=values)
-    return _undecided(
-        claim,
-        f"rewriting, with the theories of traces, determinants and signs, {outcome}{fault}; "
-        f"the claim held at all {agreed + 1} exact random instances tried",
-    )
+    held = f"; the claim held at all {agreed + 1} exact random instances tried" * bool(agreed)
+    return _undecided(claim, f"the search {outcome}{fault}{held}")
 
 
 def _certified(claim: Claim, proof: Proof, witness: Witness) -> Verdict:
