@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from eefsym import terms as t
+from eefsym.budget import QUICK, allowance
 from eefsym.proof import Status, decide
 from eefsym.terms.indices import NormalForm
 from tests.proof import term_properties as properties
@@ -37,6 +38,21 @@ def test_a_delta_picks_nothing_from_an_empty_sum():
     for count in (M, N - 1):
         goal = t.Goal(t.EQ(t.sum_over(count, lambda k: t.DELTA(k, 0)), 1))
         assert decide(goal, None).status is Status.REFUTED
+
+
+@pytest.mark.parametrize("is_triangular", [False, True])
+def test_a_chosen_term_does_not_leave_a_sum_that_may_be_empty(is_triangular):
+    f, j = t.function("f", 1, 1, "real"), t.index()
+
+    def row(i):
+        def summand(k):
+            return t.DELTA(k, 0) * t.APPLY(f, i) * t.product(t.APPLY(f, j), j, k + 1, M - 1)
+
+        return t.sum_over(i + 1 if is_triangular else M, summand)
+
+    total = t.sum_over(M, row)
+    with allowance(QUICK):
+        assert not properties.is_provable(t.Goal(t.EQ(total + t.DELTA(M, 0), total)))
 
 
 def test_a_trace_outside_a_sum_is_counted_once():

@@ -59,8 +59,8 @@ def _shorter(network: Network, bounds: Bounds, outer: dict[Term, Term]) -> Itera
         facts = {k: t.membership(over, k) for k, over in network.binders}
 
         @cache
-        def known(without: Term | None) -> Bounds:
-            return bounds.assuming(f for k, own in facts.items() if k is not without for f in own)
+        def known(about: frozenset[Term]) -> Bounds:
+            return bounds.assuming(f for k, own in facts.items() if k in about for f in own)
 
         for left, right, rest in deltas:
             yield from _by_range(left, right, rest, counts, known)
@@ -72,16 +72,20 @@ def _by_range(
     right: Term,
     rest: Network,
     counts: dict[Term, Term],
-    known: Callable[[Term | None], Bounds],
+    known: Callable[[frozenset[Term]], Bounds],
 ) -> Iterator[Network]:
     nothing = Network(coefficient=rest.coefficient * 0)
+    everywhere = known(frozenset(k for k, _ in rest.binders))
     for k, count in counts.items():
-        # That k lies in its range is no help here, as the range may be empty.
-        if (value := _solution(left - right, k, count, known(k))) is not None:
+        # A range may be empty, so it helps only if the chosen term stays inside that sum.
+        kept = known((left - right).symbols - {k})
+        outer = (over for j, over in rest.binders if j in count.symbols and t.is_finite_count(over))
+        value = _solution(left - right, k, count, kept)
+        if value is not None and all(kept.shows(t.GE(over.args[0], 1)) for over in outer):
             yield rest.at(k, value)
-    if known(None).shows(t.NE(left, right)):
+    if everywhere.shows(t.NE(left, right)):
         yield nothing
-    if known(None).shows(t.EQ(left, right)):
+    if everywhere.shows(t.EQ(left, right)):
         yield rest
 
 
