@@ -1,8 +1,9 @@
 """A Kalman update of fixed size, beside other generators: `python -m tests.benchmarks.bench_fixed`.
 
 It needs `pip install symforce wrenfold casadi`, whose last also supplies Eigen's headers, and g++.
-Each tool is given x + K (z - H x) and (I - K H) P, where K = P H' (H P H' + R)^-1, with dense P, H
-and R. Every source is compiled alone with the same flags, and called from a loop in C over 256
+Each tool is given x + K (z - H x) and (I - K H) P, where K = P H' (H P H' + R)^-1, with dense P and
+R, and H dense or the constant [I 0].
+Every source is compiled alone with the same flags, and called from a loop in C over 256
 different items. The results must agree. Only eefsym's kernel checks its arguments.
 """
 
@@ -23,7 +24,7 @@ import eefsym as ee
 from tests.benchmarks.timing import format_time, print_table, time_once
 
 FLAGS = "-O3 -march=native -fno-math-errno -fno-trapping-math -fPIC -DNDEBUG -DEIGEN_DONT_ALIGN"
-SIZES = [(4, 2), (6, 3), (9, 3), (9, 6)]
+SIZES = [(4, 2), (6, 3), (9, 3)]
 ITEMS, ROUNDS = 256, 100
 HEAD = 'extern "C" int update(const double *P, const double *H, const double *R, const double *x, \
 const double *z, double *mean, double *cov)'
@@ -44,15 +45,16 @@ def shapes(n, m):
     return {"P": (n, n), "H": (m, n), "R": (m, m), "x": (n, 1), "z": (m, 1)}
 
 
-def by_eefsym(n, m, folder):
+def by_eefsym(n, m, is_constant, folder):
     P, H, R, x, z = args = [sp.MatrixSymbol(name, *shape) for name, shape in shapes(n, m).items()]
+    H = sp.ImmutableMatrix(sp.eye(m, n)) if is_constant else H
     K = P * H.T * (H * P * H.T + R).I
     given = [sp.Q.positive_definite(P), sp.Q.positive_definite(R)]
     results = x + K * (z - H * x), (sp.Identity(n) - K * H) * P
     return ee.generate("update", args, results, "c", given)
 
 
-def by_symforce(n, m, folder):
+def by_symforce(n, m, is_constant, folder):
     """Eigen stores by columns, so H is passed as its transpose, and the covariance returned so."""
     import symforce.symbolic as sf
     from symforce import codegen
@@ -61,6 +63,7 @@ def by_symforce(n, m, folder):
     inputs = {name: sf.Matrix(*shape).symbolic(name) for name, shape in shapes(n, m).items()}
     inputs["H"] = sf.Matrix(n, m).symbolic("H")
     P, Ht, R, x, z = inputs.values()
+    Ht = sf.Matrix(np.eye(n, m, dtype=int).tolist()) if is_constant else Ht
     K = P * Ht * (Ht.T * P * Ht + R).inv()
     outputs = Values(mean=x + K * (z - Ht.T * x), cov=((sf.Matrix.eye(n) - K * Ht.T) * P).T)
     made = codegen.Codegen(Values(**inputs), outputs, codegen.CppConfig(), name="step")
@@ -71,10 +74,11 @@ def by_symforce(n, m, folder):
     return f'#include "{header}"\n{HEAD} {{ sym::Step<double>({", ".join(args)}); return 0; }}'
 
 
-def by_wrenfold(n, m, folder):
+def by_wrenfold(n, m, is_constant, folder):
     from wrenfold import sym
 
     def step(P, H, R, x, z):
+        H = sym.matrix(np.eye(m, n, dtype=int).tolist()) if is_constant else H
         S = H * P * H.T + R
         entries = [[cofactor(S, j, i) for j in range(m)] for i in range(m)]
         K = P * H.T * sym.matrix(entries) / sym.det(S)
@@ -100,10 +104,11 @@ def by_wrenfold(n, m, folder):
     return f"{code}\n{HEAD} {{ made::step<double>({', '.join(spans)}); return 0; }}"
 
 
-def by_casadi(n, m, folder):
+def by_casadi(n, m, is_constant, folder):
     """CasADi too stores by columns."""
     inputs = [casadi.SX.sym(name, *shape) for name, shape in (shapes(n, m) | {"H": (n, m)}).items()]
     P, Ht, R, x, z = inputs
+    Ht = casadi.sparsify(casadi.SX(np.eye(n, m))) if is_constant else Ht
     K = P @ Ht @ casadi.inv(Ht.T @ P @ Ht + R)
     outputs = [x + K @ (z - Ht.T @ x), ((casadi.SX.eye(n) - K @ Ht.T) @ P).T]
     generator = casadi.CodeGenerator("made")
@@ -129,10 +134,11 @@ def built(folder, name, source, calls, n, m):
         yield ctypes.CDLL(str(folder / f"{name}{index}.so")).run
 
 
-def row(n, m):
+def row(n, m, is_constant):
     rng = np.random.default_rng(0)
     P, H, R, x, z = (rng.normal(size=(ITEMS, *shape)) for shape in shapes(n, m).values())
     P, R = P @ P.mT + np.eye(n), R @ R.mT + np.eye(m)
+    H[:] = np.eye(m, n) if is_constant else H
     K = P @ H.mT @ np.linalg.inv(H @ P @ H.mT + R)
     wanted = x + K @ (z - H @ x), P - K @ H @ P
     results = [np.empty_like(value) for value in wanted]
@@ -141,7 +147,7 @@ def row(n, m):
         folder, runs = Path(name), []
         for make in (by_eefsym, by_symforce, by_wrenfold, by_casadi):
             calls = [EACH, BATCH] if make is by_eefsym else [EACH]
-            runs += built(folder, make.__name__[3:], make(n, m, folder), calls, n, m)
+            runs += built(folder, make.__name__[3:], make(n, m, is_constant, folder), calls, n, m)
     for run in runs:
         results[1][:] = 0
         run(*args)
@@ -151,11 +157,15 @@ def row(n, m):
     rounds = [[time_once(lambda r=r: r(*args), clock=clock)[0] for r in runs] for _ in range(50)]
     one, batch, *others = times = np.min(rounds, axis=0) / (ITEMS * ROUNDS)
     ratios = others[2] / one, others[0] / batch
-    return f"{n}, {m}", *map(format_time, times), *(f"{ratio:.1f}x" for ratio in ratios)
+    return (
+        f"{n}, {m}{', constant H' * is_constant}",
+        *map(format_time, times),
+        *(f"{ratio:.1f}x" for ratio in ratios),
+    )
 
 
 if __name__ == "__main__":
     symforce.set_epsilon_to_number()
     tools = ["eefsym", "In a batch", "SymForce", "wrenfold", "CasADi"]
     header = ["States, measurements", *tools, "One call over CasADi", "Batch over SymForce"]
-    print_table(header, (row(*sizes) for sizes in SIZES))
+    print_table(header, (row(*sizes, c) for c in (False, True) for sizes in SIZES))

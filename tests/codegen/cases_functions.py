@@ -102,6 +102,11 @@ FUNCTION_CASES = {
     "exponential": ((A, t), ee.expm(t * A), lambda A, t: scipy.linalg.expm(t * A)),
     "adjugate": ((A,), ee.adjugate(A), lambda A: np.linalg.det(A) * inv(A)),
     "power": ((A, x), A**N * x, lambda A, x: np.linalg.matrix_power(A, len(A)) @ x),
+    "kronecker_solve": (
+        (A, S, H, U),
+        sp.KroneckerProduct(U.T, H) * sp.Inverse(sp.KroneckerProduct(A, S)) * ee.vec(H.T),
+        lambda A, S, H, U: np.kron(U.T, H) @ inv(np.kron(A, S)) @ H.ravel(),
+    ),
     "commutation": (
         (H,),
         ee.commutation(N, p) * ee.vec(H) + ee.unit(N * p, 1),

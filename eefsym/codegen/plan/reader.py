@@ -198,7 +198,7 @@ class Reader:
             case sp.Add():
                 return self._added(expr.args)
             case sp.Mul():
-                sums = [self.sum(arg) for arg in expr.args if shape_of(arg)]
+                sums = self._factors([arg for arg in expr.args if shape_of(arg)])
                 scale = sp.Mul(*(self.scalar(arg) for arg in expr.args if not shape_of(arg)))
                 total = self.chains.product(*sums) if sums[1:] else sums[0]
                 if scale not in (1, -1) and self._may_cancel(total):
@@ -226,6 +226,24 @@ class Reader:
             case sp.DiagonalMatrix() if expr.is_square:
                 return self._diagonal(expr, self.products.diagonal(self.sum(expr.args[0])))
         return Sum.of(Factor(self._role(expr), self._dense(expr, rows, cols), rows, cols))
+
+    def _factors(self, factors: list[sp.Basic]) -> list[Sum]:
+        """A Kronecker product is not formed to multiply a column: (A x B) vec(X) = vec(B X A.T)."""
+        sums: list[Sum] = []
+        for factor in reversed(factors):
+            is_inverse = isinstance(factor, sp.Inverse) and _is_square_kronecker(factor.args[0])
+            pair = factor.args[0] if is_inverse else factor
+            is_pair = isinstance(pair, sp.KroneckerProduct) and len(pair.args) == 2
+            if not (is_pair and sums and sums[-1].cols == 1) or self.problem.is_complex:
+                sums.insert(0, self.sum(factor))
+                continue
+            a, b = map(self._inverse if is_inverse else self.sum, pair.args)
+            column = self.products.value(self.chains.product(*sums))
+            folded_up = flipped(matrix("reshape", column, *map(self.space.size, (a.cols, b.cols))))
+            x = Sum.of(Factor(Role.DENSE, folded_up, b.cols, a.cols))
+            value = matrix("vec", self.products.value(self.chains.product(b, x, a.adjoint)))
+            sums = [Sum.of(Factor(Role.DENSE, value, sp.expand(a.rows * b.rows), sp.S.One))]
+        return sums
 
     def _with_role(self, expr: sp.Basic, total: Sum) -> Sum:
         role = self._role(expr)
