@@ -1,5 +1,6 @@
 """Integer shapes give straight-line code, and the C that results is fit to paste."""
 
+import ctypes
 import re
 import subprocess
 
@@ -59,6 +60,12 @@ def test_zeros_of_a_constant_matrix_cost_nothing():
     assert dense.count(" * ") - sparse.count(" * ") >= 44
 
 
+def test_an_explicit_matrix_is_known_for_the_transpose_of_its_transpose():
+    sensor = sp.ImmutableMatrix([[1, 0, 0, 0], [0, 1, 0, 0]])
+    source = ee.generate("f", [P, R], (sensor * P * sensor.T + R) ** -1, given=DEFINITE)
+    assert "_cholesky(" in source
+
+
 @pytest.mark.parametrize(
     ("target", "line"), [("numpy", "{} = "), ("octave", "{} = "), ("c", "double {}_0_0 = ")]
 )
@@ -95,3 +102,16 @@ def test_a_derivation_declares_several_results_and_keeps_its_names():
     assert_allclose(cov, np.diag([0.5, 0.5, 1, 1]))
     assert "    S = R + " in source
     assert "    K = _solve" in source
+
+
+@pytest.mark.parametrize("flags", ["-O0", "-O0 -D__AVX512F__ -Wno-psabi"], ids=["2", "8"])
+def test_a_batch_is_right_at_other_vector_widths(flags, program, tmp_path):
+    A, v = sp.MatrixSymbol("A", 3, 3), sp.MatrixSymbol("v", 3, 1)
+    (tmp_path / "f.c").write_text(ee.generate("f", [A, v], A**-1 * v, "c"))
+    line = [program("gcc"), *flags.split(), *"-shared -fPIC f.c -o f.so -lm".split()]
+    subprocess.run(line, cwd=tmp_path, check=True)
+    matrices, shared = np.random.default_rng(0).normal(size=(19, 3, 3)), np.arange(3.0)
+    found, size = np.empty((19, 3)), ctypes.c_size_t
+    batch = ctypes.CDLL(str(tmp_path / "f.so")).f_batch
+    assert batch(size(19), matrices.ctypes, size(9), shared.ctypes, size(0), found.ctypes) == 0
+    assert_allclose(found, np.linalg.solve(matrices, shared), rtol=1e-10)

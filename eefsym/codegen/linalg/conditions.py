@@ -27,12 +27,22 @@ def is_asymmetric(a: Node) -> Node:
     return amend(may_be_asymmetric(a), has_unequal_pair(a), FALSE)
 
 
-@entrywise("ij", is_triangular=True)
+@composite
 def may_be_asymmetric(a: Node) -> Node:
     """A quick test that no asymmetric matrix passes."""
-    row, col = (TOLERANCE * abs(at(a, axes)) for axes in ("ii", "jj"))
-    doubt = ~(squared(at(a, "ij") - conj(at(a, "ji"))) < row * col)
-    return doubt if a.kind == "complex_matrix" else doubt & ~on_diagonal(a)
+    return reaches_diagonal(a, skew_squares(a) * TOLERANCE**-2)
+
+
+@entrywise("ij", is_triangular=True)
+def skew_squares(a: Node) -> Node:
+    square = squared(at(a, "ij") - conj(at(a, "ji")))
+    return square if a.kind == "complex_matrix" else select(on_diagonal(a), 0, square)
+
+
+@entrywise("ij")
+def reaches_diagonal(a: Node, square: Node) -> Node:
+    """Whether a number is NaN, or as large as the square of some diagonal entry."""
+    return ~(square < squared(at(a, "ii")))
 
 
 @entrywise("ij", is_triangular=True)

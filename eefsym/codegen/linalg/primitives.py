@@ -73,7 +73,7 @@ def _throughout(program: Program, rule: Callable[[Node], Node]) -> Program:
         if not isinstance(value.data, Composite):
             return rule(value)
         body = rewrite([value.data.body], everywhere)[value.data.body]
-        return _with_body(value.data, body)(*value.args)
+        return rule(_with_body(value.data, body)(*value.args))
 
     return program.rewritten(everywhere)
 
@@ -130,12 +130,14 @@ def as_arrays(program: Program, has: Callable[[str], bool]) -> Program:
     """Make each entrywise operation the target's own, if it `has` one, or a formula of arrays."""
 
     def rule(value: Node) -> Node:
-        if not isinstance(value.data, Entrywise):
+        if not isinstance(value.data, Entrywise | Composite):
             return value
         if operation(value) == "adjoint" and value.kind == "matrix":
             return node("transpose", *value.args, kind=value.kind)
         if has(operation(value)):
             return node(operation(value), *value.args, kind=value.kind)
+        if isinstance(value.data, Composite):
+            return value
         return node("call", *value.args, kind=value.kind, data=_of_arrays(value.data))
 
     return _throughout(reduced_to(program, has), rule)

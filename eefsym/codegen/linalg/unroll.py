@@ -16,11 +16,13 @@ from eefsym.codegen.linalg.constants import evaluated
 from eefsym.codegen.linalg.entrywise import mirror
 from eefsym.codegen.linalg.loops import Array, Cell, Code, Index, Procedure, looped
 from eefsym.codegen.linalg.primitives import as_loops, inlined
-from eefsym.codegen.linalg.values import MATRICES, entry_kind, name_for
+from eefsym.codegen.linalg.values import MATRICES, entry_kind, name_for, operation
 from eefsym.codegen.program import Check, Program
 
 # Statements that may be run for each operation that may be kept. Most of those on zeros vanish.
 _STATEMENTS_PER_OPERATION = 6
+# These tests of an argument stay loops. Unrolled, they would crowd the registers of every call.
+_SELDOM_RUN = ("has_unequal_pair", "is_not_finite")
 
 
 class _NotStraight(Exception):
@@ -111,6 +113,8 @@ class _Unroller(Code):
             self._name(found, value.data, renames=True)
         elif value.op == "hermitian":
             found = looped(mirror(*value.args).data).run(self, *args)
+        elif operation(value) in _SELDOM_RUN and value.args[0].op == "input":
+            found = value
         elif isinstance(value.data, Procedure):
             found = value.data.run(self, *args)
             if isinstance(found, _Entries):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import reduce
+from itertools import product
 from typing import TypeVar
 
 import sympy as sp
@@ -214,6 +215,8 @@ class Reader:
                 return self.sum(expr.args[0])
             case sp.MatrixSlice() if expr.rowslice[2] == expr.colslice[2] == 1:
                 return self._slice(expr.parent, expr.rowslice[:2], expr.colslice[:2])
+            case sp.MatrixBase() if (known := self._like(expr)) is not None:
+                return known
             case nodes.MatrixNode():
                 return self.functions.matrix(expr)
             case sp.HadamardProduct() if expr.has(*ELEMENTWISE):
@@ -244,6 +247,14 @@ class Reader:
             value = matrix("vec", self.products.value(self.chains.product(b, x, a.adjoint)))
             sums = [Sum.of(Factor(Role.DENSE, value, sp.expand(a.rows * b.rows), sp.S.One))]
         return sums
+
+    def _like(self, explicit: sp.MatrixBase) -> Sum | None:
+        """SymPy writes out the transpose or negative of an explicit matrix. Find the original."""
+        mirrored = explicit.adjoint() if self.problem.is_complex else explicit.T
+        for other, sign in product((explicit, mirrored), (1, -1)):
+            if total := self._sums.get(sign * other):
+                return (total if other is explicit else total.adjoint).times(sign)
+        return None
 
     def _with_role(self, expr: sp.Basic, total: Sum) -> Sum:
         role = self._role(expr)
@@ -409,10 +420,10 @@ def _is_square_kronecker(expr: sp.Basic) -> bool:
     return isinstance(expr, sp.KroneckerProduct) and all(arg.is_square for arg in expr.args)
 
 
-def _size_and_sign(product: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
-    """(a, b) with product = exp(a) b, factor by factor, so that no determinant is ever formed."""
+def _size_and_sign(whole: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
+    """(a, b) with whole = exp(a) b, factor by factor, so that no determinant is ever formed."""
     logs, rest = [], sp.S.One
-    for factor in sp.Mul.make_args(product):
+    for factor in sp.Mul.make_args(whole):
         base, exponent = factor.as_base_exp()
         if base is sp.E:
             logs.append(exponent)

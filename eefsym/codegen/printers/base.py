@@ -346,10 +346,6 @@ class Body:
     def _keep(self, value: Node, wish: str | None = None) -> None:
         text, level = self._texts[value]
         if level != NAME and value.op != "const":
-            if value.op == "load":
-                wish = "_".join(
-                    map(str, [value.args[0].data, *value.data[: 1 + (value.data[2] > 1)]])
-                )
             wish = wish or name_for(value)
             self._temporaries += wish is None
             name = self.scope.fresh(wish or f"t{self._temporaries}")
@@ -366,8 +362,7 @@ class Body:
             case "size":
                 return printer.size_text(value.data), NAME if value.data.is_Atom else SUM
             case "load":
-                text = printer.load(value.args[0].data, *value.data)
-                return text, NAME if text.endswith("]") else CALL
+                return printer.load(value.args[0].data, *value.data), NAME
             case "amend":
                 return self._amended(value), NAME
             case "const":

@@ -291,8 +291,7 @@ class CPrinter(Printer):
         lines = _unused(all_names(program)[1:], *program.roots)
         if program.sizes:
             lines.append(f"if ({' || '.join(f'{size} == 0' for size in program.sizes)}) return -2;")
-        if not any(part.op == "load" for part in walk(*program.roots)):
-            program = self._viewed(program)
+        program = self._viewed(program)
         leave = "{}"
         if any(map(allocates, routines(*program.roots))):
             lines += ["ee_pool pool[1];", "ee_open(pool);"]
@@ -321,8 +320,15 @@ class CPrinter(Printer):
             shape = ", ".join(map(self.size_text, param.shape or ()))
             text = f"ee_view{_suffix(value)}({{}}, {shape})"
             views[value] = node("view", value, kind=matrix_kind(value), data=text)
-        steps = (*program.steps, *((view, f"{value.data}_view") for value, view in views.items()))
-        return replace(program.rewritten(lambda value: views.get(value, value)), steps=steps)
+
+        def rule(value: Node) -> Node:
+            """Straight-line code reads the entries of the argument itself."""
+            if value.op == "load":
+                return node("load", *value.args[0].args, kind=value.kind, data=value.data)
+            return views.get(value, value)
+
+        names = ((view, f"{value.data}_view") for value, view in views.items())
+        return replace(program.rewritten(rule), steps=(*program.steps, *names))
 
     def _item(self, program: Program, item: str) -> list[str]:
         """Run one item of a batch, and leave if it fails."""
@@ -361,22 +367,27 @@ class _LanesPrinter(CPrinter):
         return "ee_mask" if kind == "bool" else "ee_lanes"
 
     def load(self, name: str, row: int, col: int, cols: int) -> str:
-        return f"ee_load({name} + {row * cols + col}, {name}_step)"
+        return super().load(f"{name}_block", row, col, cols)
 
     def function(self, program: Program) -> str:
-        loads = [part for part in walk(*program.roots) if part.op == "load"]
-        used = {part.args[0].data for part in loads}
-        lines = [
-            f"(void){p.name}, (void){p.name}_step;" for p in program.params if p.name not in used
-        ]
+        used = {part.args[0].data for part in walk(*program.roots) if part.op == "load"}
+        lines = []
+        for name, count in ((param.name, _length(param)) for param in program.params):
+            load = [
+                f"ee_lanes {name}_block[{count}];",
+                f"ee_load({name}_block, {name}, {name}_step, {count});",
+            ]
+            lines += load if name in used else [f"(void){name}, (void){name}_step;"]
         body = Body(self, all_names(program), program.roots, program.steps)
 
         def finish(plan: Program) -> list[str]:
-            stores = [
-                f"ee_scatter({result.name} + {index}, {_length(result)}, {body.text(entry)});"
-                for result, value in zip(program.results, plan.values, strict=True)
-                for index, entry in enumerate(value.args if result.shape else [value])
-            ]
+            stores = []
+            for result, value in zip(program.results, plan.values, strict=True):
+                name, count = result.name, _length(result)
+                entries = enumerate(map(body.text, value.args if result.shape else [value]))
+                stores.append(f"ee_lanes {name}_block[{count}];")
+                stores += [f"{name}_block[{index}] = {text};" for index, text in entries]
+                stores.append(f"ee_scatter({name}, {name}_block, {count});")
             return [*stores, "return 1;"]
 
         lines += body.run(program, lambda doubt, _: f"if (ee_any_lane({doubt})) return 0;", finish)
@@ -385,8 +396,8 @@ class _LanesPrinter(CPrinter):
         return f"{comment(doc)}\n{definition(head, lines)}"
 
 
-def _length(result: Operand) -> int:
-    return int(math.prod(result.shape or ()))
+def _length(operand: Operand) -> int:
+    return int(math.prod(operand.shape or ()))
 
 
 def _refusal(program: Program, leave: str = "{}") -> Callable[[str, str], str]:
