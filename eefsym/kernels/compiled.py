@@ -2558,17 +2558,35 @@ def _are_unequal(entry: Any, mirrored: Any, row: Any, col: Any) -> Any:
     return t4 | ((t2 & (not t3)) | (t3 & (not t2)))
 
 
-@_inline
+@_jit
 def _may_be_asymmetric(a: Any) -> Any:
     """A quick test that no asymmetric matrix passes."""
+    return _reaches_diagonal(a, _skew_squares(a) * 274877906944.0)
+
+
+@_inline
+def _reaches_diagonal(a: Any, square: Any) -> Any:
+    """Whether a number is NaN, or as large as the square of some diagonal entry."""
     found = False
-    for i in range(a.shape[0]):
-        for j in range(i + 1):
-            t1 = a[i, j] - a[j, i]
-            t2 = 1.9073486328125e-06 * abs(a[i, i])
-            t3 = not t1 * t1 < t2 * (1.9073486328125e-06 * abs(a[j, j]))
-            found |= t3 & (not i == j)
+    for i in range(a.shape[1]):
+        found |= not square < a[i, i] * a[i, i]
     return found
+
+
+@_inline
+def _skew_squares(a: Any) -> Any:
+    whole = 0.0
+    for start in range(0, a.shape[0], 32):
+        end_of_run = min(start + 32, a.shape[0])
+        total = 0.0
+        for k in range(start, end_of_run):
+            total2 = 0.0
+            for k2 in range(k + 1):
+                t1 = a[k, k2] - a[k2, k]
+                total2 += 0.0 if k == k2 else t1 * t1
+            total += total2
+        whole += total
+    return whole
 
 
 @_jit
