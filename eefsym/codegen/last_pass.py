@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from eefsym.codegen.ir import Routine, const, select
+from eefsym.codegen.ir import Routine, const, rewrite, select
 from eefsym.codegen.printers.numpy import NumpyPrinter
 from eefsym.codegen.program import Program
 from eefsym.codegen.stabilise import SecondPass
@@ -59,12 +59,16 @@ def with_last_pass(function: Callable[..., Any], *seconds: Routine | None) -> Ca
 
 
 def _exactly(second: SecondPass, points: np.ndarray) -> np.ndarray:
-    """Where no precision gives a value, as at a pole, the formula as written says what it gives."""
+    """Where no precision gives a value, as at a pole, the second pass has the last word."""
     values, is_finite = np.full(len(points), np.nan), np.isfinite(points).all(axis=1)
     values[is_finite] = nearest_doubles(second.expr, second.symbols, points[is_finite])
     if (is_open := np.isnan(values)).any():
-        values[is_open] = _in_numpy(second.as_written)(*points[is_open].T)
+        values[is_open] = _in_numpy(second)(*points[is_open].T)
     return values
 
 
-_in_numpy = lru_cache(maxsize=64)(NumpyPrinter().function)
+@lru_cache(maxsize=64)
+def _in_numpy(second: SecondPass) -> Callable[..., Any]:
+    """The second pass with no mark, and with all its forms computed, as arrays need."""
+    eager = rewrite([second.body], lambda part: part.args[1] if part.op == "amend" else part)
+    return NumpyPrinter().function(replace(second, body=eager[second.body]))

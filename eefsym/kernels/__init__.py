@@ -184,16 +184,27 @@ def linear_eef(H: Any, x: Any, noise_var: Any) -> Any:
     t2 = noise_var * t1
     Q = factors[0]
     squares = _sum_squares(_coordinates(Q, x))
-    t3 = (squares - t2) / t2
-    t4 = squares / t2
-    t5 = t4 - 1.0
-    t6 = 2.0 * t4 + abs(t5)
-    t7 = (t2 / t2 + 3.0 * abs(t3) < t6) | np.isnan(t6)
-    t8 = _where((t7 & np.logical_not(np.isnan(t3))) | np.isnan(t5), t3, t5)
-    t9 = t1 * _log1p_gap(t8, 0.0, t4) / 2.0
-    t10 = squares / noise_var / 2.0 - t1 / 2.0
-    t11 = _where(abs(t9) < np.inf, t9, t10 - t1 * _log_near_one(t8, t4) / 2.0)
-    return _result(_where(t2 - squares >= 0.0, 0.0, t11), batch)
+    t3 = squares / noise_var / 2.0
+    t4 = t1 / 2.0
+    t5 = (squares - t2) / t2
+    t6 = t2 / t2 + 3.0 * abs(t5)
+    t7 = squares / t2
+    t8 = t7 - 1.0
+    t9 = 2.0 * t7 + abs(t8)
+    t10 = ((t6 < t9) | np.isnan(t9)) & np.logical_not(np.isnan(t5))
+    t11 = t10 | np.isnan(t8)
+    t12 = _where(t11, t5, t8)
+    t13 = t1 * _log_near_one(t12, t7) / 2.0
+    t14 = abs(t13)
+    t15 = 2.0 * np.maximum(t7, 0.5) / abs(1.0 - t7)
+    t16 = _where(t12 > -0.5, _where(t11, t6, t9) / abs(t12), t15)
+    t17 = t3 - t4 - t13
+    t18 = t1 * _log1p_gap(t12, 0.0, t7) / 2.0
+    t19 = (t16 * 2.0 + 8.0) * abs(t18)
+    t20 = 2.0 * t3 + t4 + 5.0 * t14 + t16 * t14 + abs(t17) < t19
+    t21 = (t20 | np.isnan(t19)) & np.logical_not(np.isnan(t17))
+    t22 = _where(t21 | np.isnan(t18), t17, t18)
+    return _result(_where(t2 - squares >= 0.0, 0.0, t22), batch)
 
 
 @np.errstate(all="ignore")
@@ -379,24 +390,37 @@ def complex_eef(H: Any, x: Any, noise_var: Any) -> Any:
     t2 = noise_var * t1
     Q = factors[0]
     squares = _sum_squares(_coordinates(Q, x))
-    t3 = squares - t2
-    t4 = t3 / t2
-    t5 = squares / t2
-    t6 = t5 - 1.0
-    t7 = 2.0 * t5 + abs(t6)
-    t8 = (t2 / t2 + 3.0 * abs(t4) < t7) | np.isnan(t7)
-    t9 = _where((t8 & np.logical_not(np.isnan(t4))) | np.isnan(t6), t4, t6)
-    t10 = t1 * _log1p_gap(t9, 0.0, t5)
-    t11 = t2 / squares
-    t12 = t3 / squares
-    t13 = t11 - 1.0
-    t14 = 2.0 * t11 + abs(t13)
-    t15 = -t12
-    t16 = (t11 + 2.0 * abs(t12) < t14) | np.isnan(t14)
-    t17 = (t16 & np.logical_not(np.isnan(t15))) | np.isnan(t13)
-    t18 = squares / noise_var + t1 * _log_near_one(_where(t17, t15, t13), t11)
-    t19 = _where(abs(t10) < np.inf, t10, t18 - t1)
-    return _result(_where(t2 - squares >= 0.0, 0.0, t19), batch)
+    t3 = squares / noise_var
+    t4 = t2 / squares
+    t5 = squares - t2
+    t6 = t5 / squares
+    t7 = t4 + 2.0 * abs(t6)
+    t8 = t4 - 1.0
+    t9 = 2.0 * t4 + abs(t8)
+    t10 = -t6
+    t11 = ((t7 < t9) | np.isnan(t9)) & np.logical_not(np.isnan(t10))
+    t12 = t11 | np.isnan(t8)
+    t13 = _where(t12, t10, t8)
+    t14 = t1 * _log_near_one(t13, t4)
+    t15 = abs(t14)
+    t16 = 2.0 * np.maximum(t4, 0.5) / abs(1.0 - t4)
+    t17 = _where(t13 > -0.5, _where(t12, t7, t9) / abs(t13), t16) * t15
+    t18 = t3 + t14 - t1
+    t19 = t5 / t2
+    t20 = t2 / t2 + 3.0 * abs(t19)
+    t21 = squares / t2
+    t22 = t21 - 1.0
+    t23 = 2.0 * t21 + abs(t22)
+    t24 = ((t20 < t23) | np.isnan(t23)) & np.logical_not(np.isnan(t19))
+    t25 = t24 | np.isnan(t22)
+    t26 = _where(t25, t19, t22)
+    t27 = 2.0 * np.maximum(t21, 0.5) / abs(1.0 - t21)
+    t28 = _where(t26 > -0.5, _where(t25, t20, t23) / abs(t26), t27) * 2.0
+    t29 = t1 * _log1p_gap(t26, 0.0, t21)
+    t30 = (t28 + 8.0) * abs(t29)
+    t31 = (2.0 * t3 + 5.0 * t15 + t1 + t17 + abs(t18) < t30) | np.isnan(t30)
+    t32 = (t31 & np.logical_not(np.isnan(t18))) | np.isnan(t29)
+    return _result(_where(t2 - squares >= 0.0, 0.0, _where(t32, t18, t29)), batch)
 
 
 @np.errstate(all="ignore")
@@ -962,25 +986,23 @@ def _power_of_two(k: Any) -> Any:
 def _glr_source_wide(n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
     """The second pass, in wide numbers, for where doubles are not enough."""
     t1 = (np.isnan(eigenvalue) | np.isnan(n)) | np.isnan(r)
-    t2 = (-0.5, 0.0, 1.0, -np.inf)
-    t3 = _widen(r)
-    t4 = _widen(eigenvalue)
-    t5 = _widen(rest)
-    t6 = _wide_add(t4, _wide_mul(t2, t5))
-    t7 = _wide_add(t4, _wide_mul(t3, t5))
-    t8 = _wide_add(t3, (0.5, 0.0, 1.0, -np.inf))
-    t9 = _wide_log(_wide_div(_wide_mul(t4, t8), t7))
-    t10 = _wide_tail_log_1(_wide_div(_wide_mul(t3, t6), t7), t9)
-    t11 = _wide_log(_wide_div(_wide_mul(t5, t8), t7))
-    t12 = _wide_tail_log_1(_wide_div(_wide_mul(t2, t6), t7), t11)
-    t13 = _wide_add(_wide_mul(t2, t10), _wide_mul(_wide_mul(t2, t3), t12))
-    t14 = _wide_mul(_widen(n), t13)
-    value_hi, _, value_e, _ = t14
-    t15 = 1.0 + r
-    t16 = t15 * np.log((eigenvalue + r * rest) / rest / t15)
-    t17 = n * (t16 - np.log(eigenvalue / rest))
-    t18 = _where(np.isnan(value_hi), t17, _ldexp(value_hi, value_e))
-    return _where(t1 | np.isnan(rest), np.nan, t18)
+    t2 = _widen(r)
+    t3 = _widen(eigenvalue)
+    t4 = _widen(rest)
+    t5 = _wide_add(t3, _wide_neg(t4))
+    t6 = _wide_add(t3, _wide_mul(t2, t4))
+    t7 = _wide_add(t2, (0.5, 0.0, 1.0, -np.inf))
+    t8 = _wide_log(_wide_div(_wide_mul(t3, t7), t6))
+    t9 = _wide_log(_wide_div(_wide_mul(t4, t7), t6))
+    t10 = _wide_mul(t2, _wide_tail_log_1(_wide_div(_wide_neg(t5), t6), t9))
+    t11 = _wide_neg(_wide_tail_log_1(_wide_div(_wide_mul(t2, t5), t6), t8))
+    t12 = _wide_mul(_widen(n), _wide_add(t11, _wide_neg(t10)))
+    value_hi, _, value_e, _ = t12
+    t13 = 1.0 + r
+    t14 = t13 * np.log((eigenvalue + r * rest) / rest / t13)
+    t15 = n * (t14 - np.log(eigenvalue / rest))
+    t16 = _where(np.isnan(value_hi), t15, _ldexp(value_hi, value_e))
+    return _where(t1 | np.isnan(rest), np.nan, t16)
 
 
 def _glr_source_first(n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
@@ -1045,22 +1067,22 @@ def _coefficient_length_wide(u: Any) -> Any:
     t7 = _wide_add(t5, t6)
     t8 = (0.7213475204444817, 1.0177636870465517e-17, 1.0, 1.0)
     t9 = _wide_mul(t8, _wide_tail_log_0(t5, _wide_log(t7)))
-    t10 = (-0.5, 0.0, 1.0, -np.inf)
-    t11 = _wide_mul(t10, t6)
-    t12 = _wide_add(t9, t11)
-    t13 = _wide_select((t12[0] > 0.0) | (t9[0] != t9[0]), t9, t6)
-    t14 = _wide_mul((0.7162775, -1.1404210908949609e-17, 2.0, 2.0), t7)
-    t15 = _wide_mul(t8, _wide_tail_log_0(_wide_add(t13, t10), _wide_log(t13)))
-    t16 = _wide_add(t15, t11)
+    t10 = _wide_neg(t6)
+    t11 = _wide_add(t9, t10)
+    t12 = _wide_select((t11[0] > 0.0) | (t9[0] != t9[0]), t9, t6)
+    t13 = _wide_mul((0.7162775, -1.1404210908949609e-17, 2.0, 2.0), t7)
+    t14 = (-0.5, 0.0, 1.0, -np.inf)
+    t15 = _wide_mul(t8, _wide_tail_log_0(_wide_add(t12, t14), _wide_log(t12)))
+    t16 = _wide_add(t15, t10)
     t17 = _wide_select((t16[0] > 0.0) | (t15[0] != t15[0]), t15, t6)
-    t18 = _wide_mul(t8, _wide_tail_log_0(_wide_add(t17, t10), _wide_log(t17)))
-    t19 = _wide_add(t18, t11)
+    t18 = _wide_mul(t8, _wide_tail_log_0(_wide_add(t17, t14), _wide_log(t17)))
+    t19 = _wide_add(t18, t10)
     t20 = _wide_select((t19[0] > 0.0) | (t18[0] != t18[0]), t18, t6)
-    t21 = _wide_mul(t8, _wide_tail_log_0(_wide_add(t20, t10), _wide_log(t20)))
-    t22 = _wide_add(t21, t11)
+    t21 = _wide_mul(t8, _wide_tail_log_0(_wide_add(t20, t14), _wide_log(t20)))
+    t22 = _wide_add(t21, t10)
     t23 = _wide_select((t22[0] > 0.0) | (t21[0] != t21[0]), t21, t6)
-    t24 = _wide_mul(_wide_mul(_wide_mul(_wide_mul(t14, t13), t17), t20), t23)
-    t25 = _wide_tail_log_0(_wide_add(t24, t10), _wide_log(t24))
+    t24 = _wide_mul(_wide_mul(_wide_mul(_wide_mul(t13, t12), t17), t20), t23)
+    t25 = _wide_tail_log_0(_wide_add(t24, t14), _wide_log(t24))
     value_hi, _, value_e, _ = t25
     t26 = np.log1p(2.0 * np.floor(0.5 + 0.28867513459481287 * abs(u)))
     t27 = np.log(np.maximum(1.0, t26 / 0.6931471805599453))
@@ -1106,7 +1128,7 @@ def _integer_length_wide(m: Any) -> Any:
     t3 = (-0.5, 0.0, 1.0, -np.inf)
     t4 = _wide_mul(t2, _wide_tail_log_0(_wide_add(t1, t3), _wide_log(t1)))
     t5 = (0.5, 0.0, 1.0, -np.inf)
-    t6 = _wide_mul(t3, t5)
+    t6 = _wide_neg(t5)
     t7 = _wide_add(t4, t6)
     t8 = _wide_select((t7[0] > 0.0) | (t4[0] != t4[0]), t4, t5)
     t9 = _wide_mul((0.7162775, -1.1404210908949609e-17, 2.0, 2.0), t1)
@@ -1188,17 +1210,17 @@ def _eef_penalty_first(l: Any, p: Any) -> Any:
 def _eef_unknown_wide(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
     """The second pass, in wide numbers, for where doubles are not enough."""
     t1 = _widen(p)
-    t2 = (-0.5, 0.0, 1.0, -np.inf)
-    t3 = _widen(n)
-    t4 = _widen(rss)
-    t5 = _widen(rss0)
-    t6 = _wide_div(_wide_mul(t2, _wide_add(t4, _wide_mul(t2, t5))), t4)
-    t7 = _wide_tail_log_0(t6, _wide_log(_wide_div(t5, t4)))
-    t8 = _wide_add(t1, _wide_mul(_wide_mul(t2, t3), t7))
-    t9 = _wide_div(_wide_mul(t3, t7), t1)
-    t10 = _wide_tail_log_1(_wide_add(t9, t2), _wide_log(t9))
-    t11 = _wide_mul(_wide_mul((-0.5, 0.0, 0.0, -np.inf), t1), t10)
-    t12 = _wide_select(t8[0] >= 0.0, (0.0, 0.0, -np.inf, -np.inf), t11)
+    t2 = _widen(rss)
+    t3 = _widen(rss0)
+    t4 = _wide_div(_wide_neg(_wide_add(t2, _wide_neg(t3))), t2)
+    t5 = _wide_tail_log_0(t4, _wide_log(_wide_div(t3, t2)))
+    t6 = _wide_mul(_widen(n), t5)
+    t7 = _wide_add(t1, _wide_neg(t6))
+    t8 = _wide_div(t6, t1)
+    t9 = _wide_add(t8, (-0.5, 0.0, 1.0, -np.inf))
+    t10 = _wide_mul((-0.5, 0.0, 0.0, -np.inf), t1)
+    t11 = _wide_mul(t10, _wide_tail_log_1(t9, _wide_log(t8)))
+    t12 = _wide_select(t7[0] >= 0.0, (0.0, 0.0, -np.inf, -np.inf), t11)
     value_hi, _, value_e, _ = t12
     t13 = np.log(rss0 / rss)
     t14 = n * t13
@@ -1214,16 +1236,17 @@ def _eef_unknown_first(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
     t1 = n * _log_ratio(rss0, rss)
     t2 = p - t1
     t3 = t2 >= 0.0
-    t4 = t1 / p
-    t5 = t4 - 1.0
-    t6 = 5.0 * np.maximum(t4, 0.5) / abs(1.0 - t4)
-    t7 = _where(t5 > -0.5, 5.0 * abs(t4) / abs(t5), t6) * 2.0
-    t8 = 4.0 * abs(t1) > 100000000000000.0 * abs(t2)
-    t9 = t8 | np.logical_not(_where(t3, 0.0, t7) <= 4.0)
-    t10 = t9 & np.logical_not(np.isnan(n + p + rss + rss0))
-    t11 = (t10 | _is_extreme(n, 1e119)) | _is_extreme(p, 1e119)
-    in_doubt = (t11 | _is_extreme(rss, 1e119)) | _is_extreme(rss0, 1e119)
-    return (_where(t3, 0.0, p * _log1p_gap(t5, 0.0, t4) / 2.0), in_doubt)
+    t4 = t1 / 2.0
+    t5 = p / 2.0
+    t6 = p * np.log(t1 / p) / 2.0
+    t7 = _where(t3, 0.0, t4 - t5 - t6)
+    t8 = _where(t3, 0.0, 5.0 * abs(t4) + t5 + 4.0 * abs(t6) + 5.0 * p / 2.0)
+    t9 = 4.0 * abs(t1) > 100000000000000.0 * abs(t2)
+    t10 = t9 | np.logical_not(t8 - 15.0 * abs(t7) <= 0.0)
+    t11 = t10 & np.logical_not(np.isnan(n + p + rss + rss0))
+    t12 = (t11 | _is_extreme(n, 1e127)) | _is_extreme(p, 1e127)
+    in_doubt = (t12 | _is_extreme(rss, 1e127)) | _is_extreme(rss0, 1e127)
+    return (t7, in_doubt)
 
 
 def _glr_unknown_first(n: Any, rss0: Any, rss: Any) -> Any:
@@ -1298,18 +1321,18 @@ def _finite_eef_wide(l: Any, p: Any, k: Any) -> Any:
     """The second pass, in wide numbers, for where doubles are not enough."""
     t1 = l <= p
     t2 = _widen(l)
-    t3 = (-0.5, 0.0, 1.0, -np.inf)
-    t4 = _widen(p)
-    t5 = _wide_add(t2, _wide_mul(t3, t4))
-    t6 = _widen(k)
-    t7 = _wide_add(t5, _wide_mul(_wide_mul(t3, t6), t4))
+    t3 = _widen(p)
+    t4 = _wide_add(t2, _wide_neg(t3))
+    t5 = _widen(k)
+    t6 = _wide_mul(t5, t3)
+    t7 = _wide_add(t4, _wide_neg(t6))
     t8 = (-0.5, 0.0, 0.0, -np.inf)
-    t9 = _wide_mul(t8, t4)
-    t10 = _wide_tail_log_1(_wide_div(t5, t4), _wide_log(_wide_div(t2, t4)))
-    t11 = _wide_add(t6, (0.5, 0.0, 1.0, -np.inf))
-    t12 = _wide_add(_wide_add(t4, _wide_mul(t6, t4)), _wide_mul(t3, t2))
-    t13 = _wide_mul(t9, _wide_tail_log_1(t6, _wide_log(t11)))
-    t14 = _wide_add(t13, _wide_div(_wide_mul(_wide_mul(t8, t6), t12), t11))
+    t9 = _wide_mul(t8, t3)
+    t10 = _wide_tail_log_1(_wide_div(t4, t3), _wide_log(_wide_div(t2, t3)))
+    t11 = _wide_add(t5, (0.5, 0.0, 1.0, -np.inf))
+    t12 = _wide_add(_wide_add(t3, t6), _wide_neg(t2))
+    t13 = _wide_mul(t9, _wide_tail_log_1(t5, _wide_log(t11)))
+    t14 = _wide_add(t13, _wide_div(_wide_mul(_wide_mul(t8, t5), t12), t11))
     t15 = _wide_select(t7[0] < 0.0, _wide_mul(t9, t10), t14)
     t16 = _wide_select(t1, (0.0, 0.0, -np.inf, -np.inf), t15)
     value_hi, _, value_e, _ = t16
@@ -1321,6 +1344,12 @@ def _finite_eef_wide(l: Any, p: Any, k: Any) -> Any:
     t22 = _ldexp(value_hi, value_e)
     t23 = _where(np.isnan(value_hi), _where(t1, 0.0, t21), t22)
     return _where((np.isnan(k) | np.isnan(l)) | np.isnan(p), np.nan, t23)
+
+
+def _wide_neg(x: Any) -> Any:
+    """-x"""
+    x_hi, x_lo, x_e, x_noise = x
+    return (-x_hi, -x_lo, x_e, x_noise)
 
 
 def _finite_eef_first(l: Any, p: Any, k: Any) -> Any:
@@ -1651,8 +1680,8 @@ def _wide_round(hi: Any, lo: Any, e: Any, shift: Any, noise: Any) -> Any:
     total = _where(first < np.inf, hi + lo, np.nan)
     final = first + np.maximum(np.float64(np.frexp(total)[1]), -1000.0)
     share = first - e
-    t1 = first - final + (e - (first - share) + (shift - share))
-    unit = _power_of_two(t1)
+    t1 = np.maximum(e - (first - share) + (shift - share), -40.0)
+    unit = _power_of_two(first - final + np.minimum(t1, 40.0))
     exponent = _where(total == 0.0, -np.inf, final)
     t2 = np.maximum(noise, exponent)
     return (total * unit, (lo - (total - hi)) * unit, exponent, t2)

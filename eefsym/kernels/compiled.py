@@ -659,6 +659,11 @@ def _item(values: Any, i: int) -> Any:
     return _unowned(values)[min(i, len(values) - 1)]
 
 
+@_inline
+def _max(a: float, b: float) -> float:
+    return a if (a > b) | (a != a) else b
+
+
 @_jit
 def _ldexp(x: float, k: float) -> float:
     return np.ldexp(x, np.int32(min(k, 3000.0) if k > -3000.0 else -3000.0))
@@ -672,11 +677,6 @@ def _is_extreme(x: float, limit: float) -> bool:
 @_inline
 def _min(a: float, b: float) -> float:
     return a if (a < b) | (a != a) else b
-
-
-@_inline
-def _max(a: float, b: float) -> float:
-    return a if (a > b) | (a != a) else b
 
 
 def _unfused(function: Any) -> Any:
@@ -955,16 +955,25 @@ def _linear_eef_one(item: Any, N: Any, p: Any, H: Any, x: Any, noise_var: Any, _
     t2 = noise_var * t1
     Q = factors[0]
     squares = _sum_squares(_matmul(_adjoint(Q), x))
-    t3 = (squares - t2) / t2
-    t4 = squares / t2
-    t5 = t4 - 1.0
-    t6 = 2.0 * t4 + abs(t5)
-    t7 = ((t2 / t2 + 3.0 * abs(t3) < t6) | np.isnan(t6)) & (not np.isnan(t3))
-    t8 = t3 if t7 | np.isnan(t5) else t5
-    t9 = t1 * _log1p_gap(t8, 0.0, t4) / 2.0
-    t10 = squares / noise_var / 2.0 - t1 / 2.0
-    t11 = t9 if abs(t9) < np.inf else t10 - t1 * _log_near_one(t8, t4) / 2.0
-    _out0[item] = 0.0 if t2 - squares >= 0.0 else t11
+    t3 = squares / noise_var / 2.0
+    t4 = t1 / 2.0
+    t5 = (squares - t2) / t2
+    t6 = t2 / t2 + 3.0 * abs(t5)
+    t7 = squares / t2
+    t8 = t7 - 1.0
+    t9 = 2.0 * t7 + abs(t8)
+    t10 = (((t6 < t9) | np.isnan(t9)) & (not np.isnan(t5))) | np.isnan(t8)
+    t11 = t5 if t10 else t8
+    t12 = t1 * _log_near_one(t11, t7) / 2.0
+    t13 = abs(t12)
+    t14 = 2.0 * _max(t7, 0.5) / abs(1.0 - t7)
+    t15 = (t6 if t10 else t9) / abs(t11) if t11 > -0.5 else t14
+    t16 = t3 - t4 - t12
+    t17 = t1 * _log1p_gap(t11, 0.0, t7) / 2.0
+    t18 = (t15 * 2.0 + 8.0) * abs(t17)
+    t19 = 2.0 * t3 + t4 + 5.0 * t13 + t15 * t13 + abs(t16) < t18
+    t20 = ((t19 | np.isnan(t18)) & (not np.isnan(t16))) | np.isnan(t17)
+    _out0[item] = 0.0 if t2 - squares >= 0.0 else (t16 if t20 else t17)
 
 
 @_jit
@@ -1151,22 +1160,36 @@ def _complex_eef_one(item: Any, N: Any, p: Any, H: Any, x: Any, noise_var: Any, 
     t2 = noise_var * t1
     Q = factors[0]
     squares = _sum_squares_z(_matmul_z(_adjoint_z(Q), x))
-    t3 = squares - t2
-    t4 = t3 / t2
-    t5 = squares / t2
-    t6 = t5 - 1.0
-    t7 = 2.0 * t5 + abs(t6)
-    t8 = ((t2 / t2 + 3.0 * abs(t4) < t7) | np.isnan(t7)) & (not np.isnan(t4))
-    t9 = t1 * _log1p_gap(t4 if t8 | np.isnan(t6) else t6, 0.0, t5)
-    t10 = t2 / squares
-    t11 = t3 / squares
-    t12 = t10 - 1.0
-    t13 = 2.0 * t10 + abs(t12)
-    t14 = -t11
-    t15 = ((t10 + 2.0 * abs(t11) < t13) | np.isnan(t13)) & (not np.isnan(t14))
-    t16 = t1 * _log_near_one(t14 if t15 | np.isnan(t12) else t12, t10)
-    t17 = t9 if abs(t9) < np.inf else squares / noise_var + t16 - t1
-    _out0[item] = 0.0 if t2 - squares >= 0.0 else t17
+    t3 = squares / noise_var
+    t4 = t2 / squares
+    t5 = squares - t2
+    t6 = t5 / squares
+    t7 = t4 + 2.0 * abs(t6)
+    t8 = t4 - 1.0
+    t9 = 2.0 * t4 + abs(t8)
+    t10 = -t6
+    t11 = (((t7 < t9) | np.isnan(t9)) & (not np.isnan(t10))) | np.isnan(t8)
+    t12 = t10 if t11 else t8
+    t13 = t1 * _log_near_one(t12, t4)
+    t14 = abs(t13)
+    t15 = 2.0 * _max(t4, 0.5) / abs(1.0 - t4)
+    t16 = ((t7 if t11 else t9) / abs(t12) if t12 > -0.5 else t15) * t14
+    t17 = t3 + t13 - t1
+    t18 = t5 / t2
+    t19 = t2 / t2 + 3.0 * abs(t18)
+    t20 = squares / t2
+    t21 = t20 - 1.0
+    t22 = 2.0 * t20 + abs(t21)
+    t23 = ((t19 < t22) | np.isnan(t22)) & (not np.isnan(t18))
+    t24 = t23 | np.isnan(t21)
+    t25 = t18 if t24 else t21
+    t26 = 2.0 * _max(t20, 0.5) / abs(1.0 - t20)
+    t27 = ((t19 if t24 else t22) / abs(t25) if t25 > -0.5 else t26) * 2.0
+    t28 = t1 * _log1p_gap(t25, 0.0, t20)
+    t29 = (t27 + 8.0) * abs(t28)
+    t30 = (2.0 * t3 + 5.0 * t14 + t1 + t16 + abs(t17) < t29) | np.isnan(t29)
+    t31 = t17 if (t30 & (not np.isnan(t17))) | np.isnan(t28) else t28
+    _out0[item] = 0.0 if t2 - squares >= 0.0 else t31
 
 
 @_jit
@@ -1577,25 +1600,23 @@ def _glr_source_mend(out: Any, n: Any, eigenvalue: Any, rest: Any, r: Any) -> An
 def _glr_source_wide(n: Any, eigenvalue: Any, rest: Any, r: Any) -> Any:
     """The second pass, in wide numbers, for where doubles are not enough."""
     t1 = (np.isnan(eigenvalue) | np.isnan(n)) | np.isnan(r)
-    t2 = (-0.5, 0.0, 1.0, -np.inf)
-    t3 = _widen(r)
-    t4 = _widen(eigenvalue)
-    t5 = _widen(rest)
-    t6 = _wide_add(t4, _wide_mul(t2, t5))
-    t7 = _wide_add(t4, _wide_mul(t3, t5))
-    t8 = _wide_add(t3, (0.5, 0.0, 1.0, -np.inf))
-    t9 = _wide_log(_wide_div(_wide_mul(t4, t8), t7))
-    t10 = _wide_tail_log_1(_wide_div(_wide_mul(t3, t6), t7), t9)
-    t11 = _wide_log(_wide_div(_wide_mul(t5, t8), t7))
-    t12 = _wide_tail_log_1(_wide_div(_wide_mul(t2, t6), t7), t11)
-    t13 = _wide_add(_wide_mul(t2, t10), _wide_mul(_wide_mul(t2, t3), t12))
-    t14 = _wide_mul(_widen(n), t13)
-    value_hi, _, value_e, _ = t14
-    t15 = 1.0 + r
-    t16 = t15 * np.log((eigenvalue + r * rest) / rest / t15)
-    t17 = n * (t16 - np.log(eigenvalue / rest))
-    t18 = t17 if np.isnan(value_hi) else _ldexp(value_hi, value_e)
-    return np.nan if t1 | np.isnan(rest) else t18
+    t2 = _widen(r)
+    t3 = _widen(eigenvalue)
+    t4 = _widen(rest)
+    t5 = _wide_add(t3, _wide_neg(t4))
+    t6 = _wide_add(t3, _wide_mul(t2, t4))
+    t7 = _wide_add(t2, (0.5, 0.0, 1.0, -np.inf))
+    t8 = _wide_log(_wide_div(_wide_mul(t3, t7), t6))
+    t9 = _wide_log(_wide_div(_wide_mul(t4, t7), t6))
+    t10 = _wide_mul(t2, _wide_tail_log_1(_wide_div(_wide_neg(t5), t6), t9))
+    t11 = _wide_neg(_wide_tail_log_1(_wide_div(_wide_mul(t2, t5), t6), t8))
+    t12 = _wide_mul(_widen(n), _wide_add(t11, _wide_neg(t10)))
+    value_hi, _, value_e, _ = t12
+    t13 = 1.0 + r
+    t14 = t13 * np.log((eigenvalue + r * rest) / rest / t13)
+    t15 = n * (t14 - np.log(eigenvalue / rest))
+    t16 = t15 if np.isnan(value_hi) else _ldexp(value_hi, value_e)
+    return np.nan if t1 | np.isnan(rest) else t16
 
 
 @_inline
@@ -1665,22 +1686,22 @@ def _coefficient_length_wide(u: Any) -> Any:
     t7 = _wide_add(t5, t6)
     t8 = (0.7213475204444817, 1.0177636870465517e-17, 1.0, 1.0)
     t9 = _wide_mul(t8, _wide_tail_log_0(t5, _wide_log(t7)))
-    t10 = (-0.5, 0.0, 1.0, -np.inf)
-    t11 = _wide_mul(t10, t6)
-    t12 = _wide_add(t9, t11)
-    t13 = _wide_select((t12[0] > 0.0) | (t9[0] != t9[0]), t9, t6)
-    t14 = _wide_mul((0.7162775, -1.1404210908949609e-17, 2.0, 2.0), t7)
-    t15 = _wide_mul(t8, _wide_tail_log_0(_wide_add(t13, t10), _wide_log(t13)))
-    t16 = _wide_add(t15, t11)
+    t10 = _wide_neg(t6)
+    t11 = _wide_add(t9, t10)
+    t12 = _wide_select((t11[0] > 0.0) | (t9[0] != t9[0]), t9, t6)
+    t13 = _wide_mul((0.7162775, -1.1404210908949609e-17, 2.0, 2.0), t7)
+    t14 = (-0.5, 0.0, 1.0, -np.inf)
+    t15 = _wide_mul(t8, _wide_tail_log_0(_wide_add(t12, t14), _wide_log(t12)))
+    t16 = _wide_add(t15, t10)
     t17 = _wide_select((t16[0] > 0.0) | (t15[0] != t15[0]), t15, t6)
-    t18 = _wide_mul(t8, _wide_tail_log_0(_wide_add(t17, t10), _wide_log(t17)))
-    t19 = _wide_add(t18, t11)
+    t18 = _wide_mul(t8, _wide_tail_log_0(_wide_add(t17, t14), _wide_log(t17)))
+    t19 = _wide_add(t18, t10)
     t20 = _wide_select((t19[0] > 0.0) | (t18[0] != t18[0]), t18, t6)
-    t21 = _wide_mul(t8, _wide_tail_log_0(_wide_add(t20, t10), _wide_log(t20)))
-    t22 = _wide_add(t21, t11)
+    t21 = _wide_mul(t8, _wide_tail_log_0(_wide_add(t20, t14), _wide_log(t20)))
+    t22 = _wide_add(t21, t10)
     t23 = _wide_select((t22[0] > 0.0) | (t21[0] != t21[0]), t21, t6)
-    t24 = _wide_mul(_wide_mul(_wide_mul(_wide_mul(t14, t13), t17), t20), t23)
-    t25 = _wide_tail_log_0(_wide_add(t24, t10), _wide_log(t24))
+    t24 = _wide_mul(_wide_mul(_wide_mul(_wide_mul(t13, t12), t17), t20), t23)
+    t25 = _wide_tail_log_0(_wide_add(t24, t14), _wide_log(t24))
     value_hi, _, value_e, _ = t25
     t26 = np.log1p(2.0 * np.floor(0.5 + 0.28867513459481287 * abs(u)))
     t27 = np.log(_max(1.0, t26 / 0.6931471805599453))
@@ -1728,7 +1749,7 @@ def _integer_length_wide(m: Any) -> Any:
     t3 = (-0.5, 0.0, 1.0, -np.inf)
     t4 = _wide_mul(t2, _wide_tail_log_0(_wide_add(t1, t3), _wide_log(t1)))
     t5 = (0.5, 0.0, 1.0, -np.inf)
-    t6 = _wide_mul(t3, t5)
+    t6 = _wide_neg(t5)
     t7 = _wide_add(t4, t6)
     t8 = _wide_select((t7[0] > 0.0) | (t4[0] != t4[0]), t4, t5)
     t9 = _wide_mul((0.7162775, -1.1404210908949609e-17, 2.0, 2.0), t1)
@@ -1829,17 +1850,17 @@ def _eef_penalty_first(l: Any, p: Any) -> Any:
 def _eef_unknown_wide(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
     """The second pass, in wide numbers, for where doubles are not enough."""
     t1 = _widen(p)
-    t2 = (-0.5, 0.0, 1.0, -np.inf)
-    t3 = _widen(n)
-    t4 = _widen(rss)
-    t5 = _widen(rss0)
-    t6 = _wide_div(_wide_mul(t2, _wide_add(t4, _wide_mul(t2, t5))), t4)
-    t7 = _wide_tail_log_0(t6, _wide_log(_wide_div(t5, t4)))
-    t8 = _wide_add(t1, _wide_mul(_wide_mul(t2, t3), t7))
-    t9 = _wide_div(_wide_mul(t3, t7), t1)
-    t10 = _wide_tail_log_1(_wide_add(t9, t2), _wide_log(t9))
-    t11 = _wide_mul(_wide_mul((-0.5, 0.0, 0.0, -np.inf), t1), t10)
-    t12 = _wide_select(t8[0] >= 0.0, (0.0, 0.0, -np.inf, -np.inf), t11)
+    t2 = _widen(rss)
+    t3 = _widen(rss0)
+    t4 = _wide_div(_wide_neg(_wide_add(t2, _wide_neg(t3))), t2)
+    t5 = _wide_tail_log_0(t4, _wide_log(_wide_div(t3, t2)))
+    t6 = _wide_mul(_widen(n), t5)
+    t7 = _wide_add(t1, _wide_neg(t6))
+    t8 = _wide_div(t6, t1)
+    t9 = _wide_add(t8, (-0.5, 0.0, 1.0, -np.inf))
+    t10 = _wide_mul((-0.5, 0.0, 0.0, -np.inf), t1)
+    t11 = _wide_mul(t10, _wide_tail_log_1(t9, _wide_log(t8)))
+    t12 = _wide_select(t7[0] >= 0.0, (0.0, 0.0, -np.inf, -np.inf), t11)
     value_hi, _, value_e, _ = t12
     t13 = np.log(rss0 / rss)
     t14 = n * t13
@@ -1856,17 +1877,18 @@ def _eef_unknown_first(n: Any, rss0: Any, rss: Any, p: Any) -> Any:
     t1 = n * _log_ratio(rss0, rss)
     t2 = p - t1
     t3 = t2 >= 0.0
-    t4 = t1 / p
-    t5 = t4 - 1.0
-    t6 = 5.0 * _max(t4, 0.5) / abs(1.0 - t4)
-    t7 = 0.0 if t3 else (5.0 * abs(t4) / abs(t5) if t5 > -0.5 else t6) * 2.0
-    t8 = (4.0 * abs(t1) > 100000000000000.0 * abs(t2)) | (not t7 <= 4.0)
-    t9 = (t8 & (not np.isnan(n + p + rss + rss0))) | _is_extreme(n, 1e119)
-    t10 = (t9 | _is_extreme(p, 1e119)) | _is_extreme(rss, 1e119)
-    in_doubt = t10 | _is_extreme(rss0, 1e119)
-    t11 = 0.0 if t3 else p * _log1p_gap(t5, 0.0, t4) / 2.0
-    t12 = (((n <= 0.0) | (rss0 <= 0.0)) | (rss <= 0.0)) | (p <= 0.0)
-    return -1.75e308 if t12 else (-1.75e308 if in_doubt else t11)
+    t4 = t1 / 2.0
+    t5 = p / 2.0
+    t6 = p * np.log(t1 / p) / 2.0
+    t7 = 0.0 if t3 else t4 - t5 - t6
+    t8 = 0.0 if t3 else 5.0 * abs(t4) + t5 + 4.0 * abs(t6) + 5.0 * p / 2.0
+    t9 = 4.0 * abs(t1) > 100000000000000.0 * abs(t2)
+    t10 = t9 | (not t8 - 15.0 * abs(t7) <= 0.0)
+    t11 = (t10 & (not np.isnan(n + p + rss + rss0))) | _is_extreme(n, 1e127)
+    t12 = (t11 | _is_extreme(p, 1e127)) | _is_extreme(rss, 1e127)
+    in_doubt = t12 | _is_extreme(rss0, 1e127)
+    t13 = (((n <= 0.0) | (rss0 <= 0.0)) | (rss <= 0.0)) | (p <= 0.0)
+    return -1.75e308 if t13 else (-1.75e308 if in_doubt else t7)
 
 
 @_inline
@@ -2073,18 +2095,18 @@ def _finite_eef_wide(l: Any, p: Any, k: Any) -> Any:
     """The second pass, in wide numbers, for where doubles are not enough."""
     t1 = l <= p
     t2 = _widen(l)
-    t3 = (-0.5, 0.0, 1.0, -np.inf)
-    t4 = _widen(p)
-    t5 = _wide_add(t2, _wide_mul(t3, t4))
-    t6 = _widen(k)
-    t7 = _wide_add(t5, _wide_mul(_wide_mul(t3, t6), t4))
+    t3 = _widen(p)
+    t4 = _wide_add(t2, _wide_neg(t3))
+    t5 = _widen(k)
+    t6 = _wide_mul(t5, t3)
+    t7 = _wide_add(t4, _wide_neg(t6))
     t8 = (-0.5, 0.0, 0.0, -np.inf)
-    t9 = _wide_mul(t8, t4)
-    t10 = _wide_tail_log_1(_wide_div(t5, t4), _wide_log(_wide_div(t2, t4)))
-    t11 = _wide_add(t6, (0.5, 0.0, 1.0, -np.inf))
-    t12 = _wide_add(_wide_add(t4, _wide_mul(t6, t4)), _wide_mul(t3, t2))
-    t13 = _wide_mul(t9, _wide_tail_log_1(t6, _wide_log(t11)))
-    t14 = _wide_add(t13, _wide_div(_wide_mul(_wide_mul(t8, t6), t12), t11))
+    t9 = _wide_mul(t8, t3)
+    t10 = _wide_tail_log_1(_wide_div(t4, t3), _wide_log(_wide_div(t2, t3)))
+    t11 = _wide_add(t5, (0.5, 0.0, 1.0, -np.inf))
+    t12 = _wide_add(_wide_add(t3, t6), _wide_neg(t2))
+    t13 = _wide_mul(t9, _wide_tail_log_1(t5, _wide_log(t11)))
+    t14 = _wide_add(t13, _wide_div(_wide_mul(_wide_mul(t8, t5), t12), t11))
     t15 = _wide_select(t7[0] < 0.0, _wide_mul(t9, t10), t14)
     t16 = _wide_select(t1, (0.0, 0.0, -np.inf, -np.inf), t15)
     value_hi, _, value_e, _ = t16
@@ -2096,6 +2118,13 @@ def _finite_eef_wide(l: Any, p: Any, k: Any) -> Any:
     t22 = _ldexp(value_hi, value_e)
     t23 = (0.0 if t1 else t21) if np.isnan(value_hi) else t22
     return np.nan if (np.isnan(k) | np.isnan(l)) | np.isnan(p) else t23
+
+
+@_jit
+def _wide_neg(x: Any) -> Any:
+    """-x"""
+    x_hi, x_lo, x_e, x_noise = x
+    return (-x_hi, -x_lo, x_e, x_noise)
 
 
 @_unfused
@@ -2747,8 +2776,8 @@ def _wide_round(hi: Any, lo: Any, e: Any, shift: Any, noise: Any) -> Any:
     total = hi + lo if first < np.inf else np.nan
     final = first + _max(_exponent(total), -1000.0)
     share = first - e
-    t1 = first - final + (e - (first - share) + (shift - share))
-    unit = _power_of_two(t1)
+    t1 = _min(_max(e - (first - share) + (shift - share), -40.0), 40.0)
+    unit = _power_of_two(first - final + t1)
     exponent = -np.inf if total == 0.0 else final
     t2 = (lo - (total - hi)) * unit
     return (total * unit, t2, exponent, _max(noise, exponent))

@@ -4,9 +4,11 @@ Each round was written down before the compiler saw it; docs/benchmarks.md has t
 """
 
 from sympy import (
+    Abs,
     Rational,
     asin,
     atan,
+    atanh,
     besseli,
     besselk,
     binomial,
@@ -141,4 +143,67 @@ SECOND_ROUND = {
     "soft_threshold": Formula(lambda x: 1 - tanh(x) ** 2),
 }
 
-ROUNDS = {"first": FIRST_ROUND, "second": SECOND_ROUND}
+THIRD_ROUND = {
+    "truncated_variance": Formula(
+        lambda x: 1 - pdf(x) / cdf(x) * (pdf(x) / cdf(x) + x), (-1e6, 1e6)
+    ),
+    "folded_mean": Formula(lambda m: 2 * pdf(m) + m * erf(m / sqrt(2)) - Abs(m), (-30, 30)),
+    "inverse_gaussian": Formula(
+        lambda x, s: cdf(sqrt(s / x) * (x - 1)) + exp(2 * s) * cdf(-sqrt(s / x) * (x + 1)),
+        (1e-6, 1e6),
+        (1e-6, 1e6),
+    ),
+    "maxwell_cdf": Formula(lambda x: erf(x / sqrt(2)) - 2 * x * pdf(x), POSITIVE),
+    "lognormal_variance": Formula(
+        lambda m, s: exp(2 * m + 2 * s**2) - exp(2 * m + s**2), MODERATE, (TINY, 30)
+    ),
+    "negative_binomial": Formula(
+        lambda k, r: loggamma(k + r) - loggamma(r) + r * log(r / (r + 3)) - k * log(r + 3),
+        (1, 1e6),
+        POSITIVE,
+    ),
+    "student_entropy": Formula(
+        lambda v: (v + 1) / 2 * (polygamma(0, (v + 1) / 2) - polygamma(0, v / 2)), POSITIVE
+    ),
+    "beta_density": Formula(
+        lambda x, a, b: gamma(a + b) / (gamma(a) * gamma(b)) * x ** (a - 1) * (1 - x) ** (b - 1),
+        UNIT,
+        (TINY, 1e6),
+        (TINY, 1e6),
+    ),
+    "extreme_value_mean": Formula(lambda s: (gamma(1 - s) - 1) / s, (-1, 1)),
+    "nakagami_variance": Formula(lambda m: 1 - (gamma(m + HALF) / gamma(m)) ** 2 / m, (0.5, 1e300)),
+    "von_mises_entropy": Formula(
+        lambda k: log(2 * pi * besseli(0, k)) - k * besseli(1, k) / besseli(0, k), POSITIVE
+    ),
+    "matern": Formula(lambda r: 1 - (1 + r + r**2 / 3) * exp(-r), POSITIVE),
+    "bessel_ratio": Formula(lambda x: besselk(2, x) / besselk(1, x) - 1, (1e-100, 1e300)),
+    "kaiser": Formula(
+        lambda b, t: besseli(0, b * sqrt(1 - t**2)) / besseli(0, b), (TINY, 1e6), (-1, 1)
+    ),
+    "box_cox": Formula(lambda x, t: (x**t - 1) / t, POSITIVE, ALL),
+    "truncated_poisson": Formula(lambda r: r / (1 - exp(-r)) - 1, POSITIVE),
+    "frank_copula": Formula(
+        lambda t, u, v: -log(1 + (exp(-t * u) - 1) * (exp(-t * v) - 1) / (exp(-t) - 1)) / t,
+        MODERATE,
+        UNIT,
+        UNIT,
+    ),
+    "continuous_bernoulli": Formula(lambda p: p / (2 * p - 1) + 1 / (2 * atanh(1 - 2 * p)), UNIT),
+    "belief_propagation": Formula(
+        lambda a, b: 2 * atanh(tanh(a / 2) * tanh(b / 2)), MODERATE, MODERATE
+    ),
+    "damped_step": Formula(
+        lambda t, w: 1 - exp(-t) * (cos(w * t) + sin(w * t) / w), (TINY, 1e3), (TINY, 1e3)
+    ),
+    "filon": Formula(lambda t: 1 / t + sin(2 * t) / (2 * t**2) - 2 * sin(t) ** 2 / t**3),
+    "coordinated_turn": Formula(lambda w, t: (w * t - sin(w * t)) / w**2, MODERATE, (TINY, 1e3)),
+    "group_delay": Formula(
+        lambda r, w: (r * cos(w) - r**2) / (1 - 2 * r * cos(w) + r**2), UNIT, ANGLE
+    ),
+    "path_difference": Formula(
+        lambda r, d, t: sqrt(r**2 + d**2 - 2 * r * d * sin(t)) - r, POSITIVE, POSITIVE, ANGLE
+    ),
+}
+
+ROUNDS = {"first": FIRST_ROUND, "second": SECOND_ROUND, "third": THIRD_ROUND}

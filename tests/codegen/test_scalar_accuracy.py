@@ -22,7 +22,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 x, y = sp.symbols("x y", real=True)
 a, b = sp.symbols("a b", positive=True)
 
-# Typed in doubles, each of these has no correct digit at its point, or hardly any.
+# Typed in doubles, each of these is NaN at its point, or loses half its digits or more.
 HARD = {
     "power_difference": ([a, b], (1 + a) ** b - a**b, [1e-20, 1e18]),
     "cosine_elsewhere": ([x, y], log(1 + exp(x)) * cos(y), [800, 1]),
@@ -40,6 +40,8 @@ HARD = {
         (a - b) * sp.polygamma(0, a) - sp.loggamma(a) + sp.loggamma(b),
         [1e4, 1e4 + 1e-5],
     ),
+    "nakagami_variance": ([a], 1 - (gamma(a + sp.S.Half) / gamma(a)) ** 2 / a, [1e40]),
+    "vanishing_term": ([a], 1 - (1 + a + a**2 / 3) * exp(-a), [1e220]),
     "circular_variance": ([a], 1 - sp.besseli(1, a) / sp.besseli(0, a), [1e12]),
     "high_order": ([a, b], log(sp.besseli(a, b)), [500, 1]),
 }

@@ -16,7 +16,7 @@ from eefsym.codegen import Kernel, generate_files
 from eefsym.codegen.stabilise.forms import forms
 from eefsym.codegen.stabilise.tails import AsWritten, ExpTail, LogTail
 from tests.codegen.cases_scalar import CASES, a, b, x, y
-from tests.codegen.reference import exact_values, hard_points, ulps
+from tests.codegen.reference import exact_values, hard_points, standalone, ulps
 
 pytestmark = pytest.mark.filterwarnings("error")
 COMPILED = ["bernoulli", "exp_bregman", "hellinger_expanded", "log_third_order"]
@@ -25,7 +25,7 @@ COMPILED = ["bernoulli", "exp_bregman", "hellinger_expanded", "log_third_order"]
 @cache
 def function(name, target="numpy"):
     args, _, expr = CASES[name]
-    return ee.lambdify(args, expr, target)
+    return standalone(args, expr, target)
 
 
 @cache

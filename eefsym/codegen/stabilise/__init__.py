@@ -39,7 +39,6 @@ class SecondPass(Routine):
     is_unsure: Node
     expr: sp.Expr
     symbols: tuple[sp.Symbol, ...]
-    as_written: Routine
 
 
 def stabilise(
@@ -154,7 +153,6 @@ def _second_pass(
     hi, _, e, noise = wide.fields(result, "value")
     value = wide.scale(hi, e)
     # Wide numbers have no infinities. Where one arises, the formula as written says what it gives.
-    plain = Routine("as_written", "", params, _passing_nan(literal(written, bindings), formula))
     value = _passing_nan(select(is_nan(hi), literal(written, bindings), value), formula)
     allowed = 52 + math.log2(_tolerance(expr, library))
     is_unsure = (noise.equals(math.inf) | (noise - e > allowed)) & (noise > 106 - 1080)
@@ -162,9 +160,7 @@ def _second_pass(
     by_param = {bound: symbol for symbol, bound in bindings.items()}
     symbols = tuple(by_param.get(param, sp.Dummy()) for param in params)
     doc = "The second pass, in wide numbers, for where doubles are not enough."
-    return SecondPass(
-        name, doc, params, value, is_unsure, prepare.within_range(written), symbols, plain
-    )
+    return SecondPass(name, doc, params, value, is_unsure, prepare.within_range(written), symbols)
 
 
 def _finished(value: Node, formula: Node, library: Library) -> Node:

@@ -83,18 +83,22 @@ class DoubleEvaluator(Evaluator[Double]):
         if at.depth > _TRIED_DEPTH:
             forms = forms[:2]
         values = [self.alternative(form, total, at) for form in forms]
+        if is_settled and values[0].varies and at.depth <= _TRIED_DEPTH:
+            spares = [f for f in found.spares if f not in forms and self._can_compute(f)]
+            values += [self.alternative(form, total, at) for form in spares]
+            forms, is_settled = forms + spares, False
         if is_settled and len(values) > 1:
             # The settled form is the better wherever it does not fail.
             first = values[0].doubting(is_nan(values[0].value))
             both = bounded.either(any_of(first.doubts), values[1], replace(first, doubts=()))
-            both = bounded.better(first, values[1]) if first.varies else both
             return both if self._tolerance is None else self._best([first, both], at, most=1)
         is_tried = self._tolerance is not None and at.depth <= _TRIED_DEPTH and not is_settled
         if is_tried and total.is_algebraic_expr() and self._careful is not self:
             values.append(self._careful.value(total, at))
         if at.depth <= _TRIED_DEPTH and not is_settled and (series := as_series(total)):
             x = self.value(series.step, at).in_range()
-            values.append(elementary.power_series(x, series.first, series.radius, series.terms))
+            for radius in (series.radius, series.radius / 3):
+                values.append(elementary.power_series(x, series.first, radius, series.terms))
         best = self._best(values, at)
         if (
             self._tolerance is None

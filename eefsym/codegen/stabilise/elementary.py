@@ -107,7 +107,11 @@ def power_series(
     absolute = abs(float(terms[0])) + float(slope) * at.size
     value, size = polynomial(at.value, _shortened(terms, reach, stride)), Reach(-60, 60, 0, 60)
     series = Double(value, 1, times(x.share, len(terms)), absolute, size)
-    return bounded.multiply(bounded.power(x, first), series).doubting(x.size > float(radius))
+    if first:
+        series = (bounded.multiply if first > 0 else bounded.divide)(
+            series, bounded.power(x, abs(first))
+        )
+    return series.doubting(x.size > float(radius))
 
 
 def _cancellation(function: type, order: int, x: float) -> float:
@@ -142,7 +146,7 @@ def _shortened(terms: Sequence[sp.Rational], reach: sp.Rational, stride: int) ->
 
 
 def gamma_tail(derivative: int, x: Double) -> Double:
-    """This derivative of loggamma(x) - x log(x) + x, by Stirling's series where that serves."""
+    """`GammaTail`, by Stirling's series where that serves."""
     at, inverse = x.value, 1 / x.value
     rest = polynomial(
         inverse * inverse, tuple(map(float, stirling_terms(derivative, 8 + derivative)[::-1]))
@@ -154,11 +158,14 @@ def gamma_tail(derivative: int, x: Double) -> Double:
         weight = (-1) ** derivative * math.factorial(max(derivative - 2, 0))
         leading = node("log", at) if derivative == 1 else weight * node("pow", at, 1 - derivative)
     else:
-        far = (math.log(2 * math.pi) - node("log", at)) / 2 + inverse * rest
-        whole, leading = node("loggamma", at), at * (node("log", at) - 1)
-    is_far = at > _STIRLING
+        far = inverse * rest
+        whole, leading = (
+            node("loggamma", at),
+            (at - 0.5) * node("log", at) - at + math.log(2 * math.pi) / 2,
+        )
+    is_far, power = at > _STIRLING, max(derivative, 1)
     value = select(is_far, far, whole - leading)
     absolute = select(is_far, 0, 4 * abs(whole) + const(4 * (derivative < 2)))
-    reach = Reach(-1024 * derivative - 60, 1074 * derivative + 10, derivative, 60).computed()
+    reach = Reach(-1024 * power - 60, 1074 * derivative + 10, power, 60).computed()
     fixed = 4 + (derivative + 1) * x.fixed
     return Double(value, fixed, times(x.share, derivative + 1), absolute, reach).after(x)

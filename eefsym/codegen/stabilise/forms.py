@@ -14,7 +14,7 @@ from eefsym.codegen.stabilise.expansion import Expansion
 from eefsym.codegen.stabilise.polynomials import collected, factored, scaled, shifted, shifted_to
 from eefsym.codegen.stabilise.prepare import with_exponentials
 from eefsym.codegen.stabilise.signs import Facts, common_sign, sign
-from eefsym.codegen.stabilise.special import by_stirling, from_either_tail
+from eefsym.codegen.stabilise.special import by_ratio, by_stirling, from_either_tail
 from eefsym.codegen.stabilise.tails import AsWritten, ExpTail, Tail, Truncated, is_root, outermost
 from eefsym.codegen.stabilise.trigonometry import arctangents_joined, as_products
 
@@ -26,10 +26,14 @@ MAX_LOG_POWER = 8
 
 @dataclass(frozen=True)
 class Forms:
-    """Equal expressions, the likeliest first. If `is_settled`, the first never cancels."""
+    """Equal expressions, the likeliest first. If `is_settled`, the first never cancels.
+
+    The `spares` were found before a settled form, and may be better where that magnifies an error.
+    """
 
     choices: tuple[sp.Expr, ...]
     is_settled: bool
+    spares: tuple[sp.Expr, ...] = ()
 
 
 @lru_cache(maxsize=1024)
@@ -50,7 +54,7 @@ def forms(total: sp.Add, facts: Facts = (), effort: int = 2) -> Forms:
     hyperbolic = _rewritings(total, facts, effort > 1) if spelled != total else ()
     for form in chain(hyperbolic, [start], _rewritings(start, facts, effort > 1)):
         if is_settled(form, facts) and not form.has(Truncated):
-            return Forms((form, total) if _may_fail(form, total) else (form,), True)
+            return Forms((form, total) if _may_fail(form, total) else (form,), True, (*found,))
         found[form] = None
     return Forms(tuple(found)[:MAX_FORMS], False)
 
@@ -109,8 +113,9 @@ def _rewritings(total: sp.Expr, facts: Facts, expand: bool) -> Iterator[sp.Expr]
         if joined is not None and _length(joined) < _length(total):
             yield joined
     yield from from_either_tail(total)
-    if expand and (stirling := by_stirling(total)) is not None:
-        yield stirling
+    yield from by_stirling(total) if expand else ()
+    if expand and (ratio := by_ratio(total)) is not None:
+        yield ratio
     product = factored(total)
     powers = [factor.as_base_exp() for factor in sp.Mul.make_args(product)]
     above = [power for base, power in powers if base.is_Add and not power.is_negative]
@@ -255,6 +260,8 @@ def _may_fail(form: sp.Expr, total: sp.Expr) -> bool:
 
     It may divide by 0, multiply 0 by infinity, or round a sum of angles that are huge.
     """
+    if total.has(sp.gamma):
+        return True
     if any(wave.has(sp.Add) for wave in form.atoms(sp.sin, sp.cos) - total.atoms(sp.sin, sp.cos)):
         return True
     factors = sp.Mul.make_args(form)

@@ -6,7 +6,15 @@ from dataclasses import replace
 import sympy as sp
 
 from eefsym.codegen.ir import Node, const, is_nan, maximum, node, select
-from eefsym.codegen.stabilise.bounded import SECOND_ORDER, UNBOUNDED, ZERO, Double, Reach, times
+from eefsym.codegen.stabilise.bounded import (
+    SECOND_ORDER,
+    SIGN_IS_LOST,
+    UNBOUNDED,
+    ZERO,
+    Double,
+    Reach,
+    times,
+)
 from eefsym.codegen.stabilise.elementary import Library
 from eefsym.codegen.stabilise.functions import Erfc, Erfcx, LogAddExp
 
@@ -47,7 +55,9 @@ def applied(op: str, args: list[Double], library: Library) -> Double:
             result = _log_gamma(op, [arg.in_range() for arg in args], library)
         case _:
             result = _special(op, [arg.in_range() for arg in args], library)
-    return result.after(*args)
+    # These models are linear, which says nothing of an argument that has lost all its digits.
+    lost = [arg.amount > SIGN_IS_LOST * (1 + arg.size) for arg in args if arg.varies]
+    return result.after(*args).doubting(*lost)
 
 
 def _odd(x: Double, high: float, nearest: float = 2) -> Reach:

@@ -72,7 +72,9 @@ class WideEvaluator(Evaluator[Node]):
         tops, bottoms = (
             [wide.power(self.value(base, at), n) for base, n in side] for side in (above, below)
         )
-        result = wide.mul(*[number] * (not tops or number != 1), *tops)
+        result = wide.mul(*[number] * (not tops or abs(number) != 1), *tops)
+        # Unlike a product with -1, this is known to be exact, which counts in a - b.
+        result = wide.wide_neg(result) if tops and number == -1 else result
         return wide.div(result, wide.mul(*bottoms)) if bottoms else result
 
     def sqrt(self, expr: sp.Expr, at: Context) -> Node:
@@ -180,7 +182,7 @@ def _leading(x: Node) -> Node:
 
 
 def _extreme(x: Node, y: Node, is_max: bool) -> Node:
-    lead = _leading(wide.add(y, wide.mul(-1, x)))
+    lead = _leading(wide.add(y, wide.wide_neg(x)))
     wins = lead > 0 if is_max else lead < 0
     return wide.wide_select(wins | _leading(y).differs(_leading(y)), y, x)
 

@@ -11,6 +11,8 @@ from eefsym.codegen.stabilise.tails import ENTIRE, coefficient, outermost
 # The series serves while the fastest of its functions has an argument up to this size, where this
 # many terms have fallen below 2**-60 of the first.
 _REACH, _TERMS = 4, 48
+# The coefficients may have a pole at 0 of at most this order.
+_POLE = 6
 
 
 class Series(NamedTuple):
@@ -23,7 +25,7 @@ class Series(NamedTuple):
 
 
 def as_series(total: sp.Expr) -> Series | None:
-    """For polynomials times entire functions of multiples of one quantity, if they cancel at 0.
+    """For powers times entire functions of multiples of one quantity, if they cancel at 0.
 
     >>> x = sp.Symbol("x")
     >>> series = as_series(sp.sin(x) - x * sp.cos(x))
@@ -38,9 +40,9 @@ def as_series(total: sp.Expr) -> Series | None:
     terms = collected(total, parts)
     if terms is None or not all(rate.is_Rational for rate in rates.values()):
         return None
-    series, fastest = fmpq_poly([]), sp.S.Zero
+    series, fastest, lowest = fmpq_poly([]), sp.S.Zero, _TERMS
     for monomial, weight in terms.items():
-        weight = weight.subs(step, t)
+        weight = sp.expand(weight.subs(step, t) * t**_POLE)
         if weight.free_symbols - {t} or not weight.is_polynomial(t):
             return None
         numbers = sp.Poly(weight, t).all_coeffs()[::-1]
@@ -54,10 +56,17 @@ def as_series(total: sp.Expr) -> Series | None:
             term *= _exact(
                 [coefficient(part.func, n) * rates[part] ** n for n in range(_TERMS)]
             ) ** int(power)
+        lowest = min(lowest, _first_power(term))
         series, fastest = series + term, max(fastest, sum(abs(rates[f]) * n for f, n in powers))
     found = [sp.Rational(int(c.p), int(c.q)) for c in series.coeffs()[:_TERMS]]
-    first = next((n for n, c in enumerate(found) if c), 0)
-    return Series(step, first, _REACH / fastest, found[first:]) if 0 < first < 10 else None
+    first = _first_power(series)
+    if not lowest < first < lowest + 10:
+        return None
+    return Series(step, first - _POLE, _REACH / fastest, found[first:])
+
+
+def _first_power(series: fmpq_poly) -> int:
+    return next((n for n, c in enumerate(series.coeffs()) if c), _TERMS)
 
 
 def _exact(numbers: list[sp.Rational]) -> fmpq_poly:

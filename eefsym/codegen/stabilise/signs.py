@@ -42,7 +42,7 @@ def sign(expr: sp.Expr, facts: Facts = ()) -> int:
         case LogAddExp():
             return int(any(arg == 0 or sign(arg, facts) > 0 for arg in expr.args))
         case GammaTail():
-            return (-1) ** int(expr.args[0]) if expr.args[0] else 0
+            return (-1) ** int(expr.args[0])
         case AsWritten() | Grouped() | sp.sinh() | sp.tanh() | sp.asinh() | sp.atan() | sp.erf():
             return sign(expr.args[0], facts)
         case sp.log():

@@ -1,14 +1,16 @@
 """Ways to write formulas of error, gamma and Bessel functions that cancel or overflow less."""
 
+from collections.abc import Iterator
 from itertools import product
 
 import sympy as sp
 
 from eefsym.codegen.stabilise.functions import Erfc, GammaSign, ScaledI, ScaledK
 from eefsym.codegen.stabilise.polynomials import collected, factored
-from eefsym.codegen.stabilise.tails import GammaTail, Grouped, outermost
+from eefsym.codegen.stabilise.tails import ExpTail, GammaTail, Grouped, outermost
 
 MAX_ERROR_FUNCTIONS = 3
+_MAX_POLYGAMMA = 9
 _BESSEL = (sp.besseli, sp.besselk)
 
 
@@ -28,44 +30,63 @@ def from_either_tail(total: sp.Expr) -> list[sp.Expr]:
     found = []
     for way in product(*ways) if ways else ():
         written = total.xreplace(dict(zip(parts, way, strict=True)))
-        terms = collected(written, written.atoms(sp.erf, Erfc)) or {sp.S.One: written}
+        inner = [part for part in outermost(written) if isinstance(part, sp.erf | Erfc)]
+        terms = collected(written, inner)
+        if terms is None or any(c.has(*inner) for c in terms.values()):
+            return []
         found.append(sp.Add(*(factored(c) * m for m, c in terms.items())))
     fewest = min((len(sp.Add.make_args(form)) for form in found), default=0)
     return [form for form in dict.fromkeys(found) if len(sp.Add.make_args(form)) == fewest][:3]
 
 
-def by_stirling(total: sp.Expr) -> sp.Expr | None:
+def by_stirling(total: sp.Expr) -> Iterator[sp.Expr]:
     """The sum with the large parts of its gamma functions grouped, as logarithms that can cancel.
 
+    Stirling's term log(2 pi/x)/2 is kept apart in one form, and joins the group in another.
+
     >>> x = sp.Symbol("x", positive=True)
-    >>> by_stirling(sp.log(x) - sp.polygamma(0, x))
-    -GammaTail(1, x)
+    >>> list(by_stirling(sp.log(x) - sp.polygamma(0, x)))
+    [-GammaTail(1, x)]
     """
-    large: dict[sp.Basic, sp.Expr] = {}
-    tails: dict[sp.Basic, sp.Expr] = {}
-    t = sp.Symbol("_t")
-    for part in outermost(total):
-        if isinstance(part, sp.loggamma) or (
-            isinstance(part, sp.polygamma) and part.args[0] in range(9)
-        ):
-            x, derivative = part.args[-1], int(part.args[0]) + 1 if part.args[1:] else 0
-            # loggamma(k + 1) is loggamma(k) + log(k), whose large part meets the other terms in k.
-            is_factorial = not derivative and x.as_coeff_Add()[0] == 1
-            x -= int(is_factorial)
-            mark = sp.Symbol(f"_gamma{len(tails)}")
-            large[part] = sp.diff(t * sp.log(t) - t, t, derivative).xreplace({t: x}) + mark
-            tails[mark] = GammaTail(derivative, x) + (sp.log(x) if is_factorial else 0)
-    # Only where they are terms or factors: the same function may stand within another too.
-    by_part = collected(total, large) if large else None
-    marked = sp.Add(*(c * m.xreplace(large) for m, c in (by_part or {}).items()))
-    terms = collected(marked, tails) if by_part else None
-    if terms is None:
+    parts = [
+        part
+        for part in outermost(total)
+        if isinstance(part, sp.loggamma)
+        or (isinstance(part, sp.polygamma) and part.args[0] in range(_MAX_POLYGAMMA))
+    ]
+    terms = collected(total, parts) if parts else None
+    if terms is None or not set(terms) <= {sp.S.One, *parts}:
+        return
+    large, middle, small, t = terms.pop(sp.S.One, sp.S.Zero), sp.S.Zero, sp.S.Zero, sp.Symbol("_t")
+    for part, weight in terms.items():
+        x, derivative = part.args[-1], int(part.args[0]) + 1 if part.args[1:] else 0
+        # loggamma(k + 1) is loggamma(k) + log(k), whose large part meets the other terms in k.
+        is_factorial = not derivative and x.as_coeff_Add()[0] == 1
+        x -= int(is_factorial)
+        large += weight * sp.diff(t * sp.log(t) - t, t, derivative).xreplace({t: x})
+        small += weight * GammaTail(derivative, x)
+        if not derivative:
+            middle += weight * (sp.log(2 * sp.pi) + (1 if is_factorial else -1) * sp.log(x)) / 2
+    yield small + _grouped(large) + _grouped(middle)
+    if middle != 0:
+        yield small + _grouped(large + middle)
+
+
+def _grouped(total: sp.Expr) -> sp.Expr:
+    total = sp.expand_log(total)
+    by_log = collected(total, total.atoms(sp.log)) or {sp.S.One: total}
+    total = sp.Add(*(factored(c) * m for m, c in by_log.items()))
+    return Grouped(total) if total.is_Add and not total.is_number else total
+
+
+def by_ratio(total: sp.Expr) -> sp.Expr | None:
+    """a - b = -a expm1(log(b/a)), for positive products of gamma functions, whose growth cancels."""
+    if len(total.args) != 2 or not total.has(sp.gamma):
         return None
-    main = terms.pop(sp.S.One, sp.S.Zero)
-    by_log = collected(main, main.atoms(sp.log)) or {sp.S.One: main}
-    main = sp.Add(*(factored(c) * m for m, c in by_log.items()))
-    small = sp.Add(*(c * m.xreplace(tails) for m, c in terms.items()))
-    return small + (Grouped(main) if main.is_Add else main)
+    a, b = sorted(total.args, key=lambda term: len(term.atoms(sp.gamma)))
+    ratio = -b / a
+    logarithm = logarithm_split(ratio) if ratio.is_positive else None
+    return None if logarithm is None else -a * ExpTail(logarithm, 0)
 
 
 def logarithm_split(inner: sp.Expr) -> sp.Expr | None:

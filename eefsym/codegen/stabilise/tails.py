@@ -97,7 +97,7 @@ ENTIRE = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh)
 
 
 class GammaTail(sp.Function):
-    """Of (k, x): derivative k of loggamma(x) - (x log(x) - x), which is small for a large x."""
+    """Of (k, x): derivative k of loggamma(x) - (x log(x) - x), less log(2 pi/x)/2 if k is 0."""
 
     nargs = 2
 

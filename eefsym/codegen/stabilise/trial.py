@@ -28,8 +28,8 @@ _COSTS = {
     **dict.fromkeys("lt le gt ge eq ne floor sign".split(), 1),
     **{"sqrt": 4, "select": 4, "align": 10},
 }
-# What one more unit of mean error is worth.
-_PER_UNIT = 4
+# What one more bit of mean error is worth.
+_PER_BIT = 16
 
 
 def cheapest(
@@ -55,7 +55,8 @@ def cheapest(
         joined = reduce(better, (values[index] for index in chosen))
         work = _cost([joined.value, joined.amount, *joined.doubts], library.is_compiled)
         missed = np.mean(best > tolerance * 0.75)
-        return round(work + penalty * missed + _PER_UNIT * np.minimum(best, 16).mean())
+        bits = np.log2(1 + np.minimum(best, tolerance)).mean()
+        return round(work + penalty * missed + _PER_BIT * bits)
 
     choices = (
         chosen for count in range(1, most + 1) for chosen in combinations(range(len(values)), count)

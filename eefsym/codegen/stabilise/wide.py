@@ -48,8 +48,9 @@ def wide_round(hi: Node, lo: Node, e: Node, shift: Node, noise: Node) -> Node:
     # An exponent of NaN or infinity must spoil the mantissa, or scaling would turn it into 0.
     total = named("total", select(first < math.inf, hi + lo, math.nan))
     final = named("final", first + maximum(node("exponent", total), -1000))
-    # Past 2**53 the exponent itself rounds, and the mantissa takes up the difference.
-    unit = named("unit", node("power_of_two", first - final + sum_error(e, shift, first)))
+    # Past 2**53 the exponent itself rounds, and the mantissa takes up what it can of that.
+    missed = node("min", maximum(sum_error(e, shift, first), -40), 40)
+    unit = named("unit", node("power_of_two", first - final + missed))
     final = named("exponent", select(total.equals(0), -math.inf, final))
     return pack("wide", total * unit, (lo - (total - hi)) * unit, final, maximum(noise, final))
 

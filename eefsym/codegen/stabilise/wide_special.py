@@ -68,19 +68,21 @@ def wide_erf(x: Node, is_complement: Node) -> Node:
 
 
 def _leading(x: Node, derivative: int) -> Node:
-    """This derivative of x log(x) - x."""
-    if derivative < 2:
-        return wide_log(x) if derivative else mul(x, add(wide_log(x), -1))
+    """What `GammaTail` leaves out of this derivative of loggamma(x)."""
+    if not derivative:
+        return add(mul(add(x, -sp.S.Half), wide_log(x)), wide_neg(x), sp.log(2 * sp.pi) / 2)
+    if derivative == 1:
+        return wide_log(x)
     return div((-1) ** derivative * math.factorial(derivative - 2), power(x, derivative - 1))
 
 
 @routine("wide")
 def wide_stirling(x: Node, *, derivative: int) -> Node:
-    """Derivative {derivative} of loggamma(x) - x log(x) + x, for a large x."""
+    """Derivative {derivative} of loggamma(x) less its leading terms, for a large x."""
     inverse = named("inverse", div(1, x))
     rest = series(mul(inverse, inverse), stirling_terms(derivative, 18), _SHIFT**-2)
     if not derivative:
-        return add(mul(sp.S.Half, wide_log(mul(2 * sp.pi, inverse))), mul(inverse, rest))
+        return mul(inverse, rest)
     first = (-1) ** derivative * sp.factorial(derivative - 1) / 2
     return mul(power(inverse, derivative), add(first, mul(inverse, rest)))
 
@@ -110,7 +112,7 @@ def wide_loggamma(x: Node, *, derivative: int) -> Node:
 
 @routine("wide")
 def wide_gamma_tail(x: Node, *, derivative: int) -> Node:
-    """Derivative {derivative} of loggamma(x) - x log(x) + x."""
+    """Derivative {derivative} of loggamma(x) less its leading terms."""
     small = add(wide_loggamma(x, derivative=derivative), wide_neg(_leading(x, derivative)))
     return wide_select(narrow(x) < _SHIFT, small, wide_stirling(x, derivative=derivative))
 
