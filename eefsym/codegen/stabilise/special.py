@@ -80,7 +80,7 @@ def _grouped(total: sp.Expr) -> sp.Expr:
 
 
 def by_ratio(total: sp.Expr) -> sp.Expr | None:
-    """a - b = -a expm1(log(b/a)), for positive products of gamma functions, whose growth cancels."""
+    """a - b = -a expm1(log(b/a)), for products of gamma functions, whose growth cancels."""
     if len(total.args) != 2 or not total.has(sp.gamma):
         return None
     a, b = sorted(total.args, key=lambda term: len(term.atoms(sp.gamma)))

@@ -72,7 +72,8 @@ def _errors(values: Sequence[Double], bindings: Mapping[sp.Symbol, Node]) -> np.
         shares.append(select(any_of(x.doubts), math.inf, share) if x.doubts else share)
     routine = Routine("trial", "", tuple(bindings.values()), pack("factors", *shares))
     found = NumpyPrinter().function(routine)(*_sample(tuple(bindings)))
-    return np.array([np.broadcast_to(row, _POINTS) for row in found])
+    # At a point outside the branch that holds the sum, a size taken for positive may be negative.
+    return np.abs([np.broadcast_to(row, _POINTS) for row in found])
 
 
 @cache
