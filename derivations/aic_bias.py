@@ -13,7 +13,6 @@ x, y, mu = (MatrixSymbol(name, N, 1) for name in ("x", "y", "mu"))
 
 d.assume(Q.fullrank(H), D <= N)
 P = d.let("P_H", H * Inverse(H.T * H) * H.T)
-model = d.given
 
 # The record x is fitted, and y is a fresh one. Their mean mu need not lie in the model.
 noise = ee.Gaussian(0, sigma**2 * Identity(N))
@@ -25,7 +24,7 @@ def square(vector):
 
 
 def mean(expr):
-    return ee.expect(ee.expect(expr, y, truth, simplified=False), x, truth, given=model)
+    return ee.expectation(ee.expectation(expr, y, truth), x, truth)
 
 
 d.step(
@@ -33,14 +32,12 @@ d.step(
     mean(square(x - P * x)),
     square(mu - P * mu) + sigma**2 * (N - D),
     text="The mean of $|x - P x|^2$, the error of the fit on its own record.",
-    using=ee.ISSERLIS,
 )
 d.step(
     "aic-fresh",
     mean(square(y - P * x)),
     square(mu - P * mu) + sigma**2 * (N + D),
     text="The mean of $|y - P x|^2$, its error on a fresh record.",
-    using=ee.ISSERLIS,
 )
 
 seen, fresh = (mean(-fitted.logpdf(record, simplified=False)) for record in (x, y))
@@ -50,12 +47,11 @@ d.step(
     d.let("J_seen", seen) + D,
     text="On average $J = -ln p(x)$ at the fit falls short of $-ln p(y)$ by D, for any N and any"
     " mu. So J + D is an unbiased estimate of how well the fit predicts.",
-    using=ee.ISSERLIS,
 )
 
 d.montecarlo(
     "aic-bias",
-    fresh - seen,
+    D,
     mean_of=ee.log_density(x, fitted) - ee.log_density(y, fitted),
     over={x: truth, y: truth},
     at={N: 3, D: 2, sigma: 2},

@@ -142,8 +142,10 @@ d.plot(
 
 # The EEF at that estimate, which is held fixed while means are taken.
 
-eef_r = ee.kl(p_eta, p0, given=in_range).subs(eta, eta_hat)
-EEF_r = d.let("EEF_r", eef_r, text="The divergence of the embedding from $p_0$, at the estimate.")
+y = sp.MatrixSymbol("y", N, 1)  # a fresh record, over which means are taken
+eef_r = ee.kl(p_eta, p0, given=in_range).subs(eta, eta_hat)  # in closed form, to be sampled against
+stated = ee.divergence(p_eta, p0, y).subs(eta, eta_hat)
+EEF_r = d.let("EEF_r", stated, text="The divergence of the embedding from $p_0$, at the estimate.")
 v = d.let("v", prior.cov.subs(eta, eta_hat), text="The variance of the level at the estimate.")
 
 
@@ -154,7 +156,7 @@ def divergence(variance):
     )
 
 
-line = d.chain("eq11", EEF_r, given=[l > 1], using=ee.GAUSSIAN_INTEGRAL)
+line = d.chain("eq11", EEF_r, given=[l > 1])
 line.equals(divergence(v))
 line.equals(energy / (2 * N * sigma**2) - sp.Rational(1, 2) - log(energy / (N * sigma**2)) / 2)
 line.equals((N * x_bar**2 / sigma**2 - 1) / 2 - log(N * x_bar**2 / sigma**2) / 2)
@@ -176,12 +178,12 @@ d.step("r-equals-d", EEF_r, EEF_d, text="A fixed and a random level agree, on bo
 known_level = A * ones + noise
 dc_mi = ee.mutual_information(ones, prior, noise, given=in_range).subs(eta, eta_hat)
 MI_hat = d.let("MI_hat", dc_mi, text="The mutual information of x and the level, at the estimate.")
-averaged = ee.expect(ee.kl(known_level, p_eta, given=in_range), A, prior, given=in_range)
-line = d.chain("dc-mi", MI_hat, given=[l >= 1], using=ee.GAUSSIAN_INTEGRAL)
+averaged = ee.expectation(ee.divergence(known_level, p_eta, y), A, prior)
+line = d.chain("dc-mi", MI_hat, given=[l >= 1])
 line.equals(averaged.subs(eta, eta_hat), "The mean over A of D(p(x | A) || p(x)), as in (4).")
 line.equals(log(energy / (N * sigma**2)) / 2)
 d.step("dc-mi-zero", MI_hat, 0, given=[l <= 1], text="There is no penalty where the estimate is 0.")
 
-snr = ee.expect(ee.kl(known_level, p0), A, prior, given=in_range)
+snr = ee.expectation(ee.divergence(known_level, p0, y), A, prior)
 SNR_hat = d.let("SNR_hat", snr.subs(eta, eta_hat), text="The mean over A of $D(p(x | A) ‖ p_0)$.")
-d.step("dc-split", EEF_r, SNR_hat - MI_hat, using=[ee.GAUSSIAN_INTEGRAL, ee.ISSERLIS])
+d.step("dc-split", EEF_r, SNR_hat - MI_hat)

@@ -80,18 +80,20 @@ d.step(
     using=best.rules,
 )
 
-KLD = d.let("KLD", ee.kl(p1, p0, given=model))
-d.step("finite-k-kl", KLD, p / 2 * (k - log(1 + k)), using=ee.GAUSSIAN_INTEGRAL)
+y = MatrixSymbol("y", N, 1)
+KLD = d.let("KLD", ee.divergence(p1, p0, y))
+divergence = p / 2 * (k - log(1 + k))
+d.step("finite-k-kl", KLD, divergence)
 d.inequality(
     "finite-k-excess",
     EEF_k,
     ">",
-    KLD,
+    divergence,
     given=[l > p * (k + 1)],
     text="For a smaller k the estimate stops at $η = 1$. The maximum of the likelihood ratio "
     "then exceeds the divergence of the fitted density, and the two definitions of the EEF "
     "part.",
-    using=[*best.rules, ee.GAUSSIAN_INTEGRAL],
+    using=best.rules,
 )
 
 finite_eef = d.kernel(

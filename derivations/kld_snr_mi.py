@@ -58,7 +58,7 @@ N = sp.Symbol("N", integer=True, positive=True)
 sigma = sp.Symbol("sigma", positive=True)
 sigma_t = sp.Symbol("sigma_t", nonnegative=True)
 I = sp.Identity(N)
-t = sp.MatrixSymbol("t", N, 1)
+x, t = sp.MatrixSymbol("x", N, 1), sp.MatrixSymbol("t", N, 1)
 
 signal = ee.Gaussian(0, sigma_t**2 * I)
 p0 = noise = ee.Gaussian(0, sigma**2 * I)
@@ -75,25 +75,28 @@ d.step(
 )
 
 white_kld = ee.kl(p1, p0)
-KLD = d.let("KLD_w", white_kld, text="$D(p_1 ‖ p_0)$ for a white signal in white noise.")
-line = d.chain("eq6", KLD, using=ee.GAUSSIAN_INTEGRAL)
+KLD = d.let(
+    "KLD_w", ee.divergence(p1, p0, x), text="$D(p_1 ‖ p_0)$ for a white signal in white noise."
+)
+line = d.chain("eq6", KLD)
 line.equals(
     log(det(sigma**2 * I) / det((sigma**2 + sigma_t**2) * I)) / 2
     + tr((sigma**2 + sigma_t**2) * Inverse(sigma**2 * I) - I) / 2
 )
 line.equals(N / 2 * ratio - N / 2 * log(1 + ratio))
 
-known_signal = ee.kl(t + noise, p0)
+known_signal = ee.divergence(t + noise, p0, x)
 D = d.let("D", known_signal, text="The divergence from $p_0$ when the signal is known.")
-d.step("white-cond", D, tr(t.T * t) / (2 * sigma**2), using=ee.GAUSSIAN_INTEGRAL)
+d.step("white-cond", D, tr(t.T * t) / (2 * sigma**2))
 
-white_snr = ee.expect(known_signal, t, signal)
-SNR = d.let("SNR_w", white_snr, text="The mean of D over the signal.")
-d.step("white-snr", SNR, N / 2 * ratio, using=ee.ISSERLIS)
+white_snr = ee.expect(ee.kl(t + noise, p0), t, signal)
+SNR = d.let("SNR_w", ee.expectation(known_signal, t, signal), text="The mean of D over the signal.")
+d.step("white-snr", SNR, N / 2 * ratio)
 
 white_mi = ee.mutual_information(I, signal, noise)
-MI = d.let("MI_w", white_mi, text="The mutual information of x and t.")
-d.step("white-mi", MI, N / 2 * log(1 + ratio), using=ee.GAUSSIAN_INTEGRAL)
+averaged = ee.expectation(ee.divergence(t + noise, p1, x), t, signal)
+MI = d.let("MI_w", averaged, text="The mutual information of x and t.")
+d.step("white-mi", MI, N / 2 * log(1 + ratio))
 
 d.step("white-split", KLD, SNR - MI, text="(5), each term computed by itself.")
 

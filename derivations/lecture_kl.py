@@ -19,20 +19,18 @@ D = d.let("D", p.kl(q), id="lecture-kl", text="The divergence $D(p ‖ q)$, on t
 left, middle, right = (ee.Gaussian(mean, 1) for mean in (0, 1, 2))
 d.inequality(
     "lecture-nonmetric",
-    ee.kl(left, right),
+    ee.divergence(left, right, x),
     ">",
-    ee.kl(left, middle) + ee.kl(middle, right),
+    ee.divergence(left, middle, x) + ee.divergence(middle, right, x),
     text="N(0, 1) is further from N(2, 1) directly than by way of N(1, 1).",
-    using=ee.GAUSSIAN_INTEGRAL,
 )
 wide = ee.Gaussian(0, 2)
 d.inequality(
     "lecture-asymmetric",
-    ee.kl(left, wide),
+    ee.divergence(left, wide, x),
     "<",
-    ee.kl(wide, left),
+    ee.divergence(wide, left, x),
     text="Between N(0, 1) and N(0, 2), the two directions differ.",
-    using=ee.GAUSSIAN_INTEGRAL,
 )
 
 # It is never negative.

@@ -155,10 +155,10 @@ law = ee.Gaussian(theta, 1)
 estimate = ee.maximize(law.logpdf(sample), theta, sp.Interval(-oo, oo))
 d.step(
     "lecture-bias-estimate",
-    d.let("theta_bar", ee.expect(estimate.argmax, sample, law)),
+    d.let("theta_bar", ee.expectation(estimate.argmax, sample, law)),
     theta,
     text="The maximum likelihood estimate of a Gaussian mean has no bias.",
-    using=[*estimate.rules, ee.ISSERLIS],
+    using=estimate.rules,
 )
 d.note(
     "As transcribed, it is the estimate that is biased by D, which the step above contradicts. The "

@@ -69,6 +69,8 @@ d.step("reparam-argmax", by_eta.argmax, g_hat / (1 + g_hat), using=by_eta.rules)
 
 # The statistic under the null hypothesis.
 
+y = sp.MatrixSymbol("y", N, 1)  # a fresh record, over which means are taken
+statistic = d.expand(l, keep=[P]).subs(x, y)
 moments = ee.expect(exp(eta * l / 2), x, p0, given=model)
 M = d.let("M", moments, text="The mean of $exp(η l / 2)$ under $H_0$.")
 d.step(
@@ -78,8 +80,8 @@ d.step(
     text="So under $H_0$, l is chi-squared with p degrees of freedom.",
     using=[ee.GAUSSIAN_INTEGRAL, "uniqueness of the moment generating function"],
 )
-l_bar = d.let("l_bar", ee.expect(l, x, p0, given=model), text="The mean of l under $H_0$.")
-d.step("chi2-null-mean", l_bar, p, using=ee.ISSERLIS)
+l_bar = d.let("l_bar", ee.expectation(statistic, y, p0), text="The mean of l under $H_0$.")
+d.step("chi2-null-mean", l_bar, p)
 d.step(
     "reduced-form-leading",
     eta * l / 2 - log(M),
@@ -92,9 +94,9 @@ d.step(
 
 mean, shrink = H * theta, g / (g + 1)
 volume = log(det(covariance(g)) / det(sigma**2 * I)) / 2
-spread = ee.kl(known_theta, p_eta, given=model)
+spread = ee.divergence(known_theta, p_eta, y)
 D = d.let("D", spread, text="The divergence of p(x | θ) from p(x).")
-line = d.chain("cond-kl", D, using=ee.GAUSSIAN_INTEGRAL)
+line = d.chain("cond-kl", D)
 line.equals(
     volume
     + tr(sigma**2 * Inverse(covariance(g)) - I) / 2
@@ -103,10 +105,8 @@ line.equals(
 line.equals(volume + tr(-shrink * P) / 2 + tr(mean.T * (I - shrink * P) * mean) / (2 * sigma**2))
 line.equals((p * log(1 + g) - p * shrink + tr(mean.T * mean) / (sigma**2 * (1 + g))) / 2)
 
-moment = ee.expect(tr(mean.T * mean), theta, prior, given=model)
-d.step(
-    "prior-moment", moment, tr(g * sigma**2 * P), text="The mean of $|H θ|^2$.", using=ee.ISSERLIS
-)
+moment = ee.expectation(tr(mean.T * mean), theta, prior)
+d.step("prior-moment", moment, tr(g * sigma**2 * P), text="The mean of $|H θ|^2$.")
 
 d.step("inverse", Inverse(I + g * P), I - g / (g + 1) * P)
 slipped = sp.Mul(xi2 / p, sp.Pow(xi2 / (p + 1), -1, evaluate=False), evaluate=False)
@@ -124,8 +124,8 @@ mi = ee.mutual_information(H, prior, noise, given=model)
 MI_hat = d.let(
     "MI_hat", mi.subs(g, g_hat), text="The mutual information of x and θ, at the estimate."
 )
-line = d.chain("eq13", MI_hat, given=[l >= p], using=[ee.GAUSSIAN_INTEGRAL, ee.ISSERLIS])
-line.equals(ee.expect(spread, theta, prior, given=model).subs(g, g_hat), "The mean of D over θ.")
+line = d.chain("eq13", MI_hat, given=[l >= p])
+line.equals(ee.expectation(spread, theta, prior).subs(g, g_hat), "The mean of D over θ.")
 line.equals((volume + tr(-shrink * P) / 2 + moment / (2 * sigma**2 * (g + 1))).subs(g, g_hat))
 line.equals(volume.subs(g, g_hat))
 line.equals(p / 2 * log(tr(x.T * P * x) / (p * sigma**2)))
@@ -138,9 +138,9 @@ d.misprint(
     text="As transcribed, (13) divides by $σ^2 / p$. It needs $p σ^2$, as in (12).",
 )
 
-snr = ee.expect(ee.kl(known_theta, p0, given=model), theta, prior, given=model)
+snr = ee.expectation(ee.divergence(known_theta, p0, y), theta, prior)
 SNR_hat = d.let("SNR_hat", snr.subs(g, g_hat), text="The mean over θ of $D(p(x | θ) ‖ p_0)$.")
-d.step("snr-hat", SNR_hat, (l - p) / 2, given=[l >= p], using=[ee.GAUSSIAN_INTEGRAL, ee.ISSERLIS])
+d.step("snr-hat", SNR_hat, (l - p) / 2, given=[l >= p])
 d.step("eef-split", EEF, SNR_hat - MI_hat, text="The paper's main result, on both branches.")
 
 # The DC level is the case H = 1.

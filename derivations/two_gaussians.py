@@ -63,26 +63,23 @@ d.define(
 slope = Derivative(K0, eta)
 d.step(
     "two-gaussians-kl",
-    ee.kl(p_eta, p0, simplified=False),
+    ee.divergence(p_eta, p0, x),
     eta * slope - K0,
     text="$D(p_η ‖ p_0)$ is the Legendre transform of $K_0$.",
-    using=ee.GAUSSIAN_INTEGRAL,
 )
 d.step(
     "two-gaussians-slope-0",
     slope,
-    -ee.kl(p0, p1, simplified=False),
+    -ee.divergence(p0, p1, x),
     given=[Eq(eta, 0)],
     text="$K_0$ starts with the slope $-D(p_0 ‖ p_1)$.",
-    using=ee.GAUSSIAN_INTEGRAL,
 )
 d.step(
     "two-gaussians-slope-1",
     slope,
-    ee.kl(p1, p0, simplified=False),
+    ee.divergence(p1, p0, x),
     given=[Eq(eta, 1)],
     text="It ends with the slope $D(p_1 ‖ p_0)$, the divergence to which Renyi's tends.",
-    using=ee.GAUSSIAN_INTEGRAL,
 )
 
 renyi_gaussian = d.kernel(

@@ -109,7 +109,8 @@ class Claim:
         is_complex = self.holds(*_COMPLEX) or any(
             getattr(node, "function", None) in _COMPLEX_PREDICATES
             if isinstance(node, sp.AppliedPredicate)
-            else isinstance(node, nodes.DerivativeAt) and node.args[3]
+            else (isinstance(node, nodes.DerivativeAt) and node.args[3])
+            or (isinstance(node, nodes.Domain) and node.args[1] is sp.true)  # a circular law
             for node in self.nodes
         )
         return replace(self, is_complex=True) if is_complex else self

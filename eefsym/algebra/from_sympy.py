@@ -214,6 +214,7 @@ class Reading:
                 return t.for_all(*map(self, node.args))
             case nodes.Total():
                 body, variable, domain = map(self, node.args)
+                variable = variable.args[0] if variable.op is t.APPLY else variable  # its family
                 return t.total(self._written_out(body, variable), variable, domain)
             case sp.Limit():
                 body, variable, point = map(self, node.args[:3])

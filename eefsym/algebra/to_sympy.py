@@ -30,6 +30,7 @@ _BUILT = {
     t.DET: build.det,
     t.KRON: build.kron,
 }
+_COUNTS = ("nargs", "conditioned")  # what a function may state that is no truth value
 _ASSUMPTIONS = ("real", "integer", "positive", "nonnegative", "negative", "nonpositive")
 
 
@@ -144,7 +145,8 @@ class Writing:
                 return sp.MatrixSymbol(name, rows, cols)
             return nodes.MatrixFunction(name, rows, cols, holomorphic=bool(origin and origin[1]))
         stated = {kind: True for kind in kinds if kind in _ASSUMPTIONS}
-        stated = {key: bool(value) for key, value in origin[1]} if origin else stated
+        if origin:
+            stated = {key: value if key in _COUNTS else bool(value) for key, value in origin[1]}
         if spelling == "indexed":
             return sp.IndexedBase(name, **stated)
         if term.op is t.FUNCTION:
@@ -202,6 +204,8 @@ class Writing:
             return nodes.ForAll(self(t.OR(*map(t.opposite, known), body) if known else body), name)
         if domain.op is t.INTERVAL and term.is_scalar:
             return sp.Integral(self(body), (name, *map(self, domain.args)))
+        if variable.op is t.FUNCTION and not isinstance(name, nodes.MatrixFunction):
+            name = applied(name, (sp.S.Zero,))
         kind = nodes.ScalarTotal if term.is_scalar else nodes.MatrixTotal
         return kind(self(body), name, self(domain))
 

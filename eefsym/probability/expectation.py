@@ -1,63 +1,184 @@
-"""Means under a Gaussian: of polynomials, and of those times the exponential of a quadratic."""
+"""Means and covariances. The index calculus takes those of polynomials."""
+
+from typing import Any
 
 import sympy as sp
+from sympy.core.function import AppliedUndef, UndefinedFunction
 from sympy.core.relational import Relational
 
-from eefsym.algebra import build
+from eefsym import terms as t
+from eefsym.algebra import build, nodes
 from eefsym.algebra.claim import Claim, make_claim, read_expression, subexpressions
 from eefsym.algebra.dependence import constraints_on, reached, tied_to, written_out
 from eefsym.algebra.derivatives import differentiate, has_derivatives, with_formulas
 from eefsym.algebra.shapes import describe, shape_of
 from eefsym.algebra.tidy import product, shaped_like, transpose, zero_like
 from eefsym.budget import FULL, bounded, deadline
-from eefsym.errors import InputError, UnsupportedError
-from eefsym.probability.covariance import Givens, is_definite, is_proved
-from eefsym.probability.gaussian import Gaussian, Given, check_alike, closed_form, total
-from eefsym.probability.moments import polynomial_mean
+from eefsym.errors import InputError, LimitError, UnsupportedError
+from eefsym.probability.definiteness import Givens, is_definite, is_proved
+from eefsym.probability.gaussian import Gaussian, Given, closed_form, total
+from eefsym.probability.law import Law, domain_of, like_gaussian
+from eefsym.terms.indices import NormalForm
+from eefsym.terms.indices.networks import MAX_POWER
+from eefsym.terms.slopes import Derivatives
+
+_FAMILIES = (nodes.MatrixFunction, sp.IndexedBase, UndefinedFunction)
+_MAX_PAIRED = 6  # draws, which have 15 pairings; 12 of them have 10,395
 
 
 def expect(
     expr: sp.Basic,
     x: sp.Basic,
-    law: Gaussian,
+    law: Gaussian | Law,
     given: Given = (),
     simplified: bool = True,
     timeout: float | None = None,
 ) -> sp.Basic:
-    """The mean of a scalar, vector or matrix over the symbol x, which has the given law.
+    """The mean of a scalar, vector or matrix over x, which has the given law.
+
+    If x is a `MatrixFunction`, a `Function` or an `IndexedBase`, its members are independent draws.
 
     >>> n = sp.Symbol("n", integer=True, positive=True)
     >>> x = sp.MatrixSymbol("x", n, 1)
     >>> sp.expand(expect(sp.Trace(x.T * x) ** 2, x, Gaussian(0, sp.Identity(n))))
     n**2 + 2*n
     """
-    check_alike(law)
-    if not isinstance(x, sp.Symbol | sp.MatrixSymbol):
-        raise InputError(f"a mean is taken over a symbol, not over {str(x)[:60]}")
-    law.outcome(x)
-    if law.mean.has(x) or law.cov.has(x):
-        raise InputError(f"the law of {x} cannot depend on {x}")
+    _check_variable(x, law)
     with deadline(timeout):
         with bounded("the mean", 4 * FULL):
             body, givens = _in_terms_of(read_expression(expr), x, law, given)
-            formula = _mean(body, x, law, givens)
-        return closed_form(formula, givens, simplified, symmetric=[law])
+            is_tilted = isinstance(law, Gaussian) and not isinstance(x, _FAMILIES)
+            formula = (_mean if is_tilted else polynomial_mean)(body, x, law, givens)
+        return closed_form(formula, givens, simplified, symmetric=[like_gaussian(law)])
+
+
+def covariance(
+    first: sp.Basic,
+    second: sp.Basic,
+    x: sp.Basic,
+    law: Gaussian | Law,
+    given: Given = (),
+    simplified: bool = True,
+    timeout: float | None = None,
+) -> sp.Basic:
+    """E[(a - Ea)(b - Eb)'] for two scalars or vectors. Under a complex law, ' conjugates.
+
+    >>> x = sp.Symbol("x", real=True)
+    >>> covariance(2 * x, x + 1, x, Law(5, 3))
+    6
+    """
+    with deadline(timeout):
+        a, b = (
+            build.sub(value, expect(value, x, law, given, simplified=False))
+            for value in map(read_expression, (first, second))
+        )
+        dagger = build.adjoint if getattr(law, "circular", False) else transpose
+        return expect(build.mul(a, dagger(b)), x, law, given, simplified)
+
+
+def expectation(expr: sp.Basic, x: sp.Basic, law: Gaussian | Law) -> sp.Basic:
+    """The mean that `expect` computes, unevaluated. A claim about it is proved in full.
+
+    >>> from eefsym import check
+    >>> x = sp.Symbol("x", real=True)
+    >>> check(expectation(x**4, x, Gaussian(0, 1)), 3)
+    <proved>
+    """
+    _check_variable(x, law)
+    body = read_expression(expr)
+    if isinstance(x, UndefinedFunction):  # a class, so one of its values has to stand for it
+        uses = (node for node in body.atoms(AppliedUndef) if node.func == x)
+        x = x(*[0] * len(next(uses, x(0)).args))
+    elif isinstance(x, sp.IndexedBase):
+        x = x[0]
+    return (nodes.MatrixTotal if shape_of(body) else nodes.ScalarTotal)(body, x, domain_of(law))
+
+
+def _check_variable(x: Any, law: Gaussian | Law) -> None:
+    if not isinstance(law, Gaussian | Law):
+        raise InputError(
+            f"expected a Gaussian or another law, not {type(law).__name__} {str(law)[:60]!r}"
+        )
+    if not isinstance(x, (sp.Symbol, sp.MatrixSymbol, *_FAMILIES)):
+        raise InputError(f"a mean is taken over a symbol or a family, not over {str(x)[:60]}")
+    member = x[0] if isinstance(x, sp.IndexedBase) else x(0) if isinstance(x, _FAMILIES) else x
+    like_gaussian(law).outcome(member)
+    if law.mean.has(x) or law.cov.has(x):
+        raise InputError(f"the law of {x} cannot depend on {x}")
+
+
+def polynomial_mean(expr: sp.Basic, x: sp.Basic, law: Gaussian | Law, given: Givens) -> sp.Basic:
+    """The mean of a polynomial in x, as a sum that is not yet simplified."""
+    mean = expectation(expr, x, law)
+    claim = make_claim(mean, mean, [fact for fact in given if isinstance(fact, Relational)])
+    term = claim.read(mean)
+    known = (*claim.goal.given, *t.needs(term))
+    if isinstance(law, Gaussian) and term.op is t.TOTAL and not isinstance(x, _FAMILIES):
+        degree = _degree(*t.unbound(term.args[1]))
+        if degree > MAX_POWER:
+            raise LimitError(f"cannot take a mean of degree more than {MAX_POWER} in {x}")
+        term = _by_laplacians(term, degree, known) if degree > _MAX_PAIRED else term
+    found = NormalForm(known)(term)
+    if found.uses(t.GAUSSIAN, t.MOMENTS):
+        why = "no polynomial" if isinstance(law, Gaussian) else "no polynomial of degree 2 at most"
+        raise UnsupportedError(f"cannot take the mean of {describe(expr)}: it is {why} in {x}")
+    return claim.written(found, like=expr)
+
+
+def _degree(x: t.Term, body: t.Term) -> int:
+    """That of a polynomial made by sums, products and powers. Any other part counts as 0."""
+    degrees = [_degree(x, arg) if x in arg.symbols else 0 for arg in body.args]
+    if body is x or body.op is t.MUL:
+        return sum(degrees) + (body is x)
+    if body.op is t.POWER and body.args[1].op is t.NUMBER and body.args[1].surely("integer"):
+        return degrees[0] * max(int(body.args[1].data), 0)
+    return max(degrees) if body.op in (t.ADD, t.TRACE, t.TRANSPOSE, t.CONJUGATE, t.ENTRY) else 0
+
+
+def _by_laplacians(mean: t.Term, degree: int, known: tuple[t.Term, ...]) -> t.Term:
+    """E f(m + z) is the sum over j of L^j f(m) / (2^j j!), where L f is the mean of f's second
+    derivative along z. Like terms meet after each L, so this lists far fewer than all pairings.
+    """
+    (law, lam), normal = mean.args, NormalForm(known, is_thorough=True)
+    (x, body), z, s = t.unbound(lam), t.variable_of(lam), t.temporary(1, 1, "real")
+    centred, parts = law.rebuilt([t.ZEROS(*x.shape), law.args[1]]), []
+    for j in range(1, degree // 2 + 2):
+        parts.append(t.substitute(body, {x: law.args[0]}))
+        curve = t.derivative(t.derivative(t.substitute(body, {x: x + s * z}), s), s)
+        body = normal(t.total(t.substitute(Derivatives()(curve), {s: 0}), z, centred) / (2 * j))
+    return normal(t.ADD(*parts)) if t.is_zero(body) else mean
 
 
 def _in_terms_of(
-    expr: sp.Basic, x: sp.Basic, law: Gaussian, given: Given
+    expr: sp.Basic, x: sp.Basic, law: Gaussian | Law, given: Given
 ) -> tuple[sp.Basic, Givens]:
     """The expression with x written out everywhere, and the givens that do not speak of x."""
     claim = make_claim(expr, expr, given)
     if has_derivatives(claim):
         claim = with_formulas(claim)[0]
-    values = written_out(claim, x, x)
-    _check_givens(claim, values, law)
+    values = _drawn_names(claim, x) if isinstance(x, _FAMILIES) else written_out(claim, x, x)
+    if not isinstance(x, _FAMILIES):
+        _check_givens(claim, values, like_gaussian(law))
     body = build.substitute(claim.lhs, values)
     logs = [node for node in subexpressions(body) if isinstance(node, sp.log) and node.has(x)]
     exponents = {node: _exponent(node.args[0], x) for node in logs}
     body = build.substitute(body, {node: e for node, e in exponents.items() if e is not None})
-    return body, tuple(fact for fact in claim.given if not fact.has(*values))
+    return body, tuple(fact for fact in claim.given if not fact.has(x, *values))
+
+
+def _drawn_names(claim: Claim, family: Any) -> dict[sp.Basic, sp.Basic]:
+    """The names that are defined through a family, written out. No other given may speak of it."""
+    values: dict[sp.Basic, sp.Basic] = {}
+    for name, body in claim.definitions.items():
+        if body.has(family, *values):
+            values[name] = build.substitute(body, values)
+    defining = [{name, claim.definitions[name]} for name in values]
+    for fact in claim.given:
+        if fact.has(family, *values) and set(fact.args) not in defining:
+            raise UnsupportedError(
+                f"cannot take the mean over {family}: the given {fact} restricts it"
+            )
+    return values
 
 
 def _check_givens(claim: Claim, moving: dict[sp.Basic, sp.Basic], law: Gaussian) -> None:
@@ -95,7 +216,7 @@ def _mean(expr: sp.Basic, x: sp.Basic, law: Gaussian, given: Givens) -> sp.Basic
     if not expr.has(x):
         return expr
     if not any(node.has(x) for node in expr.atoms(sp.exp)):
-        return polynomial_mean(expr, x, law)
+        return polynomial_mean(expr, x, law, given)
     if isinstance(expr, sp.Add):
         return build.add(*[_mean(term, x, law, given) for term in expr.args])
     if isinstance(expr, sp.Pow) and expr.base.is_Add and expr.exp == 2:
@@ -111,7 +232,7 @@ def _mean(expr: sp.Basic, x: sp.Basic, law: Gaussian, given: Givens) -> sp.Basic
     if law.circular or rest.has(sp.Adjoint, sp.conjugate, sp.re, sp.im, sp.Abs):
         raise UnsupportedError(f"cannot take the mean of {describe(expr)} with complex variables")
     scale, tilted = _tilt(law, exponent, x, given)
-    return build.mul(scale, polynomial_mean(rest, x, tilted))
+    return build.mul(scale, polynomial_mean(rest, x, tilted, given))
 
 
 def _exponent(node: sp.Basic, x: sp.Basic) -> sp.Basic | None:

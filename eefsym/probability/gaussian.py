@@ -14,8 +14,8 @@ from eefsym.algebra.claim import read_expression, read_givens
 from eefsym.algebra.shapes import describe, same_shape, same_size, shape_of
 from eefsym.algebra.tidy import product, selector, transpose, zero_like
 from eefsym.errors import InputError, ShapeError, UndefinedError
-from eefsym.probability import covariance
-from eefsym.probability.covariance import Givens
+from eefsym.probability import definiteness
+from eefsym.probability.definiteness import Givens
 
 Given = Iterable[object]
 
@@ -38,7 +38,7 @@ class Gaussian:
 
     def __post_init__(self) -> None:
         mean, cov = read_expression(self.mean), read_expression(self.cov)
-        covariance.check_covariance(cov)
+        definiteness.check_covariance(cov)
         if shape := shape_of(cov) or shape_of(mean):
             size = shape[0]
             cov = _as_matrix(cov, size)
@@ -69,7 +69,7 @@ class Gaussian:
         1/2 - x
         """
         givens = read_givens(given)
-        if simplified and covariance.is_singular(self.cov, givens):
+        if simplified and definiteness.is_singular(self.cov, givens):
             raise UndefinedError(f"the covariance {describe(self.cov)} is singular: no density")
         distance = self.distance(self.outcome(x))
         formula = scaled_sum(-self.weight, self.log_volume(), distance)
@@ -103,7 +103,7 @@ class Gaussian:
         known = self._blocks([index])
         rest = [i for i in range(len(self._grid())) if i not in known]
         seen = self.marginal(index, simplified=False)
-        if simplified and covariance.is_singular(seen.cov, read_givens(given)):
+        if simplified and definiteness.is_singular(seen.cov, read_givens(given)):
             raise UndefinedError(f"cannot condition on a block of singular covariance {seen.cov}")
         gain = product(self._cov_part(rest, known), build.inv(seen.cov))
         mean = total(self._mean_part(rest), _image(gain, seen.deviation(seen.outcome(value))))
@@ -150,7 +150,7 @@ class Gaussian:
         """The posterior covariance as the inverse of the information, or else in Joseph's form."""
         prior, h = _as_matrix(self.cov, self.size), _as_matrix(h, self.size)
         spread, back = _as_matrix(noise.cov, noise.size), self.dagger(h)
-        if simplified and all(covariance.is_definite(law.cov, given) for law in (self, noise)):
+        if simplified and all(definiteness.is_definite(law.cov, given) for law in (self, noise)):
             parts = build.inv(prior), product(back, build.inv(spread), h)
             return build.inv(build.add(*(closed_form(part, given, True) for part in parts)))
         gain = product(prior, back, build.inv(total(product(h, prior, back), spread)))
@@ -216,7 +216,7 @@ class Gaussian:
         offset = self.deviation(x)
         if _is_zero(offset):
             return sp.S.Zero
-        if (variance := covariance.white_variance(self.cov)) is not None:
+        if (variance := definiteness.white_variance(self.cov)) is not None:
             return build.mul(build.trace(product(self.dagger(offset), offset)), build.inv(variance))
         return build.trace(product(self.dagger(offset), build.inv(self.cov), offset))
 
@@ -286,13 +286,13 @@ def closed_form(
 ) -> sp.Basic:
     """The short form of a formula, under the givens and what the laws' covariances must be."""
     for law in (*definite, *symmetric) if simplified else ():
-        covariance.refuse_indefinite(law.cov, given)
+        definiteness.refuse_indefinite(law.cov, given)
     if not simplified or formula.is_Atom or _is_zero(formula):
         return formula
-    implied = [fact for law in symmetric for fact in covariance.symmetric(law.cov, law.circular)]
+    implied = [fact for law in symmetric for fact in definiteness.symmetric(law.cov, law.circular)]
     for law in definite:
-        implied += covariance.symmetric(law.cov, law.circular) if law.circular else ()
-        implied += covariance.definite(law.cov, given)
+        implied += definiteness.symmetric(law.cov, law.circular) if law.circular else ()
+        implied += definiteness.definite(law.cov, given)
     return proof.simplify(formula, (*given, *implied), timeout=None)
 
 

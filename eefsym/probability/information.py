@@ -11,7 +11,8 @@ from eefsym.algebra.shapes import describe
 from eefsym.algebra.tidy import product
 from eefsym.budget import deadline
 from eefsym.errors import InputError, UndefinedError, UnsupportedError
-from eefsym.probability.covariance import Givens, is_singular, refuse_indefinite
+from eefsym.probability.definiteness import Givens, is_singular, refuse_indefinite
+from eefsym.probability.expectation import expectation
 from eefsym.probability.gaussian import Gaussian, Given, check_alike, closed_form, scaled_sum, total
 
 
@@ -75,6 +76,14 @@ def kl(
                 return sp.oo
         terms = *_mean_distance(p1, p0), -p0.size, p0.log_det(), build.neg(p1.log_det())
         return closed_form(scaled_sum(p0.weight, *terms), givens, simplified, [p1, p0])
+
+
+def divergence(p1: Gaussian, p0: Gaussian, x: sp.Basic) -> sp.Basic:
+    """`kl` unevaluated: the mean of log(p1/p0) as x has the law p1. Neither law may hold x."""
+    if p0.mean.has(x) or p0.cov.has(x):
+        raise InputError(f"a law of {x} cannot depend on {x}")
+    ratio = build.sub(*(law.logpdf(x, simplified=False) for law in (p1, p0)))
+    return expectation(ratio, x, p1)
 
 
 def mutual_information(

@@ -51,27 +51,6 @@ def instance(claim: Claim, densities: Sequence[Density], seed: int) -> tuple[Cla
     return replace(claim, lhs=lhs, rhs=rhs, given=tuple(given)), free | table
 
 
-def looks_false(pointwise: Claim) -> bool:
-    """Whether a pointwise claim fails at a few numbers, which is quicker than a failed proof."""
-    symbols = sorted((node for node in pointwise.nodes if node.is_Symbol), key=str)
-    if any(not symbol.assumptions0.items() <= _POSITIVE.items() for symbol in symbols):
-        return False
-    random = Random(0)
-    for _ in range(4):
-        point = {symbol: sp.Float(random.uniform(0.05, 0.95)) for symbol in symbols}
-        for name, body in pointwise.definitions.items():
-            point[name] = body.xreplace(point)
-        gap = (pointwise.lhs.xreplace(point) - pointwise.rhs.xreplace(point)).evalf()
-        facts = (
-            g for g in pointwise.given if not (g.is_Equality and g.lhs in pointwise.definitions)
-        )
-        if gap.is_Float and all(fact.xreplace(point) is sp.true for fact in facts):
-            shortfall = {"==": abs(gap), "!=": 0}.get(pointwise.relation, -gap)
-            if shortfall > 1e-6:
-                return True
-    return False
-
-
 def _tabulate(density: Density, table: dict[sp.Basic, sp.Basic], random: Random) -> None:
     for condition in _points(density.given):
         points = [{**condition, **point} for point in _points(density.variables)]

@@ -1,27 +1,25 @@
-"""Settle a claim about general densities: prove a reduction of it, or refute an instance."""
+"""Settle a claim about general densities: state it for the checker, or refute an instance."""
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
+from sympy.core.symbol import Str
 
 from eefsym import proof
-from eefsym.algebra.build import substitute
+from eefsym.algebra import nodes
+from eefsym.algebra.build import rebuild, substitute
 from eefsym.algebra.claim import Claim
-from eefsym.budget import FULL, charge, deadline
+from eefsym.budget import FULL, deadline
 from eefsym.errors import InputError, TimeLimitError, UnsupportedError
 from eefsym.probability.densities.density import Density, with_ancestors
-from eefsym.probability.densities.instances import instance, looks_false
-from eefsym.probability.densities.reduction import Reduction, reductions
+from eefsym.probability.densities.instances import instance
 from eefsym.proof import Status, Verdict
 
 _INSTANCES = 3
-_REDUCTIONS = 500  # most are dismissed by one evaluation
-_SEARCHES = 4  # that may end undecided, before the rest are given up
 _REAL = sp.Dummy(real=True).assumptions0
-# These bind a variable, or look beyond one point, so they have no pointwise reading.
+# These bind a variable, or look beyond one point, which a space of any kind does not allow.
 _NOT_POINTWISE = (sp.Derivative, sp.Limit, sp.Sum, sp.Product, sp.Subs, sp.MatrixExpr)
 
 
@@ -30,7 +28,8 @@ def check_densities(
 ) -> Verdict:
     """Settle a claim for all positive densities at which its integrals converge absolutely.
 
-    The certificate is that of the pointwise claim; `rules` names what leads from there.
+    In the certificate, a density is any positive function divided by its integral, a joint one is
+    the product of its factors, and a marginal one is an integral of its joint.
 
     >>> from eefsym.algebra.claim import make_claim
     >>> x = sp.Symbol("x", real=True)
@@ -48,48 +47,53 @@ def check_densities(
 def _settle(claim: Claim, family: tuple[Density, ...], steps: float) -> Verdict:
     plain = _spelled_out(claim)
     _check_supported(plain, family)
-    bound = {v for node in plain.nodes if isinstance(node, sp.Integral) for v in node.variables}
-    hopeless: list[Claim] = []
-
-    def holds(pointwise: Claim) -> Verdict:
-        charge()
-        if len(hopeless) >= _SEARCHES or looks_false(pointwise):
-            return Verdict(Status.UNDECIDED, pointwise)
-        verdict = proof.decide(pointwise, None, steps=steps / 2)
-        hopeless.extend([pointwise] * (verdict.status is Status.UNDECIDED))
-        return verdict
-
-    def first_proof(candidates: Iterable[Reduction]) -> Verdict | None:
-        for reduction in candidates:
-            verdict = holds(reduction.claim)
-            # An integrand that needs something of the point is undefined on part of the space.
-            if verdict and not any(need.has(*bound) for need in verdict.conditions):
-                return _lifted(verdict, reduction, claim, family)
-        return None
-
-    # The first reduction is nearly always the one. There may be many more, so refute in between.
-    candidates = reductions(plain, family, lambda same: bool(holds(same)))
-    verdict = first_proof(islice(candidates, 1))
-    if verdict is None:
-        verdict = _refute(claim, plain, family, steps)
-    if verdict is None:
-        verdict = first_proof(islice(candidates, _REDUCTIONS))
-    detail = "the density rules found no pointwise claim that the prover could settle"
-    return Verdict(Status.UNDECIDED, claim, detail=detail) if verdict is None else verdict
-
-
-def _lifted(
-    verdict: Verdict, reduction: Reduction, claim: Claim, family: tuple[Density, ...]
-) -> Verdict:
-    """The checker's verdict on the pointwise claim, as one on the claim about integrals."""
+    verdict = proof.decide(_stated(plain, family), None, steps=steps)
+    # Densities on two points make a counterexample that is easier to read than the prover's.
+    if not verdict and (refutation := _refute(claim, plain, family, steps)) is not None:
+        return refutation
+    if verdict.status is Status.REFUTED:
+        return replace(verdict, claim=claim)
+    # An integrand that needs something of the point is undefined on part of the space.
+    if not verdict or any(need.has(nodes.ForAll) for need in verdict.conditions):
+        detail = "an integrand may be undefined in places" if verdict else verdict.detail
+        return Verdict(Status.UNDECIDED, claim, detail=detail)
     positive = tuple(sp.Gt(p.pdf, 0, evaluate=False) for p in family if claim.holds(p.function))
     return replace(
         verdict,
         claim=claim,
         conditions=positive + verdict.conditions,
-        rules=reduction.rules + verdict.rules,
         detail="for positive densities, where each integral converges absolutely",
     )
+
+
+def _stated(claim: Claim, family: tuple[Density, ...]) -> Claim:
+    """The claim with each density by its definition, and each variable on a space of its own."""
+    spaces = sorted({v for density in family for v in density.variables + density.given}, key=str)
+    meanings: dict[sp.Basic, sp.Basic] = {}
+
+    def over(body: sp.Basic, variables: Iterable[sp.Symbol]) -> sp.Basic:
+        for variable in variables:
+            name = sp.Tuple(Str("volume"), False)
+            volume = nodes.Domain(Str("measure"), name, spaces.index(variable))
+            body = nodes.ScalarTotal(body, variable, volume)
+        return body
+
+    def written(node: sp.Basic) -> sp.Basic:
+        if isinstance(node, sp.Integral):
+            return over(written(node.function), node.variables)
+        if node in meanings or not node.has(AppliedUndef, sp.Integral):
+            return meanings.get(node, node)
+        return rebuild(node, list(map(written, node.args)))
+
+    for density in family:
+        if density.factors:
+            meanings[density.pdf] = sp.Mul(*(meanings[factor.pdf] for factor in density.factors))
+        elif joint := density.joint:
+            dropped = [v for v in joint.variables if v not in density.variables]
+            meanings[density.pdf] = over(meanings[joint.pdf], dropped)
+        else:
+            meanings[density.pdf] = density.pdf / over(density.pdf, density.variables)
+    return replace(claim, lhs=written(claim.lhs), rhs=written(claim.rhs))
 
 
 def _refute(

@@ -3,6 +3,7 @@
 from eefsym.proof.theorems import (
     counting,
     entries,
+    integrals,
     matrix_functions,
     norms,
     order,
@@ -18,6 +19,7 @@ THEOREMS: dict[str, Theorem] = {
     value.name: value
     for module in (
         entries,
+        integrals,
         sums,
         products,
         counting,

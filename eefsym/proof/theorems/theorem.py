@@ -37,6 +37,8 @@ class Theorem:
             is_function = value.op in (t.LAMBDA, t.FUNCTION)
             if value.shape != shape or is_function != (variable.op is t.FUNCTION):
                 raise Rejected(f"{t.describe(value)} cannot stand for {variable} in {self.name}")
+            if t.INFINITY in t.subterms(value, shut=(t.COUNT, t.INTERVAL, t.LIMIT)):
+                raise Rejected(f"{variable} in {self.name} cannot be infinite")
             hypotheses += conforming(t.traits(variable), value)
         hypotheses += [t.substitute(each, mapping) for each in self.hypotheses]
         return hypotheses, [t.substitute(each, mapping) for each in self.conclusions]

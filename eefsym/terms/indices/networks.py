@@ -222,6 +222,8 @@ class Expansion:
             return self(plain, row, col, conjugated)
         if 0 <= count <= MAX_POWER:
             return self(t.MUL(*[base] * count or [t.IDENTITY(base.rows)]), row, col, conjugated)
+        if count < 0 and base.op is t.POWER and base.is_scalar and base.args[1].surely("integer"):
+            return self(base.args[0] ** (base.args[1] * count), row, col, conjugated)
         if count < 0 and base.op is t.MUL and all(part.is_scalar for part in base.args):
             return self(t.MUL(*(part**count for part in base.args)), row, col, conjugated)
         return self(t.CONJUGATE(base) ** count, row, col) if conjugated else None

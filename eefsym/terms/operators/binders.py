@@ -116,6 +116,8 @@ def _total_qualities(term: Term) -> Iterator[str]:
         yield from (q for q in ("real", "integer", "nonnegative", "nonpositive") if lam.surely(q))
         if lam.surely("positive") and domain.args[0].surely("positive"):
             yield "positive"
+    elif domain.op is MEASURE:  # which is not zero
+        yield from (q for q in ("real", "nonnegative", "positive") if lam.surely(q))
     elif lam.surely("real") and domain.surely("real"):
         yield "real"
 

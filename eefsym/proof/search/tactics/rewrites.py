@@ -21,6 +21,7 @@ from eefsym.terms import Goal, Term
 MAX_PASSES = 12
 BINDERS = (t.TOTAL, t.PRODUCT, t.TABULATE)
 REWRITTEN = "rewritten"  # in `Attempt.used`, it says that the rules have had their turn
+_NO_GUESSES = (logic.congruence,) * 3
 
 Prover = Callable[[Goal], Proof | None]
 
@@ -151,7 +152,7 @@ def rewrite(goal: Goal, attempt: Attempt, rules: Rules) -> Proof | None:
 class _Rewriter:
     def __init__(self, rules: Rules, attempt: Attempt) -> None:
         self.rules, self.attempt = rules, attempt
-        self.plain = replace(afresh(attempt).after(REWRITTEN, _Rewriter), level=1)
+        self.plain = replace(afresh(attempt).after(REWRITTEN, _Rewriter, *_NO_GUESSES), level=1)
         self.settled: set[Term] = set()
 
     def sweep(self, script: Script, roots: Iterable[Term]) -> bool:
@@ -176,12 +177,14 @@ class _Rewriter:
 
     def _replace(self, script: Script, old: Term, new: Term, prove: Prover) -> bool:
         equation = t.EQ(old, new)
-        if script.goal.states(equation) or not script.lemma(equation, prove, self.plain.solve):
+        if script.goal.states(equation):
+            return False
+        if not script.lemma(equation, _sparing(prove), _sparing(self.plain.solve)):
             return False
         if script.goal.statement.op is t.EQ and {*script.goal.statement.args} == {old, new}:
             return True
         if kept := [need for need in t.needs(old) if need not in script.goal.given]:
-            script.apply(logic.lemmas, *kept, sides=self.plain.solve)
+            script.apply(logic.lemmas, *kept, sides=_sparing(self.plain.solve))
         script.apply(logic.substitution, (old, new))
         others = (k for k, given in enumerate(script.goal.given) if given is not equation)
         return script.apply(logic.weakening, *others)
@@ -239,6 +242,25 @@ class _Rewriter:
         if not all(script.apply(*reason, sides=sides.solve) for reason in found.reasons):
             return None
         return script.closed(self.plain.solve(script.goal))
+
+
+def _sparing(prove: Prover) -> Prover:
+    """Try first without the given equations: most rewrites need none, and each costs a search."""
+
+    def is_equation(given: Term) -> bool:
+        while given.op is t.FOR_ALL:
+            given = given.args[1].args[-1]
+        return given.op is t.EQ
+
+    def spared(goal: Goal) -> Proof | None:
+        kept = [k for k, given in enumerate(goal.given) if not is_equation(given)]
+        if len(kept) < len(goal.given):
+            with suppress(OutOfSteps, *NO_WAY), share(0.5):
+                if proof := each_premise(logic.weakening, goal, prove, *kept):
+                    return proof
+        return prove(goal)
+
+    return spared
 
 
 def is_justifying(attempt: Attempt) -> bool:

@@ -1,4 +1,4 @@
-"""Tactics for sums and products with symbolic ranges, and for the functions that count."""
+"""Tactics for sums, products, integrals and means, and for the functions that count."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -20,6 +20,8 @@ from eefsym.proof.search.tactics.ranges import (
     counting,
     factors,
     families,
+    integration,
+    measures,
     reindexing,
 )
 from eefsym.proof.search.tactics.rewrites import (
@@ -52,6 +54,11 @@ RULES: Rules = {
         reindexing.shifted_range,
         reindexing.completed_range,
         reindexing.exchanged,
+        measures.normalised,
+        measures.exchanged,
+        integration.by_completing_the_square,
+        integration.by_standard_form,
+        integration.by_antiderivative,
     ),
     t.PRODUCT: (
         families.with_members_written_out,
@@ -108,6 +115,20 @@ def with_equal_tables(goal: Goal, attempt: Attempt) -> Proof | None:
     return None
 
 
+def by_jensen(goal: Goal, attempt: Attempt) -> Proof | None:
+    """Before the normal form, which would take the logarithms apart."""
+    if goal.statement.op not in (t.GE, t.GT) or not goal.statement.uses(t.MEASURE):
+        return None
+    if {by_jensen, rewriting.indices} & {*attempt.used} or is_justifying(attempt):
+        return None
+    inner = attempt.after(by_jensen)
+    with suppress(OutOfSteps), share(0.6):
+        return inner.adding(
+            goal, measures.bounds(goal.statement.args[0] - goal.statement.args[1]), inner
+        )
+    return None
+
+
 def with_signs_of_factors(goal: Goal, attempt: Attempt) -> Proof | None:
     if goal.statement.op is t.EQ or with_signs_of_factors in attempt.used:
         return None
@@ -118,12 +139,15 @@ def with_signs_of_factors(goal: Goal, attempt: Attempt) -> Proof | None:
     return inner.adding(goal, additions, sides=afresh(inner).after(REWRITTEN)) if own else None
 
 
-def by_geometric_sums(goal: Goal, attempt: Attempt) -> Proof | None:
-    if not goal.uses(t.TOTAL) or by_geometric_sums in attempt.used or is_justifying(attempt):
+def by_relations(goal: Goal, attempt: Attempt) -> Proof | None:
+    """Add the linear equations that telescoping and integration by parts give."""
+    if not goal.uses(t.TOTAL) or by_relations in attempt.used or is_justifying(attempt):
         return None
-    script, inner = Script(goal), afresh(attempt).after(by_geometric_sums)
+    script, inner = Script(goal), afresh(attempt).after(by_relations)
     with suppress(OutOfSteps), share(0.6):
-        for addition in dict.fromkeys(closed_forms.geometric_relations(parts(goal, t.TOTAL))):
+        totals = parts(goal, t.TOTAL)
+        relations = (*closed_forms.geometric_relations(totals), *integration.relations(totals))
+        for addition in dict.fromkeys(relations):
             script.apply(*addition, sides=inner.after(REWRITTEN).solve)
         return script.closed(inner.solve(script.goal)) if script.steps else None
     return None
@@ -132,7 +156,7 @@ def by_geometric_sums(goal: Goal, attempt: Attempt) -> Proof | None:
 def term_by_term_as_written(goal: Goal, attempt: Attempt) -> Proof | None:
     """Before the normal form, which may turn some of the sums into matrix products."""
     is_promising = attempt.level > 1 or any(given.op is t.FOR_ALL for given in goal.given)
-    if is_promising and rewriting.indices not in attempt.used:
+    if is_promising and rewriting.indices not in attempt.used and not families.has_recursion(goal):
         return term_by_term(goal, attempt)
     return None
 
@@ -202,7 +226,7 @@ def by_induction_on_a_count(goal: Goal, attempt: Attempt) -> Proof | None:
     counts = parts(own, t.COUNT)
     counts += [arg for part in parts(own, t.APPLY) if goal.uses(t.FOR_ALL) for arg in part.args[1:]]
     symbols = {s for count in counts for s in count.symbols if s.op is t.SYMBOL} - goal.sizes
-    inner = afresh(attempt).without(by_geometric_sums).after(logic.induction)
+    inner = afresh(attempt).without(by_relations).after(logic.induction)
     for count in sorted(symbols, key=repr):
         starts = [least for least in (2, 1, 0) if goal.states(t.GE(count, least))]
         with suppress(OutOfSteps, *NO_WAY), share(0.6):

@@ -73,10 +73,17 @@ def expanded_body(body: Term, variable: Term, place: Place) -> Term:
     scalars, chain = t.split_product(body)
     exponents = {f: e for f in scalars if variable in f.symbols and (e := _exponent(f))}
     new = [_expanded(factor, variable, place) for factor in scalars if factor not in exponents]
-    steady, varying = parted(t.ADD(*(exponents[f] for f in scalars if f in exponents)), variable)
-    merged = [factor for factor in scalars if factor in exponents]
-    if steady is not ZERO or [factor.op for factor in merged] != [t.EXP]:
-        merged = [t.EXP(part) for part in (steady, varying) if part is not ZERO]
+    exponent = t.ADD(*(exponents[factor] for factor in scalars if factor in exponents))
+    logs = (part for part in t.subterms(exponent, shut=[t.LOG]) if part.op is t.LOG)
+    exponent = t.substitute(exponent, {log: _expanded(log, variable, place) for log in logs})
+    for monomial, count in t.polynomial(exponent).items():
+        if len(monomial) == 1 and monomial[0].op is t.LOG and count.denominator == 1:
+            new.append(monomial[0].args[0] ** count)
+            exponent -= count * monomial[0]
+    merged = [t.EXP(part) for part in parted(exponent, variable) if part is not ZERO]
+    own = [factor for factor in scalars if factor in exponents]
+    if len(own) == len(merged) == 1 and own[0].op is t.EXP:
+        merged = own if t.expanded(*own[0].args) is t.expanded(*merged[0].args) else merged
     letters = [_peeled(letter, variable, place, k == 0) for k, letter in enumerate(chain)]
     if sorted(new + merged, key=hash) == sorted(scalars, key=hash) and letters == chain:
         return body
@@ -87,13 +94,16 @@ def _exponent(factor: Term) -> Term | None:
     if factor.op is t.POWER and factor.args[0].op is t.EXP:
         (inner,), outer = factor.args[0].args, factor.args[1]
         return inner * outer if outer.surely("integer") or inner.surely("real") else None
+    if factor.op is t.POWER and factor.args[0].uses(t.APPLY) and factor.args[0].surely("positive"):
+        return None if factor.args[1].op is t.NUMBER else factor.args[1] * t.LOG(factor.args[0])
     return factor.args[0] if factor.op is t.EXP else None
 
 
 def _expanded(factor: Term, variable: Term, place: Place) -> Term:
     if variable not in factor.symbols:
         return factor
-    if factor.op.name in WAVES and linear(factor.args[0], variable):
+    is_quadrature = place.goal.uses(t.INTERVAL) and not variable.surely("integer")
+    if factor.op.name in WAVES and linear(factor.args[0], variable) and not is_quadrature:
         return WAVES[factor.op.name](factor.args[0])
     if factor.op is t.LOG:
         return _logarithm(factor.args[0], place)

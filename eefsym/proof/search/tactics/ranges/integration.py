@@ -1,0 +1,138 @@
+"""Integrals by an antiderivative or by a standard form, and Gaussian means of exponentials."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import permutations
+
+import sympy as sp
+
+from eefsym import terms as t
+from eefsym.algebra.from_sympy import Reading
+from eefsym.algebra.to_sympy import to_sympy
+from eefsym.budget import QUICK, charge, watched
+from eefsym.proof.search.tactics.attempt import Addition, using
+from eefsym.proof.search.tactics.ranges import bodies
+from eefsym.proof.search.tactics.rewrites import Place, Rewrite, by_theorem
+from eefsym.proof.theorems import Theorem, integrals
+from eefsym.terms import ONE, ZERO, Term
+from eefsym.terms.indices import NormalForm
+from eefsym.terms.slopes import Derivatives
+
+_LINE = t.INTERVAL(-t.INFINITY, t.INFINITY)
+_MAX_INTEGRAND = 60  # nodes; SymPy's search for an antiderivative cannot be counted in steps
+
+
+def _is_finite(domain: Term) -> bool:
+    return domain.op is t.INTERVAL and not any(map(t.is_infinite, domain.args))
+
+
+def _in_form(theorem: Theorem, **values: Term) -> Rewrite:
+    """The theorem, for an integral whose body equals that of its left side."""
+    (conclusion,) = theorem.instance(theorem.values(**values))[1]
+    return replace(by_theorem(theorem, **values), via=conclusion.args[0])
+
+
+def by_antiderivative(total: Term, place: Place) -> Rewrite | None:
+    if not _is_finite(total.args[0]):
+        return None
+    (low, high), (u, body, _) = total.args[0].args, place.inside(*total.args)
+    if (primitive := _antiderivative(body, u)) is None:
+        return None
+    is_ordered = place.shows(t.le(low, high))
+    theorem = integrals.FUNDAMENTAL if is_ordered else integrals.FUNDAMENTAL_ON_THE_LINE
+    return by_theorem(theorem, a=low, b=high, f=total.args[1], F=t.bind(u, primitive))
+
+
+def _antiderivative(body: Term, u: Term) -> Term | None:
+    """A guess. The checker differentiates it."""
+    degree, rest = bodies.degree_and_rest(body, u)
+    if not rest:
+        return u ** (degree + 1) / (degree + 1)
+    is_plain = all(s.is_scalar and s.op is t.SYMBOL for s in body.symbols)
+    if not is_plain or body.length > _MAX_INTEGRAND or body.uses(t.LAMBDA, t.PIECEWISE):
+        return None
+    charge(QUICK / 20)
+    with watched():
+        found = sp.integrate(to_sympy(body).doit(), to_sympy(u), manual=True)
+    found = found.replace(sp.Piecewise, lambda *branches: branches[0][0])
+    if found.has(sp.Integral):
+        return None
+    read = Reading(False, {}, {})
+    return t.substitute(read(found), {read(to_sympy(s)): s for s in body.symbols})
+
+
+def by_standard_form(total: Term, place: Place) -> Rewrite | None:
+    """Euler's two integrals."""
+    if total.args[0] not in (t.INTERVAL(0, t.INFINITY), t.INTERVAL(0, 1)) or not total.is_scalar:
+        return None
+    u, body = t.unbound(total.args[1])
+    exponents, others = {u: ONE, t.expanded(1 - u): ONE}, []
+    for factor in t.split_product(body)[0]:
+        base, exponent = factor.args if factor.op is t.POWER else (factor, ONE)
+        if t.expanded(base) in exponents and u not in exponent.symbols:
+            exponents[t.expanded(base)] += exponent
+        else:
+            others.append(factor)
+    a, b = map(t.expanded, exponents.values())
+    if total.args[0].args[1] is ONE:
+        is_polynomial = b is ONE and a.op is t.NUMBER and a.surely("integer")
+        return None if others or is_polynomial else _in_form(integrals.BETA, a=a, b=b)
+    decays = [factor for factor in others if factor.op is t.EXP]
+    rates = bodies.coefficients(decays[0].args[0], u) if len(decays) == 1 else None
+    rest = [factor for factor in others if factor not in decays]
+    if b is not ONE or not rates or any(r is not ZERO for r in rates[:-1]):
+        return None
+    theorem = {(): integrals.GAMMA, (t.LOG(u),): integrals.DIGAMMA}.get(tuple(rest))
+    return theorem and _in_form(theorem, a=a, b=-rates[-1], c=t.as_term(len(rates) - 1))
+
+
+def by_completing_the_square(total: Term, place: Place) -> Rewrite | None:
+    domain, lam = total.args
+    is_mean = domain.op is t.GAUSSIAN and not domain.data and t.is_zero(domain.args[0])
+    if not (is_mean or domain is _LINE or domain.op is t.SPACE) or not lam.uses(t.EXP):
+        return None
+    x, body = t.unbound(lam)
+    scalars, chain = t.split_product(body)
+    bells = [factor for factor in scalars if factor.op is t.EXP]
+    if len(bells) != 1 or x.op is not t.SYMBOL or x.cols is not ONE or not x.surely("real"):
+        return None
+    normal, slopes = NormalForm(place.goal.given, True), Derivatives(place.goal.given)
+    gradient = slopes(t.derivative(bells[0].args[0], x))
+    P = normal(-slopes(t.derivative(gradient, x)))
+    if x in P.symbols:
+        return None
+    v = normal(t.substitute(gradient, {x: t.ZEROS(*x.shape)}))
+    rest = t.MUL(*(factor for factor in scalars if factor not in bells), *chain)
+    f = t.bind(x, rest)
+    if is_mean and t.is_zero(P) and rest is ONE:
+        return _in_form(integrals.GENERATING, w=v, C=domain.args[1])
+    if is_mean:
+        return _in_form(integrals.TILT, v=v, P=P, C=domain.args[1], f=f)
+    if domain is _LINE:
+        return _in_form(integrals.GAUSSIAN_ON_THE_LINE, a=P, b=v, f=f)
+    return _in_form(integrals.GAUSSIAN, v=v, P=P, f=f)
+
+
+def relations(totals: Sequence[Term]) -> Iterator[Addition]:
+    """Integration by parts, and the joining of intervals, for integrands that are unknown."""
+    finite = [total for total in totals if _is_finite(total.args[0])]
+    for total in (total for total in finite if total.uses(t.PARTIAL)):
+        (low, high), (u, body) = total.args[0].args, t.unbound(total.args[1])
+        for slope in (part for part in t.subterms(body) if part.op is t.PARTIAL):
+            lower = t.PARTIAL(*slope.args[:-1]) if slope.args[2:] else slope.args[0]
+            primitive = _once_replaced(body, slope, lower)
+            f = t.bind(u, Derivatives()(t.derivative(primitive, u)))
+            yield using(
+                integrals.FUNDAMENTAL_ON_THE_LINE, a=low, b=high, f=f, F=t.bind(u, primitive)
+            )
+    for first, second in permutations(finite, 2):
+        (a, b), (start, c) = first.args[0].args, second.args[0].args
+        if b is start and first.args[1] is second.args[1]:
+            yield using(integrals.ADJACENT, a=a, b=b, c=c, f=first.args[1])
+
+
+def _once_replaced(body: Term, old: Term, new: Term) -> Term:
+    if body.op is not t.MUL or old not in body.args:
+        return t.substitute(body, {old: new})
+    at = body.args.index(old)
+    return t.MUL(*body.args[:at], new, *body.args[at + 1 :])

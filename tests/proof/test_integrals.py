@@ -1,0 +1,69 @@
+"""Integrals and means, proved inside the certificate."""
+
+import pytest
+import sympy as sp
+from sympy import Integral, Q, Sum, Trace, exp, gamma, log, oo, pi, sqrt
+
+import eefsym as ee
+
+n, p = sp.symbols("n p", integer=True, positive=True)
+k = sp.Symbol("k", integer=True, nonnegative=True)
+u, a, b, mu = sp.symbols("u a b mu", real=True)
+s, c = sp.symbols("s c", positive=True)
+f, g = sp.Function("f", real=True), sp.Function("g", real=True)
+x, m, v = (sp.MatrixSymbol(name, p, 1) for name in "xmv")
+C, D = sp.MatrixSymbol("C", p, p), sp.MatrixSymbol("D", p, p)
+sample, each, line = ee.MatrixFunction("y", p, 1), (k, 1, n), (u, -oo, oo)
+average = ee.sum(sample(k), each) / n
+bell = exp(-((u - mu) ** 2) / (2 * s)) / sqrt(2 * pi * s)
+one, other = ee.Gaussian(m, C), ee.Gaussian(v, D)
+definite = Q.positive_definite(C), Q.positive_definite(D)
+scatter = ee.sum((sample(k) - average) * (sample(k) - average).T, each)
+
+TRUE = {
+    "polynomial": (Integral(3 * u**2 + a, (u, a, b)), b**3 - a**3 + a * (b - a)),
+    "logarithm": (Integral(log(u), (u, 1, 1 + s)), (1 + s) * log(1 + s) - s),
+    "wave": (Integral(sp.sin(u) ** 2, (u, 0, pi)), pi / 2),
+    "by parts": (
+        Integral(f(u).diff(u) * g(u), (u, a, b)),
+        f(b) * g(b) - f(a) * g(a) - Integral(f(u) * g(u).diff(u), (u, a, b)),
+    ),
+    "adjacent": (Integral(f(u), (u, a, 0)) + Integral(f(u), (u, 0, b)), Integral(f(u), (u, a, b))),
+    "second moment": (Integral(u**2 * bell, line), mu**2 + s),
+    "entropy": (Integral(-bell * log(bell), line), (log(2 * pi * s) + 1) / 2),
+    "gamma mean": (Integral(u**c * s**c * exp(-s * u) / gamma(c), (u, 0, oo)), c / s),
+    "half a bell": (Integral(exp(-s * u**2), (u, 0, oo)), sqrt(pi / s) / 2),
+    "beta mean": (Integral(u**c * (1 - u) ** (s - 1), (u, 0, 1)), c / (c + s) * sp.beta(c, s)),
+    "generating function": (
+        ee.expectation(exp(Trace(v.T * x)), x, one),
+        exp(Trace(v.T * m) + Trace(v.T * C * v) / 2),
+    ),
+    "chi-squared": (ee.expectation(exp(-s * u**2), u, ee.Gaussian(0, 1)), 1 / sqrt(1 + 2 * s)),
+    "divergence": (
+        ee.expectation(one.logpdf(x, simplified=False) - other.logpdf(x, simplified=False), x, one),
+        ee.kl(one, other, simplified=False),
+        *definite,
+    ),
+    "unbiased scatter": (ee.expectation(scatter, sample, ee.Law(m, C)), (n - 1) * C),
+    "scalar draws": (ee.expectation(Sum(f(k), each) ** 2, f, ee.Law(mu, s)), n * s + n**2 * mu**2),
+}
+FALSE = {
+    "across a pole": (Integral(u**-2, (u, -1, 1)), -2),
+    "across a jump": (Integral(sp.sign(u), (u, -1, 2)), 3),
+    "no decay": (Integral(exp(-a * u), (u, 0, oo)), 1 / a),
+    "fourth moment of any law": (ee.expectation(u**4, u, ee.Law(0, 1)), 3),
+    "biased scatter": (ee.expectation(scatter, sample, ee.Law(m, C)), n * C),
+}
+
+
+@pytest.mark.parametrize("name", TRUE)
+def test_a_true_claim_is_proved(name):
+    left, right, *given = TRUE[name]
+    verdict = ee.check(left, right, given, timeout=None)
+    assert verdict, verdict.detail
+
+
+@pytest.mark.parametrize("name", FALSE)
+def test_a_false_claim_is_not_proved(name):
+    left, right, *given = FALSE[name]
+    assert not ee.check(left, right, given, timeout=None, steps=30_000)
