@@ -17,7 +17,7 @@ def _space(term: Term) -> Term | None:
 
 
 def _nestings(total: Term) -> Iterator[tuple[Term, Term]]:
-    """For each factor of the body that is an integral: its space, and the body in both variables."""
+    """For each integral among the body's factors: its space, and the body in both variables."""
     u, body = t.unbound(total.args[1])
     factors = t.split_product(body)[0]
     for at, inner in enumerate(factors):
