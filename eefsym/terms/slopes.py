@@ -4,7 +4,7 @@ The entry (i, j) of a gradient is the slope along the matrix with a single 1 the
 calculus then writes the table of those entries as a matrix product.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from eefsym import terms as t
@@ -209,6 +209,10 @@ class Slope:
     def of_total(self, term: Term) -> Term:
         """An integral or a series is taken to be regular: it is differentiated under its sign."""
         domain, lam = term.args
+        if domain.op is not t.COUNT:
+            inner, body = t.unbound(lam)
+            if any(self.varies(edge) and inner in edge.symbols for edge in _jumps(body)):
+                raise self.refusal(term, "its integrand may jump at a place that moves")
         parts = [term.rebuilt([domain, self.work.throughout(term, self)])]
         if domain.op is t.INTERVAL:
             for sign, end in zip((-1, 1), domain.args, strict=True):
@@ -245,7 +249,20 @@ class Slope:
                 self(part.args[0] - part.args[1])
             elif part.op not in (t.AND, t.OR, t.NOT):
                 self.hold_steady(part)
-        return self.work.by_branch(term, self)
+        # The value at a single point has no say in the slope there, so it gets no branch.
+        branches = list(zip(term.args[::2], term.args[1::2], strict=True))
+        branches = [
+            (value, t.TRUE if test.op is t.NE and self._is_crossed(test) else test)
+            for value, test in branches
+            if not (test.op is t.EQ and self._is_crossed(test))
+        ] or branches
+        choice = t.piecewise(*branches[: _first_sure(branches) + 1])
+        return self.work.by_branch(choice, self) if choice.op is t.PIECEWISE else self(choice)
+
+    def _is_crossed(self, comparison: Term) -> bool:
+        """Whether its sides can be equal only at isolated points."""
+        left, right = comparison.args
+        return left.is_scalar and self(left - right).surely("nonzero")
 
     def of_power(self, term: Term) -> Term:
         base, exponent = term.args
@@ -340,6 +357,21 @@ class Slope:
         names = ("invertible", "positive_definite")
         facts = (t.has_property(form, name) for name in names for form in (matrix, matrix.T))
         return matrix.op is t.IDENTITY or any(map(self.is_known, facts))
+
+
+def _first_sure(branches: list[tuple[Term, Term]]) -> int:
+    return next((k for k, (_, test) in enumerate(branches) if test is t.TRUE), len(branches))
+
+
+def _jumps(body: Term) -> Iterator[Term]:
+    """The parts that decide where a term jumps: conditions, signs, and the |u| of u / |u|."""
+    for part in t.all_subterms(body):
+        if part.op is t.PIECEWISE:
+            yield from part.args[1::2]
+        elif part.op is t.SIGN:
+            yield part
+        elif part.op is t.POWER and part.args[1].surely("negative"):
+            yield from (f for f in t.split_product(part.args[0])[0] if f.op in (t.ABS, t.NORM))
 
 
 def _traced(*factors: Term) -> Term:
