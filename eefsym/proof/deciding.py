@@ -172,7 +172,27 @@ def _decide(claim: Claim, via: Via | None, steps: float, refutes: bool) -> Verdi
     return recalled(claim, (goal, chain, steps, refutes), lambda: _settled(claim, chain, refutes))
 
 
+def _refuse_overrun(claim: Claim) -> None:
+    """Raise if the first or the last term of a range is plainly undefined, as x[n] is."""
+    bounds = claim.goal.about(t.TRUE).bounds
+
+    def fails(need: t.Term) -> bool:
+        if need.op is not t.FOR_ALL:
+            return need.op in (t.GE, t.GT) and bounds.shows(t.opposite(need))
+        domain, lam = need.args
+        if not (t.is_finite_count(domain) and bounds.shows(t.GE(domain.args[0], 1))):
+            return False
+        return any(fails(t.opened(lam, end)) for end in (0, domain.args[0] - 1))
+
+    for need in t.needs(claim.goal.statement):
+        if need.op is t.FOR_ALL and fails(need):
+            raise UndefinedError(
+                f"a side is nowhere defined: it needs {_listed(claim, [need])}. Indices run from 0"
+            )
+
+
 def _settled(claim: Claim, chain: Chain | None, refutes: bool) -> Verdict:
+    _refuse_overrun(claim)
     try:
         with share(0.5):
             witness = find_witness(claim.goal)
