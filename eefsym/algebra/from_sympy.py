@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from copy import copy
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 import sympy as sp
@@ -33,6 +34,8 @@ _SPELLED = {op.spelling: op for op in t.OPERATORS.values() if op.spelling}
 _SPELLED |= {sp.transpose: t.TRANSPOSE, sp.Add: t.ADD, sp.MatAdd: t.ADD}
 _SPELLED |= {sp.Mul: t.MUL, sp.MatMul: t.MUL}
 _KINDS = ("real", "integer", "positive", "nonnegative", "negative", "nonpositive")
+# Their value depends on the conjugate of the operand, though none is written.
+_HIDDEN_CONJUGATES = (t.ABS, t.SIGN, t.NORM, t.PINV, t.SINGULAR_VALUE)
 
 
 class Reading:
@@ -52,6 +55,7 @@ class Reading:
         self.is_complex, self.kinds, self.definitions = is_complex, kinds, definitions
         self.sources: dict[Term, sp.Basic] = {}
         self._root = self
+        self._in_definitions = cache(lambda: sp.Tuple(*definitions.values()).free_symbols)
         self._bound: dict[sp.Basic, Term] = {}
         self._done: dict[sp.Basic, Term] = {}
 
@@ -207,6 +211,8 @@ class Reading:
             case sp.Integral():
                 if any(len(limits) != 3 for limits in node.limits):
                     raise UnsupportedError(f"{abridged(node)} needs both of its ends")
+                if any(end.is_extended_real is False for _, *ends in node.limits for end in ends):
+                    raise UnsupportedError(f"{abridged(node)} must run between real ends")
                 return self._ranged(t.integral, node.function, node.limits, kind="real")
             case nodes.ForAll() if len(node.args) > 2:
                 return self._ranged(t.for_all, node.args[0], [node.args[1:]])
@@ -240,7 +246,10 @@ class Reading:
                 values = {
                     inner[n]: self(at) for n, at in zip(node.variables, node.point, strict=True)
                 }
-                return t.substitute(self._with(inner)(node.expr), values)
+                body = self._with(inner)(node.expr)
+                for name, variable in inner.items():
+                    body = self._through_definitions(body, name, variable)
+                return t.substitute(body, values)
         return None
 
     def _ranged(self, make: Any, body: sp.Basic, limits: Any, kind: str = "integer") -> Term:
@@ -250,15 +259,30 @@ class Reading:
         name, first, last = limits[-1]
         variable = t.temporary(1, 1, kind)
         inner = self._with({name: variable})._ranged(make, body, limits[:-1], kind)
+        inner = self._through_definitions(inner, name, variable)
         return make(inner, variable, self(first), self(last))
 
+    def _through_definitions(self, body: Term, name: sp.Basic, variable: Term) -> Term:
+        """Under r = x[k] - m, a sum of r over k is one of x[k] - m. `variable` stands for k."""
+        if name not in self._in_definitions():
+            return body
+        free = self._root(name)
+        return t.substitute(self._written_out(body, free), {free: variable})
+
     def _derivative(self, body: Term, place: Term, by_conjugate: bool) -> Term:
-        if place.op is t.APPLY and not all(arg.surely("integer") for arg in place.args[1:]):
-            # SymPy's meaning of a derivative by f(x): that value is a variable of its own.
-            variable = t.temporary(*place.shape, *["real"] * place.surely("real"))
-            lam = t.bind(variable, t.substitute(body, {place: variable}))
-            return t.DERIVATIVE(lam, place, data=by_conjugate)
-        return t.derivative(self._written_out(body, t.moved_by(place)), place, by_conjugate)
+        moved = t.moved_by(place)
+        body = self._written_out(body, moved)
+        if not self.is_complex and _is_undeclared(moved):
+            _refuse_hidden_conjugates(body, moved)
+        whole = place.args[0] if place.op is t.ENTRY else place
+        if whole.op is t.APPLY and not _is_member(whole):
+            _refuse_totals(body, whole)
+            if whole is place:
+                # SymPy's meaning of a derivative by f(x): that value is a variable of its own.
+                variable = t.temporary(*place.shape, *["real"] * place.surely("real"))
+                lam = t.bind(variable, t.substitute(body, {place: variable}))
+                return t.DERIVATIVE(lam, place, data=by_conjugate)
+        return t.derivative(body, place, by_conjugate)
 
     def _written_out(self, body: Term, variable: Term) -> Term:
         """The body, with each name that is defined through the variable replaced by its meaning."""
@@ -298,6 +322,43 @@ class Reading:
             case sp.Piecewise():
                 return t.PIECEWISE(*(self(part) for branch in node.args for part in branch))
         return None
+
+
+def _is_member(value: Term) -> bool:
+    """Whether a value of an unknown function is x[i], or f(i) at integers."""
+    head, *positions = value.args
+    return _origin(head)[:1] == ("indexed",) or all(at.surely("integer") for at in positions)
+
+
+def _origin(symbol: Term) -> tuple[Any, ...]:
+    return symbol.data[2] if isinstance(symbol.data[2], tuple) else ()
+
+
+def _is_undeclared(symbol: Term) -> bool:
+    """Whether a scalar is complex only because nothing was said of it."""
+    stated = _origin(symbol)[1:2]
+    return stated in (((),), ((("commutative", 1),),)) and not symbol.surely("real")
+
+
+def _refuse_hidden_conjugates(body: Term, moved: Term) -> None:
+    """Wirtinger's derivative of |x| is half of the real one, so the user must say which."""
+    for part in t.all_subterms(body):
+        if part.op in _HIDDEN_CONJUGATES and moved in part.symbols:
+            raise UnsupportedError(
+                f"the derivative of {part.op.name}(...) depends on whether {moved} is real: "
+                "declare it with real=True, or with complex=True for Wirtinger's derivative"
+            )
+
+
+def _refuse_totals(body: Term, value: Term) -> None:
+    """A sum or an integral of f may run through f(x), which is then no variable of its own."""
+    rest = t.substitute(body, {value: t.temporary(*value.shape)})
+    for part in t.all_subterms(rest):
+        if part.op in (t.TOTAL, t.PRODUCT, t.TABULATE) and value.args[0] in part.symbols:
+            raise UnsupportedError(
+                f"cannot differentiate a sum or an integral of {value.args[0]} by {value}. If it "
+                "is a member of a family, declare its index with integer=True"
+            )
 
 
 def _kinds(node: sp.Expr) -> list[str]:

@@ -1,7 +1,7 @@
 """The goal that a SymPy claim states: what its symbols range over, and how far its givens reach."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 import sympy as sp
@@ -30,6 +30,9 @@ def reading_for(
     for fact in given:
         if getattr(fact, "function", None) == sp.Q.real and fact.arguments[0].is_symbol:
             kinds[fact.arguments[0]].append("real")
+    for variable in _differentiated(parts):
+        if any(type(fact) in _SIGNS and variable in fact.args for fact in given):
+            kinds[variable].append("real")  # as the side of an inequality
     general = _general_givens(parts, given, {*sizes, *definitions}, definitions)
     for fact in list(general):
         if trait := _trait(fact, general[fact], parts):
@@ -38,6 +41,12 @@ def reading_for(
     read = Reading(is_complex, dict(kinds), definitions)
     terms = [read(fact) for fact in given]
     return read, terms + [read.for_every(fact, variables) for fact, variables in general.items()]
+
+
+def _differentiated(parts: Collection[sp.Basic]) -> set[sp.Basic]:
+    """What the derivatives of a claim are taken by."""
+    plain = (by for p in parts if isinstance(p, sp.Derivative) for by, _ in p.variable_count)
+    return {*plain, *(part.args[1] for part in parts if isinstance(part, nodes.DerivativeAt))}
 
 
 def _general_givens(
@@ -79,11 +88,30 @@ def _trait(
     if not isinstance(subject, _APPLICATIONS) or sorted(_arguments(subject), key=str) != variables:
         return None
     # A given for every positive t says nothing of C(-t).
+    unknown = {name: sp.Dummy() for name, value in _bindings(parts) if not _is_among(name, value)}
     for use in (part for part in parts if isinstance(part, _APPLICATIONS)):
-        pairs = zip(_arguments(subject), _arguments(use), strict=False)
+        values = (value.xreplace(unknown) for value in _arguments(use))
+        pairs = zip(_arguments(subject), values, strict=False)
         if _head(use) == _head(subject) and not all(_is_among(*pair) for pair in pairs):
             return None
     return _head(subject), name
+
+
+def _bindings(parts: Collection[sp.Basic]) -> Iterator[tuple[sp.Basic, sp.Basic]]:
+    """Each bound symbol, and any one of its values. A range pays no heed to what it assumes."""
+    step, gap = sp.Dummy(integer=True, nonnegative=True), sp.Dummy(positive=True)
+    for part in parts:
+        if isinstance(part, sp.Subs):
+            yield from zip(part.variables, part.point, strict=True)
+        elif isinstance(part, sp.Sum | sp.Product):
+            yield from ((name, first + step) for name, first, _ in part.limits)
+        elif isinstance(part, nodes.MatrixSum | nodes.ForAll) and len(part.args) > 2:
+            yield part.args[1], part.args[2] + step
+        elif isinstance(part, sp.Integral):
+            for name, *ends in part.limits:
+                finite = [end for end in ends if end is not sp.oo]
+                values = (sp.Dummy(real=True) if end is -sp.oo else end + gap for end in finite)
+                yield from ((name, value) for value in values)
 
 
 def _is_among(variable: sp.Basic, value: sp.Basic) -> bool:

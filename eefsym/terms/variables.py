@@ -12,7 +12,7 @@ from eefsym.terms.term import Operand, Term, as_term
 def moved_by(place: Term) -> Term:
     """The symbol or the family that changes when a derivative is taken by `place`."""
     whole = place.args[0] if place.op is ENTRY else place
-    if whole.op is APPLY and all(position.surely("integer") for position in whole.args[1:]):
+    if whole.op is APPLY:
         return whole.args[0]
     if whole.op is not SYMBOL:
         raise UnsupportedError(

@@ -1,0 +1,85 @@
+"""What a claim is read to mean, where a wrong reading would give a false verdict or formula."""
+
+import pytest
+import sympy as sp
+from sympy import Abs, Eq, Integral, Ne, Piecewise, Subs, Sum
+
+import eefsym as ee
+from eefsym.algebra.claim import statement_claim
+from eefsym.proof.deciding import is_provable
+
+n = sp.Symbol("n", integer=True, positive=True)
+k = sp.Symbol("k", integer=True)
+r, s, u = sp.symbols("r s u", real=True)
+a, plain = sp.Symbol("a", positive=True), sp.Symbol("q")
+X, f = sp.IndexedBase("X", real=True), sp.Function("f", real=True)
+x = sp.MatrixSymbol("x", n, 1)
+
+
+def test_an_index_needs_no_declaration_to_be_differentiated_by():
+    slope = ee.diff(Sum(X[k] ** 2, (k, 0, 2)), X[plain])
+    assert slope.subs(plain, 1).doit() == 2 * X[1]
+
+
+@pytest.mark.parametrize("total", [Sum(f(k) ** 2, (k, 0, n)), Integral(f(s) ** 2, (s, 0, 1))])
+def test_a_total_of_a_function_is_not_constant_in_one_of_its_values(total):
+    with pytest.raises(ee.UnsupportedError, match="integer=True"):
+        ee.diff(total, f(plain))
+
+
+def test_a_variable_that_an_inequality_compares_is_real():
+    assert ee.diff(Abs(plain), plain, given=[plain > 0]) == 1
+
+
+def test_a_magnitude_is_differentiated_only_by_a_variable_whose_field_is_stated():
+    with pytest.raises(ee.UnsupportedError, match="real=True"):
+        ee.diff(sp.log(Abs(plain)), plain)
+    z = sp.Symbol("z", complex=True)
+    assert ee.diff(Abs(z) ** 2, z) == sp.conjugate(z)
+
+
+@pytest.mark.parametrize(
+    ("integrand", "order"),
+    [
+        (Piecewise((1, s < u), (0, True)), 1),
+        (sp.sign(s - u), 1),
+        (Abs(s - u), 2),
+        (sp.Max(s - u, 0), 2),
+    ],
+)
+def test_a_moving_jump_is_not_differentiated_under_the_integral(integrand, order):
+    with pytest.raises(ee.UnsupportedError, match="jump"):
+        ee.diff(Integral(integrand, (s, 0, 1)), u, order)
+
+
+def test_the_value_at_a_single_point_does_not_set_the_slope_there():
+    assert ee.diff(Piecewise((0, Eq(s, 0)), (s, True)), s) == 1
+    box_cox = Piecewise(((a**s - 1) / s, Ne(s, 0)), (sp.log(a), True))
+    assert ee.diff(box_cox, s).subs(s, 0) != 0
+
+
+@pytest.mark.parametrize(
+    ("named", "meaning", "written"),
+    [
+        (Sum(r, (k, 0, n)), X[k] - u, Sum(X[k] - u, (k, 0, n))),
+        (Integral(r, (s, 0, 1)), s**2, Integral(s**2, (s, 0, 1))),
+        (Subs(r, s, 2), s**2, 4),
+    ],
+)
+def test_a_bound_variable_reaches_into_definitions(named, meaning, written):
+    assert ee.check(named, written, [Eq(r, meaning)])
+
+
+def test_a_given_for_positive_arguments_says_nothing_of_a_range_below_zero():
+    assert not is_provable(statement_claim(Sum(f(n), (n, -1, 1)) >= 0, [f(n) > 0]))
+    assert is_provable(statement_claim(Sum(f(n), (n, 1, 3)) >= 0, [f(n) > 0]))
+
+
+def test_an_integral_between_complex_ends_is_not_taken_along_the_real_line():
+    sides = (Integral(body, (plain, 0, sp.I)) for body in (plain, sp.conjugate(plain)))
+    assert "real ends" in ee.check(*sides).detail
+
+
+def test_a_sum_that_counts_entries_from_one_is_an_error():
+    with pytest.raises(ee.UndefinedError, match="Indices run from 0"):
+        ee.check(Sum(x[k, 0] ** 2, (k, 1, n)), sp.Trace(x.T * x))
