@@ -1,20 +1,22 @@
 """A Monte Carlo check as plain data: a value, and the random quantity whose mean it should be."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy as sp
+from sympy.core.symbol import Str
 
+from eefsym.algebra import build
 from eefsym.algebra.build import as_scalar
 from eefsym.algebra.claim import make_claim, read_expression
 from eefsym.algebra.shapes import describe, same_shape, shape_of
 from eefsym.derivation.context import Assumptions
 from eefsym.derivation.model import Kernel
 from eefsym.errors import InputError, ShapeError
-from eefsym.probability import Gaussian
+from eefsym.probability import ExponentialFamily, Gaussian
 
-Law = Gaussian | Sequence[Gaussian]
+Law = Gaussian | ExponentialFamily | Sequence[Gaussian]
 Pairs = tuple[tuple[sp.Basic, sp.Basic], ...]
 
 
@@ -27,6 +29,12 @@ class LogDensity(sp.Expr):
     @property
     def circular(self) -> bool:
         return bool(self.args[-1])
+
+
+class Quantile(sp.Expr):
+    """A draw of another law. Its operands are standard normals, and then the law's `sampler`."""
+
+    is_commutative = True
 
 
 @dataclass(frozen=True)
@@ -67,6 +75,8 @@ def log_density(x: object, law: Law) -> sp.Expr:
     >>> log_density(x, Gaussian(sp.ZeroMatrix(2, 1), 3 * sp.Identity(2)))
     LogDensity(x, 0, 3*I, 0)
     """
+    if isinstance(law, ExponentialFamily):
+        return law.logpdf(x, simplified=False)
     parts = _components(read_expression(x), law)
     return parts[0] if len(parts) == 1 else sp.log(sp.Add(*map(sp.exp, parts)) / len(parts))
 
@@ -81,7 +91,8 @@ def experiment(
     given: Iterable[object] = (),
 ) -> Experiment:
     """Validate the arguments of `Derivation.montecarlo`, which explains them."""
-    integrand, draws = as_scalar(read_expression(mean_of)), _draws(over)
+    value, integrand, args = _projected(value, read_expression(mean_of), args)
+    draws, quantiles = _draws(over)
     cases = tuple(map(_case, [at] if isinstance(at, Mapping) else at))
     if not cases:
         raise InputError("`at` lists no case, so the check could not fail")
@@ -112,9 +123,30 @@ def experiment(
         draws=draws,
         cases=cases,
         given=claim.given,
-        definitions=tuple(claim.definitions.items()),
+        definitions=(*claim.definitions.items(), *quantiles),
         is_complex=claim.is_complex or any(law.circular for law in laws),
     )
+
+
+def _projected(value: Any, mean_of: sp.Basic, args: Any) -> tuple[Any, sp.Basic, Any]:
+    """A vector or a matrix is checked through one sum of its entries, with random weights."""
+    shape = shape_of(mean_of)
+    if same_shape(shape, None):
+        return value, as_scalar(mean_of), args
+    expr = value.expr if isinstance(value, Kernel) else read_expression(value)
+    if isinstance(expr, sp.Tuple) or not same_shape(shape_of(expr), shape):
+        raise ShapeError(f"{describe(expr)} cannot be the mean of {describe(mean_of)}")
+    weights = sp.MatrixSymbol("weights_of_entries", *shape)
+    is_complex = sp.Tuple(expr, mean_of).has(sp.Adjoint, sp.conjugate, sp.I)
+
+    def summed(matrix: sp.Basic) -> sp.Basic:
+        total = build.trace(build.mul(weights.T, matrix))
+        return sp.re(total, evaluate=False) if is_complex else total
+
+    if not isinstance(value, Kernel):
+        return summed(expr), summed(mean_of), args
+    kernel = replace(value, args=(*value.args, weights), expr=summed(expr))
+    return kernel, summed(mean_of), None if args is None else (*args, weights)
 
 
 def _written_out(
@@ -136,20 +168,32 @@ def _components(x: sp.Basic, law: Law) -> tuple[LogDensity, ...]:
     parts = []
     for part in laws or [None]:
         if not isinstance(part, Gaussian):
-            raise InputError(f"the law of {x} must be a Gaussian or a list of them, not {part!r}")
+            raise InputError(f"the law of {x} cannot be drawn from: {part!r}")
         if not same_shape(shape_of(x), shape_of(part.mean)):
             raise ShapeError(f"{describe(x)} cannot have the mean {describe(part.mean)}")
         parts.append(LogDensity(x, part.mean, part.cov, sp.Integer(int(part.circular))))
     return tuple(parts)
 
 
-def _draws(over: Mapping[sp.MatrixSymbol, Law]) -> tuple[Draw, ...]:
+def _draws(over: Mapping[sp.MatrixSymbol, Law]) -> tuple[tuple[Draw, ...], Pairs]:
+    """The Gaussian draws, and the other random symbols as functions of some of those."""
     if not isinstance(over, Mapping) or not over:
         raise InputError("`over` maps each random vector to its law, as in over={x: p1}")
     for symbol in over:
         if not isinstance(symbol, sp.MatrixSymbol | sp.Symbol):
             raise InputError(f"only a symbol can be drawn, not {symbol}")
-    return tuple(Draw(symbol, _components(symbol, law)) for symbol, law in over.items())
+    draws, quantiles = [], []
+    for symbol, law in over.items():
+        if isinstance(law, ExponentialFamily):
+            count = sp.Mul(*shape_of(law.outcome(symbol)) or ())
+            normals = sp.MatrixSymbol(f"the normals behind {symbol.name}", count, 1)
+            name, *arguments = law.sampler
+            quantiles.append(
+                (symbol, Quantile(normals, Str(name), *map(read_expression, arguments)))
+            )
+            symbol, law = normals, Gaussian(0, sp.Identity(count))
+        draws.append(Draw(symbol, _components(symbol, law)))
+    return tuple(draws), tuple(quantiles)
 
 
 def _case(values: Mapping[sp.Basic, Any]) -> Pairs:

@@ -12,7 +12,7 @@ import sympy as sp
 from mpmath import MPContext
 from numpy.typing import NDArray
 
-from eefsym.derivation.experiment import Draw
+from eefsym.derivation.experiment import Draw, Quantile
 from eefsym.errors import InputError, UndefinedError
 from eefsym.oracle.batches import entrywise, precision
 from eefsym.oracle.cases import Case
@@ -24,7 +24,7 @@ GUARD_DIGITS = 20
 _CHUNK = 4096
 _PLAIN_GROUPS = 1024
 _PROBES = 4
-_JUMPS = (sp.Piecewise, sp.Heaviside, sp.sign, sp.floor, sp.ceiling)
+_JUMPS = (sp.Piecewise, sp.Heaviside, sp.sign, sp.floor, sp.ceiling, Quantile)
 
 
 @dataclass(frozen=True)

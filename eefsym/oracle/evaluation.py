@@ -12,10 +12,11 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from eefsym.derivation.experiment import LogDensity
+from eefsym.derivation.experiment import LogDensity, Quantile
 from eefsym.errors import InputError, ShapeError, UndefinedError, UnsupportedError
 from eefsym.oracle import batches
 from eefsym.oracle.batches import Batch, entrywise, matrixwise, scalar
+from eefsym.probability.sampling import from_normals
 
 _COMPARE = {
     "==": operator.eq,
@@ -111,6 +112,9 @@ class Evaluator:
                 return self._blocks(expr.blocks.tolist())
             case LogDensity():
                 return self._log_density(expr)
+            case Quantile(args=(normals, name, *arguments)):
+                values = (self.real(each).astype(float) for each in (normals, *arguments))
+                return entrywise(mp.mpf, from_normals(name.name, *values))
             case sp.Add():
                 return reduce(batches.plus, map(self, expr.args))
             case sp.Mul():

@@ -15,7 +15,9 @@ from eefsym.algebra.shapes import describe, shape_of
 from eefsym.algebra.tidy import product, shaped_like, transpose, zero_like
 from eefsym.budget import FULL, bounded, deadline
 from eefsym.errors import InputError, LimitError, UnsupportedError
+from eefsym.probability.cumulants import family_mean
 from eefsym.probability.definiteness import Givens, is_definite, is_proved
+from eefsym.probability.exponential import ExponentialFamily, short
 from eefsym.probability.gaussian import Gaussian, Given, closed_form, total
 from eefsym.probability.law import Law, domain_of, like_gaussian
 from eefsym.terms.indices import NormalForm
@@ -25,11 +27,13 @@ from eefsym.terms.slopes import Derivatives
 _FAMILIES = (nodes.MatrixFunction, sp.IndexedBase, UndefinedFunction)
 _MAX_PAIRED = 6  # draws, which have 15 pairings; 12 of them have 10,395
 
+AnyLaw = Gaussian | Law | ExponentialFamily
+
 
 def expect(
     expr: sp.Basic,
     x: sp.Basic,
-    law: Gaussian | Law,
+    law: AnyLaw,
     given: Given = (),
     simplified: bool = True,
     timeout: float | None = None,
@@ -43,10 +47,14 @@ def expect(
     >>> sp.expand(expect(sp.Trace(x.T * x) ** 2, x, Gaussian(0, sp.Identity(n))))
     n**2 + 2*n
     """
-    _check_variable(x, law)
+    check_variable(x, law)
+    if isinstance(law, ExponentialFamily) and isinstance(x, _FAMILIES):
+        law = Law(law.mean, law.cov)  # Of independent draws, only two moments are used.
     with deadline(timeout):
         with bounded("the mean", 4 * FULL):
-            body, givens = _in_terms_of(read_expression(expr), x, law, given)
+            body, givens = in_terms_of(read_expression(expr), x, law, given)
+            if isinstance(law, ExponentialFamily):
+                return short(family_mean(body, x, law, givens), [law], givens, simplified)
             is_tilted = isinstance(law, Gaussian) and not isinstance(x, _FAMILIES)
             formula = (_mean if is_tilted else polynomial_mean)(body, x, law, givens)
         return closed_form(formula, givens, simplified, symmetric=[like_gaussian(law)])
@@ -56,7 +64,7 @@ def covariance(
     first: sp.Basic,
     second: sp.Basic,
     x: sp.Basic,
-    law: Gaussian | Law,
+    law: AnyLaw,
     given: Given = (),
     simplified: bool = True,
     timeout: float | None = None,
@@ -84,7 +92,9 @@ def expectation(expr: sp.Basic, x: sp.Basic, law: Gaussian | Law) -> sp.Basic:
     >>> check(expectation(x**4, x, Gaussian(0, 1)), 3)
     <proved>
     """
-    _check_variable(x, law)
+    check_variable(x, law)
+    if isinstance(law, ExponentialFamily):
+        raise UnsupportedError(f"a mean under {law} cannot be left unevaluated; use `expect`")
     body = read_expression(expr)
     if isinstance(x, UndefinedFunction):  # a class, so one of its values has to stand for it
         uses = (node for node in body.atoms(AppliedUndef) if node.func == x)
@@ -94,17 +104,21 @@ def expectation(expr: sp.Basic, x: sp.Basic, law: Gaussian | Law) -> sp.Basic:
     return (nodes.MatrixTotal if shape_of(body) else nodes.ScalarTotal)(body, x, domain_of(law))
 
 
-def _check_variable(x: Any, law: Gaussian | Law) -> None:
-    if not isinstance(law, Gaussian | Law):
+def check_variable(x: Any, law: AnyLaw) -> None:
+    if not isinstance(law, AnyLaw):
         raise InputError(
             f"expected a Gaussian or another law, not {type(law).__name__} {str(law)[:60]!r}"
         )
     if not isinstance(x, (sp.Symbol, sp.MatrixSymbol, *_FAMILIES)):
         raise InputError(f"a mean is taken over a symbol or a family, not over {str(x)[:60]}")
     member = x[0] if isinstance(x, sp.IndexedBase) else x(0) if isinstance(x, _FAMILIES) else x
-    like_gaussian(law).outcome(member)
-    if law.mean.has(x) or law.cov.has(x):
+    (law if isinstance(law, ExponentialFamily) else like_gaussian(law)).outcome(member)
+    if _parameters(law).has(x):
         raise InputError(f"the law of {x} cannot depend on {x}")
+
+
+def _parameters(law: AnyLaw) -> sp.Tuple:
+    return sp.Tuple(*law.parameters if isinstance(law, ExponentialFamily) else (law.mean, law.cov))
 
 
 def polynomial_mean(expr: sp.Basic, x: sp.Basic, law: Gaussian | Law, given: Givens) -> sp.Basic:
@@ -149,16 +163,14 @@ def _by_laplacians(mean: t.Term, degree: int, known: tuple[t.Term, ...]) -> t.Te
     return normal(t.ADD(*parts)) if t.is_zero(body) else mean
 
 
-def _in_terms_of(
-    expr: sp.Basic, x: sp.Basic, law: Gaussian | Law, given: Given
-) -> tuple[sp.Basic, Givens]:
+def in_terms_of(expr: sp.Basic, x: sp.Basic, law: AnyLaw, given: Given) -> tuple[sp.Basic, Givens]:
     """The expression with x written out everywhere, and the givens that do not speak of x."""
     claim = make_claim(expr, expr, given)
     if has_derivatives(claim):
         claim = with_formulas(claim)[0]
     values = _drawn_names(claim, x) if isinstance(x, _FAMILIES) else written_out(claim, x, x)
     if not isinstance(x, _FAMILIES):
-        _check_givens(claim, values, like_gaussian(law))
+        _check_givens(claim, values, law)
     body = build.substitute(claim.lhs, values)
     logs = [node for node in subexpressions(body) if isinstance(node, sp.log) and node.has(x)]
     exponents = {node: _exponent(node.args[0], x) for node in logs}
@@ -181,13 +193,13 @@ def _drawn_names(claim: Claim, family: Any) -> dict[sp.Basic, sp.Basic]:
     return values
 
 
-def _check_givens(claim: Claim, moving: dict[sp.Basic, sp.Basic], law: Gaussian) -> None:
+def _check_givens(claim: Claim, moving: dict[sp.Basic, sp.Basic], law: AnyLaw) -> None:
     """Refuse a given that makes another symbol of the expression random, or that restricts x.
 
     The model x = s + w may stand beside the law N(s, I), as long as the expression has no w.
     """
     x = next(iter(moving))
-    fixed = reached(claim, sp.Tuple(law.mean, law.cov)) | claim.sizes
+    fixed = reached(claim, _parameters(law)) | claim.sizes
     if x in fixed:
         raise InputError(f"the law of {x} cannot depend on {x}")
     tied = tied_to(claim, x, fixed)

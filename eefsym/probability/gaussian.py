@@ -16,6 +16,7 @@ from eefsym.algebra.tidy import product, selector, transpose, zero_like
 from eefsym.errors import InputError, ShapeError, UndefinedError
 from eefsym.probability import definiteness
 from eefsym.probability.definiteness import Givens
+from eefsym.terms.operators.tails import norm_isf
 
 Given = Iterable[object]
 
@@ -78,6 +79,22 @@ class Gaussian:
     def pdf(self, x: sp.Basic, given: Given = (), simplified: bool = True) -> sp.Basic:
         """The density at x."""
         return sp.exp(self.logpdf(x, given, simplified), evaluate=False)
+
+    def sf(self, t: object) -> sp.Basic:
+        """The probability of exceeding t, for a real scalar law."""
+        mean, deviation = self._on_the_line()
+        z = (build.as_scalar(read_expression(t)) - mean) / deviation
+        return z.args[0] if isinstance(z, norm_isf) else sp.erfc(z / sp.sqrt(2)) / 2
+
+    def isf(self, alpha: object) -> sp.Basic:
+        """The threshold that is exceeded with the probability alpha."""
+        mean, deviation = self._on_the_line()
+        return mean + deviation * norm_isf(as_level(alpha))
+
+    def _on_the_line(self) -> tuple[sp.Basic, sp.Basic]:
+        if self.circular or self.size != 1:
+            raise InputError("only a real scalar law has a tail")
+        return build.as_scalar(self.mean), sp.sqrt(build.as_scalar(self.cov))
 
     def affine(
         self, matrix: sp.Basic, offset: sp.Basic = 0, given: Given = (), simplified: bool = True
@@ -264,6 +281,16 @@ class Gaussian:
         if isinstance(self.mean, sp.MatrixBase) and len(sizes) == self.size:
             return self.mean[rows, :]
         return _stacked([[_image(selector(sizes, i).T, self.mean)] for i in rows])
+
+
+def as_level(alpha: object) -> sp.Basic:
+    """The probability of a tail."""
+    level = build.as_scalar(read_expression(alpha))
+    if level.is_positive is False or (1 - level).is_positive is False:
+        raise InputError(
+            f"the probability of a tail lies strictly between 0 and 1; {level} does not"
+        )
+    return level
 
 
 def check_alike(*laws: Gaussian) -> None:

@@ -1,7 +1,10 @@
-"""Entropies and divergences of Gaussians, in nats, and the family that joins two of them.
+"""Entropies and divergences, in nats, and the family that joins two laws.
 
-Each formula follows from the Gaussian integral and E (x - m)(x - m)' = C.
+The laws are Gaussians, or are of one exponential family. A Gaussian's formulas follow from the
+Gaussian integral and E (x - m)(x - m)' = C.
 """
+
+from typing import Any
 
 import sympy as sp
 
@@ -13,11 +16,13 @@ from eefsym.budget import deadline
 from eefsym.errors import InputError, UndefinedError, UnsupportedError
 from eefsym.probability.definiteness import Givens, is_singular, refuse_indefinite
 from eefsym.probability.expectation import expectation
+from eefsym.probability.exponential import short
+from eefsym.probability.families import of_one_family
 from eefsym.probability.gaussian import Gaussian, Given, check_alike, closed_form, scaled_sum, total
 
 
 def entropy(
-    p: Gaussian, given: Given = (), simplified: bool = True, timeout: float | None = None
+    p: Any, given: Given = (), simplified: bool = True, timeout: float | None = None
 ) -> sp.Basic:
     """The differential entropy; -oo for a singular covariance.
 
@@ -25,6 +30,8 @@ def entropy(
     log(2)
     """
     with deadline(timeout):
+        if laws := of_one_family(p):
+            return short(laws[0].cross_entropy_formula(*laws), laws, given, simplified)
         check_alike(p)
         givens = read_givens(given)
         if simplified and is_singular(p.cov, givens):
@@ -33,14 +40,16 @@ def entropy(
 
 
 def cross_entropy(
-    p1: Gaussian,
-    p0: Gaussian,
+    p1: Any,
+    p0: Any,
     given: Given = (),
     simplified: bool = True,
     timeout: float | None = None,
 ) -> sp.Basic:
     """The mean of -log p0 under p1, which may be singular."""
     with deadline(timeout):
+        if laws := of_one_family(p1, p0):
+            return short(laws[0].cross_entropy_formula(laws[1]), laws, given, simplified)
         check_alike(p1, p0)
         givens = read_givens(given)
         _require_densities([p0] * simplified, givens)
@@ -49,8 +58,8 @@ def cross_entropy(
 
 
 def kl(
-    p1: Gaussian,
-    p0: Gaussian,
+    p1: Any,
+    p0: Any,
     given: Given = (),
     simplified: bool = True,
     timeout: float | None = None,
@@ -61,6 +70,8 @@ def kl(
     9/2
     """
     with deadline(timeout):
+        if laws := of_one_family(p1, p0):
+            return short(laws[0].kl_formula(laws[1]), laws, given, simplified)
         check_alike(p1, p0)
         givens = read_givens(given)
         if simplified:
@@ -110,14 +121,14 @@ def mutual_information(
 
 
 def embed(
-    p1: Gaussian,
-    p0: Gaussian,
+    p1: Any,
+    p0: Any,
     eta: sp.Basic,
     given: Given = (),
     simplified: bool = True,
     timeout: float | None = None,
-) -> Gaussian:
-    """The Gaussian proportional to p1**eta * p0**(1 - eta), for 0 <= eta <= 1.
+) -> Any:
+    """The law proportional to p1**eta * p0**(1 - eta), for 0 <= eta <= 1.
 
     >>> embed(Gaussian(4, 1), Gaussian(0, 1), sp.Rational(1, 4)).mean
     1
@@ -126,6 +137,11 @@ def embed(
         eta, givens = _path(p1, p0, eta, given, simplified)
         if eta in (0, 1):
             return p1 if eta else p0
+        if laws := of_one_family(p1, p0):
+            blend = laws[0].from_natural(*laws[0].blend(laws[1], eta))
+            return blend.with_parameters(
+                short(each, laws, givens, simplified) for each in blend.parameters
+            )
         precision = product(eta, build.inv(p1.cov))
         cov = build.inv(build.add(precision, product(1 - eta, build.inv(p0.cov))))
         cov = closed_form(p0.cov if p1.cov == p0.cov else cov, givens, simplified, [p1, p0])
@@ -135,8 +151,8 @@ def embed(
 
 
 def log_normalizer(
-    p1: Gaussian,
-    p0: Gaussian,
+    p1: Any,
+    p0: Any,
     eta: sp.Basic,
     given: Given = (),
     simplified: bool = True,
@@ -149,6 +165,8 @@ def log_normalizer(
     """
     with deadline(timeout):
         eta, givens = _path(p1, p0, eta, given, simplified)
+        if laws := of_one_family(p1, p0):
+            return short(laws[0].log_normalizer_formula(laws[1], eta), laws, givens, simplified)
         cov = build.add(product(eta, p0.cov), product(1 - eta, p1.cov))
         blend = Gaussian(p0.mean, cov, p0.circular)
         formula = scaled_sum(
@@ -162,8 +180,8 @@ def log_normalizer(
 
 
 def renyi(
-    p1: Gaussian,
-    p0: Gaussian,
+    p1: Any,
+    p0: Any,
     order: sp.Basic,
     given: Given = (),
     simplified: bool = True,
@@ -182,13 +200,12 @@ def _mean_distance(p1: Gaussian, p0: Gaussian) -> tuple[sp.Basic, sp.Basic]:
     return build.trace(product(build.inv(p0.cov), p1.cov)), p0.distance(p1.mean)
 
 
-def _path(
-    p1: Gaussian, p0: Gaussian, eta: object, given: Given, simplified: bool
-) -> tuple[sp.Basic, Givens]:
+def _path(p1: Any, p0: Any, eta: object, given: Given, simplified: bool) -> tuple[sp.Basic, Givens]:
     """The parameter, and the givens with its range added."""
-    check_alike(p1, p0)
     weight, givens = build.as_scalar(read_expression(eta)), read_givens(given)
-    _require_densities([p1, p0] * simplified, givens)
+    if not of_one_family(p1, p0):
+        check_alike(p1, p0)
+        _require_densities([p1, p0] * simplified, givens)
     if weight.is_nonnegative is False or (1 - weight).is_nonnegative is False:
         raise InputError(f"the embedding parameter must lie between 0 and 1, and {weight} does not")
     bounds = sp.Ge(weight, 0, evaluate=False), sp.Le(weight, 1, evaluate=False)

@@ -23,7 +23,7 @@ from eefsym.algebra.claim import read_expression, read_givens, subexpressions
 from eefsym.algebra.shapes import check_depth, shape_of
 from eefsym.errors import LimitError
 from eefsym.tex.printer_lines import LINE_WIDTH, width
-from eefsym.tex.printer_names import name_symbols, read_name
+from eefsym.tex.printer_names import name_symbols, read_name, spell
 from eefsym.tex.printer_operators import CALLS, Operators, bracket, is_open_ended
 from eefsym.tex.printer_order import (
     identity_first,
@@ -73,7 +73,10 @@ def latex(expr: object, given: Iterable[object] = ()) -> str:
     >>> print(latex(N / 2 * sp.log(1 - eta), given=[eta < 1]))
     \frac{N}{2} \ln\left(1 - \hat{\eta}\right), \qquad \hat{\eta} < 1
     """
-    if isinstance(expr, _Law):
+    is_family = hasattr(type(expr), "log_partition")
+    if is_family:
+        parts = list(expr.parameters)  # type: ignore[attr-defined]
+    elif isinstance(expr, _Law):
         parts = [expr.mean, expr.cov]
     else:
         parts = [expr if isinstance(expr, sp.Basic) else read_expression(expr)]
@@ -81,7 +84,9 @@ def latex(expr: object, given: Iterable[object] = ()) -> str:
     printer = Printer([*parts, *conditions])
     tail = r", \quad ".join(map(printer.doprint, conditions))
     text = ", ".join(map(printer.doprint, parts))
-    if isinstance(expr, _Law):
+    if is_family:
+        text = rf"\operatorname{{{spell(type(expr).__name__)}}}" + bracket(text)
+    elif isinstance(expr, _Law):
         text = (r"\mathcal{CN}" if expr.circular else r"\mathcal{N}") + bracket(text)
     return text + (tail and rf", \qquad {tail}")
 

@@ -204,7 +204,7 @@ def test_a_bad_case_is_named_with_its_place(changes, message):
         ({"at": []}, "no case"),
         ({"at": {"n": 2}}, "'n' is not one"),
         ({"over": {}}, "maps each random vector"),
-        ({"over": {x: 3}}, "must be a Gaussian"),
+        ({"over": {x: 3}}, "cannot be drawn from"),
         ({"over": {C: white}}, "cannot have the mean"),
         ({"mean_of": x}, "expected a scalar"),
         ({"args": [n]}, "those of a kernel"),

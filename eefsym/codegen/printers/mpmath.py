@@ -20,7 +20,7 @@ _FUNCTIONS = {name: name for name in _SAME_NAME.split()} | {"pow": "power", "pol
 class MpmathPrinter(PythonPrinter):
     title = "mpmath"
     summary = "Kernels for mpmath. Each result is good to the precision in force at the call."
-    runtime = ("precise.py", "arrays.py")
+    runtime = ("precise.py", "arrays.py", "../../exact/tails.py")
     has_any_precision = True
     infinity = "_mp.inf"
     not_a_number = "_mp.nan"
@@ -44,6 +44,8 @@ class MpmathPrinter(PythonPrinter):
             return call(f"_mp.mpf({top})" if bottom == 1 else f"_divide({top}, {bottom})")
         if value.op == "loggamma" and value.kind == "real":
             return call("_real(_log_size_of_gamma, {})")
+        if value.op.endswith(("_sf", "_isf")):
+            return call(f"{value.op}(_mp{', {}' * len(value.args)})")
         if value.op in _FUNCTIONS:
             name, slots = f"_mp.{_FUNCTIONS[value.op]}", ", ".join(["{}"] * len(value.args))
             return call(

@@ -5,6 +5,8 @@ from typing import ClassVar
 
 import sympy as sp
 
+from eefsym.terms import LAW_FUNCTIONS
+
 
 class Defined(sp.Function):
     """A function that SymPy leaves as it is, but can evaluate at numbers by its definition."""
@@ -89,6 +91,7 @@ HYPERBOLIC = (sp.sinh, sp.cosh, sp.tanh, sp.asinh, sp.acosh, sp.atanh)
 SPECIAL: dict[type, str] = {
     **{getattr(sp, name): name for name in "erf erfinv erfcinv gamma loggamma polygamma".split()},
     **{getattr(sp, name): name for name in "expint besseli besselj besselk".split()},
+    **{function: function.__name__ for function in LAW_FUNCTIONS},
     Erfc: "erfc",
     Erfcx: "erfcx",
     LogNdtr: "log_ndtr",

@@ -1,7 +1,8 @@
 """The rules that replace the terms of a goal by equal ones: derivatives and the index calculus."""
 
 from eefsym import terms as t
-from eefsym.terms import Goal
+from eefsym.proof.checker.context import require
+from eefsym.terms import Goal, Term
 from eefsym.terms.indices import NormalForm
 from eefsym.terms.slopes import Derivatives
 
@@ -24,9 +25,20 @@ def indices(goal: Goal, is_thorough: int) -> list[Goal]:
     """The goal in normal form, given that the sums which are their own transposes are symmetric."""
     normal = NormalForm((*goal.given, *goal.needs), bool(is_thorough), [goal.statement])
     new = _rewritten(goal, normal)
+    # A goal assumes what it needs, so a need that the old one lacks would be assumed unproved.
+    # Only the inverse of a diagonal matrix may bring one: that its entries are not zero.
+    kept, is_diagonal = set(map(normal, goal.needs)), normal.diagonal or goal.uses(t.DIAG)
+    added = (need for need in new.needs if need not in kept and not goal.states(need))
+    require(all(_is_nonzero_entry(need, bool(is_diagonal)) for need in added))
     symmetric = (part for part in t.evaluated_parts(*new.terms) if part in normal.symmetric)
     found = [part for part in symmetric if part.op in (t.TOTAL, t.TABULATE, t.HADAMARD)]
     return [new.assuming(*(t.has_property(part, "symmetric") for part in found))]
+
+
+def _is_nonzero_entry(need: Term, is_diagonal: bool) -> bool:
+    while need.op is t.FOR_ALL:
+        need = need.args[1].args[-1]
+    return is_diagonal and need.op is t.NE and need.uses(t.UNIT, t.ENTRY, t.TRACE, t.TOTAL)
 
 
 def _rewritten(goal: Goal, change: Derivatives | NormalForm) -> Goal:

@@ -107,6 +107,8 @@ def _as_for(term: Term, value: Value) -> Value:
 def _by_operator(at: Evaluator, term: Term) -> Value:
     if term.op.value:
         return term.op.value(*map(at, term.args), *([] if term.data is None else [term.data]))
+    if term.op.spelling in t.LAW_FUNCTIONS:
+        raise Opaque
     if (meaning := _definition(term)) is None:
         raise UnsupportedError(f"cannot evaluate {term.op.name} at an instance")
     return at(meaning)

@@ -1,0 +1,120 @@
+"""Means under an exponential family.
+
+The mean of exp(s T) is exp(A(theta + s) - A(theta)), and each derivative by s brings down one more
+factor of T. So powers, logarithms and exponentials of x need no integral.
+"""
+
+import sympy as sp
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from eefsym.algebra import build
+from eefsym.algebra.claim import subexpressions
+from eefsym.algebra.derivatives import differentiate
+from eefsym.algebra.shapes import describe
+from eefsym.errors import UnsupportedError
+from eefsym.probability.definiteness import Givens, is_proved
+from eefsym.probability.exponential import ExponentialFamily, stand_ins
+from eefsym.probability.families import Bernoulli
+
+
+def family_mean(expr: sp.Basic, x: sp.Basic, law: ExponentialFamily, given: Givens) -> sp.Basic:
+    """The mean of an expression, as a sum that is not yet simplified."""
+    if not expr.has(x):
+        return expr
+    if isinstance(law, Bernoulli):
+        one, zero = (build.substitute(expr, {x: sp.Integer(value)}) for value in (1, 0))
+        return build.add(build.mul(law.p, one), build.mul(1 - law.p, zero))
+    if law.outcome_shape:
+        return _affine_mean(expr, x, law)
+    if expr.is_Matrix or any(part.is_Matrix and part.has(x) for part in subexpressions(expr)):
+        raise UnsupportedError(f"cannot take the mean of {describe(expr)}: {x} is inside a matrix")
+    hidden = {part: sp.Dummy() for part in expr.atoms(sp.Trace, sp.Determinant)}
+    u = sp.Dummy(positive=True) if law.statistics(x)[0].has(sp.log) else sp.Dummy(real=True)
+    terms = sp.Add.make_args(sp.expand(expr.xreplace(hidden).xreplace({x: u})))
+    means = [_mean_of_product(term, u, law, given) for term in terms]
+    if None in means:
+        raise UnsupportedError(
+            f"no closed form is known for the mean of {describe(expr)} under {law}"
+        )
+    return build.substitute(sp.Add(*means), {dummy: part for part, dummy in hidden.items()})
+
+
+def _mean_of_product(
+    term: sp.Expr, x: sp.Symbol, law: ExponentialFamily, given: Givens
+) -> sp.Expr | None:
+    """That of c T^k exp(s T), where k and s have an entry for each statistic."""
+    symbols, statistics = stand_ins(law.natural), law.statistics(x)
+    scale, rest = sp.factor(term).as_independent(x, as_Add=False)
+    powers, shifts = [], dict.fromkeys(symbols, sp.S.Zero)
+    for factor in (factor for factor in sp.Mul.make_args(rest) if factor != 1):
+        base, exponent = factor.as_base_exp()
+        for symbol, statistic in zip(symbols, statistics, strict=True):
+            if not base.has(x):
+                if not (slope := sp.cancel(exponent * sp.log(base) / statistic)).has(x):
+                    shifts[symbol] += slope
+                    break
+            elif exponent.has(x):
+                return None
+            elif not (ratio := sp.cancel(base / sp.exp(statistic))).has(x):
+                scale, shifts[symbol] = scale * ratio**exponent, shifts[symbol] + exponent
+                break
+            elif (count := _count(base, exponent, statistic, x)) is not None:
+                scale *= sp.cancel(factor / statistic**count)
+                powers += [symbol] * count
+                break
+        else:
+            return None
+    values = {s: theta + shifts[s] for s, theta in zip(symbols, law.natural, strict=True)}
+    _require_finite(law, tuple(values.values()), given)
+    partition, moment = law.log_partition(*symbols), sp.S.One
+    for symbol in powers:  # The derivative of moment * exp(A), less its factor exp(A).
+        slopes = (differentiate(part, symbol) for part in (moment, partition))
+        moment = sp.expand(next(slopes) + moment * next(slopes))
+    growth = partition.xreplace(values) - law.log_partition(*law.natural)
+    return scale * moment.xreplace(values) * _exponential(growth)
+
+
+def _count(base: sp.Expr, exponent: sp.Expr, statistic: sp.Expr, x: sp.Symbol) -> int | None:
+    """The whole k for which base**exponent is a multiple of statistic**k, if there is one."""
+    own, power = statistic.as_independent(x, as_Add=False)[1].as_base_exp()
+    count = exponent / power
+    return int(count) if own == base and count.is_Integer and count > 0 else None
+
+
+def _require_finite(law: ExponentialFamily, natural: tuple[sp.Basic, ...], given: Givens) -> None:
+    known = (*given, *(fact for fact in law.requirements if fact is not sp.true))
+    for need in law.domain(*natural):
+        if need is sp.false:
+            raise UnsupportedError(f"the mean under {law} is not finite")
+        if need is not sp.true and need not in known and not is_proved(need, known):
+            raise UnsupportedError(f"the mean is finite only if {need}; put that in `given`")
+
+
+def _exponential(exponent: sp.Expr) -> sp.Expr:
+    """exp(exponent), with each logarithm taken out and each ratio of gamma functions cancelled."""
+    logs = exponent.atoms(sp.log, sp.loggamma)
+    factors = []
+    for function, power in sp.collect(sp.expand_mul(exponent), logs, evaluate=False).items():
+        is_gamma = isinstance(function, sp.loggamma)
+        base = sp.gamma(*function.args) if is_gamma else sp.exp(function)
+        factors.append(base**power if function in logs else sp.exp(function * power))
+    return sp.powsimp(sp.expand_func(sp.Mul(*factors)))
+
+
+def _affine_mean(expr: sp.Basic, x: sp.Basic, law: ExponentialFamily) -> sp.Basic:
+    """For a matrix x: that of an expression which is affine in x and in log det x."""
+    log_det = sp.Dummy(real=True)
+    logs = [part for part in expr.atoms(sp.log) if part.args[0] == build.det(x)]
+    body = build.substitute(expr, dict.fromkeys(logs, log_det))
+    if _degree(body, (x, log_det)) > 1:
+        raise UnsupportedError(f"cannot take the mean of {describe(expr)}: it is not affine in {x}")
+    return build.substitute(body, {x: law.mean, log_det: 2 * law.mean_statistics()[0]})
+
+
+def _degree(expr: sp.Basic, variables: tuple[sp.Basic, ...]) -> int:
+    """0 for a constant, 1 for what is plainly affine, and more otherwise."""
+    degrees = [_degree(arg, variables) for arg in expr.args]
+    if expr in variables or isinstance(expr, sp.Mul):
+        return 1 if expr in variables else sum(degrees)
+    is_linear = isinstance(expr, sp.Add | sp.Trace | sp.Transpose | MatrixElement)
+    return max(degrees, default=0) * (1 if is_linear else 2)
