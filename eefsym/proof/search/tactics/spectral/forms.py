@@ -39,6 +39,19 @@ def splits(matrix: Term) -> Iterator[tuple[Term, Term]]:
         yield parts[k], t.ADD(*parts[:k], *parts[k + 1 :])
 
 
+def regroupings(matrix: Term) -> Iterator[Term]:
+    """A difference of two products, as a sum in which one factor changes at a time."""
+    parts = [factors(part) for part in matrix.args] if matrix.op is t.ADD else []
+    if len(parts) != 2 or {scalar for scalar, _ in parts} != {t.ONE, -t.ONE}:
+        return
+    new, old = (chain for _, chain in sorted(parts, key=lambda part: part[0] is not t.ONE))
+    new, old = (c * len(d) if c[0].op is t.IDENTITY else c for c, d in ((new, old), (old, new)))
+    if len(new) > 1 and [part.shape for part in new] == [part.shape for part in old]:
+        for before, after in ((new, old), (old, new)):
+            changed = [k for k in range(len(new)) if new[k] is not old[k]]
+            yield t.ADD(*(t.times(*before[:k], new[k] - old[k], *after[k + 1 :]) for k in changed))
+
+
 def pencil(matrix: Term) -> tuple[Term, Term, Term]:
     """Scalars a and b, and a matrix N, such that the matrix is a I + b N."""
     shift, others = t.ZERO, []

@@ -6,7 +6,7 @@ from itertools import pairwise, permutations
 from eefsym import terms as t
 from eefsym.proof.search.tactics.spectral.argument import Argument, Fact, facts_of
 from eefsym.proof.search.tactics.spectral.chains import Chains
-from eefsym.proof.search.tactics.spectral.forms import cuts, factors, splits
+from eefsym.proof.search.tactics.spectral.forms import cuts, factors, regroupings, splits
 from eefsym.proof.theorems import norms, ranks, spectra
 from eefsym.terms import NORM, SINGULAR_VALUE, Term
 
@@ -25,6 +25,8 @@ def _orders(chains: Chains) -> list[str]:
 def seed(chains: Chains) -> None:
     """A product of matrices in the goal may equal another, or the identity."""
     matrices, same = _matrices(chains), chains.screen.same
+    for norm in chains.others(NORM):
+        chains.seed(*(norm.rebuilt([form]) for form in regroupings(*norm.args)))
     for matrix in (m for m in matrices if m.op is t.POWER and m.args[1] is -t.ONE):
         for pair in splits(matrix.args[0]):  # the resolvent identity
             for first, rest in (pair, pair[::-1]):
@@ -73,7 +75,7 @@ def _norm_facts(norm: Term, chains: Chains) -> Iterator[Fact]:
         yield from facts_of(norms.SCALED, A=t.MUL(*chain), c=scalar)
     for fact in facts_of(norms.MIRRORED, A=matrix):
         image = fact.statement.args[0]
-        if image.length < norm.length or chains.knows(image):
+        if image.length < norm.length or (image.data != order and chains.knows(image)):
             yield fact
     for first, second in splits(matrix):
         yield from facts_of(norms.TRIANGLE, A=first, B=second)
@@ -95,6 +97,8 @@ def _norm_facts(norm: Term, chains: Chains) -> Iterator[Fact]:
     yield from _by_form(matrix, chains)
     if order == "2":
         yield from of_singular_value(SINGULAR_VALUE(matrix, 0), chains)
+        if same(matrix.H * matrix, matrix):
+            yield _of_gram(matrix)
         yield from facts_of(norms.INVARIANCE, A=matrix, B=t.IDENTITY(matrix.cols))[-1:]
         yield from facts_of(spectra.SPECTRAL_NORM, A=matrix) if chains.others(t.EIGENVALUE) else ()
     if order == "nuc":
@@ -122,8 +126,13 @@ def _of_product(left: Term, right: Term, chains: Chains) -> Iterator[Fact]:
     if chains.others(SINGULAR_VALUE) or chains.others(t.EIGENVALUE):
         yield from facts_of(norms.LEAST_GAIN, A=left, B=right)
     if chains.screen.same(left, right.H):
-        yield from facts_of(norms.SQUARES, A=right, i=0)
-        yield from facts_of(norms.SEMIDEFINITE, A=left * right, i=0)
+        yield _of_gram(right)
+
+
+def _of_gram(matrix: Term) -> Fact:
+    gram = matrix.H * matrix
+    after = facts_of(norms.SQUARES, A=matrix, i=0)[0], facts_of(norms.SEMIDEFINITE, A=gram, i=0)[0]
+    return Fact(t.EQ(SINGULAR_VALUE(gram, 0), SINGULAR_VALUE(matrix, 0) ** 2), after)
 
 
 def of_singular_value(value: Term, chains: Chains) -> Iterator[Fact]:

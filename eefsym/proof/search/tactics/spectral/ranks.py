@@ -6,7 +6,7 @@ from itertools import combinations
 from eefsym import terms as t
 from eefsym.proof.search.tactics.spectral.argument import Argument, Fact, facts_of
 from eefsym.proof.search.tactics.spectral.chains import Chains
-from eefsym.proof.search.tactics.spectral.forms import cells, cuts, factors, splits
+from eefsym.proof.search.tactics.spectral.forms import cells, cuts, factors, regroupings, splits
 from eefsym.proof.theorems import ranks
 from eefsym.terms import RANK, Term
 
@@ -16,6 +16,8 @@ MAX_FACTORS = 6
 def seed(chains: Chains) -> None:
     """The two sides of a given equation have one rank, and each has bounds of its own."""
     base = chains.argument.base
+    for rank in chains.others(RANK):
+        chains.seed(*map(RANK, regroupings(*rank.args)))
     if chains.others(RANK):
         chains.seed(*map(RANK, _regular(base)))
     for given in base.given if chains.others(RANK) else ():
