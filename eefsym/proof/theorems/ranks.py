@@ -67,6 +67,13 @@ REGULAR = Theorem(
 INDEPENDENT = Theorem(
     "independent columns", (has_property(A.H * A, "positive_definite"),), (GE(RANK(A), n),)
 )
+SINGULAR = Theorem("rank of a singular matrix", (t.lt(RANK(S), n),), (EQ(DET(S), 0),))
+DEFICIENT = Theorem("determinant of a deficient matrix", (EQ(DET(S), 0),), (t.lt(RANK(S), n),))
+MONOTONE = Theorem(
+    "rank of a semidefinite sum",
+    (le(RANK(S), RANK(S + T)),),
+    (has_property(S, "semidefinite"), has_property(T, "semidefinite")),
+)
 OF_ZERO = Theorem("rank of a zero matrix", (EQ(RANK(t.ZEROS(m, n)), 0),))
 RANK_ZERO = Theorem("rank zero", (EQ(A, 0),), (le(RANK(A), 0),))
 

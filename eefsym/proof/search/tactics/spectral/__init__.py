@@ -32,7 +32,9 @@ from eefsym.terms import Goal
 
 MAX_NESTING = 2  # a side goal of these tactics may use them again, but its own side goals not
 ROUNDS = 3  # a law may bring in terms that have laws of their own
+PLAIN_STEPS = 2000
 
+_OWN = (t.PINV, t.ADJUGATE, t.EXPM, t.RANK, t.EIGENVALUE, t.SINGULAR_VALUE)
 _FORMS: list[Source] = [spectra.of_form, norms.below_magnitude]
 _SOURCES: dict[t.Operator, list[Source]] = {
     t.RANK: [ranks.of_rank],
@@ -41,7 +43,8 @@ _SOURCES: dict[t.Operator, list[Source]] = {
     t.EIGENVALUE: [spectra.of_eigenvalue],
     t.ABS: [norms.of_magnitude],
     t.TOTAL: [norms.of_total],
-    **dict.fromkeys((t.TRACE, t.MUL, t.ENTRY), _FORMS),
+    t.TRACE: [*_FORMS, ranks.of_trace],
+    **dict.fromkeys((t.MUL, t.ENTRY), _FORMS),
     t.MIN: [norms.of_extreme],
     t.MAX: [norms.of_extreme],
 }
@@ -128,7 +131,7 @@ def by_triangular_shape(argument: Argument) -> Proof | None:
 
 def has_laws(goal: Goal) -> bool:
     """The Euclidean norm is plain algebra, except in an inequality."""
-    if goal.uses(t.PINV, t.ADJUGATE, t.EXPM, t.RANK, t.EIGENVALUE, t.SINGULAR_VALUE):
+    if goal.uses(*_OWN):
         return True
     if goal.statement.data == "fullrank":
         return True
@@ -170,6 +173,12 @@ def chains_for(argument: Argument) -> Chains:
 @_tactic(has_laws)
 def by_laws(argument: Argument) -> Proof | None:
     statement = argument.goal.statement
+    if not argument.goal.uses(*_OWN) and all(
+        n.data == "fro" for n in argument.parts(t.NORM)
+    ):  # powers, roots and Euclidean norms often need no law
+        with suppress(OutOfSteps), share(0.3, at_most=PLAIN_STEPS * (1 + argument.attempt.level)):
+            if proof := argument.attempt.after(*by_laws.done).solve(argument.goal):
+                return proof
     is_measured = argument.goal.uses(*MEASURES) or statement.data == "fullrank"
     argument.note_real_eigenvalues(*argument.goal.terms)
     if (pair := inverses.subject(statement)) is not None:
@@ -195,8 +204,9 @@ def by_laws(argument: Argument) -> Proof | None:
     elif is_measured and statement.op is t.PROPERTY:
         with suppress(OutOfSteps), share(0.5):
             chains = chains_for(argument)
-            if not argument.learn(ranks.regularity(chains)):
-                argument.learn(spectra.definiteness(chains))
+            for reasons in (ranks.regularity, spectra.definiteness, functions.near_regular):
+                if argument.learn(reasons(chains)):
+                    break
     argument.learn(inverses.with_ranks(argument))
     with suppress(OutOfSteps), share(0.7 if argument.parts(t.EIGENVALUE) else 1):
         if proof := _handed_on(argument, by_laws):

@@ -37,7 +37,7 @@ class Fact(NamedTuple):
 
 def facts_of(theorem: Theorem, *after: Fact, **named: Operand) -> list[Fact]:
     """The conclusions of one instance; none if the shapes do not fit."""
-    charge(4 * len(theorem.conclusions))
+    charge(8 * len(theorem.conclusions))
     with suppress(*NO_WAY):
         values = theorem.values(**{name: t.as_term(value) for name, value in named.items()})
         hypotheses, conclusions = theorem.instance(values)

@@ -25,10 +25,12 @@ from eefsym.proof.search.tactics.spectral.quantities import (
     combined,
     quotient,
 )
+from eefsym.proof.search.tactics.spectral.sample import Sample
 from eefsym.proof.theorems import norms, spectra
 from eefsym.terms import Term
 
 NODES = (40, 120, 600, 1500, 3000)  # differences that one search looks at, by level
+PATIENCE = 12  # differences that are looked at before an instance is drawn to rule others out
 MAX_LENGTH = 8
 MAX_RETRIES = 4
 SPELLINGS = 2  # of one quantity that are asked for bounds, beyond those in the goal
@@ -61,6 +63,8 @@ class Chains:
         self.stated: dict[Term, None] = {}  # the quantities in the goal, and those seeded
         self._rows: dict[Term | None, list[Row]] = {}  # by a quantity that they hold
         self._verdicts: dict[Fact, bool | None] = {}
+        self._sample: Sample | None = None
+        self._visits = 0
         self._asked: set[Term] = set()
         self._seeded: dict[Term, int] = {}
         self._noted: set[object] = set()
@@ -177,8 +181,9 @@ class Chains:
             self._rows.setdefault(atom, []).append(row)
 
     def _ask(self, atom: Term) -> None:
-        spellings = self.quantities.spellings(atom)
-        for written in spellings[: self._seeded.get(atom, 0) + SPELLINGS]:
+        spellings, seeded = self.quantities.spellings(atom), self._seeded.get(atom, 0)
+        shortest = sorted(spellings[seeded:], key=lambda term: term.length)[:SPELLINGS]
+        for written in spellings[:seeded] + shortest:
             if written not in self._asked:
                 self._asked.add(written)
                 for source in self.sources.get(written.op, ()):
@@ -194,8 +199,15 @@ class Chains:
 
     def _is_usable(self, row: Row) -> bool:
         if self._verdicts[row.fact] is None:
-            self._verdicts[row.fact] = self.argument.admits(row.fact)
+            is_false = self._is_hopeless(row.weights, row.fact.statement.op)
+            self._verdicts[row.fact] = not is_false and self.argument.admits(row.fact)
         return bool(self._verdicts[row.fact])
+
+    def _is_hopeless(self, weights: Weights, relation: t.Operator) -> bool:
+        if self._visits < PATIENCE:
+            return False
+        self._sample = self._sample or Sample(self.argument.start)
+        return self._sample.rules_out(weights, relation)
 
     def sign(self, atom: Term) -> Fact | None:
         """That a quantity is nonnegative, if it is."""
@@ -224,8 +236,11 @@ class Chains:
             *_, weights, path = heappop(queue)
             is_strict = any(row.fact.statement.op is t.GT for *_, row in path)
             key = frozenset(weights.items()), is_strict
-            if key in seen or (path and not self._is_usable(path[-1][2])):
+            if key in seen or self._is_hopeless(weights, relation):
                 continue
+            if path and not self._is_usable(path[-1][2]):
+                continue
+            self._visits += 1
             seen.add(key)
             left -= 1
             bad = [
@@ -240,7 +255,7 @@ class Chains:
                 self._ask(atom)
             moves = [list(self._moves(weights, target, relation)) for target in bad or weights]
             for move in min(moves, key=len, default=()) if bad else chain(*moves):
-                charge(3)
+                charge(6)
                 factor, multiplier, row = move
                 rest = combined(weights, -factor, multiplier, row.weights)
                 faults = len(rest) if relation is t.EQ else sum(c < 0 for c in rest.values())
@@ -258,7 +273,7 @@ class Chains:
         """Multiples of rows that cancel one term. A constant may cancel any, if that helps."""
         holders = [*(atom for atom, _ in target), None]
         rows = {id(row): row for atom in holders for row in self._rows.get(atom, ())}
-        charge(len(rows) / 2)
+        charge(2 * len(rows))
         units = {atom for monomial in weights for atom, power in monomial if power < 0}
         for row in rows.values():
             if self._verdicts[row.fact] is False or (relation is t.EQ and not row.is_equation):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from eefsym import terms as t
 from eefsym.proof.search.tactics.spectral.argument import Argument, Fact, deep, facts_of
+from eefsym.proof.search.tactics.spectral.chains import Chains
 from eefsym.proof.search.tactics.spectral.forms import cells, cuts, factors, pencil, splits
 from eefsym.proof.theorems import matrix_functions as laws
 from eefsym.terms import EXPM, Term
@@ -167,6 +168,19 @@ def _series(value: Value, argument: Argument) -> Iterator[Fact]:
         yield from deep(facts_of(laws.NEUMANN, A=value.matrix))
     elif weight.op is t.POWER and weight.args[1] is k and k not in weight.args[0].symbols:
         yield from deep(facts_of(laws.SCALED_NEUMANN, A=value.matrix, c=weight.args[0]))
+
+
+def near_regular(chains: Chains) -> Iterator[Fact]:
+    """P + Q is invertible if P is, and the powers of P^-1 Q tend to 0."""
+    statement = chains.argument.base.statement
+    for pair in splits(statement.args[0]) if statement.data == "invertible" else ():
+        for main, small in (pair, pair[::-1]):
+            if (
+                main.op is t.IDENTITY
+                or t.has_property(main, "invertible") in chains.argument.base.given
+            ):
+                step = t.times(-1, main if main.op is t.IDENTITY else main.I, small)
+                yield from deep(facts_of(laws.NEUMANN, A=step)[:1])
 
 
 def on_eigenspaces(argument: Argument) -> Iterator[Fact]:

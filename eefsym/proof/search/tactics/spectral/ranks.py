@@ -30,9 +30,13 @@ def of_rank(rank: Term, chains: Chains) -> Iterator[Fact]:
     yield from facts_of(ranks.SIZES, A=matrix)
     if matrix.op in (t.TRANSPOSE, t.CONJUGATE):
         yield from facts_of(ranks.MIRRORED, A=matrix.args[0])
+    if t.PINV(matrix) in chains.argument.parts(t.PINV):
+        yield from facts_of(ranks.RANK_AS_TRACE, A=matrix)
     if matrix.rows is matrix.cols:
         if scale := chains.screen.ratio(matrix * matrix, matrix):
             yield from facts_of(ranks.PROJECTOR, A=matrix, c=scale)
+        if base.uses(t.DET):
+            yield from facts_of(ranks.SINGULAR, A=matrix)
         if _may_be_regular(matrix, base):
             yield from facts_of(ranks.REGULAR, A=matrix)
     for gram, root in ((matrix.H * matrix, matrix), (matrix * matrix.H, matrix.H)):
@@ -49,6 +53,11 @@ def of_rank(rank: Term, chains: Chains) -> Iterator[Fact]:
         yield from facts_of(ranks.KRONECKER, A=matrix.args[0], D=t.KRON(*matrix.args[1:]))
     if matrix.op is t.BLOCK:
         yield from _of_blocks(matrix, chains)
+
+
+def of_trace(trace: Term, chains: Chains) -> Iterator[Fact]:
+    if chains.others(RANK):
+        yield from facts_of(ranks.PROJECTOR, A=trace.args[0], c=1)
 
 
 def full_rank(matrix: Term, base: t.Goal) -> Iterator[Fact]:
@@ -109,6 +118,9 @@ def _of_sum(matrix: Term, chains: Chains) -> Iterator[Fact]:
         yield from facts_of(ranks.SUM, A=first, B=second)
         for part in (first, second):
             yield from facts_of(ranks.SUM, A=matrix, B=-part)
+        if matrix.rows is matrix.cols and chains.knows(RANK(matrix)):
+            yield from facts_of(ranks.MONOTONE, A=first, B=second)
+            yield from facts_of(ranks.MONOTONE, A=second, B=first)
     for other in (each.args[0] for each in chains.others(RANK)):
         if other.shape == matrix.shape and other is not matrix:
             for signed in (other, -other):
@@ -141,6 +153,8 @@ def of_givens(argument: Argument) -> Iterator[Fact]:
             if base.states(t.GE(RANK(matrix), root.cols)):
                 mirrors = facts_of(ranks.MIRRORED, A=matrix)[1:2] * (root is not matrix)
                 yield from facts_of(ranks.INDEPENDENT, *mirrors, A=root)
+        if base.uses(t.DET) and base.states(t.lt(RANK(matrix), matrix.rows)):
+            yield from facts_of(ranks.DEFICIENT, A=matrix)
         if base.states(t.le(RANK(matrix), 0)):
             yield from facts_of(ranks.RANK_ZERO, A=matrix)
 

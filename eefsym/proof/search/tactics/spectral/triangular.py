@@ -10,6 +10,7 @@ from eefsym.proof.theorems.triangular import lower
 from eefsym.terms import Term
 
 SHAPES = ("lower_triangular", "upper_triangular", "diagonal")
+_WITH_ENTRIES = (t.IDENTITY, t.ZEROS, t.DIAG, t.TABULATE, t.HADAMARD, t.BLOCK, t.TOTAL)
 
 
 def shape_facts(matrix: Term, shape: str, argument: Argument) -> list[Fact]:
@@ -34,7 +35,10 @@ def _lower(matrix: Term, argument: Argument) -> Fact | None:
     if (fact := _by_form(matrix, argument)) is not None:
         return fact if fact.statement is lower(matrix) else _restated(fact, matrix)
     inner = matrix.args[0] if matrix.op is t.TRANSPOSE else matrix
-    if inner.op is t.SYMBOL and not any(g.op in (t.EQ, t.FOR_ALL) for g in given):
+    is_asked = argument.goal.statement.op is t.PROPERTY and any(
+        g.op in (t.EQ, t.FOR_ALL) for g in given
+    )
+    if not is_asked and inner.op not in _WITH_ENTRIES:
         return None
     [by_entries] = deep(facts_of(laws.BY_ENTRIES, A=matrix))
     return by_entries if argument.add(by_entries) else None
@@ -69,16 +73,28 @@ def _by_form(matrix: Term, argument: Argument) -> Fact | None:
 
 def consequences(argument: Argument) -> Iterator[Fact]:
     """Determinants, traces and entries of the triangular matrices in a goal."""
-    for part in argument.parts(t.DET, t.TRACE, t.ENTRY):
-        for is_flipped, matrix in enumerate((part.args[0], part.args[0].T)):
-            if matrix.rows is matrix.cols and (fact := _lower(matrix, argument)):
-                places = part.args[:0:-1] if is_flipped else part.args[1:]
-                if part.op is t.DET:
-                    yield from facts_of(laws.DETERMINANT, fact, A=matrix)
-                elif places and argument.base.states(t.lt(*places)):
-                    yield from facts_of(laws.ZERO_ENTRY, fact, A=matrix, i=places[0], j=places[1])
-                elif len(set(places)) < 2:
-                    yield from _diagonals(matrix, places[:1], argument)
+    squares = [factor for det in argument.parts(t.DET) for factor in factors(det.args[0])[1]]
+    for _, fact in filter(None, (_oriented(factor, argument) for factor in squares)):
+        yield from facts_of(laws.DETERMINANT, fact, A=fact.statement.args[0])
+    for part in argument.parts(t.TRACE, t.ENTRY):
+        if found := _oriented(part.args[0], argument):
+            is_flipped, fact = found
+            matrix, places = (
+                fact.statement.args[0],
+                part.args[:0:-1] if is_flipped else part.args[1:],
+            )
+            if places and argument.base.states(t.lt(*places)):
+                yield from facts_of(laws.ZERO_ENTRY, fact, A=matrix, i=places[0], j=places[1])
+            elif len(set(places)) < 2:
+                yield from _diagonals(matrix, places[:1], argument)
+
+
+def _oriented(matrix: Term, argument: Argument) -> tuple[bool, Fact] | None:
+    """Whether it is the transpose that is lower triangular by its form, and the reason."""
+    for side in (matrix, matrix.T) if matrix.rows is matrix.cols else ():
+        if fact := _lower(side, argument):
+            return side is not matrix, fact
+    return None
 
 
 def _diagonals(matrix: Term, places: tuple[Term, ...], argument: Argument) -> Iterator[Fact]:
