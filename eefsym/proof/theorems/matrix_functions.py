@@ -11,7 +11,7 @@ m, n, p = map(t.size, "mnp")
 A, A2, B = t.symbol("A", n, n), t.symbol("B", n, n), t.symbol("B", m, m)
 X, ONE, c = t.symbol("X", n, m), IDENTITY(n), t.symbol("c")
 j, k = (t.symbol(name, 1, 1, "integer") for name in "jk")
-coefficient = t.function("f")
+x, coefficient = t.symbol("x", n), t.function("f")
 
 
 def series(weight: Callable[[Term], Term], matrix: Term) -> Term:
@@ -24,6 +24,7 @@ class Laws(NamedTuple):
     intertwining: Theorem
     eigenvectors: Theorem
     mirrors: Theorem
+    diagonal: Theorem
 
 
 def _laws(name: str, f: Callable[[Term], Term], of_scalar: Term, mirrors: Iterable[Term]) -> Laws:
@@ -38,6 +39,16 @@ def _laws(name: str, f: Callable[[Term], Term], of_scalar: Term, mirrors: Iterab
                 *(EQ(f(inner), value) for inner, value in lifted),
             ),
         ),
+        Theorem(
+            f"{name} of a diagonal matrix",
+            (
+                EQ(
+                    f(A),
+                    t.DIAG(t.tabulate(n, 1, lambda at, _: t.substitute(of_scalar, {c: x[at, 0]}))),
+                ),
+            ),
+            (EQ(A, t.DIAG(x)),),
+        ),
     )
 
 
@@ -46,16 +57,19 @@ def _any_series(matrix: Term) -> Term:
 
 
 _MIRRORS = (A.T, A.H, t.CONJUGATE(A))
-POWER = _POWER_BASIS, _POWER_EIGENSPACE, _POWER_MIRRORS = _laws(
+POWER = _POWER_BASIS, _POWER_EIGENSPACE, _POWER_MIRRORS, _POWER_DIAGONAL = _laws(
     "a power", lambda M: M**k, c**k, _MIRRORS
 )
-EXPONENTIAL = _EXPONENTIAL_BASIS, _EXPONENTIAL_EIGENSPACE, _EXPONENTIAL_MIRRORS = _laws(
-    "the exponential", EXPM, EXP(c), _MIRRORS
-)
-ROOT = _ROOT_BASIS, _ROOT_EIGENSPACE, _ROOT_MIRRORS = _laws(
+EXPONENTIAL = (
+    _EXPONENTIAL_BASIS,
+    _EXPONENTIAL_EIGENSPACE,
+    _EXPONENTIAL_MIRRORS,
+    _EXPONENTIAL_DIAGONAL,
+) = _laws("the exponential", EXPM, EXP(c), _MIRRORS)
+ROOT = _ROOT_BASIS, _ROOT_EIGENSPACE, _ROOT_MIRRORS, _ROOT_DIAGONAL = _laws(
     "the square root", t.sqrt, t.sqrt(c), _MIRRORS
 )
-SERIES = _SERIES_BASIS, _SERIES_EIGENSPACE, _SERIES_MIRRORS = _laws(
+SERIES = _SERIES_BASIS, _SERIES_EIGENSPACE, _SERIES_MIRRORS, _SERIES_DIAGONAL = _laws(
     "a power series", _any_series, _any_series(c), _MIRRORS[:1]
 )
 

@@ -148,6 +148,7 @@ SINGULAR_TOTALS = Theorem(
     ),
     (GE(k, t.MIN(m, n)),),
 )
+NUCLEAR = Theorem("the nuclear norm as a trace", (EQ(nuc(A), TRACE(sqrt(A.H * A))),))
 VOLUME = Theorem(
     "product of singular values", (EQ(t.product(_at_i(S), i, 0, n - 1), ABS(t.DET(S))),)
 )

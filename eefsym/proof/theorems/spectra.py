@@ -102,6 +102,14 @@ WEYL = Theorem(
     ),
     _hermitian(A, B),
 )
+_U = t.symbol("U", n, m)
+_ORTHONORMAL = EQ(_U.H * _U, t.IDENTITY(m))
+TALL = Theorem("orthonormal columns are few", (le(m, n),), (_ORTHONORMAL,))
+INTERLACING = Theorem(
+    "interlacing of eigenvalues",
+    (le(eig(_U.H * A * _U, i), eig(A, i)), GE(eig(_U.H * A * _U, i), eig(A, i + n - m))),
+    (*_hermitian(A), _ORTHONORMAL, le(m, n)),
+)
 SPECTRAL_NORM = Theorem(
     "spectral norm of a Hermitian matrix",
     (EQ(t.NORM(A, data="2"), t.MAX(_LARGEST, -_LEAST)),),

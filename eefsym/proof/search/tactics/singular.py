@@ -82,8 +82,9 @@ def _group_inverses(lead: Term, context: Goal) -> Iterator[Term]:
     """A multiple of a projector, and what a pseudoinverse among the givens suggests."""
     yield t.MUL(*t.split_product(lead)[0]).I * t.IDENTITY(lead.rows)
     equations = t.AND(*(given for given in context.given if given.op is t.EQ))
-    for symbol in sorted(equations.symbols - lead.symbols, key=repr):
-        if symbol.op is t.SYMBOL and not symbol.is_scalar:
+    inverses = [part for part in t.subterms(equations) if part.op is t.PINV]
+    for symbol in sorted(equations.symbols - lead.symbols, key=repr) + inverses:
+        if symbol.op in (t.SYMBOL, t.PINV) and not symbol.is_scalar:
             yield from (part * part.H for part in (symbol, symbol.T) if part.rows is lead.rows)
             yield from [symbol] * (symbol.shape == lead.shape)
 

@@ -169,6 +169,10 @@ class Chains:
         if fact in self._verdicts or not is_comparison(fact.statement):
             return
         self._verdicts[fact] = None
+        if fact.statement.op is t.GT and all(
+            side.surely("integer") for side in fact.statement.args
+        ):
+            self._note(Fact(t.GE(fact.statement.args[0] - 1, fact.statement.args[1]), (fact,)))
         if not all(map(self.screen.passes, fact.hypotheses)):
             return
         left, right = fact.statement.args

@@ -104,8 +104,20 @@ def _mirrored(value: Value, argument: Argument) -> Iterator[Fact]:
     present = [other.matrix for other in values_in(argument.base)]
     images = (matrix.T, matrix.H, t.CONJUGATE(matrix))
     for fact, image in zip(mirrors, images, strict=False):
-        if image is not matrix and any(same(image, sign * m) for m in present for sign in (1, -1)):
+        is_wanted = (
+            argument.start.uses(t.TRANSPOSE, t.CONJUGATE) or argument.start.statement.op is not t.EQ
+        )
+        if (
+            is_wanted
+            and image is not matrix
+            and any(same(image, sign * m) for m in present for sign in (1, -1))
+        ):
             yield fact
+    inner = pencil(matrix)[2]
+    is_diagonal = inner.op is t.DIAG or t.has_property(inner, "diagonal") in argument.base.given
+    if is_diagonal and argument.start.uses(t.DIAG, t.ENTRY, t.TABULATE, t.DIAGONAL):
+        entries = matrix.args[0] if matrix.op is t.DIAG else t.DIAGONAL(matrix)
+        yield from deep(facts_of(value.laws.diagonal, A=matrix, x=entries, **value.fixed))
     if matrix.op is t.KRON and len(matrix.args) == 2:
         first, second = matrix.args
         lifted = facts_of(value.laws.mirrors, A=first, B=second, **value.fixed)[-2:]

@@ -20,7 +20,9 @@ def zero_norms(argument: Argument) -> Iterator[Fact]:
 def subject(statement: Term) -> tuple[Term, Term] | None:
     """A pseudo-inverse that stands alone on one side of an equation, and the other side."""
     pairs = [statement.args, statement.args[::-1]] if statement.op is t.EQ else []
-    pairs = [(a, b) for a, b in pairs if a.op is PINV and a not in t.subterms(b)]
+    pairs = [
+        (a, b) for a, b in pairs if a.op is PINV and a not in t.subterms(b) and not b.uses(t.LIMIT)
+    ]
     return max(pairs, key=lambda pair: pair[0].length, default=None)
 
 
@@ -106,7 +108,11 @@ def null_spaces(argument: Argument) -> Iterator[Fact]:
 
 def adjugates(argument: Argument) -> Iterator[Fact]:
     for (matrix,) in (part.args for part in argument.parts(ADJUGATE)):
-        left, right, determinant, *_ = facts_of(ranks.COFACTORS, A=matrix)
+        left, right, determinant, *mirrors = facts_of(ranks.COFACTORS, A=matrix)
+        for mirror, part in product(mirrors, argument.parts(ADJUGATE)):
+            image = mirror.statement.args[0]
+            if image.args[0] is not matrix and argument.screen.same(*image.args, *part.args):
+                yield from (mirror, Fact(t.EQ(image, part)))
         yield from (left, right, *[determinant] * bool(argument.parts(t.DET)))
         scalar, chain = factors(matrix)
         if matrix.op in (t.TRANSPOSE, t.CONJUGATE):

@@ -102,6 +102,7 @@ def _norm_facts(norm: Term, chains: Chains) -> Iterator[Fact]:
         yield from facts_of(norms.INVARIANCE, A=matrix, B=t.IDENTITY(matrix.cols))[-1:]
         yield from facts_of(spectra.SPECTRAL_NORM, A=matrix) if chains.others(t.EIGENVALUE) else ()
     if order == "nuc":
+        yield from facts_of(norms.NUCLEAR, A=matrix) if chains.others(t.TRACE) else ()
         yield from facts_of(norms.SEMIDEFINITE, A=matrix, i=0)[1:]
 
 
@@ -112,7 +113,19 @@ def _by_form(matrix: Term, chains: Chains) -> list[Fact]:
         return facts_of(norms.KRONECKER, A=matrix.args[0], B=t.KRON(*matrix.args[1:]))
     if matrix.op is t.POWER and matrix.args[1].op is not t.NUMBER:
         return facts_of(norms.POWER, A=matrix.args[0], k=matrix.args[1])
-    return facts_of(norms.EXPONENTIAL, A=matrix.args[0]) if matrix.op is t.EXPM else []
+    return list(_of_exponential(*matrix.args)) if matrix.op is t.EXPM else []
+
+
+def _of_exponential(matrix: Term) -> Iterator[Fact]:
+    """The chain does not look inside exp(), so a scalar factor is taken out of the norm here."""
+    scalar, chain = factors(matrix)
+    scalings = facts_of(norms.SCALED, A=t.MUL(*chain), c=scalar) if scalar is not t.ONE else []
+    for bound in facts_of(norms.EXPONENTIAL, A=matrix):
+        yield bound
+        for scaling in (f for f in scalings if f.statement.args[0] in t.subterms(bound.statement)):
+            yield Fact(
+                t.substitute(bound.statement, dict([scaling.statement.args])), (bound, scaling)
+            )
 
 
 def _of_product(left: Term, right: Term, chains: Chains) -> Iterator[Fact]:

@@ -40,7 +40,7 @@ def of_rank(rank: Term, chains: Chains) -> Iterator[Fact]:
         if _may_be_regular(matrix, base):
             yield from facts_of(ranks.REGULAR, A=matrix)
     for gram, root in ((matrix.H * matrix, matrix), (matrix * matrix.H, matrix.H)):
-        if any(chains.screen.same(gram, regular) for regular in _regular(base)):
+        if any(chains.screen.same(gram, other.args[0]) for other in chains.others(RANK)):
             yield from _gram(root, t.IDENTITY(root.rows))
     if t.has_property(matrix, "fullrank") in base.given:
         yield from full_rank(matrix, base)

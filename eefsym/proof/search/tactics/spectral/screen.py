@@ -44,8 +44,9 @@ class Screen:
                 if (fact := self._lower.facts.pop()).kind is Kind.ZERO:
                     state.learn(Step(fact.kind, fact.poly))
                     state.complete(0)
-            if term.uses(t.KRON):
+            if term.uses(t.KRON, t.BLOCK):
                 state.pursue(poly)
+                blocks.split_into_blocks(state)
                 kronecker.sort_factors(state)
                 state.complete(0)
             if poly.is_scalar:

@@ -51,7 +51,10 @@ def of_eigenvalue(value: Term, chains: Chains) -> Iterator[Fact]:
             norm = bound.statement.args[0]
             if norm.data == "2" or chains.knows(norm):
                 yield from (Fact(t.GE(norm, sign * value), (bound,)) for sign in (1, -1))
-    for left, right in cuts(factors(matrix)[1]):
+    if len(chain := factors(matrix)[1]) > 2:
+        tall = facts_of(spectra.TALL, U=chain[-1])
+        yield from facts_of(spectra.INTERLACING, *tall, A=t.MUL(*chain[1:-1]), U=chain[-1], i=i)
+    for left, right in cuts(chain):
         yield from facts_of(spectra.SWAPPED, A=left, B=right, i=i)
         if chains.screen.same(left, right.H):
             yield from facts_of(norms.SQUARES, A=right, i=i)
