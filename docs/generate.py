@@ -48,7 +48,8 @@ THEOREM_LIST = """\
 A proof may use these theorems without proving them, and `verdict.rules` names those that it did
 use. The checker first demands a proof of each hypothesis. Each statement is printed from the very
 term that the checker uses, and that the tests evaluate on exact instances. [What is
-trusted](trust.md) lists the rules of algebra and logic.
+trusted](trust.md) lists the rules of algebra and logic. Here the norm of a single row is its
+norm as a matrix.
 """
 
 

@@ -49,11 +49,15 @@ CAYLEY_HAMILTON = Theorem(
 )
 KRONECKER = Theorem(
     "eigenvalues of a Kronecker product",
-    (
+    tuple(
         EQ(
             _product(lambda x: a + b * x, t.KRON(A, C)),
+            pairs,
+        )
+        for pairs in (
             _product(lambda x: _product(lambda y: a + b * x * y, C)),
-        ),
+            _product(lambda y: _product(lambda x: a + b * x * y), C),
+        )
     ),
 )
 COUNT = Theorem(

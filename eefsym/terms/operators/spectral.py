@@ -7,8 +7,10 @@ from eefsym.errors import InputError
 from eefsym.exact import matrices, numbers, spectra
 from eefsym.terms import shapes
 from eefsym.terms.operators.arithmetic import (
+    ADD,
     CONJUGATE,
     IDENTITY,
+    MUL,
     POWER,
     is_zero,
     plus,
@@ -56,19 +58,52 @@ def _rank_slope(term: Term, d: Any) -> Term:
 
 
 def _eigenvalue_slope(term: Term, d: Any) -> Term:
-    """A simple eigenvalue of a Hermitian matrix moves as the matrix does on its eigenspace."""
+    """A simple eigenvalue moves as a root of the characteristic polynomial."""
     matrix, position = term.args
     d.hold_steady(position)
+    if _seems_hermitian(matrix, d):
+        return _on_eigenspace(term, d)
+    cofactors = ADJUGATE(term * IDENTITY(matrix.rows) - matrix)
+    return times(d.defined(TRACE(cofactors).I), TRACE(times(cofactors, d(matrix))))
+
+
+def _seems_hermitian(matrix: Term, d: Any) -> bool:
+    names = (
+        "hermitian",
+        "semidefinite",
+        "positive_definite",
+        *["symmetric"] * matrix.surely("real"),
+    )
+    mirrored = [part.H for part in reversed(matrix.args)] if matrix.op in (ADD, MUL) else []
+    is_plain = bool(mirrored) and tuple(mirrored) == matrix.args
+    return is_plain or any(d.is_known(has_property(matrix, name)) for name in names)
+
+
+def _on_eigenspace(eigenvalue: Term, d: Any) -> Term:
+    """That of a Hermitian matrix moves as the matrix does on its eigenspace."""
+    matrix = eigenvalue.args[0]
     one = IDENTITY(matrix.rows)
-    shifted = term * one - matrix
+    shifted = eigenvalue * one - matrix
     d.require([has_property(matrix, "hermitian"), EQ(RANK(shifted), matrix.rows - 1)])
     return TRACE(times(one - PINV(shifted) * shifted, d(matrix)))
 
 
 def _singular_slope(term: Term, d: Any) -> Term:
     matrix, position = term.args
+    d.hold_steady(position)
     d.require(nonzero(term))
-    return times(HALF, term.I, d(EIGENVALUE(matrix.H * matrix, position)))
+    return times(HALF, term.I, _on_eigenspace(EIGENVALUE(matrix.H * matrix, position), d))
+
+
+def _norm_slope(term: Term, d: Any) -> Term:
+    """The nuclear norm is the trace of a root, which is smooth at independent columns."""
+    (matrix,) = term.args
+    if (meaning := _norm_definition(term)) is not None:
+        return d(meaning)
+    if term.data != "nuc":
+        raise d.refusal(term, "there is no rule for it")
+    gram = matrix.H * matrix
+    return times(HALF, TRACE(times(d.defined(sqrt(gram)).I, d(gram))))
 
 
 # The Moore-Penrose inverse.
@@ -162,6 +197,7 @@ NORM = Operator(
     "norm",
     _norm_shape,
     qualities=lambda term: ["nonnegative"],
+    slope=_norm_slope,
     definition=_norm_definition,
     value=spectra.norm,
 )

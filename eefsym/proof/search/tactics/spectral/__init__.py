@@ -73,9 +73,8 @@ def _handed_on(argument: Argument, tactic: Callable) -> Proof | None:
     if argument.goal is argument.start:
         return None
     inner = argument.attempt.after(*tactic.done)  # type: ignore[attr-defined]
-    if argument.goal.uses(
-        t.TOTAL, t.PRODUCT
-    ):  # the laws may speak of them just as they are written
+    # The laws speak of terms as they are written, and the index calculus would rewrite them.
+    if argument.goal.uses(t.TOTAL, t.PRODUCT, t.PARTIAL):
         with suppress(OutOfSteps), share(0.25):
             if proof := by_algebra(argument.learned, inner):
                 return argument.closed(proof)
@@ -138,7 +137,8 @@ def has_laws(goal: Goal) -> bool:
     is_order = goal.statement.op in (t.GE, t.GT)
     if any(is_order or norm.data != "fro" for norm in parts(goal, t.NORM)):
         return True
-    return goal.uses(t.POWER) and bool(functions.values_in(goal))
+    is_characteristic = goal.uses(t.KRON) and len(spectra.kronecker_pencils(parts(goal, t.DET))) > 1
+    return is_characteristic or (goal.uses(t.POWER) and bool(functions.values_in(goal)))
 
 
 def learn_laws(argument: Argument, spared: t.Term | None = None) -> None:
@@ -148,6 +148,7 @@ def learn_laws(argument: Argument, spared: t.Term | None = None) -> None:
     inverses.learn_pseudoinverses(argument, spared)
     argument.learn(spectra.totals(argument))
     argument.learn(spectra.roots(argument))
+    argument.learn(spectra.of_kronecker_products(argument))
     argument.learn(spectra.terms_of_totals(argument))
     argument.learn(norms.by_row_sums(argument))
     for _ in range(ROUNDS):
@@ -211,6 +212,11 @@ def by_laws(argument: Argument) -> Proof | None:
     with suppress(OutOfSteps), share(0.7 if argument.parts(t.EIGENVALUE) else 1):
         if proof := _handed_on(argument, by_laws):
             return proof
-    if statement.uses(t.EIGENVALUE) and argument.learn(spectra.eigenvectors(argument)):
+    if _speaks_of_an_eigenvalue(statement) and argument.learn(spectra.eigenvectors(argument)):
         return _handed_on(argument, by_laws)
     return None
+
+
+def _speaks_of_an_eigenvalue(statement: t.Term) -> bool:
+    """Its eigenvectors may then help. Inside another operator they only slow the algebra down."""
+    return any(part.op is t.EIGENVALUE for part in t.subterms(statement, shut=_OWN))

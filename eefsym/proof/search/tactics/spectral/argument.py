@@ -18,7 +18,6 @@ SIDE_STEPS = 8000  # for one side condition, at level 1
 STEPS_PER_NODE = 250  # a long one may take more
 
 _PLAIN = (structure.already_known, structure.by_connective, algebra.by_algebra)
-_BY_OPERANDS = (*binders.OPAQUE, t.POWER)
 
 
 class Fact(NamedTuple):
@@ -147,7 +146,8 @@ class Argument:
         """Put the right side of a learned equation in the place of its left, and solve the goal."""
         if self.goal.statement is equation:
             return self.closed(Proof("known"))
-        (replaced,) = logic.substitution(self.learned, equation.args)
+        old, new = equation.args
+        (replaced,) = logic.substitution(self.learned, (old, new))
         kept = [place for place, given in enumerate(replaced.given) if given is not equation]
         proof = self.attempt.by(logic.weakening, replaced, *kept)
         return self.closed(proof and Proof("substitution", (equation.args,), (proof,)))
@@ -169,7 +169,7 @@ class Argument:
 
 def _by_operands(goal: Goal, attempt: Attempt) -> Proof | None:
     left, right = goal.statement.args if goal.statement.op is t.EQ else (t.ONE, t.ONE)
-    if left.op is right.op and left.op in _BY_OPERANDS and left is not right:
+    if left.op is right.op and left.op in (*binders.OPAQUE, t.POWER) and left is not right:
         return attempt.by(logic.congruence, goal, new_name(goal))
     return None
 

@@ -19,9 +19,9 @@ def zero_norms(argument: Argument) -> Iterator[Fact]:
 
 def subject(statement: Term) -> tuple[Term, Term] | None:
     """A pseudo-inverse that stands alone on one side of an equation, and the other side."""
-    pairs = [statement.args, statement.args[::-1]] if statement.op is t.EQ else []
+    sides = [statement.args, statement.args[::-1]] if statement.op is t.EQ else []
     pairs = [
-        (a, b) for a, b in pairs if a.op is PINV and a not in t.subterms(b) and not b.uses(t.LIMIT)
+        (a, b) for a, b in sides if a.op is PINV and a not in t.subterms(b) and not b.uses(t.LIMIT)
     ]
     return max(pairs, key=lambda pair: pair[0].length, default=None)
 

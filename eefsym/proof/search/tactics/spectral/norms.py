@@ -123,9 +123,8 @@ def _of_exponential(matrix: Term) -> Iterator[Fact]:
     for bound in facts_of(norms.EXPONENTIAL, A=matrix):
         yield bound
         for scaling in (f for f in scalings if f.statement.args[0] in t.subterms(bound.statement)):
-            yield Fact(
-                t.substitute(bound.statement, dict([scaling.statement.args])), (bound, scaling)
-            )
+            old, new = scaling.statement.args
+            yield Fact(t.substitute(bound.statement, {old: new}), (bound, scaling))
 
 
 def _of_product(left: Term, right: Term, chains: Chains) -> Iterator[Fact]:

@@ -117,6 +117,19 @@ def roots(argument: Argument) -> Iterator[Fact]:
         yield from facts_of(spectra.SINGULAR_SHIFT, A=value.args[0], i=value.args[1])
 
 
+def kronecker_pencils(determinants: list[Term]) -> list[tuple[Term, Term, Term]]:
+    pencils = (pencil(*determinant.args) for determinant in determinants)
+    return [(a, b, inner) for a, b, inner in pencils if inner.op is t.KRON and a is not t.ZERO]
+
+
+def of_kronecker_products(argument: Argument) -> Iterator[Fact]:
+    """Two characteristic polynomials of Kronecker products are compared by their roots."""
+    pencils = kronecker_pencils(argument.parts(t.DET))
+    for a, b, inner in pencils if len(pencils) > 1 else ():
+        yield from facts_of(spectra.CHARACTERISTIC, A=inner, a=a, b=b)
+        yield from facts_of(spectra.KRONECKER, A=inner.args[0], B=t.KRON(*inner.args[1:]), a=a, b=b)
+
+
 def eigenvectors(argument: Argument) -> Iterator[Fact]:
     for value in argument.parts(EIGENVALUE):
         yield from facts_of(spectra.EIGENVECTORS, A=value.args[0], i=value.args[1])
