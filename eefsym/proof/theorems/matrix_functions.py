@@ -109,6 +109,11 @@ NILPOTENT = Theorem(
     (EQ(EXPM(A), t.sum_over(k, lambda at: A**at / t.call("factorial", at))),),
     (t.GE(k, 1), EQ(A**k, 0)),
 )
+NILPOTENT_SPECTRUM = Theorem(
+    "eigenvalues of a nilpotent matrix",
+    (EQ(t.TRACE(A), 0), EQ(DET(c * ONE + A), c**n), EQ(DET(A), 0)),
+    (t.GE(k, 1), EQ(A**k, 0)),
+)
 
 _STABLE = t.for_all(t.lt(t.ABS(t.EIGENVALUE(A, j)), 1), j, 0, n - 1)
 NEUMANN = Theorem(

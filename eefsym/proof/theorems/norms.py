@@ -99,6 +99,9 @@ TRACE_BOUND = Theorem("the nuclear norm bounds the trace", (le(ABS(TRACE(S)), nu
 SPECTRAL_RADIUS = Theorem(
     "norms bound eigenvalues", _each(lambda N: le(ABS(t.EIGENVALUE(S, i)), N(S)))
 )
+LEAST_RADIUS = Theorem(
+    "singular values bound eigenvalues", (GE(ABS(t.EIGENVALUE(S, i)), sigma(S, n - 1)),)
+)
 ROW_SUM = Theorem("a row sum is at most the maximum norm", (le(_row_sum(i), inf(A)),))
 ROW_SUMS = Theorem(
     "the maximum norm by row sums",

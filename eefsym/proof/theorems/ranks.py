@@ -57,6 +57,11 @@ SCHUR = Theorem(
         ),
     ),
 )
+_next = t.symbol("B", m, p)
+SIDE_BY_SIDE = Theorem(
+    "rank of matrices side by side",
+    (EQ(RANK(t.block([[A, _next]])), RANK(A) + RANK(_next - A * PINV(A) * _next)),),
+)
 
 _FULL = EQ(RANK(A), t.MIN(m, n))
 FULL_RANK = Theorem("full rank", (_FULL,), (has_property(A, "fullrank"),))

@@ -189,7 +189,10 @@ def by_laws(argument: Argument) -> Proof | None:
                 return _handed_on(argument, by_laws)
     learn_laws(argument)
     if not statement.uses(t.RANK) and argument.learn(inverses.with_ranks(argument)):
-        argument.learn(inverses.null_spaces(argument))
+        for fact in list(inverses.null_spaces(argument)):
+            if argument.learn([fact]) and fact.statement.args[0] in t.subterms(statement):
+                argument.attempt = argument.attempt.after(*by_laws.done)
+                return argument.with_value(fact.statement)
     is_total = statement.op is t.EQ and statement.uses(t.TOTAL, t.PRODUCT, t.MAP, t.TABULATE)
     if (
         not is_total

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from heapq import heappop, heappush
-from itertools import chain, count
+from itertools import chain, combinations, count
 from typing import NamedTuple
 
 from eefsym import terms as t
@@ -119,6 +119,9 @@ class Chains:
         difference, links = self.quantities(statement.args[0] - statement.args[1])
         if statement.op is t.GE and (fact := self._cleared(statement, difference, links)):
             return fact
+        squared = [m[0][0] for m, c in difference.items() if c > 0 and [k for _, k in m] == [2]]
+        for first, second in combinations(squared, 2):
+            self._note(Fact(t.GE(first**2 + second**2, 2 * first * second)))
         for atom in list(self.stated):
             self._ask(atom)
         for _ in range(MAX_RETRIES):

@@ -151,6 +151,10 @@ def _power(value: Value, values: list[Value], argument: Argument) -> Iterator[Fa
         yield from facts_of(laws.MULTIPLE, A=t.MUL(*chain), c=scalar, k=k)[:1]
     if argument.base.uses(t.DET):
         yield from facts_of(laws.MULTIPLE, A=matrix, c=1, k=k)[1:]
+    if t.EQ(value.term, 0) in argument.base.given:
+        shifts = [pencil(*part.args)[0] for part in argument.parts(t.DET)]
+        for shift in dict.fromkeys([t.ZERO, *shifts]):
+            yield from facts_of(laws.NILPOTENT_SPECTRUM, A=matrix, k=k, c=shift)
     if matrix.op is t.POWER:
         yield from facts_of(laws.NESTED, A=matrix.args[0], j=matrix.args[1], k=k)
     for left, right in cuts(chain) if scalar is t.ONE else ():

@@ -101,9 +101,10 @@ def null_spaces(argument: Argument) -> Iterator[Fact]:
         (matrix,), same = inverse.args, argument.screen.same
         for basis in argument.parts(t.SYMBOL, t.APPLY):
             if basis.rows is matrix.cols and same(matrix * basis, t.ZEROS(matrix.rows, basis.cols)):
-                rest = t.IDENTITY(basis.rows) - inverse * matrix - basis * basis.H
-                [trace] = facts_of(ranks.PROJECTOR, A=rest, c=1)
-                yield from facts_of(ranks.RANK_ZERO, trace, A=rest)
+                whole, part = t.IDENTITY(basis.rows) - inverse * matrix, basis * basis.H
+                [trace] = facts_of(ranks.PROJECTOR, A=whole - part, c=1)
+                [nothing] = facts_of(ranks.RANK_ZERO, trace, A=whole - part)
+                yield Fact(t.EQ(whole, part), (nothing,))
 
 
 def adjugates(argument: Argument) -> Iterator[Fact]:

@@ -191,7 +191,8 @@ def _magnitude_facts(value: Term, chains: Chains) -> Iterator[Fact]:
         if sign := chains.sign(value):
             yield Fact(t.EQ(t.ABS(value), value), (sign,))
     if value.op is t.EIGENVALUE:
-        yield from facts_of(norms.SPECTRAL_RADIUS, A=value.args[0], i=value.args[1])
+        for law in (norms.SPECTRAL_RADIUS, norms.LEAST_RADIUS):
+            yield from facts_of(law, A=value.args[0], i=value.args[1])
     elif value.op is t.ENTRY:
         yield from facts_of(norms.ENTRY, A=value.args[0], i=value.args[1], j=value.args[2])
     elif value.op is t.TRACE:

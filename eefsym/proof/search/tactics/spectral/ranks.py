@@ -19,7 +19,8 @@ def seed(chains: Chains) -> None:
     for rank in chains.others(RANK):
         chains.seed(*map(RANK, regroupings(*rank.args)))
     if chains.others(RANK):
-        chains.seed(*map(RANK, _regular(base)))
+        full = (given.args[0] for given in base.given if given.data == "fullrank")
+        chains.seed(*map(RANK, (*_regular(base), *full)))
     for given in base.given if chains.others(RANK) else ():
         if given.op is t.EQ and not given.args[0].is_scalar:
             chains.seed(*map(RANK, given.args))
@@ -138,6 +139,9 @@ def _of_blocks(matrix: Term, chains: Chains) -> Iterator[Fact]:
     for rows, _, cols in cells(matrix):
         yield from facts_of(ranks.PRODUCT, A=rows.T, B=matrix * cols)[1:2]
         yield from facts_of(ranks.PRODUCT, A=matrix, B=cols)[:1]
+    if len(matrix.args) == 2 and chains.argument.base.uses(t.PINV):
+        first, second = matrix.args if matrix.data == 2 else (part.H for part in matrix.args)
+        yield from facts_of(ranks.SIDE_BY_SIDE, A=first, B=second)
     if len(matrix.args) == 4 == matrix.data**2:
         corner, above, beside, last = matrix.args
         is_split = t.is_zero(above) and t.is_zero(beside)
@@ -166,7 +170,7 @@ def regularity(chains: Chains) -> Iterator[Fact]:
     if name == "fullrank" or (name in ("invertible", "positive_definite") and base.uses(RANK)):
         chains.seed(RANK(matrix))
         seed(chains)
-        for size in dict.fromkeys(matrix.shape):
+        for size in dict.fromkeys((*matrix.shape, t.MIN(*matrix.shape))):
             if bound := chains.prove(t.GE(RANK(matrix), size)):
                 law = ranks.HAS_FULL_RANK if name == "fullrank" else ranks.INDEPENDENT
                 yield from facts_of(law, bound, A=matrix)

@@ -16,7 +16,9 @@ _WITH_ENTRIES = (t.IDENTITY, t.ZEROS, t.DIAG, t.TABULATE, t.HADAMARD, t.BLOCK, t
 def shape_facts(matrix: Term, shape: str, argument: Argument) -> list[Fact]:
     """The fact that a matrix has one of the `SHAPES`, if a reason is seen."""
     sides = {SHAPES[0]: [matrix], SHAPES[1]: [matrix.T], SHAPES[2]: [matrix, matrix.T]}[shape]
-    reasons = [fact for side in sides if (fact := _lower(side, argument))]
+    reasons = [
+        fact for side in sides if (fact := _lower(side, argument) or _by_mirror(side, argument))
+    ]
     if len(reasons) < len(sides) or shape == SHAPES[0]:
         return reasons * (len(reasons) == len(sides))
     return facts_of(laws.TO_UPPER if shape == SHAPES[1] else laws.TO_DIAGONAL, *reasons, A=matrix)
@@ -42,6 +44,19 @@ def _lower(matrix: Term, argument: Argument) -> Fact | None:
         return None
     [by_entries] = deep(facts_of(laws.BY_ENTRIES, A=matrix))
     return by_entries if argument.add(by_entries) else None
+
+
+def _by_mirror(matrix: Term, argument: Argument) -> Fact | None:
+    """The transpose of a triangular matrix may be the matrix again, or its inverse."""
+    if _lower(matrix.T, argument):
+        mirror = matrix.H
+        if argument.screen.same(matrix * mirror, t.IDENTITY(matrix.rows)):
+            fact = _lower(mirror.I, argument)
+            return fact and _restated(fact, matrix)
+        for same in (mirror, matrix.T):
+            if argument.screen.same(matrix, same) and (fact := _lower(same, argument)):
+                return _restated(fact, matrix)
+    return None
 
 
 def _restated(fact: Fact, matrix: Term) -> Fact:
