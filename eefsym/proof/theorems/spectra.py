@@ -41,7 +41,9 @@ CHARACTERISTIC = Theorem(
     "determinants by eigenvalues", (EQ(_product(lambda x: a + b * x), DET(_PENCIL)),)
 )
 LOGARITHMS = Theorem(
-    "log-determinants by eigenvalues", (EQ(_sum(lambda x: t.LOG(a + b * x)), t.LOG(DET(_PENCIL))),)
+    "log-determinants by eigenvalues",
+    (EQ(_sum(lambda x: t.LOG(s + r * x)), t.LOG(DET(s * ONE + r * A))),),
+    _hermitian(A),
 )
 CAYLEY_HAMILTON = Theorem(
     "Cayley-Hamilton",
