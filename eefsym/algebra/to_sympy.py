@@ -172,6 +172,27 @@ class Writing:
         finally:
             self._taken = taken
 
+    def _table(self, term: Term, row: Term, col: Term, entry: Term) -> Any:
+        """A function of each entry of one matrix, if it is that, or else a table."""
+        for part in (part for part in t.subterms(entry) if part.op is t.ENTRY):
+            matrix, *place = part.args
+            own = [row, t.ZERO if term.cols is t.ONE else col]
+            matrix = matrix if place == own else matrix.T if place == own[::-1] else None
+            if matrix is not None and matrix.shape == term.shape:
+                value = t.symbol("_x", 1, 1, *["real"] * part.surely("real"))
+                body = t.substitute(entry, {part: value})
+                if not {row, col} & (body.symbols | matrix.symbols):
+                    function, operand = sp.Lambda(self(value), self(body)), self.matrix(matrix)
+                    return operand if body is value else ElementwiseApplyFunction(function, operand)
+                factors = entry.args if entry.op is t.MUL else ()
+                if part in factors and all(factor.is_scalar for factor in factors):
+                    rest = t.MUL(*factors[: (k := factors.index(part))], *factors[k + 1 :])
+                    table = self._table(term, row, col, rest)
+                    if not {row, col} & matrix.symbols:
+                        return sp.HadamardProduct(table, self.matrix(matrix))
+        function = sp.Lambda((self(row), self(col)), self(entry))
+        return sp.FunctionMatrix(*map(self, term.shape), function)
+
     def _bound(self, term: Term) -> Any:
         op, lam = term.op, next(arg for arg in term.args if arg.op is t.LAMBDA)
         is_index = "integer" in lam.data[1]
@@ -183,8 +204,7 @@ class Writing:
         name = name.arg if isinstance(name, sp.Trace) else name
         if op is t.TABULATE:
             second = self._variable(body, "kljh")
-            entry = sp.Lambda((name, self(second)), self(t.opened(body, second)))
-            return sp.FunctionMatrix(*map(self, term.shape), entry)
+            return self._table(term, variable, second, _with_entries(t.opened(body, second)))
         if op is t.MAP:
             return ElementwiseApplyFunction(sp.Lambda(name, self(body)), self.matrix(term.args[1]))
         if op is t.LIMIT:
@@ -208,6 +228,22 @@ class Writing:
             name = applied(name, (sp.S.Zero,))
         kind = nodes.ScalarTotal if term.is_scalar else nodes.MatrixTotal
         return kind(self(body), name, self(domain))
+
+
+def _with_entries(term: Term) -> Term:
+    """The term with each product e_i' A e_j of unit vectors written as the entry A[i, j]."""
+    entries = {}
+    for part in (part for part in t.subterms(term) if part.op is t.MUL and part.is_scalar):
+        scalars, chain = t.split_product(part)
+        row = col = t.ZERO
+        if chain[1:] and chain[0].op is t.TRANSPOSE and chain[0].args[0].op is t.UNIT:
+            row, chain = chain[0].args[0].args[1], chain[1:]
+        if chain[1:] and chain[-1].op is t.UNIT:
+            col, chain = chain[-1].args[1], chain[:-1]
+        if chain and not (matrix := t.MUL(*chain)).is_scalar:
+            is_flipped = matrix.op is t.TRANSPOSE
+            entries[part] = t.MUL(*scalars, matrix.T[col, row] if is_flipped else matrix[row, col])
+    return t.substitute(term, entries)
 
 
 def _data(data: Any) -> sp.Basic:

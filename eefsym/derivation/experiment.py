@@ -131,7 +131,7 @@ def experiment(
 def _projected(value: Any, mean_of: sp.Basic, args: Any) -> tuple[Any, sp.Basic, Any]:
     """A vector or a matrix is checked through one sum of its entries, with random weights."""
     shape = shape_of(mean_of)
-    if same_shape(shape, None):
+    if shape is None or same_shape(shape, None):
         return value, as_scalar(mean_of), args
     expr = value.expr if isinstance(value, Kernel) else read_expression(value)
     if isinstance(expr, sp.Tuple) or not same_shape(shape_of(expr), shape):

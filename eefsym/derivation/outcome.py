@@ -24,6 +24,7 @@ class StepStatus(StrEnum):
     ILL_FORMED = "ill-formed"
 
 
+_SLIPS = (WRONG, BAD_INPUT)
 _EXIT = {
     StepStatus.REFUTED: WRONG,
     StepStatus.ILL_FORMED: BAD_INPUT,
@@ -72,7 +73,7 @@ class Outcome:
     @property
     def is_slip(self) -> bool:
         """Whether the step is shown to be wrong, and not merely left open."""
-        return self.exit_status in (WRONG, BAD_INPUT)
+        return self.exit_status in _SLIPS
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,9 @@ class MisprintOutcome:
         printed = {StepStatus.PROVED: WRONG, StepStatus.UNDECIDED: OPEN}.get(self.status, WELL)
         return _worst([printed, self.correction.exit_status])
 
-    is_slip = Outcome.is_slip
+    @property
+    def is_slip(self) -> bool:
+        return self.exit_status in _SLIPS
 
 
 @dataclass(frozen=True)

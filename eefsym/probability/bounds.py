@@ -77,7 +77,7 @@ def _over_samples(formula: sp.Basic) -> sp.Basic:
 
     sums = {}
     for trace in formula.atoms(sp.Trace):
-        pair = trace.arg.args if isinstance(trace.arg, sp.MatMul) else ()
+        pair = list(trace.arg.args) if isinstance(trace.arg, sp.MatMul) else []
         samples = list(map(sample, pair))
         if len(pair) == 2 and None not in samples and pair[1].cols == pair[0].rows == 1:
             total = sp.Sum(sp.Mul(*samples), (k, 0, pair[1].rows - 1))

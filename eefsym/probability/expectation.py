@@ -55,8 +55,10 @@ def expect(
             body, givens = in_terms_of(read_expression(expr), x, law, given)
             if isinstance(law, ExponentialFamily):
                 return short(family_mean(body, x, law, givens), [law], givens, simplified)
-            is_tilted = isinstance(law, Gaussian) and not isinstance(x, _FAMILIES)
-            formula = (_mean if is_tilted else polynomial_mean)(body, x, law, givens)
+            if isinstance(law, Gaussian) and not isinstance(x, _FAMILIES):
+                formula = _mean(body, x, law, givens)
+            else:
+                formula = polynomial_mean(body, x, law, givens)
         return closed_form(formula, givens, simplified, symmetric=[like_gaussian(law)])
 
 

@@ -201,8 +201,8 @@ class Bernoulli(ExponentialFamily):
         return "bernoulli", self.p
 
     def sf(self, t: object) -> sp.Basic:
-        t = self.outcome(t)
-        return sp.Piecewise((1, t < 0), (self.p, t < 1), (0, True))
+        x = self.outcome(t)
+        return sp.Piecewise((1, x < 0), (self.p, x < 1), (0, True))
 
     def isf(self, alpha: object) -> sp.Basic:
         return sp.Piecewise((0, self.p <= as_level(alpha)), (1, True))

@@ -6,7 +6,7 @@ import sympy as sp
 
 from eefsym.calculus import Maximum
 from eefsym.derivation import Derivation, run
-from eefsym.probability import Gaussian
+from eefsym.probability import ExponentialFamily, Gaussian
 from eefsym.proof import Verdict
 from eefsym.report import formulas
 from eefsym.report.compose import compose
@@ -15,7 +15,7 @@ from eefsym.tex.printer import RELATIONS, Printer, latex
 from eefsym.tex.printer_lines import chain_rows
 
 
-def notebook_view(value: Verdict | Gaussian | Maximum | Derivation) -> str:
+def notebook_view(value: Verdict | Gaussian | ExponentialFamily | Maximum | Derivation) -> str:
     r"""LaTeX for a verdict, a Gaussian or a maximum; HTML for a derivation, with its verdicts.
 
     >>> print(notebook_view(Gaussian(0, sp.Symbol("s", positive=True))))

@@ -33,8 +33,10 @@ RULES = evaluator.RULES | calculus.RULES | totals.RULES
 _PROBES = [fmpq(*pair) for pair in ((1, 2), (-2, 3), (2, 1), (0, 1), (1, 1), (-3, 1), (3, 1))]
 _PROBES += [fmpq(-1), fmpq(-2)]
 _PROBED = 4
-_IMPLIED_BY_VALUE = ("commutative", "complex", "finite", "infinite", "hermitian", "antihermitian")
-_IMPLIED_BY_VALUE += ("nargs", "conditioned")  # these speak of a function, not of its values
+_IMPLIED_BY_VALUE = (
+    *("commutative", "complex", "finite", "infinite", "hermitian", "antihermitian"),
+    *("nargs", "conditioned"),  # these speak of a function, not of its values
+)
 
 
 class Finding(Enum):
