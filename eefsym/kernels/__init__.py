@@ -84,7 +84,7 @@ def kl_gaussian(mean1: Any, cov1: Any, mean0: Any, cov0: Any) -> Any:
     _refuse(t2 & t1, "both matrices are singular, so their divergence is undefined")
     M = _lower_quotient(L_cov0, L_cov1)
     t3 = _squares_below(M) + _pivot_gaps(M)
-    refined = t3
+    refined: Any = t3
     in_doubt = t3 < 0.0001220703125
     if np.count_nonzero(in_doubt):
         solved = _solve_lower(L_cov0, _solve_lower(L_cov0, (cov1 - cov0).mT).mT)
@@ -277,7 +277,7 @@ def renyi_gaussian(m_1: Any, C_1: Any, m_0: Any, C_0: Any, eta: Any) -> Any:
     t4 = np.float64(n)
     M = _lower_quotient(L_S, L_C_0)
     t5 = _squares_below(M) + _pivot_gaps(M)
-    refined = t5
+    refined: Any = t5
     in_doubt = t5 < 0.0001220703125
     if np.count_nonzero(in_doubt):
         scaled = _scale(t1, _solve_lower(L_S, _solve_lower(L_S, (C_0 - C_1).mT).mT))
@@ -286,7 +286,7 @@ def renyi_gaussian(m_1: Any, C_1: Any, m_0: Any, C_0: Any, eta: Any) -> Any:
     t7 = refined * t1
     M2 = _lower_quotient(L_S, L_C_1)
     t8 = _squares_below(M2) + _pivot_gaps(M2)
-    refined2 = t8
+    refined2: Any = t8
     in_doubt2 = t8 < 0.0001220703125
     if np.count_nonzero(in_doubt2):
         scaled = _scale(eta, _solve_lower(L_S, _solve_lower(L_S, (C_1 - C_0).mT).mT))
@@ -1468,7 +1468,7 @@ def _squares_below(m: Any) -> Any:
 
 def _is_indefinite(a: Any, has_failed: Any, size: Any) -> Any:
     """Whether the factorisation fails even with the diagonal raised by 16 rounding errors."""
-    is_faulty = False
+    is_faulty: Any = False
     if np.count_nonzero(has_failed):
         t1 = _margins(a, 16.0 * (4.0 * np.float64(size) * _EPSILON))
         total = _add_diagonal(a, t1)
@@ -1485,7 +1485,7 @@ def _margins(a: Any, share: Any) -> Any:
 
 def _is_not_definite(a: Any, lower: Any, size: Any) -> Any:
     """Whether a pivot of the Cholesky factor is negative, or within rounding of 0."""
-    is_faulty = False
+    is_faulty: Any = False
     in_doubt = _has_small_pivot(lower, a, 4.0 * np.float64(size) * _EPSILON)
     if np.count_nonzero(in_doubt):
         is_faulty = np.where(in_doubt, np.logical_not(_is_not_finite(a)), is_faulty)
@@ -1505,7 +1505,7 @@ def _has_small_pivot(lower: Any, a: Any, share: Any) -> Any:
 
 
 def _is_asymmetric(a: Any) -> Any:
-    is_faulty = False
+    is_faulty: Any = False
     in_doubt = _may_be_asymmetric(a)
     if np.count_nonzero(in_doubt):
         is_faulty = np.where(in_doubt, _has_unequal_pair(a), is_faulty)

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 import scipy
 
-from eefsym.codegen.ir import Node, Routine
+from eefsym.codegen.ir import Kind, Node, Routine
 from eefsym.codegen.linalg.primitives import as_arrays
 from eefsym.codegen.printers.base import (
     ARITHMETIC,
@@ -68,6 +68,10 @@ class NumpyPrinter(PythonPrinter):
 
     def prepared(self, program: Program) -> Program:
         return as_arrays(program, self.has)
+
+    def declaration(self, name: str, kind: Kind, text: str) -> str:
+        """It may start as one value, and become an array."""
+        return f"{name}: Any = {text}"
 
     def spelling(self, value: Node) -> Syntax | None:
         return numpy_spelling(value) or super().spelling(value)

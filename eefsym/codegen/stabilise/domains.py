@@ -11,12 +11,16 @@ from eefsym.codegen.stabilise.tails import is_root
 
 def where_undefined(expr: sp.Basic, value: Callable[[sp.Expr], Double]) -> Iterator[Node]:
     """A condition for each function, outside any branch, whose argument can leave its domain."""
-    if expr.is_number or isinstance(expr, sp.Piecewise):
-        return
-    for arg in expr.args:
-        yield from where_undefined(arg, value)
-    if not (is_root(expr) or isinstance(expr, sp.log | sp.asin | sp.acos | sp.atanh | sp.acosh)):
-        return
+    parts, seen = [expr], {expr}
+    for part in parts:
+        if not (isinstance(part, sp.Piecewise) or part.is_number):
+            parts += [arg for arg in part.args if arg not in seen]
+            seen.update(part.args)
+            if is_root(part) or isinstance(part, sp.log | sp.asin | sp.acos | sp.atanh | sp.acosh):
+                yield from _outside(part, value)
+
+
+def _outside(expr: sp.Expr, value: Callable[[sp.Expr], Double]) -> Iterator[Node]:
     x = value(expr.args[0])
     if isinstance(expr, sp.acosh):
         excess = 1 - x.value

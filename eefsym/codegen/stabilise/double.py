@@ -12,7 +12,7 @@ from eefsym.codegen.stabilise import bounded, elementary, logarithms, models
 from eefsym.codegen.stabilise.bounded import SIGN_IS_LOST, UNBOUNDED, ZERO, Double, Reach, times
 from eefsym.codegen.stabilise.elementary import Library
 from eefsym.codegen.stabilise.evaluator import Context, Evaluator, unsupported
-from eefsym.codegen.stabilise.forms import Forms, is_exact
+from eefsym.codegen.stabilise.forms import Forms, is_exact, is_large
 from eefsym.codegen.stabilise.functions import FUNCTIONS, Erfc, GammaSign
 from eefsym.codegen.stabilise.library import with_library_calls
 from eefsym.codegen.stabilise.rounding import remainder
@@ -92,10 +92,11 @@ class DoubleEvaluator(Evaluator[Double]):
             first = values[0].doubting(is_nan(values[0].value))
             both = bounded.either(any_of(first.doubts), values[1], replace(first, doubts=()))
             return both if self._tolerance is None else self._best([first, both], at, most=1)
-        is_tried = self._tolerance is not None and at.depth <= _TRIED_DEPTH and not is_settled
+        is_open = not is_settled and not is_large(total)
+        is_tried = self._tolerance is not None and at.depth <= _TRIED_DEPTH and is_open
         if is_tried and total.is_algebraic_expr() and self._careful is not self:
             values.append(self._careful.value(total, at))
-        if at.depth <= _TRIED_DEPTH and not is_settled and (series := as_series(total)):
+        if at.depth <= _TRIED_DEPTH and is_open and (series := as_series(total)):
             x = self.value(series.step, at).in_range()
             for radius in (series.radius, series.radius / 3):
                 values.append(elementary.power_series(x, series.first, radius, series.terms))

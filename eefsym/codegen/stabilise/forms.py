@@ -46,7 +46,7 @@ def forms(total: sp.Add, facts: Facts = (), effort: int = 2) -> Forms:
     """
     if is_settled(total, facts):
         return Forms((total,), True)
-    if not effort or _is_large(total) or total.has(Tail, Truncated):
+    if not effort or is_large(total) or total.has(Tail, Truncated):
         return Forms((total,), False)
     spelled = with_exponentials(total)
     start = _logs_combined(spelled)
@@ -62,13 +62,13 @@ def forms(total: sp.Add, facts: Facts = (), effort: int = 2) -> Forms:
 def merged_logs(total: sp.Add) -> list[sp.Expr]:
     """What is under the sum's logarithms, if a form may merge them and so hide a negative one."""
     inners = [part.args[0] for part in outermost(total) if isinstance(part, sp.log)]
-    if len(inners) < 2 or _is_large(total):
+    if len(inners) < 2 or is_large(total):
         return []
     return inners if any(_logs_combined(total, way) != total for way in (False, True)) else []
 
 
-def _is_large(expr: sp.Expr) -> bool:
-    return next(islice(sp.preorder_traversal(expr), MAX_NODES, None), None) is not None
+def is_large(expr: sp.Expr, most: int = MAX_NODES) -> bool:
+    return next(islice(sp.preorder_traversal(expr), most, None), None) is not None
 
 
 def is_exact(expr: sp.Expr) -> bool:

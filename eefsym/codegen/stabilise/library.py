@@ -7,12 +7,13 @@ from functools import lru_cache, reduce
 
 import sympy as sp
 
+from eefsym.codegen.stabilise.forms import is_large
 from eefsym.codegen.stabilise.functions import Erfc, Erfcx, LogAddExp, LogNdtr
 from eefsym.codegen.stabilise.polynomials import factored
 from eefsym.codegen.stabilise.tails import Tail, outermost
 from eefsym.codegen.stabilise.trigonometry import as_products
 
-_MAX_OPERATIONS = 40
+_MAX_NODES = 100
 
 
 @lru_cache(maxsize=4096)
@@ -26,7 +27,7 @@ def with_library_calls(expr: sp.Expr) -> sp.Expr:
     asinh(x)
     """
     is_candidate = expr.is_Add or expr.is_Mul or isinstance(expr, sp.log)
-    if not is_candidate or expr.has(Tail) or sp.count_ops(expr) > _MAX_OPERATIONS:
+    if not is_candidate or is_large(expr, _MAX_NODES) or expr.has(Tail):
         return expr
     rules = [_logarithm] if isinstance(expr, sp.log) else [_exponentials, _waves, _mills_ratio]
     return next((found for rule in rules if (found := rule(expr)) is not None), expr)

@@ -48,7 +48,7 @@ def applied(op: str, args: list[Double], library: Library) -> Double:
         case "atan2":
             result = _angle(*(arg.in_range() for arg in args))
         case "logaddexp":
-            result = _log_sum(*args, library=library)
+            result = _log_sum(args[0], x, library)
         case "gamma":
             result = _gamma(x.in_range())
         case "loggamma" | "polygamma":
