@@ -28,7 +28,8 @@ def indices(goal: Goal, is_thorough: int) -> list[Goal]:
     # A goal assumes what it needs, so a need that the old one lacks would be assumed unproved.
     # Only the inverse of a diagonal matrix may bring one: that its entries are not zero.
     kept, is_diagonal = set(map(normal, goal.needs)), normal.diagonal or goal.uses(t.DIAG)
-    added = (need for need in new.needs if need not in kept and not goal.states(need))
+    added = [need for need in new.needs if not (need in kept or goal.states(need))]
+    added = [need for need in added if normal(need) not in map(normal, kept)]
     require(all(_is_nonzero_entry(need, bool(is_diagonal)) for need in added))
     symmetric = (part for part in t.evaluated_parts(*new.terms) if part in normal.symmetric)
     found = [part for part in symmetric if part.op in (t.TOTAL, t.TABULATE, t.HADAMARD)]
