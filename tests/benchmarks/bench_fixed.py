@@ -1,10 +1,10 @@
 """A Kalman update of fixed size, beside other generators: `python -m tests.benchmarks.bench_fixed`.
 
 It needs `pip install symforce wrenfold casadi`, whose last also supplies Eigen's headers, and g++.
-Each tool is given x + K (z - H x) and (I - K H) P, where K = P H' (H P H' + R)^-1, with dense P and
-R, and H dense or the constant [I 0].
-Every source is compiled alone with the same flags, and called from a loop in C over 256
-different items. The results must agree. Only eefsym's kernel checks its arguments.
+Each tool is given x + K (z - H x) and (I - K H) P, where K = P H' (H P H' + R)^-1. P and R are
+dense, and H is dense or the constant [I 0]. Every source is compiled alone with the same flags, and
+called from a loop in C over 256 different items. The results must agree. A time is the least CPU
+time of 50 turns. Only eefsym's kernel checks its arguments.
 """
 
 import ctypes
