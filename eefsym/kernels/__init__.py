@@ -804,8 +804,8 @@ def _reflected_basis(b: Any, is_adjoint: bool, packed: Any, steps: Any, order: A
 def _reflected(a: Any) -> tuple[Any, Any]:
     """Householder's QR. With the largest rows first, the small ones keep their digits."""
     rows, cols = a.shape[-2:]
-    order = np.argsort(-np.abs(a).max(axis=-1), axis=-1)[..., None]
-    a = np.take_along_axis(a, order, axis=-2)
+    order = np.argsort(-np.vecdot(a, a).real, axis=-1)[..., None]
+    a = a[order[:, 0]] if a.ndim == 2 else np.take_along_axis(a, order, axis=-2)
     a = _above(a, np.zeros((cols - rows, cols))) if rows < cols else a
     if a.ndim > 2:
         q, r = np.linalg.qr(a)
