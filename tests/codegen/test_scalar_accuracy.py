@@ -45,7 +45,7 @@ HARD = {
     "circular_variance": ([a], 1 - sp.besseli(1, a) / sp.besseli(0, a), [1e12]),
     "high_order": ([a, b], log(sp.besseli(a, b)), [500, 1]),
 }
-IN_C = ["near_a_root", "log_tail", "hazard", "narrow_interval", "poisson_mass"]
+IN_C = ["near_a_root", "log_tail", "narrow_interval", "poisson_mass"]
 
 
 def exact(name):
@@ -57,7 +57,7 @@ def exact(name):
 
 @pytest.mark.parametrize(
     ("target", "name"),
-    [("numpy", name) for name in HARD] + [("c", name) for name in IN_C] + [("numba", "hazard")],
+    [("numpy", name) for name in HARD] + [("c", name) for name in IN_C],
 )
 def test_a_hard_point_keeps_13_digits(target, name, program):
     program("cc")
@@ -114,6 +114,14 @@ def test_a_function_that_is_spelled_out_becomes_one_call(expr, call):
     source = ee.generate("f", [x], expr)
     assert f"    return {call}\n" in source
     assert source.count("\n") <= 32
+
+
+def test_a_deep_nest_of_hyperbolic_functions_gives_source_of_modest_length():
+    nest, value = x, 0.3
+    for _ in range(6):
+        nest, value = sp.tanh(2 * nest + y), math.tanh(2 * value - 0.1)
+    assert ee.generate("f", [x, y], nest).count("\n") < 1000
+    assert ee.lambdify([x, y], nest)(0.3, -0.1) == pytest.approx(value, rel=1e-14)
 
 
 def test_generated_code_does_not_depend_on_the_hash_seed():

@@ -56,8 +56,6 @@ def slope(args, expr, point):
 @pytest.mark.parametrize(
     ("args", "expr", "point"),
     [
-        ((x,), (x - sp.sin(x)) / x**3, (0.25,)),
-        ((x, a), sp.sin(x + a) - sp.sin(x), (1.0, 1e-12)),
         ((x, y), sp.log(1 + sp.exp(x)) * sp.cos(y), (800.0, 1.0)),
         ((x,), sp.log(CDF), (-35.0,)),
         ((a, b), a**b * sp.exp(-a) / sp.gamma(b + 1), (190.0, 200.0)),

@@ -25,8 +25,12 @@ def within_range(expr: sp.Basic) -> sp.Basic:
 
 
 def with_exponentials(expr: sp.Basic) -> sp.Basic:
-    """Write hyperbolic functions with exp and log, whose cancellations can be removed."""
-    return _mapped(expr, _exponential)
+    """Write hyperbolic functions with exp and log, whose cancellations can be removed.
+
+    Each names its argument twice, so a deep nest of them is left as it is.
+    """
+    inner = (part.args[0].atoms(*HYPERBOLIC) for part in expr.atoms(*HYPERBOLIC))
+    return expr if any(len(parts) > 1 for parts in inner) else _mapped(expr, by_exponentials)
 
 
 def _mapped(expr: sp.Basic, rule: Callable[[sp.Basic], sp.Basic]) -> sp.Basic:
@@ -96,7 +100,7 @@ def _beta(a: sp.Expr, b: sp.Expr) -> sp.Expr:
     return sp.exp(sp.loggamma(a) + sp.loggamma(b) - sp.loggamma(a + b), evaluate=False)
 
 
-def _exponential(node: sp.Basic) -> sp.Basic:
+def by_exponentials(node: sp.Basic) -> sp.Basic:
     if not isinstance(node, HYPERBOLIC) or node.is_number:
         return node
     x = node.args[0]

@@ -19,7 +19,7 @@ from eefsym.codegen.stabilise.functions import (
     ScaledI,
     ScaledK,
 )
-from eefsym.codegen.stabilise.prepare import with_exponentials
+from eefsym.codegen.stabilise.prepare import by_exponentials
 from eefsym.codegen.stabilise.signs import sign
 from eefsym.codegen.stabilise.special import in_logarithms, scaled_bessel
 from eefsym.codegen.stabilise.tails import GammaTail, LogTail, Tail, Truncated
@@ -112,7 +112,7 @@ class WideEvaluator(Evaluator[Node]):
             step = wide_tail(exponent, wide_exp(exponent), function=sp.exp, order=0)
             return wide.div(wide.mul(-side, step), wide.add(2, step))
         if isinstance(expr, HYPERBOLIC):
-            return self.value(with_exponentials(expr), at)
+            return self.value(by_exponentials(expr), at)
         if isinstance(expr, sp.besseli | sp.besselk):
             scaled, growth = scaled_bessel(expr)
             return self.value(scaled * sp.exp(growth), at)
