@@ -17,7 +17,8 @@ def derivatives(goal: Goal, by_adjugate: int = 0) -> list[Goal]:
     expanded = _rewritten(goal, expand)
     # A side condition may lean on what the goal states, never on the formulas that need it.
     context = Goal(t.TRUE).assuming(*(fact for fact in known if not fact.uses(t.DERIVATIVE)))
-    needs = (need for need in dict.fromkeys(expand.needs) if not context.states(need))
+    wanted = dict.fromkeys((*expand.needs, *_new_needs(goal, expanded, expand)))
+    needs = (need for need in wanted if not context.states(need))
     return [expanded, *map(context.about, needs)]
 
 
@@ -33,7 +34,20 @@ def indices(goal: Goal, is_thorough: int) -> list[Goal]:
     require(all(_is_nonzero_entry(need, bool(is_diagonal)) for need in added))
     symmetric = (part for part in t.evaluated_parts(*new.terms) if part in normal.symmetric)
     found = [part for part in symmetric if part.op in (t.TOTAL, t.TABULATE, t.HADAMARD)]
-    return [new.assuming(*(t.has_property(part, "symmetric") for part in found))]
+    sides = map(goal.keeping_needs.about, _new_needs(goal, new, normal))
+    return [new.assuming(*(t.has_property(part, "symmetric") for part in found)), *sides]
+
+
+def _new_needs(old: Goal, new: Goal, change: Derivatives | NormalForm) -> list[t.Term]:
+    """What a factor that has left an empty sum may need, though the sum itself did not.
+
+    The sum of delta(i, j) / x[j - i] over i, j < N is N / x[0], but only if N > 0 or x[0] != 0.
+    """
+    counts = (part.args[0] for part in t.all_subterms(*old.terms) if t.is_finite_count(part))
+    if all(old.bounds.shows(t.GE(count, 1)) for count in counts):
+        return []
+    kept = set(map(change, (*old.given, *old.needs)))
+    return [need for need in new.needs if need not in kept and not old.states(need)]
 
 
 def _is_nonzero_entry(need: Term, is_diagonal: bool) -> bool:
