@@ -296,6 +296,8 @@ def _read_predicate(predicate: sp.Predicate, args: list[sp.Basic]) -> Iterator[s
 
 
 def _check_predicate(predicate: sp.Predicate, operand: sp.Basic) -> None:
+    if isinstance(operand, nodes.MatrixFunction):
+        raise InputError(f"{predicate} needs a value of {operand}, such as {operand}(t)")
     shape = shape_of(operand)
     if predicate in SQUARE_PREDICATES and shape and not same_size(*shape):
         raise ShapeError(f"{predicate} needs a square matrix, not {describe(operand)}")

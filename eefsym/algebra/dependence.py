@@ -5,6 +5,7 @@ from functools import cache
 from itertools import islice
 
 import sympy as sp
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from eefsym.algebra.build import substitute
 from eefsym.algebra.claim import Claim, subexpressions
@@ -95,6 +96,20 @@ def constraints_on(claim: Claim, moving: Iterable[sp.Basic]) -> list[sp.Basic]:
         if given.has(variable, *defined)
         and not (isinstance(given, sp.Eq) and pairs & {given.args, given.args[::-1]})
     ]
+
+
+def at_stray_index(claim: Claim) -> sp.Basic | None:
+    """A given such as x[k] > 0 whose k is free in neither side: it was meant for every k."""
+    used = {*claim.sizes, *claim.definitions}
+    used |= {symbol for side in (claim.lhs, claim.rhs) for symbol in side.free_symbols}
+    defining = {*claim.definitions.items(), *((v, k) for k, v in claim.definitions.items())}
+    used |= {symbol for body in claim.definitions.values() for symbol in body.free_symbols}
+    for given in (given for given in claim.given if given.args not in defining):
+        entries = given.atoms(sp.Indexed, MatrixElement)
+        indices = {s for entry in entries for at in entry.args[1:] for s in at.free_symbols}
+        if (indices & given.free_symbols) - used:
+            return given
+    return None
 
 
 def refuse_tied_variables(claim: Claim) -> None:

@@ -10,7 +10,7 @@ import sympy as sp
 
 from eefsym import terms as t
 from eefsym.algebra.claim import Claim, Relation, claim_of, make_claim, statement_claim
-from eefsym.algebra.dependence import refuse_tied_variables
+from eefsym.algebra.dependence import at_stray_index, refuse_tied_variables
 from eefsym.algebra.text import abridged
 from eefsym.budget import FULL, OutOfSteps, allowance, deadline, share
 from eefsym.errors import (
@@ -45,6 +45,7 @@ Via = tuple[tuple[sp.Basic, ...], tuple[Relation, ...]]
 SCHEDULE = ((1, 0.6, Effort.QUICK), (2, 0.5, Effort.THOROUGH), (3, 0.6, None), (4, 0.95, None))
 # Past this many distinct nodes, a claim's steps grow with its length: it takes that to read it.
 _TYPICAL_NODES = 200
+_OF_ONE_ENTRY = "speaks of one entry, which is not enough; for_all(...) states it for a range"
 MAY_REST_ON_MORE = "this fails in general, but may rest on something that was not read"
 
 
@@ -66,7 +67,7 @@ def check(
     >>> print(check(A * B, B * A).status)
     refuted
     """
-    return decide(make_claim(lhs, rhs, given), timeout, steps=steps)
+    return _with_reach(decide(make_claim(lhs, rhs, given), timeout, steps=steps))
 
 
 def prove(
@@ -78,7 +79,21 @@ def prove(
     >>> prove(sp.log(r) <= r - 1)
     <proved>
     """
-    return decide(statement_claim(statement, given), timeout, steps=steps)
+    return _with_reach(decide(statement_claim(statement, given), timeout, steps=steps))
+
+
+def _with_reach(verdict: Verdict) -> Verdict:
+    """Say which equations a proof took to hold everywhere: f'(x) = 0 may be meant of one x."""
+    if not verdict:
+        return verdict
+    claim = verdict.claim
+    written = {claim.read(given) for given in claim.given}
+    added = (given for given in claim.goal.given if given not in written)
+    general = [given for given in added if given.op is t.FOR_ALL and given.uses(t.EQ)]
+    if not general:
+        return verdict
+    note = f"taking {_listed(claim, general)}"
+    return replace(verdict, detail="; ".join(filter(None, [verdict.detail, note])))
 
 
 def decide(
@@ -229,6 +244,8 @@ def _search(claim: Claim, witness: Witness, chain: Chain | None, refutes: bool) 
                 found = find_counterexample(claim.goal, effort, None if witness.agrees else witness)
             agreed += found.agreed
             if found.counterexample is not None:
+                if (stray := at_stray_index(claim)) is not None:
+                    return _undecided(claim, f"the given {abridged(stray)} {_OF_ONE_ENTRY}")
                 instance, values = shown(claim, found)
                 return Verdict(Status.REFUTED, claim, counterexample=instance, values=values)
     held = f"; the claim held at all {agreed + 1} exact random instances tried" * bool(agreed)

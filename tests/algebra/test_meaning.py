@@ -83,3 +83,22 @@ def test_an_integral_between_complex_ends_is_not_taken_along_the_real_line():
 def test_a_sum_that_counts_entries_from_one_is_an_error():
     with pytest.raises(ee.UndefinedError, match="Indices run from 0"):
         ee.check(Sum(x[k, 0] ** 2, (k, 1, n)), sp.Trace(x.T * x))
+
+
+@pytest.mark.parametrize("entry", [X[k], x[k, 0]])
+def test_a_given_about_an_unbound_index_refutes_nothing(entry):
+    statement = Sum(entry, (k, 0, n - 1)) > 0
+    assert "for_all" in ee.prove(statement, [entry > 0]).detail
+    assert ee.prove(statement, [ee.for_all(entry >= 0, (k, 0, n - 1))]).status == "refuted"
+
+
+def test_a_property_of_a_function_without_its_argument_is_an_error():
+    C = ee.MatrixFunction("C", n, n)
+    with pytest.raises(ee.InputError, match=r"C\(t\)"):
+        ee.check(C(s), C(s).T, [sp.Q.symmetric(C)])
+
+
+def test_a_verdict_says_that_an_equation_was_taken_to_hold_everywhere():
+    stationary = Eq(sp.Derivative(f(s), s), 0)
+    assert "for all" in ee.check(sp.Derivative(f(s), s, 2), 0, [stationary]).detail
+    assert not ee.check(sp.Derivative(f(s), s, 2), 0, [stationary, s > 0])
