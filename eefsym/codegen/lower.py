@@ -1,11 +1,12 @@
 """Stage one: validate a kernel as the user stated it, and give its symbols safe names."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import sympy as sp
 from sympy.codegen import cfunctions, numpy_nodes, scipy_nodes
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 import eefsym
 from eefsym.algebra.build import substitute
@@ -66,7 +67,7 @@ class Problem:
 def lower(kernel: Kernel, is_reserved: Callable[[str], bool], as_complex: bool = False) -> Problem:
     """Raise `InputError` unless the arguments determine the kernel's value."""
     is_tuple = isinstance(kernel.expr, tuple | list | sp.Tuple)
-    kernel = _without_families(kernel, is_tuple)
+    kernel = _without_families(_with_indexed_definitions(kernel, is_tuple), is_tuple)
     args = _read_args(kernel.args)
     exprs = [
         read_expression(_spelled_out(expr) if isinstance(expr, sp.Expr) else expr)
@@ -136,6 +137,25 @@ def lower(kernel: Kernel, is_reserved: Callable[[str], bool], as_complex: bool =
     )
 
 
+def _with_indexed_definitions(kernel: Kernel, is_tuple: bool) -> Kernel:
+    """Write out each definition that speaks of a summed index, since it varies within the sum."""
+    exprs, given = list(kernel.expr) if is_tuple else [kernel.expr], read_givens(kernel.given)
+    parts = list(subexpressions(*(e for e in exprs if isinstance(e, sp.Basic)), *given))
+    indices = {index for part in parts for index, _, _ in ranges_of(part)}
+    args = kernel.args if isinstance(kernel.args, Container) else [kernel.args]
+    equations = tuple(g for g in given if isinstance(g, sp.Eq) and indices and g.lhs not in args)
+    varying: dict[sp.Basic, sp.Basic] = {}
+    for symbol, body in Claim(sp.S.Zero, sp.S.Zero, equations).definitions.items():
+        if body.free_symbols & {*indices, *varying} and symbol not in args:
+            varying[symbol] = substitute(body, varying)
+    if not varying:
+        return replace(kernel, given=given)
+    exprs = [substitute(read_expression(expr), varying) for expr in exprs]
+    kept = [g for g in given if g not in equations or varying.keys().isdisjoint(g.args)]
+    kept = [substitute(fact, varying) for fact in kept]
+    return replace(kernel, expr=exprs if is_tuple else exprs[0], given=kept)
+
+
 def _without_families(kernel: Kernel, is_tuple: bool) -> Kernel:
     """With a matrix for each argument such as the x of x[i] or x(i)."""
     is_single = isinstance(kernel.args, (sp.Basic, str, *FAMILIES))
@@ -180,18 +200,26 @@ def _spelled_out(expr: sp.Basic) -> sp.Basic:
         n for n in subexpressions(expr, shut=(sp.Sum, sp.Lambda)) if isinstance(n, sp.Sum)
     ]:
         with suppress(UnsupportedError):
-            expr = (
-                expr if _adds_differences(total) else substitute(expr, {total: contracted(total)})
-            )
+            expr = substitute(expr, {total: contracted(total)}) if _is_product(total) else expr
     return expr
 
 
-def _adds_differences(total: sp.Sum) -> bool:
-    """Whether it is like the sum of x[i] - m, which as sum(x) - n m would cancel."""
-    sums = (part for part in subexpressions(total) if isinstance(part, sp.Sum))
-    return any(
-        part.function.as_independent(*part.variables, as_Add=False)[1].is_Add for part in sums
+def _is_product(total: sp.Sum) -> bool:
+    """Whether a sum may be a matrix product, for real and complex entries alike.
+
+    The sum of x[i] - m is left to the planner, as sum(x) - n m would cancel.
+    """
+    parts = list(subexpressions(total, shut=(MatrixElement,)))
+    plain = (sp.Sum, sp.Tuple, sp.Add, sp.Mul, MatrixElement, sp.KroneckerDelta, sp.conjugate)
+    return total.has(MatrixElement) and all(
+        (part.is_Atom or isinstance(part, plain) or (part.is_Pow and part.exp.is_Integer))
+        and not (isinstance(part, sp.Sum) and _varying_factor(part).is_Add)
+        for part in parts
     )
+
+
+def _varying_factor(total: sp.Sum) -> sp.Expr:
+    return total.function.as_independent(*total.variables, as_Add=False)[1]
 
 
 def _without_calculus(expr: sp.Basic, given: tuple[sp.Basic, ...]) -> sp.Basic:

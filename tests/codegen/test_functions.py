@@ -151,3 +151,26 @@ def test_differences_are_taken_before_they_are_summed():
     data = 1e9 + np.array([1.1, 2.1, 6.1])
     f = ee.lambdify([x, s], sp.Sum(x[i, 0] - s, ROWS))
     assert f(data, 1e9 + 0.3) == np.sum(data - (1e9 + 0.3))
+
+
+def test_a_sum_is_not_rewritten_as_if_complex_data_were_real():
+    f = ee.lambdify([x], sp.Sum(sp.Abs(x[i, 0]) ** 2, ROWS))
+    assert (f([3, 4]), f([1j, 1])) == (25, 2)
+
+
+def test_a_definition_varies_with_the_index_of_a_sum():
+    square = sp.Symbol("square")
+    f = ee.lambdify([x], sp.Sum(square, ROWS), given=[sp.Eq(square, x[i, 0] ** 2)])
+    assert f([1, 2, 4]) == 21
+
+
+def test_a_range_that_runs_backwards_is_refused():
+    with pytest.raises(ValueError, match="whole number that is not negative"):
+        ee.lambdify([k], sp.Sum(1, (i, 5, k)))(2)
+
+
+@pytest.mark.parametrize("target", ["numpy", "c"])
+def test_a_norm_neither_overflows_nor_underflows(target):
+    sizes = np.array([1e200, 1, 1e-200, 0, math.inf])
+    found = ee.lambdify([x], ee.norm(x), target)(sizes[:, None] * [3, 4])
+    assert_allclose(found, 5 * sizes, rtol=1e-15)

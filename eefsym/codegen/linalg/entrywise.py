@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from eefsym.codegen.ir import Node, Operand, Routine, named, node, select
+from eefsym.codegen.ir import Node, Operand, Routine, amend, maximum, named, node, select
 from eefsym.codegen.linalg.values import (
+    composite,
     conj,
     entry_kind,
     is_complex,
@@ -246,3 +247,22 @@ def sign_of_product(column: Node) -> Node:
             "exp", node("const_complex", kind="complex", data=math.pi * 1j) * turns, kind="complex"
         )
     return select(has_zero(column), 0, sign)
+
+
+@entrywise("ij", joined="largest")
+def largest_size(a: Node) -> Node:
+    return abs(at(a, "ij"))
+
+
+@entrywise("ij")
+def squares_in_units(a: Node, unit: Node) -> Node:
+    return squared(at(a, "ij") / unit)
+
+
+@composite
+def length(a: Node) -> Node:
+    """The Frobenius norm. If the squares overflow or underflow, they are taken again in a unit."""
+    squares = sum_squares(a)
+    unit = node("min", maximum(largest_size(a), 1e-300), 1e300)
+    careful = unit * node("sqrt", squares_in_units(a, unit))
+    return amend((squares < 1e-280) | (squares > 1e280), careful, node("sqrt", squares))

@@ -7,9 +7,9 @@ import sympy as sp
 from eefsym.algebra import nodes
 from eefsym.codegen.ir import Node, maximum, node, select
 from eefsym.codegen.linalg import entrywise as each
-from eefsym.codegen.linalg.entrywise import flipped
+from eefsym.codegen.linalg.entrywise import flipped, length
 from eefsym.codegen.linalg.values import EPSILON, as_entry, matrix
-from eefsym.codegen.plan.terms import Factor, Role, Sum
+from eefsym.codegen.plan.terms import Factor, Role, Sum, is_bare
 from eefsym.codegen.stabilise.evaluator import unsupported
 from eefsym.errors import UnsupportedError
 
@@ -114,13 +114,21 @@ class Functions:
         """The share of the largest singular value up to which one counts as 0, as in NumPy."""
         return maximum(*map(self.space.formula, (total.rows, total.cols))) * EPSILON
 
+    def squared_norm(self, total: Sum) -> sp.Expr:
+        chains = self.reader.chains
+        whole = chains.single(total)
+        return self.reader.traces.trace(chains.product(whole.adjoint, whole))
+
+    def _length(self, total: Sum) -> sp.Expr:
+        """The Frobenius norm. Where the entries are at hand, their squares cannot overflow."""
+        if total.cols != 1 and not all(map(is_bare, total.terms)):
+            return sp.sqrt(self.squared_norm(total))
+        return self.space.symbol(length(self.products.value(total)), "norm", nonnegative=True)
+
     def _norm(self, total: Sum, order: str) -> sp.Expr:
         total = total.adjoint if total.rows == 1 else total
         if order == "fro" or (total.cols == 1 and order in ("2", "nuc")):
-            whole = self.reader.chains.single(total)
-            return sp.sqrt(
-                self.reader.traces.trace(self.reader.chains.product(whole.adjoint, whole))
-            )
+            return self._length(total)
         if order in ("2", "nuc"):
             values = self._singular_values(total)
         else:

@@ -77,6 +77,8 @@ class Reader:
                 return self.tables.total(expr)
             case sp.KroneckerDelta():
                 return sp.Piecewise((1, sp.Eq(*map(self.scalar, expr.args[:2]))), (0, True))
+            case sp.Pow(base=nodes.Norm() as norm) if expr.exp == 2 and norm.args[1].name == "fro":
+                return self.functions.squared_norm(self.sum(norm.args[0]))
             case nodes.ScalarNode():
                 return self.functions.scalar(expr)
         args = [self.scalar(arg) for arg in expr.args]

@@ -61,6 +61,7 @@ class Tables:
             if is_rectangle and axis.is_in(inner) and other.is_in(inner):
                 return self._number(self._run(inner, [axis, other], "ij", joined))
         if not axis.is_in(body):
+            self.space.size(axis.length)  # This checks that the range does not run backwards.
             return _repeated(self.reader.scalar(body), axis, joined)
         return self._number(self._run(body, [axis], "ij", joined))
 
