@@ -115,6 +115,11 @@ def check_variable(x: Any, law: AnyLaw) -> None:
         raise InputError(f"a mean is taken over a symbol or a family, not over {str(x)[:60]}")
     member = x[0] if isinstance(x, sp.IndexedBase) else x(0) if isinstance(x, _FAMILIES) else x
     (law if isinstance(law, ExponentialFamily) else like_gaussian(law)).outcome(member)
+    if isinstance(law, Gaussian) and not member.is_Matrix:
+        # SymPy has already used what the symbol assumes, as in Abs(x) = x.
+        narrow = ("real",) * law.circular + ("nonnegative", "nonpositive", "rational")
+        for kind in (kind for kind in narrow if getattr(member, f"is_{kind}")):
+            raise InputError(f"{x} is declared {kind}, and the values of its law are not")
     if _parameters(law).has(x):
         raise InputError(f"the law of {x} cannot depend on {x}")
 

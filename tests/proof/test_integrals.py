@@ -33,6 +33,8 @@ TRUE = {
     "entropy": (Integral(-bell * log(bell), line), (log(2 * pi * s) + 1) / 2),
     "gamma mean": (Integral(u**c * s**c * exp(-s * u) / gamma(c), (u, 0, oo)), c / s),
     "half a bell": (Integral(exp(-s * u**2), (u, 0, oo)), sqrt(pi / s) / 2),
+    "tail of a bell": (Integral(bell, (u, a, oo)), sp.erfc((a - mu) / sqrt(2 * s)) / 2),
+    "tail of a decay": (Integral(u * exp(-s * u), (u, a, oo)), (1 + s * a) * exp(-s * a) / s**2),
     "beta mean": (Integral(u**c * (1 - u) ** (s - 1), (u, 0, 1)), c / (c + s) * sp.beta(c, s)),
     "generating function": (
         ee.expectation(exp(Trace(v.T * x)), x, one),
@@ -67,3 +69,23 @@ def test_a_true_claim_is_proved(name):
 def test_a_false_claim_is_not_proved(name):
     left, right, *given = FALSE[name]
     assert not ee.check(left, right, given, timeout=None, steps=30_000)
+
+
+@pytest.mark.parametrize(("symbol", "is_circular"), [(s, False), (k, False), (u, True)])
+def test_a_variable_that_cannot_take_every_value_of_its_law_is_refused(symbol, is_circular):
+    with pytest.raises(ee.InputError, match="is declared"):
+        ee.expect(abs(symbol) ** 2, symbol, ee.Gaussian(0, c, circular=is_circular))
+
+
+@pytest.mark.parametrize(
+    ("body", "mean"),
+    [
+        (x[0, 0] * x[k, 0], C[0, k]),
+        (ee.norm(x) ** 2, Trace(C)),
+        (Sum(x[k, 0] ** 4, (k, 0, p - 1)), 3 * Sum(C[k, k] ** 2, (k, 0, p - 1))),
+        (sp.HadamardProduct(x, x), sp.DiagonalOf(C)),
+        (sp.KroneckerProduct(x, x), ee.vec(C)),
+    ],
+)
+def test_a_polynomial_in_the_entries_has_its_mean(body, mean):
+    assert ee.check(ee.expect(body, x, ee.Gaussian(0, C)), mean, [Q.symmetric(C)])

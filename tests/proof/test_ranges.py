@@ -89,6 +89,16 @@ TRUE = {
     "poisson mean": (Sum(k * lam**k * exp(-lam) / factorial(k), (k, 0, oo)), lam),
     "roots of unity": (Sum(cos(2 * pi * m * k / N) ** 2, rows), N / 2, 2 * m < N),
     "DFT": (DFT * sp.Adjoint(DFT), N * sp.Identity(N)),
+    "one term or none": (
+        Sum(sp.KroneckerDelta(k, q) * f(k), each),
+        sp.Piecewise((0, q < 1), (f(q), q <= n), (0, True)),
+    ),
+    "two deltas": (
+        Sum(sp.KroneckerDelta(k + 1, q) * sp.KroneckerDelta(k + 1, j), rows),
+        sp.KroneckerDelta(q, j) - sp.KroneckerDelta(q, 0) * sp.KroneckerDelta(j, 0),
+        q < N,
+        j < N,
+    ),
     "remainder": (Mod(Mod(q, n) + j + n, n), Mod(q + j, n)),
 }
 FALSE = {

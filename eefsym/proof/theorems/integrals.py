@@ -22,6 +22,10 @@ def _mean(body: Term, variable: Term, mean: Term, cov: Term) -> Term:
     return t.total(body, variable, t.GAUSSIAN(mean, cov, data=False))
 
 
+def _from_zero(body: Term) -> Term:
+    return t.integral(body, u, 0, t.INFINITY)
+
+
 def _bell(x: Term, v: Term, P: Term) -> Term:
     return t.EXP(v.T * x - x.T * P * x / 2)
 
@@ -46,6 +50,27 @@ FUNDAMENTAL_ON_THE_LINE = Theorem(
 ADJACENT = Theorem(
     "integrals over adjacent intervals",
     (t.EQ(t.integral(f(u), u, a, b) + t.integral(f(u), u, b, c), t.integral(f(u), u, a, c)),),
+)
+HALVES = Theorem(
+    "integral over the two halves of the line",
+    (t.EQ(t.integral(f(u), u, -t.INFINITY, t.INFINITY), _from_zero(f(u)) + _from_zero(f(-u))),),
+)
+UPPER = Theorem(
+    "integral up to infinity", (t.EQ(t.integral(f(u), u, a, t.INFINITY), _from_zero(f(a + u))),)
+)
+LOWER = Theorem(
+    "integral from minus infinity",
+    (t.EQ(t.integral(f(u), u, -t.INFINITY, a), _from_zero(f(a - u))),),
+)
+GAUSSIAN_TAIL = Theorem(
+    "Gaussian integral on a half line",
+    (
+        t.EQ(
+            _from_zero(_bell(u, b, a)),
+            t.sqrt(t.PI / (2 * a)) * t.EXP(b**2 / (2 * a)) * t.call("erfc", -b / t.sqrt(2 * a)),
+        ),
+    ),
+    (t.GT(a, 0),),
 )
 GAUSSIAN_ON_THE_LINE = Theorem(
     "Gaussian integral on the line",
@@ -86,14 +111,12 @@ _DECAY = u ** (a - 1) * t.EXP(-b * u**c)
 _AREA = t.call("gamma", a / c) / (c * b ** (a / c))
 _ARE_POSITIVE = (t.GT(a, 0), t.GT(b, 0), t.GT(c, 0))
 
-GAMMA = Theorem(
-    "gamma integral", (t.EQ(t.integral(_DECAY, u, 0, t.INFINITY), _AREA),), _ARE_POSITIVE
-)
+GAMMA = Theorem("gamma integral", (t.EQ(_from_zero(_DECAY), _AREA),), _ARE_POSITIVE)
 DIGAMMA = Theorem(
     "gamma integral with a logarithm",
     (
         t.EQ(
-            t.integral(t.LOG(u) * _DECAY, u, 0, t.INFINITY),
+            _from_zero(t.LOG(u) * _DECAY),
             _AREA * (t.call("polygamma", 0, a / c) - t.LOG(b)) / c,
         ),
     ),
@@ -134,3 +157,11 @@ _OF_BOTH = t.APPLY(t.function("f"), u, y)
 FUBINI = Theorem("Fubini's theorem", (t.EQ(_over(_OF_BOTH, y, u), _over(_OF_BOTH, u, y)),))
 JENSEN = _jensen("Jensen's inequality for the logarithm", u)
 JENSEN_TWICE = _jensen("Jensen's inequality for the logarithm, in two variables", y, u)
+
+ERROR_FUNCTION = Theorem(
+    "the error function and its complement",
+    (
+        t.EQ(t.call("erfc", -u), 2 - t.call("erfc", u)),
+        t.EQ(t.call("erf", u), 1 - t.call("erfc", u)),
+    ),
+)

@@ -45,6 +45,7 @@ class Contraction:
         self.sizes = plain_indices(network, outer)
         self.scalars: list[Term] = list(network.scalars)
         self.edges: list[Edge] = []
+        self._bound = {variable for variable, _ in network.binders if variable not in self.sizes}
         for edge in network.edges:
             self._add(edge)
         # The list is made first, as bundling may use up a plain index.
@@ -157,6 +158,11 @@ class Contraction:
 
         if len(legs(self.edges)) > 2:
             self._join(self._inner, among=lambda edge: variable in edge.inner_symbols)
+        if len(legs(self.edges)) > 2:  # so the C in A^k C B^k goes under the binder too
+            self._join(self._inner, among=lambda edge: edge.inner_symbols.isdisjoint(self._bound))
+            ends = {ZERO, *(k for k in legs(self.edges) if k not in self.outer)}
+            bridges = [edge for edge in self.edges if {*edge[1:]} <= ends]
+            self._join(self._inner, among=lambda e: variable in e.inner_symbols or e in bridges)
         edges = [edge for edge in self.edges if variable in edge.inner_symbols]
         scalars = [scalar for scalar in self.scalars if variable in scalar.symbols]
         self.edges = [edge for edge in self.edges if variable not in edge.inner_symbols]

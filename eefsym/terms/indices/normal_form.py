@@ -151,12 +151,15 @@ class NormalForm:
                 self._inside(atom.rebuilt([atom.args[0].T, *atom.args[1:]])),
             )
             self.symmetric.update([form] * (form is other and not form.is_scalar))
-            return min((form, other.T), key=lambda f: (f.uses(t.TRANSPOSE), self._plain(f).key))
+            return min((form, other.T), key=self._rank_of_base)
         return self.ordered(self._inside(atom))
 
     @staticmethod
-    def _plain(letter: Term) -> Term:
-        return letter.args[0] if letter.op is t.TRANSPOSE else letter
+    def _rank_of_base(letter: Term) -> tuple[bool, int, bool]:
+        """It ignores the exponent, so that all powers of A' are written alike."""
+        plain = letter.args[0] if letter.op is t.TRANSPOSE else letter
+        base = plain.args[0] if plain.op in (t.POWER, t.DET) else plain
+        return base.uses(t.TRANSPOSE), base.key, plain is not letter
 
     def _fewer(self, domain: Term) -> Term | None:
         """The least count in use that is a few less than this one: n, for n + 1."""

@@ -53,7 +53,7 @@ class Place:
     goal: Goal
     attempt: Attempt
 
-    def shows(self, statement: Term) -> bool:
+    def shows(self, statement: Term, level: int = 0) -> bool:
         """False means unknown."""
         if self.goal.states(statement):
             return True
@@ -66,7 +66,7 @@ class Place:
         if is_whole and (self.goal.states(t.opposite(statement)) or not self._has_real_bounds()):
             return False
         with suppress(OutOfSteps), share(0.1, at_most=QUICK / 3):
-            attempt = replace(self.attempt, level=0)
+            attempt = replace(self.attempt, level=level)
             return attempt.solve(self.goal.keeping_needs.about(statement)) is not None
         return False
 
@@ -152,7 +152,9 @@ def rewrite(goal: Goal, attempt: Attempt, rules: Rules) -> Proof | None:
 class _Rewriter:
     def __init__(self, rules: Rules, attempt: Attempt) -> None:
         self.rules, self.attempt = rules, attempt
-        self.plain = replace(afresh(attempt).after(REWRITTEN, _Rewriter, *_NO_GUESSES), level=1)
+        self.plain = replace(
+            afresh(attempt).after(REWRITTEN, _Rewriter, *_NO_GUESSES), level=max(attempt.level, 1)
+        )
         self.settled: set[Term] = set()
 
     def sweep(self, script: Script, roots: Iterable[Term]) -> bool:

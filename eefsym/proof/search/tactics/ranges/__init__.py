@@ -40,6 +40,7 @@ from eefsym.terms import Goal, Term
 MAX_SPLITS = 5
 
 _GAMMA, _POLYGAMMA, _MOD, _BINOMIAL = map(t.SPECIAL.get, ("gamma", "polygamma", "Mod", "binomial"))
+_TAILS = (t.SPECIAL["erf"], t.SPECIAL["erfc"])
 _COUNTING = (_GAMMA, _POLYGAMMA, _MOD, *counting.DEFINITIONS)
 
 # For each operator, in the order in which they are tried.
@@ -49,6 +50,7 @@ RULES: Rules = {
         closed_forms.of_powers,
         closed_forms.of_generating_function,
         reindexing.reversed_range,
+        bodies.without_kinks,
         bodies.separated,
         closed_forms.of_roots_of_unity,
         reindexing.shifted_range,
@@ -57,6 +59,7 @@ RULES: Rules = {
         measures.normalised,
         measures.exchanged,
         integration.by_completing_the_square,
+        integration.from_zero,
         integration.by_standard_form,
         integration.by_antiderivative,
     ),
@@ -76,6 +79,7 @@ RULES: Rules = {
     **dict.fromkeys(counting.DEFINITIONS, (counting.by_definition,)),
     **dict.fromkeys((_GAMMA, _POLYGAMMA), (counting.lowered,)),
     _MOD: (counting.remainder,),
+    **dict.fromkeys(_TAILS, (integration.as_one_tail,)),
 }
 
 
@@ -90,7 +94,7 @@ def by_rewriting(goal: Goal, attempt: Attempt) -> Proof | None:
 def _has_work(goal: Goal) -> bool:
     if goal.statement.op is t.EQ and goal.statement.args[0] is goal.statement.args[1]:
         return False
-    if goal.uses(*BINDERS, *_COUNTING) or (goal.uses(t.DIAG) and goal.uses(t.DET)):
+    if goal.uses(*BINDERS, *_COUNTING, *_TAILS) or (goal.uses(t.DIAG) and goal.uses(t.DET)):
         return True
     waves = parts(goal, t.EXP, t.SPECIAL["sin"], t.SPECIAL["cos"])
     return any(t.PI in monomial for wave in waves for monomial in t.polynomial(wave.args[0]))

@@ -61,6 +61,22 @@ def ratio(factors: Iterable[Term], variable: Term) -> Term | None:
     return t.MUL(*ratios)
 
 
+def without_kinks(total: Term, place: Place) -> Rewrite | None:
+    """Remove each magnitude whose operand has one sign throughout the range."""
+    if not total.uses(t.ABS):
+        return None
+    variable, body, inside = place.inside(*total.args)
+    kinks = [part for part in t.evaluated_parts(body) if part.op is t.ABS]
+    values = {
+        kink: sign * kink.args[0]
+        for kink in kinks
+        for sign in (-1, 1)
+        if kink.args[0].surely("real") and inside.shows(t.GE(sign * kink.args[0], 0))
+    }
+    new = total.rebuilt([total.args[0], t.bind(variable, t.substitute(body, values))])
+    return Rewrite(new, via=new)
+
+
 def separated(total: Term, place: Place) -> Rewrite | None:
     """Expand logarithms, merge exponentials, and take constant factors off powers."""
     variable, body, inside = place.inside(*total.args)

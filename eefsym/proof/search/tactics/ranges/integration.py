@@ -10,7 +10,7 @@ from eefsym import terms as t
 from eefsym.algebra.from_sympy import Reading
 from eefsym.algebra.to_sympy import to_sympy
 from eefsym.budget import QUICK, charge, watched
-from eefsym.proof.search.tactics.attempt import Addition, using
+from eefsym.proof.search.tactics.attempt import Addition, parts, using
 from eefsym.proof.search.tactics.ranges import bodies
 from eefsym.proof.search.tactics.rewrites import Place, Rewrite, by_theorem
 from eefsym.proof.theorems import Theorem, integrals
@@ -61,8 +61,22 @@ def _antiderivative(body: Term, u: Term) -> Term | None:
     return t.substitute(read(found), {read(to_sympy(s)): s for s in body.symbols})
 
 
+def from_zero(total: Term, place: Place) -> Rewrite | None:
+    """Move an infinite interval to start at 0. The whole line is split only at a kink."""
+    domain, f = total.args
+    if domain.op is not t.INTERVAL or _is_finite(domain) or domain is t.INTERVAL(0, t.INFINITY):
+        return None
+    if domain is _LINE:
+        return by_theorem(integrals.HALVES, f=f) if f.uses(t.ABS, t.SIGN) else None
+    low, high = domain.args
+    if high is t.INFINITY and not t.is_infinite(low):
+        return by_theorem(integrals.UPPER, a=low, f=f)
+    is_lower = low is -t.INFINITY and not t.is_infinite(high)
+    return by_theorem(integrals.LOWER, a=high, f=f) if is_lower else None
+
+
 def by_standard_form(total: Term, place: Place) -> Rewrite | None:
-    """Euler's two integrals."""
+    """Euler's two integrals, and the tail of a bell."""
     if total.args[0] not in (t.INTERVAL(0, t.INFINITY), t.INTERVAL(0, 1)) or not total.is_scalar:
         return None
     u, body = t.unbound(total.args[1])
@@ -80,6 +94,8 @@ def by_standard_form(total: Term, place: Place) -> Rewrite | None:
     decays = [factor for factor in others if factor.op is t.EXP]
     rates = bodies.coefficients(decays[0].args[0], u) if len(decays) == 1 else None
     rest = [factor for factor in others if factor not in decays]
+    if a is b is ONE and not rest and rates and len(rates) == 3 and rates[1] is not ZERO:
+        return _in_form(integrals.GAUSSIAN_TAIL, a=-2 * rates[2], b=rates[1])
     if b is not ONE or not rates or any(r is not ZERO for r in rates[:-1]):
         return None
     theorem = {(): integrals.GAMMA, (t.LOG(u),): integrals.DIGAMMA}.get(tuple(rest))
@@ -99,7 +115,7 @@ def by_completing_the_square(total: Term, place: Place) -> Rewrite | None:
     normal, slopes = NormalForm(place.goal.given, True), Derivatives(place.goal.given)
     gradient = slopes(t.derivative(bells[0].args[0], x))
     P = normal(-slopes(t.derivative(gradient, x)))
-    if x in P.symbols:
+    if x in P.symbols or bells[0].uses(t.ABS, t.SIGN) or (t.is_zero(P) and not is_mean):
         return None
     v = normal(t.substitute(gradient, {x: t.ZEROS(*x.shape)}))
     rest = t.MUL(*(factor for factor in scalars if factor not in bells), *chain)
@@ -111,6 +127,20 @@ def by_completing_the_square(total: Term, place: Place) -> Rewrite | None:
     if domain is _LINE:
         return _in_form(integrals.GAUSSIAN_ON_THE_LINE, a=P, b=v, f=f)
     return _in_form(integrals.GAUSSIAN, v=v, P=P, f=f)
+
+
+def as_one_tail(term: Term, place: Place) -> Rewrite | None:
+    """Write error functions by erfc, and those of equal or opposite operands by one of them."""
+    (u,) = term.args
+    if term.op.name == "erf":
+        return by_theorem(integrals.ERROR_FUNCTION, u=u) if u.surely("real") else None
+    for other in (other for other in parts(place.goal, term.op) if other is not term):
+        if place.shows(t.EQ(u, other.args[0]), level=2):
+            return Rewrite(other, via=other)
+        if u.surely("real") and place.shows(t.EQ(u, -other.args[0]), level=2):
+            mirrored = term.op(-other.args[0])
+            return Rewrite(2 - other, [using(integrals.ERROR_FUNCTION, u=other.args[0])], mirrored)
+    return None
 
 
 def relations(totals: Sequence[Term]) -> Iterator[Addition]:

@@ -54,15 +54,24 @@ def reversed_range(binder: Term, place: Place) -> Rewrite | None:
     if not t.is_finite_count(binder.args[0]) or not (binder.op is t.TOTAL or binder.is_scalar):
         return None
     anchors = _anchors(binder)
-    if not anchors or not all(anchor.slope.surely("negative") for anchor in anchors):
+    falling = [anchor.slope.surely("negative") for anchor in anchors]
+    if not any(falling):
         return None
     if anchors[0].head[:2] == (3, 0) and binder.is_scalar and anchors[0].offset is ZERO:
         return None  # as in 2^-k
     (count,), lam, k = binder.args[0].args, binder.args[1], t.index()
     new = binder.rebuilt([binder.args[0], t.bind(k, t.opened(lam, count - 1 - k))])
+    if not all(falling) and _rank(new, place) >= _rank(binder, place):  # as in f(k) f(n - k)
+        return None
     if binder.op is t.TOTAL:
         return Rewrite(new, [using(sums.REVERSAL, n=count, f=lam)])
     return Rewrite(new, [using(products.TRANSPOSE, n=count, F=lam)])
+
+
+def _rank(binder: Term, place: Place) -> int:
+    """Orders equal binders, in a way that does not depend on how they are written."""
+    form = NormalForm(place.goal.given, True)(binder)
+    return min((part.key for part in t.subterms(form) if part.op is binder.op), default=0)
 
 
 def shifted_range(binder: Term, place: Place) -> Rewrite | None:
@@ -132,8 +141,7 @@ def exchanged(total: Term, place: Place) -> Rewrite | None:
             return by_theorem(sums.TRIANGLE, n=count, j=lack, f=both)
         if i not in length.symbols:
             found = by_theorem(sums.EXCHANGE, n=count, m=length, f=both)
-            normal = NormalForm(place.goal.given, True)
-            if normal(found.new).key < normal(total).key:
+            if _rank(found.new, place) < _rank(total, place):
                 return found
         elif (extra := t.expanded(length - i)).op is t.NUMBER and extra.data > 0:
             last = t.sum_over(extra, lambda j: t.opened(both, i, i + j))  # noqa: B023
