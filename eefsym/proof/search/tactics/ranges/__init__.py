@@ -14,6 +14,7 @@ from eefsym.proof.search.tactics.attempt import (
     parts,
     using,
 )
+from eefsym.proof.search.tactics.equations import with_symbols_isolated
 from eefsym.proof.search.tactics.ranges import (
     bodies,
     closed_forms,
@@ -39,7 +40,9 @@ from eefsym.terms import Goal, Term
 
 MAX_SPLITS = 5
 
-_GAMMA, _POLYGAMMA, _MOD, _BINOMIAL = map(t.SPECIAL.get, ("gamma", "polygamma", "Mod", "binomial"))
+_GAMMA, _POLYGAMMA, _MOD, _BINOMIAL = (
+    t.SPECIAL[name] for name in ("gamma", "polygamma", "Mod", "binomial")
+)
 _TAILS = (t.SPECIAL["erf"], t.SPECIAL["erfc"])
 _COUNTING = (_GAMMA, _POLYGAMMA, _MOD, *counting.DEFINITIONS)
 
@@ -147,7 +150,7 @@ def by_relations(goal: Goal, attempt: Attempt) -> Proof | None:
     """Add the linear equations that telescoping and integration by parts give."""
     if not goal.uses(t.TOTAL) or by_relations in attempt.used or is_justifying(attempt):
         return None
-    script, inner = Script(goal), afresh(attempt).after(by_relations)
+    script, inner = Script(goal), afresh(attempt).after(by_relations, *[logic.instance] * 2)
     with suppress(OutOfSteps), share(0.6):
         totals = parts(goal, t.TOTAL)
         relations = (*closed_forms.geometric_relations(totals), *integration.relations(totals))
@@ -219,7 +222,9 @@ def by_recursion(goal: Goal, attempt: Attempt) -> Proof | None:
         return None
     powers = (power for power in parts(Goal(goal.statement), t.POWER) if power.args[1].symbols)
     is_solution = goal.statement.uses(t.TOTAL, t.PRODUCT) or any(powers)
-    return by_induction_on_a_count(goal, attempt) if is_solution else None
+    # Solving the recursion for one of its symbols would hide it.
+    inner = attempt.after(with_symbols_isolated)
+    return by_induction_on_a_count(goal, inner) if is_solution else None
 
 
 def by_induction_on_a_count(goal: Goal, attempt: Attempt) -> Proof | None:

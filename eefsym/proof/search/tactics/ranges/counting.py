@@ -11,7 +11,7 @@ from eefsym.terms import ONE, ZERO, Term
 
 MAX_STEPS = 12  # of a recurrence; the index calculus writes out no longer product
 
-DEFINITIONS = {
+DEFINITIONS: dict[t.Operator, Theorem] = {
     t.SPECIAL["factorial"]: counting.FACTORIAL,
     t.SPECIAL["loggamma"]: counting.LOG_GAMMA,
     t.SPECIAL["beta"]: counting.BETA,

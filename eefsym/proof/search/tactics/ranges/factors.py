@@ -48,7 +48,8 @@ def factored(product: Term, place: Place) -> Rewrite | None:
 def logarithm(log: Term, place: Place) -> Rewrite | None:
     """The logarithm of a product, also where that is raised to a power or has other factors."""
     scalars, chain = t.split_product(log.args[0])
-    parts, reasons, others = [], [], []
+    parts, others = [], []
+    reasons: list[Addition] = []
     for factor in scalars if not chain and log.uses(t.PRODUCT) else ():
         base, exponent = factor.args if factor.op is t.POWER else (factor, t.ONE)
         if _is_product(base) and exponent.surely("real"):

@@ -99,7 +99,7 @@ def by_standard_form(total: Term, place: Place) -> Rewrite | None:
     if b is not ONE or not rates or any(r is not ZERO for r in rates[:-1]):
         return None
     theorem = {(): integrals.GAMMA, (t.LOG(u),): integrals.DIGAMMA}.get(tuple(rest))
-    return theorem and _in_form(theorem, a=a, b=-rates[-1], c=t.as_term(len(rates) - 1))
+    return _in_form(theorem, a=a, b=-rates[-1], c=t.as_term(len(rates) - 1)) if theorem else None
 
 
 def by_completing_the_square(total: Term, place: Place) -> Rewrite | None:

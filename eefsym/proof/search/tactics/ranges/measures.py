@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from eefsym import terms as t
 from eefsym.proof.search.tactics.attempt import Addition, using
 from eefsym.proof.search.tactics.rewrites import Place, Rewrite, by_theorem
-from eefsym.proof.theorems import integrals
+from eefsym.proof.theorems import Theorem, integrals
 from eefsym.terms import Term
 from eefsym.terms.indices import NormalForm
 
@@ -60,7 +60,7 @@ def bounds(gap: Term) -> Iterator[Addition]:
     for total, number in ((a, c) for atoms, c in t.polynomial(gap).items() for a in atoms):
         if not (outer := _space(total)):
             continue
-        forms = [(integrals.JENSEN, {}, total.args[1])]
+        forms: list[tuple[Theorem, dict[str, Term], Term]] = [(integrals.JENSEN, {}, total.args[1])]
         forms += [(integrals.JENSEN_TWICE, {"b": b}, f) for b, f in _nestings(total)]
         for theorem, spaces, body in forms:
             variables = []
