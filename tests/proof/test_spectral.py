@@ -42,6 +42,8 @@ from eefsym import (
     semidefinite as psd,
     singular_value as sv,
 )
+from eefsym.algebra.claim import make_claim
+from eefsym.proof.instances import find_counterexample
 
 n, m, p, k = sp.symbols("n m p k", integer=True, positive=True)
 i, j = sp.symbols("i j", integer=True, nonnegative=True)
@@ -84,6 +86,8 @@ def product(factor):
 # Each claim is a statement, and then its givens.
 TRUE = {
     "ranks": [
+        (eq(rank(x * x.T), 1), Ne(tr(x.T * x), 0)),
+        (Q.fullrank(X * A), Q.fullrank(X), reg(A)),
         (eq(rank(X.T * W * X), rank(X)), pd(W)),
         (eq(rank(Im - X * pinv(X)), m - rank(X)),),
         (rank(X + Y) >= rank(X) - rank(Y),),
@@ -282,6 +286,7 @@ TRUE = {
         (norm(x, oo) <= norm(x),),
     ],
     "triangular matrices": [
+        (dg(A), up(A), orth(A)),
         (up(inv(A) * B), up(A), up(B)),
         (eq(det(A), product(A[j, j])), up(A)),
         (dg(A * B), dg(A), dg(B)),
@@ -400,6 +405,13 @@ def test_simplify_uses_the_laws(long, given, short):
 )
 def test_a_derivative_has_its_known_formula(function, variable, formula, given):
     assert ee.check(D(function, variable), formula, given, timeout=None).status == "proved"
+
+
+@pytest.mark.parametrize("function", [eig(A + t * B, 0), sv(X + t * Y, 0), norm(X + t * Y, "nuc")])
+def test_a_spectral_derivative_agrees_with_exact_series(function):
+    found = find_counterexample(make_claim(D(function, t), ee.diff(function, t)).goal)
+    assert found.counterexample is None
+    assert found.agreed >= 10
 
 
 def test_the_derivative_of_a_pseudo_inverse_is_not_taken_where_the_rank_may_jump():

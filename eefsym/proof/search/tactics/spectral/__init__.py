@@ -174,13 +174,8 @@ def chains_for(argument: Argument) -> Chains:
 @_tactic(has_laws)
 def by_laws(argument: Argument) -> Proof | None:
     statement = argument.goal.statement
-    if not argument.goal.uses(*_OWN) and all(
-        n.data == "fro" for n in argument.parts(t.NORM)
-    ):  # powers, roots and Euclidean norms often need no law
-        with suppress(OutOfSteps), share(0.3, at_most=PLAIN_STEPS * (1 + argument.attempt.level)):
-            if proof := argument.attempt.after(*by_laws.done).solve(argument.goal):
-                return proof
-    is_measured = argument.goal.uses(*MEASURES) or statement.data == "fullrank"
+    if proof := _with_no_law(argument):
+        return proof
     argument.note_real_eigenvalues(*argument.goal.terms)
     if (pair := inverses.subject(statement)) is not None:
         learn_laws(argument, spared=pair[0])
@@ -193,24 +188,11 @@ def by_laws(argument: Argument) -> Proof | None:
             if argument.learn([fact]) and fact.statement.args[0] in t.subterms(statement):
                 argument.attempt = argument.attempt.after(*by_laws.done)
                 return argument.with_value(fact.statement)
-    is_total = statement.op is t.EQ and statement.uses(t.TOTAL, t.PRODUCT, t.MAP, t.TABULATE)
-    if (
-        not is_total
-        and is_comparison(statement)
-        and (statement.uses(*MEASURES) or (is_measured and statement.op is not t.EQ))
-    ):
-        with suppress(OutOfSteps), share(0.7):
-            chains = chains_for(argument)
-            if fact := chains.prove(statement):
-                argument.learn([fact])
-                return argument.closed(Proof("known"))
-            argument.learn(chains.equations())
-    elif is_measured and statement.op is t.PROPERTY:
-        with suppress(OutOfSteps), share(0.5):
-            chains = chains_for(argument)
-            for reasons in (ranks.regularity, spectra.definiteness, functions.near_regular):
-                if argument.learn(reasons(chains)):
-                    break
+    with suppress(OutOfSteps), share(0.7):
+        _learn_from_chains(argument)
+    if statement in argument.goal.given:
+        argument.learn([Fact(statement)])
+        return argument.closed(Proof("known"))
     argument.learn(inverses.with_ranks(argument))
     with suppress(OutOfSteps), share(0.7 if argument.parts(t.EIGENVALUE) else 1):
         if proof := _handed_on(argument, by_laws):
@@ -218,6 +200,33 @@ def by_laws(argument: Argument) -> Proof | None:
     if _speaks_of_an_eigenvalue(statement) and argument.learn(spectra.eigenvectors(argument)):
         return _handed_on(argument, by_laws)
     return None
+
+
+def _with_no_law(argument: Argument) -> Proof | None:
+    """Algebra knows something of powers, roots and Euclidean norms, and that is often enough."""
+    if argument.goal.uses(*_OWN) or any(norm.data != "fro" for norm in argument.parts(t.NORM)):
+        return None
+    with suppress(OutOfSteps), share(0.3, at_most=PLAIN_STEPS * (1 + argument.attempt.level)):
+        return argument.attempt.after(*by_laws.done).solve(argument.goal)
+    return None
+
+
+def _learn_from_chains(argument: Argument) -> None:
+    """The statement if a chain of bounds leads to it, or else what may help algebra to it."""
+    statement = argument.start.statement
+    is_measured = argument.start.uses(*MEASURES) or statement.data == "fullrank"
+    if statement.op is t.EQ:
+        has_totals = statement.uses(t.TOTAL, t.PRODUCT, t.MAP, t.TABULATE)
+        is_measured = statement.uses(*MEASURES) and not has_totals
+    if is_measured and is_comparison(statement):
+        chains = chains_for(argument)
+        if not chains.prove(statement):
+            argument.learn(chains.equations())
+    elif is_measured and statement.op is t.PROPERTY:
+        chains = chains_for(argument)
+        for reasons in (ranks.regularity, spectra.definiteness, functions.near_regular):
+            if argument.learn(reasons(chains)):
+                break
 
 
 def _speaks_of_an_eigenvalue(statement: t.Term) -> bool:

@@ -20,7 +20,8 @@ def seed(chains: Chains) -> None:
         chains.seed(*map(RANK, regroupings(*rank.args)))
     if chains.others(RANK):
         full = (given.args[0] for given in base.given if given.data == "fullrank")
-        chains.seed(*map(RANK, (*_regular(base), *full)))
+        forms = (g.args[0] for g in base.given if g.op is t.NE and g.args[0].op is t.MUL)
+        chains.seed(*map(RANK, (*_regular(base), *full, *forms)))
     for given in base.given if chains.others(RANK) else ():
         if given.op is t.EQ and not given.args[0].is_scalar:
             chains.seed(*map(RANK, given.args))
