@@ -59,6 +59,7 @@ Z, G, W, M = (
 )
 x, y, b = MatrixSymbol("x", n, 1), MatrixSymbol("y", n, 1), MatrixSymbol("b", m, 1)
 I, Im, Z0, ones = Identity(n), Identity(m), ZeroMatrix(n, n), OneMatrix(n, 1)
+SMALL = MatrixSymbol("S", 2, 2)
 Ah, Xh = A.adjoint(), X.adjoint()
 pd, sym, her, orth, uni, reg = (
     Q.positive_definite,
@@ -173,6 +174,7 @@ TRUE = {
         (sym(adj(A)), sym(A)),
     ],
     "matrix functions": [
+        (eq(expm(sp.Matrix([[0, t], [-t, 0]])), sp.Matrix([[cos(t), sin(t)], [-sin(t), cos(t)]])),),
         (eq(expm(U * A * inv(U)), U * expm(A) * inv(U)),),
         (eq(expm((s + t) * A), expm(s * A) * expm(t * A)),),
         (orth(expm(A)), eq(A.T, -A)),
@@ -203,6 +205,8 @@ TRUE = {
         (eq(expm(t * A), cosh(t) * I + sinh(t) * A), eq(A * A, I)),
     ],
     "eigenvalues": [
+        (eq(eig(SMALL, 0) + eig(SMALL, 1), tr(SMALL)),),
+        (eq(sv(SMALL, 0) * sv(SMALL, 1), Abs(det(SMALL))),),
         (eq(tr(A * A), total(eig(A, j) ** 2)),),
         (tr(x.T * A * x) <= eig(A, 0) * tr(x.T * x), sym(A)),
         (eig(A + B, i) >= eig(A, i), sym(A), psd(B), i < n),

@@ -147,6 +147,7 @@ def learn_laws(argument: Argument, spared: t.Term | None = None) -> None:
     argument.learn(inverses.zero_norms(argument))
     inverses.learn_pseudoinverses(argument, spared)
     argument.learn(spectra.totals(argument))
+    argument.learn(spectra.of_small_matrices(argument))
     argument.learn(spectra.roots(argument))
     argument.learn(spectra.of_kronecker_products(argument))
     argument.learn(spectra.terms_of_totals(argument))

@@ -54,6 +54,8 @@ def regroupings(matrix: Term) -> Iterator[Term]:
 
 def pencil(matrix: Term) -> tuple[Term, Term, Term]:
     """Scalars a and b, and a matrix N, such that the matrix is a I + b N."""
+    if matrix.op is t.BLOCK and all(cell.is_scalar for cell in matrix.args):
+        return _explicit_pencil(matrix)
     shift, others = t.ZERO, []
     for part in matrix.args if matrix.op is t.ADD else [matrix]:
         scalars, chain = t.split_product(part)
@@ -67,6 +69,18 @@ def pencil(matrix: Term) -> tuple[Term, Term, Term]:
         )
     scalars, chain = t.split_product(others[0])
     return shift, t.MUL(*scalars), t.MUL(*chain)
+
+
+def _explicit_pencil(matrix: Term) -> tuple[Term, Term, Term]:
+    """N is a matrix of numbers if the entries, less a constant diagonal, have one common factor."""
+    step = matrix.data + 1
+    shift = matrix.args[0] if len(set(matrix.args[::step])) == 1 else t.ZERO
+    entries = [t.polynomial(c if k % step else c - shift) for k, c in enumerate(matrix.args)]
+    monomials = {monomial for entry in entries for monomial in entry}
+    if len(monomials) != 1:
+        return t.ZERO, t.ONE, matrix
+    (common,) = monomials
+    return shift, t.MUL(*common), matrix.rebuilt(t.as_term(e.get(common, 0)) for e in entries)
 
 
 def cells(matrix: Term) -> Iterator[tuple[Term, Term, Term]]:

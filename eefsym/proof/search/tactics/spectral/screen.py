@@ -49,7 +49,7 @@ class Screen:
                 blocks.split_into_blocks(state)
                 kronecker.sort_factors(state)
                 state.complete(0)
-            if poly.is_scalar:
+            if state.in_play("cycle", among=poly.variables):
                 state.mention(poly)
                 traces.relate_traces(state)
             self._forms[term] = state.normal(poly)

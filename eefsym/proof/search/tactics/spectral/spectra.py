@@ -1,5 +1,6 @@
 """What theorems say of one eigenvalue, and of a sum or a product over all of them."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from eefsym import terms as t
@@ -146,6 +147,21 @@ def totals(argument: Argument) -> Iterator[Fact]:
                 yield from facts_of(norms.SINGULAR_TOTALS, A=value.args[0], k=whole.args[0].args[0])
             elif value.op is t.SINGULAR_VALUE and value.args[1] is k:
                 yield from facts_of(norms.VOLUME, A=value.args[0])
+
+
+def of_small_matrices(argument: Argument) -> Iterator[Fact]:
+    """Where a size is a small number, a goal may name each value of a spectrum."""
+    for (operator, matrix), count in Counter(
+        (part.op, part.args[0]) for part in argument.parts(EIGENVALUE, t.SINGULAR_VALUE)
+    ).items():
+        size = t.as_term(count)
+        if size in matrix.shape and operator is EIGENVALUE:
+            yield from facts_of(spectra.CHARACTERISTIC, A=matrix, a=0, b=1)
+            for power in range(1, count + 1):
+                yield from facts_of(spectra.POWER_SUMS, A=matrix, a=0, b=1, k=power)
+        elif size in matrix.shape:
+            yield from facts_of(norms.SINGULAR_TOTALS, A=matrix, k=size)
+            yield from facts_of(norms.VOLUME, A=matrix)
 
 
 def _line(term: Term, value: Term) -> dict[str, Term] | None:
