@@ -17,8 +17,8 @@ def derivatives(goal: Goal, by_adjugate: int = 0) -> list[Goal]:
     expanded = _rewritten(goal, expand)
     # A side condition may lean on what the goal states, never on the formulas that need it.
     context = Goal(t.TRUE).assuming(*(fact for fact in known if not fact.uses(t.DERIVATIVE)))
-    wanted = dict.fromkeys((*expand.needs, *_new_needs(goal, expanded, expand)))
-    needs = (need for need in wanted if not context.states(need))
+    added = _new_needs(goal, expanded, expand) if _may_have_an_empty_range(goal) else ()
+    needs = (need for need in dict.fromkeys((*expand.needs, *added)) if not context.states(need))
     return [expanded, *map(context.about, needs)]
 
 
@@ -26,28 +26,29 @@ def indices(goal: Goal, is_thorough: int) -> list[Goal]:
     """The goal in normal form, given that the sums which are their own transposes are symmetric."""
     normal = NormalForm((*goal.given, *goal.needs), bool(is_thorough), [goal.statement])
     new = _rewritten(goal, normal)
-    # A goal assumes what it needs, so a need that the old one lacks would be assumed unproved.
-    # Only the inverse of a diagonal matrix may bring one: that its entries are not zero.
-    kept, is_diagonal = set(map(normal, goal.needs)), normal.diagonal or goal.uses(t.DIAG)
-    added = [need for need in new.needs if not (need in kept or goal.states(need))]
-    added = [need for need in added if normal(need) not in map(normal, kept)]
+    # Only the inverse of a diagonal matrix may bring a need: that its entries are not zero.
+    added, is_diagonal = _new_needs(goal, new, normal), normal.diagonal or goal.uses(t.DIAG)
     require(all(_is_nonzero_entry(need, bool(is_diagonal)) for need in added))
     symmetric = (part for part in t.evaluated_parts(*new.terms) if part in normal.symmetric)
     found = [part for part in symmetric if part.op in (t.TOTAL, t.TABULATE, t.HADAMARD)]
-    sides = map(goal.keeping_needs.about, _new_needs(goal, new, normal))
+    sides = map(goal.keeping_needs.about, added if _may_have_an_empty_range(goal) else ())
     return [new.assuming(*(t.has_property(part, "symmetric") for part in found)), *sides]
 
 
-def _new_needs(old: Goal, new: Goal, change: Derivatives | NormalForm) -> list[t.Term]:
-    """What a factor that has left an empty sum may need, though the sum itself did not.
+def _new_needs(old: Goal, new: Goal, change: Derivatives | NormalForm) -> list[Term]:
+    """A goal assumes what it needs, so a need that the old one lacks would be assumed unproved."""
+    kept = set(map(change, old.needs))
+    added = (need for need in new.needs if not (need in kept or old.states(need)))
+    return [need for need in added if change(need) not in map(change, kept)]
+
+
+def _may_have_an_empty_range(goal: Goal) -> bool:
+    """Then a factor that leaves a sum may need what the sum did not.
 
     The sum of delta(i, j) / x[j - i] over i, j < N is N / x[0], but only if N > 0 or x[0] != 0.
     """
-    counts = (part.args[0] for part in t.all_subterms(*old.terms) if t.is_finite_count(part))
-    if all(old.bounds.shows(t.GE(count, 1)) for count in counts):
-        return []
-    kept = set(map(change, (*old.given, *old.needs)))
-    return [need for need in new.needs if need not in kept and not old.states(need)]
+    counts = (part.args[0] for part in t.all_subterms(*goal.terms) if t.is_finite_count(part))
+    return not all(goal.bounds.shows(t.GE(count, 1)) for count in counts)
 
 
 def _is_nonzero_entry(need: Term, is_diagonal: bool) -> bool:
