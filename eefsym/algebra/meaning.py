@@ -64,7 +64,9 @@ def _general_givens(
         return {}
     looks_further = any(isinstance(part, _BINDERS) for part in parts)
     uses = {fact: fact.atoms(*_APPLICATIONS) for fact in given}
-    fixed = fixed.union(*(fact.free_symbols for fact in given if not uses[fact]))
+    fixed = fixed.union(
+        *(fact.free_symbols for fact in given if not uses[fact] or _marks_point(fact))
+    )
     defining = {*definitions.items(), *((body, name) for name, body in definitions.items())}
     general = {}
     for fact, applications in uses.items():
@@ -73,6 +75,13 @@ def _general_givens(
         if fact.args not in defining and (free := variables - fixed):
             general[fact] = sorted(free, key=str)
     return general
+
+
+def _marks_point(fact: sp.Basic) -> bool:
+    """Whether it says that t is a root or a stationary point, as f(t) = 0 and f'(t) = 0 do."""
+    sides = [side for side in fact.args if not (side == 0 or isinstance(side, sp.ZeroMatrix))]
+    kinds = (*_APPLICATIONS, sp.Derivative, nodes.DerivativeAt)
+    return isinstance(fact, sp.Eq) and len(sides) == 1 and isinstance(sides[0], kinds)
 
 
 def _trait(

@@ -175,9 +175,9 @@ class Writing:
     def _table(self, term: Term, row: Term, col: Term, entry: Term) -> Any:
         """A function of each entry of one matrix, if it is that, or else a table."""
         for part in (part for part in t.subterms(entry) if part.op is t.ENTRY):
-            matrix, *place = part.args
+            source, *place = part.args
             own = [row, t.ZERO if term.cols is t.ONE else col]
-            matrix = matrix if place == own else matrix.T if place == own[::-1] else None
+            matrix = source if place == own else source.T if place == own[::-1] else None
             if matrix is not None and matrix.shape == term.shape:
                 value = t.symbol("_x", 1, 1, *["real"] * part.surely("real"))
                 body = t.substitute(entry, {part: value})

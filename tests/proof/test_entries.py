@@ -132,6 +132,8 @@ TRUE = {
     "entry_inv": (Sum(A[i, k] * inv(A)[k, j], (k, 0, n - 1)), delta(i, j), [i < n, j < n]),
 }
 FALSE = {
+    "stationary_point": (d(g(t), t, 2), 0, [Eq(d(g(t), t), 0)]),
+    "root": (d(g(t), t), 0, [Eq(g(t), 0)]),
     "had_f": (had(A, B) * C, had(A * C, B)),
     "vec_f": (vec(A * X * B), kron(B, A) * vec(X)),
     "f17": (d(inv(F(t)), t), 17 * inv(F(t)) * d(F(t), t) * F(t)),
