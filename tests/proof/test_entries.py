@@ -51,6 +51,8 @@ def sigmoid(u):
 
 
 TRUE = {
+    "small_det": (det(Identity(2) + A2), 1 + tr(A2) + det(A2)),
+    "small_square": (A2 * A2, tr(A2) * A2 - det(A2) * Identity(2)),
     "had_dist": (had(A, B + C), had(A, B) + had(C, A)),
     "had_outer": (had(x * y.T, a * b.T), had(x, a) * had(y, b).T),
     "had_rank1": (had(A, x * y.T), D(x) * A * D(y)),
@@ -132,6 +134,7 @@ TRUE = {
     "entry_inv": (Sum(A[i, k] * inv(A)[k, j], (k, 0, n - 1)), delta(i, j), [i < n, j < n]),
 }
 FALSE = {
+    "small_det": (det(Identity(2) + A2), 1 + det(A2)),
     "stationary_point": (d(g(t), t, 2), 0, [Eq(d(g(t), t), 0)]),
     "root": (d(g(t), t), 0, [Eq(g(t), 0)]),
     "had_f": (had(A, B) * C, had(A * C, B)),

@@ -29,6 +29,7 @@ _LISTED_AS: dict[Reduction, str] = {
     logic.transitivity: "transitivity",
     logic.termwise: "monotonicity of sums and integrals",
     **dict.fromkeys((logic.known, logic.weakening, logic.connective, logic.lemmas), ""),
+    logic.entries: "",
     **dict.fromkeys((logic.theorem, logic.instance, logic.substitution, logic.congruence), ""),
 }
 REDUCTIONS = {rule.__name__: (name, rule) for rule, name in _LISTED_AS.items()}

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from eefsym import terms as t
+from eefsym.polynomials.lowering import MAX_EXPLICIT_SIZE
 from eefsym.proof.checker.context import require
 from eefsym.proof.theorems import THEOREMS
 from eefsym.terms import Goal, Term
@@ -73,6 +74,24 @@ def substitution(goal: Goal, *pairs: tuple[Term, Term]) -> list[Goal]:
         require(Goal(statement, tuple(given)).symbols <= goal.symbols)  # no size was renamed
         goal = Goal(statement).assuming(*given)
     return [goal]
+
+
+def entries(goal: Goal, name: str, *matrices: Term) -> list[Goal]:
+    """A matrix of a fixed size may be replaced by one of new scalars, which are just as free."""
+    require(not any(str(symbol.data[0]).startswith(name) for symbol in goal.symbols))
+    tables = {}
+    for number, matrix in enumerate(matrices):
+        require(matrix.op is t.SYMBOL and {*t.traits(matrix)} <= {"real"})
+        rows, cols = (range(int(size.data)) for size in matrix.shape if size.op is t.NUMBER)
+        require(len(rows) * len(cols) <= MAX_EXPLICIT_SIZE**2)
+        names = [[f"{name}_{number}_{i}_{j}" for j in cols] for i in rows]
+        cells = [[t.symbol(each, 1, 1, *t.traits(matrix)) for each in row] for row in names]
+        tables |= {
+            matrix: t.block(cells),
+            **{matrix[i, j]: cells[i][j] for i in rows for j in cols},
+        }
+    statement, *given = (t.substitute(term, tables) for term in goal.terms)
+    return [Goal(statement).assuming(*given)]
 
 
 def congruence(goal: Goal, name: str = "") -> list[Goal]:

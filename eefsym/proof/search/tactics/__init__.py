@@ -23,6 +23,7 @@ TACTICS = (
     spectral.by_vanishing_powers,
     limits.without_limit,
     structure.by_branches,
+    equations.with_small_matrices_written_out,
     binders.with_names_written_out,
     equations.with_symbols_isolated,
     ranges.by_recursion,

@@ -11,6 +11,7 @@ from eefsym.proof.search.tactics.attempt import Addition, Attempt, new_name, usi
 from eefsym.proof.theorems.entries import EQUAL_ENTRIES
 from eefsym.terms import Goal, Term
 
+_MAX_ENTRIES = 36  # of all the matrices that are written out
 _MAX_ORDER = 3  # of the derivatives that are taken of a given
 _TABLES = (t.DIAGONAL, t.DIAG, t.HADAMARD, t.TABULATE)
 
@@ -25,6 +26,20 @@ def by_entries(goal: Goal, attempt: Attempt) -> Proof | None:
     inner = attempt.after(by_entries).without(rewriting.indices)
     left, right = statement.args
     return inner.adding(goal, [using(EQUAL_ENTRIES, A=left, B=right)], sides=inner)
+
+
+def with_small_matrices_written_out(goal: Goal, attempt: Attempt) -> Proof | None:
+    """What is special to 2 x 2 or 3 x 3 matrices is a fact about their entries."""
+    matrices = [s for s in t.in_order(goal.symbols) if s.op is t.SYMBOL and not s.is_scalar]
+    sizes = [size for matrix in matrices for size in matrix.shape]
+    if attempt.level < 2 or not matrices or any(size.op is not t.NUMBER for size in sizes):
+        return None
+    if sum(matrix.rows.data * matrix.cols.data for matrix in matrices) > _MAX_ENTRIES:
+        return None
+    inner = attempt.without(rewriting.indices)
+    with suppress(OutOfSteps), share(0.6):
+        return inner.by(logic.entries, goal, f"entry {new_name(goal)}", *matrices)
+    return None
 
 
 def with_symbols_isolated(goal: Goal, attempt: Attempt) -> Proof | None:
