@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 import eefsym
 from eefsym.cli import COMMANDS
-from eefsym.derivation import exit_status, load, run
+from eefsym.derivation import load, run
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -88,5 +88,6 @@ def test_the_page_of_theorems_is_current(script):
 
 def test_the_cookbook_errata_are_confirmed_and_their_page_is_current(script):
     errata = run([load(script["ERRATA"])], timeout=60)
-    assert exit_status(errata) == 0
+    for misprint in errata[0].misprints:
+        assert misprint.printed.status == "refuted" != misprint.correction.status
     assert_current("cookbook.md", script["cookbook_page"](errata))

@@ -20,6 +20,7 @@ from sympy import (
     Q,
     Rational,
     Trace as tr,
+    ZeroMatrix,
     conjugate,
     exp,
     pi,
@@ -29,7 +30,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 import eefsym as ee
 
-n, m, K = symbols("n m K", integer=True, positive=True)
+n, m = symbols("n m", integer=True, positive=True)
 i, j, r = symbols("i j r", integer=True, nonnegative=True)
 epsilon, y = symbols("epsilon", positive=True), symbols("y")
 A, B, C, D, W, X = (MatrixSymbol(name, n, n) for name in "ABCDWX")
@@ -64,14 +65,14 @@ d.misprint(
     text="The error is squared, where its magnitude should be.",
 )
 
-first = X ** (K - 1 - r) * a * b.T * (X**K).T * X**r
-second = (X**r).T * X**K * a * b.T * (X ** (K - 1 - r)).T
+firsts = [X ** (1 - r) * a * b.T * (X**2).T * X**r for r in (0, 1)]
+second = sum(((X**r).T * X**2 * a * b.T * (X ** (1 - r)).T for r in (0, 1)), ZeroMatrix(n, n))
 d.misprint(
     "92",
-    ee.derivative(a.T * (X**K).T * X**K * b, X),
-    printed=ee.sum(first + second, (r, 0, K - 1)),
-    corrected=ee.sum(first.T + second, (r, 0, K - 1)),
-    text="The first term lacks a transpose.",
+    ee.derivative(a.T * (X**2).T * X**2 * b, X),
+    printed=firsts[0] + firsts[1] + second,
+    corrected=firsts[0].T + firsts[1].T + second,
+    text="The first term lacks a transpose. It is shown for the second power.",
 )
 
 for number, star, scale, variable in [
@@ -127,11 +128,11 @@ d.misprint(
 cyclic_shift = FunctionMatrix(n, n, Lambda((j, r), delta(j, r + 1) + delta(j, 0) * delta(r, n - 1)))
 d.misprint(
     "483",
-    MatrixElement(cyclic_shift**K * x, i, 0),
-    printed=x[Mod(i + 1 - K, n), 0],
-    corrected=x[Mod(i - K, n), 0],
+    MatrixElement(cyclic_shift * x, i, 0),
+    printed=x[i, 0],
+    corrected=x[Mod(i - 1, n), 0],
     given=[i < n],
-    text="The index is off by one.",
+    text="The index is off by one. It is shown for the first power of the shift.",
 )
 d.misprint(
     "524",
