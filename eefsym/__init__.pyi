@@ -16,7 +16,15 @@ from .algebra.nodes import (
     unit as unit,
     vec as vec,
 )
-from .calculus import Maximum as Maximum, diff as diff, limit as limit, maximize as maximize
+from .calculus import (
+    Maximum as Maximum,
+    Minimum as Minimum,
+    diff as diff,
+    limit as limit,
+    maximize as maximize,
+    minimize as minimize,
+    solve as solve,
+)
 from .codegen import generate as generate, lambdify as lambdify
 from .derivation import Derivation as Derivation, log_density as log_density
 from .errors import (

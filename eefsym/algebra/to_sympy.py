@@ -193,8 +193,29 @@ class Writing:
         function = sp.Lambda((self(row), self(col)), self(entry))
         return sp.FunctionMatrix(*map(self, term.shape), function)
 
+    def _over_written_range(self, term: Term) -> Any:
+        """A sum or a product with the index and the range of one that the user wrote, if any."""
+        (count,), lam = term.args[0].args, term.args[1]
+        for source, expr in self.sources.items() if term.op in (t.TOTAL, t.PRODUCT) else ():
+            if source.op not in (t.TOTAL, t.PRODUCT) or source.args[0] is not term.args[0]:
+                continue
+            ranges = getattr(expr, "limits", [expr.args[1:]])
+            index, first, last = ranges[-1] if len(ranges[-1]) == 3 else (None,) * 3
+            if count is t.INFINITY or not getattr(first, "is_Integer", False):
+                continue
+            variable, shifted = t.temporary(1, 1, "integer"), t.index()
+            body = t.substitute(t.opened(lam, shifted), {shifted + int(first): variable})
+            if index.name not in self._taken and shifted not in body.symbols:
+                self._taken.add(index.name)
+                self._done[variable] = index
+                make = nodes.sum if term.op is t.TOTAL else nodes.product
+                return make(self(body), (index, first, last))
+        return None
+
     def _bound(self, term: Term) -> Any:
         op, lam = term.op, next(arg for arg in term.args if arg.op is t.LAMBDA)
+        if term.args[0].op is t.COUNT and (written := self._over_written_range(term)) is not None:
+            return written
         is_index = "integer" in lam.data[1]
         variable = self._variable(lam, "kljh" if is_index else "uvst")
         if op is t.DERIVATIVE and term.args[1].op is t.SYMBOL and term.args[1] not in lam.symbols:

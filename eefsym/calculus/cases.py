@@ -13,7 +13,6 @@ from eefsym.algebra.claim import make_claim, subexpressions
 from eefsym.algebra.text import abridged
 from eefsym.budget import FULL, allowance, watched
 from eefsym.errors import ContradictionError, LimitError, UndefinedError, UnsupportedError
-from eefsym.proof import Verdict
 from eefsym.proof.deciding import is_provable
 
 MAX_TERMS = 100_000  # SymPy lists the terms of a power in one loop, which no deadline can stop
@@ -30,11 +29,11 @@ class Split(Exception):
 
 @dataclass(frozen=True)
 class Case:
-    """The givens, the comparisons chosen so far, and every verdict proved under them."""
+    """The givens, the comparisons chosen so far, and every statement proved under them."""
 
     given: Facts
     chosen: tuple[Relational, ...] = ()
-    proved: dict[tuple[sp.Basic, Facts], Verdict] = field(default_factory=dict)
+    proved: set[tuple[sp.Basic, Facts]] = field(default_factory=set)
 
     @property
     def facts(self) -> Facts:
@@ -46,7 +45,7 @@ class Case:
             return is_provable(make_claim(0, 1, self.facts))
 
     def where(self, comparison: Relational) -> "Case":
-        return Case(self.given, (*self.chosen, comparison), dict(self.proved))
+        return Case(self.given, (*self.chosen, comparison), set(self.proved))
 
     def proves(self, statement: sp.Basic, on: Facts = (), steps: float = FULL / 2) -> bool:
         if isinstance(statement, Relational) and all(side.is_Number for side in statement.args):
@@ -58,14 +57,14 @@ class Case:
                 return False
             if not verdict:
                 return False
-            self.proved[statement, on] = verdict
+            self.proved.add((statement, on))
         return True
 
     def require(self, statement: sp.Basic, on: Facts = ()) -> None:
         if not self.proves(statement, on, steps=FULL):
             where = " and ".join(map(str, (*self.chosen, *on)))
             raise UnsupportedError(
-                f"cannot certify a maximum: {statement} is not proved"
+                f"cannot certify an optimum: {statement} is not proved"
                 + (f" where {where}" if where else "")
             )
 

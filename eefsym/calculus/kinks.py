@@ -27,7 +27,7 @@ def sides_of(kink: sp.Basic) -> tuple[sp.Basic, sp.Basic, sp.Basic]:
     (value, test), *rest = kink.args
     if not isinstance(test, sp.Lt | sp.Le | sp.Gt | sp.Ge) or kink.args[-1].cond is not sp.true:
         raise UnsupportedError(
-            f"cannot certify a maximum of {kink}: give each branch one inequality, and the last "
+            f"cannot certify an optimum of {kink}: give each branch one inequality, and the last "
             "one True"
         )
     return build.sub(test.gts, test.lts), value, sp.Piecewise(*rest)

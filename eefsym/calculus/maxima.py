@@ -1,5 +1,7 @@
 """The global maximum of a function of one variable on an interval, for all its parameters.
 
+Nothing here is trusted: `ascent` makes one proof of what is found.
+
 The interval is cut into pieces on which the function is monotone, and the local maxima are
 compared. Whenever a sign depends on the parameters, both it and its negation are explored, so the
 branches cover every value.
@@ -12,61 +14,22 @@ from itertools import pairwise
 
 import sympy as sp
 
-import eefsym
-from eefsym import proof
+from eefsym import proof, terms as t
 from eefsym.algebra import build
-from eefsym.algebra.claim import read_expression
+from eefsym.algebra.claim import claim_of, make_claim
 from eefsym.algebra.domain import requirements
-from eefsym.budget import deadline
-from eefsym.calculus.cases import Case, Facts, Split
-from eefsym.calculus.objective import Objective, read_objective
+from eefsym.budget import FULL
+from eefsym.calculus.ascent import Ascent, Fork, Slopes
+from eefsym.calculus.cases import Case, Split
+from eefsym.calculus.objective import Objective, feasible, read_objective
+from eefsym.calculus.optimum import Branch, Maximum, Minimum, Optimum
 from eefsym.calculus.signs import Chart, Piece, Point, merged
 from eefsym.errors import ContradictionError, LimitError, UnsupportedError
-from eefsym.proof import Verdict
+from eefsym.proof.deciding import decide
 
 MAX_SPLITS = 6
-RULES = ("mean value theorem", "intermediate value theorem")
 
-
-@dataclass(frozen=True)
-class Branch:
-    """The maximum where `condition` holds, and the verdicts that certify it."""
-
-    condition: sp.Basic
-    argmax: sp.Basic
-    value: sp.Basic
-    verdicts: tuple[Verdict, ...]
-
-
-@dataclass(frozen=True)
-class Maximum:
-    """`argmax` and `value` have one Piecewise branch for each of the exclusive `branches`.
-
-    They hold under the givens and `conditions`, outside which the problem is degenerate.
-    """
-
-    argmax: sp.Basic
-    value: sp.Basic
-    branches: tuple[Branch, ...]
-    conditions: Facts = ()
-
-    @property
-    def verdicts(self) -> tuple[Verdict, ...]:
-        distinct = {id(verdict): verdict for branch in self.branches for verdict in branch.verdicts}
-        return tuple(distinct.values())
-
-    @property
-    def rules(self) -> tuple[str, ...]:
-        """The theorems used without proof."""
-        used = [rule for verdict in self.verdicts for rule in verdict.rules]
-        return tuple(dict.fromkeys([*RULES, *used]))
-
-    def __repr__(self) -> str:
-        where = f", conditions={self.conditions}" if self.conditions else ""
-        return f"Maximum(argmax={self.argmax}, value={self.value}{where})"
-
-    def _repr_latex_(self) -> str:
-        return eefsym.notebook_view(self)
+Tree = Fork | Slopes | None
 
 
 @dataclass(frozen=True)
@@ -86,60 +49,81 @@ class _NotAttained(Exception):
         self.case, self.point = case, point
 
 
-def maximize(
+def on_interval(
     function: sp.Basic,
     variable: sp.Symbol,
-    interval: sp.Interval = sp.S.Reals,
-    given: Iterable[object] = (),
-    timeout: float | None = 60,
-) -> Maximum:
-    """The certified global maximum. Raise if there is none, or none that can be certified.
-
-    >>> t, a = sp.symbols("t a", real=True)
-    >>> maximize(-((t - a) ** 2), t, sp.Interval(0, 1)).argmax
-    Piecewise((0, a <= 0), (1, a >= 1), (a, True))
-    """
+    interval: sp.Interval,
+    given: Iterable[object],
+    sign: int,
+) -> Optimum:
+    """The minimum of the function times the sign."""
     try:
-        with deadline(timeout):
-            return _maximum(*read_objective(read_expression(function), variable, interval, given))
+        return _optimum(*read_objective(function, variable, interval, given, sign), sign)
     except _NotAttained as failure:
         chosen = failure.case.chosen
         where = f" where {sp.And(*chosen)}" if chosen else ""
         remedy = "; rule that out in `given`" if chosen else ""
         raise UnsupportedError(
-            f"the supremum is not attained{where}: it is approached as {variable} tends "
-            f"to {failure.point}{remedy}"
+            f"the {'infimum' if sign > 0 else 'supremum'} is not attained{where}: it is "
+            f"approached as {variable} tends to {failure.point}{remedy}"
         ) from None
 
 
-def _maximum(objective: Objective, case: Case) -> Maximum:
+def _optimum(objective: Objective, case: Case, sign: int) -> Optimum:
+    objective, case, tree, leaves = _explored(objective, case)
+    values = {
+        (leaf.argmax, leaf.height): proof.simplify(
+            build.mul(sp.Integer(-sign), leaf.height), leaf.case.facts, timeout=None
+        )
+        for leaf in reversed(leaves)
+    }
+    if len(values) < len(leaves):  # a short form may hold only in the case that it was made for
+        shared = {key for key in values if sum(key == (x.argmax, x.height) for x in leaves) > 1}
+        for key in shared:
+            values[key] = proof.simplify(build.mul(sp.Integer(-sign), key[1]), case.facts, None)
+    tests = [sp.And(*leaf.tests) for leaf in leaves]
+    point = _piecewise([leaf.argmax for leaf in leaves], tests)
+    value = _piecewise([values[leaf.argmax, leaf.height] for leaf in leaves], tests)
+    bounds = feasible(objective.variable, objective.range)
+    claim = make_claim(objective.written, value, (*case.given, *bounds))
+    read = claim.read
+    stated, there = read(objective.written), {read(objective.variable): read(point)}
+    statement = t.AND(
+        *(t.substitute(read(bound), there) for bound in bounds),
+        t.EQ(t.substitute(stated, there), read(value)),
+        t.GE(*(stated, read(value))[::sign]),
+    )
+    guide = Ascent(tree, read, stated, objective.variable, sign, lambda *key: values[key])
+    goal = claim.goal.about(statement)
+    verdict = decide(claim_of(goal, read.sources), None, steps=4 * FULL, guide=guide)
+    if not verdict:
+        raise UnsupportedError(f"cannot certify that {point} is best: {verdict.detail or verdict}")
+    branches = tuple(
+        Branch(sp.And(*leaf.case.chosen), leaf.argmax, values[leaf.argmax, leaf.height], (verdict,))
+        for leaf in leaves
+    )
+    return (Minimum if sign > 0 else Maximum)(point, value, verdict, branches, objective.conditions)
+
+
+def _explored(objective: Objective, case: Case) -> tuple[Objective, Case, Tree, list[_Leaf]]:
+    """Leave out a case with no maximum, if no reader would apply the answer there.
+
+    That is so if its test is degenerate, as x'x <= 0 is, or leaves the value undefined.
+    """
     try:
-        leaves = _explore(objective, case)
+        return objective, case, *_explore(objective, case)
     except _NotAttained as failure:
         for test in failure.case.chosen:
             with suppress(_NotAttained):
-                if best := _apart_from(test, objective, case):
-                    return best
+                found = _explored(
+                    replace(objective, conditions=(*objective.conditions, test.negated)),
+                    Case((*case.given, test.negated), proved=set(case.proved)),
+                )
+                shorts = (proof.simplify(x.height, x.case.facts, None) for x in found[-1])
+                is_degenerate = case.proves(sp.Eq(*test.args, evaluate=False), (test,))
+                if is_degenerate or all(case.proves(test.negated, requirements(v)) for v in shorts):
+                    return found
         raise
-    branches = tuple(_branch(leaf) for leaf in leaves)
-    tests = [sp.And(*leaf.tests) for leaf in leaves]
-    argmax = _piecewise([branch.argmax for branch in branches], tests)
-    value = _piecewise([branch.value for branch in branches], tests)
-    return Maximum(argmax, value, branches, objective.conditions)
-
-
-def _apart_from(test: sp.Basic, objective: Objective, case: Case) -> Maximum | None:
-    """The maximum where `test` fails, if no reader would apply it where `test` holds.
-
-    That is so if `test` is degenerate, as x'x <= 0 is, or leaves the value undefined.
-    """
-    best = _maximum(
-        replace(objective, conditions=(*objective.conditions, test.negated)),
-        replace(case, given=(*case.given, test.negated), proved=dict(case.proved)),
-    )
-    needs = (requirements(branch.value) for branch in best.branches)
-    is_degenerate = case.proves(sp.Eq(*test.args, evaluate=False), (test,))
-    return best if is_degenerate or all(case.proves(test.negated, on) for on in needs) else None
 
 
 def _piecewise(values: list[sp.Basic], tests: list[sp.Basic]) -> sp.Basic:
@@ -148,32 +132,31 @@ def _piecewise(values: list[sp.Basic], tests: list[sp.Basic]) -> sp.Basic:
     return sp.Piecewise(*zip(values, tests, strict=True), evaluate=False)
 
 
-def _explore(objective: Objective, case: Case) -> list[_Leaf]:
+def _explore(objective: Objective, case: Case) -> tuple[Tree, list[_Leaf]]:
     try:
-        point = _best_point(objective, case)
-        return [_Leaf(case, point, Chart(objective.variable, case).at(objective.function, point))]
+        slopes = _slopes(objective, case)
+        return slopes, [_Leaf(case, slopes.point, slopes.height)]
     except Split as split:
         test = split.comparison
     except (ContradictionError, _NotAttained):
         if case.chosen and case.is_empty():
-            return []
+            return None, []
         raise
     if test in case.chosen or test.negated in case.chosen or not test.free_symbols:
-        raise UnsupportedError(f"cannot certify a maximum: could not make use of {test}")
+        raise UnsupportedError(f"cannot certify an optimum: could not make use of {test}")
     if len(case.chosen) >= MAX_SPLITS:
         raise LimitError(
             f"the maximum depends on over {MAX_SPLITS} comparisons; settle some in `given`"
         )
-    holds, fails = (_explore(objective, case.where(side)) for side in (test, test.negated))
-    leaves = [*holds, *fails]
+    (first, holds), (second, fails) = (
+        _explore(objective, case.where(side)) for side in (test, test.negated)
+    )
+    tree, leaves = Fork(test, first, second), [*holds, *fails]
     if not (holds and fails):
-        return leaves
+        return tree, leaves
     if len({(leaf.argmax, leaf.height) for leaf in leaves}) == 1:
-        for leaf in leaves:
-            for (statement, on), verdict in leaf.case.proved.items():
-                case.proved[statement, (*leaf.case.chosen, *on)] = verdict
-        return [_Leaf(case, leaves[0].argmax, leaves[0].height)]
-    return [_guarded(leaf, test, case) for leaf in holds] + fails
+        return tree, [_Leaf(case, leaves[0].argmax, leaves[0].height)]
+    return tree, [_guarded(leaf, test, case) for leaf in holds] + fails
 
 
 def _guarded(leaf: _Leaf, test: sp.Basic, case: Case) -> _Leaf:
@@ -182,28 +165,31 @@ def _guarded(leaf: _Leaf, test: sp.Basic, case: Case) -> _Leaf:
     return leaf if is_implied else replace(leaf, tests=(test, *leaf.tests))
 
 
-def _best_point(objective: Objective, case: Case) -> sp.Basic:
+def _slopes(objective: Objective, case: Case) -> Slopes:
     chart = Chart(objective.variable, case)
     pieces = chart.slopes(objective.function, objective.interval)
     if not any(piece.sign for piece in pieces):
-        return _some_point(objective.interval)
-    peaks = _peaks(merged(_without_flats(pieces)))
-    best, *others = sorted(peaks, key=lambda peak: not peak.is_feasible)
+        point = _some_point(objective.interval)
+        return Slopes(_without_flats(pieces), point, chart.at(objective.function, point), {})
+    pieces, limits = _without_flats(pieces), {}
+    best, *others = sorted(_peaks(merged(pieces)), key=lambda peak: not peak.is_feasible)
     for other in others:
         heights = [_height(objective, chart, peak) for peak in (best, other)]
         if sp.oo in heights:
             best = best if heights[0] is sp.oo else other
         elif case.sign(build.sub(*heights), tie=1) < 0:
             best = other
+        elif not other.is_feasible:
+            limits[other.value] = heights[1]
     if not best.is_feasible:
         raise _NotAttained(case, best.value)
-    return best.value
+    return Slopes(pieces, best.value, chart.at(objective.function, best.value), limits)
 
 
 def _without_flats(pieces: list[Piece]) -> list[Piece]:
     """A flat piece counts as rising, or as falling once no rise follows it."""
     return [
-        Piece(piece.start, piece.end, piece.sign or (1 if any(p.sign for p in pieces[i:]) else -1))
+        replace(piece, sign=piece.sign or (1 if any(p.sign for p in pieces[i:]) else -1))
         for i, piece in enumerate(pieces)
     ]
 
@@ -233,11 +219,3 @@ def _some_point(interval: Piece) -> sp.Basic:
     if start.is_infinite:
         return sp.S.Zero if end.is_infinite else end - 1
     return start + 1 if end.is_infinite else (start + end) / 2
-
-
-def _branch(leaf: _Leaf) -> Branch:
-    case, height = leaf.case, leaf.height
-    value = proof.simplify(height, case.facts, timeout=None)
-    case.require(sp.Eq(height, value, evaluate=False))
-    verdicts = {id(verdict): verdict for verdict in case.proved.values()}
-    return Branch(sp.And(*case.chosen), leaf.argmax, value, tuple(verdicts.values()))

@@ -21,12 +21,17 @@ from eefsym.errors import InputError, UnsupportedError
 
 @dataclass(frozen=True)
 class Objective:
-    """A real function, continuous inside the interval and at its feasible ends."""
+    """A real function to maximise, continuous inside the interval and at its feasible ends.
+
+    `written` and `range` are the objective and the interval as they were asked for.
+    """
 
     function: sp.Basic
     variable: sp.Symbol
     interval: Piece
     conditions: Facts  # what the problem needs of its parameters, beyond the givens
+    written: sp.Basic
+    range: Piece
 
 
 def read_objective(
@@ -34,6 +39,7 @@ def read_objective(
     variable: sp.Symbol,
     interval: sp.Interval,
     given: Iterable[object],
+    sign: int,
 ) -> tuple[Objective, Case]:
     """The problem in a real variable, and the case that holds just its givens."""
     ends = _read_interval(variable, interval)
@@ -43,11 +49,16 @@ def read_objective(
     function = build.substitute(claim.lhs, values)
     moving = _needs(function, real)
     parameters = sorted(function.atoms(sp.Symbol) - {real} - claim.sizes, key=str)
+    if unreal := [symbol for symbol in parameters if is_declared_complex(symbol)]:
+        raise UnsupportedError(
+            f"an optimum on an interval needs real parameters, unlike {unreal[0]}"
+        )
+    reals = [Q.real(symbol) for symbol in parameters if symbol.is_real is None]
     case = Case(
         (
             *[fact for fact in claim.given if not fact.has(*values)],
             *[need for need in requirements(function) if need not in moving],
-            *[Q.real(symbol) for symbol in parameters if symbol.is_real is None],
+            *reals,
         ),
     )
     if interval.has(*values):
@@ -55,6 +66,7 @@ def read_objective(
     ends = _within_domain(variable, ends, case)
     conditions = _room_between(ends, case)
     case = replace(case, given=(*case.given, *conditions))
+    conditions += tuple(fact for fact in reals if fact not in claim.given)
     within = inside(real, ends)
     for fact in constraints_on(claim, values):
         _check_implied(build.substitute(fact, values), case, within)
@@ -62,17 +74,20 @@ def read_objective(
         case.require(need, within)
     start, end = (_checked_end(end, real, moving, case) for end in (ends.start, ends.end))
     piece = Piece(start, end)
-    _check_joints(function, real, case, _feasible(real, piece))
-    return Objective(_as_scalar_formula(function, real, piece, case), real, piece, conditions), case
+    _check_joints(function, real, case, feasible(real, piece))
+    formula = _as_scalar_formula(function if sign < 0 else build.neg(function), real, piece, case)
+    return Objective(formula, real, piece, conditions, function, ends), case
+
+
+def is_declared_complex(symbol: sp.Symbol) -> bool:
+    return symbol.is_real is False or bool(symbol.is_complex and not symbol.is_real)
 
 
 def _read_interval(variable: sp.Symbol, interval: sp.Interval) -> Piece:
     if not isinstance(variable, sp.Symbol) or variable.is_integer or variable.is_real is False:
-        raise UnsupportedError(f"maximize needs a real scalar symbol, which {variable} is not")
+        raise UnsupportedError(f"an interval needs a real scalar symbol, which {variable} is not")
     if not isinstance(interval, sp.Interval) or interval.has(variable):
-        raise InputError(
-            f"maximize needs an Interval with two different fixed ends, not {interval}"
-        )
+        raise InputError(f"expected an Interval with two different fixed ends, not {interval}")
     start = Point(read_expression(interval.start), not interval.left_open)
     end = Point(read_expression(interval.end), not interval.right_open)
     return Piece(start, end)
@@ -110,7 +125,7 @@ def _clipped(variable: sp.Symbol, end: Point, sign: int, case: Case) -> Point:
     if has_zero and end.is_feasible:
         return Point((sp.Max if sign > 0 else sp.Min)(0, end.value))
     raise UnsupportedError(
-        f"cannot certify a maximum: {variable} has one sign, and the interval's end {end.value} "
+        f"cannot certify an optimum: {variable} has one sign, and the interval's end {end.value} "
         "may have either; put its sign in `given`"
     )
 
@@ -133,7 +148,7 @@ def _needs(function: sp.Basic, variable: sp.Symbol) -> list[sp.Basic]:
         if not node.has(variable) or is_understood(node) or isinstance(node, sp.Piecewise):
             continue
         if not isinstance(node, sp.Pow):
-            raise UnsupportedError(f"cannot certify a maximum: {node} may not be continuous")
+            raise UnsupportedError(f"cannot certify an optimum: {node} may not be continuous")
         needs += positive(node.base)  # t**a and a**t
     return needs
 
@@ -152,11 +167,11 @@ def _check_joints(function: sp.Basic, variable: sp.Symbol, case: Case, on: Facts
         meet, at_joint = sp.Eq(above, below, evaluate=False), sp.Eq(switch, 0, evaluate=False)
         if not case.proves(meet, (at_joint,)):
             raise UnsupportedError(
-                f"cannot certify a maximum: the objective may not be continuous where {switch} = 0"
+                f"cannot certify an optimum: the objective may not be continuous where {switch} = 0"
             )
 
 
-def _feasible(variable: sp.Symbol, piece: Piece) -> Facts:
+def feasible(variable: sp.Symbol, piece: Piece) -> Facts:
     ends = {end.value for end in (piece.start, piece.end) if end.is_feasible}
     bounds = inside(variable, piece)
     return tuple(_closed(bound) if bound.args[1] in ends else bound for bound in bounds)
@@ -178,16 +193,8 @@ def _as_scalar_formula(
 ) -> sp.Basic:
     """The function with the variable taken out of its matrices, and with Abs for its kinks."""
     if any(node.has(variable) for node in function.atoms(sp.Trace, sp.Determinant)):
-        closed = tuple(map(_closed, inside(variable, piece)))
         short = proof.simplify(function, (*case.facts, *inside(variable, piece)), None)
-        short = _with_plain_traces(short, variable, case)
-        feasible = [end.value for end in (piece.start, piece.end) if end.is_feasible]
-        for need in requirements(short):
-            case.require(need, inside(variable, piece))
-            for value in feasible:
-                case.require(build.substitute(need, {variable: value}))
-        case.require(sp.Eq(function, short, evaluate=False), closed)
-        function = short
+        function = _with_plain_traces(short, variable, case)
     return function.replace(
         lambda node: isinstance(node, sp.Max | sp.Min) and node.has(variable),
         lambda node: node.rewrite(sp.Abs, deep=False),

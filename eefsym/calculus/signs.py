@@ -1,7 +1,7 @@
 """Where a function of one variable rises and falls on an interval.
 
-SymPy's algebra only proposes factors and roots. Each identity and each sign is a checked verdict,
-and the mean value and intermediate value theorems join them.
+SymPy's algebra proposes factors and roots, and the prover finds their signs. What comes of it only
+guides a proof.
 """
 
 from collections.abc import Callable, Iterator
@@ -31,11 +31,17 @@ class Point:
 
 @dataclass(frozen=True)
 class Piece:
-    """Between two points, sign * function >= 0; or the function is 0 there, and so is `sign`."""
+    """Between two points, sign * function >= 0; or the function is 0 there, and so is `sign`.
+
+    In a piece of a slope, `formula` is the function whose slope it is, written without kinks.
+    Each of the `factors` is nonnegative, and their product is the function times `sign`.
+    """
 
     start: Point
     end: Point
     sign: int = 1
+    formula: sp.Basic = sp.S.Zero
+    factors: tuple[sp.Basic, ...] = ()
 
 
 def inside(variable: sp.Symbol, piece: Piece) -> Facts:
@@ -64,13 +70,10 @@ class Chart:
                 )
             ]
         if self.derivatives >= MAX_DERIVATIVES:
-            raise UnsupportedError(f"cannot certify a maximum: no sign was found for {function}")
-        derivative = sp.Derivative(function, self.variable, evaluate=False)
-        slope = _factored(differentiate(function, self.variable))
-        return replace(self, derivatives=self.derivatives + 1)._signs(derivative, slope, piece)
-
-    def signs(self, function: sp.Basic, piece: Piece) -> list[Piece]:
-        return self._signs(function, _factored(function), piece)
+            raise UnsupportedError(f"cannot certify an optimum: no sign was found for {function}")
+        inner = replace(self, derivatives=self.derivatives + 1)
+        parts = inner.signs(differentiate(function, self.variable), piece)
+        return [replace(part, formula=function) for part in parts]
 
     def at(self, function: sp.Basic, point: sp.Basic) -> sp.Basic:
         """The formula at a point, from the branch of each Piecewise that holds there."""
@@ -89,28 +92,36 @@ class Chart:
                 return value
         return limit(function, self.variable, point, self.case.facts, side, timeout=None)
 
-    def _signs(self, function: sp.Basic, factored: sp.Basic, piece: Piece) -> list[Piece]:
-        on = inside(self.variable, piece)
-        for need in requirements(factored):
-            self.case.require(need, on)
-        if function != factored:
-            self.case.require(sp.Eq(function, factored, evaluate=False), on)
+    def signs(self, function: sp.Basic, piece: Piece) -> list[Piece]:
+        factored = _factored(function)
         if factored == 0:
-            return [replace(piece, sign=0)]
-        pieces = [replace(piece, sign=1)]
+            return [Piece(piece.start, piece.end, 0)]
+        pieces = [Piece(piece.start, piece.end)]
         for factor in sorted(sp.Mul.make_args(factored), key=sp.count_ops):
             pieces = [
-                replace(part, sign=part.sign * whole.sign)
+                replace(
+                    part,
+                    sign=part.sign * whole.sign,
+                    factors=(*whole.factors, *self._signed(factor, part, whole)),
+                )
                 for whole in pieces
                 for part in self._factor_signs(factor, whole)
             ]
         return pieces
 
+    def _signed(self, factor: sp.Basic, part: Piece, whole: Piece) -> list[sp.Basic]:
+        """A factor times its sign. A quadratic that vanishes at an end is split there."""
+        coefficients = self._coefficients(factor)
+        for side, root, outer in ((1, part.start, whole.start), (-1, part.end, whole.end)):
+            if len(coefficients) == 3 and root != outer:
+                rest = coefficients[0] * (self.variable + root.value) + coefficients[1]
+                return [side * (self.variable - root.value), side * part.sign * rest]
+        return [factor if part.sign > 0 else build.neg(factor)]
+
     def _factor_signs(self, factor: sp.Basic, piece: Piece) -> list[Piece]:
         if factor.is_Pow and factor.exp.is_Integer:
             if factor.exp.is_odd:
                 return self._factor_signs(factor.base, piece)
-            self.case.require(sp.Ge(factor, 0, evaluate=False), inside(self.variable, piece))
             return [replace(piece, sign=1)]
         if not factor.has(self.variable):
             return [replace(piece, sign=self.case.sign(factor))]
@@ -161,8 +172,6 @@ class Chart:
         else:
             a, b, c = coefficients
             root = (direction * sp.sqrt(_tidied(sp.factor, b**2 - 4 * a * c)) - b) / (2 * a)
-        at_root = build.substitute(function, {self.variable: root})
-        self.case.require(sp.Eq(at_root, 0, evaluate=False))
         return root
 
     def _solved_root(self, function: sp.Basic, piece: Piece) -> sp.Basic:
@@ -178,7 +187,7 @@ class Chart:
             if all(map(self.case.proves, facts)):
                 return root
         raise UnsupportedError(
-            f"cannot certify a maximum: no closed form was found for the root of {function}"
+            f"cannot certify an optimum: no closed form was found for the root of {function}"
         )
 
     def _is_one_to_one(self, function: sp.Basic) -> bool:

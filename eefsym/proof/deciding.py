@@ -33,6 +33,7 @@ from eefsym.proof.instances import (
 from eefsym.proof.memory import recalled
 from eefsym.proof.search.conditions import implied_needs
 from eefsym.proof.search.tactics import find_proof
+from eefsym.proof.search.tactics.attempt import Tactic
 from eefsym.proof.search.transitivity import Chain, find_proof_via
 from eefsym.proof.storage import AlteredError
 from eefsym.proof.verdict import Status, Verdict
@@ -102,14 +103,18 @@ def decide(
     via: Via | None = None,
     steps: float = FULL,
     refutes: bool = True,
+    guide: Tactic | None = None,
 ) -> Verdict:
     """`check`, for a claim that is already made. `via` offers a chain that joins its sides.
 
     Unless it `refutes`, no counterexample is searched for, and a false claim is `undecided`.
+    A `guide` is a tactic that is tried before all others, for a caller that knows the way.
     """
     claim = claim_of(claim) if isinstance(claim, Goal) else claim
     try:
         with deadline(timeout), allowance(steps_for(claim, steps)):
+            if guide:
+                return _settled(claim, guide, refutes)
             return _decide(claim, via, steps, refutes)
     except TimeLimitError as error:
         return _undecided(claim, error.cause)
@@ -206,7 +211,7 @@ def _refuse_overrun(claim: Claim) -> None:
             )
 
 
-def _settled(claim: Claim, chain: Chain | None, refutes: bool) -> Verdict:
+def _settled(claim: Claim, chain: Chain | Tactic | None, refutes: bool) -> Verdict:
     _refuse_overrun(claim)
     try:
         with share(0.5):
@@ -223,7 +228,7 @@ def _settled(claim: Claim, chain: Chain | None, refutes: bool) -> Verdict:
         return _undecided(claim, "ran out of steps before an instance was found")
 
 
-def _search(claim: Claim, witness: Witness, chain: Chain | None, refutes: bool) -> Verdict:
+def _search(claim: Claim, witness: Witness, chain: Chain | Tactic | None, refutes: bool) -> Verdict:
     agreed, outcome, fault = 0, "found no proof", ""
     schedule = SCHEDULE if witness.agrees else ((0, 0, Effort.QUICK),)
     for level, fraction, effort in schedule:

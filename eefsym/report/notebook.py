@@ -4,7 +4,7 @@ import re
 
 import sympy as sp
 
-from eefsym.calculus import Maximum
+from eefsym.calculus import Optimum
 from eefsym.derivation import Derivation, run
 from eefsym.probability import ExponentialFamily, Gaussian
 from eefsym.proof import Verdict
@@ -15,7 +15,7 @@ from eefsym.tex.printer import RELATIONS, Printer, latex
 from eefsym.tex.printer_lines import chain_rows
 
 
-def notebook_view(value: Verdict | Gaussian | ExponentialFamily | Maximum | Derivation) -> str:
+def notebook_view(value: Verdict | Gaussian | ExponentialFamily | Optimum | Derivation) -> str:
     r"""LaTeX for a verdict, a Gaussian or a maximum; HTML for a derivation, with its verdicts.
 
     >>> print(notebook_view(Gaussian(0, sp.Symbol("s", positive=True))))
@@ -28,9 +28,12 @@ def notebook_view(value: Verdict | Gaussian | ExponentialFamily | Maximum | Deri
             return to_html(compose(run([value.document])), whole=False)
         case Verdict():
             text = _aligned(_verdict(value))
-        case Maximum():
-            show = Printer([value.argmax, value.value]).doprint
-            rows = ((r"\operatorname{arg\,max}", value.argmax), (r"\max", value.value))
+        case Optimum():
+            show = Printer([sp.sympify(value.point), value.value]).doprint
+            rows = (
+                (rf"\operatorname{{arg\,{value.word}}}", sp.sympify(value.point)),
+                (rf"\{value.word}", value.value),
+            )
             table = [(name, f"= {show(expr)}") for name, expr in rows]
             table += [(_text("where") + r"\quad", show(need)) for need in value.conditions]
             text = _aligned(table)

@@ -11,6 +11,7 @@ from eefsym.proof.search.state import State
 from eefsym.proof.search.steps import Step, multiple
 from eefsym.proof.search.theories import (
     atom_signs,
+    cones,
     definiteness,
     determinants,
     functions,
@@ -18,6 +19,9 @@ from eefsym.proof.search.theories import (
     norms,
     order,
 )
+from eefsym.proof.search.theories.signs import Signs
+
+MANY_BOUNDS = 6  # from here on, a linear program is quicker than trying each bound in turn
 
 
 def reach(state: State, goal: Fact, last_resort: bool) -> Step | None:
@@ -26,6 +30,11 @@ def reach(state: State, goal: Fact, last_resort: bool) -> Step | None:
         return _reach_zero(state, goal.poly)
     if goal.kind is Kind.INVERTIBLE:
         return _reach_invertible(state, goal.poly, last_resort)
+    if goal.poly.is_scalar and len(state.signs(of_scalars=True)) >= MANY_BOUNDS:
+        value = state.equations.value(goal.poly.value)
+        found = cones.as_sum(Signs.of(state), value, goal.kind is Kind.POSITIVE)
+        if found := state.restate(found, goal.poly):
+            return found
     for may_split in (False, True)[: 1 + last_resort]:
         found = definiteness.definite(state, goal.poly, may_split)
         if found and found.implies(goal):

@@ -95,6 +95,8 @@ class Prover:
         goal = self.problem.goal
         if goal.kind is Kind.ZERO and not goal.poly:
             return state.vanishing(goal.poly)
+        if stated := next((step for step in self.axioms if step.implies(goal)), None):
+            return stated
         unequal = [state.derive(nonzero, value) for value in case.nonzero]
         # The case comes first, or an axiom might be solved by dividing by what it sets to zero.
         self.assume(state, [*unequal, *case.zeros, *self.axioms])

@@ -44,6 +44,7 @@ EXP_TANGENT = Theorem("exp lies above its tangents", (t.GE(t.EXP(a), t.EXP(b) * 
 BY_LOGARITHMS = Theorem(
     "order of logarithms", (t.GE(a, b),), (t.GT(a, 0), t.GT(b, 0), t.GE(t.LOG(a), t.LOG(b)))
 )
+SIGN_OF_PRODUCT = Theorem("product of nonnegative numbers", (t.GE(p * r, 0),))
 # In both, r is the square root of s, and d is the difference of the squares of the two terms.
 ROOT_PREVAILS = Theorem(
     "order of squares, with the root above",

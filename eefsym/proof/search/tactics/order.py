@@ -5,6 +5,7 @@ Each method trades the inequality for one with fewer of these, until the polynom
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations_with_replacement, permutations
 
@@ -24,6 +25,7 @@ from eefsym.proof.search.tactics.attempt import (
     parts,
     using,
 )
+from eefsym.proof.search.tactics.ranges import term_by_term_as_written
 from eefsym.proof.theorems import order as theorems
 from eefsym.terms import Goal, Term
 
@@ -63,6 +65,11 @@ def _goes_first(goal: Goal, attempt: Attempt) -> bool:
     return any(not symbol.is_scalar for part in curved for symbol in part.symbols)
 
 
+def estimating(attempt: Attempt) -> Attempt:
+    """An attempt for which these methods go before the polynomials."""
+    return attempt.after(_estimated)
+
+
 def _is_curved(part: Term) -> bool:
     return part.op in _CURVED or (part.op is t.POWER and not part.args[1].surely("integer"))
 
@@ -94,7 +101,8 @@ def following(goal: Goal, plan: Plan, attempt: Attempt) -> Proof | None:
 
     A plan may end with a chain of inequalities, whose links are then what remains.
     """
-    steps, settled = [], attempt.after(_SETTLED)
+    plain = [tactic for tactic in attempt.tactics if tactic is not term_by_term_as_written]
+    steps, settled = [], replace(attempt, tactics=plain).after(_SETTLED)
     chain = plan[-1][1:] if plan[-1][0] is logic.transitivity else None
     for rule, *hints in plan[:-1] if chain else plan:
         *premises, goal = rule(goal, *hints)
@@ -116,15 +124,15 @@ def _estimated(goal: Goal, attempt: Attempt) -> Proof | None:
     depth = attempt.used.count(_estimated)
     if depth >= MAX_DEPTH or _SETTLED in attempt.used:
         return None
-    inner = attempt.after(_estimated).without(rewriting.indices, logic.instance)
+    inner = estimating(attempt).without(rewriting.indices, logic.instance)
     for method in (_circular_bounds, _squared, _tangents, _determinants, _logarithms, _sums):
         for plan in method(goal) if method not in attempt.used or method is _squared else ():
             with suppress(OutOfSteps, *NO_WAY), share(0.6):
                 if proof := following(goal, plan, inner.after(method)):
                     return proof
-    for variable, anchor in _anchors(goal):
+    for variable, anchor, relation in _anchors(goal):
         with suppress(OutOfSteps, *NO_WAY), share(0.6):
-            if proof := _by_slope(goal, variable, anchor, inner):
+            if proof := _by_slope(goal, variable, anchor, relation, inner):
                 return proof
     return None
 
@@ -195,7 +203,8 @@ def _with_low_powers(value: Term) -> dict[tuple[Term, ...], Fraction]:
 def _tangents(goal: Goal) -> Iterator[Plan]:
     """Replace each logarithm, or each exponential, by the tangent at one of them."""
     gap = _gap(goal)
-    logs = _own(goal, lambda part: part.op is t.LOG and bool(part.symbols))
+    present = {atom for monomial in t.polynomial(gap) for atom in monomial}
+    logs = _own(goal, lambda part: part.op is t.LOG and bool(part.symbols) and part in present)
     matrices = {
         log: log.args[0].args[0] if log.args[0].op is t.DET else log.args[0] for log in logs
     }
@@ -208,7 +217,7 @@ def _tangents(goal: Goal) -> Iterator[Plan]:
         identity = t.IDENTITY(size)
         traces = [t.TRACE(m) / size * identity for m in own.values() if size is not t.ONE]
         anchors = sorted(own.values(), key=lambda matrix: -matrix.length) * (len(own) > 1)
-        for anchor in (*anchors, identity, *traces):
+        for anchor in (*anchors, *_crossings(gap, logs), identity, *traces):
             height = next((log for log in own if own[log] is anchor), t.LOG(t.DET(anchor)))
             bounds, tangents = {}, []
             for log, matrix in ((log, m) for log, m in own.items() if m is not anchor):
@@ -223,6 +232,14 @@ def _tangents(goal: Goal) -> Iterator[Plan]:
         bounds = {power: height * (1 + power.args[0] - anchor) for power in others}
         tangents = [using(theorems.EXP_TANGENT, a=power.args[0], b=anchor) for power in others]
         yield from [_replacing(goal, bounds, tangents)] if 0 < len(others) < MAX_PARTS else []
+
+
+def _crossings(gap: Term, logs: list[Term]) -> Iterator[Term]:
+    """Where the gap is a + c log u with a free of u, the u at which it is zero."""
+    if len(logs) == 1 and (slope := t.polynomial(gap).get((logs[0],))):
+        rest = t.expanded(t.substitute(gap, {logs[0]: 0}))
+        if logs[0].args[0].op is not t.DET and rest.symbols.isdisjoint(logs[0].symbols):
+            yield t.EXP(-rest / slope)
 
 
 def _is_added(part: Term, value: Term) -> bool:
@@ -273,8 +290,8 @@ def _sums(goal: Goal) -> Iterator[Plan]:
                 yield [using(theorems.SUMMED_CAUCHY_SCHWARZ, u=u, v=v, h=h, count=domain.args[0])]
 
 
-def _anchors(goal: Goal) -> Iterator[tuple[Term, Term]]:
-    """A real variable under a curved function, and a value of it where the sides seem to meet."""
+def _anchors(goal: Goal) -> Iterator[tuple[Term, Term, t.Operator]]:
+    """A real variable under a curved function, a value, and how the sides may be related there."""
 
     curved = t.AND(*_own(goal, _is_curved)).symbols
     reals = [s for s in curved if s.op is t.SYMBOL and s.is_scalar and s.surely("real")]
@@ -284,19 +301,22 @@ def _anchors(goal: Goal) -> Iterator[tuple[Term, Term]]:
         ends = [b for sides in orders for a, b in (sides, sides[::-1]) if a is variable]
         for anchor in dict.fromkeys([t.ZERO, t.ONE, t.HALF, *variables, *ends]):
             if variable not in anchor.symbols:
-                yield variable, anchor
+                yield variable, anchor, t.EQ
+        yield from ((variable, end, t.GE) for end in ends if variable not in end.symbols)
 
 
-def _by_slope(goal: Goal, variable: Term, anchor: Term, attempt: Attempt) -> Proof | None:
+def _by_slope(
+    goal: Goal, variable: Term, anchor: Term, relation: t.Operator, attempt: Attempt
+) -> Proof | None:
     """The gap is nonnegative at the anchor, and grows as the variable moves away from it."""
     gap, moving = _gap(goal), t.temporary(1, 1, "real")
     start = t.substitute(gap, {variable: anchor})
     context = goal.keeping_needs
-    if not holds_somewhere(context.about(t.EQ(start, 0))):
+    if not holds_somewhere(context.about(relation(start, 0))):
         return None
     function = t.bind(moving, t.substitute(gap, {variable: moving}))
     mirrored, name = t.bind(moving, -t.opened(function, moving)), new_name(goal)
-    level = logic.lemmas, t.EQ(start, 0)
+    level = logic.lemmas, relation(start, 0)
     above = [level, (mean_value, function, anchor, variable, name)]
     below = [level, (mean_value, mirrored, variable, anchor, name)]
     for plan, side in ((above, t.GE(variable, anchor)), (below, t.le(variable, anchor))):

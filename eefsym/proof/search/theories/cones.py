@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from itertools import combinations, combinations_with_replacement
+from typing import Any
 
 from eefsym.polynomials import scalars
+from eefsym.polynomials.facts import Kind
 from eefsym.polynomials.polynomial import scalar
 from eefsym.polynomials.scalars import ONE, Ratio, Scalar
 from eefsym.proof.checker.rules import positivity as rules
@@ -41,6 +43,23 @@ def in_cone(signs: Signs, value: Ratio) -> Step | None:
             break
         support = wider
     return None
+
+
+def as_sum(signs: Signs, value: Scalar, is_strict: bool) -> Step | None:
+    """That a polynomial is a sum of multiples of what is known, with a strict one if asked for."""
+    steps = [signs.one, *(step for own, step in signs.known.items() if own.den.is_one())]
+    if not isinstance(value, Ratio) or not value.den.is_one() or len(steps) > MAX_MONOMIALS:
+        return None
+    # The value is a column too, so that the weights which count can be made to add up to 1.
+    columns: list[Any] = [dict(scalars.terms(step.poly.value)) for step in steps]
+    for column, step in zip(columns, steps, strict=True):
+        column |= {"total": ONE} if step.kind is Kind.POSITIVE or not is_strict else {}
+    weights = nonnegative_weights([*columns, dict(scalars.terms(-value))], {"total": ONE})
+    if not weights or not (scale := weights.pop(len(steps), None)):
+        return None
+    return signs._sum(
+        [signs._times(signs._constant(c / scale), steps[j]) for j, c in weights.items()]
+    )
 
 
 def _offers(signs: Signs, monomials: list[Scalar], value: Ratio) -> Iterator[Step]:

@@ -126,12 +126,21 @@ class Signs(Inequalities):
         if sum(abs(count) for _, count in parts) == 1 and parts[0][1] == 1:
             return
         core = step
+        # Where all other factors have a sign, the longest is the core itself.
+        parts, is_all_signed = (
+            sorted(parts, key=lambda pair: (pair[1] == 1, len(pair[0].num))),
+            True,
+        )
         for part, count in parts:
+            if is_all_signed and count == 1 and part is parts[-1][0]:
+                break
             self.attempts = 0
             found = self._signed(part, frozenset())
             if found and found[1].kind is Kind.POSITIVE:
                 core = self._times(core, self._power(found[1], -count))
-            elif count // 2 and (count < 0 or step.kind is Kind.POSITIVE):
+                continue
+            is_all_signed = False
+            if count // 2 and (count < 0 or step.kind is Kind.POSITIVE):
                 square = self._square(scalars.power(part, -(count // 2)))
                 core = self._times(core, self._strict(square)) if square else core
         self.memo.clear()

@@ -14,7 +14,7 @@ from eefsym.polynomials import scalars
 from eefsym.polynomials.atoms import ADJOINT, Atoms
 from eefsym.polynomials.facts import Kind
 from eefsym.polynomials.polynomial import UNIT, Poly, identity, scalar
-from eefsym.polynomials.scalars import ONE, Scalar
+from eefsym.polynomials.scalars import ONE, ZERO, Scalar
 from eefsym.proof.checker.rules import positivity as rules
 from eefsym.proof.checker.rules.equations import entry
 from eefsym.proof.search.echelon import Echelon
@@ -67,6 +67,18 @@ class Squares:
             is_fit = not outer or self.weight(self.atoms.word(outer))
             if is_fit and (found := self._search(scalar(value), outer, is_strict)):
                 return found
+        return self._by_parts(value, [c for c in dict.fromkeys("".join(words)) if c not in shared])
+
+    def _by_parts(self, value: Scalar, letters: list[str]) -> Step | None:
+        """The traces that hold one definite matrix, and the others, may each be nonnegative."""
+        atoms, terms = self.atoms, forms.linear_traces(self.atoms, value)
+        for letter in (c for c in letters if self.weight(atoms.word(c))):
+            part = sum((c * atoms.cycle(word) for word, c in terms.items() if letter in word), ZERO)
+            first = self._search(scalar(part), letter, is_strict=False)
+            rest = first and (
+                definite(self.state, scalar(value - part)) or self.trace(value - part)
+            )
+            return rest and self.state.derive(rules.sum_sign, (first, rest))
         return None
 
     def weight(self, matrix: Poly) -> Step | None:

@@ -1,0 +1,98 @@
+"""`solve`: a proposal from elimination, proved to meet the equations and to be alone in that."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+
+import sympy as sp
+
+from eefsym import terms as t
+from eefsym.budget import deadline
+from eefsym.calculus.elimination import Elimination
+from eefsym.calculus.problems import Problem, Values, read_problem
+from eefsym.errors import ContradictionError, InputError, UndefinedError, UnsupportedError
+from eefsym.proof import Status
+from eefsym.terms.domain import conforming
+
+MAX_PROPOSALS = 4
+
+
+def solve(
+    equations: Any, unknowns: Any, given: Iterable[object] = (), timeout: float | None = 60
+) -> Any:
+    """The only solution of one equation or a list, wherever it is defined; a tuple for a list.
+
+    >>> n = sp.Symbol("n", integer=True, positive=True)
+    >>> A, x, b = sp.MatrixSymbol("A", n, n), sp.MatrixSymbol("x", n, 1), sp.MatrixSymbol("b", n, 1)
+    >>> solve(sp.Eq(A * x, b), x)
+    A**(-1)*b
+    """
+    listed = list(equations) if isinstance(equations, list | tuple) else [equations]
+    for equation in listed or [None]:
+        if equation is sp.false or equation is sp.true:
+            raise InputError(
+                f"SymPy made an equation {equation} before eefsym saw it; write ZeroMatrix for a "
+                "zero matrix and Trace(x.T*y) for a scalar, or pass evaluate=False"
+            )
+        if not isinstance(equation, sp.Eq):
+            raise InputError(f"solve needs an Eq or a list of them, not {str(equation)[:60]}")
+    with deadline(timeout):
+        problem = read_problem(0, unknowns, listed, given)
+        return problem.shown(_solution(problem))
+
+
+def _solution(problem: Problem) -> Values:
+    gaps = [fact.args[0] - fact.args[1] for fact in problem.conditions if fact.op is t.EQ]
+    elimination, faults = Elimination(problem), []
+    for raw, divisors in islice(elimination.solutions(gaps, problem.unknowns), MAX_PROPOSALS):
+        values = {name: problem.short(value) for name, value in raw.items()}
+        if not (fault := _fault(problem, values, divisors)):
+            return values
+        faults.append(fault)
+    names = problem.text(*problem.unknowns)
+    if faults:
+        raise UnsupportedError(f"cannot solve for {names}: {min(faults)[1]}")
+    if elimination.obstacles:
+        raise UnsupportedError(
+            f"cannot solve for {names}: the coefficient {problem.text(elimination.obstacles[0])} "
+            "has no left inverse in general, so there are many solutions or none"
+        )
+    raise UnsupportedError(
+        f"cannot solve for {names}: there are too few equations, or none has the form L X R = C "
+        "in an unknown or its inverse"
+    )
+
+
+def _fault(problem: Problem, values: Values, divisors: list[t.Term]) -> tuple[int, str] | None:
+    """Why the values are not the answer, after a rank that puts the most telling reason first."""
+    shown, defined = problem.text(*values.values()), t.needs(*values.values())
+    meets = (t.substitute(fact, values) for fact in problem.conditions)
+    try:
+        verdict = problem.verdict(t.AND(*meets, *traits_of(values)), *defined)
+        if not verdict:
+            verb = "does not meet" if verdict.status is Status.REFUTED else "is not proved to meet"
+            return 2, f"{shown} is the only candidate, and it {verb} every condition in general"
+        is_alone = t.AND(*(t.EQ(name, value) for name, value in values.items()))
+        verdict = problem.verdict(is_alone, *problem.conditions, *defined)
+    except (ContradictionError, UndefinedError):
+        return 3, f"{shown} is the only candidate, and the givens rule it out"
+    if verdict:
+        return None
+    hidden = problem.text(*hidden_needs(problem, values, divisors))
+    remedy = f"; add {hidden} to `given`" if hidden else "; narrow it down with `given`"
+    if verdict.status is Status.REFUTED:
+        return 0, f"{shown} is a solution, but not the only one{remedy}"
+    return 1, f"{shown} is a solution, but it is not proved to be the only one{remedy}"
+
+
+def traits_of(values: Values) -> list[t.Term]:
+    """That each value has the sign of its unknown, and is real if that is."""
+    return [need for name, value in values.items() for need in conforming(t.traits(name), value)]
+
+
+def hidden_needs(problem: Problem, values: Values, divisors: list[t.Term]) -> list[t.Term]:
+    """What the elimination relied on, though neither the givens nor the answer show it."""
+    known = problem.assuming(*t.needs(*values.values()))
+    plain = (d for d in divisors if d.op is not t.IDENTITY)
+    needs = dict.fromkeys(t.needs(*(divisor.I for divisor in plain)))
+    return [need for need in needs if need not in known.given and not known.proves(need)]
