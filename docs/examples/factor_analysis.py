@@ -33,6 +33,6 @@ d.step("m-step", loadings * (V + B * S * B.T), S * B.T)
 
 psi = sp.Symbol("psi", positive=True)
 isotropic = expected.subs(Psi_new, psi * sp.Identity(n))
-noise = ee.maximize(isotropic, psi, given=moments).argmax
-psi_next = d.let("psi_next", noise.subs(W_new, loadings), text="The new noise, if it is isotropic.")
+_, noise = ee.maximize(isotropic, [W_new, psi], given=moments).argmax
+psi_next = d.let("psi_next", noise, text="The new noise, if it is isotropic.")
 d.step("noise-step", psi_next, tr(S - loadings * B * S) / n)

@@ -9,7 +9,7 @@ from sympy.core.relational import Relational
 
 from eefsym import proof
 from eefsym.algebra import build
-from eefsym.algebra.claim import make_claim, subexpressions
+from eefsym.algebra.claim import Claim, make_claim, subexpressions
 from eefsym.algebra.text import abridged
 from eefsym.budget import FULL, allowance, watched
 from eefsym.errors import ContradictionError, LimitError, UndefinedError, UnsupportedError
@@ -41,8 +41,11 @@ class Case:
 
     def is_empty(self) -> bool:
         """Whether the facts are proved to contradict each other."""
+        return self._is_provable(make_claim(0, 1, self.facts))
+
+    def _is_provable(self, claim: Claim) -> bool:
         with allowance(FULL):
-            return is_provable(make_claim(0, 1, self.facts))
+            return is_provable(claim)
 
     def where(self, comparison: Relational) -> "Case":
         return Case(self.given, (*self.chosen, comparison), set(self.proved))
@@ -55,7 +58,9 @@ class Case:
                 verdict = proof.prove(statement, (*self.facts, *on), None, steps)
             except UndefinedError:  # as a/t > 0 is at the end t = 0
                 return False
-            if not verdict:
+            # A degenerate case, such as x'x <= 0, may have instances that no search finds.
+            is_rare = "vacuous" in verdict.detail
+            if not (verdict or (is_rare and self._is_provable(verdict.claim))):
                 return False
             self.proved.add((statement, on))
         return True
