@@ -32,7 +32,7 @@ loadings = d.let("W_next", best.argmax, text="The new loadings, whatever the new
 d.step("m-step", loadings * (V + B * S * B.T), S * B.T)
 
 psi = sp.Symbol("psi", positive=True)
-isotropic = expected.subs(Psi_new, psi * sp.Identity(n))
+isotropic = ee.simplify(expected.subs(Psi_new, psi * sp.Identity(n)), given=moments)
 _, noise = ee.maximize(isotropic, [W_new, psi], given=moments).argmax
 psi_next = d.let("psi_next", noise, text="The new noise, if it is isotropic.")
 d.step("noise-step", psi_next, tr(S - loadings * B * S) / n)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from eefsym.polynomials.atoms import ADJOINT
 from eefsym.polynomials.facts import NONZERO, Kind
 from eefsym.polynomials.polynomial import Poly, identity, scalar
-from eefsym.polynomials.scalars import ONE
+from eefsym.polynomials.scalars import ONE, numerator
 from eefsym.proof.checker.rules import inverses, positivity as rules
-from eefsym.proof.checker.rules.equations import mirror
+from eefsym.proof.checker.rules.equations import mirror, nonzero
 from eefsym.proof.checker.rules.structure import lift
 from eefsym.proof.search.factoring import eigenprojector, eigenvalues, word_factors
 from eefsym.proof.search.state import State
@@ -222,4 +222,12 @@ def known_invertible(state: State, matrix: Poly) -> Step | None:
                 return found
             if found := state.restate(state.derive(mirror, fact, ADJOINT), matrix):
                 return found
+            if len(matrix.terms) > 1 and fact.poly.terms.keys() == matrix.terms.keys():
+                word = next(iter(matrix.terms))
+                ratio = matrix.terms[word] / fact.poly.terms[word]
+                if fact.poly.scaled(ratio) == matrix and state.equations.is_nonzero(
+                    numerator(ratio)
+                ):
+                    factor = state.derive(nonzero, ratio)
+                    return state.derive(inverses.invertible_product, factor, fact)
     return None
