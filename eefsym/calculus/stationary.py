@@ -22,7 +22,7 @@ from eefsym.errors import ContradictionError, UndefinedError, UnsupportedError
 from eefsym.proof import Status, Verdict
 from eefsym.proof.certificate import Proof
 from eefsym.proof.checker import logic
-from eefsym.proof.search.tactics.attempt import Attempt, fails_somewhere
+from eefsym.proof.search.tactics.attempt import Attempt, fails_somewhere, new_name
 from eefsym.proof.search.tactics.order import Plan, following
 from eefsym.terms import Goal, Term
 from eefsym.terms.slopes import Derivatives
@@ -278,6 +278,8 @@ class _Guide:
     plans: dict[Term, Plan]
 
     def __call__(self, goal: Goal, attempt: Attempt) -> Proof | None:
+        if goal.statement.op is t.PROPERTY and goal.statement in scatters(goal.statement):
+            return attempt.by(logic.termwise, goal, new_name(goal))
         plan = self.plans.get(goal.statement)
         if plan is None or goal.statement in attempt.used:
             return None
