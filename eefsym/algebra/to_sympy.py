@@ -204,7 +204,8 @@ class Writing:
             if count is t.INFINITY or not getattr(first, "is_Integer", False):
                 continue
             variable, shifted = t.temporary(1, 1, "integer"), t.index()
-            body = t.substitute(t.opened(lam, shifted), {shifted + int(first): variable})
+            places = shifted + int(first), int(first) + shifted
+            body = t.substitute(t.opened(lam, shifted), dict.fromkeys(places, variable))
             if index.name not in self._taken and shifted not in body.symbols:
                 self._taken.add(index.name)
                 self._done[variable] = index

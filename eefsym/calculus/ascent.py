@@ -151,7 +151,7 @@ class Ascent:
 
         def by_slope(goal: Goal) -> Proof | None:
             rising, name = t.bind(moving, direction * self.read(piece.formula)), new_name(goal)
-            hints = [rising, *(start, end)[::direction], name]
+            hints: list[Any] = [rising, *(start, end)[::direction], name]
             premises = mean_value(goal, *hints)
             point = t.variable_of(rising, name)
             within, is_past = partial(self._inside, piece, point, attempt), t.lt(hints[1], point)
@@ -173,7 +173,8 @@ class Ascent:
         def by_factors(goal: Goal) -> Proof | None:
             if goal.statement.op is not t.GE or not factors:
                 return attempt.solve(goal)
-            product, plan = factors[0], [(logic.lemmas, t.GE(factors[0], 0))]
+            product = factors[0]
+            plan: list[Addition] = [(logic.lemmas, t.GE(product, 0))]
             for factor in factors[1:]:
                 plan.append(using(SIGN_OF_PRODUCT, p=product, r=factor))
                 product *= factor
@@ -193,7 +194,8 @@ class Ascent:
 
 def _chained(attempt: Attempt, goal: Goal, middle: Term, upper: Solver, lower: Solver) -> Any:
     """An inequality by way of a term between its sides, with a solver for each link."""
-    (larger, smaller), hints = goal.statement.args, [(middle,), (">=", ">=")]
+    larger, smaller = goal.statement.args
+    hints: list[Any] = [(middle,), (">=", ">=")]
     solvers = {t.GE(larger, middle): upper, t.GE(middle, smaller): lower}
     premises = logic.transitivity(goal, *hints)
     chosen = [solvers.get(premise.statement, attempt.solve) for premise in premises]

@@ -51,16 +51,16 @@ def _of_product(term: Term, unknown: Term) -> tuple[list[Piece], Term]:
     place, *others = (k for k, factor in enumerate(term.args) if holds(factor, unknown))
     if others:
         raise NotLinear
-    factor, before, after = term.args[place], term.args[:place], term.args[place + 1 :]
+    factor, sides = term.args[place], (term.args[:place], term.args[place + 1 :])
     own, rest = pieces(factor, unknown)
-    scale = t.MUL(*(part for part in (*before, *after) if part.is_scalar))
-    before, after = ([part for part in side if not part.is_scalar] for side in (before, after))
+    scale = t.MUL(*(part for side in sides for part in side if part.is_scalar))
+    before, after = ([part for part in side if not part.is_scalar] for side in sides)
     found = []
     for piece in own:
         left, right = before, after
         if piece.core.is_scalar:
-            left = t.times(*before, piece.left, *after)
-            found.append(Piece(scale * piece.scale, left, piece.core, ONE))
+            whole = t.times(*before, piece.left, *after)
+            found.append(Piece(scale * piece.scale, whole, piece.core, ONE))
             continue
         if factor.is_scalar and after:  # (a'x) b is b a' x
             matrix = t.MUL(*after)

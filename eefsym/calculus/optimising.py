@@ -97,7 +97,7 @@ def _as_interval(
     for fact in constraints:
         is_order = isinstance(fact, sp.Ge | sp.Gt | sp.Le | sp.Lt) and variable in fact.args
         is_lower = is_order and fact.gts == variable
-        end = is_order and (fact.lts if is_lower else fact.gts)
+        end: Any = is_order and (fact.lts if is_lower else fact.gts)
         if not is_order or is_lower in ends or end.has(variable):
             return sp.S.Reals, constraints
         ends[is_lower] = end, isinstance(fact, sp.Gt | sp.Lt)

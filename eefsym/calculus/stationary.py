@@ -102,8 +102,8 @@ class _Search:
                 "inequality that binds, or an equation that is not linear"
             )
         for fact in broken:
-            test = inside and self._tidied(t.substitute(fact, inside.values))
-            is_open = test and not self.problem.proves(t.opposite(test))
+            test = self._tidied(t.substitute(fact, inside.values)) if inside else t.FALSE
+            is_open = inside and not self.problem.proves(t.opposite(test))
             for edge in self._stationary(fact):
                 yield [replace(inside, condition=test), edge] if inside and is_open else [edge]
         yield from [[inside]] if inside else []

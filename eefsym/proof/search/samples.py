@@ -82,10 +82,10 @@ def models(state: State, nonnegative: Sequence[Ratio], points: Sequence[Point]) 
     found = []
     for model in (_evaluated(state, point) for point in points if is_plain):
         values = [*map(model.value, nonnegative)]
-        gaps = [abs(model.value(equation) or 0) for equation in equations]
+        gaps = [abs(model.value(equation) or fmpq(0)) for equation in equations]
         # An inequality without a value, such as one that holds i, may be what rules the point out.
         is_met = all(value is not None and value > -_SLACK for value in values)
-        if is_met and max(gaps, default=0) < _SLACK:
+        if is_met and all(gap < _SLACK for gap in gaps):
             found.append(model)
     return found
 

@@ -1,13 +1,14 @@
 """Whether a vector is a sum of nonnegative multiples of others, in exact arithmetic."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
 
 from flint import fmpq
 
 from eefsym.budget import charge
 from eefsym.polynomials.polynomial import accumulate
 
-Vector = Mapping[Hashable, fmpq]
+Vector = Mapping[Any, fmpq]
 _TARGET = -1  # the column that holds the right side
 
 

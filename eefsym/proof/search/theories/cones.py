@@ -73,9 +73,9 @@ def _offers(signs: Signs, monomials: list[Scalar], value: Ratio) -> Iterator[Ste
                 is_fit = scalars.denominator(factor) == 1 and (part != 1 or fact is signs.one)
                 if is_fit and (found := _monomial_sign(signs, factor)):
                     yield signs._times(found, fact)
-    for first, second in combinations_with_replacement(own, 2):
-        if (first.poly.value * second.poly.value).num.total_degree() <= value.num.total_degree():
-            yield signs._times(first, second)
+    for one, other in combinations_with_replacement(own, 2):
+        if (one.poly.value * other.poly.value).num.total_degree() <= value.num.total_degree():
+            yield signs._times(one, other)
     for first, second in combinations(monomials, 2):
         unit, parts = scalars.factors(first / second)
         if all(count % 2 == 0 for _, count in parts):
@@ -85,7 +85,9 @@ def _offers(signs: Signs, monomials: list[Scalar], value: Ratio) -> Iterator[Ste
                 squares = (signs._square(top + sign * below) for sign in (unit, -unit))
                 yield from (signs._times(common, square) for square in squares if square)
     variables = [atoms.generators[index] for index in sorted(value.variables)]
-    unreal = [variable for variable in variables if atoms.conjugate(variable) != variable]
+    unreal: list[Scalar] = [
+        variable for variable in variables if atoms.conjugate(variable) != variable
+    ]
     for first, second in combinations([*unreal, ONE][:6] if unreal else [], 2):
         for root in (first, first - second, first + second):
             yield state.derive(rules.congruence, signs.one, scalar(root))

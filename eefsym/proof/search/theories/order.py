@@ -129,8 +129,8 @@ def _gram_facts(squares: Squares, value: Scalar) -> Iterator[Step]:
             if other != vector and is_present(start * other) and is_present(length):
                 yield state.derive(cauchy_schwarz, weight, vector, other)
                 one = state.derive(rules.constant, ONE, vector.cols)
-                for root in (vector - other, vector + other):
-                    inner = state.derive(rules.congruence, weight, root)
+                for mixed in (vector - other, vector + other):
+                    inner = state.derive(rules.congruence, weight, mixed)
                     yield state.derive(rules.definite_trace, one, inner)
 
 
@@ -161,8 +161,8 @@ def _bounds_by_traces(squares: Squares, matrix: Poly) -> Iterator[Step]:
     weights = [weight for weight in map(squares.weight, terms) if weight]
     for outer in (weight for weight in weights if weight.kind is Kind.POSITIVE):
         inverse = squares.inverse(outer.poly)
-        for inner in weights if inverse else ():
-            if inner is not outer:
+        for inner in weights:
+            if inverse and inner is not outer:
                 bound = state.derive(
                     trace_bound, outer, state.derive(rules.congruence, inner, inverse)
                 )
