@@ -1,6 +1,5 @@
 """Equations and optima over vectors and matrices."""
 
-
 import pytest
 import sympy as sp
 from sympy import Eq, Q, Trace
