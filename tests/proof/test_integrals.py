@@ -35,6 +35,11 @@ TRUE = {
     "half a bell": (Integral(exp(-s * u**2), (u, 0, oo)), sqrt(pi / s) / 2),
     "tail of a bell": (Integral(bell, (u, a, oo)), sp.erfc((a - mu) / sqrt(2 * s)) / 2),
     "tail of a decay": (Integral(u * exp(-s * u), (u, a, oo)), (1 + s * a) * exp(-s * a) / s**2),
+    "wave under a bell": (
+        Integral(exp(sp.I * a * u - u**2 / 2), line),
+        sqrt(2 * pi) * exp(-(a**2) / 2),
+    ),
+    "power law": (Integral((u + 1) ** -3, (u, 0, oo)), sp.S.Half),
     "beta mean": (Integral(u**c * (1 - u) ** (s - 1), (u, 0, 1)), c / (c + s) * sp.beta(c, s)),
     "generating function": (
         ee.expectation(exp(Trace(v.T * x)), x, one),
@@ -52,6 +57,7 @@ TRUE = {
 FALSE = {
     "across a pole": (Integral(u**-2, (u, -1, 1)), -2),
     "across a jump": (Integral(sp.sign(u), (u, -1, 2)), 3),
+    "heavy tail": (Integral(1 / (u + 1) - 1 / (u + 2), (u, 0, oo)), 0),
     "no decay": (Integral(exp(-a * u), (u, 0, oo)), 1 / a),
     "fourth moment of any law": (ee.expectation(u**4, u, ee.Law(0, 1)), 3),
     "biased scatter": (ee.expectation(scatter, sample, ee.Law(m, C)), n * C),

@@ -99,6 +99,21 @@ TRUE = {
         q < N,
         j < N,
     ),
+    "indicator": (
+        Sum(sp.Piecewise((f(k), k < m), (0, True)), rows),
+        Sum(f(k), (k, 0, m - 1)),
+        m <= N,
+    ),
+    "all but one": (
+        Sum(sp.Piecewise((f(k), sp.Ne(k, q)), (0, True)), rows),
+        Sum(f(k), rows) - f(q),
+        q < N,
+    ),
+    "telescoping series": (Sum(1 / (k * (k + 1)), (k, 1, oo)), 1),
+    "a square in a denominator": (
+        Sum((f(k) + k) / (1 + (a - b) ** 2), each),
+        (Sum(f(k), each) + n * (n + 1) / 2) / (1 + (a - b) ** 2),
+    ),
     "remainder": (Mod(Mod(q, n) + j + n, n), Mod(q + j, n)),
 }
 FALSE = {

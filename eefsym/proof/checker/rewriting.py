@@ -39,7 +39,16 @@ def _new_needs(old: Goal, new: Goal, change: Derivatives | NormalForm) -> list[T
     """A goal assumes what it needs, so a need that the old one lacks would be assumed unproved."""
     kept = set(map(change, old.needs))
     added = (need for need in new.needs if not (need in kept or old.states(need)))
-    return [need for need in added if change(need) not in map(change, kept)]
+    doubtful = [need for need in added if change(need) not in map(change, kept)]
+    if not (doubtful and isinstance(change, NormalForm)):
+        return doubtful
+    # A need may only have had its factors sorted, or a square multiplied out that showed its sign.
+    parts = [p for p in t.evaluated_parts(*old.terms) if p.is_scalar and not p.op.is_structural]
+    signs = [t.NE(part, 0) for part in parts if part.surely("nonzero")]
+    signs += [t.GT(part, 0) for part in parts if part.surely("positive")]
+    thorough = NormalForm((*old.given, *old.needs), is_thorough=True)
+    known = set(map(thorough, (*old.needs, *signs)))
+    return [need for need in doubtful if thorough(need) not in known]
 
 
 def _may_have_an_empty_range(goal: Goal) -> bool:

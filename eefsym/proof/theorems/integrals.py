@@ -47,6 +47,18 @@ FUNDAMENTAL = Theorem(
 FUNDAMENTAL_ON_THE_LINE = Theorem(
     "fundamental theorem of calculus, between any ends", _BY_ENDS, (t.for_all(_IS_SLOPE, u),)
 )
+L = t.symbol("L", rows, cols)
+_SETTLES = t.EQ(t.limit(F(u), u, t.INFINITY, "-"), L)
+IMPROPER = Theorem(
+    "fundamental theorem of calculus, up to infinity",
+    (t.EQ(_from_zero(f(u)), L - F(t.ZERO)),),
+    (t.for_all(t.OR(t.lt(u, 0), _IS_SLOPE), u), _SETTLES),
+)
+TELESCOPING_SERIES = Theorem(
+    "telescoping series",
+    (t.EQ(t.sum_over(t.INFINITY, f), L - F(t.ZERO)),),
+    (t.for_each(t.INFINITY, lambda k: t.EQ(f(k), F(k + 1) - F(k))), _SETTLES),
+)
 ADJACENT = Theorem(
     "integrals over adjacent intervals",
     (t.EQ(t.integral(f(u), u, a, b) + t.integral(f(u), u, b, c), t.integral(f(u), u, a, c)),),

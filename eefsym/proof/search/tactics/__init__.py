@@ -24,6 +24,7 @@ TACTICS = (
     limits.without_limit,
     structure.by_branches,
     equations.with_small_matrices_written_out,
+    ranges.without_means,
     binders.with_names_written_out,
     equations.with_symbols_isolated,
     ranges.by_recursion,

@@ -95,8 +95,9 @@ class Script:
         self.steps: list[Proof] = []
 
     def apply(self, rule: Reduction, *hints: Any, sides: Prover | None = None) -> bool:
-        """Take a step whose last premise is the new goal, if `sides` proves the others."""
-        *premises, rest = rule(self.goal, *hints)
+        """Take a step, if `sides` proves all its premises but the one that is the new goal."""
+        premises = list(rule(self.goal, *hints))
+        rest = premises.pop(0 if rule is rewriting.indices else -1)
         proofs = []
         for premise in premises:
             if (proof := sides and sides(premise)) is None:
@@ -116,7 +117,9 @@ class Script:
 
     def closed(self, proof: Proof | None) -> Proof | None:
         for step in reversed(self.steps):
-            proof = proof and replace(step, premises=(*step.premises, proof))
+            at = 0 if step.rule == rewriting.indices.__name__ else len(step.premises)
+            before, after = step.premises[:at], step.premises[at:]
+            proof = proof and replace(step, premises=(*before, proof, *after))
         return proof
 
 
@@ -142,7 +145,7 @@ def rewrite(goal: Goal, attempt: Attempt, rules: Rules) -> Proof | None:
             break
         if script.goal.states(script.goal.statement):
             break
-        script.apply(rewriting.indices, 1)
+        script.apply(rewriting.indices, 1, sides=rewriter.plain.solve)
     if not script.steps:
         return None
     done = attempt.after(REWRITTEN, rewriting.indices).without(logic.instance)

@@ -52,8 +52,9 @@ RULES: Rules = {
         families.with_members_written_out,
         closed_forms.of_powers,
         closed_forms.of_generating_function,
-        reindexing.reversed_range,
         bodies.without_kinks,
+        reindexing.split_at_a_boundary,
+        reindexing.reversed_range,
         bodies.separated,
         closed_forms.of_roots_of_unity,
         reindexing.shifted_range,
@@ -65,6 +66,7 @@ RULES: Rules = {
         integration.from_zero,
         integration.by_standard_form,
         integration.by_antiderivative,
+        integration.by_a_limit,
     ),
     t.PRODUCT: (
         families.with_members_written_out,
@@ -84,6 +86,17 @@ RULES: Rules = {
     _MOD: (counting.remainder,),
     **dict.fromkeys(_TAILS, (integration.as_one_tail,)),
 }
+
+
+def without_means(goal: Goal, attempt: Attempt) -> Proof | None:
+    """Take the means of polynomials while names still stand for their long meanings."""
+    if not (goal.definitions and goal.uses(t.GAUSSIAN, t.MOMENTS)) or without_means in attempt.used:
+        return None
+    if rewriting.indices(goal, 0)[0].uses(t.TOTAL, t.TABULATE):
+        return None
+    with suppress(OutOfSteps), share(0.8):
+        return attempt.after(without_means).by(rewriting.indices, goal, 0)
+    return None
 
 
 def by_rewriting(goal: Goal, attempt: Attempt) -> Proof | None:
@@ -117,7 +130,7 @@ def with_equal_tables(goal: Goal, attempt: Attempt) -> Proof | None:
     with suppress(OutOfSteps), share(0.5):
         for _, equation in families.equal_tables(goal):
             script.lemma(equation, entrywise, inner.solve)
-        if script.steps and script.apply(rewriting.indices, 1):
+        if script.steps and script.apply(rewriting.indices, 1, sides=inner.solve):
             return script.closed(inner.without(logic.substitution).solve(script.goal))
     return None
 

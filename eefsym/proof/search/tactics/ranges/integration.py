@@ -1,10 +1,12 @@
 """Integrals by an antiderivative or by a standard form, and Gaussian means of exponentials."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import permutations
+from typing import Any
 
 import sympy as sp
+from sympy.concrete.gosper import gosper_term
 
 from eefsym import terms as t
 from eefsym.algebra.from_sympy import Reading
@@ -48,26 +50,55 @@ def _antiderivative(body: Term, u: Term) -> Term | None:
     degree, rest = bodies.degree_and_rest(body, u)
     if not rest:
         return u ** (degree + 1) / (degree + 1)
+    return _guess(lambda expr, x: sp.integrate(expr, x, manual=True), body, u)
+
+
+def _guess(method: Callable[[Any, Any], Any], body: Term, variable: Term) -> Term | None:
+    """What a method of SymPy's makes of a short scalar formula, in its generic case."""
     is_plain = all(s.is_scalar and s.op is t.SYMBOL for s in body.symbols)
     if not is_plain or body.length > _MAX_INTEGRAND or body.uses(t.LAMBDA, t.PIECEWISE):
         return None
     charge(QUICK / 20)
     with watched():
-        found = sp.integrate(to_sympy(body).doit(), to_sympy(u), manual=True)
-    found = found.replace(sp.Piecewise, lambda *branches: branches[0][0])
-    if found.has(sp.Integral):
+        found = method(to_sympy(body).doit(), to_sympy(variable))
+    if found is None or found.has(sp.Integral, sp.Limit, sp.oo, -sp.oo, sp.zoo, sp.AccumBounds):
         return None
+    found = found.replace(sp.Piecewise, lambda *branches: branches[0][0])
     read = Reading(False, {}, {})
     return t.substitute(read(found), {read(to_sympy(s)): s for s in body.symbols})
 
 
+def by_a_limit(total: Term, place: Place) -> Rewrite | None:
+    """A series that telescopes, or an integral from 0 to infinity that has an antiderivative."""
+    is_series = total.args[0] is t.COUNT(t.INFINITY)
+    if not (is_series or total.args[0] is t.INTERVAL(0, t.INFINITY)):
+        return None
+    u, body, _ = place.inside(*total.args)
+    primitive = _guess(_antidifference, body, u) if is_series else _antiderivative(body, u)
+    end = primitive and _guess(lambda expr, x: sp.limit(expr, x, sp.oo), primitive, u)
+    if primitive is None or end is None:
+        return None
+    theorem = integrals.TELESCOPING_SERIES if is_series else integrals.IMPROPER
+    x = t.temporary(1, 1, "real")
+    return by_theorem(theorem, f=total.args[1], F=t.bind(x, t.substitute(primitive, {u: x})), L=end)
+
+
+def _antidifference(expr: sp.Expr, k: sp.Symbol) -> sp.Expr | None:
+    ratio = gosper_term(expr, k) if expr.is_rational_function(k) else None
+    return None if ratio is None else sp.factor(ratio * expr)
+
+
 def from_zero(total: Term, place: Place) -> Rewrite | None:
-    """Move an infinite interval to start at 0. The whole line is split only at a kink."""
+    """Move an infinite interval to start at 0. The whole line stays whole for a bell."""
     domain, f = total.args
     if domain.op is not t.INTERVAL or _is_finite(domain) or domain is t.INTERVAL(0, t.INFINITY):
         return None
     if domain is _LINE:
-        return by_theorem(integrals.HALVES, f=f) if f.uses(t.ABS, t.SIGN) else None
+        return (
+            by_theorem(integrals.HALVES, f=f)
+            if f.uses(t.ABS, t.SIGN) or not f.uses(t.EXP, t.APPLY)
+            else None
+        )
     low, high = domain.args
     if high is t.INFINITY and not t.is_infinite(low):
         return by_theorem(integrals.UPPER, a=low, f=f)
@@ -119,6 +150,8 @@ def by_completing_the_square(total: Term, place: Place) -> Rewrite | None:
         return None
     v = normal(t.substitute(gradient, {x: t.ZEROS(*x.shape)}))
     rest = t.MUL(*(factor for factor in scalars if factor not in bells), *chain)
+    if not (is_mean or v.surely("real")):  # a wave stays with the rest, whose mean is taken next
+        rest, v = t.EXP(v.T * x) * rest, t.ZEROS(*x.shape)
     f = t.bind(x, rest)
     if is_mean and t.is_zero(P) and rest is ONE:
         return _in_form(integrals.GENERATING, w=v, C=domain.args[1])

@@ -53,7 +53,7 @@ def _places(part: Term, k: Term) -> Iterator[tuple[tuple[Any, ...], Term]]:
 def reversed_range(binder: Term, place: Place) -> Rewrite | None:
     if not t.is_finite_count(binder.args[0]) or not (binder.op is t.TOTAL or binder.is_scalar):
         return None
-    anchors = _anchors(binder)
+    anchors = [] if binder.uses(t.PIECEWISE) else _anchors(binder)
     falling = [anchor.slope.surely("negative") for anchor in anchors]
     if not any(falling):
         return None
@@ -77,6 +77,8 @@ def _rank(binder: Term, place: Place) -> int:
 def shifted_range(binder: Term, place: Place) -> Rewrite | None:
     """The range from m to m + n is that up to m + n, less that up to m."""
     if not t.is_finite_count(binder.args[0]) or not (anchors := _anchors(binder)):
+        return None
+    if binder.uses(t.PIECEWISE):  # which has been split on purpose
         return None
     (count,), lam, k = binder.args[0].args, binder.args[1], t.index()
     head = anchors[0].head
@@ -120,6 +122,28 @@ def completed_range(total: Term, place: Place) -> Rewrite | None:
     last = t.sum_over(gap, lambda i: t.opened(lam, count + i))
     reason = using(sums.SPLIT, m=count, n=gap, f=lam)
     return Rewrite(t.TOTAL(t.COUNT(count + gap), lam) - last, [reason])
+
+
+def split_at_a_boundary(total: Term, place: Place) -> Rewrite | None:
+    """Split a range where a condition on the index, or the sign under a magnitude, changes."""
+    if not t.is_finite_count(total.args[0]) or not total.uses(t.PIECEWISE, t.ABS):
+        return None
+    (count,), (k, body, inside) = total.args[0].args, place.inside(*total.args)
+    tests = [t.GE(p.args[0], 0) if p.op is t.ABS else p for p in t.subterms(body)]
+    for test in (test for test in tests if test.op in (t.GE, t.GT, t.EQ, t.NE)):
+        line = bodies.linear(test.args[0] - test.args[1], k)
+        is_settled = inside.goal.states(test) or inside.goal.states(t.opposite(test))
+        if is_settled or not line or line[1] not in (ONE, -ONE) or not line[0].surely("integer"):
+            continue
+        root = t.expanded(-line[0] * line[1])
+        holds_at_root_and_below = (test.op is t.GE) == (line[1] is -ONE)
+        is_past = holds_at_root_and_below if test.op in (t.GE, t.GT) else root is ZERO
+        first = t.expanded(root + is_past)
+        if first not in (ZERO, count) and place.goal.states(
+            t.AND(t.GE(first, 0), t.le(first, count))
+        ):
+            return by_theorem(sums.SPLIT, m=first, n=t.expanded(count - first), f=total.args[1])
+    return None
 
 
 def exchanged(total: Term, place: Place) -> Rewrite | None:
