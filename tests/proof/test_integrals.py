@@ -39,7 +39,6 @@ TRUE = {
         Integral(exp(sp.I * a * u - u**2 / 2), line),
         sqrt(2 * pi) * exp(-(a**2) / 2),
     ),
-    "power law": (Integral((u + 1) ** -3, (u, 0, oo)), sp.S.Half),
     "beta mean": (Integral(u**c * (1 - u) ** (s - 1), (u, 0, 1)), c / (c + s) * sp.beta(c, s)),
     "generating function": (
         ee.expectation(exp(Trace(v.T * x)), x, one),

@@ -49,11 +49,6 @@ FUNDAMENTAL_ON_THE_LINE = Theorem(
 )
 L = t.symbol("L", rows, cols)
 _SETTLES = t.EQ(t.limit(F(u), u, t.INFINITY, "-"), L)
-IMPROPER = Theorem(
-    "fundamental theorem of calculus, up to infinity",
-    (t.EQ(_from_zero(f(u)), L - F(t.ZERO)),),
-    (t.for_all(t.OR(t.lt(u, 0), _IS_SLOPE), u), _SETTLES),
-)
 TELESCOPING_SERIES = Theorem(
     "telescoping series",
     (t.EQ(t.sum_over(t.INFINITY, f), L - F(t.ZERO)),),

@@ -69,18 +69,17 @@ def _guess(method: Callable[[Any, Any], Any], body: Term, variable: Term) -> Ter
 
 
 def by_a_limit(total: Term, place: Place) -> Rewrite | None:
-    """A series that telescopes, or an integral from 0 to infinity that has an antiderivative."""
-    is_series = total.args[0] is t.COUNT(t.INFINITY)
-    if not (is_series or total.args[0] is t.INTERVAL(0, t.INFINITY)):
+    """A series of rational terms that telescopes."""
+    if total.args[0] is not t.COUNT(t.INFINITY):
         return None
-    u, body, _ = place.inside(*total.args)
-    primitive = _guess(_antidifference, body, u) if is_series else _antiderivative(body, u)
-    end = primitive and _guess(lambda expr, x: sp.limit(expr, x, sp.oo), primitive, u)
-    if primitive is None or end is None:
+    k, body, _ = place.inside(*total.args)
+    partial = _guess(_antidifference, body, k)
+    end = partial and _guess(lambda expr, x: sp.limit(expr, x, sp.oo), partial, k)
+    if partial is None or end is None:
         return None
-    theorem = integrals.TELESCOPING_SERIES if is_series else integrals.IMPROPER
     x = t.temporary(1, 1, "real")
-    return by_theorem(theorem, f=total.args[1], F=t.bind(x, t.substitute(primitive, {u: x})), L=end)
+    F = t.bind(x, t.substitute(partial, {k: x}))
+    return by_theorem(integrals.TELESCOPING_SERIES, f=total.args[1], F=F, L=end)
 
 
 def _antidifference(expr: sp.Expr, k: sp.Symbol) -> sp.Expr | None:
@@ -89,16 +88,12 @@ def _antidifference(expr: sp.Expr, k: sp.Symbol) -> sp.Expr | None:
 
 
 def from_zero(total: Term, place: Place) -> Rewrite | None:
-    """Move an infinite interval to start at 0. The whole line stays whole for a bell."""
+    """Move an infinite interval to start at 0. The whole line is split only at a kink."""
     domain, f = total.args
     if domain.op is not t.INTERVAL or _is_finite(domain) or domain is t.INTERVAL(0, t.INFINITY):
         return None
     if domain is _LINE:
-        return (
-            by_theorem(integrals.HALVES, f=f)
-            if f.uses(t.ABS, t.SIGN) or not f.uses(t.EXP, t.APPLY)
-            else None
-        )
+        return by_theorem(integrals.HALVES, f=f) if f.uses(t.ABS, t.SIGN) else None
     low, high = domain.args
     if high is t.INFINITY and not t.is_infinite(low):
         return by_theorem(integrals.UPPER, a=low, f=f)
