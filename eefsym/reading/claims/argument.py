@@ -22,6 +22,7 @@ from eefsym.reading.tree import Node, replace, walk
 from eefsym.tex.faults import contained
 from eefsym.tex.layout import vocabulary as words
 
+_FULL_EFFORT = 1500  # relations; in a longer document each is searched less, so that a book ends
 _LOOKAHEAD = 12  # passages within which "where S = ..." may follow the use of S
 _SIGNS = {
     **dict.fromkeys((*words.EQUALS, "\\approx", "\\simeq"), "="),
@@ -78,6 +79,8 @@ def _joined(head: Fact | None, link: Fact) -> Fact | None:
 class _Argument:
     def __init__(self, text: Text) -> None:
         self._text = text
+        relations = sum(len(each.links) for each in text.passages if each.role != "inline")
+        self._effort = max(2, min(10, 10 * _FULL_EFFORT // max(relations, 1)))
         self._facts = Facts()
         self._givens: list[Fact] = []
         self._forgotten: dict[str, tuple[int, int]] = {}
@@ -87,7 +90,7 @@ class _Argument:
 
     def _context(self, passage: Passage, ahead: Facts | None = None) -> Context:
         view = self._text.view(passage.position, passage.setting)
-        return Context(self._facts, passage, view, ahead or Facts(), self._forgotten)
+        return Context(self._facts, passage, view, ahead or Facts(), self._forgotten, self._effort)
 
     def declare(self, position: int, declaration: Declaration) -> None:
         notation = Notation(self._text.usage.at(position))
@@ -479,6 +482,8 @@ class _Argument:
             exposed = changed(fact, right=context.exposed(fact.right, arguments, arguments))
             for rule in rules_of(exposed, fixed) if has_rules and is_read else ():
                 earlier = [value for value, _ in context.meanings(rule.target)]
+                if fact.is_derived and rule.target.op == "name" and not earlier:
+                    continue  # It would lead in a circle, back to the names that this one defines.
                 if (
                     fact.standing == "definition"
                     and earlier

@@ -28,6 +28,7 @@ class Context:
     view: View
     ahead: Facts
     forgotten: dict[str, tuple[int, int]]
+    effort: int = 10  # how hard a step is searched, from 1 to 10
     admits_wrong: bool = False
     _found: dict[Node, list[tuple[Node, Rule]]] = field(default_factory=dict)
 

@@ -38,6 +38,7 @@ class Draft:
     grants: frozenset[Grant] = frozenset()
     flipped: frozenset[str] = frozenset()
     moving: tuple[str, ...] = ()
+    is_formal: bool = False  # whether its integrals and series are compared only term by term
     rewrites: tuple[tuple[Node, Node], ...] = ()  # what has been written out, for the laws too
     sizes: tuple[tuple[Node, Node], ...] = ()  # unknown sizes, each with the letter taken for it
 
@@ -123,7 +124,12 @@ def pose(draft: Draft, view: View, is_strict: bool = False) -> Posed:
         else False
     )
     cast = Cast(
-        describe, families, frozenset(node.text for node in names if matters), random, tuple(laws)
+        describe,
+        families,
+        frozenset(node.text for node in names if matters),
+        random,
+        tuple(laws),
+        draft.is_formal,
     )
     return Posed(emit(shaped, cast), unsized, tuple(random), demoted, departure)
 

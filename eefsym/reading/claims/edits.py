@@ -130,7 +130,9 @@ class _Editor:
         if node.op == "pow":
             yield 1, args[0]
             yield 2, forms.power(args[0], forms.neg(args[1]))
-        elif node.op in ("name", "add", "norm", "bars") and forms.free_names(node):
+        elif (
+            node.op in ("name", "add", "norm", "bars") or (node.op == "mul" and is_array)
+        ) and forms.free_names(node):
             yield 2 if is_array else 4, forms.power(node, MINUS_ONE)
             if not is_array and not any(
                 "(" in name.text for name in forms.free_names(node)[: 99 * (node.op == "add")]

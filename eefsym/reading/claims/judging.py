@@ -13,6 +13,7 @@ from eefsym.reading.claims.search import Attempt, Search, Slip, ambiguities_in, 
 from eefsym.reading.claims.trial import Look, look_at
 from eefsym.reading.meaning import forms, preparation
 from eefsym.reading.meaning.forms import ONE, ZERO
+from eefsym.reading.meaning.notation import OF_DENSITIES
 from eefsym.reading.meaning.spelling import spelled
 from eefsym.reading.meaning.symbols import kind_of
 from eefsym.reading.prose.outline import Link
@@ -20,6 +21,7 @@ from eefsym.reading.tree import Node, replace, walk
 from eefsym.tex.layout.vocabulary import CONVERSES
 
 _CUSTOMARY = (
+    OF_DENSITIES,
     "reach of a derivative",
     "reach of E",
     "power after E",
@@ -270,7 +272,10 @@ class Judge:
         assert found.posed
         draft, posed = found.draft, found.posed
         if self._is_set_to_zero() and any(
-            fact.passage is self._passage and fact.standing == "assumed" for fact in draft.facts
+            fact.passage is self._passage
+            and fact.standing == "assumed"
+            and (fact.left in self._written.formulas or forms.has(self._relation.head, "deriv"))
+            for fact in draft.facts
         ):
             return Ruling("assumed", "assumed", "a derivative is set to zero")
         found = search.leanest(found)
@@ -496,13 +501,18 @@ class Judge:
         if inherited := self._inherited():
             return inherited
         if flipped := search.flipped():
-            if not any(each.posed and not each.posed.departure for _, each in search.failures):
+            is_only = not any(
+                each.posed and not each.posed.departure for _, each in search.failures
+            )
+            if is_only or flipped.draft.flipped == {OF_DENSITIES}:
                 return self._accepted(flipped, search)
             kinds = " and the ".join(sorted(flipped.draft.flipped))
             return Ruling(
                 "unread", "open", f"this holds only by the less likely {kinds}; add brackets"
             )
-        granted = search.with_grants() or search.with_sizes()
+        granted = search.with_grants() or (
+            search.with_sizes() if self._context.effort > 2 or distance(self._written) < 1 else None
+        )
         if granted and not self._is_far_fetched(granted):
             return self._accepted(granted, search)
         reason = self._reason_to_assume()
@@ -512,9 +522,23 @@ class Judge:
             or relation.link.sign in _APPROXIMATE
         )
         is_supposed = bool(reason) and relation.is_first
-        is_hopeless = is_supposed and distance(self._written) > 0.45
+        is_continued = relation.implies and bool(self._context.equal_to(relation.left))
+        is_hopeless = is_supposed and not is_continued and distance(self._written) > 0.45
         slip = None if is_doubtful or self._is_set_to_zero() or is_hopeless else search.slip()
-        slip = None if slip and is_supposed and slip.mended.draft.facts else slip
+        slip = (
+            None if slip and is_supposed and slip.mended.draft.facts and not is_continued else slip
+        )
+        if slip and slip.attempt.look is Look.DOUBTFUL:
+            drafts = (
+                changed(each.draft, is_formal=True, moving=())
+                for each in (slip.attempt, slip.mended)
+            )
+            formal, mended = map(search.attempt, drafts)
+            slip = (
+                changed(slip, attempt=formal, mended=mended)
+                if mended.holds and formal.posed and not formal.holds
+                else slip
+            )
         if slip and self._is_convincing(slip):
             return self._blamed(slip)
         if granted:
@@ -643,7 +667,7 @@ class Judge:
         """A step that only carries on from a slip is no second finding."""
         relation, context = self._relation, self._context
         if relation.sound is not None:
-            found = self._search(context, changed(self._written, left=relation.sound)).find(8)
+            found = self._search(context, changed(self._written, left=relation.sound)).find(0.25)
             if found and not self._is_closed(found):
                 return Ruling(
                     "undecided", "open", "this side is right again, after the slip just before it"
@@ -663,7 +687,7 @@ class Judge:
         ]
         if (
             wrong
-            and (found := self._search(context.with_wrong()).find(10, has_premises=is_next))
+            and (found := self._search(context.with_wrong()).find(0.3, has_premises=is_next))
             and (
                 lines := [fact.place.line for fact in found.draft.facts if fact.standing == "wrong"]
             )

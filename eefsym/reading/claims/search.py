@@ -19,7 +19,7 @@ from eefsym.reading.tree import Node, replace, walk
 Route = Callable[[Draft], Draft]
 
 _NOISE = ("\\epsilon", "\\varepsilon", "\\eta", "\\xi", "\\nu", "e", "n", "u", "v", "w")
-_MAX_EDITS = 70
+_EDITED_SYMBOLS = 600  # times the effort: small steps get more edits than large ones
 _SIZE_LETTERS = frozenset("nNmMdDpPqkKrLT")
 
 
@@ -68,6 +68,7 @@ class Search:
             draft.grants,
             draft.flipped,
             draft.sizes,
+            draft.is_formal,
             is_strict,
         )
         if key not in self._tried:
@@ -221,6 +222,9 @@ class Search:
                 yield lambda draft, s=start: (own := s(draft)).having(
                     densities.with_ratios(own.formulas)
                 )  # type: ignore[misc]
+        for start in starts[:2]:
+            if _in_one_font(start(self.written)) != start(self.written):
+                yield lambda draft, s=start: _in_one_font(s(draft))  # type: ignore[misc]
         whole = context.written_out(starts[min(1, len(starts) - 1)](self.written))
         names = {
             name.text
@@ -312,10 +316,10 @@ class Search:
         ]
         return sorted(usable, key=lambda fact: (fact.standing == "follows", -fact.passage.position))
 
-    def find(self, limit: int = 40, has_premises: bool = True) -> Attempt | None:
+    def find(self, share: float = 1, has_premises: bool = True) -> Attempt | None:
         """The first draft that holds."""
         seen = set()
-        for route in islice(self.routes(), limit):
+        for route in islice(self.routes(), int(share * (8 + 3 * self._context.effort))):
             try:
                 draft = route(self.written)
             except InputError:
@@ -510,7 +514,11 @@ class Search:
                 )
             ]
         )
-        budget = _MAX_EDITS
+        budget = (
+            self._context.effort
+            * _EDITED_SYMBOLS
+            // (20 + self.written.left.size + self.written.right.size)
+        )
         is_blind = [
             each.look is Look.BLIND and not isinstance(each.error, ShapeError)
             for _, each in self.failures[:1]
@@ -563,6 +571,8 @@ class Search:
                 ][:25]
             edits.sort(key=lambda pair: pair[0].rank)
             for edit, side in edits[:budget]:
+                if written.left.op == "name" and written.left in walk(edit.result):
+                    continue
                 try:
                     draft = route(changed(written, **{side: edit.result}))  # type: ignore[arg-type]
                 except InputError:
@@ -627,6 +637,18 @@ def _parts(side: Node) -> Iterator[Node]:
         yield from _parts(side.args[0])
     else:
         yield side
+
+
+def _in_one_font(draft: Draft) -> Draft:
+    """Authors forget the bold type of a name now and then."""
+    names = [node for node in walk(*draft.formulas) if node.op == "name"]
+    bold = {forms.unbold(node.text): node.text for node in names if forms.is_bold(node.text)}
+    table = {
+        node: Node("name", node.args, bold[node.text])
+        for node in names
+        if node.text in bold and not node.args
+    }
+    return draft.having([replace(formula, table) for formula in draft.formulas])
 
 
 def _statement(fact: Fact) -> Node:

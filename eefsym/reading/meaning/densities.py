@@ -29,7 +29,7 @@ def with_ratios(formulas: Sequence[Node]) -> list[Node]:
         top = _joint(head, variables + given, fixed)
         return Node("div", (top, _joint(head, given, fixed))) if given else top
 
-    found = [rewrite(formula, change) for formula in formulas]
+    found = [rewrite(rewrite(formula, _marginalised), change) for formula in formulas]
     return [*found, *dict.fromkeys(_marginals(found))]
 
 
@@ -93,11 +93,60 @@ def _parts(density: Node) -> tuple[Node, list[Item], list[Item], list[Item]]:
 
 def _joint(head: Node, variables: list[Item], fixed: list[Item]) -> Node:
     ordered = [
-        sorted(part, key=lambda item: list(map(spelled, item[1]))) for part in (variables, fixed)
+        sorted(
+            part,
+            key=lambda item: (
+                [forms.stem_of(spelled(each)) for each in item[1]] + list(map(spelled, item[1]))
+            ),
+        )
+        for part in (variables, fixed)
     ]
     text = ";".join(",".join(piece for piece, _ in part) for part in ordered if part)
     args = (arg for part in ordered for _, own in part for arg in own)
     return Node("name", (*head.args, *args), f"{head.text}({text})") if variables else forms.ONE
+
+
+def _marginalised(node: Node) -> Node:
+    """A sum or an integral over a variable that only a density has, as the marginal density."""
+    if (
+        node.op not in ("sum", "int")
+        or node.text
+        or (node.op == "int" and not all(forms.has(end, "infinity") for end in node.args[2:]))
+    ):
+        return node
+    variable, inner = node.args[1], [node.args[0]]
+    while inner[-1].op in ("sum", "int"):
+        inner.append(inner[-1].args[0])
+    factors = list(inner[-1].args if inner[-1].op == "mul" else inner[-1:])
+    moving = [factor for factor in factors if variable in forms.free_names(factor)]
+    if (
+        len(moving) != 1
+        or not forms.is_density(moving[0])
+        or any(forms.mentions(arg, [variable]) for each in inner[:-1] for arg in each.args[1:])
+    ):
+        return node
+    head, variables, given, fixed = _parts(moving[0])
+    over = [
+        item
+        for item in variables
+        if item[0] == "#"
+        and item[1][0].op == "name"
+        and variable in forms.free_names(item[1][0])
+        and (node.op == "int" or "<#>" in item[1][0].text)
+    ]
+    others = [item for item in variables if item not in over]
+    if len(over) != 1 or any(
+        forms.mentions(arg, [variable]) for _, own in (*others, *given, *fixed) for arg in own
+    ):
+        return node
+    marginal = _joint(head, others + given, fixed)
+    factors[factors.index(moving[0])] = (
+        Node("div", (marginal, _joint(head, given, fixed))) if given else marginal
+    )
+    body = forms.mul(*factors)
+    for total in reversed(inner[:-1]):
+        body = total.having(body, *total.args[1:])
+    return body
 
 
 def _marginals(formulas: Sequence[Node]) -> Iterator[Node]:

@@ -54,6 +54,7 @@ class Cast:
     complex: frozenset[str] = frozenset()
     random: Sequence[Node] = ()
     laws: tuple[Node, ...] = ()
+    is_formal: bool = False  # An improper integral is then over any measure, and a series finite.
 
 
 def emit(shaped: Shaped, cast: Cast) -> t.Goal:
@@ -205,7 +206,10 @@ class _Emitter:
         return t.UNIT(size, index - (1 if node.text else self._origin))
 
     def _sum(self, node: Node) -> Term:
-        return t.summation(*map(self.term, node.args))
+        body, index, first, last = map(self.term, node.args)
+        if self._cast.is_formal and last is t.INFINITY and not t.is_infinite(first):
+            last = t.size("n_{\\infty}")
+        return t.summation(body, index, first, last)
 
     def _prod(self, node: Node) -> Term:
         return t.product(*map(self.term, node.args))
@@ -251,8 +255,8 @@ class _Emitter:
 
     def _int(self, node: Node) -> Term:
         body, variable, *ends = map(self.term, node.args)
-        if node.text:
-            return t.total(body, variable, t.MEASURE(data=(node.text, False)))
+        if node.text or (self._cast.is_formal and (not ends or any(map(t.is_infinite, ends)))):
+            return t.total(body, variable, t.MEASURE(data=(f"d {node.text} {ends}", False)))
         return t.integral(body, variable, *(ends if variable.is_scalar else ()))
 
     def _opt(self, node: Node) -> Term:

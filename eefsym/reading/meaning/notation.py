@@ -24,6 +24,7 @@ from eefsym.reading.tree import Node, walk
 Factors = Sequence[Node]
 Reached = tuple[Node, Factors]  # what was read, and the factors that are left
 
+OF_DENSITIES = "reach of log over densities"
 _TIMES = ("\\cdot", "\\times", "*", ".")
 _PRODUCTS = {"\\otimes": "kron", "\\odot": "hadamard", "\\circ": "hadamard"}
 _INFIX = (*_TIMES, *_PRODUCTS, "/")
@@ -104,7 +105,9 @@ class Notation:
         ):
             return True
         is_called = any(opener_of(base_of(f)) in _BRACKETS for f in factors[length : length + 1])
-        return word in words.TYPED_AS_LETTERS and (is_called or word in ("log", "exp", "det"))
+        return word in words.TYPED_AS_LETTERS and (
+            is_called or word in ("log", "ln", "exp", "det", "sin", "cos")
+        )
 
     def _product(self, factors: Factors) -> Node:
         """A run, with its signs of multiplication and division."""
@@ -535,6 +538,8 @@ class Notation:
             return whole, rest
         if function == "log" and reached[0].op == "pow" and reached[0].args[0].op == "name":
             return short, rest
+        if function == "log" and all(map(forms.is_density, reached)):
+            return either(OF_DENSITIES, whole, short), rest
         is_whole = function == "tr" or reached[0].op == "number"
         return either(
             f"reach of {function}", *((whole, short) if is_whole else (short, whole))
@@ -735,6 +740,15 @@ class Notation:
                 )
             elif signs == ["\\geq"] and new and sides[1].op == "number":
                 first, final = sides[1], last or forms.INFINITY
+            elif (
+                signs in (["<"], ["\\leq"])
+                and new
+                and not last
+                and (sides[1].text in self.bound or sides[1].text not in "ijkl")
+            ):
+                final = forms.tidy_index(
+                    forms.add(self.read(sides[1]), forms.number(-(signs == ["<"])))
+                )
             elif signs[0] in ("\\neq", "<", ">", "\\leq", "\\geq") and not signs[1:]:
                 conditions.append(self.read(item))
             else:

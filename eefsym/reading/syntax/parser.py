@@ -37,6 +37,10 @@ _LAYOUT = ("&", "\\\\", "\\quad", "\\indent")
 _ADDING = ("+", "-", "\\pm", "\\mp")
 _ENDS_RUN = {*_ADDING, *SEPARATORS, *words.RELATIONS, *words.CLOSERS, ""}
 _LARGE_SIGNS = {"\\Sigma": "\\sum", "\\Pi": "\\prod"}
+# Where the definition of one of these is not at hand, it means what it does in every document.
+_USUAL_MACROS = {"\\E": "\\mathbb{E}"} | {
+    f"\\{name}": name for name in "Var var Cov cov argmin argmax KL".split()
+}
 _MIRRORS = ("T", "H", "\\top", "\\prime")
 _LABELS = ("*", "+", "\\star", "\\dagger", "\\perp", "\\prime", ")", "]")
 
@@ -207,7 +211,11 @@ class _Parser:
             raise UnsupportedError(f"{text} stands on nothing")
         if atom.is_name or text == PROSE:
             return Node("symbol", text=text if atom.is_word else spell([atom]))
-        return Node("sign", text=text)
+        return (
+            Node("symbol", text=_USUAL_MACROS[text])
+            if text in _USUAL_MACROS
+            else Node("sign", text=text)
+        )
 
     def _group(self, opener: str) -> Node:
         if opener == "[" and (stop := closer_of(self._atoms, self._index - 1)):
