@@ -14,7 +14,7 @@ from eefsym.reading.tree import Node, replace, rewrite, walk
 
 _MAX_RULES = 6  # the equations for one name that are looked at, from the latest back
 _MAX_ROUNDS = 6
-_MAX_SIZE = 1500  # a side that is written out beyond this is too long to be what the author did
+_MAX_SIZE = 100  # times the effort: a side that is longer is not what the author worked with
 _VALUE_LASTS = 3  # displays after which a value such as "n = 1" in the prose has lapsed
 
 
@@ -512,7 +512,7 @@ class Context:
             if len(table) > 1:
                 yield self.applied(draft, {latest: table[latest]})
             draft = self.applied(draft, table)
-            if max(formula.size for formula in draft.formulas) > _MAX_SIZE:
+            if max(formula.size for formula in draft.formulas) > _MAX_SIZE * self.effort:
                 return
             yield draft
 
@@ -556,7 +556,7 @@ class Context:
             if not (present := {node: table[node] for node in parts if node in table}):
                 break
             longer = self.applied(draft, present)
-            if max(formula.size for formula in longer.formulas) > _MAX_SIZE:
+            if max(formula.size for formula in longer.formulas) > _MAX_SIZE * self.effort:
                 break
             draft = longer
         return draft

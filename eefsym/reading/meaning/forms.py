@@ -87,10 +87,12 @@ def letter_of(text: str) -> str:
     return _ACCENT.sub("", unbold(stem_of(text))).rstrip("}")
 
 
+@lru_cache(maxsize=4096)
 def unbold(text: str) -> str:
     return _FONT.sub(r"\1", text)
 
 
+@lru_cache(maxsize=4096)
 def is_bold(text: str) -> bool:
     return bool(re.search(r"\\(mathbf|boldsymbol|vec|underline)\{", stem_of(text)))
 
@@ -111,6 +113,7 @@ def is_density(node: Node) -> bool:
     return is_conditional and letter in ("f", "g", "\\pi", "\\rho")
 
 
+@lru_cache(maxsize=4096)
 def call_start(text: str) -> int:
     """Where the bracket of a call opens in the text of a name, or its length."""
     depth = 0
@@ -126,6 +129,7 @@ def _is_time(node: Node) -> bool:
     return found is not None and all(key is None or key.text in "knt" for key in found)
 
 
+@lru_cache(maxsize=4096)
 def linear_form(node: Node) -> Counter[Node | None] | None:
     """An index such as `2n - k + 1` as its coefficients, with the constant under `None`."""
     if node.op == "number" and node.text.isdigit():
@@ -148,6 +152,7 @@ def linear_form(node: Node) -> Counter[Node | None] | None:
     return total
 
 
+@lru_cache(maxsize=4096)
 def tidy_index(node: Node) -> Node:
     """One spelling for an index, so that `x_{(n+1)-1}` is `x_n`."""
     form = linear_form(node) if node.op in ("add", "neg") else None

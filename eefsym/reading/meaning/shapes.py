@@ -72,7 +72,7 @@ class _Inference:
         self._sizes = Sizes()
         self._shapes: dict[object, Shape] = {}
         self._names: dict[Node, Shape] = {}
-        self._done: dict[Node, Typed] = {}
+        self._done: dict[object, Typed] = {}
         self._ranges: list[tuple[Node, Node]] = []  # each open index, and the number of its values
         self._multiples: dict[Node, list[Node]] = {}  # the sizes of each multiple of an identity
         self._axes: dict[tuple[str, int], Node] = {}
@@ -118,19 +118,22 @@ class _Inference:
             self._sizes.unify(size, *option)
 
     def typed(self, node: Node) -> Typed:
-        if node in self._done:
-            return self._done[node]
+        key = (node, *self._ranges) if self._ranges else node
+        if key in self._done:
+            return self._done[key]
         if node.op in _SCALAR_OPS:
             return node, None if node == ZERO else SCALAR
         method = getattr(self, "_" + node.op.replace(" ", "_").lower(), None)
         if method is None:
             raise UnsupportedError(f"{spelled(node)} is not read")
         found: Typed = method(node)
-        if not self._ranges and not forms.has(node, "identity", "ones", "unit", "zeros"):
-            self._done[node] = found
+        if not forms.has(node, "identity", "ones", "unit", "zeros"):
+            self._done[key] = found
         return found
 
     def _now(self, shape: Shape | None) -> Shape:
+        if shape is SCALAR:
+            return SCALAR
         return (
             SCALAR if shape is None else (self._sizes.value(shape[0]), self._sizes.value(shape[1]))
         )
@@ -299,11 +302,14 @@ class _Inference:
 
     def _div(self, node: Node) -> Typed:
         top, shape = self.typed(node.args[0])
-        if ONE not in self._shaped(node.args[1])[1] and not self._latitude.any_array:
+        bottom, below = self._shaped(node.args[1])
+        if ONE not in below and not self._latitude.any_array:
             raise MisfitError(
                 f"cannot divide by the matrix {spelled(node.args[1])}; write its inverse"
             )
-        return node.having(top, self._scalar(node.args[1])), shape
+        if not all(self._sizes.unify(size, ONE) for size in below):
+            raise MisfitError(f"cannot divide by {self._said(node.args[1], below)}")
+        return node.having(top, bottom), shape
 
     def _pow(self, node: Node) -> Typed:
         base, shape = self._shaped(node.args[0])

@@ -1,6 +1,7 @@
 """A formula as it is meant, spelled as LaTeX for names, reasons and hints."""
 
 import re
+from functools import lru_cache
 
 from eefsym.reading.tree import Node
 
@@ -25,6 +26,7 @@ _TEMPLATES = {
 _MARKS = {"T": "T", "H": "H", "conj": "*"}
 
 
+@lru_cache(maxsize=20_000)
 def spelled(node: Node) -> str:
     r"""The LaTeX for a formula.
 
