@@ -152,7 +152,7 @@ class _Argument:
     def note(self, passage: Passage) -> None:
         """What the prose states in passing is not checked, but later steps may use it."""
         sides = self._text.sides[passage]
-        self._facts.notice(sides)
+        self._facts.notice(sides, passage)
         for link in passage.links:
             left, right = sides[link.left], sides[link.right]
             if link.sign not in words.STATEMENTS | words.LOOSE_RELATIONS and "fault" not in (
@@ -190,7 +190,7 @@ class _Argument:
 
     def judge(self, passage: Passage) -> Iterator[tuple[Link, Ruling]]:
         sides = self._text.sides[passage]
-        self._facts.notice(sides)
+        self._facts.notice(sides, passage)
         context = self._context(passage, self._ahead(passage))
         if not passage.continues:
             self._sound = None

@@ -50,6 +50,7 @@ def edits_of(side: Node, other: Node, is_array: Callable[[Node], bool]) -> list[
 class _Editor:
     def __init__(self, side: Node, other: Node, is_array: Callable[[Node], bool]) -> None:
         self._is_array = is_array
+        self._lone_number = side if side.op == "number" else None
         self._shared = set(walk(other))
         self._names = [node for node in walk(other) if node.op == "name"]
         own = set(walk(side))
@@ -106,7 +107,7 @@ class _Editor:
         yield 0, forms.neg(term)
         yield 2, forms.mul(TWO, term)
         yield 2, forms.mul(HALF, term)
-        for name in self._names if term.op != "name" else ():
+        for name in self._names if term.op != "name" and term is not self._lone_number else ():
             if not self._is_array(name) and "(" not in name.text:
                 yield 5, forms.mul(name, term)
                 yield 5, Node("div", (term, name))
@@ -127,6 +128,8 @@ class _Editor:
             yield 1, args[0]
         elif is_array and node.op in ("name", "add", "mul", "pow"):
             yield 1 if node.op == "name" else 3, forms.transpose(node)
+        if node.op == "T":
+            yield 3, Node("H", args)
         if node.op == "pow":
             yield 1, args[0]
             yield 2, forms.power(args[0], forms.neg(args[1]))

@@ -111,11 +111,14 @@ class Facts:
         self._by_name: defaultdict[str, list[Fact]] = defaultdict(list)
         self.calls: dict[str, Node] = {}  # the last call of each function on plain arguments
         self.defined: dict[str, Node] = {}  # the last call of each function that got an equation
+        self.mentions: dict[tuple[Node, int], int] = {}  # where in a section a name first stands
         self.variables: list[Node] = []  # what the last derivatives and functions were of
 
-    def notice(self, sides: Iterable[Node]) -> None:
+    def notice(self, sides: Iterable[Node], passage: Passage) -> None:
         """Keep what a later formula may leave out: the arguments of J, or a gradient's variable."""
         for node in walk(*sides):
+            if node.op == "name":
+                self.mentions.setdefault((node, passage.setting.section), passage.position)
             if (
                 node.op in ("deriv", "int")
                 and node.args[1].op == "name"

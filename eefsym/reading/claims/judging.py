@@ -90,7 +90,12 @@ class Judge:
             (relation.is_first and self._is_new(relation.left))
             or self._is_new(relation.right, is_on_right=True)
         )
-        if is_new and not self._may_be_solved():
+        is_unsure = (
+            is_new
+            and not (relation.is_first and self._is_new(relation.left))
+            and self._was_mentioned(relation.right)
+        )
+        if is_new and not (is_unsure or self._may_be_solved()):
             if relation.is_first and (known := self._known_relative()):
                 return Ruling(
                     "assumed",
@@ -110,7 +115,14 @@ class Judge:
         found = search.find()
         if found:
             return self._accepted(found, search)
+        if is_unsure and not self._may_be_solved():
+            reason = "this may be a claim; write =: if it is a definition"
+            return Ruling("assumed", "definition", reason)
         return self._without_proof(search, is_new)
+
+    def _was_mentioned(self, name: Node) -> bool:
+        first = self._context.facts.mentions.get((name, self._passage.setting.section))
+        return first is not None and first < self._passage.position
 
     def _search(self, context: Context, written: Draft | None = None) -> Search:
         return Search(written or self._written, context, self._relation.head, self._givens)
@@ -468,6 +480,7 @@ class Judge:
         is_declared = all(
             self._view.describe(name).source == "declared"
             or (name in indices and len(name.text) == 1)
+            or self._is_arbitrary(name)
             or self._view.usage.ever("declared law", name.text)
             for name in names
         )
@@ -475,6 +488,23 @@ class Judge:
             is_declared
             and self._relation.sign in ("=", "rounds to")
             and not any(node.op in ("opt", "constant") or node.text == "unnamed" for node in nodes)
+        )
+
+    def _is_arbitrary(self, name: Node) -> bool:
+        """Whether the last sentence about a name is no more than "for any matrices A and B"."""
+        last = [
+            each
+            for each in self._view.statements.get(name.text, ())
+            if each.position <= self._passage.position and each.setting
+        ][-1:]
+        return (
+            any(
+                "arbitrary" in each.properties
+                and each.setting.paragraph == self._passage.setting.paragraph
+                and self._passage.position - each.position < 8
+                for each in last
+            )
+            and not self._passage.cues
         )
 
     def _reason_to_assume(self) -> str:

@@ -609,7 +609,7 @@ class _Inference:
         covariance, own = self._shaped(node.args[2])
         if not (
             self._sizes.unify(cols, ONE) and all(self._sizes.unify(rows, size) for size in own)
-        ) or (own == SCALAR) != (rows == ONE):
+        ) or (own == SCALAR and rows != ONE and node.args[0].text[:1] != "?"):
             scalars = node.args[2:] if own == SCALAR else node.args[:2]
             raise MisfitError(
                 f"{self._said(node.args[2], own)} is no covariance "

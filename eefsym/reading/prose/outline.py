@@ -204,7 +204,7 @@ class _Outliner:
         if not display.resumes:
             self._advance("display")
         try:
-            chains = read_chains(atomize(display.tokens), display.kind)
+            chains = read_chains(_with_implications(atomize(display.tokens)), display.kind)
         except InputError as error:
             chains, display = [], replace(display, fault=error.cause)
         if display.fault:
@@ -366,3 +366,14 @@ def _marks(display: source.Display, chains: list[Chain]) -> dict[int, str]:
         for relation in relations[bisect_left(places, place) : bisect_right(places, place)]:
             marks[id(relation)] = mark
     return marks
+
+
+def _with_implications(atoms: Atoms) -> Atoms:
+    r"""The arrow in `f = 0 \to x = a` leads from one equation to the next, and is no limit."""
+    texts = [atom.text for atom in atoms]
+    return tuple(
+        atom._replace(text="\\Rightarrow")
+        if texts[max(at - 2, 0) : at + 1] == ["=", "0", "\\to"] and "=" in texts[at:]
+        else atom
+        for at, atom in enumerate(atoms)
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from eefsym.reading.prose import vocabulary as words
 from eefsym.reading.syntax.parser import base_of, factors_of, opener_of, run_of
@@ -31,6 +32,15 @@ def read_sayings(sentence: Sentence) -> Iterator[Saying]:
         if subjects:
             is_supposed = any(token in words.SUPPOSITIONS for token in sentence[:index])
             before, after = _before(sentence[:index]), _after(sentence[stop:])
+            lead = sentence[: index - len(before)]
+            is_arbitrary = (
+                bool(before and lead)
+                and all(token in words.QUANTIFIERS for token in lead)
+                and all(
+                    token in (",", ":", "we", "have")
+                    for token in takewhile(lambda token: token != ";", sentence[stop:])
+                )
+            )
             is_object = index > 0 and sentence[index - 1] in words.PREPOSITIONS
             is_plural = not set(words.PLURALS).isdisjoint(
                 token for token in sentence[stop : stop + 2] if isinstance(token, str)
@@ -51,10 +61,11 @@ def read_sayings(sentence: Sentence) -> Iterator[Saying]:
                 said = _descriptions(before if is_first else ()) | _descriptions(
                     after if is_last else ()
                 )
+                said |= {"arbitrary"} if is_arbitrary else set()
                 sizes = next(filter(None, map(_sizes, own)), ())
                 has_law = is_last and (
                     not after
-                    or bool(said & {"random", "gaussian", "zero mean"})
+                    or bool(said & {"random", "gaussian", "zero mean", "independent"})
                     or after[0] in ("has", "have")
                 )
                 mean, covariance = _moments(sentence[stop:]) if has_law else (None, None)

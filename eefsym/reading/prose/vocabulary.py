@@ -77,6 +77,7 @@ COPULAS = frozenset(
 PLURALS = frozenset("are be denote represent have son sean sont sind".split())
 PREPOSITIONS = frozenset("of to for in on by from about between de del".split())
 CONJUNCTIONS = frozenset({",", "and", "y", "e", "et", "und"})
+QUANTIFIERS = frozenset("for any all every arbitrary two".split())
 NEGATIONS = frozenset({"not", "no", "neither", "nor", "pas", "nicht", "non"})
 SUPPOSITIONS = frozenset({"if", "when", "whenever", "si", "unless", "wenn", "falls", "e.g."})
 # What follows these words describes something else.
