@@ -473,7 +473,7 @@ class Judge:
             for name in forms.free_names(each)
             if name.text[0] != "?"
         ]
-        nodes = list(walk(*attempt.draft.formulas))
+        nodes = list(walk(*attempt.draft.formulas, *attempt.posed.shaped.statements))
         indices = {each for node in names for arg in node.args for each in forms.free_names(arg)}
         if not all(self._view.describe(name).covariance for name in attempt.posed.random):
             return False

@@ -2,6 +2,7 @@ r"""What three dots stand for: `a_1 + \dots + a_n` is a sum over the index in wh
 ends differ."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from eefsym.errors import UnsupportedError
 from eefsym.reading.meaning import forms
@@ -30,8 +31,20 @@ def filled(op: str, items: Sequence[Node]) -> list[Node]:
                 continue
             break
         else:
-            raise UnsupportedError("the terms on either side of the dots show no pattern")
+            found = _filled_in_groups(op, found, at)
     return found
+
+
+def _filled_in_groups(op: str, items: list[Node], at: int) -> list[Node]:
+    r"""The same where each member has several terms, as in `a_1 - b_1 + \dots + a_n - b_n`."""
+    join = forms.add if op == "sum" else forms.mul
+    for width, count in product((2, 3, 4), (3, 2, 1)):
+        start, stop = at - width * count, at + 1 + width
+        if start >= 0 and stop <= len(items):
+            members = [join(*items[each : each + width]) for each in range(start, at, width)]
+            if series := _series([*members, DOTS, join(*items[at + 1 : stop])], "i"):
+                return [*items[:start], Node(op, series), *items[stop:]]
+    raise UnsupportedError("the terms on either side of the dots show no pattern")
 
 
 def table(rows: Sequence[Sequence[Node]]) -> Node:
