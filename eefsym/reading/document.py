@@ -79,7 +79,10 @@ def entry_of(ruling: Ruling, source: str, **fields: Any) -> AnyStep:
     if ruling.kind == "assumed":
         return Assumed(reason=ruling.reason, source=source, **fields)
     if ruling.goal is None:
-        kinds = {"ill_formed": ruling.kind == "ill-formed", "is_open": ruling.kind == "undecided"}
+        kinds: dict[str, Any] = {
+            "ill_formed": ruling.kind == "ill-formed",
+            "is_open": ruling.kind == "undecided",
+        }
         return Unread(reason=ruling.reason, source=source, **kinds, **fields)
     try:
         with contained():

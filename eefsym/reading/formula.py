@@ -222,7 +222,7 @@ def _posed(draft: Draft, view: View) -> t.Term:
     }
     if unknown and len(sizes) == 1:
         return pose(
-            changed(draft, sizes=tuple((node, *sizes) for node in unknown)), view
+            changed(draft, sizes=tuple((node, next(iter(sizes))) for node in unknown)), view
         ).goal.statement
     if unknown:
         raise UnsupportedError("nothing settles the size of I or 0; write it as a subscript")

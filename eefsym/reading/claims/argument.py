@@ -398,6 +398,7 @@ class _Argument:
             if (
                 not (is_beside or is_marked or "where" in later.cues or "definition" in later.cues)
                 or later.role in ("range", "condition")
+                or (later.cues[-1:] == ("consequence",) and not (is_beside or is_marked))
                 or later.implied
             ):
                 continue

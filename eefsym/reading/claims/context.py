@@ -68,7 +68,7 @@ class Context:
         """What a name or an opaque part may stand for, the latest equation first."""
         if node not in self._found:
             self._found[node] = []
-            found = []
+            found: list[tuple[Node, Rule]] = []
             for rule in (*reversed(self.facts.rules(node)[-40:]), *self.ahead.rules(node)):
                 if (
                     len(found) < _MAX_RULES

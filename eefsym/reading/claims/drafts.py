@@ -20,6 +20,7 @@ Grant = tuple[Node, str]  # a name, and a property that the document was not see
 
 LAYOUT = "layout of a Jacobian"
 _MAX_PROMOTIONS = 8
+_OF_ADJOINTS = frozenset({"hermitian", "unitary", "positive definite", "positive semidefinite"})
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,8 @@ def pose(draft: Draft, view: View, is_strict: bool = False) -> Posed:
     random = chance.random_names(statements, view, constants)
     laws, means = _laws(random, statements, describe)
     for old, new in draft.rewrites if laws or means else ():
+        if forms.has(new, *forms.MOMENTS):
+            continue  # A law cannot be given by its own moments.
         laws = [
             law.having(law.args[0], *(replace(part, {old: chosen(new)}) for part in law.args[1:]))
             for law in laws
@@ -115,6 +118,7 @@ def pose(draft: Draft, view: View, is_strict: bool = False) -> Posed:
     ]
     matters = (
         draft.sign != "="
+        or any(describe(node).properties & _OF_ADJOINTS for node in names)
         or any(
             forms.has(each, "H", "conj", "bars", "norm", "inner", "cov")
             or any(n.text in ("Re", "Im") for n in walk(each))
@@ -332,6 +336,8 @@ def _laws(
     )
     for name in {each.text: each for each in random}.values():
         said = describe(name)
+        if any(part and forms.has(part, *forms.MOMENTS) for part in (said.mean, said.covariance)):
+            said = changed(said, mean=None, covariance=None)
         is_alone = len(random) == 1 and not name.args and measures == {""}
         if "independent" in said.properties or (is_alone and said.mean and said.covariance):
             mean = said.mean or forms.name(f"?mean {name.text.replace('#', '')}")

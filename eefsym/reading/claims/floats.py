@@ -25,7 +25,7 @@ _STEP = 1e-4  # of central differences: the error of a second derivative is then
 _INFINITE_TERMS = 60  # 0.7 ** 60 is below 1e-9, and scalars are drawn below 0.7
 _MAX_POINTS = 30_000
 _SIGNS = np.array([[(-1) ** (i & j).bit_count() for j in range(64)] for i in range(64)], float)
-_ELEMENTWISE: dict[str, Callable[..., Array]] = {
+_ELEMENTWISE: dict[str, Callable[..., Any]] = {
     "exp": np.exp, "log": np.log, "abs": np.abs, "sign": np.sign, "re": np.real, "im": np.imag,
     "conjugate": np.conj, "sin": np.sin, "cos": np.cos, "tan": np.tan, "sinh": np.sinh,
     "cosh": np.cosh, "tanh": np.tanh, "asin": np.arcsin, "acos": np.arccos, "atan": np.arctan,
@@ -180,7 +180,8 @@ class Point:
             self._sampled(arg, bound) if arg.op is t.LAMBDA else self(arg, bound) for arg in args
         ]
         if function.op is t.BOUND:
-            return self._bound(function, bound)(*values)
+            family: Any = self._bound(function, bound)
+            return family(*values)
         phase = np.zeros((1, 1))
         for place, value in enumerate(values):
             weights = 1 + 0.5 * self._noise(function, f"{place}", *value.shape[-2:])

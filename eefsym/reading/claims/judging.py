@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace as changed
 
 from eefsym.errors import ShapeError
+from eefsym.reading.claims.caveats import is_in_force, tacit_grants
 from eefsym.reading.claims.context import Context
 from eefsym.reading.claims.drafts import Draft, Grant, Posed, chosen, with_names
 from eefsym.reading.claims.facts import Fact, Standing, oriented
@@ -102,6 +103,9 @@ class Judge:
                     "definition",
                     f"this may be a claim about {spelled(known)}; write := if it is a definition",
                 )
+            if relation.is_first and self._is_about_a_function():
+                reason = "this may be a claim about a function; write := if it is a definition"
+                return Ruling("assumed", "definition", reason)
             return Ruling("definition", "definition")
         linked = self._written.having(self._context.with_entries(self._written.formulas))
         has_own = any(
@@ -232,6 +236,35 @@ class Judge:
             None,
         )
 
+    def _is_about_a_function(self) -> bool:
+        """Whether the left side is no general value of a new function, as `f(x + y)` is not."""
+        name, context = self._target(self._relation.left), self._context
+        if name is None or not name.args:
+            return False
+        start, others = forms.call_start(name.text), forms.free_names(self._relation.right)
+        linear = [forms.linear_form(arg) for arg in name.args]
+        is_compound = any(
+            form is None or [value for key, value in form.items() if key] not in ([], [1])
+            for form in linear
+        )
+        is_repeated = any(each.text.split("(")[0] == name.text.split("(")[0] for each in others)
+        if not name.text[start:].startswith("("):
+            return is_compound and is_repeated
+        is_of_time = all(key.text in "ijklmnt" for form in linear for key in form or () if key)
+        head = re.sub(r"^\\d?dot\{(.*)\}$|\^\{(-1|\(.*\))\}$", r"\1", name.text[:start])
+        is_derived = head != name.text[:start] and head in context.facts.defined
+        is_of_known = any(context.meanings(arg) or arg == forms.INFINITY for arg in name.args)
+        is_drawn = self._passage.cues[-1:] == ("consequence",) and not forms.mentions(
+            self._relation.right, name.args
+        )
+        return (
+            is_compound
+            or (is_repeated and not is_of_time)
+            or is_derived
+            or (is_of_known and not forms.is_density(name))
+            or is_drawn
+        )
+
     def _was_unread(self, name: Node) -> bool:
         facts = self._context.facts.with_side(name)[-3:]
         return any(
@@ -309,6 +342,8 @@ class Judge:
         if posed.departure:
             if not self._relation.link.doubt and (slip := search.slip(found)):
                 return self._blamed(slip)
+            if self._has_fresh_sizes(posed):
+                return Ruling("ill-formed", "wrong", posed.departure.cause)
             grants |= self._reshaped(posed)
         if look_at(posed.goal, is_signed=True) is Look.FAILS:
             scalars = [
@@ -393,21 +428,27 @@ class Judge:
     ) -> Ruling:
         assert attempt.posed
         draft = attempt.draft
-        assumes = {_declaration(*grant) for grant in (*(grants or ()), *draft.grants)}
+        tacit = tacit_grants(draft, attempt.posed, self._view) if standing != "wrong" else ()
+        assumes = {
+            _declaration(name, word)
+            for name, word in (*(grants or ()), *draft.grants, *tacit)
+            if word not in self._view.describe(name).properties
+        }
         assumes |= {_sized(attempt.posed, unknown, letter) for unknown, letter in draft.sizes}
-        display = self._passage.setting.display
-        values = [
-            fact
-            for fact in draft.facts
-            if fact.passage.role == "inline"
-            and forms.is_plain(fact.left)
-            and not forms.free_names(fact.right)
-            and fact.sign == "="
-        ]
         assumes |= {
-            f"given {spelled(fact.left)} = {spelled(fact.right)}"
-            for fact in values
-            if display - fact.passage.setting.display > 1
+            f"given {spelled(fact.left)} {fact.sign} {spelled(fact.right)}"
+            for fact in draft.facts
+            if fact.standing != "given"
+            and (not is_in_force(fact, self._passage) or self._is_superseded(fact, draft))
+        }
+        assumes |= {
+            f"{spelled(name)} \\sim N({spelled(said.mean)}, {spelled(said.covariance)})"
+            for name in attempt.posed.random
+            if (said := self._view.describe(name)).mean
+            and said.covariance
+            and "gaussian" in said.properties
+            and not self._view.usage.ever("declared law", name.text)
+            and any(rule.fact.standing == "definition" for _, rule in self._context.meanings(name))
         }
         assumes |= {
             need for fact in draft.facts if not self._is_line_above(fact) for need in fact.needs
@@ -421,6 +462,21 @@ class Judge:
             tuple(sorted(assumes)),
             may_be_refuted,
             rests_on=draft.facts,
+        )
+
+    def _is_superseded(self, fact: Fact, draft: Draft) -> bool:
+        """Whether a defined name has since been given another value, as in a second case."""
+        return (
+            fact.standing == "definition"
+            and fact.left.op == "name"
+            and any(
+                rule.fact.standing == "assumed"
+                and rule.fact.left == fact.left
+                and rule.fact.passage.role != "inline"
+                and fact.passage.position < rule.fact.passage.position < self._passage.position
+                and rule.fact not in draft.facts
+                for _, rule in self._context.meanings(fact.left)
+            )
         )
 
     def _is_line_above(self, fact: Fact) -> bool:
@@ -439,8 +495,32 @@ class Judge:
         return {
             (name, kind.replace("row", "row vector"))
             for name, kind in kinds.items()
-            if said[name].source in ("font", "stated") and said[name].kind != kind
+            if said[name].source in ("font", "stated")
+            and (
+                said[name].kind != kind or said[name].shape not in (None, posed.shaped.shapes[name])
+            )
         }
+
+    def _has_fresh_sizes(self, posed: Posed) -> bool:
+        """Whether the sizes of all the arrays were stated just before the step."""
+        arrays = [name for name, shape in posed.shaped.shapes.items() if shape != (ONE, ONE)]
+        return (
+            bool(arrays)
+            and not self._relation.link.doubt
+            and all(
+                any(
+                    each.shape
+                    and each.setting
+                    and each.setting.topic == self._passage.setting.topic
+                    and 0 < self._passage.position - each.position < 6
+                    for each in self._view.statements.get(name.text, ())
+                )
+                for name in arrays
+            )
+            and not any(
+                forms.has(each, "deriv", "identity", "ones") for each in posed.shaped.statements
+            )
+        )
 
     def _is_set_to_zero(self) -> bool:
         relation = self._relation
@@ -500,6 +580,7 @@ class Judge:
         return (
             any(
                 "arbitrary" in each.properties
+                and each.setting
                 and each.setting.paragraph == self._passage.setting.paragraph
                 and self._passage.position - each.position < 8
                 for each in last
@@ -748,6 +829,14 @@ class Judge:
 
     def _is_convincing(self, slip: Slip) -> bool:
         facts = slip.attempt.draft.facts
+        names = forms.free_names(forms.add(*slip.attempt.draft.formulas))
+        if any("special" in self._view.describe(name).properties for name in names):
+            return False
+        if any(
+            node.op == "fn" and node.text in ("max", "min")
+            for node in walk(*self._written.formulas)
+        ):
+            return False  # An edit of the losing argument goes unseen at a few points.
         if any(
             fact.needs and fact.left != self._written.left and fact not in self._context.recent(2)
             for fact in facts
@@ -762,9 +851,28 @@ class Judge:
         if is_value and "consequence" not in self._passage.cues:
             return False
         is_restated = self._relation.is_first and self._target(self._relation.left) is not None
+        if is_restated and facts and self._is_variant_of(facts[0]):
+            return False
         if is_restated and facts and facts[0].passage.setting.topic != self._passage.setting.topic:
             return "consequence" in self._passage.cues and self._context.is_near(facts[0])
         return True
+
+    def _is_variant_of(self, fact: Fact) -> bool:
+        """Whether this is a definition over again with a small change, and is not drawn from it."""
+        old, new = fact.right, self._relation.right
+        return (
+            fact.standing == "definition"
+            and fact.passage.setting.display != self._passage.setting.display
+            and not (
+                self._passage.implied
+                or self._passage.references
+                or "consequence" in self._passage.cues
+            )
+            and old.op == new.op
+            and abs(old.size - new.size) <= 4
+            and {forms.letter_of(n.text) for n in forms.free_names(old)}
+            == {forms.letter_of(n.text) for n in forms.free_names(new)}
+        )
 
     def _blamed(self, slip: Slip) -> Ruling:
         hint = f"it holds {slip.edit} on the {slip.side}"

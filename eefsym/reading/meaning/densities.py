@@ -17,7 +17,7 @@ def with_ratios(formulas: Sequence[Node]) -> list[Node]:
     """
     densities = [node for node in walk(*formulas) if forms.is_density(node)]
     parameters = {tuple(_parts(node)[3]) for node in densities} - {()}
-    ignored = set(*parameters) if len(parameters) == 1 else set()
+    ignored: set[Node] = set(*parameters) if len(parameters) == 1 else set()
 
     def change(node: Node) -> Node:
         if not forms.is_density(node):

@@ -145,7 +145,8 @@ class _Emitter:
         if node.text not in self._cast.families:
             found = t.symbol(
                 text if forms.unbold(text) in self._ambiguous else forms.unbold(text),
-                *shape,
+                shape[0],
+                shape[1],
                 *kinds,
             )
             self.properties += [] if is_scalar else has_properties(found, said.properties)
@@ -153,7 +154,7 @@ class _Emitter:
         args = [self.term(arg) for arg in node.args]
         if not is_scalar and shape[0] is shape[1]:
             kinds += [_PROPERTIES[name] for name in said.properties & _PROPERTIES.keys()]
-        return t.APPLY(t.function(_function_name(node, args), *shape, *kinds), *args)
+        return t.APPLY(t.function(_function_name(node, args), shape[0], shape[1], *kinds), *args)
 
     def _relation(self, node: Node) -> Term:
         signs = node.text.split()
@@ -328,8 +329,8 @@ class _Emitter:
             if arg in self._varying and arg.text not in texts
         ]
         operands = [self.term(arg) for arg in (*given, *parameters)]
-        domain = t.MEASURE(*operands, *outer, data=("E" + measure.text, True))
-        return t.total(t.substitute(body, dependent), outcome, domain)
+        outcomes = t.MEASURE(*operands, *outer, data=("E" + measure.text, True))
+        return t.total(t.substitute(body, dependent), outcome, outcomes)
 
 
 def _squared_norm(array: Term) -> Term:

@@ -118,7 +118,8 @@ def is_call(symbol: Node, bracket: Node, usage: Usage) -> bool:
 
 def read_head(symbol: Node, is_called: bool, usage: Usage, read: Read) -> Head:
     stem = base_of(symbol).text
-    below, above, operations = "", "", []
+    below = above = ""
+    operations: list[Node] = []
     lower: list[Node] = []
     upper: list[Node] = []
     for script in scripts_of(symbol):
@@ -143,7 +144,8 @@ def read_head(symbol: Node, is_called: bool, usage: Usage, read: Read) -> Head:
 
 def read_arguments(group: Node, read: Read) -> tuple[str, list[Node]]:
     """The text of a call with a `#` for each argument, and those arguments."""
-    text, args = "", []
+    text = ""
+    args: list[Node] = []
     for mark, item in zip(["", *separators_of(group)], group.args, strict=True):
         text += mark.replace("\\;", ",")
         for position, part in enumerate(_listed(item)):
@@ -178,7 +180,8 @@ def _subscript(script: Node, usage: Usage, read: Read) -> tuple[str, list[Node]]
     if not script.args:
         return _inner_indices(script.text, usage)
     group = script.args[0]
-    text, indices = "", []
+    text = ""
+    indices: list[Node] = []
     for mark, item in zip(["", *separators_of(group)], group.args, strict=True):
         parts = [item]
         if item.op == "number" and len(item.text) == 2 and "0" not in item.text:

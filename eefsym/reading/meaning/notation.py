@@ -129,6 +129,12 @@ class Notation:
             runs, factors = self._side_by_side(factors)
             if sign.text == "/":
                 parts[-1] = _quotient(parts[-1], runs)
+            elif sign.text in ("*", "\\ast") and self.usage.near("spoken of", "convolution"):
+                raise UnsupportedError("a star may be a convolution")
+            elif sign.text == "\\circ" and any(
+                each.text[:1] in ("f", "g") for each in (parts[-1], runs[0])
+            ):
+                raise UnsupportedError("a composition of functions is not read")
             elif sign.text in _PRODUCTS:
                 parts[-1] = Node(_PRODUCTS[sign.text], (parts[-1], forms.mul(*runs)))
             else:
@@ -238,7 +244,8 @@ class Notation:
         opener, marks = opener_of(group), set(separators_of(group))
         first = factors_of(group.args[0])
         if opener == "[" and not marks and any(factor.text == "\\dots" for factor in first):
-            entries, rest = [], first
+            entries: list[Node] = []
+            rest: Factors = first
             while rest:
                 entry, rest = self._factor(rest)
                 entries.append(entry)
@@ -516,8 +523,8 @@ class Notation:
                 return outside, rest[1:]
             inside = self._raised(args[0], scripts)
             if function in ("tr", "det", "logdet") and inside.op in ("T", "H") and rest[1:]:
-                whole, rest = self._reach(rest)
-                return of(forms.mul(*whole)), rest
+                reached, rest = self._reach(rest)
+                return of(forms.mul(*reached)), rest
             is_inner = (
                 (function == "tr" and scripts[0].text != "2")
                 or function == "logdet"
@@ -970,8 +977,8 @@ def _extended(before: Node, term: Node) -> Node | None:
     """A sum that goes on over the next term, if that term has the index, which is not free."""
     if before.op == "sum" and before.args[1] in forms.free_names(term):
         body = before.args[0]
-        longer = _extended(body, term) or forms.add(*forms.terms_of(body), term)
-        return before.having(longer, *before.args[1:])
+        inner = _extended(body, term) or forms.add(*forms.terms_of(body), term)
+        return before.having(inner, *before.args[1:])
     if before.op == "neg" and (longer := _extended(before.args[0], term)):
         return either("reach of a sum", forms.add(before, term), forms.neg(longer))
     if before.op == "mul" and (longer := _extended(before.args[-1], term)):

@@ -92,7 +92,7 @@ def with_calls(formulas: Sequence[Node]) -> Sequence[Node]:
         for node in names
         if not node.args
         and node not in fixed
-        and len(own := calls.get(node.text, ())) == 1
+        and len(own := list(calls.get(node.text, ()))) == 1
         and forms.is_plain(own[0].args[0])
         and own[0].args[0].text[0] != "?"
     }

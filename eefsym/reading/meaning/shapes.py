@@ -343,11 +343,11 @@ class _Inference:
     def _diag(self, node: Node) -> Typed:
         if node.args[1:]:
             count = range(len(node.args))
-            rows = [
+            lines = [
                 Node("row", tuple(arg if i == j else ZERO for j in count))
                 for i, arg in enumerate(node.args)
             ]
-            return self.typed(Node("matrix", tuple(rows)))
+            return self.typed(Node("matrix", tuple(lines)))
         found, (rows, cols) = self._shaped(node.args[0])
         if ONE not in (rows, cols) or rows == cols == ONE:
             raise UnsupportedError("diag of a matrix may be a vector or a matrix")

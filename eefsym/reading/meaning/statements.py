@@ -12,7 +12,7 @@ from eefsym.reading.meaning.symbols import KINDS, SQUARE, Statement, kind_of
 from eefsym.reading.prose.outline import Passage, Setting
 from eefsym.reading.prose.sayings import Saying
 from eefsym.reading.syntax.parser import base_of, factors_of, opener_of, run_of, scripts_of
-from eefsym.reading.tree import Node
+from eefsym.reading.tree import Node, walk
 
 _SPACES = {"R": "real", "C": "complex", "N": "integer", "Z": "integer", "S": "symmetric"}
 _SIGNS = {
@@ -52,7 +52,7 @@ def from_declaration(
     for subject in filter(None, (subject_of(each, notation) for each in declaration.subjects)):
         if declaration.kind == "law":
             said = properties | {"random", "independent", "gaussian"}
-            yield Statement(subject, position, None, "", None, said, *parts)
+            yield Statement(subject, position, None, "", None, said, parts[0], parts[1])
         elif kind or not declaration.kind:
             shape = (*parts, ONE)[:2] if parts else None
             shape = shape[::-1] if shape and kind == "row" else shape
@@ -69,7 +69,8 @@ def from_saying(
     said = set(saying.descriptions) - {"function"}
     is_capital = forms.is_capital(subject.text)
     with suppress(InputError):
-        sizes = tuple(map(notation.read, saying.sizes))
+        read = [notation.read(size) for size in saying.sizes]
+        sizes = (read[0], read[1]) if read else None
         mean, covariance = (
             part and notation.read(part) for part in (saying.mean, saying.covariance)
         )
@@ -86,7 +87,7 @@ def from_saying(
             else kind
             or "matrix"
             * bool(said & SQUARE and said & SQUARE != {"symmetric"} and "covariance" not in said)
-        )  # type: ignore[arg-type]
+        )
         if "function" in saying.descriptions and not sizes:
             return
         if mean or covariance or "zero mean" in said:
@@ -98,17 +99,17 @@ def from_saying(
             position,
             setting,
             kind,
-            sizes or None,
+            sizes,
             properties,
             mean,
             covariance,
             saying.is_supposed,
-        )  # type: ignore[arg-type]
+        )
 
 
 def from_passage(passage: Passage, notation: Notation) -> Iterator[Statement]:
     """The memberships, laws, signs and moments that a chain states of its names."""
-    is_supposed = passage.role in ("condition", "aside") or passage.cues[-1:] == ("supposition",)
+    is_supposed = passage.role in ("condition", "aside") or "conditional" in passage.cues
     for link in passage.links:
         left, right = passage.sides[link.left], passage.sides[link.right]
         with suppress(InputError):
@@ -128,6 +129,14 @@ def from_passage(passage: Passage, notation: Notation) -> Iterator[Statement]:
 def _stated(
     left: Node, sign: str, right: Node, passage: Passage, notation: Notation
 ) -> Iterator[tuple[Node, dict]]:
+    if (
+        sign == "<"
+        and right.text == "0"
+        and passage.role == "inline"
+        and (subject := subject_of(left, notation))
+        and not forms.is_capital(subject.text)
+    ):
+        yield subject, {"properties": frozenset({"negative"})}
     if sign in _MIRRORED:
         left, sign, right = right, _MIRRORED[sign], left
     if sign == "\\in" and (
@@ -200,6 +209,8 @@ def _law(written: Node, notation: Notation) -> dict:
                 "mean": law.args[-2],
                 "covariance": law.args[-1],
             }
+    if "".join(forms.unbold(each.text) for each in walk(factors_of(written)[0])).count("CN"):
+        fields["properties"] |= {"complex"}
     return fields
 
 

@@ -20,6 +20,10 @@ SQUARE = frozenset({
 })  # fmt: skip
 
 
+_SIGNS = frozenset({"positive", "nonnegative", "negative"})
+_FRESH = 6  # formulas within which what the prose says outweighs how a name is used
+
+
 @dataclass(frozen=True)
 class Statement:
     """One thing that was said of a name. `kind` is "scalar", "vector", "row", "matrix" or "".
@@ -140,7 +144,8 @@ class View:
         if found.kind:
             other = used["scalar" if found.is_array else "array"]
             is_stale = (
-                other < abs(distance) and other < used["array" if found.is_array else "scalar"]
+                other < abs(distance) > _FRESH
+                and other < used["array" if found.is_array else "scalar"]
             )
             if not is_stale or (found.is_array and forms.is_bold(text)):
                 return found
@@ -187,6 +192,10 @@ class View:
             and not each.is_equation
             and each.setting.paragraph == self.setting.paragraph
             and each.position <= self.usage.position + 25
+            and not (
+                each.properties & _SIGNS
+                and any(own.properties & _SIGNS for own in everything[max(stop - 3, 0) : stop])
+            )
         ]
         before = [
             each
@@ -220,9 +229,12 @@ class View:
             or not {"example", "exercise", "theorem", "proof"}.isdisjoint(setting.roles)
             or setting.chapter
         )
-        is_gone = setting and is_local and setting.section != self.setting.section
+        is_gone = setting and (
+            (is_local and setting.section != self.setting.section)
+            or ("theorem" in setting.roles and setting.theorem != self.setting.theorem)
+        )
         if setting and (
-            is_gone or (statement.is_supposed and setting.paragraph != self.setting.paragraph)
+            is_gone or (statement.is_supposed and setting.sentence != self.setting.sentence)
         ):
             return replace(found, plausible=found.plausible | statement.properties)
         indices = {
@@ -236,7 +248,13 @@ class View:
         )
         return replace(
             found,
-            properties=found.properties | statement.properties,
+            properties=found.properties
+            - (
+                _SIGNS
+                if statement.properties & _SIGNS and setting and found.source != "declared"
+                else set()
+            )
+            | statement.properties,
             mean=mean or found.mean,
             covariance=covariance or found.covariance,
         )

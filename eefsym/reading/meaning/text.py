@@ -41,7 +41,8 @@ def read_text(outline: Outline, declared: Sequence[tuple[int, Declaration]] = ()
     ]
     habits = list(_habits(outline, declarations))
     usage = Usage.of(habits)
-    sides, said = {}, []
+    sides = {}
+    said: list[Statement] = []
     for position, declaration in declarations:
         try:
             said += statements.from_declaration(declaration, position, Notation(usage.at(position)))

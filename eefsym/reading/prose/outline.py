@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from eefsym.errors import InputError
 from eefsym.reading.prose import vocabulary
 from eefsym.reading.prose.sayings import Saying, is_name, read_sayings
-from eefsym.reading.syntax.parser import opener_of, parse
+from eefsym.reading.syntax.parser import opener_of, parse, separators_of
 from eefsym.reading.tree import Node
 from eefsym.tex.layout import vocabulary as words
 from eefsym.tex.layout.atomizer import atomize
@@ -35,6 +35,8 @@ class Setting:
     topic: int = 0
     paragraph: int = 0
     display: int = 0
+    sentence: int = 0
+    theorem: int = 0
     roles: tuple[str, ...] = ()
     heading: source.Heading | None = None
 
@@ -144,6 +146,8 @@ class _Outliner:
                 self._setting = replace(self._setting, roles=(*self._setting.roles, role))
                 if role in _FRESH_STARTS:
                     self._advance("section", "topic", "paragraph")
+                elif role == "theorem":
+                    self._advance("theorem")
                 elif role == "item" and "frame" not in self._setting.roles:
                     self._advance("topic", "paragraph")
             case source.End():
@@ -154,6 +158,7 @@ class _Outliner:
         for saying in read_sayings(self._sentence):
             self.outline.sayings.append((max(start, 0), self._setting, saying))
         self._sentence, self._lead = [], []
+        self._advance("sentence")
 
     def _last_display(self) -> Passage | None:
         recent = reversed(self.outline.passages[-30:])
@@ -184,11 +189,14 @@ class _Outliner:
         self._sentence.append(formula)
         is_list = formula.op == "group" and not opener_of(formula)
         items = formula.args if is_list else (formula,)
+        if is_list and "|" in separators_of(formula):
+            return  # A conditional law is the law of neither of its names.
         is_range = any(item.text == "\\dots" or item.op == "number" for item in items[1:])
         cues = self._cues(self._lead)
         for position, item in enumerate(items):
             relation = next((each for each in items[position:] if each.op == "relation"), item)
-            sides, signs = (item,), []
+            sides: tuple[Node, ...] = (item,)
+            signs: list[str] = []
             if item.op == "relation" and not (is_range and item.text == "="):
                 sides, signs = item.args, item.text.split()
             elif relation.text in ("\\in", "\\sim", ">", "\\succ") and is_name(item):

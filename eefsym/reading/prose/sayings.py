@@ -62,6 +62,7 @@ def read_sayings(sentence: Sentence) -> Iterator[Saying]:
                     after if is_last else ()
                 )
                 said |= {"arbitrary"} if is_arbitrary else set()
+                said |= {"dependent"} if _says_dependent(sentence[stop : stop + 4]) else set()
                 sizes = next(filter(None, map(_sizes, own)), ())
                 has_law = is_last and (
                     not after
@@ -72,6 +73,11 @@ def read_sayings(sentence: Sentence) -> Iterator[Saying]:
                 if said or sizes or mean or covariance:
                     yield Saying(subject, said, sizes, mean, covariance, is_supposed)
         index = max(stop, index + 1)
+
+
+def _says_dependent(tokens: Sentence) -> bool:
+    is_function = list(tokens) == ["is", "a", "function", "of"]
+    return is_function or any(token in words.DEPENDENCE for token in tokens[:1])
 
 
 def _subjects(sentence: Sentence, index: int) -> tuple[list[Node], int]:
@@ -175,6 +181,8 @@ def _descriptions(tokens: Sentence) -> frozenset[str]:
         said.add("zero mean")
     if said & {"definite", "positive semidefinite", "matrix", "vector"}:
         said -= {"positive", "nonnegative"}
+    if "zero" in said or "block" in tokens:
+        said.discard("diagonal")
     if "cross" in said:
         said.discard("covariance")
     if said & {"covariance", "variance", "mean"} and "zero mean" not in said:

@@ -34,6 +34,7 @@ _DESCRIPTIONS = {
     "constant": r"constante?s?|deterministic[oa]?s?|fixed|non-?random|non-?stochastic",
     "independent": r"independ[ai]?e?nt(e|es|s|ly)?|i\.?i\.?d\.?|white|blanco|a?wgn",
     "uncorrelated": r"uncorrelated",
+    "special": r"unit(-norm|-length)?|normali[sz]ed|bernoulli|binary|indicator|boolean",
     "zero mean": r"zero-mean|mean-zero|cent(e?red|ered)|a?wgn",
     "gaussian": r"gauss?(ian[oa]?s?|ien(ne)?)|normal(ly)?|a?wgn",
     "mean": r"mean|media|expectation|moyenne",
@@ -46,8 +47,9 @@ _CUES = {
         r"|restric\w*|satisf\w*|requir\w*|if|si|whenever|provided|choos\w*|impos\w*|hypothes\w*"
         r"|hipotesis|want|seek|must|should|need|ansatz"
     ),
+    "conditional": r"if|si|whenever",
     "setting": r"model(s|o|e|led|ed)?|conditions?|system|initial\w*|null|instance|example|case",
-    "definition": r"defin(?!ite|ida)\w*|denot\w*|called|introduc\w*|notation",
+    "definition": r"defin(?!ite|ida)\w*|denot\w*|called|introduc\w*|notation|instead",
     "consequence": (
         r"hence|thus|therefore|so|gives?|giving|yield\w*|obt\w+|get|gets|becomes?|su[bs]+titu\w*"
         r"|simplif\w*|rearrang\w*|follows?|implies|leads?|leading|solv\w+|expand\w*|multipl\w+"
@@ -69,6 +71,8 @@ TOPICS = {
     "determinante": "determinant",
     "norm": "norm",
     "norma": "norm",
+    "convolution": "convolution",
+    **dict.fromkeys("complex eigenvalue laplace fourier phasor fading".split(), "complex"),
 }
 COPULAS = frozenset(
     "is are be being denote denotes represent represents a an as es son sea sean est sont ist sind "
@@ -77,6 +81,7 @@ COPULAS = frozenset(
 PLURALS = frozenset("are be denote represent have son sean sont sind".split())
 PREPOSITIONS = frozenset("of to for in on by from about between de del".split())
 CONJUNCTIONS = frozenset({",", "and", "y", "e", "et", "und"})
+DEPENDENCE = frozenset({"depends", "depend", "dependent", "varies"})
 QUANTIFIERS = frozenset("for any all every arbitrary two".split())
 NEGATIONS = frozenset({"not", "no", "neither", "nor", "pas", "nicht", "non"})
 SUPPOSITIONS = frozenset({"if", "when", "whenever", "si", "unless", "wenn", "falls", "e.g."})

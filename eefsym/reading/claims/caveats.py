@@ -1,0 +1,113 @@
+"""What a proof takes for granted without the document having said so."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from eefsym.reading.claims.drafts import Draft, Grant, Posed
+from eefsym.reading.claims.facts import Fact
+from eefsym.reading.meaning import chance, forms
+from eefsym.reading.meaning.symbols import SQUARE, View
+from eefsym.reading.prose.outline import Passage
+from eefsym.reading.tree import Node, walk
+
+_REAL = frozenset({"real", "positive", "nonnegative", "negative", "integer", "size"})
+_COEFFICIENTS = "abc"
+
+
+def is_in_force(fact: Fact, passage: Passage) -> bool:
+    """Whether an equation is displayed, defines a name, or was laid down for this place.
+
+    Any other in the prose may be a special case, an initial value, or a slip of its own.
+    """
+    cues, there, here = fact.passage.cues, fact.passage.setting, passage.setting
+    if "theorem" in there.roles and there.theorem != here.theorem and fact.standing == "definition":
+        return "theorem" not in here.roles
+    if fact.passage.role != "inline":
+        return True
+    is_value = not forms.free_names(fact.right) and fact.right.size <= 3
+    if fact.standing == "definition" and not is_value:
+        return True
+    if there.sentence == here.sentence:
+        is_after = fact.passage.position > passage.position
+        is_led_to = bool(cues) or passage.position - fact.passage.position <= 1
+        is_named = fact.left.op == "name" and is_led_to
+        return is_named or fact.sign != "=" or is_after or "hypothesis" in cues
+    is_laid_down = not {"hypothesis", "definition"}.isdisjoint(cues) and "conditional" not in cues
+    is_lasting = here.display - there.display <= 1 or not (is_value and forms.is_plain(fact.left))
+    return is_laid_down and is_lasting and there.theorem == here.theorem
+
+
+def tacit_grants(draft: Draft, posed: Posed, view: View) -> set[Grant]:
+    nodes = list(walk(*draft.formulas))
+    found = {*_constants(nodes, posed, view), *_squares(nodes, view), *_reals(draft, posed, view)}
+    found |= set(_commuted(nodes, view))
+    return {(name, word) for name, word in found if view.describe(name).source != "declared"}
+
+
+def _constants(nodes: list[Node], posed: Posed, view: View) -> Iterator[Grant]:
+    """Names that are pulled out of a mean or a derivative. By custom, a matrix, a Greek letter
+    and a coefficient are not random."""
+    random = {name.text for name in posed.random}
+    for node in nodes:
+        if node.op in forms.MOMENTS and not node.args[-1].args:
+            for name in chance.quantities_in(*node.args[:-1]):
+                letter = forms.letter_of(name.text)
+                is_customary = (
+                    view.describe(name).kind == "matrix"
+                    or letter in _COEFFICIENTS
+                    or letter.startswith("\\")
+                ) and "\\hat" not in name.text
+                if name.text not in random and not is_customary:
+                    yield name, "constant"
+        elif node.op == "deriv":
+            for name in forms.free_names(node.args[0]):
+                is_bare = not name.args and name not in forms.free_names(node.args[1])
+                if is_bare and "dependent" in view.describe(name).properties:
+                    yield name, "constant"
+
+
+def _squares(nodes: list[Node], view: View) -> Iterator[Grant]:
+    """A matrix X that is inverted by itself, where X'X is too, was hardly meant to be square."""
+    inverted = [
+        node.args[0]
+        for node in nodes
+        if (node.op == "pow" and node.args[1] == forms.MINUS_ONE)
+        or (node.op, node.text) == ("fn", "det")
+    ]
+    for name in (each for each in inverted if each.op == "name"):
+        said, mirror = view.describe(name), forms.transpose(name)
+        if not (said.shape or said.properties & SQUARE) and any(
+            each.op == "mul" and set(each.args) == {name, mirror} for each in inverted
+        ):
+            yield name, "square"
+
+
+def _commuted(nodes: list[Node], view: View) -> Iterator[Grant]:
+    """Capital functions of no known kind that change places, as in `G(s)K(s) = K(s)G(s)`."""
+    pairs = {pair for node in nodes if node.op == "mul" for pair in pairwise(node.args)}
+    for pair in pairs:
+        if (
+            pair[0] != pair[1]
+            and pair[::-1] in pairs
+            and all(
+                each.op == "name"
+                and "(" in each.text
+                and forms.is_capital(each.text)
+                and not view.describe(each).kind
+                for each in pair
+            )
+        ):
+            yield pair[0], "scalar"
+
+
+def _reals(draft: Draft, posed: Posed, view: View) -> Iterator[Grant]:
+    """Scalars that lose their bars, in a text that speaks of complex things."""
+    sides = [{n for n in walk(side) if n.op == "bars"} for side in (draft.left, draft.right)]
+    if all(sides) or not view.usage.near("spoken of", "complex", 20):
+        return
+    for bars in sides[0] | sides[1]:
+        for name in forms.free_names(bars):
+            is_scalar = posed.shaped.shapes.get(name) == (forms.ONE, forms.ONE)
+            is_open = not (view.is_complex(name) or view.describe(name).properties & _REAL)
+            if is_scalar and is_open:
+                yield name, "real"
