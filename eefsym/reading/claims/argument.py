@@ -483,7 +483,16 @@ class _Argument:
             exposed = changed(fact, right=context.exposed(fact.right, arguments, arguments))
             for rule in rules_of(exposed, fixed) if has_rules and is_read else ():
                 earlier = [value for value, _ in context.meanings(rule.target)]
-                if fact.is_derived and rule.target.op == "name" and not earlier:
+                is_circular = fact.is_derived or (
+                    fact.standing == "follows"
+                    and rule.target == fact.right
+                    and any(
+                        rule.target in forms.free_names(value)
+                        for name in forms.free_names(rule.value)
+                        for value, _ in context.meanings(name)
+                    )
+                )
+                if is_circular and rule.target.op == "name" and not earlier:
                     continue  # It would lead in a circle, back to the names that this one defines.
                 if (
                     fact.standing == "definition"

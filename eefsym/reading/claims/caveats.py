@@ -1,11 +1,12 @@
 """What a proof takes for granted without the document having said so."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from eefsym.reading.claims.drafts import Draft, Grant, Posed
 from eefsym.reading.claims.facts import Fact
 from eefsym.reading.meaning import chance, forms
+from eefsym.reading.meaning.spelling import spelled
 from eefsym.reading.meaning.symbols import SQUARE, View
 from eefsym.reading.prose.outline import Passage
 from eefsym.reading.tree import Node, walk
@@ -42,6 +43,22 @@ def tacit_grants(draft: Draft, posed: Posed, view: View) -> set[Grant]:
     found = {*_constants(nodes, posed, view), *_squares(nodes, view), *_reals(draft, posed, view)}
     found |= set(_commuted(nodes, view))
     return {(name, word) for name, word in found if view.describe(name).source != "declared"}
+
+
+def tacit_differences(draft: Draft, posed: Posed, view: View) -> Iterator[str]:
+    """Two members of white noise are independent only if their indices differ."""
+    free = {name for side in (draft.left, draft.right) for name in forms.free_names(side)}
+    members = [
+        name
+        for name in posed.random
+        if len(name.args) == 1
+        and free.issuperset(forms.free_names(name.args[0]))
+        and "independent" in view.describe(name).properties
+    ]
+    for first, second in combinations(members, 2):
+        gap = forms.tidy_index(forms.sub(first.args[0], second.args[0]))
+        if first.text == second.text and forms.free_names(gap) and not draft.premises:
+            yield f"given {spelled(first.args[0])} \\neq {spelled(second.args[0])}"
 
 
 def _constants(nodes: list[Node], posed: Posed, view: View) -> Iterator[Grant]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace as changed
 
 from eefsym.errors import ShapeError
-from eefsym.reading.claims.caveats import is_in_force, tacit_grants
+from eefsym.reading.claims.caveats import is_in_force, tacit_differences, tacit_grants
 from eefsym.reading.claims.context import Context
 from eefsym.reading.claims.drafts import Draft, Grant, Posed, chosen, with_names
 from eefsym.reading.claims.facts import Fact, Standing, oriented
@@ -450,6 +450,7 @@ class Judge:
             and not self._view.usage.ever("declared law", name.text)
             and any(rule.fact.standing == "definition" for _, rule in self._context.meanings(name))
         }
+        assumes |= set(tacit_differences(draft, attempt.posed, self._view))
         assumes |= {
             need for fact in draft.facts if not self._is_line_above(fact) for need in fact.needs
         }
@@ -470,7 +471,14 @@ class Judge:
             fact.standing == "definition"
             and fact.left.op == "name"
             and any(
-                rule.fact.standing == "assumed"
+                (
+                    rule.fact.standing == "assumed"
+                    or (
+                        rule.fact.standing == "open"
+                        and not rule.fact.passage.cues
+                        and set(fact.names) < set(rule.fact.names)
+                    )
+                )
                 and rule.fact.left == fact.left
                 and rule.fact.passage.role != "inline"
                 and fact.passage.position < rule.fact.passage.position < self._passage.position
