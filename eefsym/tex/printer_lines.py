@@ -7,7 +7,7 @@ from dataclasses import dataclass
 # In the widths of an average letter; about 13 cm of 10 point type.
 LINE_WIDTH = 58
 
-_TOKEN = re.compile(r"\\(?:left|right)[(|)]|\\(?:begin|end)\{\w+\}|\\[A-Za-z]+|\\.|.", re.DOTALL)
+_TOKEN = re.compile(r"\\(?:left|right)[][(|)]|\\(?:begin|end)\{\w+\}|\\[A-Za-z]+|\\.|.", re.DOTALL)
 _UNSEEN = re.compile(
     r"\\(math|text|bold|wide|hat|bar|tilde|overline|underline|operatorname|,)|[ {}]"
 )

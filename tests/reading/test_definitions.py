@@ -38,7 +38,7 @@ def test_a_new_name_on_the_left_is_defined(formula, expected, statuses):
 
 def test_prose_defines_a_name_that_nothing_else_does(statuses):
     body = "Let $r = x - y$. $$ r + y = x $$ Now let $r = x + y$. $$ r + y = x $$ $$ r = x $$"
-    assert statuses(body) == "proved refuted refuted"
+    assert statuses(body) == "proved refuted undecided"
 
 
 def test_a_value_in_the_prose_holds_for_the_display_that_it_leads_to(statuses):

@@ -29,7 +29,7 @@ def test_a_step_gets_a_verdict_only_if_both_readings_agree(likely, other, neithe
     ("formula", "expected"),
     [
         (r"\log|sI| + x^Tx = n\log s + x^Tx", "proved"),
-        (r"\log|sI| + x^Tx = m\log s + x^Tx", "assumed"),
+        (r"\log|sI| + x^Tx = m\log s + x^Tx", "refuted"),
         (r"\log|sI| + z^THx = m\log s + z^THx", "conditional"),
         (r"\log|sI| + z^T(sI)^{-1}Hx = m\log s + z^THx/s", "proved"),
         (r"\log|sI| + z^T(sI)^{-1}Hx = n\log s + z^THx/s", "refuted"),

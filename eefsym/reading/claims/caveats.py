@@ -28,13 +28,13 @@ def is_in_force(fact: Fact, passage: Passage) -> bool:
     is_value = not forms.free_names(fact.right) and fact.right.size <= 3
     if fact.standing == "definition" and not is_value:
         return True
-    if there.sentence == here.sentence:
+    is_lasting = here.display - there.display <= 1 or not (is_value and forms.is_plain(fact.left))
+    if there.sentence == here.sentence and is_lasting:
         is_after = fact.passage.position > passage.position
         is_led_to = bool(cues) or passage.position - fact.passage.position <= 1
         is_named = fact.left.op == "name" and is_led_to
         return is_named or fact.sign != "=" or is_after or "hypothesis" in cues
     is_laid_down = not {"hypothesis", "definition"}.isdisjoint(cues) and "conditional" not in cues
-    is_lasting = here.display - there.display <= 1 or not (is_value and forms.is_plain(fact.left))
     return is_laid_down and is_lasting and there.theorem == here.theorem
 
 

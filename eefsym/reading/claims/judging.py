@@ -244,19 +244,29 @@ class Judge:
         start, others = forms.call_start(name.text), forms.free_names(self._relation.right)
         linear = [forms.linear_form(arg) for arg in name.args]
         is_compound = any(
-            form is None or [value for key, value in form.items() if key] not in ([], [1])
-            for form in linear
+            not _is_variable(arg)
+            and (form is None or [value for key, value in form.items() if key] not in ([], [1]))
+            for arg, form in zip(name.args, linear, strict=True)
         )
-        is_repeated = any(each.text.split("(")[0] == name.text.split("(")[0] for each in others)
+        count = name.text[:start].count("#")
+        alike = [each for each in others if each.text.split("(")[0] == name.text.split("(")[0]]
         if not name.text[start:].startswith("("):
-            return is_compound and is_repeated
-        is_of_time = all(key.text in "ijklmnt" for form in linear for key in form or () if key)
+            return is_compound and bool(alike)
+        is_repeated = any(each.args[:count] == name.args[:count] for each in alike)
+        is_of_time = all(
+            each.text in "ijklmnt" for arg in name.args for each in forms.free_names(arg)
+        )
         head = re.sub(r"^\\d?dot\{(.*)\}$|\^\{(-1|\(.*\))\}$", r"\1", name.text[:start])
         is_derived = head != name.text[:start] and head in context.facts.defined
-        is_of_known = any(context.meanings(arg) or arg == forms.INFINITY for arg in name.args)
-        is_drawn = self._passage.cues[-1:] == ("consequence",) and not forms.mentions(
-            self._relation.right, name.args
+        is_of_known = (
+            any(
+                (context.meanings(arg) and arg not in others) or arg == forms.INFINITY
+                for arg in name.args
+            )
+            and not forms.mentions(self._relation.right, name.args)
+            and not others
         )
+        is_drawn = self._passage.cues[-1:] == ("consequence",) and not others
         return (
             is_compound
             or (is_repeated and not is_of_time)
@@ -562,6 +572,8 @@ class Judge:
             if name.text[0] != "?"
         ]
         nodes = list(walk(*attempt.draft.formulas, *attempt.posed.shaped.statements))
+        if any(node.op == "identity" and forms.has(node, "unknown") for node in nodes):
+            return False
         indices = {each for node in names for arg in node.args for each in forms.free_names(arg)}
         if not all(self._view.describe(name).covariance for name in attempt.posed.random):
             return False
@@ -973,6 +985,13 @@ class Judge:
             or "this does not follow from what was read; if it is a hypothesis, mark it `given`"
         )
         return Ruling("undecided", "open", reason)
+
+
+def _is_variable(argument: Node) -> bool:
+    r"""Whether a function may be defined at this argument, as at `x` or at `\sigma^2`."""
+    return argument.op in ("name", "normal") or (
+        argument.op == "pow" and argument.args[0].op == "name"
+    )
 
 
 def _sized(posed: Posed, unknown: Node, letter: Node) -> str:

@@ -356,7 +356,7 @@ class Search:
         """A draft that holds if a size of which nothing was said is a letter of the step,
         such as N."""
         for _, failure in [
-            pair for pair in self.closest(4) if pair[1].posed and distance(pair[1].draft) < 2
+            pair for pair in self.closest(4) if pair[1].posed and distance(pair[1].draft) < 2.5
         ][:2]:
             assert failure.posed
             shaped = failure.posed.shaped
@@ -569,9 +569,13 @@ class Search:
                     and pair[0].new.op not in ("neg", "div")
                     and pair[0].rank <= 3
                 ][:25]
+            names = forms.free_names(forms.add(*failure.draft.formulas))
+            if not any("complex" in view.describe(name).properties for name in names):
+                edits = [pair for pair in edits if pair[0].new.op != "H"]
             edits.sort(key=lambda pair: pair[0].rank)
             for edit, side in edits[:budget]:
-                if written.left.op == "name" and written.left in walk(edit.result):
+                is_open = written.left.op == "name" and not view.is_declared(written.left)
+                if is_open and written.left in walk(edit.result):
                     continue
                 try:
                     draft = route(changed(written, **{side: edit.result}))  # type: ignore[arg-type]

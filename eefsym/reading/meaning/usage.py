@@ -85,7 +85,15 @@ def uses_in(sides: list[Node], is_equation: bool) -> Iterator[Use]:
         if is_symbol(side) and sides[1:]:
             yield "value", head_of(side)
         yield from _seen(side)
-    for node in walk(*sides):
+    nodes = list(walk(*sides))
+    if any(node.text == "\\dots" for node in nodes):
+        below = {(base_of(n).text, s.text) for n in nodes for s in scripts_of(n) if s.op == "_"}
+        yield from (
+            ("index", end)
+            for base, end in below
+            if len(end) == 1 and end.isalpha() and (base, "1") in below
+        )
+    for node in nodes:
         if node.op == "run":
             yield from _in_run(node.args)
         elif node.op == "scripted":
