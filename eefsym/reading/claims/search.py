@@ -450,8 +450,19 @@ class Search:
             if not view.describe(name).properties
             & {"symmetric", "positive definite", "positive semidefinite"}
         ]
+        has_adjoint = any(forms.has(each, "H", "conj") for each in self.written.formulas)
         base += [
-            (name, "real") for name in names if view.is_complex(name) and shapes[name] == (ONE, ONE)
+            (name, "real")
+            for name in names
+            if view.is_complex(name)
+            and (
+                shapes[name] == (ONE, ONE)
+                or not (
+                    has_adjoint
+                    or "complex" in view.describe(name).properties
+                    or view.describe(name).source != "declared"
+                )
+            )
         ]
         if base:
             yield base
