@@ -6,6 +6,7 @@ from typing import Any, cast
 import sympy as sp
 
 from eefsym.algebra.claim import read_expression, read_givens
+from eefsym.algebra.nodes import MatrixSum
 from eefsym.budget import deadline
 from eefsym.calculus.maxima import on_interval
 from eefsym.calculus.objective import is_declared_complex
@@ -69,6 +70,10 @@ def _best(
         if interval is sp.S.Reals and constraints:
             interval, constraints = _as_interval(variable, constraints)
         is_plain = isinstance(variable, sp.Symbol) and not constraints
+        if is_plain and any(total.has(variable) for total in objective.atoms(sp.Sum, MatrixSum)):
+            # The pieces of an interval are not found through a sum, but a stationary point is.
+            is_plain, constraints = False, _as_bounds(variable, interval)
+            interval = sp.S.Reals
         if is_plain and not (interval is sp.S.Reals and _is_complex(objective, variable)):
             return on_interval(objective, variable, interval, given, sign)
         if interval is not sp.S.Reals:
@@ -87,6 +92,15 @@ def _is_complex(objective: sp.Basic, variable: Any) -> bool:
     squares = (p.base for p in objective.atoms(sp.Pow) if isinstance(p.base, sp.Abs) and p.exp == 2)
     inner = (part.args[0] for part in (*parts, *squares) if part.has(variable))
     return any(not symbol.is_real for part in inner for symbol in part.atoms(sp.Symbol))
+
+
+def _as_bounds(variable: sp.Symbol, interval: sp.Interval) -> tuple[sp.Basic, ...]:
+    if not isinstance(interval, sp.Interval):
+        raise InputError(f"expected an Interval, not {interval}")
+    lower = (sp.Gt if interval.left_open else sp.Ge), interval.start
+    upper = (sp.Lt if interval.right_open else sp.Le), interval.end
+    ends = (pair for pair in (lower, upper) if not pair[1].is_infinite)
+    return tuple(order(variable, end, evaluate=False) for order, end in ends)
 
 
 def _as_interval(

@@ -183,3 +183,59 @@ problem(
         (sq(x) * tr(one.T * y) - tr(one.T * x) * tr(x.T * y)) / (n * sq(x) - tr(one.T * x) ** 2),
     ],
 )
+
+# The third set.
+
+theta = sp.Symbol("theta", positive=True)
+amplitude = sp.Symbol("alpha", complex=True)
+count = sp.IndexedBase("count", positive=True)[i]
+
+problem("two sides", ee.solve, eq(A * X * B + C, P), X, inv(A) * (P - C) * inv(B))
+problem("fixed point", ee.solve, eq(x, A * x + y), x, inv(In - A) * y)
+problem("inverse of a sum", ee.solve, eq(inv(X + A), B), X, inv(B) - A)
+problem("distance", ee.minimize, ee.norm(raw(y - H * w)), w, normal * H.T * y)
+problem(
+    "hyperplane", ee.minimize, sq(x - y), x, y - (tr(u.T * y) - a) / sq(u) * u, eq(tr(u.T * x), a)
+)
+problem(
+    "LQR step",
+    ee.minimize,
+    tr(w.T * D * w) + tr((A * x + H * w).T * P * (A * x + H * w)),
+    w,
+    -inv(D + H.T * P * H) * H.T * P * A * x,
+    given=pd(D, P),
+)
+problem(
+    "complex amplitude",
+    ee.minimize,
+    tr((y - amplitude * x).H * (y - amplitude * x)),
+    amplitude,
+    tr(x.H * y) / tr(x.H * x),
+)
+problem("exponential rate", ee.maximize, total(log(theta) - theta * count), theta, m / total(count))
+problem(
+    "fusion",
+    ee.minimize,
+    tr(X * A * X.T + (In - X) * B * (In - X).T),
+    X,
+    B * inv(A + B),
+    given=pd(A, B),
+)
+problem("Broyden update", ee.minimize, sq(X - A), X, A + (y - A * x) * x.T / sq(x), eq(X * x, y))
+problem(
+    "complex matched filter",
+    ee.maximize,
+    sp.re(tr(y.H * x)),
+    x,
+    y / sqrt(tr(y.H * y)),
+    eq(tr(x.H * x), 1),
+)
+problem(
+    "variational Gaussian",
+    ee.minimize,
+    tr(inv(C) * X) + quad(x - y, C) - logdet(X),
+    [x, X],
+    [y, C],
+    pd(X),
+    pd(C),
+)

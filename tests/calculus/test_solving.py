@@ -73,3 +73,10 @@ def test_the_certificate_of_a_minimum_on_an_interval_states_the_whole_claim():
     replayed = ee.replay(ee.Certificate.from_json(best.verdict.certificate.to_json()))
     assert replayed.claim.lhs.has(sp.Ge((a - r) ** 2, best.value, evaluate=False))
     assert [best.argmin.subs(r, at) for at in (sp.S.Half, 3)] == [sp.S.Half, 1]
+
+
+def test_a_quadratic_form_is_shown_as_a_square():
+    given = [Q.positive_definite(A)]
+    spread = Trace(b.T * A.I * b) - 2 * Trace(b.T * A.I * B * x) + Trace(x.T * B.T * A.I * B * x)
+    short = ee.simplify(spread + Trace(x.T * x), given)
+    assert str(short) == "Trace(x.T*x) + Trace((-B*x + b).T*A**(-1)*(-B*x + b))"

@@ -8,6 +8,8 @@ from eefsym.algebra.nodes import Adjugate, DerivativeAt, Expm, MatrixSum, Pinv, 
 
 # What a closed form may add before the inverse or determinant of a sum is the better choice.
 OPEN_FORM = 60
+# Horner's scheme is short, but nobody writes a quadratic form with brackets inside brackets.
+NESTED = 6
 
 
 @lru_cache(maxsize=8192)
@@ -29,7 +31,8 @@ def _length(node: sp.Basic) -> float:
     if isinstance(node, sp.MatPow) and node.exp.is_Integer and node.exp > 1:
         return inner + 0.1 + (cost(node.base) * 2 if _is_structured(node.base) else 0)
     if isinstance(node, sp.Trace):
-        return inner + 1 + (OPEN_FORM if _has_scalar_factor(node.arg) else 0)
+        nested = NESTED * max(_brackets(node.arg) - 1, 0)
+        return inner + 1 + nested + (OPEN_FORM if _has_scalar_factor(node.arg) else 0)
     if isinstance(node, sp.log) and any(not power.exp.is_Number for power in node.atoms(sp.Pow)):
         return inner + OPEN_FORM  # s**N overflows where N log(s) does not
     if isinstance(node, sp.Mul) and node.args[0].is_negative and node.args[-1].is_Add:
@@ -54,6 +57,17 @@ def open_forms(node: sp.Basic) -> int:
 def _is_inverse_or_determinant(node: sp.Basic) -> bool:
     is_inverse = isinstance(node, sp.MatPow) and bool(node.exp.is_negative)
     return is_inverse or isinstance(node, sp.Determinant)
+
+
+def _brackets(matrix: sp.Basic) -> int:
+    """How deeply sums are nested as factors of products."""
+    if not isinstance(matrix, sp.MatAdd | sp.MatMul):
+        return 0
+    return max(
+        _brackets(arg) + (matrix.is_MatMul and arg.is_MatAdd)
+        for arg in matrix.args
+        if arg.is_Matrix
+    )
 
 
 def _has_scalar_factor(matrix: sp.Basic) -> bool:

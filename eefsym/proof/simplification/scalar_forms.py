@@ -10,14 +10,16 @@ from flint import fmpq
 from eefsym import terms as t
 from eefsym.algebra.to_sympy import applied
 from eefsym.polynomials import scalars
-from eefsym.polynomials.atoms import TRANSPOSE
+from eefsym.polynomials.atoms import ADJOINT, TRANSPOSE
 from eefsym.polynomials.polynomial import UNIT, Poly, accumulate
 from eefsym.polynomials.scalars import ONE, Ratio, Scalar
 from eefsym.proof.search.state import State
+from eefsym.proof.search.theories import forms as quadratic
 from eefsym.proof.search.theories.signs import Signs
 from eefsym.proof.simplification.cost import cost
 
 MAX_MONOMIALS = 240
+MAX_SQUARED = 16  # traces among which a square is looked for
 
 Form = Callable[[Poly], sp.Basic]
 
@@ -93,6 +95,7 @@ class ScalarForms:
             parts = (self.atoms.evaluate(g) / scalars.denominator(value) for g in groups.values())
             yield from [sp.Add(*map(self.scalar, parts))] if len(groups) > 1 else ()
         yield from self._by_written_traces(value)
+        yield from self._by_squares(value)
         for words, rest in self.traces(value).values():
             if len(words.terms) > 1:
                 factor = scalars.content(words.terms[word] for word in sorted(words.terms, key=len))
@@ -116,6 +119,28 @@ class ScalarForms:
             weight, rest = ours / theirs, value - ours / theirs * poly.value
             if not (scalars.variables(weight) | scalars.variables(rest)) & set(own):
                 yield self.scalar(weight) * node + self.scalar(rest)
+
+    def _by_squares(self, value: Scalar) -> Iterator[sp.Expr]:
+        """Write three or more terms as (x - H m)' W (x - H m), where they are just that."""
+        atoms, count = self.atoms, len(self._of_kind(value, "cycle"))
+        views = quadratic.openings(atoms, value, "") if 2 < count <= MAX_SQUARED else []
+        for view in (view for view in views if view.rows is UNIT):
+            for word in sorted(view.terms, key=len):
+                for root, weight in quadratic.splits(atoms, word, UNIT):
+                    [middle], factor = weight.terms, view.terms[word]
+                    cross = quadratic.collected(atoms, view, root)[1].terms if root else {}
+                    shift = {w[len(middle) :]: c / factor for w, c in cross.items()}
+                    if not cross or not all(w.startswith(middle) for w in cross):
+                        continue
+                    vector = atoms.word(root) + Poly(weight.rows, UNIT, shift)
+                    square = atoms.trace(atoms.apply(vector, ADJOINT) * weight * vector)
+                    rest = value - factor * square
+                    if len(self._of_kind(rest, "cycle")) <= count - 3:
+                        right = self.matrix(vector)
+                        left = (sp.Transpose if atoms.all_real else sp.Adjoint)(right)
+                        parts = [left, *[self.matrix(weight)] * bool(middle), right]
+                        yield self.scalar(factor) * sp.Trace(sp.MatMul(*parts)) + self.scalar(rest)
+                        return
 
     def traces(self, value: Scalar) -> dict[object, tuple[Poly, Scalar]]:
         """By size, a matrix whose trace is a part of `value`, and the rest of the value."""
