@@ -9,7 +9,7 @@ import eefsym as ee
 from tests.proof.notation import *
 
 CLAIMS = {}
-OPEN = {"nuisance raises the bound", "leverage"}  # true, and not yet proved
+OPEN = {"leverage"}  # true, and not yet proved
 i = sp.Symbol("i", integer=True)
 t, r = sp.symbols("t r", real=True)
 d, e = sp.symbols("d e", positive=True)

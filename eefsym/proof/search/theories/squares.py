@@ -201,6 +201,8 @@ class Squares:
                 elif _is_inverse(atoms, middle) and (change := self._unfolded(form, middle)):
                     yield None, change
                 yield from (self._move((given, own)) for given in self._given(middle, factor))
+                for inverted in self._inverted(middle, factor) if root else ():
+                    yield self._move(self._completed(form, root, inverted))
                 if root and root not in roots:
                     roots.add(root)
                     whole = forms.collected(atoms, form, root)[0]
@@ -225,6 +227,14 @@ class Squares:
             terms = fact.poly.terms
             if fact.poly.rows is middle.rows and word in terms and len(terms) > 1:
                 yield from filter(None, [self._scaled(factor / terms[word], fact)])
+
+    def _inverted(self, middle: Poly, factor: Scalar) -> Iterator[Step]:
+        """Multiples of the semidefinite sums that have this term and whose inverse is in use."""
+        [word] = middle.terms
+        for known in list(self.state.inverses):
+            if known.rows is middle.rows and word in known.terms and len(known.terms) > 1:
+                weight = self._scaled(factor / known.terms[word], self.matrix(known))
+                yield from filter(None, [weight])
 
     def _completed(self, form: Poly, root: str, weight: Step) -> Square:
         """The square (u + Z)* W (u + Z) that takes in every cross term of u, or else u* W u."""
