@@ -8,8 +8,8 @@ from eefsym.errors import InputError, ShapeError, UnsupportedError
 from eefsym.reading.claims.context import Context
 from eefsym.reading.claims.drafts import Draft, chosen, pose
 from eefsym.reading.claims.facts import Fact, Facts, Rule, Standing, oriented, rules_of
-from eefsym.reading.claims.judging import Judge, Relation
-from eefsym.reading.claims.rulings import Ruling
+from eefsym.reading.claims.judging import Judge
+from eefsym.reading.claims.rulings import Relation, Ruling
 from eefsym.reading.meaning import forms
 from eefsym.reading.meaning.declarations import Declaration
 from eefsym.reading.meaning.forms import ONE, ZERO

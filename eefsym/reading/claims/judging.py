@@ -1,23 +1,22 @@
 """Whether a relation is a definition, a hypothesis or a step, and if a step, what it claims."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace as changed
+from dataclasses import replace as changed
 
 from eefsym.errors import ShapeError
 from eefsym.reading.claims.caveats import is_in_force, tacit_differences, tacit_grants
 from eefsym.reading.claims.context import Context
-from eefsym.reading.claims.drafts import Draft, Grant, Posed, chosen, with_names
-from eefsym.reading.claims.facts import Fact, Standing, oriented
-from eefsym.reading.claims.rulings import Ruling
+from eefsym.reading.claims.drafts import Draft, Grant, Posed, with_names
+from eefsym.reading.claims.facts import Fact, Standing
+from eefsym.reading.claims.novelty import Novelty
+from eefsym.reading.claims.rulings import Relation, Ruling
 from eefsym.reading.claims.search import Attempt, Search, Slip, ambiguities_in, distance
 from eefsym.reading.claims.trial import Look, look_at
-from eefsym.reading.meaning import forms, preparation
+from eefsym.reading.meaning import forms
 from eefsym.reading.meaning.forms import ONE, ZERO
 from eefsym.reading.meaning.notation import OF_DENSITIES
 from eefsym.reading.meaning.spelling import spelled
 from eefsym.reading.meaning.symbols import kind_of
-from eefsym.reading.prose.outline import Link
 from eefsym.reading.tree import Node, replace, walk
 from eefsym.tex.layout.vocabulary import CONVERSES
 
@@ -38,29 +37,11 @@ _APPROXIMATE = ("\\approx", "\\simeq")
 _CHECKED = ("=", "<", ">", "\\leq", "\\geq", "\\neq", "\\succeq", "\\succ", "\\propto", "rounds to")
 
 
-@dataclass(frozen=True)
-class Relation:
-    """One link with its sides as meant. `head` is the first side of its chain.
-
-    `earlier` has the sides before it that the chain makes equal to its left side, and `is_first`
-    says that nothing comes before it. It `implies` the next chain if an arrow follows.
-    """
-
-    link: Link
-    left: Node
-    sign: str
-    right: Node
-    head: Node
-    is_first: bool
-    conditions: tuple[Node, ...] = ()
-    implies: bool = False
-    sound: Node | None = None  # the last side before a slip in this chain
-
-
 class Judge:
     def __init__(self, relation: Relation, context: Context, givens: Sequence[Fact]) -> None:
         self._relation, self._context, self._givens = relation, context, givens
         self._view, self._passage = context.view, context.passage
+        self._novelty = Novelty(relation, context)
         left, right = (context.completed(side) for side in (relation.left, relation.right))
         self._written = Draft(left, relation.sign, right, relation.conditions)
 
@@ -69,7 +50,7 @@ class Judge:
         if faults := [side.text for side in (relation.left, relation.right) if side.op == "fault"]:
             if (
                 relation.left.op != "fault"
-                and self._is_new(relation.left)
+                and self._novelty.is_new(relation.left)
                 and relation.sign == "="
                 and relation.is_first
             ):
@@ -81,29 +62,29 @@ class Judge:
             relation.link.doubt.startswith("an equation with a label")
             and relation.is_first
             and relation.left.op == "name"
-            and not self._is_new(relation.left)
+            and not self._novelty.is_new(relation.left)
         ):
             return Ruling("assumed", "open", relation.link.doubt)
         if relation.link.sign == "!=":
             return Ruling("assumed", "assumed", "the sign demands that this hold")
         is_equation = relation.sign == "=" and relation.link.sign not in _APPROXIMATE
         is_new = is_equation and (
-            (relation.is_first and self._is_new(relation.left))
-            or self._is_new(relation.right, is_on_right=True)
+            (relation.is_first and self._novelty.is_new(relation.left))
+            or self._novelty.is_new(relation.right, is_on_right=True)
         )
         is_unsure = (
             is_new
-            and not (relation.is_first and self._is_new(relation.left))
-            and self._was_mentioned(relation.right)
+            and not (relation.is_first and self._novelty.is_new(relation.left))
+            and self._novelty.was_mentioned(relation.right)
         )
-        if is_new and not (is_unsure or self._may_be_solved()):
-            if relation.is_first and (known := self._known_relative()):
+        if is_new and not (is_unsure or self._novelty.may_be_solved()):
+            if relation.is_first and (known := self._novelty.known_relative()):
                 return Ruling(
                     "assumed",
                     "definition",
                     f"this may be a claim about {spelled(known)}; write := if it is a definition",
                 )
-            if relation.is_first and self._is_about_a_function():
+            if relation.is_first and self._novelty.is_about_a_function():
                 reason = "this may be a claim about a function; write := if it is a definition"
                 return Ruling("assumed", "definition", reason)
             return Ruling("definition", "definition")
@@ -119,209 +100,13 @@ class Judge:
         found = search.find()
         if found:
             return self._accepted(found, search)
-        if is_unsure and not self._may_be_solved():
+        if is_unsure and not self._novelty.may_be_solved():
             reason = "this may be a claim; write =: if it is a definition"
             return Ruling("assumed", "definition", reason)
         return self._without_proof(search, is_new)
 
-    def _was_mentioned(self, name: Node) -> bool:
-        first = self._context.facts.mentions.get((name, self._passage.setting.section))
-        return first is not None and first < self._passage.position
-
     def _search(self, context: Context, written: Draft | None = None) -> Search:
         return Search(written or self._written, context, self._relation.head, self._givens)
-
-    def _target(self, side: Node) -> Node | None:
-        found = oriented(chosen(side), ZERO)
-        return found[0] if found and found[0].op == "name" else None
-
-    def _is_new(self, side: Node, is_on_right: bool = False) -> bool:
-        """Whether a side is a name for which the document has given no equation."""
-        name, context = self._target(side), self._context
-        other = self._relation.left if is_on_right else self._relation.right
-        if name is None or name in forms.free_names(other) or self._view.is_declared(name):
-            return False
-        is_about_itself = any(each.text == name.text for each in forms.free_names(other))
-        if forms.has(context.completed(name), "normal") or (
-            is_about_itself
-            and self._view.is_declared(Node("name", text=forms.stem_of(name.text)))
-            and "(" in name.text
-        ):
-            return False
-        if is_on_right:
-            is_unseen = not any(map(context.is_near, context.facts.about(name)[-1:]))
-            return (
-                is_unseen
-                and side == name
-                and not context.meanings(name)
-                and self._target(other) is None
-                and not forms.is_density(name)
-            )
-        if forms.is_density(name) and any(map(forms.is_density, walk(other))):
-            return False
-        meanings = [
-            rule
-            for _, rule in context.meanings(name)
-            if rule.fact.passage.position < self._passage.position
-        ]
-        wrong = [
-            rule for _, rule in context.with_wrong().meanings(name) if rule.fact.standing == "wrong"
-        ]
-        return not (meanings or wrong or self._is_entry(name) or self._was_unread(name))
-
-    def _is_entry(self, name: Node) -> bool:
-        stem = forms.stem_of(name.text)
-        wholes = [
-            Node("name", text=text)
-            for text in (stem, f"\\mathbf{{{stem}}}", f"\\boldsymbol{{{stem}}}")
-        ]
-        known = [
-            whole
-            for whole in wholes
-            if (name.args and "[" in name.text and self._view.is_declared(whole))
-            or (
-                name.args
-                and any(
-                    self._context.is_near(rule.fact) for _, rule in self._context.meanings(whole)
-                )
-            )
-        ]
-        return preparation.with_entries([name], self._view, known) != [name]
-
-    def _known_relative(self) -> Node | None:
-        r"""The defined quantity of which the left side is a part or a function, as
-        `\dot{q}` is of q."""
-        name, context = self._target(self._relation.left), self._context
-        if name is None or self._passage.cues[-1:] in (("where",), ("definition",)):
-            return None
-        stem, start = forms.stem_of(name.text), forms.call_start(name.text)
-        texts = re.findall(r"^\\d?dot\{(.*)\}$|^(.*)\^\{(?:\+|\\dagger|\\prime)\}$", name.text)
-        relatives = [Node("name", name.args, "".join(pair)) for pair in texts]
-        is_adjoint = name.text.endswith("^{\\dagger}") and self._view.is_declared(relatives[0])
-        if (
-            is_adjoint
-            and not forms.has(self._relation.right, "H")
-            and not self._view.usage.ever("adjoints")
-        ):
-            return relatives[0]
-        if re.fullmatch(r".*(_\{#(,#)?\}|\[#\])", name.text):
-            wholes = (stem, stem.upper(), f"\\mathbf{{{stem}}}", f"\\boldsymbol{{{stem}}}")
-            relatives += [
-                whole
-                for text in wholes
-                if self._view.describe(whole := Node("name", text=text)).is_array
-                and not self._view.describe(name).is_array
-            ]
-        label = re.fullmatch(r"\\(?:mu|Sigma)_\{(\w)\1?\}", forms.unbold(name.text))
-        relatives += [Node("name", text=label[1])] if label else []
-        if name.text[start:]:
-            relatives += [
-                arg for arg in name.args if arg.op == "name" and len(stem) > 2 and stem.isalpha()
-            ]
-            call = context.facts.defined.get(name.text[:start])
-            count = name.text[:start].count("#")
-            relatives += (
-                [call]
-                if call
-                and call.args[:count] == name.args[:count]
-                and not (forms.is_density(name) and set(call.args).isdisjoint(name.args[:1]))
-                else []
-            )
-        return next(
-            (
-                each
-                for each in relatives
-                if any(context.is_near(rule.fact) for _, rule in context.meanings(each))
-            ),
-            None,
-        )
-
-    def _is_about_a_function(self) -> bool:
-        """Whether the left side is no general value of a new function, as `f(x + y)` is not."""
-        name, context = self._target(self._relation.left), self._context
-        if name is None or not name.args:
-            return False
-        start, others = forms.call_start(name.text), forms.free_names(self._relation.right)
-        linear = [forms.linear_form(arg) for arg in name.args]
-        is_compound = any(
-            not _is_variable(arg)
-            and (form is None or [value for key, value in form.items() if key] not in ([], [1]))
-            for arg, form in zip(name.args, linear, strict=True)
-        )
-        count = name.text[:start].count("#")
-        alike = [each for each in others if each.text.split("(")[0] == name.text.split("(")[0]]
-        if not name.text[start:].startswith("("):
-            return is_compound and bool(alike)
-        is_repeated = any(each.args[:count] == name.args[:count] for each in alike)
-        is_of_time = all(
-            each.text in "ijklmnt" for arg in name.args for each in forms.free_names(arg)
-        )
-        head = re.sub(r"^\\d?dot\{(.*)\}$|\^\{(-1|\(.*\))\}$", r"\1", name.text[:start])
-        is_derived = head != name.text[:start] and head in context.facts.defined
-        is_of_known = (
-            any(
-                (context.meanings(arg) and arg not in others) or arg == forms.INFINITY
-                for arg in name.args
-            )
-            and not forms.mentions(self._relation.right, name.args)
-            and not others
-        )
-        is_drawn = self._passage.cues[-1:] == ("consequence",) and not others
-        return (
-            is_compound
-            or (is_repeated and not is_of_time)
-            or is_derived
-            or (is_of_known and not forms.is_density(name))
-            or is_drawn
-        )
-
-    def _was_unread(self, name: Node) -> bool:
-        facts = self._context.facts.with_side(name)[-3:]
-        return any(
-            fact.right.op == "fault"
-            and self._context.is_near(fact)
-            and self._context.is_usable(fact)
-            for fact in facts
-        )
-
-    def _may_be_solved(self) -> bool:
-        """Whether a name with no equation of its own may be what the last equations are
-        solved for."""
-        name = self._target(self._relation.left)
-        if (
-            name is None
-            or self._relation.link.sign != "="
-            or self._passage.cues[-1:] in (("where",), ("definition",))
-        ):
-            return False
-        letter = forms.letter_of(name.text)
-        is_marked = (
-            "\\hat" in name.text
-            or "*" in name.text
-            or (not name.args and forms.unbold(name.text) != letter)
-        )
-        for fact in self._context.recent(5):
-            alike = [
-                each
-                for each in fact.names
-                if each == name
-                or (
-                    is_marked
-                    and forms.letter_of(each.text) == letter
-                    and self._view.describe(each).source != "declared"
-                )
-            ]
-            if (
-                alike
-                and fact.sign == "="
-                and (
-                    fact.standing != "definition"
-                    or self._passage.implied
-                    or "consequence" in self._passage.cues
-                )
-            ):
-                return True
-        return False
 
     def _accepted(self, found: Attempt, search: Search) -> Ruling:
         assert found.posed
@@ -696,14 +481,14 @@ class Judge:
             closed
             and not is_new
             and relation.link.sign not in _APPROXIMATE
-            and not self._is_named_anew()
+            and not self._novelty.is_named_anew()
         ):
             return self._claim(
                 closed[0], "wrong" if closed[0].look is Look.FAILS else "open", may_be_refuted=True
             )
         if is_new:
             is_fixed = any(
-                self._target(relation.left) in fact.names
+                self._novelty.target(relation.left) in fact.names
                 and fact.passage.setting.display < self._passage.setting.display
                 for fact in self._context.recent(5)
             )
@@ -712,7 +497,7 @@ class Judge:
                 if is_fixed
                 else Ruling("definition", "definition")
             )
-        if self._is_named_anew():
+        if self._novelty.is_named_anew():
             return Ruling("definition", "definition")
         if relation.link.sign in _APPROXIMATE:
             return Ruling("unread", "open", "an approximation is not checked")
@@ -870,7 +655,9 @@ class Judge:
         )
         if is_value and "consequence" not in self._passage.cues:
             return False
-        is_restated = self._relation.is_first and self._target(self._relation.left) is not None
+        is_restated = (
+            self._relation.is_first and self._novelty.target(self._relation.left) is not None
+        )
         if is_restated and facts and self._is_variant_of(facts[0]):
             return False
         if is_restated and facts and facts[0].passage.setting.topic != self._passage.setting.topic:
@@ -928,22 +715,6 @@ class Judge:
             for fact in unused
         )
 
-    def _is_named_anew(self) -> bool:
-        """Whether the left side is a name whose last equation belongs to another topic."""
-        name = self._target(self._relation.left)
-        if (
-            name is None
-            or not self._relation.is_first
-            or self._relation.sign != "="
-            or self._view.describe(name).source == "declared"
-        ):
-            return False
-        rules = [rule for _, rule in self._context.meanings(name)]
-        is_elsewhere = bool(rules) and not any(self._context.is_near(rule.fact) for rule in rules)
-        return (
-            is_elsewhere and "consequence" not in self._passage.cues and not self._passage.implied
-        )
-
     def _left_open(self, search: Search) -> Ruling:
         attempts = [attempt for _, attempt in search.closest(20)]
         if not attempts:
@@ -985,13 +756,6 @@ class Judge:
             or "this does not follow from what was read; if it is a hypothesis, mark it `given`"
         )
         return Ruling("undecided", "open", reason)
-
-
-def _is_variable(argument: Node) -> bool:
-    r"""Whether a function may be defined at this argument, as at `x` or at `\sigma^2`."""
-    return argument.op in ("name", "normal") or (
-        argument.op == "pow" and argument.args[0].op == "name"
-    )
 
 
 def _sized(posed: Posed, unknown: Node, letter: Node) -> str:

@@ -5,6 +5,8 @@ from typing import Literal
 
 from eefsym import terms as t
 from eefsym.reading.claims.facts import Fact, Standing
+from eefsym.reading.prose.outline import Link
+from eefsym.reading.tree import Node
 
 Kind = Literal["claim", "definition", "assumed", "cited", "unread", "ill-formed", "undecided"]
 
@@ -26,3 +28,22 @@ class Ruling:
     hint: str = ""
     mended: t.Goal | None = None
     rests_on: tuple[Fact, ...] = ()
+
+
+@dataclass(frozen=True)
+class Relation:
+    """One link with its sides as meant. `head` is the first side of its chain.
+
+    `earlier` has the sides before it that the chain makes equal to its left side, and `is_first`
+    says that nothing comes before it. It `implies` the next chain if an arrow follows.
+    """
+
+    link: Link
+    left: Node
+    sign: str
+    right: Node
+    head: Node
+    is_first: bool
+    conditions: tuple[Node, ...] = ()
+    implies: bool = False
+    sound: Node | None = None  # the last side before a slip in this chain

@@ -450,20 +450,17 @@ class Search:
             if not view.describe(name).properties
             & {"symmetric", "positive definite", "positive semidefinite"}
         ]
-        has_adjoint = any(forms.has(each, "H", "conj") for each in self.written.formulas)
         base += [
-            (name, "real")
-            for name in names
-            if view.is_complex(name)
-            and (
-                shapes[name] == (ONE, ONE)
-                or not (
-                    has_adjoint
-                    or "complex" in view.describe(name).properties
-                    or view.describe(name).source != "declared"
-                )
-            )
+            (name, "real") for name in names if view.is_complex(name) and shapes[name] == (ONE, ONE)
         ]
+        if not any(forms.has(each, "H", "conj") for each in self.written.formulas):
+            base += [
+                (name, "real")
+                for name in shapes
+                if name not in names
+                and view.is_complex(name)
+                and view.describe(name).properties.isdisjoint({"complex", "hermitian", "unitary"})
+            ]
         if base:
             yield base
         guessed = [
