@@ -229,10 +229,10 @@ class Squares:
                 yield from filter(None, [self._scaled(factor / terms[word], fact)])
 
     def _inverted(self, middle: Poly, factor: Scalar) -> Iterator[Step]:
-        """Multiples of the semidefinite sums that have this term and whose inverse is in use."""
+        """Multiples of the Schur complements that have this term and whose inverse is in use."""
         [word] = middle.terms
         for known in list(self.state.inverses):
-            if known.rows is middle.rows and word in known.terms and len(known.terms) > 1:
+            if known.rows is middle.rows and word in known.terms and -ONE in known.terms.values():
                 weight = self._scaled(factor / known.terms[word], self.matrix(known))
                 yield from filter(None, [weight])
 
