@@ -22,7 +22,7 @@ from eefsym.errors import ContradictionError, UndefinedError, UnsupportedError
 from eefsym.proof import Status, Verdict
 from eefsym.proof.certificate import Proof
 from eefsym.proof.checker import logic
-from eefsym.proof.search.tactics.attempt import Attempt, fails_somewhere, new_name
+from eefsym.proof.search.tactics.attempt import Attempt, new_name
 from eefsym.proof.search.tactics.order import Plan, following
 from eefsym.terms import Goal, Term
 from eefsym.terms.slopes import Derivatives
@@ -182,6 +182,8 @@ class _Search:
         verdict = problem.verdict(statement, *problem.conditions, guide=_Guide(plans))
         if not verdict:
             return self._fault(verdict, shown, point)
+        if verdict.detail and not problem.admits(value):
+            return 1, f"at {shown} the objective is undefined in general, so it may be unbounded"
         for candidate, test, height in zip(candidates, tests, heights, strict=True):
             case = problem.assuming(test, *t.needs(height))
             if hidden := hidden_needs(case, candidate.values, candidate.divisors):
@@ -245,9 +247,8 @@ class _Search:
             *(t.substitute(fact, point) for fact in problem.conditions),
             *traits_of(point),
         ):
-            with bounded("the search for an instance"):
-                if fails_somewhere(Goal(fact, problem.given)):
-                    return 2, f"the stationary point {shown} need not meet {problem.text(fact)}"
+            if problem.verdict(fact).status is Status.REFUTED:
+                return 2, f"the stationary point {shown} need not meet {problem.text(fact)}"
         return 2, (
             f"the stationary point {shown} is a saddle or the opposite extreme, or the objective "
             f"is unbounded; say which matrices are positive definite. It is beaten {verdict!r}"

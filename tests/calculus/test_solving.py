@@ -80,3 +80,20 @@ def test_a_quadratic_form_is_shown_as_a_square():
     spread = Trace(b.T * A.I * b) - 2 * Trace(b.T * A.I * B * x) + Trace(x.T * B.T * A.I * B * x)
     short = ee.simplify(spread + Trace(x.T * x), given)
     assert str(short) == "Trace(x.T*x) + Trace((-B*x + b).T*A**(-1)*(-B*x + b))"
+
+
+def test_one_sample_gives_no_covariance():
+    with pytest.raises(ee.UnsupportedError, match="undefined in general"):
+        ee.maximize(ee.Gaussian(0, A).logpdf(x), A, subject_to=[Q.positive_definite(A)])
+
+
+def test_a_stationary_point_of_the_wrong_sign_is_called_infeasible():
+    other = sp.Symbol("s", positive=True)
+    with pytest.raises(ee.UnsupportedError, match="need not meet"):
+        ee.minimize((r - a) ** 2 + (other - 1) ** 2, [r, other])
+
+
+def test_the_poisson_rate_is_the_mean_count():
+    k, counts = sp.Symbol("k", integer=True), sp.IndexedBase("y", positive=True)
+    best = ee.maximize(ee.sum(ee.Poisson(r).logpdf(counts[k]), (k, 1, n)), r)
+    assert ee.check(best.argmax, sp.Sum(counts[k], (k, 1, n)) / n)
