@@ -35,6 +35,7 @@ TACTICS = (
     ranges.term_by_term_as_written,
     spectral.by_triangular_shape,
     spectral.with_vectors_inverted,
+    order.by_squaring,
     spectral.with_magnitudes_squared,
     spectral.by_laws,
     binders.in_normal_form,

@@ -36,6 +36,7 @@ MAX_PARTS = 4  # roots, logarithms or sums that one method looks at
 _CIRCULAR = {t.SPECIAL["sin"]: theorems.SINE_BOUNDS, t.SPECIAL["cos"]: theorems.COSINE_BOUNDS}
 _ANGULAR = (t.EXP, *(t.SPECIAL[name] for name in ("sin", "cos", "tan", "cot", "sec", "csc")))
 _CURVED = (t.LOG, t.EXP, *t.SPECIAL.values())
+_PLAIN = (t.GE, t.SYMBOL, t.NUMBER, t.ADD, t.MUL, t.POWER, t.TRANSPOSE, t.CONJUGATE, t.ABS)
 _SETTLED = "only algebra is left"
 
 Plan = list[Addition]
@@ -49,6 +50,17 @@ def by_estimates_first(goal: Goal, attempt: Attempt) -> Proof | None:
         if proof := by_algebra(goal, attempt):
             return proof
     return _estimated(goal, attempt)
+
+
+def by_squaring(goal: Goal, attempt: Attempt) -> Proof | None:
+    """Euclidean norms of plain products need none of the laws of other norms."""
+    if goal.statement.op is not t.GE or attempt.level != 1 or not goal.statement.uses(t.NORM):
+        return None
+    if not all(part.op in _PLAIN or part.data == "fro" for part in t.subterms(goal.statement)):
+        return None
+    with suppress(OutOfSteps), share(0.5):
+        return by_estimates_first(goal, attempt)
+    return None
 
 
 def by_estimates(goal: Goal, attempt: Attempt) -> Proof | None:
