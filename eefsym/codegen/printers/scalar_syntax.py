@@ -29,6 +29,8 @@ NUMPY_FUNCTIONS = {
     "lower_beta": call("scipy.special.betainc({}, {}, {})"),
     "norm_isf": call("scipy.stats.norm.isf({})"),
     "gamma_isf": call("scipy.special.gammainccinv({}, {})"),
+    "gamma_sf": call("scipy.special.gammaincc({}, {})"),
+    "poisson_sf": call("scipy.special.pdtrc({1}, {0})"),
     "beta_sf": call("scipy.special.betaincc({}, {}, {})"),
     "beta_isf": call("scipy.special.betainccinv({}, {}, {})"),
     "ncx2_sf": call("scipy.stats.ncx2.sf({2}, {0}, {1})"),

@@ -46,6 +46,12 @@ class gamma_isf(LawFunction):
     law = r"\Gamma({})"
 
 
+class gamma_sf(LawFunction):
+    """Of (shape, x)."""
+
+    law = gamma_isf.law
+
+
 class beta_sf(LawFunction):
     """Of (a, b, x)."""
 
@@ -76,7 +82,13 @@ class poisson_isf(LawFunction):
     law = r"\mathrm{{Poisson}}({})"
 
 
-LAW_FUNCTIONS = (norm_isf, gamma_isf, beta_sf, beta_isf, ncx2_sf, ncx2_isf, poisson_isf)
+class poisson_sf(LawFunction):
+    """Of (rate, count)."""
+
+    law = poisson_isf.law
+
+
+LAW_FUNCTIONS = tuple(LawFunction.__subclasses__())
 for _function in LAW_FUNCTIONS:
     Operator(
         _function.__name__, shapes.scalars, qualities=lambda term: ["real"], spelling=_function
