@@ -8,7 +8,7 @@ from eefsym.algebra.derivatives import differentiate
 from eefsym.algebra.shapes import describe, shape_of
 from eefsym.algebra.tidy import product, shaped_like, zero_like
 from eefsym.budget import deadline
-from eefsym.errors import InputError, UnsupportedError
+from eefsym.errors import InputError, UndefinedError, UnsupportedError
 from eefsym.probability import definiteness
 from eefsym.probability.definiteness import Givens
 from eefsym.probability.expectation import check_variable, in_terms_of
@@ -62,7 +62,9 @@ def _affine(body: sp.Basic, x: sp.Basic, law: Gaussian, given: Givens) -> Gaussi
     return found if shape_of(body) else found.map(build.as_scalar).simplify(given)
 
 
-def _quadratic(body: sp.Basic, x: sp.Basic, law: Gaussian, given: Givens) -> ChiSquared | Gamma:
+def _quadratic(
+    body: sp.Basic, x: sp.Basic, law: Gaussian, given: Givens
+) -> Gaussian | ChiSquared | Gamma:
     """With z = x - mean, the statistic is z'A z + b'z + z'b + c."""
 
     def tidy(formula: sp.Basic) -> sp.Basic:
@@ -70,13 +72,22 @@ def _quadratic(body: sp.Basic, x: sp.Basic, law: Gaussian, given: Givens) -> Chi
 
     slope = differentiate(body, x.conjugate()) if law.circular else differentiate(body, x) / 2
     A, C, z = tidy(differentiate(slope, x)), law.cov, law.deviation(x)
-    b, c = (tidy(build.substitute(part, {x: shaped_like(x, law.mean)})) for part in (slope, body))
+    other = UnsupportedError(f"{describe(body)} is neither affine nor a quadratic form in {x}")
+    if A.has(x):
+        raise other
+    centre = {x: shaped_like(x, law.mean)}
+    try:
+        b, c = (tidy(build.substitute(part, centre)) for part in (slope, body))
+    except UndefinedError:  # A polynomial has a value and a slope everywhere.
+        raise other from None
 
     def form(left: sp.Basic, *rest: sp.Basic) -> sp.Basic:
         return build.trace(product(law.dagger(left), *rest))
 
-    if A.has(x) or not _is_equal(body, build.add(form(z, A, z), form(b, z), form(z, b), c), given):
-        raise UnsupportedError(f"{describe(body)} is neither affine nor a quadratic form in {x}")
+    if not _is_equal(body, build.add(form(z, A, z), form(b, z), form(z, b), c), given):
+        raise other
+    if law.circular and zero_like(A) == A and _is_equal(c, sp.conjugate(c), given):
+        return Gaussian(c, tidy(2 * form(b, C, b)))  # the real part of an affine statistic
     # A chi-squared statistic times `scale` has A C A C = scale A C, where C does not hide it.
     trace = tidy(build.trace(product(A, C)))
     if trace != 0:
