@@ -44,6 +44,8 @@ def fisher(
         raise InputError(f"expected a Gaussian or an exponential family, not {type(law).__name__}")
     is_list = isinstance(theta, list | tuple)
     unknowns = [_unknown(each, is_list) for each in (theta if is_list else [theta])]
+    if not unknowns:
+        raise InputError("theta is an empty list")
     givens = read_givens(given)
     with deadline(timeout):
         if isinstance(law, Gaussian) and is_singular(law.cov, givens):

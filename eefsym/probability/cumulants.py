@@ -4,6 +4,8 @@ The mean of exp(s T) is exp(A(theta + s) - A(theta)), and each derivative by s b
 factor of T. So powers, logarithms and exponentials of x need no integral.
 """
 
+from itertools import product
+
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
@@ -11,25 +13,59 @@ from eefsym.algebra import build
 from eefsym.algebra.claim import subexpressions
 from eefsym.algebra.derivatives import differentiate
 from eefsym.algebra.shapes import describe
-from eefsym.errors import UnsupportedError
+from eefsym.errors import InputError, UnsupportedError
 from eefsym.probability.definiteness import Givens, is_proved
 from eefsym.probability.exponential import ExponentialFamily, stand_ins
-from eefsym.probability.families import Bernoulli
+from eefsym.probability.families import Bernoulli, ChiSquared, Wishart
 
 
 def family_mean(expr: sp.Basic, x: sp.Basic, law: ExponentialFamily, given: Givens) -> sp.Basic:
     """The mean of an expression, as a sum that is not yet simplified."""
+    for value in law.typical_values:
+        # SymPy has already used what the symbol assumes, as in sign(x) = 1.
+        if sp.failing_assumptions(value, **x.assumptions0):
+            raise InputError(f"{law} can be {value}, which the assumptions on {x} rule out")
     if not expr.has(x):
         return expr
     if isinstance(law, Bernoulli):
         one, zero = (build.substitute(expr, {x: sp.Integer(value)}) for value in (1, 0))
         return build.add(build.mul(law.p, one), build.mul(1 - law.p, zero))
-    if law.outcome_shape:
+    if isinstance(law, Wishart):
         return _affine_mean(expr, x, law)
-    if expr.is_Matrix or any(part.is_Matrix and part.has(x) for part in subexpressions(expr)):
-        raise UnsupportedError(f"cannot take the mean of {describe(expr)}: {x} is inside a matrix")
+    if law.outcome_shape:
+        raise UnsupportedError(f"no means are known under {law}, whose values are not scalars")
+    law = (isinstance(law, ChiSquared) and law.central) or law
+    terms = _separated(expr, x)
+    return build.add(*(build.mul(_scalar_mean(f, x, law, given), fixed) for f, fixed in terms))
+
+
+def _separated(expr: sp.Basic, x: sp.Basic) -> list[tuple[sp.Expr, sp.Basic]]:
+    """The expression as a sum of scalar functions of x, each times something free of x."""
+    if not expr.has(x):
+        return [(sp.S.One, expr)]
+    if not any(part.is_Matrix and part.has(x) for part in subexpressions(expr)):
+        return [(expr, sp.S.One)]
+    if isinstance(expr, sp.Add):
+        return [term for arg in expr.args for term in _separated(arg, x)]
+    if isinstance(expr, sp.Mul):
+        choices = product(*(_separated(arg, x) for arg in expr.args))
+        return [
+            (sp.Mul(*(f for f, _ in chosen)), build.mul(*(fixed for _, fixed in chosen)))
+            for chosen in choices
+        ]
+    if isinstance(expr, sp.Trace | sp.Transpose):
+        linear = build.trace if isinstance(expr, sp.Trace) else build.transpose
+        return [(f, linear(fixed)) for f, fixed in _separated(expr.arg, x)]
+    raise UnsupportedError(f"cannot take the mean of {describe(expr)}: {x} is inside a matrix")
+
+
+def _scalar_mean(expr: sp.Expr, x: sp.Basic, law: ExponentialFamily, given: Givens) -> sp.Basic:
+    if not expr.has(x):
+        return expr
     hidden = {part: sp.Dummy() for part in expr.atoms(sp.Trace, sp.Determinant)}
-    u = sp.Dummy(positive=True) if law.statistics(x)[0].has(sp.log) else sp.Dummy(real=True)
+    u = sp.Dummy(real=True)
+    if sp.Tuple(*law.statistics(u)).has(sp.log(u)):
+        u = sp.Dummy(positive=True)
     terms = sp.Add.make_args(sp.expand(expr.xreplace(hidden).xreplace({x: u})))
     means = [_mean_of_product(term, u, law, given) for term in terms]
     if None in means:
@@ -49,14 +85,17 @@ def _mean_of_product(
     for factor in (factor for factor in sp.Mul.make_args(rest) if factor != 1):
         base, exponent = factor.as_base_exp()
         for symbol, statistic in zip(symbols, statistics, strict=True):
+            weight, logarithm = statistic.as_independent(x, as_Add=False)
             if not base.has(x):
                 if not (slope := sp.cancel(exponent * sp.log(base) / statistic)).has(x):
                     shifts[symbol] += slope
                     break
             elif exponent.has(x):
                 return None
-            elif not (ratio := sp.cancel(base / sp.exp(statistic))).has(x):
-                scale, shifts[symbol] = scale * ratio**exponent, shifts[symbol] + exponent
+            elif isinstance(logarithm, sp.log) and not (
+                ratio := sp.cancel(base / logarithm.args[0])
+            ).has(x):
+                scale, shifts[symbol] = scale * ratio**exponent, shifts[symbol] + exponent / weight
                 break
             elif (count := _count(base, exponent, statistic, x)) is not None:
                 scale *= sp.cancel(factor / statistic**count)
@@ -70,8 +109,10 @@ def _mean_of_product(
     for symbol in powers:  # The derivative of moment * exp(A), less its factor exp(A).
         slopes = (differentiate(part, symbol) for part in (moment, partition))
         moment = sp.expand(next(slopes) + moment * next(slopes))
-    growth = partition.xreplace(values) - law.log_partition(*law.natural)
-    return scale * moment.xreplace(values) * _exponential(growth)
+    # Cancel before the parameters go in, since SymPy rewrites loggamma(n/2) for a whole n.
+    growth = _exponential(partition.xreplace({s: s + shifts[s] for s in symbols}) - partition)
+    natural = dict(zip(symbols, law.natural, strict=True))
+    return scale * moment.xreplace(values) * growth.xreplace(natural)
 
 
 def _count(base: sp.Expr, exponent: sp.Expr, statistic: sp.Expr, x: sp.Symbol) -> int | None:
@@ -101,7 +142,7 @@ def _exponential(exponent: sp.Expr) -> sp.Expr:
     return sp.powsimp(sp.expand_func(sp.Mul(*factors)))
 
 
-def _affine_mean(expr: sp.Basic, x: sp.Basic, law: ExponentialFamily) -> sp.Basic:
+def _affine_mean(expr: sp.Basic, x: sp.Basic, law: Wishart) -> sp.Basic:
     """For a matrix x: that of an expression which is affine in x and in log det x."""
     log_det = sp.Dummy(real=True)
     logs = [part for part in expr.atoms(sp.log) if part.args[0] == build.det(x)]

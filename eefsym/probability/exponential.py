@@ -9,7 +9,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
-from typing import Any, Self
+from numbers import Integral
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import sympy as sp
@@ -44,6 +45,9 @@ class ExponentialFamily(ABC):
     (1/4, 1/16)
     """
 
+    # Values that the law takes, which the assumptions on its variable must allow.
+    typical_values: ClassVar[Values] = ()
+
     @property
     @abstractmethod
     def natural(self) -> Values:
@@ -70,6 +74,10 @@ class ExponentialFamily(ABC):
         """log h(x)."""
         return sp.S.Zero
 
+    def excludes(self, x: Any) -> bool | None:
+        """Whether x is known to lie outside the law's range."""
+        return False
+
     @property
     def sampler(self) -> tuple[Any, ...]:
         """The name of this law in `scipy.stats`, and then its arguments there."""
@@ -84,7 +92,7 @@ class ExponentialFamily(ABC):
             is_possible = sp.false not in self.requirements
         except TypeError:  # SymPy refuses to order a matrix, or a number that is not real.
             is_possible = False
-        if not is_possible:
+        if not is_possible or sp.oo in self.parameters:
             raise InputError(f"{self} is no law: a parameter is outside its range")
 
     @property
@@ -123,14 +131,17 @@ class ExponentialFamily(ABC):
         return value if self.outcome_shape else build.as_scalar(value)
 
     def logpdf(self, x: sp.Basic, given: Given = (), simplified: bool = True) -> sp.Basic:
-        """The log density, or the log mass, at a point x of the law's range."""
+        """The log density, or the log mass, at x. For a symbol, it holds within the law's range."""
         x = self.outcome(x)
+        if self.excludes(x):
+            return -sp.oo
         exponent = inner(self.natural, self.statistics(x))
         formula = build.add(exponent, -self.log_partition(*self.natural), self.log_base(x))
         return short(formula, [self], given, simplified)
 
     def pdf(self, x: sp.Basic, given: Given = (), simplified: bool = True) -> sp.Basic:
-        return sp.exp(self.logpdf(x, given, simplified), evaluate=False)
+        exponent = self.logpdf(x, given, simplified)
+        return sp.exp(exponent, evaluate=exponent == -sp.oo)
 
     def mean_statistics(self) -> Values:
         """The mean of T, which is the gradient of A."""
@@ -176,6 +187,8 @@ class ExponentialFamily(ABC):
 
     def sample(self, count: int, seed: int | None = None) -> NDArray[np.float64]:
         """Independent draws, along the first axis. The parameters must be numbers."""
+        if not (isinstance(count, Integral) and count >= 0):
+            raise InputError(f"the number of draws is a whole number, not {count!r}")
         if unknown := sp.Tuple(*self.parameters).free_symbols:
             raise InputError(f"to sample {self}, give a value to {min(map(str, unknown))}")
         name, *arguments = self.sampler

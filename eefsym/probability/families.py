@@ -13,6 +13,11 @@ from eefsym.probability.exponential import ExponentialFamily, Values, short
 from eefsym.probability.gaussian import as_level
 from eefsym.terms.operators import tails
 
+# SymPy writes an incomplete gamma function of a whole or half-integer order as a sum, with a term
+# for each unit of that order. Past this order the sum is slow, and may cancel to nothing.
+_MAX_WRITTEN_ORDER = 20
+_FRACTION, _COUNTS = (1 / sp.pi,), (sp.S.Zero, sp.S.One)
+
 
 @dataclass(frozen=True)
 class Gamma(ExponentialFamily):
@@ -24,6 +29,7 @@ class Gamma(ExponentialFamily):
 
     shape: sp.Expr
     rate: sp.Expr
+    typical_values = _FRACTION
 
     @property
     def natural(self) -> Values:
@@ -37,13 +43,16 @@ class Gamma(ExponentialFamily):
         return sp.log(x), -x
 
     def log_partition(self, shape: Any, rate: Any) -> sp.Basic:
-        return sp.loggamma(shape) - shape * sp.log(rate)
+        return _log_gamma(shape) - shape * sp.log(rate)
 
     def log_base(self, x: Any) -> sp.Basic:
         return -sp.log(x)
 
     def domain(self, shape: Any, rate: Any) -> Values:
         return shape > 0, rate > 0
+
+    def excludes(self, x: Any) -> bool | None:
+        return x.is_negative
 
     @property
     def sampler(self) -> tuple[Any, ...]:
@@ -54,6 +63,8 @@ class Gamma(ExponentialFamily):
         x = self.rate * _at_least_zero(t)
         if isinstance(x, tails.gamma_isf) and x.args[0] == self.shape:
             return x.args[1]
+        if _is_long(self.shape):
+            return tails.gamma_sf(self.shape, x)
         return sp.uppergamma(self.shape, x) / sp.gamma(self.shape)
 
     def isf(self, alpha: object) -> sp.Basic:
@@ -74,6 +85,7 @@ class Beta(ExponentialFamily):
 
     a: sp.Expr
     b: sp.Expr
+    typical_values = _FRACTION
 
     @property
     def natural(self) -> Values:
@@ -87,13 +99,16 @@ class Beta(ExponentialFamily):
         return sp.log(x), sp.log(1 - x)
 
     def log_partition(self, a: Any, b: Any) -> sp.Basic:
-        return sp.loggamma(a) + sp.loggamma(b) - sp.loggamma(a + b)
+        return _log_gamma(a) + _log_gamma(b) - _log_gamma(a + b)
 
     def log_base(self, x: Any) -> sp.Basic:
         return -sp.log(x) - sp.log(1 - x)
 
     def domain(self, a: Any, b: Any) -> Values:
         return a > 0, b > 0
+
+    def excludes(self, x: Any) -> bool | None:
+        return x.is_negative or (1 - x).is_negative
 
     @property
     def sampler(self) -> tuple[Any, ...]:
@@ -115,6 +130,7 @@ class Poisson(ExponentialFamily):
     """
 
     rate: sp.Expr
+    typical_values = _COUNTS
 
     @property
     def natural(self) -> Values:
@@ -146,12 +162,17 @@ class Poisson(ExponentialFamily):
     def domain(self, log_rate: Any) -> Values:
         return ()
 
+    def excludes(self, x: Any) -> bool | None:
+        return x.is_negative or x.is_noninteger
+
     @property
     def sampler(self) -> tuple[Any, ...]:
         return "poisson", self.rate
 
     def sf(self, t: object) -> sp.Basic:
-        least = sp.floor(self.outcome(t)) + 1
+        least = sp.floor(_threshold(t)) + 1
+        if _is_long(least):
+            return tails.poisson_sf(self.rate, least - 1)
         tail = (
             sp.lowergamma(least, self.rate) / sp.gamma(least)
             if least.is_positive is not False
@@ -173,6 +194,7 @@ class Bernoulli(ExponentialFamily):
     """
 
     p: sp.Expr
+    typical_values = _COUNTS
 
     @property
     def natural(self) -> Values:
@@ -196,12 +218,15 @@ class Bernoulli(ExponentialFamily):
     def domain(self, log_odds: Any) -> Values:
         return ()
 
+    def excludes(self, x: Any) -> bool | None:
+        return (x * (1 - x)).is_zero is False
+
     @property
     def sampler(self) -> tuple[Any, ...]:
         return "bernoulli", self.p
 
     def sf(self, t: object) -> sp.Basic:
-        x = self.outcome(t)
+        x = _threshold(t)
         return sp.Piecewise((1, x < 0), (self.p, x < 1), (0, True))
 
     def isf(self, alpha: object) -> sp.Basic:
@@ -220,6 +245,7 @@ class ChiSquared(ExponentialFamily):
 
     dof: sp.Expr
     noncentrality: sp.Expr = sp.S.Zero
+    typical_values = _FRACTION
 
     @property
     def natural(self) -> Values:
@@ -248,6 +274,9 @@ class ChiSquared(ExponentialFamily):
 
     def domain(self, s: Any) -> Values:
         return (2 * s < 1,)
+
+    def excludes(self, x: Any) -> bool | None:
+        return x.is_negative
 
     @property
     def central(self) -> Gamma | None:
@@ -290,6 +319,11 @@ class Wishart(ExponentialFamily):
             raise ShapeError(
                 f"the scale of a Wishart law is a square matrix, not {describe(scale)}"
             )
+        if isinstance(scale, sp.MatrixBase) and False in (
+            (scale - scale.T).is_zero_matrix,
+            scale.is_positive_definite,
+        ):
+            raise InputError(f"the scale {describe(scale)} is not symmetric and positive definite")
         super().__post_init__()
 
     @property
@@ -366,6 +400,22 @@ def _log_det(matrix: sp.Basic) -> sp.Basic:
     return sp.log(build.det(matrix), evaluate=False)
 
 
-def _at_least_zero(t: object) -> sp.Basic:
+def _log_gamma(x: sp.Expr) -> sp.Expr:
+    """Left alone, SymPy rewrites loggamma(n/2) for a whole n by the duplication formula."""
+    return sp.loggamma(x, evaluate=x.is_number)
+
+
+def _is_long(order: sp.Expr) -> bool:
+    return bool(order.is_Rational and order > _MAX_WRITTEN_ORDER)
+
+
+def _threshold(t: object) -> sp.Basic:
     value = build.as_scalar(read_expression(t))
+    if value.is_extended_real is False:
+        raise InputError(f"a threshold is real, and {value} is not")
+    return value
+
+
+def _at_least_zero(t: object) -> sp.Basic:
+    value = _threshold(t)
     return value if value.is_nonnegative else sp.Max(value, 0)

@@ -39,6 +39,17 @@ class Rayleigh(ee.ExponentialFamily):
         return (precision > 0,)
 
 
+@dataclass(frozen=True)
+class Lomax(Rayleigh):
+    """Its statistic is a multiple of a logarithm, and its values are above -1."""
+
+    def statistics(self, x):
+        return (-log(2 + x),)
+
+    def log_base(self, x):
+        return -log(2 + x)
+
+
 # Two laws of a family, the same two in SciPy, and a point of their support.
 PAIRS = {
     "gamma": (
@@ -118,6 +129,42 @@ def test_tails_and_thresholds_become_kernels(ours, theirs, target):
             assert float(tail(2.5, expected)) == pytest.approx(theirs.sf(expected), rel=1e-9)
 
 
+@pytest.mark.parametrize(
+    ("law", "reference", "point"),
+    [
+        (ee.ChiSquared(10**5), stats.chi2(10**5), 10**5),
+        (ee.Poisson(1), stats.poisson(1), 150),
+        (ee.Beta(2000, 3000), stats.beta(2000, 3000), R(39, 100)),
+        (ee.Beta(2000, 3000), stats.beta(2000, 3000), R(1, 2)),
+        (ee.ChiSquared(3, 10**5), stats.ncx2(3, 10**5), 101_000),
+    ],
+    ids=["chi-squared", "poisson", "beta-body", "beta-tail", "noncentral"],
+)
+def test_a_tail_keeps_its_digits_at_large_parameters(law, reference, point):
+    assert float(law.sf(point)) / reference.sf(float(point)) == pytest.approx(1, rel=1e-9)
+
+
+@pytest.mark.parametrize("target", ["numpy", "mpmath"])
+def test_tails_of_a_high_order_become_kernels(target):
+    tail = ee.lambdify([a], ee.Poisson(a).sf(300) + 2 * ee.Gamma(280, 1).sf(a), target=target)
+    expected = stats.poisson(290).sf(300) + 2 * stats.gamma(280).sf(290)
+    assert float(tail(290.0)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("name", PAIRS)
+def test_the_density_is_zero_outside_the_range(name):
+    ours, _, theirs, _, _ = PAIRS[name]
+    for point in (-1, R(1, 2), 2):
+        assert float(ours.pdf(point)) == pytest.approx(np.exp(log_density(theirs, float(point))))
+
+
+def test_the_real_part_of_a_complex_correlation_is_gaussian():
+    law = ee.law_of(sp.re(Trace(m.adjoint() * x)), x, ee.Gaussian(m, v * eye, circular=True))
+    assert not law.circular
+    assert ee.check(law.mean, Trace(m.adjoint() * m))
+    assert ee.check(law.cov, v * Trace(m.adjoint() * m) / 2)
+
+
 def test_draws_have_the_moments_of_their_law():
     assert ee.Gamma(3, 2).sample(20_000, seed=0).mean() == pytest.approx(1.5, rel=0.02)
     draws = ee.Wishart(4, sp.Matrix([[2, 1], [1, 3]])).sample(20_000, seed=0)
@@ -141,6 +188,10 @@ def test_a_wishart_law_agrees_with_scipy():
         (u * (1 - u), u, ee.Beta(a, b), a * b / (a + b) / (a + b + 1), []),
         (c**k, k, ee.Poisson(a), exp(a * (c - 1)), []),
         (u**2, u, Rayleigh(v), 2 * v, []),
+        (1 / (2 + mu), mu, Lomax(v), 1 / (1 + v), []),
+        (1 / u, u, ee.ChiSquared(n), 1 / (n - 2), [n > 2]),
+        ((C / u + eye) * m, u, ee.Gamma(3, b), b / 2 * C * m + m, []),
+        (Trace((u * m - x).T * (u * m + x)), u, ee.Gamma(1, 1), Trace(2 * m.T * m - x.T * x), []),
         (X, X, ee.Wishart(a, C), a * C, definite),
         (u**3, u, ee.ChiSquared(2, a), a**3 + 18 * a**2 + 72 * a + 48, []),
     ],
@@ -214,6 +265,17 @@ def test_an_affine_statistic_is_gaussian():
         (lambda: ee.expect(X * X.I * C * X.I, X, ee.Wishart(n + 5, C), definite), "affine"),
         (lambda: ee.law_of(x.T * x, x, ee.Gaussian(0, C), definite), "chi-squared"),
         (lambda: ee.law_of(x.T * x + sp.Identity(1), x, ee.Gaussian(0, eye)), "chi-squared"),
+        (lambda: ee.expect(sp.sign(u), u, ee.Poisson(a)), "can be 0"),
+        (lambda: ee.expect(sp.floor(k), k, ee.Gamma(a, b)), "rule out"),
+        (lambda: ee.expect(sp.sign(mu), mu, Lomax(v)), "no closed form"),
+        (lambda: ee.Wishart(5, sp.Matrix([[1, 2], [2, 1]])), "positive definite"),
+        (lambda: ee.Wishart(5, sp.Matrix([[2, 1], [0, 1]])), "symmetric"),
+        (lambda: ee.Gamma(sp.oo, 1), "outside its range"),
+        (lambda: ee.Gamma(2, 1).sf(sp.I), "threshold is real"),
+        (lambda: ee.Gamma(2, 1).sample(-1), "number of draws"),
+        (lambda: ee.fisher(ee.Poisson(a), []), "empty"),
+        (lambda: ee.law_of(abs(mu), mu, ee.Gaussian(0, 1)), "neither affine"),
+        (lambda: ee.law_of(1 / Trace(x.T * x), x, ee.Gaussian(0, eye)), "neither affine"),
         (lambda: ee.ChiSquared(3).isf(2), "between 0 and 1"),
     ],
 )
