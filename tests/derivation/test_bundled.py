@@ -102,7 +102,7 @@ def test_the_other_slips_are_noted(documents):
 
 
 def test_the_general_decomposition_names_its_rules(outcomes):
-    assert {"marginalisation", "product rule"} <= set(outcomes["eq1"].rules)
+    assert {"Fubini's theorem", "laws of logarithms"} <= set(outcomes["eq1"].rules)
 
 
 def test_the_kernels_have_their_documented_arguments(documents):
