@@ -9,6 +9,7 @@ from eefsym.reading.claims.context import Context
 from eefsym.reading.claims.drafts import Draft, chosen, pose
 from eefsym.reading.claims.facts import Fact, Facts, Rule, Standing, oriented, rules_of
 from eefsym.reading.claims.judging import Judge
+from eefsym.reading.claims.restraint import restrained
 from eefsym.reading.claims.rulings import Relation, Ruling
 from eefsym.reading.meaning import forms
 from eefsym.reading.meaning.declarations import Declaration
@@ -204,6 +205,8 @@ class _Argument:
         for index, link in enumerate(passage.links):
             relation = self._relation(passage, index, sides)
             ruling = self._ruling(relation, context, passage)
+            if link.sign != ":=" and passage.role not in ("range", "condition"):
+                ruling = restrained(ruling, relation, context)
             for links, condition in passage.conditions:
                 if index in links and ruling.standing in ("wrong", "open"):
                     self._unsettled.add(condition.position)

@@ -497,6 +497,13 @@ class Notation:
             value = forms.apply(function, *args)
             if function == "logdet":
                 value = forms.apply("log", forms.apply("det", *args))
+            is_bare = all(script.op != "_" for script in scripts_of(symbol))
+            if (
+                is_bare
+                and base_of(symbol).text == "log"
+                and self.usage.ever("spoken of", "base of logarithms")
+            ):
+                value = Node("div", (value, forms.apply("log", forms.name("const_{base}"))))
             for script in scripts_of(symbol):
                 if script.op == "_" and script.args and function == "log":
                     if script.text != "e":

@@ -147,7 +147,8 @@ def _stated(
     elif sign == "\\sim" and (subject := subject_of(left, notation)):
         yield subject, _law(right, notation)
     elif sign in _SIGNS and (subject := subject_of(left, notation)) and passage.role == "inline":
-        if notation.read(right) == ZERO:
+        is_entrywise = "succ" not in sign and notation.usage.near("spoken of", "entrywise", 2)
+        if notation.read(right) == ZERO and not is_entrywise:
             is_array = forms.is_bold(subject.text) or notation.usage.near(
                 "transposed", forms.stem_of(subject.text)
             )
@@ -209,6 +210,8 @@ def _law(written: Node, notation: Notation) -> dict:
                 "mean": law.args[-2],
                 "covariance": law.args[-1],
             }
+            if law.args[-1].op == "name" and forms.stem_of(law.args[-1].text) == "\\sigma":
+                del fields["covariance"]  # Some write the variance there, and some its root.
     if "".join(forms.unbold(each.text) for each in walk(factors_of(written)[0])).count("CN"):
         fields["properties"] |= {"complex"}
     return fields

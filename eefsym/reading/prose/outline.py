@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from eefsym.errors import InputError
 from eefsym.reading.prose import vocabulary
@@ -155,6 +156,16 @@ class _Outliner:
 
     def end_sentence(self) -> None:
         start = self._position - sum(isinstance(token, Node) for token in self._sentence)
+        said = [token for token in self._sentence if isinstance(token, str)]
+        pairs = set(pairwise(said))
+        if (
+            "base" in said
+            and any(word.startswith("logarithm") for word in said)
+            and not {"natural", "any", "regardless"} & {*said}
+        ):
+            self.outline.topics.append((self._position, "base of logarithms"))
+        if pairs & {("symmetric", "density"), ("symmetric", "distribution")}:
+            self.outline.topics.append((self._position, "skew"))
         for saying in read_sayings(self._sentence):
             self.outline.sayings.append((max(start, 0), self._setting, saying))
         self._sentence, self._lead = [], []

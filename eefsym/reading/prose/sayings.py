@@ -183,6 +183,10 @@ def _descriptions(tokens: Sentence) -> frozenset[str]:
         said -= {"positive", "nonnegative"}
     if "zero" in said or "block" in tokens:
         said.discard("diagonal")
+    if "given" in tokens or "conditional" in tokens:
+        said -= {"independent", "uncorrelated"}
+    if "singular" in said and {"value", "values", "vector", "vectors"} & {*tokens}:
+        said.discard("singular")
     if "cross" in said:
         said.discard("covariance")
     if said & {"covariance", "variance", "mean"} and "zero mean" not in said:

@@ -22,6 +22,7 @@ _DESCRIPTIONS = {
     "positive definite": r"positive-definite|spd|p\.?d\.?",
     "positive semidefinite": r"(positive-)?semi-?defini(te|da|e|t)|p\.?s\.?d\.?",
     "invertible": r"inver[ts]ibles?|non-?singular|invertierbar",
+    "singular": r"singular|rank-deficient",
     "orthogonal": r"orth?o(gonal|normal)(e|es)?|rotation",
     "diagonal": r"diagonal(e|es)?",
     "idempotent": r"idempotente?s?|projection|projector",
@@ -72,6 +73,13 @@ TOPICS = {
     "norm": "norm",
     "norma": "norm",
     "convolution": "convolution",
+    "bit": "bits",
+    **dict.fromkeys("skewness kurtosi".split(), "skew"),
+    **{
+        f"{part}{dash}wise": "entrywise"
+        for part in ("entry", "element", "component")
+        for dash in ("", "-")
+    },
     **dict.fromkeys("complex eigenvalue laplace fourier phasor fading".split(), "complex"),
 }
 COPULAS = frozenset(
@@ -83,7 +91,11 @@ PREPOSITIONS = frozenset("of to for in on by from about between de del".split())
 CONJUNCTIONS = frozenset({",", "and", "y", "e", "et", "und"})
 DEPENDENCE = frozenset({"depends", "depend", "dependent", "varies"})
 QUANTIFIERS = frozenset("for any all every arbitrary two".split())
-NEGATIONS = frozenset({"not", "no", "neither", "nor", "pas", "nicht", "non"})
+# These words deny a property, or leave something less than it.
+NEGATIONS = frozenset(
+    "not no neither nor pas nicht non almost nearly approximately roughly asymptotically "
+    "conditionally".split()
+)
 SUPPOSITIONS = frozenset({"if", "when", "whenever", "si", "unless", "wenn", "falls", "e.g."})
 # What follows these words describes something else.
 BOUNDARIES = frozenset(
