@@ -206,7 +206,7 @@ def test_a_bad_case_is_named_with_its_place(changes, message):
         ({"over": {}}, "maps each random vector"),
         ({"over": {x: 3}}, "cannot be drawn from"),
         ({"over": {C: white}}, "cannot have the mean"),
-        ({"mean_of": x}, "expected a scalar"),
+        ({"mean_of": x}, "cannot be the mean of"),
         ({"args": [n]}, "those of a kernel"),
     ],
 )

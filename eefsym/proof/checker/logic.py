@@ -79,7 +79,7 @@ def substitution(goal: Goal, *pairs: tuple[Term, Term]) -> list[Goal]:
 def entries(goal: Goal, name: str, *matrices: Term) -> list[Goal]:
     """A matrix of a fixed size may be replaced by one of new scalars, which are just as free."""
     require(not any(str(symbol.data[0]).startswith(name) for symbol in goal.symbols))
-    tables = {}
+    tables: dict[Term, Term] = {}
     for number, matrix in enumerate(matrices):
         require(matrix.op is t.SYMBOL and {*t.traits(matrix)} <= {"real"})
         rows, cols = (range(int(size.data)) for size in matrix.shape if size.op is t.NUMBER)

@@ -63,7 +63,12 @@ def _subject(relation: Relation, context: Context) -> str:
 
     def is_particular(each: Node) -> bool:
         said = context.view.describe(each)
-        is_known = said.is_array or "random" in said.properties or context.meanings(each)
+        is_known = (
+            said.is_array
+            or forms.is_capital(each.text)
+            or "random" in said.properties
+            or context.meanings(each)
+        )
         return forms.letter_of(each.text) not in letters and bool(is_known)
 
     is_call = "(" in name.text

@@ -50,7 +50,7 @@ _SOURCES: dict[t.Operator, list[Source]] = {
 }
 
 
-def _tactic(applies: Callable[[Goal], bool]) -> Callable:
+def _tactic(applies: Callable[[Goal], bool]) -> Callable[[Callable], Tactic]:
     """A tactic that works on an argument, with most of the steps, where its operators occur."""
 
     def decorate(work: Callable[[Argument], Proof | None]) -> Callable:
