@@ -15,7 +15,7 @@ from eefsym.proof.certificate import Proof
 from eefsym.proof.checker import rewriting
 from eefsym.proof.search.steps import Absurd
 from eefsym.proof.search.tactics.algebra import by_algebra
-from eefsym.proof.search.tactics.attempt import Attempt, parts
+from eefsym.proof.search.tactics.attempt import Attempt, Tactic, parts
 from eefsym.proof.search.tactics.binders import by_congruence
 from eefsym.proof.search.tactics.spectral import (
     functions,
