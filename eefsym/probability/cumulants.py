@@ -4,34 +4,34 @@ The mean of exp(s T) is exp(A(theta + s) - A(theta)), and each derivative by s b
 factor of T. So powers, logarithms and exponentials of x need no integral.
 """
 
+from collections.abc import Iterable
 from itertools import product
+from math import inf
 
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from eefsym.algebra import build
+import eefsym
+from eefsym.algebra import build, nodes
 from eefsym.algebra.claim import subexpressions
 from eefsym.algebra.derivatives import differentiate
 from eefsym.algebra.shapes import describe
-from eefsym.errors import InputError, UnsupportedError
+from eefsym.errors import UnsupportedError
 from eefsym.probability.definiteness import Givens, is_proved
 from eefsym.probability.exponential import ExponentialFamily, stand_ins
 from eefsym.probability.families import Bernoulli, ChiSquared, Wishart
+from eefsym.probability.gaussian import Gaussian
 
 
 def family_mean(expr: sp.Basic, x: sp.Basic, law: ExponentialFamily, given: Givens) -> sp.Basic:
     """The mean of an expression, as a sum that is not yet simplified."""
-    for value in law.typical_values:
-        # SymPy has already used what the symbol assumes, as in sign(x) = 1.
-        if sp.failing_assumptions(value, **x.assumptions0):
-            raise InputError(f"{law} can be {value}, which the assumptions on {x} rule out")
     if not expr.has(x):
         return expr
     if isinstance(law, Bernoulli):
         one, zero = (build.substitute(expr, {x: sp.Integer(value)}) for value in (1, 0))
         return build.add(build.mul(law.p, one), build.mul(1 - law.p, zero))
     if isinstance(law, Wishart):
-        return _affine_mean(expr, x, law)
+        return _wishart_mean(expr, x, law, given)
     if law.outcome_shape:
         raise UnsupportedError(f"no means are known under {law}, whose values are not scalars")
     law = (isinstance(law, ChiSquared) and law.central) or law
@@ -104,7 +104,7 @@ def _mean_of_product(
         else:
             return None
     values = {s: theta + shifts[s] for s, theta in zip(symbols, law.natural, strict=True)}
-    _require_finite(law, tuple(values.values()), given)
+    _require_finite(law, law.domain(*values.values()), given)
     partition, moment = law.log_partition(*symbols), sp.S.One
     for symbol in powers:  # The derivative of moment * exp(A), less its factor exp(A).
         slopes = (differentiate(part, symbol) for part in (moment, partition))
@@ -122,9 +122,9 @@ def _count(base: sp.Expr, exponent: sp.Expr, statistic: sp.Expr, x: sp.Symbol) -
     return int(count) if own == base and count.is_Integer and count > 0 else None
 
 
-def _require_finite(law: ExponentialFamily, natural: tuple[sp.Basic, ...], given: Givens) -> None:
+def _require_finite(law: ExponentialFamily, needs: Iterable[sp.Basic], given: Givens) -> None:
     known = (*given, *(fact for fact in law.requirements if fact is not sp.true))
-    for need in law.domain(*natural):
+    for need in needs:
         if need is sp.false:
             raise UnsupportedError(f"the mean under {law} is not finite")
         if need is not sp.true and need not in known and not is_proved(need, known):
@@ -142,20 +142,39 @@ def _exponential(exponent: sp.Expr) -> sp.Expr:
     return sp.powsimp(sp.expand_func(sp.Mul(*factors)))
 
 
-def _affine_mean(expr: sp.Basic, x: sp.Basic, law: Wishart) -> sp.Basic:
-    """For a matrix x: that of an expression which is affine in x and in log det x."""
-    log_det = sp.Dummy(real=True)
+def _wishart_mean(expr: sp.Basic, x: sp.Basic, law: Wishart, given: Givens) -> sp.Basic:
+    """That of a polynomial in x, or of what is affine in x, its inverse and log det x."""
+    if 1 < _degree(expr, (x,)) < inf:
+        # A moment is a polynomial in the degrees of freedom, so whole numbers of them decide it.
+        z = nodes.MatrixFunction("z'", x.rows, 1)
+        count, k = sp.Dummy(integer=True, positive=True), sp.Dummy(integer=True)
+        drawn = build.substitute(expr, {x: nodes.sum(z(k) * z(k).T, (k, 1, count))})
+        mean = eefsym.expect(drawn, z, Gaussian(0, law.scale), simplified=False)
+        return build.substitute(mean, {count: law.dof})
+    log_det, inverse = sp.Dummy(real=True), sp.MatrixSymbol("inverse'", *x.shape)
     logs = [part for part in expr.atoms(sp.log) if part.args[0] == build.det(x)]
-    body = build.substitute(expr, dict.fromkeys(logs, log_det))
-    if _degree(body, (x, log_det)) > 1:
-        raise UnsupportedError(f"cannot take the mean of {describe(expr)}: it is not affine in {x}")
-    return build.substitute(body, {x: law.mean, log_det: 2 * law.mean_statistics()[0]})
+    body = build.substitute(expr, {**dict.fromkeys(logs, log_det), build.inv(x): inverse})
+    if _degree(body, (x, log_det, inverse)) > 1:
+        raise UnsupportedError(
+            f"cannot take the mean of {describe(expr)}: it is no polynomial in {x}, nor affine in "
+            "it, its inverse and its log determinant"
+        )
+    means = {x: law.mean, log_det: 2 * law.mean_statistics()[0]}
+    if body.has(inverse):
+        _require_finite(law, [law.dof > x.rows + 1], given)
+        # The gradient of the log density has the mean 0.
+        means[inverse] = build.mul(1 / (law.dof - x.rows - 1), build.inv(law.scale))
+    return build.substitute(body, means)
 
 
-def _degree(expr: sp.Basic, variables: tuple[sp.Basic, ...]) -> int:
-    """0 for a constant, 1 for what is plainly affine, and more otherwise."""
+def _degree(expr: sp.Basic, variables: tuple[sp.Basic, ...]) -> float:
+    """That of what is plainly a polynomial, and otherwise infinity."""
     degrees = [_degree(arg, variables) for arg in expr.args]
     if expr in variables or isinstance(expr, sp.Mul):
         return 1 if expr in variables else sum(degrees)
+    if not any(degrees):
+        return 0
+    if isinstance(expr, sp.Pow | sp.MatPow) and expr.exp.is_Integer and expr.exp > 0:
+        return degrees[0] * int(expr.exp)
     is_linear = isinstance(expr, sp.Add | sp.Trace | sp.Transpose | MatrixElement)
-    return max(degrees, default=0) * (1 if is_linear else 2)
+    return max(degrees) if is_linear else inf
