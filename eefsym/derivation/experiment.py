@@ -15,6 +15,7 @@ from eefsym.derivation.context import Assumptions
 from eefsym.derivation.model import Kernel
 from eefsym.errors import InputError, ShapeError
 from eefsym.probability import ExponentialFamily, Gaussian
+from eefsym.probability.expectation import check_variable
 
 Law = Gaussian | ExponentialFamily | Sequence[Gaussian]
 Pairs = tuple[tuple[sp.Basic, sp.Basic], ...]
@@ -98,7 +99,9 @@ def experiment(
         raise InputError("`at` lists no case, so the check could not fail")
     laws = [component for draw in draws for component in draw.components]
     inherited = value.given if isinstance(value, Kernel) and args is None else ()
-    claim = make_claim(integrand, sp.Add(*laws), [*given, *inherited])
+    families = (law for law in over.values() if isinstance(law, ExponentialFamily))
+    ranges = (fact for law in families for fact in law.requirements if fact is not sp.true)
+    claim = make_claim(integrand, sp.Add(*laws), [*given, *inherited, *ranges])
 
     if isinstance(value, Kernel):
         if isinstance(value.expr, sp.Tuple):
@@ -184,6 +187,8 @@ def _draws(over: Mapping[sp.MatrixSymbol, Law]) -> tuple[tuple[Draw, ...], Pairs
             raise InputError(f"only a symbol can be drawn, not {symbol}")
     draws, quantiles = [], []
     for symbol, law in over.items():
+        if isinstance(symbol, sp.Symbol) and isinstance(law, Gaussian | ExponentialFamily):
+            check_variable(symbol, law)
         if isinstance(law, ExponentialFamily):
             count = sp.Mul(*shape_of(law.outcome(symbol)) or ())
             normals = sp.MatrixSymbol(f"the normals behind {symbol.name}", count, 1)

@@ -120,6 +120,9 @@ def check_variable(x: Any, law: AnyLaw) -> None:
         narrow = ("real",) * law.circular + ("nonnegative", "nonpositive", "rational")
         for kind in (kind for kind in narrow if getattr(member, f"is_{kind}")):
             raise InputError(f"{x} is declared {kind}, and the values of its law are not")
+    for value in law.typical_values if isinstance(law, ExponentialFamily) else ():
+        if isinstance(x, sp.Symbol) and sp.failing_assumptions(value, **x.assumptions0):
+            raise InputError(f"{law} can be {value}, which the assumptions on {x} rule out")
     if _parameters(law).has(x):
         raise InputError(f"the law of {x} cannot depend on {x}")
 

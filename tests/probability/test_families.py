@@ -192,6 +192,8 @@ def test_a_wishart_law_agrees_with_scipy():
         (1 / u, u, ee.ChiSquared(n), 1 / (n - 2), [n > 2]),
         ((C / u + eye) * m, u, ee.Gamma(3, b), b / 2 * C * m + m, []),
         (Trace((u * m - x).T * (u * m + x)), u, ee.Gamma(1, 1), Trace(2 * m.T * m - x.T * x), []),
+        (X.I * m, X, ee.Wishart(a, C), C.I * m / (a - n - 1), [*definite, a > n + 1]),
+        (X * X, X, ee.Wishart(a, C), a * (a + 1) * C * C + a * Trace(C) * C, definite),
         (X, X, ee.Wishart(a, C), a * C, definite),
         (u**3, u, ee.ChiSquared(2, a), a**3 + 18 * a**2 + 72 * a + 48, []),
     ],
@@ -262,7 +264,7 @@ def test_an_affine_statistic_is_gaussian():
         (lambda: ee.kl(ee.Gamma(a, b), ee.Poisson(a)), "one exponential family"),
         (lambda: ee.expect(1 / u, u, ee.Gamma(a, b)), "finite only if"),
         (lambda: ee.expect(sp.sin(u), u, ee.Gamma(a, b)), "no closed form"),
-        (lambda: ee.expect(X * X.I * C * X.I, X, ee.Wishart(n + 5, C), definite), "affine"),
+        (lambda: ee.expect(X.I * C * X.I, X, ee.Wishart(n + 5, C), definite), "affine"),
         (lambda: ee.law_of(x.T * x, x, ee.Gaussian(0, C), definite), "chi-squared"),
         (lambda: ee.law_of(x.T * x + sp.Identity(1), x, ee.Gaussian(0, eye)), "chi-squared"),
         (lambda: ee.expect(sp.sign(u), u, ee.Poisson(a)), "can be 0"),
@@ -270,6 +272,10 @@ def test_an_affine_statistic_is_gaussian():
         (lambda: ee.expect(sp.sign(mu), mu, Lomax(v)), "no closed form"),
         (lambda: ee.Wishart(5, sp.Matrix([[1, 2], [2, 1]])), "positive definite"),
         (lambda: ee.Wishart(5, sp.Matrix([[2, 1], [0, 1]])), "symmetric"),
+        (lambda: ee.expect(X.I, X, ee.Wishart(a, C)), "finite only if"),
+        (lambda: agreements(1, sp.sign(u), {u: ee.Gaussian(0, a)}, {a: 1}), "nonnegative"),
+        (lambda: agreements(1, sp.sign(u), {u: ee.Poisson(a)}, {a: 1}), "can be 0"),
+        (lambda: agreements(a, k, {k: ee.Bernoulli(a)}, {a: 2}), "does not hold"),
         (lambda: ee.Gamma(sp.oo, 1), "outside its range"),
         (lambda: ee.Gamma(2, 1).sf(sp.I), "threshold is real"),
         (lambda: ee.Gamma(2, 1).sample(-1), "number of draws"),
@@ -295,7 +301,7 @@ def agreements(value, mean_of, over, at):
 )
 def test_a_sampler_has_the_mean_of_its_law(law):
     mean = sp.sqrt(sp.pi * a / 2) if law == Rayleigh(a) else law.mean
-    assert agreements(mean, u, {u: law}, {a: 3}) == {True}
+    assert agreements(mean, mu, {mu: law}, {a: 3}) == {True}
 
 
 def test_a_matrix_mean_is_checked():
