@@ -62,7 +62,9 @@ def tacit_differences(draft: Draft, posed: Posed, view: View) -> Iterator[str]:
 
 
 def _constants(nodes: list[Node], posed: Posed, view: View) -> Iterator[Grant]:
-    """Names that are pulled out of a mean or a derivative. By custom, a matrix, a Greek letter
+    """Names that are pulled out of a mean, a limit or a derivative.
+
+    By custom, a matrix, a Greek letter
     and a coefficient are not random."""
     random = {name.text for name in posed.random}
     for node in nodes:
@@ -76,6 +78,12 @@ def _constants(nodes: list[Node], posed: Posed, view: View) -> Iterator[Grant]:
                 ) and "\\hat" not in name.text
                 if name.text not in random and not is_customary:
                     yield name, "constant"
+        elif node.op == "lim":
+            yield from (
+                (name, "constant")
+                for name in forms.free_names(node.args[0])
+                if "\\hat" in name.text and not name.args
+            )
         elif node.op == "deriv":
             for name in forms.free_names(node.args[0]):
                 is_bare = not name.args and name not in forms.free_names(node.args[1])

@@ -339,6 +339,8 @@ def _laws(
         if any(part and forms.has(part, *forms.MOMENTS) for part in (said.mean, said.covariance)):
             said = changed(said, mean=None, covariance=None)
         is_alone = len(random) == 1 and not name.args and measures == {""}
+        if said.source != "declared" and any("q" in text.partition("(")[0] for text in measures):
+            continue  # A mean under another density does not follow the name's own law.
         if "independent" in said.properties or (is_alone and said.mean and said.covariance):
             mean = said.mean or forms.name(f"?mean {name.text.replace('#', '')}")
             covariance = said.covariance or forms.name(f"?cov {name.text.replace('#', '')}")

@@ -1,7 +1,7 @@
 """What the document has said so far, and the rules by which a name may be written out."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -112,11 +112,14 @@ class Facts:
         self.calls: dict[str, Node] = {}  # the last call of each function on plain arguments
         self.defined: dict[str, Node] = {}  # the last call of each function that got an equation
         self.mentions: dict[tuple[Node, int], int] = {}  # where in a section a name first stands
+        self.introduced: dict[str, int] = {}  # where the prose last gave a name a fresh meaning
         self.variables: list[Node] = []  # what the last derivatives and functions were of
 
-    def notice(self, sides: Iterable[Node], passage: Passage) -> None:
+    def notice(self, sides: Sequence[Node], passage: Passage) -> None:
         """Keep what a later formula may leave out: the arguments of J, or a gradient's variable."""
         for node in walk(*sides):
+            if node.op == "name" and "introduction" in passage.cues and node in sides:
+                self.introduced[node.text.partition("(")[0]] = passage.position
             if node.op == "name":
                 self.mentions.setdefault((node, passage.setting.section), passage.position)
             if (

@@ -261,7 +261,14 @@ class Judge:
         )
 
     def _is_superseded(self, fact: Fact, draft: Draft) -> bool:
-        """Whether a defined name has since been given another value, as in a second case."""
+        """Whether a defined name has since been introduced anew, or given another value."""
+        fresh = self._context.facts.introduced.get(fact.left.text.partition("(")[0], -1)
+        if (
+            fact.standing == "definition"
+            and fact.left.op == "name"
+            and fact.passage.position < fresh
+        ):
+            return True
         return (
             fact.standing == "definition"
             and fact.left.op == "name"

@@ -13,7 +13,7 @@ from eefsym.reading.claims.patterns import is_pattern, rewritten
 from eefsym.reading.claims.trial import Look, look_at, vanishes
 from eefsym.reading.meaning import densities, forms
 from eefsym.reading.meaning.forms import ONE
-from eefsym.reading.tree import Node, replace, walk
+from eefsym.reading.tree import Node, replace, rewrite, walk
 
 # A route leads from the step as written to a draft, so that it can be taken with an edited step.
 Route = Callable[[Draft], Draft]
@@ -98,17 +98,21 @@ class Search:
 
     def _is_vacuous(self, attempt: Attempt) -> bool:
         """Whether the sides are equal only because the reading has made both of them 0."""
+        draft = attempt.draft
+        if draft.moving:
+            twice = (
+                forms.add(draft.right, draft.right)
+                if draft.sign == "="
+                else forms.power(draft.right, forms.TWO)
+            )
+            return look_at(pose(changed(draft, right=twice), self._context.view).goal) is Look.HOLDS
         sides = self.written.left, self.written.right
         is_suspect = (
             attempt.draft.premises
             or attempt.draft.grants
             or any(forms.has(side, "deriv") for side in attempt.draft.formulas)
         )
-        if (
-            not is_suspect
-            or attempt.draft.moving
-            or any(not forms.free_names(side) for side in sides)
-        ):
+        if not is_suspect or any(not forms.free_names(side) for side in sides):
             return False
         is_meant = (
             any(
@@ -147,6 +151,7 @@ class Search:
         if draft.sign != "\\propto" and not any(forms.has(side, "constant") for side in sides):
             return [()]
         kept = sides[1] if forms.free_names(sides[1]) else sides[0]
+        kept = rewrite(kept, lambda node: Node("measure") if node.op == "measure" else node)
         parts = [{name.text for name in forms.free_names(part)} for part in _parts(kept)]
         parts = [part for part in parts if part]
         texts = list(

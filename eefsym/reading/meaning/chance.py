@@ -47,8 +47,21 @@ def named_by(measure: Node, names: Sequence[Node]) -> list[Node]:
     head = head.split("|")[0].split(";")[0]
     letters = {each.text for each in measure.args if forms.letter_of(each.text) in head}
     letters = {forms.letter_of(text) for text in letters if _stands_in(forms.letter_of(text), head)}
+    numbered = [
+        name
+        for name in forms.free_names(measure)
+        if [arg.op for arg in name.args] == ["number"] and "(" not in name.text
+    ]
+    others = {
+        each
+        for each in names
+        for own in numbered
+        if each.text == own.text and each not in numbered and each.args[0].op == "number"
+    }
     return [
-        each for each in names if forms.letter_of(each.text) in letters and "(" not in each.text
+        each
+        for each in names
+        if forms.letter_of(each.text) in letters and "(" not in each.text and each not in others
     ]
 
 

@@ -204,6 +204,8 @@ class _Outliner:
             return  # A conditional law is the law of neither of its names.
         is_range = any(item.text == "\\dots" or item.op == "number" for item in items[1:])
         cues = self._cues(self._lead)
+        if all(map(is_name, items)) and _introduces(self._sentence[:-1]):
+            cues = ("introduction", *cues)
         for position, item in enumerate(items):
             relation = next((each for each in items[position:] if each.op == "relation"), item)
             sides: tuple[Node, ...] = (item,)
@@ -385,6 +387,12 @@ def _marks(display: source.Display, chains: list[Chain]) -> dict[int, str]:
         for relation in relations[bisect_left(places, place) : bisect_right(places, place)]:
             marks[id(relation)] = mark
     return marks
+
+
+def _introduces(before: list[str | Node]) -> bool:
+    """Whether words such as "let" or "a general loss" give the next name a fresh meaning."""
+    is_general = any(word in ("general", "arbitrary") for word in before[-2:])
+    return is_general or before[-1:] in (["let"], ["sea"], ["soit"])
 
 
 def _with_implications(atoms: Atoms) -> Atoms:
