@@ -7,6 +7,7 @@ relate the letters, and then hand the goal on.
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
+from typing import Any
 
 from eefsym import terms as t
 from eefsym.budget import OutOfSteps, share
@@ -15,7 +16,7 @@ from eefsym.proof.certificate import Proof
 from eefsym.proof.checker import rewriting
 from eefsym.proof.search.steps import Absurd
 from eefsym.proof.search.tactics.algebra import by_algebra
-from eefsym.proof.search.tactics.attempt import Attempt, Tactic, parts
+from eefsym.proof.search.tactics.attempt import Attempt, parts
 from eefsym.proof.search.tactics.binders import by_congruence
 from eefsym.proof.search.tactics.spectral import (
     functions,
@@ -50,7 +51,7 @@ _SOURCES: dict[t.Operator, list[Source]] = {
 }
 
 
-def _tactic(applies: Callable[[Goal], bool]) -> Callable[[Callable], Tactic]:
+def _tactic(applies: Callable[[Goal], bool]) -> Callable[[Callable], Any]:
     """A tactic that works on an argument, with most of the steps, where its operators occur."""
 
     def decorate(work: Callable[[Argument], Proof | None]) -> Callable:
