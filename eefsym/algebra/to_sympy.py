@@ -200,9 +200,9 @@ class Writing:
             if source.op not in (t.TOTAL, t.PRODUCT) or source.args[0] is not term.args[0]:
                 continue
             ranges = getattr(expr, "limits", [expr.args[1:]])
-            index, first, last = ranges[-1] if len(ranges[-1]) == 3 else (None,) * 3
-            if count is t.INFINITY or not getattr(first, "is_Integer", False):
+            if count is t.INFINITY or len(ranges[-1]) != 3 or not ranges[-1][1].is_Integer:
                 continue
+            index, first, last = ranges[-1]
             variable, shifted = t.temporary(1, 1, "integer"), t.index()
             places = shifted + int(first), int(first) + shifted
             body = t.substitute(t.opened(lam, shifted), dict.fromkeys(places, variable))

@@ -1,6 +1,6 @@
 """A small edit, or a missing hypothesis, that turns a refuted step into a proved one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 import sympy as sp
@@ -13,6 +13,8 @@ from eefsym.budget import FULL, QUICK, OutOfSteps, allowance, charge, share
 from eefsym.errors import InputError
 from eefsym.proof import Status, decide
 from eefsym.proof.instances import Witness, find_witness
+from eefsym.proof.instances.evaluation.examiner import fails_at
+from eefsym.terms import Term
 from eefsym.tex.edits import edits_of, occurrences
 from eefsym.tex.faults import contained
 
@@ -28,11 +30,15 @@ def suggest(claim: Claim) -> str | None:
     'it holds with A.T and B.T swapped on the right'
     """
     found = []
+    instance: Mapping[Term, Term] = {}
+    with suppress(InputError), contained(), suppress(OutOfSteps), allowance(QUICK):
+        alike = make_claim(claim.lhs, claim.rhs, claim.given, claim.relation)  # as each edit is
+        instance = getattr(find_witness(alike.goal), "instance", {})
     for stage in (_edited(claim), _with_hypotheses(claim)):
-        with suppress(InputError), contained(), suppress(OutOfSteps), allowance(FULL / 2):
+        with suppress(InputError), contained(), suppress(OutOfSteps), allowance(FULL):
             for words, parts, candidate in stage:
                 charge()
-                if _is_proved(candidate):
+                if _is_proved(candidate, instance):
                     found.append(words.format(*(abridged(part, 60) for part in parts)))
                     break
     if found:
@@ -51,14 +57,16 @@ def symbols_in(*exprs: sp.Basic) -> list[sp.Basic]:
     ]
 
 
-def _is_proved(claim: Claim) -> bool:
+def _is_proved(claim: Claim, instance: Mapping[Term, Term]) -> bool:
     """One exact instance rules out most candidates before the prover sees them."""
     with suppress(InputError), contained(), suppress(OutOfSteps):
+        if instance and fails_at(claim.goal, instance):
+            return False
         with share(0.25):
             witness = find_witness(claim.goal)
         if isinstance(witness, Witness) and witness.agrees:
             charge(QUICK / 4)  # which bounds the number of searches
-            return decide(claim, None, steps=2 * QUICK).status is Status.PROVED
+            return decide(claim, None, steps=FULL / 2, refutes=False).status is Status.PROVED
     return False
 
 

@@ -262,6 +262,13 @@ def point_of(instance: Mapping[Term, Term]) -> Point:
     return {symbol: constants(value) for symbol, value in instance.items()}
 
 
+def fails_at(goal: t.Goal, instance: Mapping[Term, Term]) -> bool:
+    """Whether the givens hold at an instance, and the statement is false there."""
+    with suppress(Missing, NoValue):
+        return Examiner(goal).examine(point_of(instance)).finding is Finding.FAILS
+    return False
+
+
 def confirm(goal: t.Goal, instance: Mapping[Term, Term]) -> bool:
     """Whether the givens hold at an instance, and the statement is defined and does not fail.
 
