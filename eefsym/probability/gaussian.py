@@ -94,6 +94,8 @@ class Gaussian:
     def _on_the_line(self) -> tuple[sp.Basic, sp.Basic]:
         if self.circular or self.size != 1:
             raise InputError("only a real scalar law has a tail")
+        if _is_zero(self.cov):
+            raise UndefinedError("a Gaussian of variance 0 is a constant, and has no such tail")
         return build.as_scalar(self.mean), sp.sqrt(build.as_scalar(self.cov))
 
     def affine(
