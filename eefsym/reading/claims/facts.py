@@ -76,6 +76,11 @@ class Rule:
             forms.tidy_index(forms.substitute(pattern, values)) != arg for pattern, arg in pairs
         ):
             return None
+        laws = " ".join(each.text for each in walk(self.value) if each.op == "measure")
+        if laws and any(
+            old != new and len(old.text) > 1 and old.text in laws for old, new in values.items()
+        ):
+            return None  # The label of a mean is text, in which nothing can be substituted.
         return forms.substitute(self.value, values)
 
 

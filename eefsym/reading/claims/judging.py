@@ -642,6 +642,8 @@ class Judge:
     def _is_convincing(self, slip: Slip) -> bool:
         facts = slip.attempt.draft.facts
         names = forms.free_names(forms.add(*slip.attempt.draft.formulas))
+        if "weighted norm" in ambiguities_in(self._written, None):
+            return False
         if any("special" in self._view.describe(name).properties for name in names):
             return False
         if any(
