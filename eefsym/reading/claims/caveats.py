@@ -26,7 +26,7 @@ def is_in_force(fact: Fact, passage: Passage) -> bool:
     if fact.passage.role != "inline":
         return True
     is_value = not forms.free_names(fact.right) and fact.right.size <= 3
-    if fact.standing == "definition" and not is_value:
+    if fact.standing == "definition" and not is_value and "conditional" not in cues:
         return True
     is_lasting = here.display - there.display <= 1 or not (is_value and forms.is_plain(fact.left))
     if there.sentence == here.sentence and is_lasting:
