@@ -642,6 +642,9 @@ class Judge:
     def _is_convincing(self, slip: Slip) -> bool:
         facts = slip.attempt.draft.facts
         names = forms.free_names(forms.add(*slip.attempt.draft.formulas))
+        is_misfit = slip.attempt.posed is None or slip.attempt.posed.departure
+        if is_misfit and any(fact.left.op == "deriv" for fact in facts):
+            return False  # A derivative may be a row in one line, and a column in the next.
         if "weighted norm" in ambiguities_in(self._written, None):
             return False
         if any("special" in self._view.describe(name).properties for name in names):
