@@ -10,6 +10,7 @@ import pytest
 
 from eefsym.derivation import Heading, run
 from eefsym.reading import read_document
+from eefsym.tex import suggest
 
 DOCUMENTS = sorted(Path(__file__).with_name("documents").glob("*.tex"))
 KALMAN = Path(__file__).with_name("documents") / "kalman.tex"
@@ -57,6 +58,7 @@ def test_the_papers_chains_hold_but_for_the_misprint_in_13():
     assert sum(step.status not in ("proved", "definition") for step in result.steps) <= 2
     assert wrong.status == "refuted"
     assert r"\tag{13}" in EXAMPLE.read_text().splitlines()[wrong.step.place.line - 1]
+    assert "with 1/p for p in" in suggest(wrong.step.claim)
 
 
 def test_a_step_is_handed_only_the_givens_that_bear_on_it(document):

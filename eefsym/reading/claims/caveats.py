@@ -41,7 +41,7 @@ def is_in_force(fact: Fact, passage: Passage) -> bool:
 def tacit_grants(draft: Draft, posed: Posed, view: View) -> set[Grant]:
     nodes = list(walk(*draft.formulas))
     found = {*_constants(nodes, posed, view), *_squares(nodes, view), *_reals(draft, posed, view)}
-    found |= set(_commuted(nodes, view))
+    found |= {*_commuted(nodes, view), *_covariances(posed, view)}
     return {(name, word) for name, word in found if view.describe(name).source != "declared"}
 
 
@@ -64,8 +64,8 @@ def tacit_differences(draft: Draft, posed: Posed, view: View) -> Iterator[str]:
 def _constants(nodes: list[Node], posed: Posed, view: View) -> Iterator[Grant]:
     """Names that are pulled out of a mean, a limit or a derivative.
 
-    By custom, a matrix, a Greek letter
-    and a coefficient are not random."""
+    By custom, a matrix, a Greek letter and a coefficient are not random.
+    """
     random = {name.text for name in posed.random}
     for node in nodes:
         if node.op in forms.MOMENTS and not node.args[-1].args:
@@ -87,7 +87,8 @@ def _constants(nodes: list[Node], posed: Posed, view: View) -> Iterator[Grant]:
         elif node.op == "deriv":
             for name in forms.free_names(node.args[0]):
                 is_bare = not name.args and name not in forms.free_names(node.args[1])
-                if is_bare and "dependent" in view.describe(name).properties:
+                is_function = view.usage.near("said function", name.text, 20)
+                if is_bare and (is_function or "dependent" in view.describe(name).properties):
                     yield name, "constant"
 
 
@@ -123,6 +124,15 @@ def _commuted(nodes: list[Node], view: View) -> Iterator[Grant]:
             )
         ):
             yield pair[0], "scalar"
+
+
+def _covariances(posed: Posed, view: View) -> Iterator[Grant]:
+    """A capital that is called a covariance, but which this step can only take as a scalar."""
+    for name, shape in posed.shaped.shapes.items():
+        if name.op == "name" and shape == (forms.ONE, forms.ONE):
+            said = view.describe(name)
+            if "positive semidefinite" in said.properties and said.source != "stated":
+                yield name, "scalar"
 
 
 def _reals(draft: Draft, posed: Posed, view: View) -> Iterator[Grant]:

@@ -72,7 +72,9 @@ def _subject(relation: Relation, context: Context) -> str:
         return forms.letter_of(each.text) not in letters and bool(is_known)
 
     is_call = "(" in name.text
-    if is_call and not forms.is_density(name):
+    # A long right side, or one with defined names, may well depend on the argument.
+    is_plain = len(set(others)) <= 2 and not any(map(context.meanings, others))
+    if is_call and is_plain and not forms.is_density(name):
         for argument in (each for arg in name.args for each in forms.free_names(arg)):
             if is_particular(argument):
                 return argument.text
@@ -87,7 +89,12 @@ def _subject(relation: Relation, context: Context) -> str:
         whole = (mark[1] or mark[2]) if mark else stem
         # The least cost may be defined as the cost at an estimate.
         is_a_value = forms.letter_of(whole) in letters or any("\\hat" in n.text for n in others)
-        is_known = whole in context.facts.defined or is_particular(forms.name(whole))
+        bare = forms.name(whole)
+        is_known = (
+            whole in context.facts.defined
+            or context.meanings(bare)
+            or (is_entry and is_particular(bare))
+        )
         return whole if is_known and not is_a_value else ""
     earlier = (each for fact in context.recent(5) for each in fact.names)
     is_familiar = any(forms.stem_of(each.text) == stem and len(each.args) == 1 for each in earlier)

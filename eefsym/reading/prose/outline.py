@@ -317,6 +317,7 @@ def _within(atoms: Atoms, display: source.Display, chains: list[Chain]) -> list[
             for script, brace, sign in zip(tokens, tokens[1:], tokens[2:], strict=False)
             if script.text + brace.text + sign.text in ("_{=", "^{=")
         ]
+    signs += [sign for opener, sign in pairwise(tokens) if opener.text + sign.text == "(="]
     why = "a relation in brackets or under a brace is not read"
     return [
         Chain([[Atom(UNREADABLE, sign.place, note=why)]] * 2, [Atom("=", sign.place)], "remark")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from eefsym.reading.prose import vocabulary as words
 from eefsym.reading.syntax.parser import base_of, factors_of, opener_of, run_of
@@ -62,7 +62,7 @@ def read_sayings(sentence: Sentence) -> Iterator[Saying]:
                     after if is_last else ()
                 )
                 said |= {"arbitrary"} if is_arbitrary else set()
-                said |= {"dependent"} if _says_dependent(sentence[stop : stop + 4]) else set()
+                said |= {"dependent"} if _says_dependent(sentence[stop : stop + 6]) else set()
                 sizes = next(filter(None, map(_sizes, own)), ())
                 has_law = is_last and (
                     not after
@@ -76,7 +76,9 @@ def read_sayings(sentence: Sentence) -> Iterator[Saying]:
 
 
 def _says_dependent(tokens: Sentence) -> bool:
-    is_function = list(tokens) == ["is", "a", "function", "of"]
+    is_function = any(token in words.COPULAS for token in tokens[:1]) and any(
+        pair == ("function", "of") for pair in pairwise(tokens)
+    )
     return is_function or any(token in words.DEPENDENCE for token in tokens[:1])
 
 
