@@ -56,6 +56,9 @@ class Reading:
         self.sources: dict[Term, sp.Basic] = {}
         self._root = self
         self._in_definitions = cache(lambda: sp.Tuple(*definitions.values()).free_symbols)
+        # Equal symbols may differ in how their assumptions were typed, and SymPy's cache swaps
+        # them freely. The first that is met stands for all.
+        self._first_met: dict[sp.Basic, Any] = {}
         self._bound: dict[sp.Basic, Term] = {}
         self._done: dict[sp.Basic, Term] = {}
 
@@ -115,7 +118,7 @@ class Reading:
                     raise UnsupportedError(f"{node} does not commute; use a MatrixSymbol")
                 origin = (
                     "scalar",
-                    _stated(node._assumptions_orig),
+                    _stated(self._first_met.setdefault(node, node)._assumptions_orig),
                     getattr(node, "dummy_index", 0),
                 )
                 return t.symbol(node.name, 1, 1, *_kinds(node), *own, origin=origin)
@@ -131,7 +134,8 @@ class Reading:
                 return t.APPLY(self._bound.get(node.func, head), *map(self, node.args))
             case sp.Indexed():
                 base = node.base
-                origin = ("indexed", _stated(base.label._assumptions_orig))
+                label = self._first_met.setdefault(base.label, base.label)
+                origin = ("indexed", _stated(label._assumptions_orig))
                 kinds = (*_kinds(node), *self.kinds.get(base, ()))
                 head = t.function(base.name, 1, 1, *kinds, origin=origin)
                 return t.APPLY(head, *map(self, node.indices))

@@ -98,7 +98,14 @@ def test_a_property_of_a_function_without_its_argument_is_an_error():
         ee.check(C(s), C(s).T, [sp.Q.symmetric(C)])
 
 
+def test_equal_symbols_are_one_however_their_assumptions_were_typed():
+    short = sp.Symbol("size", integer=True, positive=True)
+    long = sp.Symbol("size", integer=True, positive=True, real=True)
+    index = sp.Symbol("index", integer=True)
+    assert ee.check(sp.Sum(sp.Mul(long, index**0, evaluate=False), (index, 1, 3)), 3 * short)
+
+
 def test_a_verdict_says_that_an_equation_was_taken_to_hold_everywhere():
-    stationary = Eq(sp.Derivative(f(s), s), 0)
-    assert "for all" in ee.check(sp.Derivative(f(s), s, 2), 0, [stationary]).detail
-    assert not ee.check(sp.Derivative(f(s), s, 2), 0, [stationary, s > 0])
+    steady = Eq(sp.Derivative(f(s), s), 1)
+    assert "for all" in ee.check(sp.Derivative(f(s), s, 2), 0, [steady]).detail
+    assert not ee.check(sp.Derivative(f(s), s, 2), 0, [steady, s > 0])

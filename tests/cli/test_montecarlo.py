@@ -58,10 +58,10 @@ def test_a_disagreement_has_status_1_and_a_place(run):
 def test_an_event_that_was_never_seen_asks_for_more_points(run):
     event = "sp.Piecewise((1, x[0, 0] > 6), (0, True))"
     tail = "sp.erfc(6 / sp.sqrt(2)) / 2"
-    _, out, _ = run(
+    _, _, error = run(
         f'd.montecarlo("tail", {tail}, mean_of={event}, over={{x: white}}, at={{n: 1}})'
     )
-    assert "a rare event needs more --points" in out
+    assert "take more points" in error
 
 
 @pytest.mark.parametrize(

@@ -179,7 +179,7 @@ def test_a_save_is_checked_again_and_old_proofs_are_replayed(eefsym, tmp_path, m
     status, out, _ = eefsym("verify", "--watch", path)
     totals = [line for line in out.splitlines() if " step" in line[:8]]
     assert (status, totals) == (130, ["1 step: 1 proved", "2 steps: 1 proved, 1 refuted"])
-    assert [claim.lhs.is_Matrix for claim, _ in searched].count(False) == len(replayed) == 1
+    assert [claim.lhs.is_Matrix for claim, *_ in searched].count(False) == len(replayed) == 1
 
 
 def test_the_overview_fits_one_screen(verifications):
