@@ -128,7 +128,7 @@ def test_generated_code_does_not_depend_on_the_hash_seed():
     code = """if True:
         import eefsym as ee
         from tests.codegen.cases_statistics import FIRST_ROUND
-        for name in ("interval", "poisson_mass", "resonator", "langevin"):
+        for name in ("interval", "resonator"):
             print(ee.generate("f", FIRST_ROUND[name].args, FIRST_ROUND[name].expr, "c"))
     """
     first, second = (

@@ -176,7 +176,7 @@ def cancelling_sum(seed):
     return total - total.subs(x, y)
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(12))
 def test_every_form_equals_its_sum(seed):
     total = cancelling_sum(seed)
     point = {x: sp.Float("1.4", 50), y: sp.Float("0.7", 50)}

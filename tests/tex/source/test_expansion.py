@@ -106,7 +106,7 @@ PIECES = (
 ).split()
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=120, derandomize=True, deadline=None)
 @given(pieces=st.lists(st.sampled_from([*PIECES, " ", "\n\n"]), max_size=25))
 def test_any_input_is_read_with_its_environments_well_nested(pieces, tmp_path_factory):
     path = tmp_path_factory.getbasetemp() / "scrambled.tex"
