@@ -8,7 +8,7 @@ from itertools import pairwise
 from math import factorial
 
 from eefsym import terms as t
-from eefsym.errors import UnsupportedError
+from eefsym.errors import LimitError, UnsupportedError
 from eefsym.reading.meaning import chance, forms
 from eefsym.reading.meaning.shapes import Shaped
 from eefsym.reading.meaning.spelling import spelled
@@ -33,6 +33,7 @@ _RELATIONS: dict[str, Callable[[Term, Term], Term]] = {
     "\\succeq": lambda a, b: t.has_property(a if t.is_zero(b) else a - b, "semidefinite"),
     "\\succ": lambda a, b: t.has_property(a if t.is_zero(b) else a - b, "positive_definite"),
 }  # fmt: skip
+_MAX_NESTED_MEANS = 5  # a covariance counts as two, and doubles the length of what is inside it
 _SIGNS = ("positive", "nonnegative", "negative", "nonzero", "integer")
 _PROPERTIES = {
     **{
@@ -297,6 +298,8 @@ class _Emitter:
 
     def _mean(self, node: Node, make_body: Callable[[], Term]) -> Term:
         """An independent name has a law of its own. The others are functions of one outcome."""
+        if len(self._outcomes) >= _MAX_NESTED_MEANS:
+            raise LimitError("means are nested too deeply here")
         measure = node.args[-1]
         given = measure.args[: measure.text.count("#")]
         held = {each for arg in given for each in forms.free_names(arg)}

@@ -1,5 +1,8 @@
 """Take a goal apart until only algebra is left. Nothing here is trusted."""
 
+# mypy reads this module before the decorated tactics that it lists.
+# mypy: disable-error-code="has-type"
+
 from eefsym.proof.certificate import Proof
 from eefsym.proof.search.tactics import (
     algebra,
