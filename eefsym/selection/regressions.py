@@ -69,7 +69,7 @@ class Regressions(Candidates):
         rounding = self._sum_by_order(kernels.rounding_cost(whitened))
         return (
             _count_lengths(whitened.shape[1])[self.parameters]
-            + self._sum_by_order(kernels.coefficient_length(whitened))
+            + self._sum_by_order(_coefficient_lengths(whitened))
             + rounding * (grid_variance / self._variance)
         )
 
@@ -77,6 +77,15 @@ class Regressions(Candidates):
         running = np.zeros((len(nats), nats.shape[1] + 1))
         np.fmax(nats, 0).cumsum(axis=1, out=running[:, 1:])  # A NaN is not sent.
         return running.take(self.stops, axis=1) - running.take(self.starts, axis=1)
+
+
+def _coefficient_lengths(whitened: NDArray) -> NDArray:
+    """`kernels.coefficient_length`, from a table near 0, where the kernel takes its slow pass."""
+    step, tabled = 2 * np.sqrt(3), 16  # the grid of the code, and the points on each side of 0
+    is_near = abs(whitened) < tabled * step
+    points = np.floor(np.where(is_near, abs(whitened), 0) / step + 0.5).astype(int)
+    far = kernels.coefficient_length(np.where(is_near, tabled * step, whitened))
+    return np.where(is_near, _count_lengths(2 * tabled)[2 * points], far)
 
 
 @lru_cache(maxsize=32)
