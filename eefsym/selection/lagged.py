@@ -1,4 +1,4 @@
-"""Regress each series on a constant and its own past."""
+"""Regress each series on a constant and its own past, by the fastest accurate route."""
 
 from dataclasses import fields
 
@@ -18,12 +18,17 @@ from eefsym.selection.rounding import (
     stands_apart,
 )
 
+# The normal equations square the condition number. Up to this one they keep 11 digits.
+GRAM_CONDITION = 200
+
 
 def fit_lags(x: NDArray, order: int) -> NestedFit:
     """Fit every order up to `order` to each row of `x`, on the sample that all orders share."""
     points = x.shape[1] - order
     together = BLOCK_VALUES // (points * (order + 2))
-    if together < 2 or len(x) == 1 or points < order + 2:
+    if together < 2:
+        fits = [_by_correlation(series, order) for series in x[:, None]]
+    elif len(x) == 1 or points < order + 2:
         fits = [_by_blocks(series, order) for series in x[:, None]]
     else:
         fits = [_by_stack(x[i : i + together], order) for i in range(0, len(x), together)]
@@ -46,6 +51,46 @@ def _by_stack(x: NDArray, order: int) -> NestedFit:
     subtract_into(columns[:, 1:-1], windows[:, 1:], origin[:, None])
     subtract_into(columns[:, -1], windows[:, 0], origin)
     return _from_triangles(np.asarray(np.linalg.qr(columns.mT, mode="r")), x, origin)
+
+
+def _by_correlation(x: NDArray, order: int) -> NestedFit:
+    """One long series, from the Cholesky factor of its lag products if that is well conditioned."""
+    origin = x.mean(axis=1, keepdims=True, dtype=np.promote_types(x.dtype, float))
+    gram = _lag_products(x[0], order, origin[0])
+    try:
+        r = np.linalg.cholesky(gram, upper=True)
+        # Each lag's products are derived from the others', so all share the largest error.
+        sizes = np.sqrt(gram.diagonal().real)
+        sizes[1:] = sizes[1:].max()
+        if (sizes @ abs(np.linalg.inv(r))).max() < GRAM_CONDITION:
+            return _from_triangles(r[None], x, origin)
+    except np.linalg.LinAlgError:
+        pass
+    return _by_blocks(x, order)
+
+
+def _lag_products(x: NDArray, order: int, origin: NDArray) -> NDArray:
+    """The Gram matrix of the constant, the lags and the series, in O(N order) operations."""
+
+    def shifted(part: NDArray) -> NDArray:
+        return (part - origin).astype(_working_type(x), copy=False)
+
+    # Index 0 is the constant, and index 1 + i is lag i. The upper triangle is filled first.
+    gram: NDArray = np.zeros((order + 2, order + 2), _working_type(x))
+    gram[0, 0] = len(x) - order
+    for top in range(order, len(x), BLOCK_VALUES // 2):
+        block = shifted(x[top - order : top + BLOCK_VALUES // 2])
+        gram[0, 1] += block[order:].sum()
+        gram[1, 1:] += np.correlate(block, block[order:])[::-1]
+    # One lag further back, a sum gains a term at the start of the sample and loses one at its end.
+    gained, lost = shifted(x[:order])[::-1], shifted(x[len(x) - order :])[::-1]
+    gram[0, 2:] = gram[0, 1] + (gained - lost).cumsum()
+    change = np.outer(gained.conj(), gained) - np.outer(lost.conj(), lost)
+    for lag in range(order):
+        gram[lag + 2, lag + 2 :] = gram[lag + 1, lag + 1 : -1] + change[lag, lag:]
+    gram += np.triu(gram, 1).conj().T
+    series_last = [0, *range(2, order + 2), 1]
+    return gram[series_last][:, series_last]
 
 
 def _from_triangles(r: NDArray, x: NDArray, origin: NDArray) -> NestedFit:
