@@ -875,9 +875,13 @@ class Notation:
         if not factors:
             raise UnsupportedError("a derivative has nothing to act on")
         first, others = self._factor(factors)
-        if first.op == "T" and first.args[0].op == "name" and first.args[0].args:
-            return forms.transpose(_derivative(first.args[0], variables)), others
         whole, rest = self._term(factors)
+        if first.op == "T" and first.args[0].op == "name" and first.args[0].args:
+            # In x_0' C x_0 the later factors vary too, so the whole product is meant.
+            later = whole.args[1:] if whole.op == "mul" and not forms.has(whole, "deriv") else ()
+            names = forms.free_names(variables[0])
+            if first.args[0] not in variables and not any(forms.mentions(f, names) for f in later):
+                return forms.transpose(_derivative(first.args[0], variables)), others
         whole, short = _derivative(whole, variables), _derivative(first, variables)
         if (
             len(others) == len(rest)
