@@ -302,10 +302,18 @@ class _Emitter:
             raise LimitError("means are nested too deeply here")
         measure = node.args[-1]
         given = measure.args[: measure.text.count("#")]
-        held = {each for arg in given for each in forms.free_names(arg)}
+        # To know C x + v is to know neither x nor v.
+        known = (
+            arg for arg in given if not any(p.op in ("add", "mul") for p in _outside_names(arg))
+        )
+        held = {each for arg in known for each in forms.free_names(arg)}
         inside = [each for each in chance.quantities_in(*node.args[:-1]) if each not in held]
         texts = {each.text for each in self._cast.random}
         random = chance.named_by(measure, inside) or [each for each in inside if each.text in texts]
+        is_open = any("constant" not in self._cast.describe(each).properties for each in inside)
+        if node.op != "E" and is_open and not random:
+            # It would vanish, and so would any slip in the factors around it.
+            raise UnsupportedError("nothing in this covariance is known to be random")
         outcome = t.temporary(1, 1, "real")
         outer = [own for text, own in self._outcomes if text != measure.text and "_{" in text]
         self._outcomes.append((measure.text, outcome))
@@ -334,6 +342,12 @@ class _Emitter:
         operands = [self.term(arg) for arg in (*given, *parameters)]
         outcomes = t.MEASURE(*operands, *outer, data=("E" + measure.text, True))
         return t.total(t.substitute(body, dependent), outcome, outcomes)
+
+
+def _outside_names(node: Node) -> list[Node]:
+    """A formula and its parts, but for the indices of its names."""
+    inner = () if node.op == "name" else map(_outside_names, node.args)
+    return [node, *(part for parts in inner for part in parts)]
 
 
 def _squared_norm(array: Term) -> Term:
