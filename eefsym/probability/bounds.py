@@ -1,6 +1,7 @@
 """The Fisher information, whose inverse is the Cramér-Rao bound."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import combinations_with_replacement
 
 import sympy as sp
@@ -100,6 +101,7 @@ def _unknown(theta: object, is_listed: bool) -> sp.Basic:
 def _by_scalar(theta: sp.Basic, given: Givens) -> Slope:
     real = theta if theta.is_real else sp.Dummy(theta.name, real=True)
 
+    @cache  # Each entry of a row and of a column asks for the same slopes.
     def slope(value: sp.Basic) -> sp.Basic:
         moved = _moved(value, theta, real, given)
         if not moved.has(real):

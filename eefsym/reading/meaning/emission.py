@@ -303,10 +303,7 @@ class _Emitter:
         measure = node.args[-1]
         given = measure.args[: measure.text.count("#")]
         # To know C x + v is to know neither x nor v.
-        known = (
-            arg for arg in given if not any(p.op in ("add", "mul") for p in _outside_names(arg))
-        )
-        held = {each for arg in known for each in forms.free_names(arg)}
+        held = {each for arg in given if not _combines(arg) for each in forms.free_names(arg)}
         inside = [each for each in chance.quantities_in(*node.args[:-1]) if each not in held]
         texts = {each.text for each in self._cast.random}
         random = chance.named_by(measure, inside) or [each for each in inside if each.text in texts]
@@ -344,10 +341,9 @@ class _Emitter:
         return t.total(t.substitute(body, dependent), outcome, outcomes)
 
 
-def _outside_names(node: Node) -> list[Node]:
-    """A formula and its parts, but for the indices of its names."""
-    inner = () if node.op == "name" else map(_outside_names, node.args)
-    return [node, *(part for parts in inner for part in parts)]
+def _combines(node: Node) -> bool:
+    """Whether a formula has a sum or a product, other than in the indices of its names."""
+    return node.op in ("add", "mul") or (node.op != "name" and any(map(_combines, node.args)))
 
 
 def _squared_norm(array: Term) -> Term:
