@@ -6,10 +6,10 @@ from dataclasses import replace as changed
 from eefsym.reading.claims.attempts import Attempts
 from eefsym.reading.claims.completion import completed
 from eefsym.reading.claims.context import Context
+from eefsym.reading.claims.convexity import PointBound, point_bounds_in, with_values
 from eefsym.reading.claims.drafts import Draft, chosen
 from eefsym.reading.claims.facts import TextFact
 from eefsym.reading.claims.inequalities import by_bounds
-from eefsym.reading.claims.instances import Instance, instances_in, with_values
 from eefsym.reading.claims.judging import Judge
 from eefsym.reading.claims.law_steps import LawJudge, disguised
 from eefsym.reading.claims.methods import by_a_method
@@ -149,7 +149,7 @@ def _by_instances(
     It is a slip if it fails, and is just that inequality once a sign is changed.
     """
     sides = [chosen(completed(context, side)) for side in (relation.left, relation.right)]
-    found = instances_in(forms.sub(*sides), context)
+    found = point_bounds_in(forms.sub(*sides), context)
     together = list({each.part.text: each for each in reversed(found)}.values())
 
     def restated(values: dict[Node, Node], sign: str) -> Relation:
@@ -171,6 +171,6 @@ def _by_instances(
                 yield _resting_on([each], changed(ruling, goal=attempt.posed.goal))
 
 
-def _resting_on(instances: Sequence[Instance], ruling: Ruling) -> Ruling:
-    facts = [fact for each in instances for fact in each.facts]
-    return ruling.needing([each.need for each in instances], facts)
+def _resting_on(point_bounds: Sequence[PointBound], ruling: Ruling) -> Ruling:
+    facts = [fact for each in point_bounds for fact in each.facts]
+    return ruling.needing([each.need for each in point_bounds], facts)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace as changed
 
 from eefsym.reading.claims.context import Context, selective
+from eefsym.reading.claims.convexity import at_points
 from eefsym.reading.claims.facts import TextFact, shifted
-from eefsym.reading.claims.instances import at_points
 from eefsym.reading.claims.patterns import matches
 from eefsym.reading.claims.rulings import ORDERS
 from eefsym.reading.meaning import forms

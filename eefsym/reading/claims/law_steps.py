@@ -13,7 +13,7 @@ from eefsym.reading.claims.drafts import chosen
 from eefsym.reading.claims.facts import TextFact, oriented
 from eefsym.reading.claims.gaussians import Derived, gaussian_laws
 from eefsym.reading.claims.judging import Judge
-from eefsym.reading.claims.kernels import kernel_laws
+from eefsym.reading.claims.proportional import proportional_laws
 from eefsym.reading.claims.rulings import Relation, Ruling
 from eefsym.reading.claims.squares import chi_square_laws
 from eefsym.reading.claims.stated_laws import CHI_SQUARE, NORMAL, StatedLaw, law_of, laws_in_force
@@ -83,7 +83,7 @@ class LawJudge:
         return None
 
     def _derived(self, law: StatedLaw, shown: Node) -> list[Derived]:
-        return [*kernel_laws(law, self._context), *self._by_stated_laws(law, shown)]
+        return [*proportional_laws(law, self._context), *self._by_stated_laws(law, shown)]
 
     def _by_stated_laws(self, law: StatedLaw, shown: Node) -> list[Derived]:
         context = self._context

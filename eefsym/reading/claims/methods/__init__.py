@@ -17,7 +17,6 @@ from eefsym.reading.claims.edits import Edit
 from eefsym.reading.claims.evidence import Evidence
 from eefsym.reading.claims.facts import TextFact
 from eefsym.reading.claims.methods.approximations import limits, small_angles
-from eefsym.reading.claims.methods.conditions import conditions
 from eefsym.reading.claims.methods.expansions import expansions
 from eefsym.reading.claims.methods.flows import flows
 from eefsym.reading.claims.methods.logarithms import logarithms
@@ -25,6 +24,7 @@ from eefsym.reading.claims.methods.rates import rates
 from eefsym.reading.claims.methods.recasting import Recasting
 from eefsym.reading.claims.methods.recursions import recursions
 from eefsym.reading.claims.methods.roots import roots
+from eefsym.reading.claims.methods.stationarity import stationarity
 from eefsym.reading.claims.rulings import Relation, Ruling
 from eefsym.reading.claims.search import Search
 from eefsym.reading.claims.slips import Slip, find_slip
@@ -83,7 +83,7 @@ def _methods(relation: Relation, written: Draft, context: Context) -> Iterator[R
         expansions,
         limits,
         small_angles,
-        conditions,
+        stationarity,
         rates,
         logarithms,
     )

@@ -29,7 +29,7 @@ _GREATEST, _LEAST = ("L", "\\beta", "M"), ("\\mu", "m", "\\alpha", "\\sigma", "\
 
 
 @dataclass(frozen=True)
-class Instance:
+class PointBound:
     """The `part` of a step is the `bound` plus a gap, or less one if that `is_upper`."""
 
     part: Node
@@ -43,7 +43,7 @@ class Instance:
         return forms.add(self.bound, forms.neg(gap) if self.is_upper else gap)
 
 
-def instances_in(whole: Node, context: Context) -> list[Instance]:
+def point_bounds_in(whole: Node, context: Context) -> list[PointBound]:
     """What the document has stated of the functions of a step, and what its words imply."""
     found = list(_of_stated(whole, context))
     for head, points in _points(whole).items():
@@ -127,7 +127,7 @@ def at_points(fact: TextFact, whole: Node) -> Iterator[Node]:
         yield replace(forms.substitute(general, dict(zip(variables, values, strict=True))), slopes)
 
 
-def _of_stated(whole: Node, context: Context) -> Iterator[Instance]:
+def _of_stated(whole: Node, context: Context) -> Iterator[PointBound]:
     parts, points = {_alike(each): each for each in walk(whole)}, _points(whole)
     for fact in reversed(_stated_bounds(context)):
         sides = [_alike(chosen(side)) for side in (fact.left, fact.right)]
@@ -142,7 +142,7 @@ def _of_stated(whole: Node, context: Context) -> Iterator[Instance]:
                 need = (
                     f"given {spelled(fact.relation)} for every {', '.join(map(spelled, variables))}"
                 )
-                yield Instance(*found, need, (fact,))
+                yield PointBound(*found, need, (fact,))
 
 
 def _solved(terms: Sequence[Node], parts: dict[Node, Node]) -> tuple[Node, Node, bool] | None:
@@ -164,7 +164,7 @@ def _curvatures(context: Context) -> list[bool]:
     return [word == "convex" for word in ("convex", "concave") if _is_spoken_of(word, context)]
 
 
-def _of_chords(head: Node, points: Sequence[Node], context: Context) -> Iterator[Instance]:
+def _of_chords(head: Node, points: Sequence[Node], context: Context) -> Iterator[PointBound]:
     """A convex function lies below its chords."""
 
     def between(share: Node, first: Node, second: Node) -> Node:
@@ -183,7 +183,7 @@ def _of_chords(head: Node, points: Sequence[Node], context: Context) -> Iterator
             part = _call(head, middle)
             bound = outer if part == inner else forms.add(part, forms.neg(inner), outer)
             for is_convex in _curvatures(context):
-                yield Instance(
+                yield PointBound(
                     part, bound, is_convex, _need(*chord(_SHARE, _HERE, _THERE), is_convex)
                 )
             return
@@ -191,7 +191,7 @@ def _of_chords(head: Node, points: Sequence[Node], context: Context) -> Iterator
 
 def _of_tangents(
     head: Node, points: Sequence[Node], whole: Node, context: Context
-) -> Iterator[Instance]:
+) -> Iterator[PointBound]:
     """A convex function lies above its tangents, and a smooth one below a parabola on each."""
     names = {name.text: name for name in forms.free_names(whole)}
     kinds = [(forms.ZERO, not is_convex) for is_convex in _curvatures(context)]
@@ -214,7 +214,7 @@ def _of_tangents(
             )
             need = _need(_call(head, _THERE), general, is_upper)
             bound = tangent(slopes[start], start, end, curvature)
-            yield Instance(_call(head, end), bound, is_upper, need)
+            yield PointBound(_call(head, end), bound, is_upper, need)
 
 
 def _need(part: Node, bound: Node, is_upper: bool) -> str:

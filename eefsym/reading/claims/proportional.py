@@ -25,7 +25,7 @@ _PARAMETERS = {
 }
 
 
-def kernel_laws(asked: StatedLaw, context: Context) -> list[Derived]:
+def proportional_laws(asked: StatedLaw, context: Context) -> list[Derived]:
     """The law of a subject whose density, or its logarithm, has just been written out."""
     subject = asked.subjects[0]
     if asked.subjects[1:] or asked.family not in _PARAMETERS or subject.op != "name":

@@ -21,7 +21,7 @@ _VARIABLES = 6  # of one objective
 _NEW_NAMES = 2  # in a condition, such as a multiplier or a force
 
 
-def conditions(relation: Relation, step: Draft, context: Context) -> Iterator[Recasting]:
+def stationarity(relation: Relation, step: Draft, context: Context) -> Iterator[Recasting]:
     """An equation that is solved for an estimate is left to `optima.stationary`."""
     passage, both = context.passage, forms.add(step.left, step.right)
     is_said = "zero" in passage.cues or not {"optimum", "differentiation"}.isdisjoint(passage.tones)
