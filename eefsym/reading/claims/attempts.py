@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace as changed
 
 from eefsym.errors import InputError
 from eefsym.reading.claims import exposure
-from eefsym.reading.claims.caveats import is_in_force
 from eefsym.reading.claims.context import Context, selective
 from eefsym.reading.claims.drafts import LAYOUT, Draft, Posed, chosen, pose
 from eefsym.reading.claims.facts import TextFact
@@ -15,6 +14,7 @@ from eefsym.reading.claims.rulings import ORDERS
 from eefsym.reading.claims.sketch import sketch
 from eefsym.reading.claims.ties import tacit_independence, tied_names
 from eefsym.reading.claims.trial import Look, look_at, vanishes
+from eefsym.reading.claims.validity import is_in_force
 from eefsym.reading.meaning import forms
 from eefsym.reading.tree import Node, replace, rewrite, walk
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from eefsym.reading.claims import unfolding
 from eefsym.reading.claims.attempts import Attempt, ambiguities_in
-from eefsym.reading.claims.caveats import is_in_force, rivals_in, still_holds
 from eefsym.reading.claims.context import Context
 from eefsym.reading.claims.drafts import Draft
 from eefsym.reading.claims.facts import TextFact
@@ -15,6 +14,7 @@ from eefsym.reading.claims.rulings import Relation
 from eefsym.reading.claims.scope import is_withdrawn
 from eefsym.reading.claims.slips import Slip
 from eefsym.reading.claims.trial import holds_somewhere
+from eefsym.reading.claims.validity import is_in_force, rivals_in, still_holds
 from eefsym.reading.meaning import forms
 from eefsym.reading.meaning.customs import hat_map, may_be_operators
 from eefsym.reading.meaning.spelling import spelled

@@ -13,7 +13,6 @@ from eefsym.reading.claims.bounds import (
     standard_bounds,
     stated_bounds,
 )
-from eefsym.reading.claims.caveats import still_holds
 from eefsym.reading.claims.completion import completed
 from eefsym.reading.claims.context import Context
 from eefsym.reading.claims.drafts import Draft, chosen
@@ -21,6 +20,7 @@ from eefsym.reading.claims.facts import TextFact
 from eefsym.reading.claims.rulings import Relation, Ruling
 from eefsym.reading.claims.search import Search
 from eefsym.reading.claims.termwise import simpler
+from eefsym.reading.claims.validity import still_holds
 from eefsym.reading.claims.wording import Wording
 from eefsym.reading.meaning import forms
 from eefsym.reading.meaning.spelling import spelled

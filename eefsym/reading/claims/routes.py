@@ -7,7 +7,6 @@ from itertools import chain
 
 from eefsym.errors import InputError
 from eefsym.reading.claims import exposure, unfolding
-from eefsym.reading.claims.caveats import rivals_in, still_holds
 from eefsym.reading.claims.coefficients import compared
 from eefsym.reading.claims.context import Context, selective
 from eefsym.reading.claims.drafts import Draft
@@ -16,6 +15,7 @@ from eefsym.reading.claims.patterns import Pattern, patterns_of
 from eefsym.reading.claims.premises import Premises, assuming
 from eefsym.reading.claims.restating import restating
 from eefsym.reading.claims.unfolding import Table, applied
+from eefsym.reading.claims.validity import rivals_in, still_holds
 from eefsym.reading.meaning import forms
 from eefsym.reading.tree import Node, parts_of, walk
 

@@ -6,7 +6,6 @@ from heapq import heappop, heappush
 from itertools import count, islice
 
 from eefsym.reading.claims.attempts import Attempt, Attempts, with_positive_scalars
-from eefsym.reading.claims.caveats import is_in_force
 from eefsym.reading.claims.context import Context
 from eefsym.reading.claims.drafts import Draft, chosen
 from eefsym.reading.claims.edits import with_a_sign_changed
@@ -14,6 +13,7 @@ from eefsym.reading.claims.facts import TextFact
 from eefsym.reading.claims.routes import Move, Moves, Route, distance
 from eefsym.reading.claims.rulings import ORDERS
 from eefsym.reading.claims.trial import is_quickly_proved
+from eefsym.reading.claims.validity import is_in_force
 from eefsym.reading.meaning import forms
 from eefsym.reading.tree import Node
 

@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import replace as changed
 
 from eefsym.errors import UnsupportedError
-from eefsym.reading.claims.caveats import is_a_coefficient
 from eefsym.reading.claims.context import Context, selective
 from eefsym.reading.claims.drafts import Draft, Grant, chosen
 from eefsym.reading.claims.exposure import sources
 from eefsym.reading.claims.facts import Rule, TextFact
+from eefsym.reading.claims.tacit_grants import is_a_coefficient
 from eefsym.reading.claims.ties import is_made_of_chance
 from eefsym.reading.meaning import chance, forms
 from eefsym.reading.meaning.affine import product, total

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import inf, nan
 
-from eefsym.reading.claims.caveats import is_a_coefficient
+from eefsym.reading.claims.tacit_grants import is_a_coefficient
 from eefsym.reading.meaning import forms
 from eefsym.reading.meaning.affine import is_array, product, sum_over
 from eefsym.reading.meaning.customs.restatement import factors_in

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from eefsym.reading.claims import exposure
-from eefsym.reading.claims.caveats import is_a_coefficient
 from eefsym.reading.claims.context import Context, selective
 from eefsym.reading.claims.drafts import Draft, Grant, Posed
 from eefsym.reading.claims.facts import TextFact
+from eefsym.reading.claims.tacit_grants import is_a_coefficient
 from eefsym.reading.meaning import chance, forms
 from eefsym.reading.meaning.customs.restatement import factors_in
 from eefsym.reading.tree import Node, walk

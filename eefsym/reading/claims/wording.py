@@ -7,19 +7,7 @@ from itertools import islice
 
 from eefsym.reading.claims import unfolding
 from eefsym.reading.claims.attempts import Attempt, ambiguities_in, with_positive_scalars
-from eefsym.reading.claims.caveats import (
-    differentiates_a_value,
-    doubtful_moments,
-    inverts_singular,
-    needs_radians,
-    random_counter,
-    rivals_in,
-    still_holds,
-    tacit_differences,
-    tacit_grants,
-    tacit_other_members,
-    tacit_whiteness,
-)
+from eefsym.reading.claims.caveats import differentiates_a_value, inverts_singular, needs_radians
 from eefsym.reading.claims.context import Context
 from eefsym.reading.claims.convergence import with_convergence
 from eefsym.reading.claims.drafts import Draft, Grant, Posed, chosen, with_names
@@ -29,6 +17,13 @@ from eefsym.reading.claims.rulings import ORDERS, Relation, Ruling
 from eefsym.reading.claims.search import Search
 from eefsym.reading.claims.slips import Slip, find_slip
 from eefsym.reading.claims.stance import Stance
+from eefsym.reading.claims.tacit_grants import tacit_grants
+from eefsym.reading.claims.tacit_indices import (
+    random_counter,
+    tacit_differences,
+    tacit_other_members,
+)
+from eefsym.reading.claims.tacit_laws import doubtful_moments, tacit_whiteness
 from eefsym.reading.claims.ties import (
     held_arguments,
     tacit_constants,
@@ -37,6 +32,7 @@ from eefsym.reading.claims.ties import (
     tacit_reals,
 )
 from eefsym.reading.claims.trial import Look, is_quickly_proved, look_at
+from eefsym.reading.claims.validity import rivals_in, still_holds
 from eefsym.reading.meaning import forms
 from eefsym.reading.meaning.forms import ONE
 from eefsym.reading.meaning.notation import OF_DENSITIES

@@ -1,0 +1,91 @@
+"""Whether an earlier equation still holds where a step uses it."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from eefsym.reading.claims.context import Context
+from eefsym.reading.claims.facts import TextFact
+from eefsym.reading.claims.scope import is_being_proved, is_withdrawn
+from eefsym.reading.meaning import forms
+from eefsym.reading.prose.outline import Passage
+
+
+def still_holds(fact: TextFact, context: Context, used: Sequence[TextFact] = ()) -> bool:
+    """Whether a fact is in force, with its name's meaning, and so is all that it was drawn from."""
+    passage = context.passage
+    if not is_in_force(fact, passage) or is_superseded(fact, context, used):
+        return False
+    return fact.passage.setting.display == passage.setting.display or not any(
+        is_withdrawn(each, passage) or is_superseded(each, context) for each in fact.basis
+    )
+
+
+def is_in_force(fact: TextFact, passage: Passage) -> bool:
+    """Whether an equation is displayed, defines a name, or was laid down for this place.
+
+    Any other in the prose may be a special case, an initial value, or a slip of its own.
+    """
+    cues, there, here = fact.passage.cues, fact.passage.setting, passage.setting
+    if (
+        is_being_proved(fact, passage)
+        or is_withdrawn(fact, passage)
+        or "reserved" in fact.passage.tones
+        or (fact.is_special and here.display - there.display > 1)
+    ):
+        return False
+    if "theorem" in there.roles and there.theorem != here.theorem and fact.standing == "definition":
+        return "theorem" not in here.roles
+    if fact.passage.role != "inline":
+        return True
+    is_value = not forms.free_names(fact.right) and fact.right.size <= 3
+    if fact.standing == "definition" and not is_value and "conditional" not in cues:
+        return True
+    is_lasting = here.display - there.display <= 1 or not (is_value and forms.is_plain(fact.left))
+    if there.sentence == here.sentence and is_lasting:
+        is_after = fact.passage.position > passage.position
+        is_led_to = bool(cues) or passage.position - fact.passage.position <= 1
+        is_named = fact.left.op == "name" and is_led_to
+        return is_named or fact.sign != "=" or is_after or "hypothesis" in cues
+    is_laid_down = not {"hypothesis", "definition"}.isdisjoint(cues) and "conditional" not in cues
+    return is_laid_down and is_lasting and there.theorem == here.theorem
+
+
+def is_superseded(fact: TextFact, context: Context, used: Sequence[TextFact] = ()) -> bool:
+    """Whether a defined name has since been introduced anew, or given another value."""
+    if fact.standing != "definition" or fact.left.op != "name":
+        return False
+    position = fact.passage.position
+    if position < context.facts.introduced.get(fact.left.text.partition("(")[0], -1):
+        return True
+    return any(
+        later.standing == "assumed"
+        or (later.standing == "open" and not later.passage.cues and {*fact.names} < {*later.names})
+        for later in (rule.fact for _, rule in context.meanings(fact.left))
+        if later.left == fact.left
+        and (later.passage.role != "inline" or _redefines(later, fact))
+        and position < later.passage.position < context.passage.position
+        and later not in used
+    )
+
+
+def _redefines(later: TextFact, fact: TextFact) -> bool:
+    """Whether the prose gives a function another formula, and no mere value or other form."""
+    is_general = any(map(forms.is_plain, later.left.args)) and "(" in later.left.text
+    is_drawn = "consequence" in later.passage.cues
+    return is_general and not is_drawn and later.right != fact.right and later.names == fact.names
+
+
+def rivals_in(facts: Sequence[TextFact]) -> list[tuple[TextFact, TextFact]]:
+    """The pairs that give one name two values, where the later is not drawn from the earlier."""
+    own = sorted(
+        (each for each in facts if each.left.op == "name" and each.sign == "="),
+        key=lambda each: each.passage.position,
+    )
+    return [
+        (first, later)
+        for first, later in combinations(own, 2)
+        if first.left == later.left
+        and first.passage is not later.passage
+        and later.standing in ("assumed", "definition")
+        and not later.is_custom
+    ]
