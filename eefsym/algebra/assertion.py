@@ -5,7 +5,7 @@ Nothing here turns a term back into SymPy. `Claim` adds that, and all else that 
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any, Literal, Self
 
 import sympy as sp
@@ -197,7 +197,7 @@ class Assertion:
 
     def contains(self, *kinds: type) -> bool:
         """Whether some subexpression is of one of these types."""
-        return any(isinstance(node, kinds) for node in self.nodes)
+        return any(issubclass(kind, kinds) for kind in set(map(type, self.nodes)))
 
     @cached_property
     def definitions(self) -> dict[sp.Basic, sp.Basic]:
@@ -331,7 +331,12 @@ def _exact(expr: sp.Basic) -> sp.Basic:
         return node if args == node.args else _rebuilt(node, args)
 
     shape_of(expr)
-    return visit(expr) if any(part.is_Float for part in subexpressions(expr)) else expr
+    return visit(expr) if _has_decimal(expr) else expr
+
+
+@lru_cache(maxsize=8192)
+def _has_decimal(expr: sp.Basic) -> bool:
+    return expr.is_Float or any(map(_has_decimal, expr.args))
 
 
 def _rebuilt(node: sp.Basic, args: tuple[sp.Basic, ...]) -> sp.Basic:

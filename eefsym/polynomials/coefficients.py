@@ -3,7 +3,15 @@
 from collections.abc import Iterable
 
 from eefsym.meter import charge
-from eefsym.polynomials.scalars import Ratio, Scalar, denominator, kept, printing_effort, whole
+from eefsym.polynomials.scalars import (
+    Ratio,
+    Scalar,
+    denominator,
+    kept,
+    numerator,
+    printing_effort,
+    whole,
+)
 
 
 def coefficients_in(value: Scalar, variable: Ratio) -> list[Scalar]:
@@ -27,6 +35,8 @@ def common_factor(values: Iterable[Scalar]) -> Scalar:
 
 @kept
 def _coefficients(value: Ratio, variable: Ratio) -> list[Scalar]:
+    if variable.variables.isdisjoint(value.variables):
+        return [numerator(value)]
     found, rest = [], value.num
     while not rest.is_zero():
         rest, coefficient = divmod(rest, variable.num)

@@ -96,7 +96,8 @@ class LoweredGoal:
 def lower_goal(goal: Goal, width: int, name_sums: bool) -> LoweredGoal:
     """Lower a goal, the same way in every process: certificates refer to its facts by number."""
     atoms = Atoms(width)
-    values = (part for part in t.evaluated_parts(*goal.terms) if part.op is t.APPLY)
+    applying = [term for term in goal.terms if term.uses(t.APPLY)]
+    values = (part for part in t.evaluated_parts(*applying) if part.op is t.APPLY)
     given = [*goal.given, *(fact for value in values for fact in t.properties(value))]
     properties = [fact for fact in given if fact.op is t.PROPERTY]
     fixed_by = defaultdict(set)
@@ -146,8 +147,8 @@ def _note(lower: Lowering, given: Term) -> None:
 
 
 def _note_property(lower: Lowering, name: str, matrix: Poly) -> None:
-    if name in FIXED_BY:
-        lower.note(Kind.ZERO, matrix - lower.atoms.apply(matrix, FIXED_BY[name]))
+    if name in FIXED_BY and (image := lower.atoms.apply(matrix, FIXED_BY[name])) is not matrix:
+        lower.note(Kind.ZERO, matrix - image)
     if name in _KINDS:
         lower.note(_KINDS[name], matrix)
     if name in _INVERTED_BY:

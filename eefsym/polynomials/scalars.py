@@ -52,7 +52,7 @@ class Ratio:
 
     def __add__(self, other: Scalar | int) -> Scalar:
         if not isinstance(other, Ratio):
-            return _plus_constant(self, other.numerator, other.denominator) if other else self
+            return _plus_constant(self, *_integers(other)) if other else self
         charge(_effort(self, other))
         return _sum(self, other)
 
@@ -60,7 +60,7 @@ class Ratio:
         if not isinstance(other, Ratio):
             if other is ONE:
                 return self
-            top, bottom = int(other.numerator), int(other.denominator)
+            top, bottom = _integers(other)
             return self if top == bottom else _scaled(self, top, bottom)
         if self.size * other.size > 250 * MAX_TERMS:
             raise TooLarge
@@ -247,7 +247,19 @@ def terms(polynomial: Scalar) -> tuple[tuple[Monomial, fmpq], ...]:
 def divides(factor: Ratio, value: Scalar) -> bool:
     """Whether the numerator of `factor` divides that of `value`."""
     is_possible = isinstance(value, Ratio) and factor.variables <= value.variables
-    return is_possible and (value.num % factor.num).is_zero()
+    return is_possible and _divides(factor, value)
+
+
+@kept
+def _divides(factor: Ratio, value: Ratio) -> bool:
+    return (value.num % factor.num).is_zero()
+
+
+def _integers(constant: fmpq | int) -> tuple[int, int]:
+    """The numerator and the denominator. These key a cache, as FLINT's numbers are slow to hash."""
+    if type(constant) is int:
+        return constant, 1
+    return (1, 1) if constant is ONE else (int(constant.numerator), int(constant.denominator))
 
 
 def _effort(first: Ratio, second: Ratio) -> float:
@@ -271,6 +283,9 @@ def printing_effort(like: Ratio, count: int) -> float:
 def _sum(first: Ratio, second: Ratio) -> Scalar:
     if first.is_whole and second.is_whole:
         return _coprime(first.num + second.num, first.den)
+    if first.is_whole or second.is_whole:  # a + b/c is (ac + b)/c, in which nothing cancels
+        whole, other = (first, second) if first.is_whole else (second, first)
+        return _coprime(whole.num * other.den + other.num, other.den)
     if first.den == second.den:
         return quotient(first.num + second.num, first.den)
     common = first.den.gcd(second.den)
@@ -283,12 +298,13 @@ def _sum(first: Ratio, second: Ratio) -> Scalar:
 def _product(first: Ratio, second: Ratio) -> Scalar:
     if first.is_whole and second.is_whole:
         return _coprime(first.num * second.num, first.den)
+    if first.variables.isdisjoint(second.variables):
+        return _coprime(first.num * second.num, first.den * second.den)
     a, d = _cancel(first.num, second.den)
     c, b = _cancel(second.num, first.den)
     return _coprime(a * c, b * d)
 
 
-# A constant is passed in two parts, since FLINT's rationals are slow to hash.
 @kept
 def _plus_constant(value: Ratio, top: int, bottom: int) -> Scalar:
     return _coprime(value.num + value.den * fmpq(top, bottom), value.den)
@@ -296,6 +312,8 @@ def _plus_constant(value: Ratio, top: int, bottom: int) -> Scalar:
 
 @kept
 def _scaled(value: Ratio, top: int, bottom: int) -> Scalar:
+    if top == -bottom:
+        return _negative(value)
     return _coprime(value.num * fmpq(top, bottom), value.den)
 
 

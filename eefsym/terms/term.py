@@ -65,7 +65,11 @@ class Operator:
         OPERATORS[self.name] = self
 
     def __call__(self, *operands: Operand, data: Any = None) -> Term:
-        args = tuple([each if type(each) is Term else as_term(each) for each in operands])
+        args: Any = operands
+        for each in operands:
+            if type(each) is not Term:
+                args = tuple(map(as_term, operands))
+                break
         return self.build(args, data) if self.build else node(self, args, data)
 
     def __repr__(self) -> str:

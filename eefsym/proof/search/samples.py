@@ -172,6 +172,11 @@ def _function_value(kind: str, at: fmpq | None) -> fmpq | None:
         return None
     if kind == "abs":
         return abs(at)
-    number = _DIGITS.divide(int(at.p), int(at.q))
+    return _log_or_exp(kind, int(at.p), int(at.q))
+
+
+@lru_cache(maxsize=512)
+def _log_or_exp(kind: str, top: int, bottom: int) -> fmpq:
+    number = _DIGITS.divide(top, bottom)
     value = _DIGITS.ln(number.copy_abs()) if kind == "log" else _DIGITS.exp(number)
     return fmpq(*value.as_integer_ratio())

@@ -197,8 +197,19 @@ def cases(at: Evaluator, for_all: Term) -> Iterator[tuple[Evaluator, Term]]:
 
 def admits(symbol: Term, value: Value) -> bool:
     """Whether a symbol or a function may take a value, going by its own assumptions."""
+    if type(value) is fmpq:
+        return _admits_rational(symbol, int(value.p), int(value.q))
     if type(value) is not matrices.fmpq_mat and Infinite in map(type, matrices.entries(value)):
         return False
+    return _has_facts(symbol, value)
+
+
+@lru_cache(4096)
+def _admits_rational(symbol: Term, top: int, bottom: int) -> bool:
+    return _has_facts(symbol, fmpq(top, bottom))
+
+
+def _has_facts(symbol: Term, value: Value) -> bool:
     return all(properties.satisfies(value, name) == truth for name, truth in _facts(symbol))
 
 

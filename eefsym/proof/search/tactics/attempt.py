@@ -152,4 +152,5 @@ def parts(goal: Goal, *operators: t.Operator) -> list[Term]:
     """The parts of a goal with one of these operators that are outside every binder and branch."""
     if not goal.uses(*operators):
         return []
-    return [part for part in t.evaluated_parts(*goal.terms) if part.op in operators]
+    terms = [term for term in goal.terms if term.uses(*operators)]
+    return [part for part in t.evaluated_parts(*terms) if part.op in operators]
