@@ -14,7 +14,6 @@ budget a charge does nothing.
 75000.0
 """
 
-import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -26,6 +25,7 @@ from time import monotonic
 from types import FrameType
 from typing import ParamSpec, TypeVar, cast
 
+from eefsym.collector import collecting_rarely
 from eefsym.errors import InputError, LimitError, TimeLimitError
 from eefsym.meter import (
     Meter,
@@ -58,7 +58,6 @@ __all__ = [
 FULL = 300_000  # for a user's own question
 QUICK = 30_000  # for a side question, of which there may be thousands
 _SMALL_PROOF, _MOST = 6000, 0.9  # a share has these steps, or that part of the steps left
-_NEW_OBJECTS = 200_000  # that may pile up in a call before cycles are looked for: tens of megabytes
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -111,7 +110,7 @@ def deadline(timeout: float | None) -> Iterator[None]:
     outer = current().ends_at
     own = inf if timeout is None else monotonic() + timeout
     try:
-        with metered(Meter(inf, min(own, outer))), _collecting_rarely():
+        with metered(Meter(inf, min(own, outer))), collecting_rarely():
             yield
     except OutOfTime:
         if outer <= own:
@@ -119,25 +118,6 @@ def deadline(timeout: float | None) -> Iterator[None]:
         raise TimeLimitError(
             f"ran out of time after {float(timeout or 0):g} s; raise `timeout`"
         ) from None
-
-
-@contextmanager
-def _collecting_rarely() -> Iterator[None]:
-    """Put off Python's search for cycles until a call ends, or has made very many objects.
-
-    Nearly all that a search makes dies with it. Collected sooner, it would count as old, and bring
-    on passes over the whole heap that take a seventh of the time.
-    """
-    usual = gc.get_threshold()[0]
-    if not 0 < usual < _NEW_OBJECTS:  # an outer call, another thread or the user has seen to it
-        yield
-        return
-    gc.set_threshold(_NEW_OBJECTS)
-    try:
-        yield
-    finally:
-        if gc.get_threshold()[0] == _NEW_OBJECTS:
-            gc.set_threshold(usual)
 
 
 @contextmanager

@@ -1,8 +1,6 @@
 """The command line. Each command is a module with `configure(parser)` and `run(args)`."""
 
 import argparse
-import atexit
-import gc
 import io
 import os
 import sys
@@ -10,6 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from eefsym import __version__
+from eefsym.collector import collect_rarely_until_exit
 from eefsym.errors import InputError
 
 COMMANDS = {
@@ -40,12 +39,11 @@ BAD_INPUT = 2
 # What a shell reports for a process ended by SIGINT, and by SIGPIPE.
 INTERRUPTED = 130
 PIPE_CLOSED = 141
-_FIRST_COLLECTION = 1_000_000  # objects
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    _collect_seldom()
+    collect_rarely_until_exit()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -66,22 +64,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _refuse(None, "out of memory")
     except OSError as error:
         return _refuse(error.filename, error.strerror or str(error))
-
-
-def _collect_seldom() -> None:
-    """Expressions are many, small and long-lived. Most runs end before a million are alive at once.
-
-    A run that gets so far is a long one, and from then on memory counts for more.
-    """
-    gc.set_threshold(_FIRST_COLLECTION, 10)
-    if _collect_sooner not in gc.callbacks:
-        gc.callbacks.append(_collect_sooner)
-    atexit.register(gc.freeze)  # a last collection would take up to a second, to no purpose
-
-
-def _collect_sooner(phase: str, _: object) -> None:
-    if gc.get_threshold()[0] == _FIRST_COLLECTION:  # Any other threshold is the caller's.
-        gc.set_threshold(300_000, 3)
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:

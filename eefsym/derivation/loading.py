@@ -71,7 +71,9 @@ def _load(path: Path) -> Document:
     folder = str(path.resolve().parent)
     modules = list(sys.modules.values())
     imported = (getattr(module, "__dict__", {}).get("__file__") or "" for module in modules)
-    inputs = (Path(file) for file in imported if dirname(file) == folder)
+    inputs = (
+        Path(file) for file in imported if file.startswith(folder) and dirname(file) == folder
+    )
     return replace(document, inputs=tuple(inputs))
 
 
