@@ -37,3 +37,11 @@ def test_a_step_that_is_far_from_true_gets_no_hint(outcomes):
 def test_a_part_that_occurs_twice_is_placed(outcomes):
     [outcome] = outcomes(r"$$ \operatorname{tr}(A + B + A^TB) = \operatorname{tr}(A + B + AB) $$")
     assert "A.T for A in A*B" in suggest(outcome.step.claim)
+
+
+def test_a_counterexample_meets_the_inequalities_of_the_prose(outcomes):
+    [outcome] = outcomes(
+        r"Let $a > k + 3$. Then $$ \frac{1}{k} - \frac{1}{a} = \frac{k - a}{ka} $$"
+    )
+    values = {str(name): value for name, value in outcome.verdict.counterexample.items()}
+    assert values["a"] > values["k"] + 3

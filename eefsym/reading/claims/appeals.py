@@ -17,6 +17,7 @@ from eefsym.reading.claims.probability import has_densities
 from eefsym.reading.claims.rulings import ORDERS, Relation, Ruling
 from eefsym.reading.claims.stance import Stance
 from eefsym.reading.claims.stated_laws import entries_of
+from eefsym.reading.claims.stated_ranges import reconciled
 from eefsym.reading.claims.transforms import transformed_equations
 from eefsym.reading.claims.trial import is_quickly_proved
 from eefsym.reading.meaning import forms
@@ -27,6 +28,11 @@ _INSTANCES = 3  # of inequalities about its functions, that are tried for one st
 
 
 def rule(relation: Relation, context: Context, givens: Sequence[TextFact]) -> Ruling:
+    """The ruling on a relation, with what it assumes set against the ranges of the text."""
+    return reconciled(_settled(relation, context, givens), context)
+
+
+def _settled(relation: Relation, context: Context, givens: Sequence[TextFact]) -> Ruling:
     """The first ruling that settles a relation, or else that of algebra alone."""
     if relation.sign == "\\sim":
         return LawJudge(relation, context, givens).of_a_law() or unchecked(relation, context)

@@ -13,7 +13,7 @@ from eefsym.reading.claims.restating import with_marginals
 from eefsym.reading.claims.rulings import ORDERS
 from eefsym.reading.claims.sketch import sketch
 from eefsym.reading.claims.ties import tacit_independence, tied_names
-from eefsym.reading.claims.trial import Look, look_at, vanishes
+from eefsym.reading.claims.trial import Look, is_quickly_proved, look_at, vanishes
 from eefsym.reading.claims.validity import is_in_force
 from eefsym.reading.meaning import forms
 from eefsym.reading.tree import Node, replace, rewrite, walk
@@ -102,7 +102,8 @@ class Attempts:
         general = changed(attempt.draft, tied=frozenset(attempt.posed.random))
         with suppress(InputError):
             posed = pose(general, self._context.view, is_strict)
-            if look_at(posed.goal) is Look.HOLDS:
+            look = look_at(posed.goal)  # No point meets two means that are given under one law.
+            if look is Look.HOLDS or (look is Look.UNDEFINED and is_quickly_proved(posed.goal)):
                 return Attempt(general, Look.HOLDS, posed)
         return attempt
 

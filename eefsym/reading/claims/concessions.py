@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace as changed
+from itertools import chain
 
 from eefsym.reading.claims import unfolding
 from eefsym.reading.claims.attempts import Attempt, ambiguities_in
 from eefsym.reading.claims.context import Context
 from eefsym.reading.claims.drafts import Draft, Grant
 from eefsym.reading.claims.search import Search
+from eefsym.reading.claims.stated_ranges import within_ranges
 from eefsym.reading.claims.ties import is_made_of_chance
+from eefsym.reading.claims.trial import Look, is_quickly_proved
 from eefsym.reading.meaning import chance, forms
 from eefsym.reading.meaning.forms import ONE
 from eefsym.reading.meaning.roles import outside_moments
@@ -30,7 +33,24 @@ _SIZE_LETTERS = frozenset("nNmMdDpPqkKrLT")
 
 def with_grants(search: Search) -> Attempt | None:
     """A draft that holds given ordinary properties, and as few of them as will do."""
-    return next(filter(None, (granted(each, search) for each in search.near_misses(3))), None)
+    failures = search.near_misses(3)
+    bounded = (
+        in_stated_ranges(each, search) for each in (search.as_written, *failures) if each.fails
+    )
+    return next(filter(None, chain(bounded, (granted(each, search) for each in failures))), None)
+
+
+def in_stated_ranges(failure: Attempt, search: Search) -> Attempt | None:
+    """A step with a kink, as `|a - b| = a - b`, may hold within the ranges that the text gives."""
+    draft = failure.draft
+    is_rooted = any(n.op == "pow" and n.args[1].op == "div" for n in walk(*draft.formulas))
+    has_kink = is_rooted or forms.any_has(draft.formulas, ("bars", "cases", "fn"))
+    bounded = within_ranges(draft, search.context) if has_kink or draft.sign != "=" else None
+    if not (bounded and failure.posed) or is_quickly_proved(failure.posed.goal):
+        return None
+    found = search.attempt(bounded)
+    goal = found.posed.goal if found.holds and found.posed else None
+    return found if goal and is_quickly_proved(goal) else None
 
 
 def granted(failure: Attempt, search: Search, is_strict: bool = False) -> Attempt | None:
@@ -39,8 +59,17 @@ def granted(failure: Attempt, search: Search, is_strict: bool = False) -> Attemp
         grants = [(name, word) for name, word in option if word not in describe(name).denied]
         draft = changed(failure.draft, grants=frozenset(grants), moving=())
         if (found := search.attempt(draft, is_strict)).holds:
-            return _fewest(found, grants, search)
+            is_needless = {word for _, word in grants} == {"independent"} and _is_unseen(failure)
+            return (
+                changed(failure, look=Look.HOLDS) if is_needless else _fewest(found, grants, search)
+            )
     return None
+
+
+def _is_unseen(failure: Attempt) -> bool:
+    """Whether a draft holds, though no point was found at which all its given moments do."""
+    posed = failure.posed if failure.look is Look.UNDEFINED else None
+    return posed is not None and is_quickly_proved(posed.goal)
 
 
 def likely_grants(failure: Attempt, search: Search) -> set[Grant]:

@@ -193,19 +193,19 @@ def _made_complex(premise: Node, describe: Callable[[Node], Description]) -> Ite
     if premise.op != "relation" or premise.text != "=" or not forms.has(premise, "imaginary"):
         return
     for side in premise.args:
-        for name in _outside_parts(side):
+        for name in outside_moduli(side):
             is_subject = "(" in name.text or not forms.has(side, "imaginary")
             if is_subject and describe(name).properties.isdisjoint(REAL):
                 yield name
 
 
-def _outside_parts(node: Node) -> Iterator[Node]:
+def outside_moduli(node: Node) -> Iterator[Node]:
     """The names that are no index or argument, and whose modulus or real part is not taken."""
     if node.op == "name":
         yield node
     elif node.op not in ("bars", "norm") and node.text not in ("Re", "Im"):
         for arg in node.args[: 1 if node.op in (*forms.BINDERS, "deriv", "pow") else None]:
-            yield from _outside_parts(arg)
+            yield from outside_moduli(arg)
 
 
 def with_names(draft: Draft, posed: Posed, view: View) -> t.Goal:

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from eefsym.reading.claims.drafts import REAL, Draft, Grant, Posed
+from eefsym.reading.claims.drafts import REAL, Draft, Grant, Posed, outside_moduli
 from eefsym.reading.meaning import chance, forms
 from eefsym.reading.meaning.preparation import root_of
 from eefsym.reading.meaning.shapes import doubtful_scalars
-from eefsym.reading.meaning.symbols import SQUARE, View
+from eefsym.reading.meaning.symbols import SQUARE, SYMMETRIC, View
 from eefsym.reading.tree import Node, walk
 
 _TRANSFORMS = "CFGHKLPSTUWXY"  # the usual letters for a function of the complex s or z
 _RUNNING = ("deriv", "int", "sum", "prod", "lim")  # Each has a body, and then its variable.
+_REAL_SPECTRA = ("real spectra", "hermitian")
 _DELTA = forms.name("\\delta")
 _COEFFICIENTS, _VARIABLES = "abc", frozenset("desuvwxyz")
 
@@ -21,7 +22,7 @@ def tacit_grants(draft: Draft, posed: Posed, view: View) -> set[Grant]:
     found = {*_constants(nodes, posed, view), *_squares(nodes, view), *_reals(draft, posed, view)}
     found |= {(name, "scalar") for name in doubtful_scalars(draft.formulas[:2], posed.shaped, view)}
     found |= {*_commuted(nodes, view), *_covariances(posed, view), *_lost_signs(draft)}
-    found |= {*_variations(nodes), *_branches(draft, view)}
+    found |= {*_variations(nodes), *_branches(draft, view), *_roots(draft, view)}
     return {
         (name, word)
         for name, word in found
@@ -192,6 +193,21 @@ def _reals(draft: Draft, posed: Posed, view: View) -> Iterator[Grant]:
                 for function in (letter, letter + "_")
             )
             if is_scalar and is_open and (is_spoken_of or is_a_frequency):
+                yield name, "real"
+
+
+def _roots(draft: Draft, view: View) -> Iterator[Grant]:
+    r"""The eigenvalue of `\lambda^2 \geq 0`, which nothing has shown to be real."""
+    compared = forms.free_names(forms.add(*draft.premises)) if draft.premises else ()
+    is_spoken_of = any(view.usage.near("spoken of", each, 6) for each in _REAL_SPECTRA)
+    for side in (draft.left, draft.right) if draft.sign != "=" else ():
+        for name in (each for each in outside_moduli(side) if each not in compared):
+            said = view.describe(name).properties
+            owners = [forms.name(each[8:]) for each in said if each.startswith("made of ")]
+            told = [view.describe(each) for each in owners]
+            is_real = any(each.properties & (SYMMETRIC | {"hermitian"}) for each in told)
+            is_real |= is_spoken_of and not any("symmetric" in each.denied for each in told)
+            if "root" in said and not (is_real or said & REAL):
                 yield name, "real"
 
 

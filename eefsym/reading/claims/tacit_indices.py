@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from itertools import combinations
 
+from eefsym.reading.claims.context import Context
 from eefsym.reading.claims.drafts import Draft, Posed
+from eefsym.reading.claims.ties import is_made_of_chance
 from eefsym.reading.meaning import chance, forms
 from eefsym.reading.meaning.preparation import families_in
 from eefsym.reading.meaning.spelling import spelled
@@ -11,17 +13,26 @@ from eefsym.reading.meaning.symbols import View
 from eefsym.reading.tree import Node, walk
 
 
-def random_counter(draft: Draft, view: View) -> Node | None:
-    """An index or a number of terms that is said to be random, which a mean would hold fixed."""
+def random_counter(draft: Draft, posed: Posed, context: Context) -> Node | None:
+    """An index or a number of terms that depends on chance, which a mean would hold fixed.
+
+    It may be called random, be defined from what is, or be picked as "the index of the largest".
+    """
     means = (node for node in walk(*draft.formulas) if node.op in forms.MOMENTS)
     for mean in means:
-        given = forms.free_names(mean.args[-1])
-        counters = (each for node in walk(*mean.args[:-1]) for each in chance.counters_of(node))
-        for name in (name for each in counters for name in forms.free_names(each)):
-            is_free = name in forms.free_names(mean) and name not in given
-            said = view.describe(name)
-            if is_free and "random" in said.properties and not said.is_array:
-                return name
+        free = set(forms.free_names(mean)) - set(forms.free_names(mean.args[-1]))
+        for node in walk(*mean.args[:-1]):
+            names = (name for each in chance.counters_of(node) for name in forms.free_names(each))
+            for name in (each for each in names if each in free):
+                said = context.view.describe(name)
+                is_picked = "selected" in said.properties and (
+                    node in posed.random or any(each in posed.random for each in walk(node))
+                )
+                is_random = "random" in said.properties or is_made_of_chance(name, context)
+                if (is_random or is_picked) and not (
+                    said.is_array or "constant" in said.properties
+                ):
+                    return name
     return None
 
 
@@ -42,7 +53,7 @@ def tacit_differences(draft: Draft, posed: Posed, view: View) -> Iterator[str]:
             yield f"given {spelled(first.args[0])} \\neq {spelled(second.args[0])}"
 
 
-def tacit_other_members(draft: Draft) -> Iterator[str]:
+def tacit_other_members(draft: Draft, context: Context) -> Iterator[str]:
     """A derivative by `x_j` holds `x_i` fixed, which is right only if their indices differ."""
     free = {name for side in (draft.left, draft.right) for name in forms.free_names(side)}
     slopes = [node for node in walk(draft.left, draft.right) if node.op == "deriv"]
@@ -56,13 +67,31 @@ def tacit_other_members(draft: Draft) -> Iterator[str]:
             is_apart = any(forms.gap_between(*pair) for pair in pairs) or any(
                 _excludes_zero(premise, gap) for premise in draft.premises for gap in gaps
             )
-            is_a_start = name.args == (forms.ZERO,)  # which authors set apart from the others
             if (
                 pairs
-                and not (is_apart or is_a_start)
+                and not (is_apart or _are_kept_apart(name, by, draft, context))
                 and free.issuperset(forms.free_names(gaps[0]))
             ):
                 yield f"given {spelled(pairs[0][0])} \\neq {spelled(pairs[0][1])}"
+
+
+def _are_kept_apart(member: Node, general: Node, draft: Draft, context: Context) -> bool:
+    """Whether two members are variables of one density, as in `q(x_t | x_0)`, or one of them
+    comes before the start of each sum over their family."""
+    earlier = (fact.relation for fact in context.facts.about(general)[-10:])
+    parts = list(walk(*draft.formulas, *earlier))
+    if any(forms.is_density(each) and {member, general} <= {*each.args} for each in parts):
+        return True
+    gaps = [
+        forms.gap_between(total.args[2], own)
+        for total in parts
+        if total.op in ("sum", "prod")
+        for name in forms.names_in(total.args[0])
+        if name.text == general.text
+        for own, index in zip(member.args, name.args, strict=True)
+        if index == total.args[1]
+    ]
+    return bool(gaps) and all(gap is not None and gap > 0 for gap in gaps)
 
 
 def _excludes_zero(premise: Node, gap: Node) -> bool:

@@ -1,9 +1,9 @@
 """What a proof takes from a stated law, beyond what the text has made certain."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import inf
 
-from eefsym.reading.claims.drafts import Draft, Posed
+from eefsym.reading.claims.drafts import Draft, Grant, Posed
 from eefsym.reading.meaning import forms
 from eefsym.reading.meaning.named_laws import law_named
 from eefsym.reading.meaning.spelling import spelled
@@ -38,6 +38,18 @@ def doubtful_moments(posed: Posed, view: View) -> Iterator[str]:
         yield f"given E[{spelled(name)}] = {spelled(said.mean)}"
         if said.covariance:
             yield f"given \\mathrm{{Cov}}[{spelled(name)}] = {spelled(said.covariance)}"
+
+
+def held_despite_a_prior(draft: Draft, grants: Iterable[Grant], view: View) -> Node | None:
+    """A name with a law of its own that a mean over everything has to take for a constant."""
+    means = [node for node in walk(draft.left, draft.right) if node.op in forms.MOMENTS]
+    if not means or any(mean.args[-1].text for mean in means) or forms.has(draft.left, "deriv"):
+        return None
+    for name in sorted((name for name, word in grants if word == "constant"), key=spelled):
+        said = view.describe(name)
+        if (said.law and "random" in said.properties) or "has a prior" in said.properties:
+            return name
+    return None
 
 
 def _head_and_count(law: Node) -> tuple[str, int]:

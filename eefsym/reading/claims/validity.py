@@ -5,6 +5,7 @@ from itertools import combinations
 
 from eefsym.reading.claims.context import Context
 from eefsym.reading.claims.facts import TextFact
+from eefsym.reading.claims.rulings import ORDERS
 from eefsym.reading.claims.scope import is_being_proved, is_withdrawn
 from eefsym.reading.meaning import forms
 from eefsym.reading.prose.outline import Passage
@@ -15,8 +16,20 @@ def still_holds(fact: TextFact, context: Context, used: Sequence[TextFact] = ())
     passage = context.passage
     if not is_in_force(fact, passage) or is_superseded(fact, context, used):
         return False
+    if any(_has_a_changed_name(each, context) for each in (fact, *fact.basis)):
+        return False
     return fact.passage.setting.display == passage.setting.display or not any(
         is_withdrawn(each, passage) or is_superseded(each, context) for each in fact.basis
+    )
+
+
+def _has_a_changed_name(fact: TextFact, context: Context) -> bool:
+    """Whether words such as "after clipping $x$" stand between a fact and the step."""
+    usage = context.view.usage
+    return any(
+        usage.since("changed", name.text) < context.passage.position - fact.passage.position
+        for name in fact.names
+        if fact.standing not in ("given", "identity") and usage.ever("changed", name.text)
     )
 
 
@@ -41,6 +54,7 @@ def is_in_force(fact: TextFact, passage: Passage) -> bool:
     if fact.standing == "definition" and not is_value and "conditional" not in cues:
         return True
     is_lasting = here.display - there.display <= 1 or not (is_value and forms.is_plain(fact.left))
+    is_lasting = is_lasting or (fact.sign in ORDERS and there.topic == here.topic)
     if there.sentence == here.sentence and is_lasting:
         is_after = fact.passage.position > passage.position
         is_led_to = bool(cues) or passage.position - fact.passage.position <= 1

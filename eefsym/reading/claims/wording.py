@@ -6,8 +6,9 @@ from dataclasses import replace as changed
 from itertools import islice
 
 from eefsym.reading.claims import unfolding
-from eefsym.reading.claims.attempts import Attempt, ambiguities_in, with_positive_scalars
+from eefsym.reading.claims.attempts import Attempt, Attempts, ambiguities_in, with_positive_scalars
 from eefsym.reading.claims.caveats import differentiates_a_value, inverts_singular, needs_radians
+from eefsym.reading.claims.concessions import in_stated_ranges
 from eefsym.reading.claims.context import Context
 from eefsym.reading.claims.convergence import with_convergence
 from eefsym.reading.claims.drafts import Draft, Grant, Posed, chosen, with_names
@@ -17,13 +18,14 @@ from eefsym.reading.claims.rulings import ORDERS, Relation, Ruling
 from eefsym.reading.claims.search import Search
 from eefsym.reading.claims.slips import Slip, find_slip
 from eefsym.reading.claims.stance import Stance
+from eefsym.reading.claims.stated_ranges import within_ranges
 from eefsym.reading.claims.tacit_grants import tacit_grants
 from eefsym.reading.claims.tacit_indices import (
     random_counter,
     tacit_differences,
     tacit_other_members,
 )
-from eefsym.reading.claims.tacit_laws import doubtful_moments, tacit_whiteness
+from eefsym.reading.claims.tacit_laws import doubtful_moments, held_despite_a_prior, tacit_whiteness
 from eefsym.reading.claims.ties import (
     held_arguments,
     tacit_constants,
@@ -86,6 +88,8 @@ class Wording:
             if is_fresh and not self._evidence.is_unclear(is_misfit=True):
                 return Ruling("ill-formed", "wrong", posed.departure.cause)
             grants |= self._reshaped(posed)
+        if (bounded := in_stated_ranges(found, search)) and bounded.posed:
+            found, draft, posed = bounded, bounded.draft, bounded.posed
         is_ordered = draft.sign in ORDERS and search.is_proved_if_positive(found)
         if look_at(posed.goal, is_signed=True) is Look.FAILS or (
             is_ordered and not is_quickly_proved(posed.goal)
@@ -194,7 +198,7 @@ class Wording:
             return Ruling("undecided", "open", "a value at one point does not give the slope there")
         if needs_radians(draft, self._view):
             return Ruling("undecided", "open", "the angles are said to be in degrees")
-        if counter := random_counter(draft, self._view):
+        if counter := random_counter(draft, attempt.posed, self._context):
             return Ruling("unread", "open", f"the random index {spelled(counter)} is not read")
         held = set(self._held(attempt))
         tacit = tacit_grants(draft, attempt.posed, self._view) if standing != "wrong" else set()
@@ -204,6 +208,9 @@ class Wording:
             if word in self._view.describe(name).denied:
                 reason = f"this needs {spelled(name)} to be {word}, which the text denies"
                 return Ruling("undecided", "open", reason)
+        if name_held := held_despite_a_prior(draft, {*tacit, *draft.grants}, self._view):
+            reason = f"this needs {spelled(name_held)} to be constant, but the text gives it a law"
+            return Ruling("undecided", "open", reason)
         assumes = {
             _declaration(name, word)
             for name, word in (*(grants or ()), *draft.grants, *tacit)
@@ -227,7 +234,10 @@ class Wording:
             and any(rule.fact.standing == "definition" for _, rule in self._context.meanings(name))
         }
         assumes |= set(tacit_differences(draft, attempt.posed, self._view))
-        doubts = {*doubtful_moments(attempt.posed, self._view), *tacit_other_members(draft)}
+        doubts = {
+            *doubtful_moments(attempt.posed, self._view),
+            *tacit_other_members(draft, self._context),
+        }
         if doubts and standing == "wrong":
             return Ruling("undecided", "open", f"the text leaves this open: {min(doubts)}")
         assumes |= doubts
@@ -367,6 +377,11 @@ class Wording:
             return Ruling(
                 "undecided", "open", "a name may vary with the variable of the derivative"
             )
+        if bounded := within_ranges(attempt.draft, self._context):
+            inside = Attempts(bounded, self._context, bounded.left, ()).attempt(bounded)
+            if inside.holds:
+                return Ruling("undecided", "open", "this may hold within the stated ranges")
+            attempt = inside if inside.fails else attempt
         return changed(
             self.claim(attempt, "wrong", may_be_refuted=True),
             may_be_refuted=not self._evidence.is_unclear()

@@ -187,7 +187,7 @@ class View:
             found = replace(found, denied=found.denied | ({"positive"} - found.properties))
         if found.properties & _SIGNS and not found.mean:
             found = replace(found, denied=found.denied | {"zero mean"})
-        if found.properties & {"gaussian", "-1 or 1"}:
+        if found.properties & {"negative", "gaussian", "-1 or 1"}:
             found = replace(found, denied=found.denied | (_SIGNS - found.properties))
         if found.source == "declared":
             return found
@@ -276,7 +276,7 @@ class View:
             each
             for each in everything[stop : stop + 3]
             if each.setting
-            and not each.is_equation
+            and not (each.is_equation or "changed" in each.properties)
             and each.setting.paragraph == self.setting.paragraph
             and each.position <= self.usage.position + 25
             and not (
@@ -299,6 +299,9 @@ class View:
 
     def _updated(self, found: Description, statement: Statement, node: Node) -> Description:
         setting = statement.setting
+        if "changed" in statement.properties:
+            is_declared = found.source == "declared" or self.usage.ever("declared law", node.text)
+            return found if is_declared or self._lapse(statement) else _after_a_change(found)
         is_new = statement.kind and (
             not setting
             or statement.kind != found.kind
@@ -382,6 +385,16 @@ class View:
         if statement.force == "assumed" and is_later:
             return "ended" if here.display - there.display <= _CASE_LENGTH else "doubted"
         return "ended" if statement.force == "hedged" else ""
+
+
+def _after_a_change(found: Description) -> Description:
+    """A name that is clipped or permuted keeps its shape, but perhaps not its law or its sign."""
+    lost = found.properties & (_OF_A_CASE | {"gaussian", "zero mean", "0 or 1", "-1 or 1"})
+    kept = found.properties - lost | ({"square"} if lost & SQUARE else set())
+    plausible = found.plausible | (lost & _OF_A_CASE)
+    return replace(
+        found, properties=kept, plausible=plausible, mean=None, covariance=None, law=None
+    )
 
 
 def _may_be_operator(text: str) -> bool:

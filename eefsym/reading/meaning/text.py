@@ -74,6 +74,11 @@ def read_text(outline: Outline, declared: Sequence[tuple[int, Declaration]] = ()
         for each in said
         if each.covariance and not each.setting
     )
+    habits += (
+        (each.position, ("changed", each.subject.text))
+        for each in said
+        if "changed" in each.properties
+    )
     return Text(outline.passages, sides, declarations, index_statements(said), Usage.of(habits))
 
 

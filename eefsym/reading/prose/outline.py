@@ -9,6 +9,7 @@ from itertools import pairwise
 from eefsym.errors import InputError
 from eefsym.proof.memory import kept_for_a_run
 from eefsym.reading.prose import vocabulary
+from eefsym.reading.prose.changes import changed_names
 from eefsym.reading.prose.laws_in_words import subject_of_law
 from eefsym.reading.prose.reservations import is_denied, is_reserved
 from eefsym.reading.prose.sayings import Saying, is_name, read_sayings
@@ -196,7 +197,12 @@ class _Outliner:
             self.outline.topics.append((self._position, "skew"))
         if ("in", "degrees") in pairs:
             self.outline.topics.append((self._position, "degrees"))
+        if ("without", "replacement") in pairs:
+            self.outline.topics.append((self._position, "correlated"))
         self._qualify_laws(said)
+        for at, name in changed_names(self._sentence):
+            change = Saying(name, frozenset({"changed"}))
+            self.outline.sayings.append((self._made[at].start, self._settings[at], change))
         self._reserve()
         for at, saying in read_sayings(self._sentence):
             self.outline.sayings.append((max(start, 0), self._settings[at], saying))

@@ -12,6 +12,7 @@ from eefsym.reading.tree import Node, walk
 Sentence = Sequence[str | Node]  # words, and the syntax trees of the inline formulas
 
 _LONGEST_DESCRIPTION = 14  # words and formulas that may describe one name
+_OF_REAL_ROOTS = frozenset({"real", "positive", "negative", "nonnegative"})
 _PHRASE_ENDS = words.BOUNDARIES | words.CONJUNCTIONS | {"with"}
 
 
@@ -77,6 +78,7 @@ def read_sayings(sentence: Sentence) -> Iterator[tuple[int, Saying]]:
                 is_dependent = varying or _says_dependent(sentence[stop : stop + 6])
                 said |= {"dependent"} if is_dependent else set()
                 said |= _ingredients(sentence[:index], sentence[stop:]) if is_last else set()
+                said |= _origins(sentence[:index], sentence[stop:] if is_last else ())
                 said -= {"constant"} if "made of all" in said else set()
                 sizes = next(filter(None, map(_sizes, own)), ())
                 has_law = is_last and (
@@ -142,7 +144,7 @@ def _denied(said: frozenset[str], lead: Sentence, rest: Sentence) -> frozenset[s
     found |= {"symmetric"} if "asymmetric" in said or "cross-covariance" in phrase[:3] else set()
     found |= {"real"} if "complex" in said else set()
     is_tied_to_others = ("with", "correlation") in pairwise(phrase) or "dependent" in phrase[:2]
-    is_tied_to_others |= "endogenous" in (*lead[-2:], *phrase[:2])
+    is_tied_to_others |= "endogenous" in (*lead[-3:], *phrase[:4])
     return frozenset(found | ({"independent"} if is_tied_to_others else set()))
 
 
@@ -170,6 +172,29 @@ def _ingredients(lead: Sentence, rest: Sentence) -> set[str]:
     formulas = (token for token in phrase if isinstance(token, Node))
     letters = {node.text for node in walk(*formulas) if node.op == "symbol"}
     return {f"made of {letter}" for letter in letters or ["all"] * ("sum" in head)}
+
+
+def _origins(lead: Sentence, rest: Sentence) -> set[str]:
+    """Whether a name is "selected" by comparing values, is a "root" of some equation, as an
+    eigenvalue is, or "has a prior"."""
+    near = list(takewhile(lambda each: isinstance(each, str), reversed(lead[-4:])))
+    noun = list(takewhile(lambda each: each not in _PHRASE_ENDS, near))
+    is_tied = bool(rest) and (rest[0] in words.COPULAS or rest[0] == "the")
+    phrase = list(takewhile(lambda each: isinstance(each, str), rest[:10])) if is_tied else []
+    phrase = list(takewhile(lambda each: each not in (";", ",", "and", "where"), phrase))
+    own = [*map(str, noun), *map(str, phrase)]
+    is_real = any(words.descriptions_of(word) & _OF_REAL_ROOTS for word in own[: len(noun) + 3])
+    is_root = any(map(words.ROOTS.fullmatch, own[: len(noun) + 4])) and "square" not in own
+    has_prior = (near[1:2] == ["prior"] and near[0] in ("on", "over", "for")) or (
+        phrase[:1] in (["has"], ["have"]) and "prior" in phrase[:4]
+    )
+    found = {
+        "selected": any(map(words.SELECTING.fullmatch, own))
+        or not words.FIRST_TIMES.isdisjoint(pairwise(phrase)),
+        "root": is_root and not is_real,
+        "has a prior": has_prior,
+    }
+    return {word for word, holds in found.items() if holds}
 
 
 def _are_elements(rest: Sentence) -> bool:

@@ -95,11 +95,12 @@ _TONES = {
     "reminder": r"recall\w*|remember\w*|again|summar\w+|record\w+",
     "optimum": r"m[ai][xn]imi[sz]\w*|m[ai][xn]im(um|o|a)|optim\w*|mles?|critical",
 }
+FIRST_TIMES = frozenset(product(("first", "last"), ("index", "time", "step", "iteration", "trial")))
 # The second word of each pair, without a final s, counts as another word.
 PHRASES: dict[tuple[str, ...], str] = {
     **dict.fromkeys(product(("can", "this", "which", "calculation"), ("show", "prove")), "obtain"),
     **dict.fromkeys(product(("to", "equal", "equals"), "0"), "zero"),
-    **dict.fromkeys(product(("first", "last"), ("index", "time", "step", "iteration")), "earliest"),
+    **dict.fromkeys(FIRST_TIMES, "earliest"),
     **dict.fromkeys(product(("order", "optimality"), ("condition",)), "foc"),
     **dict.fromkeys(
         product(("cross", "meet", "points"), ("at", "when", "where", "for", "that", "with")),
@@ -132,6 +133,10 @@ TOPICS = {
     **dict.fromkeys(("brownian", "wiener", "ito", "sde", "semimartingale"), "diffusion"),
     **dict.fromkeys(("expectation", "expected", "variance"), "means"),
     **dict.fromkeys(("hermitian", "unitary", "adjoint"), "hermitian"),
+    **dict.fromkeys(
+        ("symmetric", "covariance", "hessian", "gram", "definite", "semidefinite", "laplacian"),
+        "real spectra",
+    ),
     **dict.fromkeys(("orthonormal", "eigenvector"), "orthonormal"),
     **dict.fromkeys(("reduced", "thin", "economy", "compact", "truncated"), "thin"),
     **dict.fromkeys(("omit", "drop", "suppres", "omitting", "dropping"), "omitted"),
@@ -196,6 +201,12 @@ DERIVED = re.compile(
     r"sum|total|average|sample|empirical|softmax|norm|length|distance|magnitude|angle|root"
     r"|solution|m(in|ax)imi[sz]er|m(in|ax)imum|optimum|determinant|eigenvalues?|output|prediction"
 )
+# An index that one of these describes is found by looking at the values that it counts.
+SELECTING = re.compile(
+    r"(larg|small|great|high|low|near|clos|long|short|earli|strong|weak)est|best|worst|winn(er|ing)"
+    r"|m(in|ax)imi[sz](er|es|ing)|arg-?m(in|ax)|stopping|hitting|greedy"
+)
+ROOTS = re.compile(r"(eigenvalue|root|pole)s?")
 NORMALISER = re.compile(r"normali[sz](ing|ation|er)")
 # Beside one of these, a law holds only in one case, in a limit, or before it is cut or recoded.
 QUALIFYING = re.compile(
