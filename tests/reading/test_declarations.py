@@ -60,7 +60,8 @@ def test_what_is_declared_complex_is_complex_and_the_rest_is_real(statuses):
 @pytest.mark.parametrize(
     ("comment", "cause"),
     [
-        ("C: matrx n x n", "cannot declare C"),
+        ("C: matrx n x n", "cannot declare C.*did you mean `matrix m x n`"),
+        ("C: nice", "the kinds are size, .*row of X, .*idempotent, .*zero mean"),
         ("C: matrix n", "write the sizes"),
         ("C: matrix n x n, nice", "not a property"),
         ("C: matrix m x n, symmetric", "square"),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from eefsym.errors import InputError
 from eefsym.reading.meaning.usage import Use, head_of, is_symbol
@@ -36,7 +37,10 @@ _SHAPED = re.compile(
     re.IGNORECASE,
 )
 _LAW = re.compile(r"(\\\w+\s*)?\{?\s*(\\\w+\s*)?(C?)N\s*\}?\s*((\\left\s*)?\(.*)")
-_KINDS = "size, positive, real, complex, vector n, matrix m x n, identity, ones n, or N(m, C)"
+_KINDS = (
+    *SCALARS, "vector n", "row vector n", "matrix m x n", "identity", "ones n", "zeros",
+    "row of X", "column of X", "N(m, C)", *OF_MATRICES, *OF_CHANCE,
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -137,7 +141,8 @@ def _declaration(tokens: list[Token], text: str, place: FileLine) -> Declaration
         return Declaration(subjects, "scalar", place, (), frozenset(flags))
     if re.fullmatch(_PROPERTY, _normal(kind)):
         return Declaration(subjects, "", place, (), _known([_normal(kind), *properties]))
-    raise InputError(f"cannot declare {untokenize(names)} as `{said_of}`; the kinds are {_KINDS}")
+    way_out = _choices(said_of, "kinds", _KINDS)
+    raise InputError(f"cannot declare {untokenize(names)} as `{said_of}`; {way_out}")
 
 
 def _array(
@@ -172,8 +177,16 @@ def _known(phrases: list[str]) -> frozenset[str]:
     known = (*OF_MATRICES, *OF_CHANCE, "complex", "real")
     for phrase in phrases:
         if phrase not in known:
-            raise InputError(f"`{phrase}` is not a property; the properties are {', '.join(known)}")
+            way_out = _choices(phrase, "properties", known)
+            raise InputError(f"`{phrase}` is not a property; {way_out}")
     return frozenset(phrases)
+
+
+def _choices(typed: str, name: str, known: Sequence[str]) -> str:
+    """The choice that was likely meant, and then all of them."""
+    guesses = get_close_matches(typed.lower(), known, n=1, cutoff=0.7)
+    opening = f"did you mean `{guesses[0]}`? The" if guesses else "the"
+    return f"{opening} {name} are {', '.join(known)}"
 
 
 def _normal(phrase: str) -> str:
