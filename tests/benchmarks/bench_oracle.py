@@ -1,8 +1,9 @@
 """Speed and false-alarm rate of the Monte Carlo oracle.
 
 Speed: the command is timed on the bundled checks. Then the mean of ln p1/p0 for two dense Gaussians
-is sampled at 50 digits, by the oracle and by the loop over `mpmath.matrix` that one would write by
-hand, with its inverses and determinants taken once.
+is sampled by the oracle at 50 digits, and by three programs that one might write by hand, each with
+its inverses and determinants taken once. NumPy on whole arrays is the quickest, and has 16 digits.
+FLINT's matrices are the quickest at 50 digits, and a loop over `mpmath.matrix` is the usual way.
 
 False alarms: the means of 8,000 Sobol scramblings of the default size are computed in double
 precision, for integrands in two normals. Estimates of both stages are resampled from them. The
@@ -10,8 +11,11 @@ stages are independent, so the rate is the product of the shares that pass each 
 sampling is resampled in the same way from single points.
 """
 
+from functools import partial
+from operator import mul
 from time import process_time
 
+import flint
 import mpmath
 import numpy as np
 import sympy as sp
@@ -34,7 +38,25 @@ INTEGRANDS = {
 }
 
 
-def by_hand(cov1, cov0, points):
+def in_numpy(cov1, cov0, points):
+    normals = np.random.default_rng(0).standard_normal((points, len(cov1)))
+    x = normals @ np.linalg.cholesky(cov1).T
+    forms = np.vecdot(x @ (np.linalg.inv(cov0) - np.linalg.inv(cov1)), x)
+    return (forms.mean() + np.linalg.slogdet(cov0)[1] - np.linalg.slogdet(cov1)[1]) / 2
+
+
+def in_flint(cov1, cov0, points):
+    with mpmath.workdps(50), flint.ctx.workdps(50):
+        root = flint.arb_mat(mpmath.cholesky(mpmath.matrix(cov1.tolist())).tolist())
+        normals = np.random.default_rng(0).standard_normal((points, len(cov1)))
+        cov1, cov0 = flint.arb_mat(cov1.tolist()), flint.arb_mat(cov0.tolist())
+        x = flint.arb_mat(normals.tolist()) * root.transpose()
+        weighted = x * (cov0.inv() - cov1.inv())
+        total = sum(map(mul, weighted.entries(), x.entries()))
+        return (total / points + (cov0.det() / cov1.det()).log()) / 2
+
+
+def in_mpmath(cov1, cov0, points):
     with mpmath.workdps(50):
         cov1, cov0 = mpmath.matrix(cov1.tolist()), mpmath.matrix(cov0.tolist())
         root, inverse1, inverse0 = mpmath.cholesky(cov1), cov1**-1, cov0**-1
@@ -53,14 +75,13 @@ def speed(size, points):
     ratio = ee.log_density(x, p1) - ee.log_density(x, p0)
     check = experiment(0, mean_of=ratio, over={x: p1}, at={C1: covs[0], C0: covs[1]})
     case = make_case(check, check.cases[0], 0, "kl")
-    ours, theirs = (
+    programs = [partial(program, *covs, points) for program in (in_numpy, in_flint, in_mpmath)]
+    assert np.ptp([float(program()) for program in programs]) < 1e-6
+    ours, *theirs = (
         best_time(job, repeats=2, clock=process_time) / points
-        for job in (
-            lambda: estimate(case, Method.PLAIN, 50, 4 * points),
-            lambda: by_hand(*covs, points),
-        )
+        for job in (lambda: estimate(case, Method.PLAIN, 50, 4 * points), *programs)
     )
-    return size, format_time(ours), format_time(theirs), f"{theirs / ours:.1f}x"
+    return size, format_time(ours), *(f"{format_time(t)}, {t / ours:.2g}x" for t in theirs)
 
 
 def false_alarm(pool, count, trials):
@@ -77,7 +98,7 @@ def main():
     seconds, memory = time_command("montecarlo", repeats=1)
     row = "eefsym montecarlo", format_time(seconds), format_bytes(memory)
     print_table(["Command", "Time", "Memory"], [row])
-    header = ["Size", "Oracle, a point", "mpmath loop, a point", "Ratio"]
+    header = ["Size", "Oracle, a point", "NumPy, 16 digits", "FLINT", "mpmath loop"]
     print_table(header, [speed(3, 1024), speed(30, 256)])
 
     sobol = np.array([sobol_normals(POINTS // SCRAMBLINGS, 2, seed) for seed in range(8000)]).T

@@ -17,6 +17,7 @@ import sympy as sp
 import eefsym as ee
 from eefsym.derivation import run
 from eefsym.reading import read_document
+from eefsym.report import pdf
 
 MEMORY, SECONDS = 2 * 2**30, 40
 
@@ -52,6 +53,13 @@ def document(text, inputs=None):
         Path(f"{name}.tex").write_text(content)
     [result] = run([read_document(Path("paper.tex")).derivation])
     return [f"{step.status} {step.reason or ''}" for step in result.steps]
+
+
+def endless_tex():
+    """No report makes TeX loop, so this is a file of its own. The limit is cut to fit the cap."""
+    pdf.MAX_SECONDS = 3
+    Path("loop.tex").write_text(r"\def\again{\again}\again")
+    return pdf.typeset(Path("loop.tex").resolve())
 
 
 def doubling_definitions():
@@ -148,6 +156,7 @@ CASES = {
     "latex: printed characters": lambda: len(
         ee.latex(nested(lambda e: sp.atan2(e, e + 1, evaluate=False), 40))
     ),
+    "report: time of TeX": endless_tex,
     "kernel: nodes of a sum": lambda: long_kernel(100, "numpy"),
     "kernel: subexpressions": lambda: long_kernel(2000, "numpy"),
     "kernel: straight-line C": lambda: fixed_product(300, "c"),

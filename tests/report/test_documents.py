@@ -13,6 +13,7 @@ import sympy as sp
 
 from eefsym.cli import main
 from eefsym.derivation import Mark, Place, Plot
+from eefsym.errors import LimitError
 from eefsym.report import plots
 from eefsym.report.compose import compose
 from eefsym.report.escape import escape
@@ -178,6 +179,15 @@ def test_a_wrong_estimate_fails_the_report(tmp_path):
     model = write(tmp_path, TRUE, NUMERIC.replace("n * s,", "n * s + 1,"))
     assert main(["report", str(model), "-o", str(tmp_path / "report.html")]) == 1
     assert ">disagrees<" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_tex_that_never_ends_is_stopped(tmp_path, monkeypatch, program):
+    program("pdflatex")
+    monkeypatch.setattr("eefsym.report.pdf.MAX_SECONDS", 0.05)
+    source = tmp_path / "loop.tex"
+    source.write_text(r"\def\again{\again}\again")
+    with pytest.raises(LimitError, match="pdflatex took over"):
+        typeset(source)
 
 
 def test_without_tex_a_pdf_is_refused_and_the_old_one_kept(tmp_path, monkeypatch, capsys):
