@@ -91,9 +91,9 @@ def _part(part: Part, figures: Mapping[Plot, str]) -> Iterator[str]:
             yield head if part.needs_head else r"\bareentry"
             for item in part.parts:
                 yield from _item(item)
-            if part.is_finding and part.details:
+            if part.slip_details:
                 yield from _remark(Remark("As it was checked"))
-                for item in part.details:
+                for item in part.slip_details:
                     yield from _item(item)
         case Plot():
             file = figures.get(part)

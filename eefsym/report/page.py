@@ -40,7 +40,8 @@ class Remark:
 class Block:
     """A step, chain, definition, note or misprint. `is_fault` if it needs attention.
 
-    `details` say how it was checked, and are shown on request. `hint` would mend it.
+    `details` say how it was checked, and are shown on request. `slip_details` are those of its
+    slips alone, for a format that cannot fold them away. `hint` would mend it.
     """
 
     label: str
@@ -50,6 +51,7 @@ class Block:
     parts: tuple[Aligned | Remark | SourceLine, ...] = ()
     is_fault: bool = False
     details: tuple[Aligned | Remark, ...] = ()
+    slip_details: tuple[Aligned | Remark, ...] = ()
     hint: str = ""
 
     @property
@@ -149,6 +151,7 @@ NO_FINDINGS = "No step was shown to be wrong."
 LEGEND = (
     "Proved: true for every size and value at which the conditions hold, by a proof that the "
     "checker replayed. Refuted: false at the counterexample shown. Undecided: neither. "
+    "Ill-formed: its shapes do not fit, or it has no value. "
     "Conditional: proved only under what it assumes. Unread steps, assumed relations, "
     "definitions and cited statements were not checked."
 )

@@ -71,12 +71,11 @@ def _block(chains: list[list[Outcome]], brief: bool) -> Block:
     for outcome in outcomes:
         if outcome.is_slip or not parts:
             parts += source_lines(outcome.step.place)
-        where = f", {_line(outcome)}" * (len(outcomes) > 1 and not outcome.is_slip)
-        for remark in findings(printer_of([outcome]), outcome):
-            if not remark.source:
-                text = marked_up(remark.text)
-                parts.append(replace(remark, label=remark.label + where, text=text))
-    parts += _assumptions(outcomes)
+        for remark in findings(printer_of([outcome]), outcome) if outcome.is_slip else ():
+            parts.append(replace(remark, text=marked_up(remark.text)))
+    parts += [*_reasons(outcomes), *_assumptions(outcomes)]
+    checked = {outcome.step: tuple(_as_checked(outcome)) for outcome in outcomes if not brief}
+    slips = [outcome.step for outcome in outcomes if outcome.is_slip]
     worst = min(outcomes, key=lambda outcome: _RANKS.index(outcome.status))
     return Block(
         label=label_of(worst.step)
@@ -87,11 +86,21 @@ def _block(chains: list[list[Outcome]], brief: bool) -> Block:
         status=shown_status(worst, brief),
         parts=tuple(dict.fromkeys(parts)),
         is_fault=bool(worst.exit_status),
-        details=()
-        if brief
-        else tuple(part for outcome in outcomes for part in _as_checked(outcome)),
-        hint=marked_up("; ".join(worst.hints)),
+        details=tuple(part for own in checked.values() for part in own),
+        slip_details=tuple(part for step in slips for part in checked.get(step, ())),
+        hint=marked_up("; ".join(worst.hints) or worst.reason * worst.is_slip),
     )
+
+
+def _reasons(outcomes: list[Outcome]) -> Iterator[Remark]:
+    """Why steps of a block are left open, each reason once with its lines."""
+    lines: dict[str, dict[int, None]] = defaultdict(dict)
+    for outcome in outcomes:
+        if outcome.reason and not outcome.is_slip:
+            lines[outcome.reason][outcome.step.place.line] = None
+    for reason, own in lines.items():
+        where = f", line{'s' * (len(own) > 1)} {', '.join(map(str, own))}"
+        yield Remark("Reason" + where * (len(outcomes) > 1), marked_up(reason))
 
 
 def _assumptions(outcomes: list[Outcome]) -> Iterator[Remark]:

@@ -46,6 +46,8 @@ _UNFIT_TO_PASTE = re.compile(
 # These keep what is not a slip to about a screen each.
 _QUESTIONS = 8
 _OPEN_STEPS_SHOWN = 10
+# A step that was read and did not follow is the likeliest to hide a slip.
+_BY_DOUBT = (StepStatus.UNDECIDED, StepStatus.CONDITIONAL, StepStatus.UNREAD, StepStatus.ASSUMED)
 
 
 def describe(
@@ -60,14 +62,19 @@ def describe(
 
 
 def describe_findings(verifications: Sequence[Verification], colour: bool = False) -> Iterator[str]:
-    """What needs attention: every slip, after the first few of the steps that are left open."""
+    """What needs attention: every slip, after the most doubtful of the open steps."""
     outcomes = [o for each in verifications for o in each.steps + each.misprints if o.exit_status]
     left_open = [outcome for outcome in outcomes if not outcome.is_slip]
-    yield from (describe(outcome, colour=colour) for outcome in left_open[:_OPEN_STEPS_SHOWN])
-    if hidden := len(left_open[_OPEN_STEPS_SHOWN:]):
+    shown = sorted(range(len(left_open)), key=lambda k: _rank(left_open[k]))[:_OPEN_STEPS_SHOWN]
+    yield from (describe(left_open[k], colour=colour) for k in sorted(shown))
+    if hidden := len(left_open) - len(shown):
         yield f"... and {count_of(hidden, 'more open step')}, which --verbose lists."
     # Slips come last, so that they are on the screen when the run ends.
     yield from (describe(outcome, colour=colour) for outcome in outcomes if outcome.is_slip)
+
+
+def _rank(outcome: Outcome | MisprintOutcome) -> int:
+    return _BY_DOUBT.index(outcome.status) if isinstance(outcome, Outcome) else 0
 
 
 def heading_of(outcome: Outcome | MisprintOutcome) -> tuple[Place, str, str]:

@@ -84,7 +84,11 @@ def name_symbols(exprs: Iterable[sp.Basic]) -> dict[sp.Basic, Name]:
 
 @lru_cache(maxsize=4096)
 def read_name(text: str, bold: bool = False) -> Name:
-    r"""Read `eta_hat`, `xbar`, `x1`, `C(t)` or `\hat{x}_{k|k}^-`; spell out anything else."""
+    r"""Read `eta_hat`, `xbar`, `x1`, `C(t)` or `\hat{x}_{k|k}^-`; spell out anything else.
+
+    >>> print(read_name(r"x_{n}_{\omega}"))
+    x_{n,\omega}
+    """
     try:
         if len(text) > _LONGEST_PARSED:
             raise ValueError
@@ -163,11 +167,13 @@ def _name(tokens: list[str]) -> Name:
     name = _stem(tokens)
     while tokens and tokens[-1] in ("_", "^", "'"):
         mark = tokens.pop()
-        field = "sub" if mark == "_" else "sup"
-        if getattr(name, field):
-            raise ValueError
         script = r"\prime" if mark == "'" else _script(tokens)
-        name = replace(name, sub=script) if field == "sub" else replace(name, sup=script)
+        if mark == "_":  # A second subscript joins the first.
+            name = replace(name, sub=f"{name.sub},{script}" if name.sub else script)
+        elif name.sup:
+            raise ValueError
+        else:
+            name = replace(name, sup=script)
     return name
 
 

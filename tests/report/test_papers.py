@@ -3,6 +3,7 @@
 import random
 import re
 from dataclasses import replace
+from itertools import cycle
 
 import pytest
 
@@ -14,8 +15,9 @@ from eefsym.report.excerpts import source_lines
 from eefsym.report.formulas import aligned
 from eefsym.report.latex import to_latex
 from eefsym.report.mathml import mathml
-from eefsym.report.page import Block, Page, Section
+from eefsym.report.page import Aligned, Block, Page, Section
 from eefsym.report.pdf import typeset
+from eefsym.report.terminal import describe_findings
 
 PAPER = r"""\documentclass{article} \newcommand{\m}[1]{\mathbf{#1}} \begin{document}
 \section{Squares} \subsection{Of matrices} Soit, voilà.
@@ -92,3 +94,34 @@ def test_a_member_of_a_family_is_typeset_with_its_index(tmp_path):
     assert r"{\theta_{1 + k}}" in checked
     assert "backslash" not in checked
     assert "\n\\bareentry\n" in text  # Each row has its own line and status.
+
+
+def with_statuses(verification, statuses, reason):
+    """The steps of the paper over and over, with outcomes of these statuses."""
+    own = cycle(verification.document.steps[:2])
+    steps = [replace(next(own), id=f"s{k}") for k in range(len(statuses))]
+    outcomes = {s: Outcome(s, each, reason=reason) for s, each in zip(steps, statuses, strict=True)}
+    return Verification(replace(verification.document, entries=tuple(steps)), outcomes)
+
+
+def test_the_open_steps_that_are_shown_are_the_most_doubtful(verification):
+    statuses = [StepStatus.ASSUMED] * 3 + [StepStatus.UNREAD] * 9 + [StepStatus.UNDECIDED]
+    *shown, rest = describe_findings([with_statuses(verification, statuses, "")])
+    assert [text.split(": ")[1] for text in shown] == ["unread"] * 9 + ["undecided"]
+    assert rest.startswith("... and 3 more")
+
+
+def test_a_reason_that_two_steps_share_is_given_once(verification):
+    page = compose([with_statuses(verification, [StepStatus.UNDECIDED] * 2, "no idea")])
+    assert to_latex(page).count("no idea") == 1
+
+
+def test_an_ill_formed_step_is_listed_with_its_reason(verification):
+    page = compose([with_statuses(verification, [StepStatus.ILL_FORMED], "no fit")])
+    assert [block.hint for block in page.findings] == ["no fit"]
+
+
+def test_a_pdf_shows_how_a_slip_was_checked_and_not_its_neighbours(verification):
+    chain = compose([verification]).findings[0]
+    displays = [part for part in chain.slip_details if isinstance(part, Aligned)]
+    assert [display.rows[-1].label for display in displays] == ["line 4 (2)"]
