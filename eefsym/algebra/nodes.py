@@ -185,8 +185,8 @@ class Domain(Unevaluated, sp.Basic):
 
     def _sympystr(self, printer: Any) -> str:
         kind, data, *operands = self.args
-        name = data[0] if kind.name == "measure" else kind
-        return f"{name}({', '.join(map(printer._print, operands))})"
+        name = " ".join(str(data[0] if kind.name == "measure" else kind).split())
+        return f"{name}({', '.join(map(printer._print, operands))})" if operands else name
 
 
 class DerivativeAt(Binder):

@@ -1,6 +1,7 @@
 """`minimize` and `maximize`: on an interval for one real scalar, else by Lagrange's method."""
 
 from collections.abc import Iterable
+from numbers import Real
 from typing import Any, cast
 
 import sympy as sp
@@ -64,6 +65,8 @@ def _best(
 ) -> Optimum:
     constraints = read_givens(subject_to)
     if isinstance(interval, list | tuple):
+        if len(interval) == 2 and all(isinstance(end, Real | sp.Expr) for end in interval):
+            raise InputError(f"write the range as Interval({interval[0]}, {interval[1]})")
         interval, constraints = sp.S.Reals, (*read_givens(interval), *constraints)
     objective = read_expression(function)
     with deadline(timeout):

@@ -63,7 +63,10 @@ def _load_latex(path: Path, root: Path | None, allows_empty: bool, jobs: int | N
 
 def _check(path: Path) -> None:
     if not path.exists():
-        raise InputError("no such file", str(path))
+        meant = [other for end in (".tex", ".py") if (other := Path(f"{path}{end}")).is_file()]
+        raise InputError(
+            f"no such file; did you mean {meant[0]}?" if meant else "no such file", str(path)
+        )
     if path.is_dir():
         files = path / ("*.tex" if any(path.glob("*.tex")) else "*.py")
         raise InputError(f"this is a folder; name its files, as in {files}", str(path))

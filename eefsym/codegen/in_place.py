@@ -53,7 +53,7 @@ def run_in_place(program: Program, names: dict[str, Any]) -> None:
 
     def blockwise(compute: Any, *args: Any, mend: Any = None) -> Any:
         shapes = {x.shape for x in args if x.ndim}
-        shape = shapes.pop() if len(shapes) == 1 else shapes and np.broadcast_shapes(*shapes)
+        shape = shapes.pop() if len(shapes) == 1 else shapes and _common_shape(program, args)
         if not shape:
             value, in_doubt = compute(*args) if mend else (compute(*args), False)
             return plain(mend, *args) if in_doubt else np.float64(value)
@@ -70,6 +70,16 @@ def run_in_place(program: Program, names: dict[str, Any]) -> None:
         return values.reshape(shape)
 
     names["_blockwise"] = blockwise
+
+
+def _common_shape(program: Program, args: tuple[Any, ...]) -> tuple[int, ...]:
+    """NumPy's own error would number the arguments, where this one names them."""
+    try:
+        return np.broadcast_shapes(*{x.shape for x in args})
+    except ValueError:
+        named = zip(program.params, args, strict=True)
+        listed = ", ".join(f"{param.name} {x.shape}" for param, x in named if x.ndim)
+        raise ValueError(f"the shapes do not broadcast: {listed}") from None
 
 
 def _rows(count: int, length: int, dtype: type) -> np.ndarray:

@@ -17,8 +17,11 @@ def plain(expr: sp.Basic) -> str:
     >>> A = sp.MatrixSymbol("A", 2, 2)
     >>> plain(sp.Q.positive_definite(A.T * A)), plain(sp.eye(2) / 2)
     ('A.T*A positive definite', '[[1/2, 0], [0, 1/2]]')
-    >>> plain(sp.Function("x_{.}")(0))  # one member of a family
-    'x_{0}'
+    >>> plain(sp.Function("x_{.}")(0)), plain(sp.Function("C(.)")(0))  # members of families
+    ('x_{0}', 'C(0)')
+    >>> a, b, c = sp.symbols("a b c")
+    >>> plain(sp.Mul(a, sp.Pow(b * c, -1, evaluate=False), evaluate=False))
+    'a/(b*c)'
     """
     try:
         return _PlainPrinter().doprint(expr)
@@ -66,6 +69,15 @@ class _PlainPrinter(TextPrinter):
         first, *rest = map(self._print, total.args)
         return first + "".join(f" - {t[1:]}" if t[0] == "-" else f" + {t}" for t in rest)
 
+    def _print_Mul(self, product: sp.Mul) -> str:
+        """SymPy would bracket a denominator twice, if that is a product which was not cleared."""
+        text = str(super()._print_Mul(product))
+        for factor in product.args:
+            if factor.is_Pow and factor.exp == -1 and factor.base.is_Mul and "/((" in text:
+                below = self._print(factor.base)
+                text = text.replace(f"/(({below}))", f"/({below})")
+        return text
+
     def _print_MatMul(self, product: sp.MatMul) -> str:
         # SymPy's method multiplies the scalars out, which would hide a factor k/k.
         texts = [self._factor(factor, index == 0) for index, factor in enumerate(product.args)]
@@ -95,11 +107,3 @@ class _HandPrinter(_PlainPrinter):
         return " + ".join(texts).replace("+ -", "- ")
 
     _print_MatAdd = _print_Add
-
-    def _print_Mul(self, product: sp.Mul) -> str:
-        """SymPy would bracket a denominator twice, if that is a fraction which was not cleared."""
-        *above, last = product.args
-        if not (last.is_Pow and last.exp == -1 and last.base.is_Mul):
-            return str(super()._print_Mul(product))
-        top = self.parenthesize(sp.Mul(*above), PRECEDENCE["Mul"])
-        return f"{top}/({self._print(last.base)})"

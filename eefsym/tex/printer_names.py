@@ -114,7 +114,8 @@ def member_name(family: str, indices: Sequence[str], bold: bool = False) -> str 
     """
     name = read_name(family.rstrip("*").replace(".", _INDEX), bold)
     first, *rest = str(name).split(_INDEX)
-    if not (indices and len(indices) == len(rest) == (name.sub + name.sup).count(_INDEX)):
+    places = (name.sub + name.sup + name.argument).count(_INDEX)
+    if not (indices and len(indices) == len(rest) == places):
         return None
     # The braces let a further script follow.
     return f"{{{first}{''.join(map(str.__add__, indices, rest))}}}"

@@ -161,3 +161,8 @@ def test_a_difference_of_exponentials_peaks_where_their_slopes_agree():
     best = ee.maximize(exp(-k * t) - exp(-g * t), t, HALF_LINE, given=[k < g], timeout=None)
     assert ee.check(best.argmax, log(g / k) / (g - k), [k < g], timeout=None)
     assert ee.replay(best.verdict.certificate)
+
+
+def test_a_pair_of_ends_is_answered_with_the_interval_that_was_meant():
+    with pytest.raises(ee.InputError, match=r"Interval\(0, s\)"):
+        ee.maximize(t * (s - t), t, (0, s))

@@ -40,11 +40,17 @@ def test_wrong_usage_has_status_2(words, capsys):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("gone.py", "no such file"), ("folder", "this is a folder"), ("notes.md", "a derivation is")],
+    [
+        ("gone.py", "no such file"),
+        ("paper", "no such file; did you mean"),
+        ("folder", "this is a folder"),
+        ("notes.md", "a derivation is"),
+    ],
 )
 def test_a_wrong_file_is_one_line_and_status_2(name, cause, tmp_path, capsys):
     (tmp_path / "folder").mkdir()
     (tmp_path / "notes.md").touch()
+    (tmp_path / "paper.tex").touch()
     assert main(["verify", str(tmp_path / name)]) == 2
     out, err = capsys.readouterr()
     assert (out, err.count("\n")) == ("", 1)

@@ -74,3 +74,9 @@ def test_a_small_call_is_checked_and_broadcast_like_a_large_one(target):
     for first in -1.0, -table:
         with pytest.raises(ValueError, match="a must be positive"):
             kernel(first, 1.0)
+
+
+def test_shapes_that_do_not_broadcast_are_named():
+    kernel = ee.lambdify([a, b, x], sp.exp(a * x) - sp.exp(b * x))
+    with pytest.raises(ValueError, match=r"do not broadcast: b \(2,\), x \(3,\)"):
+        kernel(1.0, np.ones(2), np.ones(3))
