@@ -83,7 +83,11 @@ def _fault(
         verdict = _by_logarithm(problem, values, known) or problem.verdict(is_alone, *known)
     except (ContradictionError, UndefinedError):
         return 3, f"{shown} is the only candidate, and the givens rule it out"
-    if verdict:
+    # The search for an instance may miss the one point that meets a long system. None is needed
+    # here, as the values were just proved to meet it.
+    if verdict or (
+        verdict.status is Status.UNDECIDED and problem.assuming(*known).proves(is_alone)
+    ):
         return None
     hidden = problem.text(*hidden_needs(problem, values, divisors))
     remedy = f"; add {hidden} to `given`" if hidden else "; narrow it down with `given`"

@@ -120,3 +120,10 @@ def test_an_exponent_that_may_be_complex_is_named_in_the_refusal():
 def test_an_equation_with_only_periodic_roots_is_refused():
     with pytest.raises(ee.UnsupportedError, match="cannot solve for a"):
         ee.solve(Eq(sp.exp(sp.I * a), -1), a)
+
+
+def test_a_long_chain_of_balances_has_one_solution():
+    rates, levels = sp.symbols("k:10", positive=True), sp.symbols("x:10", real=True)
+    flows = [1, *(rate * level for rate, level in zip(rates, levels, strict=True))]
+    balances = [sp.Eq(flows[k + 1], flows[k]) for k in range(10)]
+    assert ee.solve(balances, list(levels)) == tuple(1 / rate for rate in rates)
