@@ -91,19 +91,18 @@ def blocks_of(page):
     return [part for s in page.sections for part in s.parts if isinstance(part, Block)]
 
 
-def written_out(verification):
-    """With no names in the kernels, since the page of results leaves out their definitions."""
-    entries = tuple(
-        replace(entry, written=None, names=()) if isinstance(entry, Kernel) else entry
-        for entry in verification.document.entries
-    )
-    return replace(verification, document=replace(verification.document, entries=entries))
+def kernels_alone(verification):
+    """Each has its names written out and all its givens, as nothing else of its file is shown."""
+    document = verification.document
+    entries = tuple(replace(kernel, written=None, names=()) for kernel in document.of(Kernel))
+    return replace(verification, document=replace(document, entries=entries), outcomes={})
 
 
 def results_page(verifications):
-    page = compose(list(map(written_out, verifications)))
-    blocks = blocks_of(page)
-    errata = sorted(filter(is_erratum, blocks), key=lambda block: erratum_number(block.label))
+    page = compose(verifications)
+    errata = sorted(
+        filter(is_erratum, blocks_of(page)), key=lambda block: erratum_number(block.label)
+    )
     lines = [INTRODUCTION, "| Section | File | Statuses |", "| --- | --- | --- |"]
     for section in filter(attrgetter("parts"), page.sections):
         link = f"[{section.file}](../derivations/{section.file})"
@@ -115,9 +114,8 @@ def results_page(verifications):
         "Each is derived, and is the source of a [kernel](kernels.md).",
         "",
     ]
-    for block in blocks:
-        if block.label == "Kernel":
-            lines += [prose(block.text), "", *formulas(block)]
+    for block in blocks_of(compose(list(map(kernels_alone, verifications)))):
+        lines += [prose(block.text), "", *formulas(block)]
     lines.append(MISPRINTS)
     for block in errata:
         lines += [f"**{block.label}** ({block.place.partition(':')[0]}). {prose(block.text)}", ""]

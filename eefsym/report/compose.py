@@ -28,7 +28,7 @@ from eefsym.derivation import (
 )
 from eefsym.report import formulas
 from eefsym.report.digits import all_digits
-from eefsym.report.origins import TOOLS, as_typed
+from eefsym.report.origins import as_typed, derived_as
 from eefsym.report.page import Aligned, AlignedRow, Block, Page, Part, Remark, Section, Subheading
 from eefsym.report.paper import paper_parts
 from eefsym.report.remarks import findings, grounds, printer_of, shown_status
@@ -113,7 +113,8 @@ class _Composer:
             case Definition() | Cited():
                 return _block(entry, self.verification[entry].status, _statement(entry))
             case Kernel():
-                return replace(_block(entry, "", _kernel(entry)), label="Kernel", text=entry.doc)
+                parts = _kernel(entry, self._standing)
+                return replace(_block(entry, "", parts), label="Kernel", text=entry.doc)
             case Step() | Unread() | Assumed():
                 return self._steps(entry, [entry], None)
             case Chain():
@@ -127,7 +128,9 @@ class _Composer:
         outcomes = lines + ([self.verification[whole]] if whole else [])
         printer = printer_of(outcomes)
         is_chain = len(outcomes) > 1
-        parts = _as_derived(printer, entry) or list(self._lines(printer, lines, tagged=is_chain))
+        parts = list(self._lines(printer, lines, tagged=is_chain))
+        if isinstance(entry, Step):
+            parts = _with_origin(printer, entry, parts)
         for outcome in outcomes:
             name = outcome.step.id if label_of(outcome.step) else f"Line {outcome.step.place.line}"
             if outcome.step is not entry and outcome.step.text:
@@ -198,13 +201,15 @@ def _block(entry: Entry, status: str = "", parts: Iterable[Aligned | Remark] = (
     return Block(label_of(entry), entry.text, short_place(entry), status, tuple(parts))
 
 
-def _as_derived(printer: Printer, entry: Entry) -> list[Aligned | Remark]:
-    """Where a derived side is already the typed one: that formula once, and how it was derived."""
-    if not (isinstance(entry, Step) and entry.sign == "==" and entry.left == entry.right):
-        return []
-    origin = as_typed(entry.place)
-    rows = tuple(AlignedRow("", line) for line in break_lines(printer.doprint(entry.right)))
-    return [Aligned(rows), Remark("Derived as", source=origin)] if origin else []
+def _with_origin(
+    printer: Printer, step: Step, display: list[Aligned | Remark]
+) -> list[Aligned | Remark]:
+    """A step with the call that derived a side. Two sides that are the same are shown once."""
+    origin = derived_as(step.place)
+    if step.sign == "==" and step.left == step.right and (origin := origin or as_typed(step.place)):
+        lines = break_lines(printer.doprint(step.right))
+        display = [Aligned(tuple(AlignedRow("", line) for line in lines))]
+    return [*display, Remark("Derived as", source=origin)] if origin else display
 
 
 def _statement(entry: Definition | Cited) -> Iterator[Aligned | Remark]:
@@ -216,11 +221,11 @@ def _statement(entry: Definition | Cited) -> Iterator[Aligned | Remark]:
         yield Aligned(
             tuple(AlignedRow("", line) for line in break_lines(printer.doprint(sides[0])))
         )
-    if (origin := as_typed(entry.place)).startswith(TOOLS):
+    if origin := derived_as(entry.place):
         yield Remark("Derived as", source=origin)
 
 
-def _kernel(kernel: Kernel) -> Iterator[Aligned | Remark]:
+def _kernel(kernel: Kernel, standing: Sequence[sp.Basic]) -> Iterator[Aligned | Remark]:
     """Each result in the user's names. One that is itself a name is followed by its formula."""
     names = {meaning: name for name, meaning in kernel.names}
     written = substitute(kernel.expr if kernel.written is None else kernel.written, names)
@@ -237,5 +242,5 @@ def _kernel(kernel: Kernel) -> Iterator[Aligned | Remark]:
         if result in formulas_of:
             left, result = f"{left} = {printer.doprint(result)}", formulas_of[result]
         yield formulas.equation(printer, left, result)
-    if kernel.given:
-        yield Remark("Given", formulas=tuple(map(printer.doprint, kernel.given)))
+    if stated := [fact for fact in kernel.given if fact not in standing]:
+        yield Remark("Given", formulas=tuple(map(printer.doprint, stated)))

@@ -12,7 +12,7 @@ import pytest
 import sympy as sp
 
 from eefsym.cli import main
-from eefsym.derivation import Mark, Place, Plot
+from eefsym.derivation import Mark, Place, Plot, load, run
 from eefsym.errors import LimitError
 from eefsym.report import plots
 from eefsym.report.compose import compose
@@ -211,6 +211,20 @@ def test_a_curve_has_a_gap_where_it_is_undefined():
     plot = Plot(place=Place("model.py", 1), variable=t, start=-1, stop=4, curves=())
     values = plots.values(plot, sp.sqrt(t), np.array([-1.0, 4.0]))
     np.testing.assert_array_equal(values, [np.nan, 2])
+
+
+@pytest.mark.parametrize(
+    ("sides", "is_derived"),
+    [
+        ("2 * B.T - B.T, ee.diff(sp.Trace(A * B), A)", True),
+        ("slope(sp.Trace(A * B), A), 2 * B.T - B.T", True),
+        ("ee.pinv(A.T), ee.pinv(A).T", False),
+    ],
+)
+def test_a_tool_is_named_on_either_side_and_however_it_was_imported(sides, is_derived, tmp_path):
+    step = f'from eefsym import diff as slope\nd.step("s", {sides})\n'
+    page = compose(run([load(write(tmp_path, step))]))
+    assert ("Derived as" in to_latex(page)) == is_derived
 
 
 def test_the_names_in_a_derived_side_are_spelt_out(tmp_path, capsys):
