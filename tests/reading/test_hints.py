@@ -45,3 +45,9 @@ def test_a_counterexample_meets_the_inequalities_of_the_prose(outcomes):
     )
     values = {str(name): value for name, value in outcome.verdict.counterexample.items()}
     assert values["a"] > values["k"] + 3
+
+
+def test_a_hint_on_a_sum_with_dots_names_a_term_that_the_author_wrote(outcomes):
+    [outcome] = outcomes(r"$$ \sum_{k=1}^n u_k v_k = u_1 / v_1 + \dots + u_n / v_n $$", "")
+    assert outcome.status == "refuted"
+    assert "v_{n}^{-1} for v_{n}, and likewise in each term" in outcome.step.hint

@@ -18,6 +18,7 @@ from eefsym.reading.meaning.spelling import spelled
 from eefsym.reading.meaning.symbols import kind_of
 from eefsym.reading.meaning.text import Text
 from eefsym.reading.prose.outline import Link, Passage, Setting
+from eefsym.reading.syntax.parser import opener_of
 from eefsym.reading.tree import Node, replace
 from eefsym.tex.faults import contained
 from eefsym.tex.layout import vocabulary as words
@@ -101,6 +102,8 @@ class Account:
             left, right = sides[link.left], sides[link.right]
             if link.sign == "\\sim":
                 self.note_law(passage, link, "assumed")
+            for low, sign, high in self._interval(passage, link):
+                self.add(TextFact(low, sign, high, "assumed", passage, link.place))
             if link.sign not in words.STATEMENTS | words.LOOSE_RELATIONS and "fault" not in (
                 left.op,
                 right.op,
@@ -130,6 +133,17 @@ class Account:
                             link.place,
                         )
                     )
+
+    def _interval(self, passage: Passage, link: Link) -> list[tuple[Node, str, Node]]:
+        r"""The two inequalities of `t \in [0, 1)`."""
+        name, written = self._text.sides[passage][link.left], passage.sides[link.right]
+        opener, closer = opener_of(written), written.text.split()[-1:]
+        is_interval = opener in ("(", "[") and [each.op for each in written.args] == ["number"] * 2
+        if link.sign != "\\in" or name.op != "name" or not is_interval:
+            return []
+        low, high = map(Notation(self._text.usage.at(passage.position)).read, written.args)
+        below, above = ("\\leq" if each else "<" for each in (opener == "[", closer == ["]"]))
+        return [(low, below, name), (name, above, high)]
 
     def note_law(self, passage: Passage, link: Link, standing: Standing) -> None:
         sides = self._text.sides[passage]

@@ -99,7 +99,7 @@ def _by_a_method(
         return None
     ruling = by_a_method(relation, context, givens)
     is_laid_down = first.standing in ("definition", "assumed")
-    if ruling and ruling.holds and ruling.assumes and is_laid_down:
+    if ruling and ruling.holds and is_laid_down and (ruling.assumes or first.kind == "definition"):
         return changed(ruling, standing=first.standing)
     return ruling
 
@@ -179,4 +179,4 @@ def _by_instances(
 
 def _resting_on(point_bounds: Sequence[PointBound], ruling: Ruling) -> Ruling:
     facts = [fact for each in point_bounds for fact in each.facts]
-    return ruling.needing([each.need for each in point_bounds], facts)
+    return ruling.needing([need for each in point_bounds for need in each.needs], facts)

@@ -28,6 +28,7 @@ _SIZED = (
     "sum",
     "prod",
 )  # what a size can come out of
+_NEVER_GRANTED = frozenset({"random", "complex", "integer"})
 _SIZE_LETTERS = frozenset("nNmMdDpPqkKrLT")
 
 
@@ -167,7 +168,7 @@ def _grants(failure: Attempt, search: Search) -> Iterator[list[Grant]]:
     plausible = [
         (name, word)
         for name in names
-        for word in sorted(view.describe(name).plausible - {"random", "complex", "integer"})
+        for word in sorted(view.describe(name).plausible - _NEVER_GRANTED)
     ]
     square = [
         name

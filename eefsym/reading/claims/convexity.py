@@ -35,7 +35,7 @@ class PointBound:
     part: Node
     bound: Node
     is_upper: bool
-    need: str
+    needs: tuple[str, ...]
     facts: tuple[TextFact, ...] = ()
 
     def value(self, label: int) -> Node:
@@ -142,7 +142,7 @@ def _of_stated(whole: Node, context: Context) -> Iterator[PointBound]:
                 need = (
                     f"given {spelled(fact.relation)} for every {', '.join(map(spelled, variables))}"
                 )
-                yield PointBound(*found, need, (fact,))
+                yield PointBound(*found, (need,), (fact,))
 
 
 def _solved(terms: Sequence[Node], parts: dict[Node, Node]) -> tuple[Node, Node, bool] | None:
@@ -164,6 +164,11 @@ def _curvatures(context: Context) -> list[bool]:
     return [word == "convex" for word in ("convex", "concave") if _is_spoken_of(word, context)]
 
 
+def _is_said(head: Node, is_convex: bool, context: Context) -> bool:
+    """Whether this very function is called convex, or concave, and not just some other."""
+    return ("convex" if is_convex else "concave") in context.view.describe(head).properties
+
+
 def _of_chords(head: Node, points: Sequence[Node], context: Context) -> Iterator[PointBound]:
     """A convex function lies below its chords."""
 
@@ -183,9 +188,11 @@ def _of_chords(head: Node, points: Sequence[Node], context: Context) -> Iterator
             part = _call(head, middle)
             bound = outer if part == inner else forms.add(part, forms.neg(inner), outer)
             for is_convex in _curvatures(context):
-                yield PointBound(
-                    part, bound, is_convex, _need(*chord(_SHARE, _HERE, _THERE), is_convex)
-                )
+                needs: tuple[str, ...] = (_need(*chord(_SHARE, _HERE, _THERE), is_convex),)
+                if _is_said(head, is_convex, context):
+                    ends_of_range = (f"{spelled(share)} \\{sign}" for sign in ("geq 0", "leq 1"))
+                    needs = tuple(f"given {each}" for each in ends_of_range if share != HALF)
+                yield PointBound(part, bound, is_convex, needs)
             return
 
 
@@ -214,7 +221,8 @@ def _of_tangents(
             )
             need = _need(_call(head, _THERE), general, is_upper)
             bound = tangent(slopes[start], start, end, curvature)
-            yield PointBound(_call(head, end), bound, is_upper, need)
+            is_said = curvature == forms.ZERO and _is_said(head, not is_upper, context)
+            yield PointBound(_call(head, end), bound, is_upper, () if is_said else (need,))
 
 
 def _need(part: Node, bound: Node, is_upper: bool) -> str:

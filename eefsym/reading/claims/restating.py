@@ -8,12 +8,13 @@ from eefsym.reading.claims.context import Context, selective
 from eefsym.reading.claims.drafts import Draft
 from eefsym.reading.claims.facts import TextFact
 from eefsym.reading.claims.models import Modelled, modelled
+from eefsym.reading.claims.named_notation import is_named, is_named_otherwise
 from eefsym.reading.claims.probability import by_the_rules, densities_nearby
 from eefsym.reading.claims.stated_moments import by_stated_moments, has_stated_moments
 from eefsym.reading.claims.twins import twins_of
 from eefsym.reading.meaning import forms
 from eefsym.reading.meaning.customs import Restatement, Way, restated, restatements
-from eefsym.reading.meaning.customs.information import is_certain, is_of_laws
+from eefsym.reading.meaning.customs.information import is_of_laws
 from eefsym.reading.meaning.customs.laws import with_gaussian_marginals
 from eefsym.reading.meaning.customs.restatement import head_of_call
 from eefsym.reading.meaning.customs.tails import MARKOV, is_a_bound
@@ -45,7 +46,8 @@ def restating(
             for old, new in found.customs
             if not (new.text.startswith(old.text + "(") or forms.is_density(new))
         )
-        if not any(map(context.meanings, meant)):
+        is_denied = any(is_named_otherwise(*pair, context.view) for pair in found.customs)
+        if not (is_denied or any(map(context.meanings, meant))):
 
             def move(own: Draft, way: Way = way, found: Restatement = found) -> Draft:
                 if own.formulas != draft.formulas:  # as when a step is tried with an edit
@@ -124,7 +126,7 @@ def _without_times(draft: Draft, written: Draft) -> dict[Node, Node]:
 
 def _as_facts(found: Restatement, context: Context) -> Iterator[TextFact]:
     for notation, value in found.customs:
-        if is_certain(notation, value, context.view) and not _is_defined(context, notation):
+        if is_named(notation, value, context) and not _is_defined(context, notation):
             yield _custom(notation, value, context)
             continue
         if is_a_bound(value):

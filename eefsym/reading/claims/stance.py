@@ -10,6 +10,7 @@ from eefsym.reading.meaning.spelling import spelled
 from eefsym.reading.tree import Node, walk
 
 DEMANDED = "the sign demands that this hold"
+_WORKED = 3  # displays, within which a worked example keeps its numbers
 _QUANTIFIED = 8  # formulas, for which "for any matrix A" is still all that is said of A
 
 
@@ -95,7 +96,7 @@ class Stance:
             or attempt.draft.tied
             or self._relation.link.doubt
             or self.reason_to_assume()
-            or any(fact.needs for fact in attempt.draft.facts)
+            or any(fact.needs or self._is_of_another_case(fact) for fact in attempt.draft.facts)
         ):
             return False
         names = [
@@ -123,6 +124,14 @@ class Stance:
             and not any(node.op in ("opt", "constant") or node.text == "unnamed" for node in nodes)
             and not any(node.op == "int" and node.text for node in nodes)
         )
+
+    def _is_of_another_case(self, fact: TextFact) -> bool:
+        """Whether the name that gets a value here had other numbers in an earlier paragraph."""
+        here, there = self._passage.setting, fact.passage.setting
+        is_far = there.paragraph != here.paragraph and here.display - there.display > _WORKED
+        is_of_numbers = not forms.free_names(forms.add(fact.right, self._relation.right))
+        is_own = self._relation.is_first and fact.left == self._relation.left
+        return is_own and is_far and is_of_numbers and fact.standing != "given"
 
     def _is_arbitrary(self, name: Node) -> bool:
         """Whether the last sentence about a name is no more than "for any matrices A and B"."""

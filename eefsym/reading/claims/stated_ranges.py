@@ -18,7 +18,7 @@ from eefsym.reading.claims.trial import Look, is_quickly_proved, look_at
 from eefsym.reading.claims.validity import still_holds
 from eefsym.reading.meaning import forms
 from eefsym.reading.meaning.spelling import spelled
-from eefsym.reading.tree import Node
+from eefsym.reading.tree import Node, walk
 
 _OPPOSITES = {"<": "\\geq", "\\leq": ">", ">": "\\leq", "\\geq": "<"}
 _SIGNS = ("positive", "nonnegative")
@@ -74,15 +74,26 @@ def reconciled(ruling: Ruling, context: Context) -> Ruling:
     """A ruling without the signs and bounds that the text implies, or none if it excludes one."""
     for assumed in ruling.assumes if ruling.kind == "claim" and ruling.standing != "wrong" else ():
         bound = _as_a_bound(assumed, context)
-        if not (bound and (facts := ranges_of([bound], context))):
+        if not bound:
             continue
-        if _follows(bound, facts, context):
+        facts = ranges_of([bound], context)
+        if _is_a_count(bound, context) or _follows(bound, facts, context):
             ruling = changed(ruling, assumes=tuple(a for a in ruling.assumes if a != assumed))
             ruling = ruling.needing((), facts)
         elif _follows(Node("relation", bound.args, _OPPOSITES[bound.text]), facts, context):
             reason = f"this needs {spelled(bound)}, which line {facts[-1].place.line} excludes"
             return Ruling("undecided", "open", reason)
     return ruling
+
+
+def _is_a_count(bound: Node, context: Context) -> bool:
+    """Whether a bound says only that the number of terms in a sum nearby is positive."""
+    count, low = bound.args
+    if (bound.text, low) != (">", forms.ZERO) or not forms.is_plain(count):
+        return False
+    nearby = (fact.relation for fact in context.facts.about(count)[-10:] if context.is_near(fact))
+    totals = (each for each in walk(*nearby) if each.op in ("sum", "prod"))
+    return any(total.args[2:] == (forms.ONE, count) for total in totals)
 
 
 def _as_a_bound(assumed: str, context: Context) -> Node | None:
@@ -95,6 +106,8 @@ def _as_a_bound(assumed: str, context: Context) -> Node | None:
 
 def _follows(bound: Node, facts: Sequence[TextFact], context: Context) -> bool:
     """Ranges that no point meets would imply anything, so they imply nothing here."""
+    if not facts:
+        return False
     left, right = bound.args
     with suppress(InputError):
         premises = tuple(fact.relation for fact in facts)

@@ -68,11 +68,9 @@ def tacit_constants(draft: Draft, context: Context) -> Iterator[Grant]:
     for slope in (node for node in walk(*draft.formulas) if node.op == "deriv"):
         body, variable = slope.args
         yield from ((name, "constant") for name in _frozen(body, variable, context))
-        laws = _laws(context, variable)
+        tied = _tied_to(variable, context)
         for name in (each for each in forms.free_names(body) if each.text != variable.text):
-            is_tied = variable in exposure.sources(context, name) or any(
-                name in fact.names for fact in laws
-            )
+            is_tied = variable in exposure.sources(context, name) or name in tied
             if is_tied and variable not in forms.free_names(name):
                 yield name, "constant"
 
@@ -82,7 +80,7 @@ def tacit_integrands(draft: Draft, context: Context) -> Iterator[Grant]:
     for node in walk(*draft.formulas):
         if node.op != "int" or not forms.is_plain(variable := node.args[1]):
             continue
-        tied = {name for fact in _laws(context, variable) for name in fact.names}
+        tied = _tied_to(variable, context)
         # A new variable that is made of one name moves with it.
         values = [forms.free_names(value) for value, _ in context.defining(variable)]
         tied |= {names[0] for names in values if len(names) == 1}
@@ -136,6 +134,18 @@ def _frozen(body: Node, variable: Node, context: Context) -> Iterator[Node]:
         is_turning = has_states and "orthogonal" in said and "(" not in name.text
         if is_like_a_state or is_driven or is_turning or "dependent" in said:
             yield name
+
+
+def _tied_to(variable: Node, context: Context) -> set[Node]:
+    """After `PV = nRT` any name may move with V. After `y = e^{-at}` only y moves with t."""
+    found: set[Node] = set()
+    for fact in _laws(context, variable):
+        subject = fact.left
+        is_solved = subject.op == "name" and subject != variable
+        is_explicit = is_solved and subject not in forms.free_names(fact.right)
+        is_a_function = is_explicit and (variable in subject.args or variable.text == "t")
+        found.update([subject] if is_a_function else fact.names)
+    return found
 
 
 @selective

@@ -23,6 +23,18 @@ def still_holds(fact: TextFact, context: Context, used: Sequence[TextFact] = ())
     )
 
 
+def repeats_what_holds(fact: TextFact, context: Context) -> bool:
+    """Whether the prose or a brace only repeats an equation that still holds without any need."""
+    return fact.passage.role == "inline" and any(
+        (each.left, each.sign, each.right) == (fact.left, fact.sign, fact.right)
+        and each.standing != "wrong"
+        and not (each.needs or each.grants)
+        and context.is_usable(each)
+        and still_holds(each, context, [fact])
+        for each in context.facts.with_side(fact.right)[-6:]
+    )
+
+
 def _has_a_changed_name(fact: TextFact, context: Context) -> bool:
     """Whether words such as "after clipping $x$" stand between a fact and the step."""
     usage = context.view.usage
@@ -43,6 +55,7 @@ def is_in_force(fact: TextFact, passage: Passage) -> bool:
         is_being_proved(fact, passage)
         or is_withdrawn(fact, passage)
         or "reserved" in fact.passage.tones
+        or ("antecedent" in fact.passage.tones and not here.is_in_a_theorem)
         or (fact.is_special and here.display - there.display > 1)
     ):
         return False
@@ -58,7 +71,10 @@ def is_in_force(fact: TextFact, passage: Passage) -> bool:
     if there.sentence == here.sentence and is_lasting:
         is_after = fact.passage.position > passage.position
         is_led_to = bool(cues) or passage.position - fact.passage.position <= 1
-        is_named = fact.left.op == "name" and is_led_to
+        is_led_to |= not is_value and (there.case, there.display + 1) == (here.case, here.display)
+        # A name for a mean or a value for a sum is laid down, where algebra would be a claim.
+        is_valued = fact.left.op in (*forms.MOMENTS, "sum") and fact.right.op in ("name", "number")
+        is_named = (fact.left.op == "name" and is_led_to) or is_valued
         return is_named or fact.sign != "=" or is_after or "hypothesis" in cues
     is_laid_down = not {"hypothesis", "definition"}.isdisjoint(cues) and "conditional" not in cues
     return is_laid_down and is_lasting and there.theorem == here.theorem

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace as changed
 from itertools import islice
 
+from eefsym.errors import InputError
 from eefsym.reading.claims import unfolding
 from eefsym.reading.claims.attempts import Attempt, Attempts, ambiguities_in, with_positive_scalars
 from eefsym.reading.claims.caveats import differentiates_a_value, inverts_singular, needs_radians
 from eefsym.reading.claims.concessions import in_stated_ranges
 from eefsym.reading.claims.context import Context
 from eefsym.reading.claims.convergence import with_convergence
-from eefsym.reading.claims.drafts import Draft, Grant, Posed, chosen, with_names
+from eefsym.reading.claims.drafts import Draft, Grant, Posed, chosen, pose, with_names
+from eefsym.reading.claims.edits import Edit
 from eefsym.reading.claims.evidence import Evidence
 from eefsym.reading.claims.facts import Standing, TextFact
 from eefsym.reading.claims.rulings import ORDERS, Relation, Ruling
@@ -32,9 +35,10 @@ from eefsym.reading.claims.ties import (
     tacit_independence,
     tacit_integrands,
     tacit_reals,
+    tied_names,
 )
-from eefsym.reading.claims.trial import Look, is_quickly_proved, look_at
-from eefsym.reading.claims.validity import rivals_in, still_holds
+from eefsym.reading.claims.trial import Look, is_quickly_proved, look_at, vanishes
+from eefsym.reading.claims.validity import repeats_what_holds, rivals_in, still_holds
 from eefsym.reading.meaning import forms
 from eefsym.reading.meaning.forms import ONE
 from eefsym.reading.meaning.notation import OF_DENSITIES
@@ -116,7 +120,25 @@ class Wording:
             and not (grants or bounds or readings)
             and not self._stance.may_constrain(found),
         )
+        if any(fact.needs or fact.grants for fact in ruling.rests_on) and not grants:
+            ruling = self._without_facts(ruling)
         return ruling.needing([*readings, *bounds], ()) if ruling.kind == "claim" else ruling
+
+    def _without_facts(self, ruling: Ruling) -> Ruling:
+        """A name under a sum is written out in case it hides the index. If the step holds with
+        the name too, it needs nothing of a doubtful equation for it."""
+        written = self._written
+        if written.sign != "=" or any(fact.is_custom for fact in ruling.rests_on):
+            return ruling
+        with suppress(InputError):
+            posed = pose(written, self._view, is_strict=True)
+            is_plain = not (posed.demoted or any(tied_names(written, posed, self._context)))
+            is_plain = is_plain and not vanishes(posed.goal)
+            if is_plain and look_at(posed.goal) is Look.HOLDS and is_quickly_proved(posed.goal):
+                bare = self.claim(Attempt(written, Look.HOLDS, posed), "identity")
+                if bare.kind == "claim" and not bare.assumes:
+                    return changed(ruling, standing="identity", assumes=(), rests_on=())
+        return ruling
 
     def unseen(self, attempt: Attempt, search: Search) -> Ruling:
         """A draft of which floating point could tell nothing, for the prover to try."""
@@ -204,6 +226,8 @@ class Wording:
         tacit = tacit_grants(draft, attempt.posed, self._view) if standing != "wrong" else set()
         tacit |= set(tacit_reals(draft, self._context))
         tacit |= held | set(tacit_independence(draft, attempt.posed, self._context))
+        if draft.left == draft.right and draft.left.op == "differential":
+            tacit = {each for each in tacit if each[1] != "constant" or each in held}  # None moved.
         for name, word in sorted({*tacit, *(grants or ())}, key=str):
             if word in self._view.describe(name).denied:
                 reason = f"this needs {spelled(name)} to be {word}, which the text denies"
@@ -223,6 +247,7 @@ class Wording:
             for fact in draft.facts
             if fact.standing != "given"
             and (fact in overtaken or not still_holds(fact, self._context, draft.facts))
+            and (fact in overtaken or not repeats_what_holds(fact, self._context))
         }
         assumes |= {
             f"{spelled(name)} \\sim N({spelled(said.mean)}, {spelled(said.covariance)})"
@@ -360,7 +385,7 @@ class Wording:
 
     def _blamed(self, slip: Slip) -> Ruling:
         edit = slip.edit and slip.edit.widened()
-        hint = f"it holds {edit} on the {slip.side}" if edit else "it holds the other way round"
+        hint = _hint(edit, slip.side) if edit else "it holds the other way round"
         attempt = slip.attempt
         misfit = attempt.error if attempt.posed is None else attempt.posed.departure
         if misfit and (
@@ -394,6 +419,27 @@ class Wording:
         )
 
 
+def _hint(edit: Edit, side: str) -> str:
+    """An edit of the general term of a list with dots is shown on its last term, as written."""
+    ends = {
+        each.args[1]: each.args[2 if forms.has(each.args[3], "infinity") else 3]
+        for each in walk(edit.put(edit.old))
+        if each.op in ("sum", "prod")
+    }
+    for table in (each for each in walk(edit.put(edit.old)) if each.op == "table"):
+        ends |= {table.args[1]: table.args[2], table.args[3]: table.args[4]}
+    made_up = {
+        index: end
+        for index, end in ends.items()
+        if index.text != forms.original(index.text) and forms.mentions(edit.old, [index])
+    }
+    if not made_up:
+        return f"it holds {edit} on the {side}"
+    old, new = (forms.substitute(each, made_up) for each in (edit.old, edit.new))
+    shown = Edit(edit.rank, old, new, lambda _: edit.put(edit.new))
+    return f"it holds {shown}, and likewise in each term, on the {side}"
+
+
 def _sized(posed: Posed, unknown: Node, letter: Node) -> str:
     """The declaration that gives an unknown size a letter."""
     for name, shape in posed.shaped.shapes.items():
@@ -416,4 +462,9 @@ def _sized(posed: Posed, unknown: Node, letter: Node) -> str:
 
 
 def _declaration(name: Node, word: str) -> str:
-    return f"{spelled(name)}: {word}"
+    indices = {
+        each: forms.name(forms.original(each.text))
+        for each in walk(*name.args)
+        if forms.is_plain(each)
+    }
+    return f"{spelled(replace(name, indices))}: {word}"

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from eefsym.reading.meaning import forms
-from eefsym.reading.tree import CACHED_NODES, Node
+from eefsym.reading.tree import CACHED_NODES, Node, replace
 
 _TEMPLATES = {
     "div": "\\frac{{{}}}{{{}}}",
@@ -50,6 +50,10 @@ def spelled(node: Node) -> str:
     >>> spelled(forms.mul(forms.TWO, forms.transpose(x)))
     '2x_{k+1}^{T}'
     """
+    if node.op == "table":
+        return _with_dots(node)
+    if node.op in ("sum", "prod") and (renamed := _with_a_plain_index(node)) != node:
+        return spelled(renamed)
     parts = [spelled(arg) for arg in node.args]
     if node.op in ("name", "measure"):
         filling = iter(parts)
@@ -93,6 +97,29 @@ def spelled(node: Node) -> str:
     word = node.text if node.op == "fn" else node.op
     head = "\\Gamma" if word == "gamma" else f"\\mathrm{{{word}}}"
     return f"{head}({', '.join(parts)})"
+
+
+def _with_dots(table: Node) -> str:
+    """An array that has a formula for its entries, by its corners."""
+    body, row, rows, column, columns = table.args
+
+    def line(at: Node) -> str:
+        ends = dict.fromkeys((forms.ONE, columns))
+        entries = (forms.substitute(body, {row: at, column: each}) for each in ends)
+        return " & \\dots & ".join(map(spelled, entries))
+
+    lines = " \\\\ \\vdots \\\\ ".join(map(line, dict.fromkeys((forms.ONE, rows))))
+    return f"\\begin{{bmatrix}}{lines}\\end{{bmatrix}}"
+
+
+def _with_a_plain_index(total: Node) -> Node:
+    """A sum with dots gets a made-up index such as i'. Any unused letter reads better."""
+    body, index, *ends = total.args
+    taken = {each.text for each in forms.names_in(total)}
+    letter = next((each for each in "ijklm" if each not in taken), None)
+    if not letter or index.text == forms.original(index.text):
+        return total
+    return total.having(replace(body, {index: forms.name(letter)}), forms.name(letter), *ends)
 
 
 def _with_variable(node: Node) -> str:

@@ -34,14 +34,16 @@ _SIGNS = {
 _PAIRS = {frozenset({"0", "1"}): "0 or 1", frozenset({"minus(1)", "1"}): "-1 or 1"}
 _NOISES = {"wn(#,#)": {"independent", "white"}, "iid(#,#)": {"independent", "strict"}}
 _SPECTRAL = re.compile(r"[UVQPEW] (\\(Sigma|Lambda|Delta)|[DS]) [UVQPEW]")
+_OF_FUNCTIONS = frozenset({"patterned", "convex", "concave"})
 _MIRRORED = {"<": ">", "\\leq": "\\geq"}
 _DECLARED_KINDS = {"row vector": "row", "vector": "vector", "matrix": "matrix", "scalar": "scalar"}
 
 
-def subject_of(written: Node, notation: Notation) -> Node | None:
+def subject_of(written: Node, notation: Notation, may_be_turned: bool = False) -> Node | None:
     r"""The name that a formula is. What is said of `\sigma^2` is said of `\sigma`."""
     with suppress(InputError):
         found = notation.read(written)
+        found = found.args[0] if may_be_turned and found.op == "T" else found
         found = found.args[0] if found.op == "pow" and found.args[1] == forms.TWO else found
         found = (
             forms.name("d" + found.args[0].text, *found.args[0].args)
@@ -76,7 +78,8 @@ def from_declaration(
 def from_saying(
     saying: Saying, position: int, setting: Setting, notation: Notation
 ) -> Iterator[Statement]:
-    subject = subject_of(saying.subject, notation)
+    is_a_row = any(each.startswith("row of ") for each in saying.descriptions)
+    subject = subject_of(saying.subject, notation, may_be_turned=is_a_row)
     if subject is None:
         return
     said = set(saying.descriptions) - {"function", "asymmetric"}
@@ -105,8 +108,8 @@ def from_saying(
             * bool(said & SQUARE and said & SQUARE != {"symmetric"} and "covariance" not in said)
         )
         if "function" in saying.descriptions and not sizes:
-            if "patterned" in said:
-                yield Statement(subject, position, setting, properties=frozenset({"patterned"}))
+            if own := frozenset(said & _OF_FUNCTIONS):
+                yield Statement(subject, position, setting, properties=own, force=saying.force)
             return
         if mean or covariance or "zero mean" in said:
             said.add("random")
@@ -155,6 +158,7 @@ def from_passage(passage: Passage, notation: Notation) -> Iterator[Statement]:
         left, sign, right = signed or (left, link.sign, right)
         is_bound = passage.role == "aside" and link.sign not in ("\\sim", "\\in")
         force = "hedged" if is_hedged else "assumed" if is_assumed else "stated"
+        force = "antecedent" if "antecedent" in passage.tones and not is_hedged else force
         with suppress(InputError):
             if link.sign == "=":
                 yield from _of_factors(right, passage, notation)

@@ -28,7 +28,7 @@ SQUARE = frozenset({
 
 _SIGNS = frozenset({"positive", "nonnegative", "negative"})
 _LOCAL = frozenset({"example", "exercise", "theorem", "proof"})
-_OF_A_CASE = SQUARE - {"square"} | _SIGNS | {"orthonormal columns"}
+_OF_A_CASE = SQUARE - {"square"} | _SIGNS | {"orthonormal columns", "convex", "concave"}
 _CASE_LENGTH = 3  # displays; an assumption that has lasted longer is rather part of the model
 _CHANGE = re.compile(r"(?:d|\\[Dd]elta )(\\[a-zA-Z].*|[a-zA-Z]([_^].*)?)")
 _OWN_SCALARS = (
@@ -377,6 +377,8 @@ class View:
         ):
             return "gone"
         is_later = there.case != here.case
+        if statement.force == "antecedent":
+            return "" if here.is_in_a_theorem and not is_later else "ended"
         if statement.force == "supposed":
             is_own = (there.sentence, there.topic) == (here.sentence, here.topic)
             return "" if is_own and not is_later else "ended"

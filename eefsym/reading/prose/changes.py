@@ -51,6 +51,8 @@ def _is_object(lead: Sequence[str]) -> bool:
         is_direct = not between or between[0] in _DETERMINERS or between[-1] == "of"
         if not is_direct or not (words.PREPOSITIONS - {"of"} | {"with", "at"}).isdisjoint(between):
             continue
+        if before == "by" and "".join(lead[:at][-2:-1]).endswith(("ed", "given")):
+            continue  # What is "obtained by clipping $x$" is another quantity.
         found = _CHANGES.fullmatch(verb)
         if verb.endswith("ing") and before not in _DETERMINERS | words.NEGATIONS | {"without"}:
             if found or (before == "after" and not _HARMLESS.fullmatch(verb)):

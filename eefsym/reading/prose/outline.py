@@ -9,6 +9,7 @@ from itertools import pairwise
 from eefsym.errors import InputError
 from eefsym.proof.memory import kept_for_a_run
 from eefsym.reading.prose import vocabulary
+from eefsym.reading.prose.antecedents import antecedent_of
 from eefsym.reading.prose.changes import changed_names
 from eefsym.reading.prose.laws_in_words import subject_of_law
 from eefsym.reading.prose.reservations import is_denied, is_reserved
@@ -49,6 +50,11 @@ class Setting:
     case: int = 0
     roles: tuple[str, ...] = ()
     heading: source.SectionTitle | None = None
+
+    @property
+    def is_in_a_theorem(self) -> bool:
+        """Whether this is in the statement of one, or in a proof."""
+        return not {"theorem", "proof"}.isdisjoint(self.roles)
 
 
 @dataclass(frozen=True)
@@ -103,7 +109,7 @@ class Outline:
 
 def read_outline(items: Sequence[source.Item]) -> Outline:
     reader = _Outliner()
-    for item in _joined(items):
+    for item in _joined(_without_idle_breaks(items)):
         reader.take(item)
     reader.end_sentence()
     return reader.outline
@@ -124,6 +130,16 @@ def _parsed(atoms: Atoms) -> Node:
         return Node("fault", text=error.cause)
 
 
+@dataclass(frozen=True)
+class _Said:
+    """A sentence of a theorem. By their places in it, `made` has the positions of the passages of
+    its formulas, and `sayings` the numbers of its sayings in the outline."""
+
+    sentence: Sequence[str | Node]
+    made: dict[int, range]
+    sayings: list[tuple[int, int]]
+
+
 class _Outliner:
     def __init__(self) -> None:
         self.outline = Outline()
@@ -131,6 +147,7 @@ class _Outliner:
         self._sentence: list[str | Node] = []
         self._settings: dict[int, Setting] = {}  # of each formula in the sentence, by its place
         self._made: dict[int, range] = {}  # the positions of the passages of each, likewise
+        self._theorem: list[_Said] = []
         self._lead: list[str] = []
         self._references: list[str] = []
         self._open: Passage | None = None  # the passage that a display may continue
@@ -177,6 +194,8 @@ class _Outliner:
                 elif role == "item" and "frame" not in self._setting.roles:
                     self._advance("topic", "paragraph")
             case source.End():
+                if self._setting.roles[-1:] == ("theorem",):
+                    self._lay_down_antecedent()
                 self._setting = replace(self._setting, roles=self._setting.roles[:-1])
 
     def end_sentence(self) -> None:
@@ -191,23 +210,38 @@ class _Outliner:
             self.outline.topics.append((self._position, "base of logarithms"))
         if pairs & {("hat", "map"), ("skew", "symmetric")} or "skew-symmetric" in said:
             self.outline.topics.append((self._position, "cross products"))
-        if ("conjugate", "transpose") in pairs:
-            self.outline.topics.append((self._position, "conjugates"))
-        if pairs & {("symmetric", word) for word in ("density", "distribution", "about", "around")}:
-            self.outline.topics.append((self._position, "skew"))
-        if ("in", "degrees") in pairs:
-            self.outline.topics.append((self._position, "degrees"))
-        if ("without", "replacement") in pairs:
-            self.outline.topics.append((self._position, "correlated"))
+        topics = filter(None, map(vocabulary.PAIRED_TOPICS.get, pairwise(said)))
+        self.outline.topics += ((self._position, topic) for topic in topics)
         self._qualify_laws(said)
         for at, name in changed_names(self._sentence):
             change = Saying(name, frozenset({"changed"}))
             self.outline.sayings.append((self._made[at].start, self._settings[at], change))
+        own = _Said(self._sentence, self._made, [])
+        if "theorem" in self._setting.roles and "proof" not in self._setting.roles:
+            self._theorem.append(own)
         self._reserve()
         for at, saying in read_sayings(self._sentence):
+            own.sayings.append((at, len(self.outline.sayings)))
             self.outline.sayings.append((max(start, 0), self._settings[at], saying))
         self._sentence, self._lead = [], []
         self._advance("sentence")
+
+    def _lay_down_antecedent(self) -> None:
+        """What stands between the "if" and the "then" of a theorem is assumed in its proof."""
+        if self._sentence:
+            self.end_sentence()
+        theorem, self._theorem = self._theorem, []
+        if not (found := antecedent_of([each.sentence for each in theorem])):
+            return
+        said, stop = theorem[found[0]], found[1]
+        passages, sayings = self.outline.passages, self.outline.sayings
+        for position in (each for at, made in said.made.items() if at < stop for each in made):
+            tones = passages[position].tones | {"antecedent"}
+            passages[position] = replace(passages[position], cues=("hypothesis",), tones=tones)
+        for number in (number for at, number in said.sayings if at < stop):
+            position, setting, saying = sayings[number]
+            if saying.force == "supposed":
+                sayings[number] = position, setting, replace(saying, force="antecedent")
 
     def _reserve(self) -> None:
         """Mark the passages of the sentence that hold in one case at most."""
@@ -235,6 +269,8 @@ class _Outliner:
                     self.outline.topics.append((passage.position, "whole numbers"))
 
     def _lead_with(self, word: str) -> None:
+        if (*self._lead[-1:], word) == ("with", "respect"):
+            self._lead.pop()  # This "with" explains nothing.
         phrase = vocabulary.PHRASES.get((*self._lead[-1:], word.removesuffix("s")))
         self._lead.append(phrase or word)
 
@@ -461,6 +497,22 @@ def _continuing(passage: Passage, before: Passage) -> Passage:
     return replace(
         passage, sides=(head, before.sides[-1], *passage.sides[1:]), links=links, continues=True
     )
+
+
+def _without_idle_breaks(items: Sequence[source.Item]) -> list[source.Item]:
+    """Many authors set a display off by blank lines, though its sentence runs on."""
+
+    def is_idle(before: source.Item, item: source.Item, after: source.Item) -> bool:
+        if not isinstance(item, source.Stop) or item.text:
+            return False
+        if isinstance(after, source.Display):
+            return isinstance(before, source.Word | source.Inline)
+        is_resumed = isinstance(after, source.Word) and after.text.islower()
+        return is_resumed and isinstance(before, source.Display)
+
+    inner = zip(items, items[1:], items[2:], strict=False)
+    kept = [item for before, item, after in inner if not is_idle(before, item, after)]
+    return [*items[:1], *kept, *items[1:][-1:]]
 
 
 def _joined(items: Sequence[source.Item]) -> list[source.Item]:

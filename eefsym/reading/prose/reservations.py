@@ -31,7 +31,11 @@ def is_reserved(sentence: Sequence[str | Node], at: int) -> bool:
     following = list(takewhile(lambda token: isinstance(token, str), rest))
     if following[:1] in (["only"], ["fails"]) or following[:2] == ["holds", "only"]:
         return True
-    if formula.text == "=" and _RESTRICTING.intersection(following[:1]):
+    scope = rest[len(following) :][:1]
+    is_general = following[1:] in (["any"], ["all"], ["every"]) and any(
+        isinstance(each, Node) and each.op == "symbol" for each in scope
+    )
+    if formula.text == "=" and _RESTRICTING.intersection(following[:1]) and not is_general:
         others = (each for each in sentence if isinstance(each, Node) and each is not formula)
         has_exception = any(_subject(each) == _subject(formula) for each in others)
         return has_exception or not _PIECEWISE.isdisjoint(rest)

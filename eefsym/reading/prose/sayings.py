@@ -13,6 +13,7 @@ Sentence = Sequence[str | Node]  # words, and the syntax trees of the inline for
 
 _LONGEST_DESCRIPTION = 14  # words and formulas that may describe one name
 _OF_REAL_ROOTS = frozenset({"real", "positive", "negative", "nonnegative"})
+_OF_A_SLICE = words.COPULAS | set("the - th -th row rows column columns vector vectors".split())
 _PHRASE_ENDS = words.BOUNDARIES | words.CONJUNCTIONS | {"with"}
 
 
@@ -21,7 +22,7 @@ class Saying:
     """`descriptions` are stated, and the `denied` ones are said not to hold, or not always.
 
     `force` is "supposed" after "if", "assumed" after "suppose" or "for", "hedged" after a word
-    such as "whether", and otherwise "stated".
+    such as "whether", "antecedent" after the "if" of a theorem, and otherwise "stated".
     """
 
     subject: Node
@@ -36,7 +37,7 @@ class Saying:
 
 def read_sayings(sentence: Sentence) -> Iterator[tuple[int, Saying]]:
     """Each saying, with the place in the sentence at which its subjects start."""
-    sentence = _in_plain_words(_without_weak_independence(sentence))
+    sentence = _in_plain_words(_without_weak_senses(sentence))
     index = 0
     while index < len(sentence):
         subjects, stop = _subjects(sentence, index)
@@ -97,17 +98,53 @@ def read_sayings(sentence: Sentence) -> Iterator[tuple[int, Saying]]:
                         index,
                         Saying(subject, said, sizes, mean, covariance, force, denied, cause),
                     )
+        yield from ((index, each) for each in _slices(sentence, index))
         index = max(stop, index + 1)
 
 
-def _without_weak_independence(sentence: Sentence) -> Sentence:
+def _slices(sentence: Sentence, index: int) -> Iterator[Saying]:
+    """That a name is a row or a column of a matrix, as in "$w_k^T$ is the $k$th row of $W$"."""
+    subject, rest = sentence[index], sentence[index + 1 : index + _LONGEST_DESCRIPTION]
+    if not (isinstance(subject, Node) and is_name(subject) and rest and rest[0] in words.COPULAS):
+        return
+    phrase = list(takewhile(lambda token: token not in (",", ";", "and"), rest))
+    if "of" not in phrase or not words.NEGATIONS.isdisjoint(phrase):
+        return
+    head, tail = phrase[: phrase.index("of")], phrase[phrase.index("of") + 1 :]
+    ways = {"row", "column"} & {str(token).removesuffix("s") for token in head}
+    whole = next((token for token in tail[:4] if isinstance(token, Node)), None)
+    if (
+        len(ways) == 1
+        and whole
+        and whole.op == "symbol"
+        and set(head) <= _OF_A_SLICE | _nodes(head)
+    ):
+        said = frozenset({f"{min(ways)} of {whole.text}"})
+        yield Saying(subject, said, force=_force(sentence[:index]))
+
+
+def _nodes(tokens: Sentence) -> set[Node]:
+    return {token for token in tokens if isinstance(token, Node)}
+
+
+def _without_weak_senses(sentence: Sentence) -> Sentence:
+    """To be "pairwise independent" or "convex near 0" is less than the adjective alone says."""
     found = list(sentence)
     for at, token in enumerate(sentence):
+        before, after = sentence[max(at - 1, 0) : at], sentence[at + 1 : at + 2]
+        if token in ("convex", "concave"):
+            is_plain = all(
+                map(_may_lead_to_convex, before)
+            ) and words.AFTER_WEAK_CONVEXITY.isdisjoint(after)
+            found[at] = token if is_plain else "curved"
         if token == "independent":
-            before, after = sentence[max(at - 1, 0) : at], sentence[at + 1 : at + 2]
             is_weak = not words.BEFORE_WEAK_INDEPENDENCE.isdisjoint(before)
             found[at] = "distinct" if is_weak or {*after} & {"variable", "increments"} else token
     return found
+
+
+def _may_lead_to_convex(token: str | Node) -> bool:
+    return isinstance(token, Node) or token in words.BEFORE_CONVEXITY
 
 
 def _in_plain_words(sentence: Sentence) -> Sentence:

@@ -46,6 +46,8 @@ _DESCRIPTIONS = {
     "strict": r"independ[ai]?e?nt(e|es|s|ly)?|i\.?i\.?d\.?",
     "uncorrelated": r"uncorrelated",
     "special": r"unit(-norm|-length)?|normali[sz]ed|bernoulli|binary|indicator|boolean",
+    "convex": r"convex[ae]?",
+    "concave": r"concav[ea]",
     "patterned": r"odd|even|(\w+-)?periodic|(sub|super)?martingales?",
     "zero mean": r"zero-mean|mean-zero|cent(e?red|ered)|a?wgn",
     "gaussian": r"gauss?(ian[oa]?s?|ien(ne)?)|normal(ly)?|a?wgn",
@@ -92,6 +94,7 @@ _TONES = {
     # What is said after one of these holds at one index or point, and not at all of them.
     "particular": r"there|exists?|some|such|smallest|largest|earliest|until",
     "instant": r"initial(ly)?|instant|terminal|final|boundary|equilibrium|steady\S*",
+    "logarithm": r"log-?likelihoods?|logs?|logarithms?|log-vraisemblance|log-?verosimilitud",
     "reminder": r"recall\w*|remember\w*|again|summar\w+|record\w+",
     "optimum": r"m[ai][xn]imi[sz]\w*|m[ai][xn]im(um|o|a)|optim\w*|mles?|critical",
 }
@@ -115,6 +118,8 @@ TOPICS = {
     "norm": "norm",
     "norma": "norm",
     "convolution": "convolution",
+    **dict.fromkeys(("dirac", "impulse", "sifting"), "impulse"),
+    **dict.fromkeys(("circular", "cyclic", "causal", "one-sided"), "circular"),
     **dict.fromkeys(("prior", "posterior", "bayesian"), "prior"),
     **dict.fromkeys(("pseudoinverse", "pseudo-inverse", "moore-penrose"), "pseudoinverse"),
     **dict.fromkeys(
@@ -167,6 +172,20 @@ TOPICS = {
     },
     **dict.fromkeys("complex eigenvalue laplace fourier phasor fading".split(), "complex"),
 }
+PAIRED_TOPICS: dict[tuple[str, str], str] = {
+    ("conjugate", "transpose"): "conjugates",
+    ("in", "degrees"): "degrees",
+    ("without", "replacement"): "correlated",
+    **dict.fromkeys(
+        product(("symmetric",), ("density", "distribution", "about", "around")), "skew"
+    ),
+    **dict.fromkeys(product(("hat",), ("map", "operator")), "hat map"),
+    **dict.fromkeys(product(("delta", "impulse"), ("function", "distribution")), "impulse"),
+    **dict.fromkeys(
+        product(("sample", "empirical", "arithmetic"), ("mean", "means", "average", "averages")),
+        "sample mean",
+    ),
+}
 POSITIVE_TERMS = frozenset(
     (first, second + plural)
     for first, second in map(
@@ -179,7 +198,8 @@ POSITIVE_TERMS = frozenset(
 # These words end a special case.
 WITHDRAWALS = frozenset(
     "general generally otherwise instead longer without remaining arbitrary relax conversely "
-    "alternatively dependent absurd contradiction contradicts contradicting impossible".split()
+    "alternatively dependent absurd contradiction contradicts contradicting impossible "
+    "contrapositive contraposition".split()
 )
 COPULAS = frozenset(
     "is are be being denote denotes represent represents a an as es son sea sean est sont ist sind "
@@ -219,6 +239,14 @@ VARYING = re.compile(r"\w+-(varying|dependent|variant)|varying|non-?constant|ins
 BEFORE_WEAK_INDEPENDENCE = frozenset(
     "pairwise linearly affinely algebraically functionally conditionally asymptotically "
     "approximately".split()
+)
+# A function is convex everywhere only after one of the first, and before none of the second.
+BEFORE_CONVEXITY = COPULAS | frozenset(
+    "the any and , not also strictly strongly -strongly smooth differentiable continuous".split()
+)
+AFTER_WEAK_CONVEXITY = frozenset(
+    "on in near over around along only when if for with within outside away except or set sets "
+    "combination hull domain cone".split()
 )
 QUANTIFIERS = frozenset("for any all every arbitrary two".split())
 # These words deny a property, or leave something less than it.
