@@ -53,10 +53,17 @@ def run_in_place(program: Program, names: dict[str, Any]) -> None:
 
     def blockwise(compute: Any, *args: Any, mend: Any = None) -> Any:
         shapes = {x.shape for x in args if x.ndim}
-        shape = shapes.pop() if len(shapes) == 1 else shapes and _common_shape(program, args)
+        is_shared = len(shapes) == 1
+        shape = shapes.pop() if is_shared else shapes and _common_shape(program, args)
         if not shape:
             value, in_doubt = compute(*args) if mend else (compute(*args), False)
             return plain(mend, *args) if in_doubt else np.float64(value)
+        if is_shared and len(shape) == 1 and 0 < shape[0] < _LONG:
+            # Cutting a short array into blocks would take as long as a dozen operations on it.
+            values = np.empty(shape)
+            values[:], in_doubt = compute(*args) if mend else (compute(*args), False)
+            if in_doubt is False or not np.count_nonzero(in_doubt):
+                return values
         if (size := math.prod(shape)) < _LONG or compute not in firsts:
             return plain(compute, *args, mend=mend)
         flat = [np.broadcast_to(x, shape).ravel() if x.ndim else x for x in args]
