@@ -171,6 +171,8 @@ class _Argument:
         try:
             with contained():
                 givens = [each for each in self.account.givens if context.is_usable(each)]
-                return ruling_on(relation, context, givens, appeals.rule)
+                ruling = ruling_on(relation, context, givens, appeals.rule)
         except InputError as error:
-            return Ruling("unread", "open", error.cause)
+            return Ruling("unread", "open", relation.gap or error.cause)
+        is_open = ruling.kind in ("undecided", "unread") or ruling.standing == "wrong"
+        return Ruling("unread", "open", relation.gap) if relation.gap and is_open else ruling

@@ -125,7 +125,7 @@ class Judge:
     def _is_doubtful(self) -> bool:
         """Whether the relation is of a kind in which a small edit shows no slip."""
         relation = self._relation
-        return bool(relation.link.doubt or relation.skips or self._is_approximate)
+        return bool(relation.link.doubt or relation.skips or relation.gap or self._is_approximate)
 
     def _inherited(self) -> Ruling | None:
         """A step that only carries on from a slip is no second finding."""

@@ -10,6 +10,7 @@ from eefsym.reading.claims.optima import is_marked, stationary
 from eefsym.reading.claims.rulings import Relation
 from eefsym.reading.meaning import forms, preparation
 from eefsym.reading.meaning.forms import ZERO
+from eefsym.reading.meaning.gaps import is_gap
 from eefsym.reading.meaning.spelling import spelled
 from eefsym.reading.tree import Node, walk
 
@@ -32,7 +33,7 @@ class Novelty:
 
     def target(self, side: Node) -> Node | None:
         found = oriented(chosen(side), ZERO)
-        return found[0] if found and found[0].op == "name" else None
+        return found[0] if found and found[0].op == "name" and not is_gap(found[0]) else None
 
     def is_new(self, side: Node, is_on_right: bool = False) -> bool:
         """Whether a side is a name for which the document has given no equation."""

@@ -60,6 +60,7 @@ def relation_at(text: Text, passage: Passage, index: int) -> Relation:
     ]
     following = text.passages[passage.position + 1 : passage.position + 2]
     implies = bool(following and following[0].implied) and index == len(passage.links) - 1
+    reasons = text.gaps.get(passage)
     return Relation(
         link,
         left,
@@ -70,6 +71,7 @@ def relation_at(text: Text, passage: Passage, index: int) -> Relation:
         tuple(conditions),
         implies,
         skips=link.right - link.left > 1 and sides[link.right - 1] == forms.DOTS,
+        gap=(reasons[link.left] or reasons[link.right]) if reasons else "",
     )
 
 

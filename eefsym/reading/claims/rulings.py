@@ -68,3 +68,4 @@ class Relation:
     implies: bool = False
     sound: Node | None = None  # the last side before a slip in this chain
     skips: bool = False  # whether dots stand between its sides
+    gap: str = ""  # why a part of it is not read, and stands for an unknown quantity

@@ -1,5 +1,6 @@
 r"""What three dots stand for: `a_1 + \dots + a_n` is a sum over the index that varies."""
 
+import re
 from collections.abc import Sequence
 from itertools import product
 
@@ -10,6 +11,7 @@ from eefsym.reading.meaning.series import endless
 from eefsym.reading.tree import Node, rewrite
 
 Series = tuple[Node, Node, Node, Node]  # the general member, its index, and the limits
+_NUMBERED_LABEL = re.compile(r"([^#(]*_\{[^{}#]*_\{)(\d)\}\}")
 
 
 def filled(op: str, items: Sequence[Node]) -> list[Node]:
@@ -228,6 +230,8 @@ def _fits(general: Node, index: Node, value: Node, item: Node) -> bool:
 
 def _as_typed(node: Node) -> Node:
     """Nobody writes the powers 0 and 1, a factor 1, or a division by 1!."""
+    if node.op == "name":
+        return _with_label_counted(node)
     if node.op == "add" and forms.linear_form(node) is not None:
         return forms.tidy_index(forms.add(node, ZERO))
     if node.op == "pow" and (exponent := forms.tidy_index(node.args[1])) in (ZERO, ONE):
@@ -239,6 +243,16 @@ def _as_typed(node: Node) -> Node:
     if node.op == "fn" and node.text == "factorial" and node.args[0] in (ZERO, ONE):
         return ONE
     return node.args[0] if node.op == "div" and node.args[1] == ONE else forms.tidy_index(node)
+
+
+def _with_label_counted(node: Node) -> Node:
+    """`F_{X_1}` with its 1 as an index, as the n of `F_{X_n}` is."""
+    found = _NUMBERED_LABEL.match(node.text) if node.op == "name" else None
+    if not found:
+        return node
+    return forms.name(
+        f"{found[1]}#{node.text[found.end(2) :]}", forms.number(int(found[2])), *node.args
+    )
 
 
 def _raised(last: Node, first: Node) -> Node:
@@ -272,7 +286,7 @@ def _padded(first: Node, last: Node) -> Node:
 def _general(first: Node, last: Node, index: Node, limits: list[tuple[Node, Node]]) -> Node | None:
     if first == last:
         return first
-    first = _padded(first, last)
+    first = _padded(first if first.text == last.text else _with_label_counted(first), last)
     if forms.linear_form(first) is not None and forms.linear_form(last) is not None:
         rise = forms.tidy_index(forms.add(last, forms.neg(first), ZERO))
         if not limits:

@@ -174,6 +174,10 @@ class _Emitter:
     def _unknown(self, node: Node) -> Term:
         return t.size(node.text if not node.text.isdigit() else f"n_{{{node.text}}}")
 
+    def _bars(self, node: Node) -> Term:
+        """Shapes settle all other bars, so these stand in a stated size, such as |S|."""
+        return t.size(spelled(node))
+
     def _name(self, node: Node) -> Term:
         said = self._cast.describe(node)
         shape = [self.term(size) for size in self._shapes.get(node, (forms.ONE, forms.ONE))]

@@ -22,6 +22,7 @@ from eefsym.tex.layout.vocabulary import GREEK
 
 _RATES = ("\\sigma", "\\gamma", "\\rho", "\\lambda", "\\alpha", "\\beta", "\\delta", "\\phi")
 _I = Node("symbol", text="I")  # a current or an inertia, where it divides
+_NO_SIZE = re.compile(r"[01jt]|i[jkt]*")  # as the subscript of an I
 _FREQUENCIES = {(unit, letter) for unit in "ij" for letter in ("\\omega", "\\Omega")}
 _OTHER_MARKS = ("\\delta", "D")  # which some type in a derivative
 _COMPLEX_PARTS = [
@@ -258,11 +259,15 @@ def _in_run(factors: tuple[Node, ...]) -> Iterator[Use]:
         if opener_of(bracket) in ("(", "["):
             if opener_of(bracket) == "[":
                 yield "bracketed", head_of(factor)
+                if [each.text for each in bracket.args] in (["k"], ["m"], ["n"], ["t"]):
+                    yield "sequence", head_of(factor)
                 yield from (("subscript", n.text) for n in bracket.args if n.text in ("i", "j"))
             is_wrapped = after != bracket and any(s.op == "^" for s in scripts_of(bracket.args[0]))
             is_wrapped |= any(script.text == "\\times" for script in scripts_of(after or factor))
             if bracket.args[1:] or (is_lone(bracket.args[0]) and not is_wrapped):
                 yield "called", head_of(factor)
+                if all(script.op == "_" for script in scripts_of(factor)):
+                    yield "called with no superscript", head_of(factor)
                 yield from (("called on", f"{head_of(factor)} {head_of(a)}") for a in bracket.args)
             if letter_of(base_of(factor).text) == "E" and _is_averaged(bracket):
                 yield "averaged", ""
@@ -318,10 +323,14 @@ def _in_scripts(node: Node) -> Iterator[Use]:
             yield from (("index", text) for text in bound[:1] if _may_count(text))
             if first.op == "relation" and (numbered := numbered_index(first.args[0])):
                 yield "index", numbered
+            if first.op == "relation" and [s.text for s in scripts_of(named[0])] == ["\\prime"]:
+                yield "primed index", base_of(named[0]).text
             if script.op == "^":
                 yield from ((habit, text) for text in inside for habit in ("alone", "seen"))
         elif script.op == "_":
             yield "seen below", base.text
+            if base == _I and _NO_SIZE.fullmatch(script.text):
+                yield "scalar I", ""
             if re.fullmatch(r"2[a-z][+-]1", script.text):
                 yield "odd members", ""
             if re.fullmatch(r"[01]:[A-Za-z]", script.text):

@@ -25,6 +25,14 @@ _TRANSFORMS = ("\\mathcal{L}", "\\mathcal{Z}", "\\mathcal{F}")
 _INVERTIBLE = ("F", "Q", "\\Phi", *_TRANSFORMS)  # whose -1 marks the inverse function
 _OF_SPECTRA = ("\\lambda", "\\rho", "\\kappa", "\\sigma")
 _LABELS = re.compile(r"([-+*]|\\(star|circ|perp|sharp|flat|bullet|ominus|oplus|prime|#))+")
+_MARKS = (
+    "*",
+    "\\star",
+    "\\times",
+    "\\odot",
+    "\\otimes",
+    "\\circ",
+)  # as in `f^{*s}` or `\mu^{\times n}`
 _CLOSERS = {"(": ")", "[": "]", "\\{": "\\}"}
 
 
@@ -134,6 +142,8 @@ def is_call(symbol: Node, bracket: Node, usage: Usage) -> bool:
         return True
     if stem in {each.text for each in factors_of(first)} | {each.text for each in first.args}:
         return False  # as in n(n + 1)
+    if opener_of(group) == "[" and usage.near("sequence", head, 20) and _is_a_date(first):
+        return True
     if opener_of(group) == "[":
         return (is_index(first, usage) and (called <= value or value > 10)) or (
             is_word and value > 10
@@ -160,6 +170,14 @@ def is_call(symbol: Node, bracket: Node, usage: Usage) -> bool:
         or not is_bracketed
         or (is_index(first, usage) and not is_index(symbol, usage))
     )
+
+
+def _is_a_date(inside: Node) -> bool:
+    """Whether a formula is like `n - N` or `k + N/2`: an index, moved by plain letters."""
+    parts = list(walk(inside))
+    is_plain = all(each.op not in ("scripted", "group", "matrix") for each in parts)
+    letters = {each.text for each in parts if each.op == "symbol"}
+    return is_plain and bool(letters & _INDICES) and not any(map(forms.is_bold, letters))
 
 
 def _is_of_a_spectrum(symbol: Node, bracket: Node, usage: Usage) -> bool:
@@ -270,7 +288,8 @@ def read_call(head: Head, group: Node, read: Read) -> Node:
     opener = opener_of(group)
     if opener == "\\{" and f"\\mathcal{{{head.text}}}" in _TRANSFORMS:
         return forms.name(f"\\mathcal{{{head.text}}}({text})", *args)
-    if opener != "(" and not (opener == "[" and all(map(forms.linear_form, args))):
+    is_dated = all(map(forms.linear_form, args)) or all(map(_is_a_date, group.args))
+    if opener != "(" and not (opener == "[" and is_dated):
         opener = "("
     return forms.name(head.text + opener + text + _CLOSERS[opener], *head.indices, *args)
 
@@ -394,6 +413,8 @@ def _label(
     """The text and the indices of a superscript that is a part of the name."""
     text = script.text
     is_law = stem == "\\pi" or (stem in ("p", "q") and usage.near("spoken of", "chance", 30))
+    if text == "\\prime" and usage.near("primed index", stem, 0):
+        return text, []
     if is_mirror(script, usage) or (not text.replace("\\prime", "") and is_called and not is_law):
         return None
     if text in ("*", "\\dagger", "\\dag", "+", "H"):
@@ -416,15 +437,14 @@ def _label(
         opener_of(item) in ("(", "[")
         and not script.args[0].args[1:]
         and all(
-            each.op in ("symbol", "number")
-            or is_index(each, usage)
-            or _has_primed_index(each, usage)
-            for each in item.args
+            each.op in ("symbol", "number") or is_index(base_of(each), usage) for each in item.args
         )
     ):
         inside, indices = read_arguments(item, read)
         return opener_of(item) + inside + _CLOSERS[opener_of(item)], indices
-    if script.args[0].args[1:]:
+    ends = factors_of(item)[0], factors_of(item)[-1]
+    is_no_formula = item.op == "run" and any(each.text in _MARKS for each in ends)
+    if script.args[0].args[1:] or is_no_formula:
         return _inner_indices(text, usage)
     is_policy = is_called and forms.is_capital(stem) and base_of(item).text == "\\pi"
     is_bold = item.op == "symbol" and forms.is_bold(item.text) and not is_index(item, usage)
@@ -458,8 +478,10 @@ def _label(
         is_word = any(
             (each.text[0].isalpha() and each.text[1:]) or "\\text" in each.text for each in letters
         )
+        is_ever_bare = any(usage.near("called with no superscript", stem + s) for s in ("", "_"))
         if (
             is_word
+            or (is_called and not is_ever_bare)
             or (is_vector and is_counted)
             or letters[2:]
             or not all(_is_quantity(each.text, usage) for each in letters)

@@ -97,6 +97,21 @@ def with_pairs(sides: Sequence[Node]) -> Sequence[Node]:
     return [replace(side, table) for side in sides]
 
 
+def with_variables(sides: Sequence[Node]) -> Sequence[Node]:
+    """The limits on a bar or a bracket are for the variable of the integral in its chain."""
+    if not forms.any_has(sides, ("implied",)):
+        return sides
+    variables = {node.args[1] for node in walk(*sides) if node.op == "int"}
+
+    def change(node: Node) -> Node:
+        if node.op != "at" or node.args[1] != forms.IMPLIED:
+            return node
+        own = variables.intersection(forms.free_names(node.args[0]))
+        return node.having(node.args[0], *own, node.args[2]) if len(own) == 1 else node
+
+    return [rewrite(side, change) for side in sides]
+
+
 def with_rest(sides: Sequence[Node]) -> Sequence[Node]:
     """Dots leave out the constant terms of a log-density, or the higher ones of an expansion."""
     if not any(forms.has(side, "rest") for side in sides):

@@ -5,18 +5,20 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from eefsym.errors import UnsupportedError
-from eefsym.reading.meaning import forms
+from eefsym.reading.meaning import forms, gaps
 from eefsym.reading.meaning.notation.derivatives import parameters_in
 from eefsym.reading.meaning.spelling import spelled
 from eefsym.reading.meaning.symbols import View
 from eefsym.reading.tree import Node, replace, rewrite, walk
 
 _TIMES = ("r", "s", "u", "\\tau")
+_VARIABLES = ("x", "w", "\\theta", "\\beta")  # of a gradient that names none, if it has just one
 _ENTRY = re.compile(r"(.+?)(?:_\{(#(?:,#)?)\}|\[(#(?:,#)?)\])(\^\{[^{}#]*\})?")
 
 
 def prepared(formulas: Sequence[Node], view: View) -> list[Node]:
     """The formulas of a claim, with all that they leave unsaid written out."""
+    gaps.refuse_hidden_dependence(formulas)
     found = with_calls([with_divergences(_with_opaque_convolutions(each)) for each in formulas])
     found = with_entries(_apart_from_sizes(_with_labels(found), view), view)
     return with_dependence(_with_bound_labels(found, view), view)
@@ -84,7 +86,7 @@ def _with_bound_labels(formulas: Sequence[Node], view: View) -> Sequence[Node]:
 
 
 def _has_label(name: Node, variable: Node) -> bool:
-    return f"_{{{forms.letter_of(variable.text)}}}" in name.text
+    return any(f"{script}{{{forms.letter_of(variable.text)}}}" in name.text for script in "_^")
 
 
 def _is_a_moment(name: Node) -> bool:
@@ -336,7 +338,9 @@ def _is_index(name: Node, formula: Node) -> bool:
 def _by_a_name(node: Node) -> Node:
     r"""A derivative by a formula, such as `\sigma^2` or `A^{-1}`, as one by a name."""
     if node.op == "deriv" and node.args[1].op == "implied":
-        parameters = parameters_in(node.args[0])
+        names = forms.free_names(node.args[0])
+        usual = [each for each in names if forms.unbold(each.text) in _VARIABLES]
+        parameters = parameters_in(node.args[0]) or usual
         return node.having(node.args[0], *parameters) if len(parameters) == 1 else node
     if node.op != "deriv" or node.args[1].op in ("name", "entry"):
         return _with_whole_name(node) if node.op == "deriv" else node

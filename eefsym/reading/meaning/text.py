@@ -4,16 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from eefsym.errors import InputError
-from eefsym.reading.meaning import forms, statements
+from eefsym.reading.meaning import forms, gaps, statements
 from eefsym.reading.meaning.declarations import Declaration, declared_uses, read_declarations
 from eefsym.reading.meaning.habits import uses_in
 from eefsym.reading.meaning.notation import Notation
+from eefsym.reading.meaning.notation.recovery import RecoveringNotation
 from eefsym.reading.meaning.omissions import (
     Ranges,
     with_densities,
     with_pairs,
     with_points,
     with_rest,
+    with_variables,
     without_unit,
 )
 from eefsym.reading.meaning.roles import uses_of_names
@@ -29,7 +31,10 @@ from eefsym.tex.layout.vocabulary import EQUALS
 
 @dataclass(frozen=True)
 class Text:
-    """`sides` has those of each passage as meant; one that could not be read is a `fault`."""
+    """`sides` has those of each passage as meant; one that could not be read is a `fault`.
+
+    Where only a part of a side could not be read, `gaps` has the reason, side by side.
+    """
 
     passages: list[Passage]
     sides: dict[Passage, tuple[Node, ...]]
@@ -37,6 +42,7 @@ class Text:
     statements: dict[str, list[Statement]]
     usage: Usage
     learned: dict[str, str] = field(default_factory=dict)
+    gaps: dict[Passage, tuple[str, ...]] = field(default_factory=dict)
 
     def view(self, position: int, setting: Setting) -> View:
         return View(self.statements, self.usage.at(position), setting, self.learned)
@@ -52,6 +58,7 @@ def read_text(outline: Outline, declared: Sequence[tuple[int, Declaration]] = ()
     habits = list(_habits(outline, declarations))
     usage = Usage.of(habits)
     sides, ranges = {}, Ranges()
+    reasons: dict[Passage, tuple[str, ...]] = {}
     said: list[Statement] = []
     for position, declaration in declarations:
         try:
@@ -62,7 +69,10 @@ def read_text(outline: Outline, declared: Sequence[tuple[int, Declaration]] = ()
         said += statements.from_saying(saying, position, setting, Notation(usage.at(position)))
     for passage in outline.passages:
         notation = Notation(usage.at(passage.position))
-        own = with_rest(without_unit([meant(side, notation) for side in with_densities(passage)]))
+        own: Sequence[Node] = [meant(side, notation) for side in with_densities(passage)]
+        if passage.role == "claim" and forms.any_has(own, ("fault",)):
+            own, reasons[passage] = zip(*_with_gaps(passage, own, notation.usage), strict=True)
+        own = with_variables(with_rest(without_unit(own)))
         sides[passage] = ranges.filled(with_pairs(with_points(own)), passage.setting.section)
         if passage.role == "inline" and "conditional" not in passage.cues:
             habits += ((passage.position, use) for use in _orders(passage, own))
@@ -79,7 +89,8 @@ def read_text(outline: Outline, declared: Sequence[tuple[int, Declaration]] = ()
         for each in said
         if "changed" in each.properties
     )
-    return Text(outline.passages, sides, declarations, index_statements(said), Usage.of(habits))
+    indexed = index_statements(said)
+    return Text(outline.passages, sides, declarations, indexed, Usage.of(habits), gaps=reasons)
 
 
 def _orders(passage: Passage, sides: Sequence[Node]) -> Iterator[Use]:
@@ -88,6 +99,23 @@ def _orders(passage: Passage, sides: Sequence[Node]) -> Iterator[Use]:
         pair = [spelled(sides[at]) for at in (link.left, link.right) if forms.is_plain(sides[at])]
         if link.sign in ("<", "\\ll", ">", "\\gg") and pair[1:]:
             yield "less", " ".join(pair if link.sign in ("<", "\\ll") else pair[::-1])
+
+
+def _with_gaps(passage: Passage, sides: Sequence[Node], usage: Usage) -> Iterator[tuple[Node, str]]:
+    """Each side with gaps for its unread parts, if anything else is left, and the reason for them.
+
+    Where a constant is left open, what a gap hides could be taken for a part of it.
+    """
+    notation = RecoveringNotation(usage)
+    is_loose = any(link.sign == "\\propto" for link in passage.links)
+    is_loose = is_loose or forms.any_has(sides, ("constant", "order"))
+    for written, side in zip(with_densities(passage), sides, strict=True):
+        again = meant(written, notation) if side.op == "fault" else side
+        found = gaps.gaps_in(again)
+        is_hidden = is_loose or forms.has(again, "constant", "order")
+        is_useful = found and again not in found
+        is_safe = not (is_hidden and any(map(gaps.hides_names, found)))
+        yield (again, side.text) if is_useful and is_safe else (side, "")
 
 
 def meant(written: Node, notation: Notation) -> Node:

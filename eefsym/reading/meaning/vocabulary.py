@@ -13,7 +13,7 @@ FUNCTIONS = {
         )
     },
     **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan")},
-    **dict.fromkeys(("log", "ln"), "log"),
+    **dict.fromkeys(("log", "ln", "lg"), "log"),
     **dict.fromkeys(("tr", "Tr", "trace", "Trace"), "tr"),
     **dict.fromkeys(("diag", "Diag", "blkdiag"), "diag"),
     **dict.fromkeys(("sign", "sgn"), "sign"),

@@ -46,7 +46,8 @@ _LARGE_SIGNS = {"\\Sigma": "\\sum", "\\Pi": "\\prod"}
 # Where the definition of one of these is not at hand, it means what it does in every document.
 _USUAL_MACROS = {
     "\\E": "\\mathbb{E}",
-    "\\dd": "\\mathrm{d}",
+    "\\R": "\\mathbb{R}",
+    **dict.fromkeys(("\\d", "\\dd", "\\ud", "\\rmd"), "\\mathrm{d}"),
     **{f"\\{letter}": f"\\mathrm{{{letter}}}" for letter in "eij"},
     **{f"\\{name}": name for name in "Var var Cov cov argmin argmax KL sgn sign".split()},
 }
@@ -195,6 +196,9 @@ class _Parser:
             is_whole = atom.text == "_" or base.op == "sign" or base.text in ("e", "\\mathrm{e}")
             parts = [atom.args[0]] if is_whole else _parted(atom.args[0])
             scripts += [self._script(atom.text, part) for part in parts if part]
+        after = self._atoms[self._index + 1].text if self._atoms[self._index + 1 :] else ""
+        if base.op == "symbol" and self.next == "*" and after in _ENDS_RUN and after != "-":
+            scripts.append(self._script("^", [self._take()]))  # x* with no factor after it
         if base.text in _LARGE_SIGNS and any("=" in script.text for script in scripts):
             base = Node("sign", text=_LARGE_SIGNS[base.text])
         return Node("scripted", (base, *scripts)) if scripts else base

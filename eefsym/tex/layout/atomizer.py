@@ -29,6 +29,8 @@ from eefsym.tex.source.tokens import Cursor, FileLine, Token, tokenize, untokeni
 
 _MATRIX = re.compile(r"([pbBvV]?)(small)?matrix\*?|array|IEEEeqnarraybox")
 _FENCES = {"v": ("\\lvert", "\\rvert"), "V": ("\\lVert", "\\rVert")}
+_USUAL_FENCES = {"\\abs": _FENCES["v"], "\\norm": _FENCES["V"]}  # where these are undefined
+_MACRO = re.compile(r"\\(?!(dd?|[eij]|b[fms]?[a-zA-Z])$)[a-zA-Z]+")  # and no usual one for a letter
 _SIDED = {
     "l": {"|": "\\lvert", "\\|": "\\lVert", "<": "\\langle", ".": "\\left."},
     "r": {"|": "\\rvert", "\\|": "\\rVert", ">": "\\rangle", ".": "\\right."},
@@ -239,10 +241,22 @@ class _Atomizer:
             self._atoms[-1] = Atom("\\neq" if text in words.EQUALS else "\\notin", place)
         elif previous in ("<", ">") and text == "=" and not self._is_after_space:
             self._atoms[-1] = Atom("\\leq" if previous == "<" else "\\geq", place)
+        elif previous == text and text in ("<", ">") and not self._is_after_space:
+            self._atoms[-1] = Atom("\\ll" if text == "<" else "\\gg", place)
+        elif text in _USUAL_FENCES and self._cursor.peek() == "{":
+            left, right = _USUAL_FENCES[text]
+            self._atoms += [Atom(left, place), *self._argument(self._font), Atom(right, place)]
         elif text in ("}", ROW, UNREADABLE):
             self._atoms.append(Atom(UNREADABLE, place, note=f"did not expect {text} here"))
         else:
             self._atoms.append(Atom(text, place))
+            if _MACRO.fullmatch(text) and text not in words.SIGNS:
+                self._keep_arguments(place)
+
+    def _keep_arguments(self, place: FileLine) -> None:
+        """The braces after a macro with no definition show how far its arguments go."""
+        while self._cursor.peek() == "{" and (inner := self._argument("")):
+            self._atoms += [Atom("\\{", place), *inner, Atom("\\}", place)]
 
     def _joins_dots(self, text: str) -> bool:
         r"""Whether this goes on a row of dots, as in `...` or `\dots\dots`, and is no full stop."""

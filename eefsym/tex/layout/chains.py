@@ -298,7 +298,7 @@ class _Layout:
             self._words(piece)
         elif piece.first == "-" and not piece.is_set_apart:
             chain.extend(piece)
-        elif piece.first == "(" and _is_aside(piece):
+        elif (piece.first == "(" or texts[:2] == ["[", PROSE]) and _is_aside(piece):
             said = next((atom for atom in piece.atoms if atom.text == PROSE), None)
             is_formula = not said and words.RELATIONS.intersection(texts)
             if is_formula or (said and _is_conditional(Piece(prose=[said]))):

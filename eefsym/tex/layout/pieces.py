@@ -9,6 +9,7 @@ from eefsym.tex.layout.atoms import PROSE, Atom, Atoms
 
 _LAYOUT = ("&", "\\\\", "\\quad", "\\indent")
 _NEEDS_MORE = words.OPERATORS | words.RELATIONS | words.OPENERS
+_REMARKS = frozenset("because since by using from as see where if for when".split())
 _POSTFIX = {"^", "_", "\\right."} | words.CLOSERS
 
 
@@ -87,7 +88,7 @@ def cut(atoms: Atoms) -> Iterator[Piece]:
         elif text in words.IMPLICATIONS or _leads_on(piece, atoms, index, hidden):
             gap.implied = "\\Rightarrow" if text == "\\to" else text
         else:
-            gap.wide |= text == "\\forall"
+            gap.wide |= text == "\\forall" or _opens_a_remark(atoms[index : index + 2])
             if piece is None or _separates(piece, gap, text):
                 yield from _finished(piece, Piece())
                 piece = gap
@@ -99,6 +100,12 @@ def cut(atoms: Atoms) -> Iterator[Piece]:
             piece.atoms.append(atom)
             gap = Piece()
     yield from _finished(piece, gap)
+
+
+def _opens_a_remark(start: Atoms) -> bool:
+    """Whether a bracket starts with a word such as "because", and so is no factor."""
+    is_worded = start[0].text in ("(", "[") and start[-1].text == PROSE
+    return is_worded and start[-1].note.lower().split(" ")[0] in _REMARKS
 
 
 def _leads_on(piece: Piece | None, atoms: Atoms, index: int, hidden: set[int]) -> bool:

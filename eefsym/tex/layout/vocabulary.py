@@ -82,6 +82,10 @@ SYNONYMS = {
     **dict.fromkeys(_macros("cdotp centerdot"), "\\cdot"),
     **dict.fromkeys(_macros("dbinom tbinom"), "\\binom"),
     **{f"\\up{letter[1:]}": letter for letter in GREEK},
+    **dict.fromkeys(_macros("T tran trans transp transpose"), "\\top"),  # where they are undefined
+    "\\intop": "\\int",
+    "\\underbar": "\\underline",
+    "\\xlongrightarrow": "\\xrightarrow",
     "\\sen": "\\sin",
     "\\tg": "\\tan",
     "\\bigtriangledown": "\\nabla",
@@ -112,7 +116,7 @@ IGNORED = {" ", "~", "$", "\\ ", "\\,", "\\;", "\\:", "\\!", "\\>", "\\/", "\\-"
     "IEEEyessubnumber IEEEnosubnumber IEEEeqnarraynumspace IEEEQEDhere small footnotesize tiny "
     "scriptsize normalsize large Large hdashline displaylimits middle blacksquare square Box "
     "phantomsection checkmark normalfont unboldmath ignorespaces LARGE huge Huge "
-    "bgroup egroup aftergroup"
+    "bgroup egroup aftergroup centering noindent"
 )
 WIDE_SPACES = frozenset({"~", "\\ ", "\\;", "\\:", "\\enspace", "\\quad", "\\qquad"})
 DROPPED = _macros(
@@ -132,6 +136,12 @@ SIZES = {
 OPENERS = frozenset({"(", "[", "\\{", "\\langle", "\\lvert", "\\lVert", "\\lfloor", "\\lceil"})
 CLOSERS = frozenset({")", "]", "\\}", "\\rangle", "\\rvert", "\\rVert", "\\rfloor", "\\rceil"})
 OPERATORS = frozenset({"+", "-", "/", "*"}) | _macros("cdot times otimes odot circ pm mp div")
+# These are standard, so they hide no name, but what they do is not read.
+UNREAD_SIGNS = _macros(
+    "cap cup sqcup sqcap uplus wedge vee land lor neg oplus ominus oslash triangle bullet bmod mod "
+    "bigcap bigcup bigsqcup bigwedge bigvee bigoplus bigotimes bigodot forall exists emptyset "
+    "varnothing limsup liminf"
+)
 
 EQUALS = frozenset({"=", ":=", "\\equiv", "\\doteq", "!="})
 INEQUALITIES = frozenset({"<", ">", "\\leq", "\\geq", "\\neq"})
@@ -150,6 +160,11 @@ CONVERSES = _macros("iff Leftrightarrow Longleftrightarrow Leftarrow Longleftarr
 IMPLICATIONS = CONVERSES | _macros(
     "Rightarrow Longrightarrow implies therefore leadsto rightsquigarrow"
 )
+# The other macros that are known to take no argument.
+SIGNS = _macros(
+    "sum prod int iint iiint oint dots infty nabla partial angle prime top dagger star circledast "
+    "setminus backslash over choose not quad"
+).union(OPERATORS, OPENERS, CLOSERS, RELATIONS, IMPLICATIONS, UNREAD_SIGNS)
 
 # Words that restrict an equation: anywhere in a remark, or only at its start.
 CONDITIONS = _words(

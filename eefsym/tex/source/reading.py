@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
 from eefsym.errors import InputError
@@ -28,6 +29,7 @@ from eefsym.tex.source.tokens import FAULT, PARAGRAPH, Cursor, FileLine, Token, 
 _MARK = re.compile(r"%(given|skip)\.?\s*(?:[%(].*)?|%(skip)\b.*", re.IGNORECASE)
 _RESUME = "\\ resume"  # stands after the prose of an \intertext; no source can spell it
 _ENDS_MATHEMATICS = {"\\[", "\\end{document}", "\\item", "\\chapter", "\\section", "\\subsection"}
+_MAX_UNKNOWN_DISPLAY = 5000  # tokens, within which an unknown environment has to end
 _NOT_PLAIN = frozenset("${}%=^&" + FAULT)
 
 
@@ -124,6 +126,8 @@ class _Scanner:
             self._display(self._suspended.pop())
         elif text == "=" or text in words.MATHEMATICAL:
             self._stray_mathematics(token)
+        elif (closer := words.closer_of_unknown(text)) and self._holds_a_display(token, closer):
+            return
         elif text.startswith("\\begin{"):
             self._begin(text[7:-1], token)
         elif text.startswith("\\end{"):
@@ -233,6 +237,26 @@ class _Scanner:
         if tokens:
             cursor.push([*_as_displays(tokens), tokens[-1]._replace(text=closer)])
         cursor.push([token for token in start if token])
+
+    def _holds_a_display(self, opener: Token, closer: str) -> bool:
+        """Read an environment whose definition is not at hand, if it holds nothing but formulas."""
+        if self._outline.is_drawing:
+            return False
+        body: list[Token] = []
+        for token in islice(iter(self._cursor.next, None), _MAX_UNKNOWN_DISPLAY):
+            body.append(token)
+            if token.text in (closer, PARAGRAPH, *words.INLINE_CLOSERS, "$$"):
+                break
+            if _ends_mathematics(token.text):
+                break
+        texts = [token.text for token in body]
+        is_closed = texts[-1:] == [closer] and "=" in texts
+        if not is_closed or words.MATHEMATICAL.isdisjoint(texts):
+            self._cursor.push(body)
+            return False
+        self._expander.lose_count()
+        self._add_display(_OpenDisplay(opener, "align", self._mark), body[:-1], body[-1].place)
+        return True
 
     def _stray_mathematics(self, token: Token) -> None:
         """List an equation that stands in the prose: a macro that is not at hand displays it."""

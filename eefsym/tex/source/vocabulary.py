@@ -127,6 +127,16 @@ _ROLES: dict[Role, str] = {
 
 
 @lru_cache(maxsize=1024)
+def closer_of_unknown(opener: str) -> str:
+    r"""What ends an environment, or a macro such as `\beq`, that may be a display of its own."""
+    if re.fullmatch(r"\\b(e|e[aq][a-z]*|al[a-z]*)", opener):
+        return "\\e" + opener[2:]
+    name = opener[7:-1] if opener.startswith("\\begin{") else "document"
+    is_known = name in ("document", "center", *ENVIRONMENT_ARGUMENTS) or role_of(name) != "other"
+    return "" if is_known else f"\\end{{{name}}}"
+
+
+@lru_cache(maxsize=1024)
 def role_of(name: str) -> Role:
     """What an environment is for, by its name or its printed title."""
     plain = name.lower().rstrip("*").replace(" ", "")

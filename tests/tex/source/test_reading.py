@@ -107,7 +107,13 @@ def test_lines_of_inline_mathematics_are_a_display(source, shown):
 
 
 def test_an_equation_in_an_unknown_display_is_listed_with_a_fault(source, shown):
-    assert shown(source("\\beq a^2 = \\frac12 = c \\eeq\n\\setup{a=b}")) == ["?"]
+    assert shown(source("\\start a^2 = \\frac12 = c \\stop\n\\setup{a=b}")) == ["?"]
+
+
+@pytest.mark.parametrize("ends", [(r"\beq", r"\eeq"), (r"\begin{own}", r"\end{own}")])
+def test_a_pair_with_no_definition_around_a_formula_is_a_display(ends, source, shown):
+    assert shown(source(" a^2 = c ".join(ends))) == ["a^2=c"]
+    assert shown(source(" as $a^2 = c$ says ".join(ends))) == []
 
 
 def test_labels_know_their_rows_and_tokens_their_columns(source):

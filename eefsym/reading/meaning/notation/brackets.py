@@ -1,7 +1,7 @@
 """Numbers, fractions, roots, matrices, and what a pair of brackets or bars means."""
 
 from eefsym.errors import UnsupportedError
-from eefsym.reading.meaning import ellipses, forms, names
+from eefsym.reading.meaning import ellipses, forms, gaps, names
 from eefsym.reading.meaning.forms import DOTS, ONE
 from eefsym.reading.meaning.notation.reader import Factors, FormulaReader, either
 from eefsym.reading.meaning.notation.scripts import is_a_weight, raised
@@ -46,9 +46,16 @@ def primary(reader: FormulaReader, node: Node) -> Node:
             return either("column or binomial", _binomial(*rows[0], *rows[1]), _matrix(rows))
         return _matrix(rows)
     if node.op == "cases":
-        cells = (reader.read(cell) for row in node.args for cell in row.args)
-        return Node("cases", tuple(map(forms.is_member, cells)))
+        rows = [[reader.read(cell) for cell in row.args] for row in node.args]
+        return Node("cases", tuple(each for value, when in rows for each in (value, _test(when))))
     return _group(reader, node)
+
+
+def _test(condition: Node) -> Node:
+    """A condition that is not read is the sign of an unknown function, as membership is."""
+    if gaps.is_gap(condition):
+        return Node("relation", (forms.name("member(#)", condition), forms.ZERO), ">")
+    return forms.is_member(condition)
 
 
 def _binomial(whole: Node, part: Node) -> Node:

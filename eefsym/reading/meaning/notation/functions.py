@@ -77,7 +77,9 @@ def _applied(reader: FormulaReader, function: str, symbol: Node, rest: Factors) 
         if function == "logdet":
             value = forms.apply("log", forms.apply("det", *args))
         is_bare = all(script.op != "_" for script in scripts_of(symbol))
-        if (
+        if is_bare and base_of(symbol).text == "lg":  # to the base 2 or 10
+            value = Node("div", (value, forms.apply("log", forms.name("const_{lg}"))))
+        elif (
             is_bare
             and base_of(symbol).text == "log"
             and reader.usage.ever("spoken of", "base of logarithms")

@@ -8,6 +8,7 @@ from eefsym.errors import UnsupportedError
 from eefsym.reading.meaning import forms, names, vocabulary as words
 from eefsym.reading.meaning.forms import ONE
 from eefsym.reading.meaning.notation import regions
+from eefsym.reading.meaning.notation.lettering import joined
 from eefsym.reading.meaning.notation.reader import Factors, FormulaReader, Reached
 from eefsym.reading.meaning.notation.symbols import named
 from eefsym.reading.meaning.spelling import spelled
@@ -22,7 +23,7 @@ _SPACE = re.compile(r"R(e|\^\{[^{}+]*\})?")  # as the reals are spelled without 
 
 
 def integral(reader: FormulaReader, sign: Node, rest: Factors) -> Reached:
-    signs, rest = [sign], _without_brackets(rest)
+    signs, rest = [sign], _without_brackets(reader, rest)
     while rest and base_of(rest[0]).text in (*words.INTEGRALS, "\\dots"):
         signs, rest = [*signs, *rest[: rest[0].text != "\\dots"]], rest[1:]
     rest = _with_differential(reader, signs, rest)
@@ -116,7 +117,17 @@ def _with_differential(reader: FormulaReader, signs: Factors, factors: Factors) 
             return [*before, base_of(factor), *after]
     if signs[1:] or any(each.text in (*DIFFERENTIALS, *words.INTEGRALS) for each in walk(*factors)):
         return factors
-    # With no differential, the variable is the one letter on which functions are called.
+    variable = _unsaid_variable(reader, signs[0], factors)
+    return [*factors, _D, variable] if variable else factors
+
+
+def _unsaid_variable(reader: FormulaReader, sign: Node, factors: Factors) -> Node | None:
+    """With no differential, the variable is the name below the sign, or else the one letter on
+    which functions are called, or else the one over which other integrals nearby run."""
+    limits, inside = scripts_of(sign), list(walk(*factors))
+    below = limits[0].args[0].args[0] if len(limits) == 1 and limits[0].args else sign
+    if is_symbol(below) and below in inside and not forms.is_capital(base_of(below).text):
+        return below
     runs = (node for node in walk(run_of(factors)) if node.op == "run") if factors else ()
     points = {
         base_of(bracket).args[0]
@@ -126,19 +137,21 @@ def _with_differential(reader: FormulaReader, signs: Factors, factors: Factors) 
         and base_of(head).text not in words.FUNCTIONS
         and names.is_call(head, bracket, reader.usage)
     }
-    is_plain = len(points) == 1 and all(point.op == "symbol" for point in points)
-    return [*factors, _D, *points] if is_plain else factors
+    if len(points) != 1 or any(point.op != "symbol" for point in points):
+        letters = {each for each in inside if each.op == "symbol"}.difference(walk(*limits))
+        points = {each for each in letters if reader.usage.near("integrated", each.text, 10)}
+    return points.pop() if len(points) == 1 else None
 
 
 def _count_differentials(factors: Factors) -> int:
     return sum(a.text in DIFFERENTIALS[:3] and is_symbol(b) for a, b in pairwise(factors))
 
 
-def _without_brackets(factors: Factors) -> Factors:
+def _without_brackets(reader: FormulaReader, factors: Factors) -> Factors:
     """The factors, with a last `d(x)` as `dx`."""
     is_bracketed = factors[2:] and factors[-2].text in DIFFERENTIALS[:3] and factors[-1].text == "("
-    is_bare = is_bracketed and is_symbol(factors[-1].args[0])
-    return [*factors[:-1], factors[-1].args[0]] if is_bare else factors
+    inside = joined(reader, factors_of(factors[-1].args[0])) if is_bracketed else ()
+    return [*factors[:-1], *inside] if len(inside) == 1 and is_symbol(inside[0]) else factors
 
 
 def _is_measure(name: Node, bracket: Node) -> bool:

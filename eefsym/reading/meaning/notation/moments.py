@@ -21,6 +21,8 @@ def is_expectation(reader: FormulaReader, symbol: Node, following: Node) -> bool
     below = "".join(script.text for script in scripts_of(symbol) if script.op == "_")
     if re.search(r"\\sim|[pq].*\(.*\)", below):
         return True  # Its subscript is a law.
+    if separators_of(base_of(following))[:1] == [","]:
+        return False  # as in the energy E(v, h)
     if opener := opener_of(base_of(following)):
         habits = ("differentiated", "said function")
         is_energy = opener == "(" and any(usage.near(habit, head) for habit in habits)

@@ -69,9 +69,13 @@ def ranged(reader: FormulaReader, sign: Node, rest: Factors) -> Reached:
 
 
 def _is_operand(factor: Node) -> bool:
-    """Whether a last factor looks like the x_0 or the (x_0 - a) on which a product acts."""
+    """Whether a last factor looks like the x_0 or the (x_0 - a) on which a product acts.
+
+    Nor is a second product, which lacks the index of the first, a part of it.
+    """
     first = forms.terms_of(factor)[0]
-    return first.op == "name" and bool(first.args) and not forms.is_density(first)
+    is_member = first.op == "name" and bool(first.args) and not forms.is_density(first)
+    return is_member or factor.op == "prod"
 
 
 def _bound(
@@ -164,6 +168,8 @@ def _ranges(
         if signs and not last and _is_about(sides[0], known, reader):
             conditions.append(forms.is_member(reader.read(item)))  # as in `i : y_i = 1`
             continue
+        if signs in (["\\sim"], ["\\subset"], ["\\subseteq"]):  # its draws, or its subsets
+            sides, signs = (sides[0], item.having(sides[1])), ["\\in"]
         signs = ["\\in"] if signs == ["="] and opener_of(sides[1]) == "\\langle" else signs
         if signs == ["\\leq", "<", "\\leq"]:
             first, earlier, later, final = map(reader.read, sides)

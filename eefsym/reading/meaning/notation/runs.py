@@ -176,6 +176,9 @@ class Notation:
         if base.text == "1" and any(node.op == "relation" for node in walk(first)):
             base = Node("symbol", text="\\mathbb{1}")
             first = first.having(base, *scripts_of(first))
+        if base.text in ("0", "1") and [script.op for script in scripts_of(first)][:1] == ["_"]:
+            base = Node("symbol", text=_filled_with(base.text, first.args[1].text))
+            first = first.having(base, *scripts_of(first))
         if base.op == "symbol":
             return (
                 function_of(self, first, rest)
@@ -274,6 +277,12 @@ class Notation:
         if text == "\\%":
             return Node("div", (ONE, forms.number(100))), rest
         raise names.refuse_unknown(text)
+
+
+def _filled_with(digit: str, below: str) -> str:
+    """A digit with a size below it is an array. `1_A` is some function, that of the set A."""
+    is_a_size = below in tuple("dkmnpKMNT") or below.isdigit() or "\\times" in below
+    return f"\\mathbf{{{digit}}}" if is_a_size or digit == "0" else "\\mathrm{1}"
 
 
 def _is_in_time(name: Node) -> bool:

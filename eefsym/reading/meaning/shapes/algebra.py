@@ -1,7 +1,7 @@
 """The shapes of sums, products, powers and functions."""
 
 from eefsym.errors import UnsupportedError
-from eefsym.reading.meaning import forms
+from eefsym.reading.meaning import forms, gaps
 from eefsym.reading.meaning.forms import ONE, ZERO
 from eefsym.reading.meaning.shapes.inference import SCALAR, Inference, ShapeRule, Typed
 from eefsym.reading.meaning.sizes import MisfitError
@@ -16,7 +16,10 @@ def _relation(scope: Inference, node: Node) -> Typed:
             raise UnsupportedError("a formula with \\pm states two things")
         node = node.having(*map(_with_both_signs, node.args))
     if node.text in ("=", "\\neq", "\\succeq", "\\succ"):
-        return node.having(*scope.alike(node.args, "compare")[0]), SCALAR
+        sides, shape = scope.alike(node.args, "compare")
+        if "succ" in node.text and ONE not in scope.now(shape):
+            scope.sizes.unify(*scope.now(shape))
+        return node.having(*sides), SCALAR
     return node.having(*map(scope.scalar, node.args)), SCALAR
 
 
@@ -104,7 +107,7 @@ def _mul(scope: Inference, node: Node) -> Typed:
 def _div(scope: Inference, node: Node) -> Typed:
     top, shape = scope.typed(node.args[0])
     bottom, below = scope.shaped(node.args[1])
-    if ONE not in below and not scope.latitude.any_array:
+    if ONE not in below and not (scope.latitude.any_array or gaps.gaps_in(bottom)):
         raise MisfitError(f"cannot divide by the matrix {spelled(node.args[1])}; write its inverse")
     if not all(scope.sizes.unify(size, ONE) for size in below):
         raise MisfitError(f"cannot divide by {scope.said(node.args[1], below)}")
@@ -151,7 +154,9 @@ def _diag(scope: Inference, node: Node) -> Typed:
         ]
         return scope.typed(Node("matrix", tuple(lines)))
     found, (rows, cols) = scope.shaped(node.args[0])
-    if ONE not in (rows, cols) or rows == cols == ONE:
+    if rows == cols == ONE:
+        raise MisfitError(f"{spelled(node.args[0])} is no vector for a diagonal", node.args)
+    if ONE not in (rows, cols):
         raise UnsupportedError("diag of a matrix may be a vector or a matrix")
     size = rows if cols == ONE else cols
     return node.having(found if cols == ONE else forms.transpose(found)), (size, size)

@@ -1,6 +1,5 @@
 """The shapes of constant arrays, entries, and matrices that are written out."""
 
-from eefsym.errors import UnsupportedError
 from eefsym.reading.meaning import forms
 from eefsym.reading.meaning.forms import ONE, ZERO
 from eefsym.reading.meaning.shapes.inference import SCALAR, Inference, ShapeRule, Typed
@@ -71,7 +70,7 @@ def _table(scope: Inference, node: Node) -> Typed:
             rows,
             cols,
         ):
-            raise UnsupportedError("a matrix of many blocks is not read")
+            raise MisfitError("a matrix of many blocks is not read")
         # Columns side by side, or rows one above the other, are a sum of outer products.
         index, count = (col, cols) if rows == ONE else (row, rows)
         unit = Node("unit", (count, index), "from 1")

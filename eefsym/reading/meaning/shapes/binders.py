@@ -75,9 +75,10 @@ def _int(scope: Inference, node: Node) -> Typed:
 
 def _opt(scope: Inference, node: Node) -> Typed:
     body = scope.scalar(node.args[0])
-    if node.args[1].op != "name":
+    is_named = node.args[1].op == "name"
+    if not (is_named or node.text.startswith("arg")):
         return node.having(body, forms.name("?")), SCALAR
-    variable, shape = scope.typed(node.args[1])
+    variable, shape = scope.typed(node.args[1] if is_named else forms.name("?"))
     return node.having(body, variable), shape if node.text.startswith("arg") else SCALAR
 
 

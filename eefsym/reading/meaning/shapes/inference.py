@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from eefsym.errors import UnsupportedError
-from eefsym.reading.meaning import forms
+from eefsym.reading.meaning import forms, gaps
 from eefsym.reading.meaning.forms import ONE, ZERO
 from eefsym.reading.meaning.sizes import MisfitError, Sizes
 from eefsym.reading.meaning.spelling import spelled
@@ -179,6 +179,7 @@ class Inference:
             is_wide = (
                 node in scalars
                 and first.text[:1] != "?"
+                and not gaps.gaps_in(first)
                 and not (self.latitude.any_array and not forms.has(first, "identity"))
             )
             if is_wide or not all(map(self.sizes.unify, shape, own)):
@@ -213,6 +214,8 @@ class Inference:
     def _first_shape(self, node: Node) -> Shape:
         kind, said = self._kinds.get(node, "scalar"), self.describe(node)
         if kind == "scalar" and node.text[0] != "?":
+            return SCALAR
+        if gaps.is_arithmetic(node) and self._arrays.isdisjoint(forms.names_in(node)):
             return SCALAR
         label = forms.unbold(
             forms.original(node.text).replace("#", "")
