@@ -88,11 +88,19 @@ def _in_arithmetic(node: Node) -> Iterator[Use]:
         yield "imaginary in a number", unit
     if node.op == "frac" and node.args[0].text == factors_of(node.args[1])[0].text in _OTHER_MARKS:
         yield "differentiates", node.args[0].text
+    if node.op == "frac" and _varies_a_call(*map(factors_of, node.args)):
+        yield "differentiates", "\\delta"
     if node.op == "frac" and _I in _terms_and_factors(node.args[1]):
         yield "scalar I", ""
     for part in () if is_operator(node) else filter(is_symbol, node.args):
         yield "value", head_of(part)
         yield "alone", base_of(part).text
+
+
+def _varies_a_call(top: tuple[Node, ...], bottom: tuple[Node, ...]) -> bool:
+    r"""Whether a fraction is like `\frac{\delta f(x)}{\delta x}`."""
+    is_marked = top[0].text == bottom[0].text == "\\delta" and len(bottom) == 2 < len(top)
+    return is_marked and bool(opener_of(top[-1])) and bottom[1] in walk(top[-1])
 
 
 def _conjugated(nodes: list[Node]) -> Iterator[str]:

@@ -173,11 +173,11 @@ def is_call(symbol: Node, bracket: Node, usage: Usage) -> bool:
 
 
 def _is_a_date(inside: Node) -> bool:
-    """Whether a formula is like `n - N` or `k + N/2`: an index, moved by plain letters."""
+    """Whether a formula is like `n - N` or `k + N/2`: an index, moved by counts."""
     parts = list(walk(inside))
-    is_plain = all(each.op not in ("scripted", "group", "matrix") for each in parts)
+    is_plain = all(each.op not in ("scripted", "group", "matrix", "relation") for each in parts)
     letters = {each.text for each in parts if each.op == "symbol"}
-    return is_plain and bool(letters & _INDICES) and not any(map(forms.is_bold, letters))
+    return is_plain and bool(letters & _INDICES) and letters <= _INDICES | set("DKLMNPTdpqr")
 
 
 def _is_of_a_spectrum(symbol: Node, bracket: Node, usage: Usage) -> bool:

@@ -13,6 +13,8 @@ from eefsym.reading.tree import Node, replace, rewrite, walk
 
 _TIMES = ("r", "s", "u", "\\tau")
 _VARIABLES = ("x", "w", "\\theta", "\\beta")  # of a gradient that names none, if it has just one
+_POSITION = forms.name("?position")  # of any other such gradient, with which all its names vary
+_FUNCTIONS = (*"fghuvEFJLUV", "\\ell", "\\phi", "\\varphi", "\\psi")
 _ENTRY = re.compile(r"(.+?)(?:_\{(#(?:,#)?)\}|\[(#(?:,#)?)\])(\^\{[^{}#]*\})?")
 
 
@@ -338,10 +340,8 @@ def _is_index(name: Node, formula: Node) -> bool:
 def _by_a_name(node: Node) -> Node:
     r"""A derivative by a formula, such as `\sigma^2` or `A^{-1}`, as one by a name."""
     if node.op == "deriv" and node.args[1].op == "implied":
-        names = forms.free_names(node.args[0])
-        usual = [each for each in names if forms.unbold(each.text) in _VARIABLES]
-        parameters = parameters_in(node.args[0]) or usual
-        return node.having(node.args[0], *parameters) if len(parameters) == 1 else node
+        parameters = parameters_in(node.args[0]) or _usual_variables(node.args[0])
+        return node.having(node.args[0], parameters[0] if len(parameters) == 1 else _POSITION)
     if node.op != "deriv" or node.args[1].op in ("name", "entry"):
         return _with_whole_name(node) if node.op == "deriv" else node
     body, by = node.args
@@ -356,6 +356,15 @@ def _by_a_name(node: Node) -> Node:
     if len([each for each in forms.free_names(by) if not _is_index(each, by)]) != 1:
         raise UnsupportedError(f"a derivative by {spelled(by)} is not read")
     return Node("div", (Node("deriv", (body, root)), Node("deriv", (by, root))))
+
+
+def _usual_variables(body: Node) -> list[Node]:
+    """The x of a form such as `c^T x`, in which no other name looks like a function."""
+    names = forms.free_names(body)
+    is_a_form = forms.has(body, "T", "inner", "norm") and all(
+        forms.letter_of(each.text) not in _FUNCTIONS for each in names
+    )
+    return [each for each in names if is_a_form and forms.unbold(each.text) in _VARIABLES]
 
 
 def _with_whole_name(derivative: Node) -> Node:

@@ -1,7 +1,7 @@
 r"""Declarations, sayings and formulas such as `x \in \mathbb{R}^n`, as statements about names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from eefsym.errors import InputError
@@ -303,7 +303,7 @@ def _membership(space: Node, notation: Notation) -> dict:
             )
             properties.add(signs[len(script.text) - 1])
         elif script.op == "^" and script.args:
-            factors = factors_of(script.args[0].args[0])
+            factors = _around_times(script.args[0].args[0])
             texts = [factor.text for factor in factors]
             if "\\times" not in texts and "x" in texts[1:-1]:  # as in nxn
                 texts[texts.index("x", 1)] = "\\times"
@@ -381,3 +381,18 @@ def _moment(left: Node, right: Node) -> Iterator[tuple[Node, dict]]:
                 "mean" if left.op == "E" else "covariance": right,
             },
         )
+
+
+def _around_times(sizes: Node) -> Sequence[Node]:
+    r"""The factors of a size, where in `n \times n - 1` the sign binds less than the minus."""
+    terms = sizes.args if sizes.op == "sum" else ()
+    for at, term in enumerate(terms):
+        factors = factors_of(term.args[0] if term.op == "minus" else term)
+        if "\\times" in (texts := [factor.text for factor in factors])[1:-1]:
+            cut = texts.index("\\times")
+            last = run_of(factors[:cut])
+            before = (*terms[:at], term.having(last) if term.op == "minus" else last)
+            after = (run_of(factors[cut + 1 :]), *terms[at + 1 :])
+            rows, cols = (Node("sum", each) if each[1:] else each[0] for each in (before, after))
+            return rows, factors[cut], cols
+    return factors_of(sizes)

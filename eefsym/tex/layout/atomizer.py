@@ -208,6 +208,8 @@ class _Atomizer:
             while re.fullmatch(r"[a-zA-Z]|\\,", following := self._cursor.peek()):
                 self._cursor.next()
                 text += following.strip("\\,")
+            if text in ("atan", "arctan") and self._cursor.take("2"):
+                text += "2"
             if re.fullmatch("d[stuvwxyz]", text):  # a differential, all in upright type
                 self._atoms.append(Atom("d", place, "roman"))
                 text, font = text[1], "italic"

@@ -10,13 +10,15 @@ from eefsym.reading.meaning import forms, gaps, vocabulary as words
 from eefsym.reading.meaning.notation.lettering import joined
 from eefsym.reading.meaning.notation.reader import Factors, Reached
 from eefsym.reading.meaning.notation.runs import Notation
-from eefsym.reading.meaning.usage import is_symbol
+from eefsym.reading.meaning.spelling import spelled
+from eefsym.reading.meaning.usage import DIFFERENTIALS, is_symbol
 from eefsym.reading.syntax.parser import base_of, factors_of, opener_of, run_of, scripts_of
 from eefsym.reading.syntax.writing import written_out
-from eefsym.reading.tree import Node, walk
+from eefsym.reading.tree import Node, replace, walk
 from eefsym.tex.layout.vocabulary import SIGNS, UNREAD_SIGNS
 
 _READ_SIGNS = (SIGNS - UNREAD_SIGNS).union(words.INFIX, ("\\at", "\\%", "!"))
+_POINT = forms.name("?v")
 _OPERATORS = frozenset({*words.FUNCTIONS, *words.EXTREMA, *words.COVARIANCES, "lim"})
 
 
@@ -40,10 +42,20 @@ class RecoveringNotation(Notation):
             first, rest = base_of(factors[0]), factors[1:]
             if _is_unknown(first) or first.text in words.INFIX:
                 raise  # It may act on what stands before it, too.
+            if first.text == "\\int" and rest and not any(map(_is_of_an_integral, walk(*rest))):
+                return self._integral(factors[0], self.product(rest)), ()
             is_closed = first.op in ("group", "matrix") and not any(map(_is_unknown, walk(first)))
             if is_closed and not (rest and opener_of(base_of(rest[0]))):
                 return self._gap(factors[0]), rest
             return self._gap(run_of(factors)), ()
+
+    def _integral(self, sign: Node, body: Node) -> Node:
+        """An integral that names no variable is still linear. Each name in it may vary."""
+        weight = self._gap(sign)
+        weight = gaps.gap(written_out(sign), (*weight.args, _POINT), gaps.hides_names(weight))
+        names = forms.free_names(body)
+        varying = {name: gaps.gap(spelled(name), (name, _POINT), False) for name in names}
+        return Node("int", (forms.mul(weight, replace(body, varying)), _POINT), "unnamed")
 
     def _gap(self, node: Node) -> Node:
         is_closed = any(
@@ -58,6 +70,10 @@ class RecoveringNotation(Notation):
 
 def _is_unknown(node: Node) -> bool:
     return node.op == "sign" and node.text not in _READ_SIGNS
+
+
+def _is_of_an_integral(node: Node) -> bool:
+    return node.text in (*words.INTEGRALS, *DIFFERENTIALS[:3])
 
 
 def _has_loose_sign(node: Node) -> bool:

@@ -107,6 +107,9 @@ class Notation:
                 parts[-1] = _quotient(parts[-1], runs)
             elif sign.text == "*" and self._are_signals(parts[-1], forms.mul(*runs)):
                 parts[-1] = Node("convolution", (parts[-1], forms.mul(*runs)))
+            elif sign.text == "\\circ" and self._are_composed(parts[-1], runs[0]):
+                outer = forms.name(parts[-1].text + "(#)", *parts[-1].args, runs[0])
+                parts[-1] = forms.mul(outer, *runs[1:])
             elif sign.text == "\\circ" and any(
                 each.text[:1] in ("f", "g") for each in (parts[-1], runs[0])
             ):
@@ -136,6 +139,13 @@ class Notation:
         )
         is_likely = are_timed and not self.usage.near("star multiplies")
         return has_impulse or is_likely or self.usage.near("spoken of", "convolution")
+
+    def _are_composed(self, outer: Node, inner: Node) -> bool:
+        r"""Whether this is `f \circ g(x)`, where the f is called nearby."""
+        if outer.op != "name" or "(" in outer.text or not inner.text.endswith("(#)"):
+            return False
+        head = forms.stem_of(outer.text) + "_" * ("_" in outer.text)
+        return self.usage.near("called", head, 20) and not forms.is_bold(outer.text)
 
     def _are_vectors(self, *operands: Node) -> bool:
         """Whether each has a small letter that is bold or is transposed nearby."""
@@ -176,7 +186,10 @@ class Notation:
         if base.text == "1" and any(node.op == "relation" for node in walk(first)):
             base = Node("symbol", text="\\mathbb{1}")
             first = first.having(base, *scripts_of(first))
-        if base.text in ("0", "1") and [script.op for script in scripts_of(first)][:1] == ["_"]:
+        is_lowered = first != base and first.args[1].op == "_"
+        if is_lowered and (
+            base.text == "1" or (base.text == "0" and "times" not in first.args[1].text)
+        ):
             base = Node("symbol", text=_filled_with(base.text, first.args[1].text))
             first = first.having(base, *scripts_of(first))
         if base.op == "symbol":

@@ -37,6 +37,8 @@ def _entry(reader: FormulaReader, value: Node, script: Node) -> Node:
         return either(
             "weighted norm", weighted, forms.name(f"inner_{{{script.text}}}(#,#)", *value.args)
         )
+    if value.op == "inner" and head.indices:
+        return forms.name(f"inner{head.text[1:]}(#,#)", *head.indices, *value.args)
     if head.text in ("x_{#}", "x_{#,#}"):
         return Node("entry", (value, *head.indices))
     return forms.name(f"part{head.text[1:]}(#)", *head.indices, value)
