@@ -88,8 +88,8 @@ def _parse(text: str, symbols: Symbols) -> sp.Basic:
     )
     whole = read_text(Outline(passages=[passage]), [(0, each) for each in declarations])
     view, (formula,) = whole.view(0, Setting()), whole.sides[passage]
-    if formula.op == "fault":
-        raise UnsupportedError(formula.text)
+    if reason := formula.text if formula.op == "fault" else "".join(whole.gaps.get(passage, ())):
+        raise UnsupportedError(reason)
     notation = Notation(view.usage)
     stand_ins = {
         expr: forms.name(_stand_in(expr, place))
