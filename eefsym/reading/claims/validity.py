@@ -19,7 +19,8 @@ def still_holds(fact: TextFact, context: Context, used: Sequence[TextFact] = ())
     if any(_has_a_changed_name(each, context) for each in (fact, *fact.basis)):
         return False
     return fact.passage.setting.display == passage.setting.display or not any(
-        is_withdrawn(each, passage) or is_superseded(each, context) for each in fact.basis
+        is_withdrawn(each, passage) or is_superseded(each, context) or _has_ended(each, passage)
+        for each in fact.basis
     )
 
 
@@ -33,6 +34,13 @@ def repeats_what_holds(fact: TextFact, context: Context) -> bool:
         and still_holds(each, context, [fact])
         for each in context.facts.with_side(fact.right)[-6:]
     )
+
+
+def _has_ended(fact: TextFact, passage: Passage) -> bool:
+    """Whether a fact is the "if" of a theorem whose proof is over."""
+    here, there = passage.setting, fact.passage.setting
+    is_within = here.is_in_a_theorem and here.theorem == there.theorem
+    return "antecedent" in fact.passage.tones and not is_within
 
 
 def _has_a_changed_name(fact: TextFact, context: Context) -> bool:
@@ -55,7 +63,7 @@ def is_in_force(fact: TextFact, passage: Passage) -> bool:
         is_being_proved(fact, passage)
         or is_withdrawn(fact, passage)
         or "reserved" in fact.passage.tones
-        or ("antecedent" in fact.passage.tones and not here.is_in_a_theorem)
+        or _has_ended(fact, passage)
         or (fact.is_special and here.display - there.display > 1)
     ):
         return False
@@ -77,6 +85,9 @@ def is_in_force(fact: TextFact, passage: Passage) -> bool:
         is_named = (fact.left.op == "name" and is_led_to) or is_valued
         return is_named or fact.sign != "=" or is_after or "hypothesis" in cues
     is_laid_down = not {"hypothesis", "definition"}.isdisjoint(cues) and "conditional" not in cues
+    is_described = set(cues) == {"where"} and "supposition" not in fact.passage.tones
+    if is_described and fact.left.op in forms.MOMENTS:  # as in "white noise with E[w^2] = q"
+        is_laid_down = (there.topic, there.case) == (here.topic, here.case)
     return is_laid_down and is_lasting and there.theorem == here.theorem
 
 

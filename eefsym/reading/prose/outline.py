@@ -295,8 +295,8 @@ class _Outliner:
     def _cues(self, said: Iterable[str]) -> tuple[str, ...]:
         return tuple(cue for word in said for cue in sorted(vocabulary.cues_of(word)))
 
-    def _tones(self) -> frozenset[str]:
-        return frozenset().union(*map(vocabulary.tones_of, self._lead))
+    def _tones(self, said: Iterable[str]) -> frozenset[str]:
+        return frozenset().union(*map(vocabulary.tones_of, said))
 
     def _inline(self, inline: source.Inline) -> None:
         try:
@@ -323,7 +323,9 @@ class _Outliner:
         if is_list and "|" in separators_of(formula):
             return  # A conditional law is the law of neither of its names.
         is_range = any(item.text == "\\dots" or item.op == "number" for item in items[1:])
-        cues = own_cues + self._cues(self._lead)
+        # "Assuming" lays down a formula of its own clause. A display after it is the consequence.
+        lead = ["assume" if word == "assuming" else word for word in self._lead]
+        cues = own_cues + self._cues(lead)
         if all(map(is_name, items)) and _introduces(self._sentence[:-1]):
             cues = ("introduction", *cues)
         for position, item in enumerate(items):
@@ -347,7 +349,7 @@ class _Outliner:
                 self._setting,
                 "inline",
                 cues=cues,
-                tones=self._tones(),
+                tones=self._tones(lead),
             )
             self.outline.passages.append(self._open)
         self._made[len(self._sentence) - 1] = range(first, self._position)
@@ -448,7 +450,7 @@ class _Outliner:
             cues=self._cues(self._lead),
             labels=tuple(label.name for label in display.labels),
             references=(*self._references, *(note.strip("()") for note in notes)),
-            tones=self._tones(),
+            tones=self._tones(self._lead),
             is_led_to=bool(self._lead),
         )
 
