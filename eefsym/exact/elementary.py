@@ -10,6 +10,8 @@ import sympy as sp
 from flint import arb, ctx, fmpq, fmpq_poly
 
 from eefsym.budget import charge
+from eefsym.exact import bells
+from eefsym.exact.bells import Bells
 from eefsym.exact.numbers import (
     HALF,
     MAX_BITS,
@@ -34,6 +36,7 @@ from eefsym.exact.numbers import (
     to_integer,
     to_sympy,
 )
+from eefsym.exact.polynomials import Polynomial
 from eefsym.exact.series import Series, Variable
 
 # The exponential of anything larger is left unsettled, since it has too many digits to bound.
@@ -71,6 +74,9 @@ def real_power(base: Scalar, exponent: Scalar) -> Scalar:
         raise Undefined
     if side == 0:
         return ZERO if sign(exponent) else ONE
+    if type(base) in (Polynomial, Bells) and type(exponent) is fmpq and exponent.q != 1:
+        base = bells.as_a_power(base) if type(base) is Polynomial else base
+        return base.raised(exponent, lambda amplitude: real_power(amplitude, exponent))
     if type(exponent) is not fmpq or height(exponent) > 12:
         return exp(exponent * log(base))
     if (whole := to_integer(exponent)) is not None:
@@ -111,6 +117,8 @@ def angle(y: Scalar, x: Scalar) -> Scalar:
 def log(x: Scalar) -> Scalar:
     if sign(x) <= 0:
         raise Undefined
+    if type(x) is Bells and not (bell := x.only()).power:
+        return log(bell.amplitude) + bell.exponent
     if type(x) is not Series:
         return ZERO if x == ONE else Irrational(arb.log, sp.log, parts(x)[0])
     exponent, scale, rest = x.factored()
@@ -123,6 +131,9 @@ def log(x: Scalar) -> Scalar:
 
 
 def exp(x: Scalar) -> Scalar:
+    if type(x) is Polynomial:
+        constant_term, bell = bells.exponential(x)
+        return bell * exp(constant_term)
     if type(x) is Complex:
         turn = Complex(Irrational(arb.cos, sp.cos, x.imag), Irrational(arb.sin, sp.sin, x.imag))
         return exp(x.real) * turn

@@ -30,7 +30,7 @@ class Polynomial(Number):
         total = dict(self.coefficients)
         for monomial, c in self._terms(other).items():
             total[monomial] = total[monomial] + c if monomial in total else c
-        return self._with(total)
+        return self.like(total)
 
     def times(self, other: Scalar) -> Scalar:
         terms, total = self._terms(other), dict[Monomial, Scalar]()
@@ -43,13 +43,13 @@ class Polynomial(Number):
                     raise Unsettled
                 both = tuple(sorted(first + second))
                 total[both] = total[both] + c * d if both in total else c * d
-        return self._with(total)
+        return self.like(total)
 
     def reciprocal(self) -> Scalar:
         raise Unsettled
 
     def conjugate(self) -> Scalar:
-        return self._with({m: numbers.conjugate(c) for m, c in self.coefficients.items()})
+        return self.like({m: numbers.conjugate(c) for m, c in self.coefficients.items()})
 
     def is_real(self) -> bool:
         if not all(map(numbers.is_real, self.coefficients.values())):
@@ -68,7 +68,8 @@ class Polynomial(Number):
     def _terms(self, x: Scalar) -> dict[Monomial, Scalar]:
         return x.coefficients if getattr(x, "rank", 0) == self.rank else {(): x}
 
-    def _with(self, coefficients: dict[Monomial, Scalar]) -> Scalar:
+    def like(self, coefficients: dict[Monomial, Scalar]) -> Scalar:
+        """Another polynomial in the same indeterminates."""
         kept = {m: c for m, c in coefficients.items() if type(c) is not fmpq or c}
         return Polynomial(self.rank, kept, self.is_positive) if any(kept) else kept.get((), ZERO)
 
@@ -79,6 +80,8 @@ def indeterminate(rank: int, number: int, is_positive: bool = False) -> Polynomi
 
 def integrated(x: Scalar, rank: int, moment: Callable[[int, int], Scalar]) -> Scalar:
     """The total over independent indeterminates. `moment(number, power)` is that of one power."""
+    if getattr(x, "rank", 0) > rank:
+        raise Unsettled
     terms = x.coefficients if getattr(x, "rank", 0) == rank else {(): x}
     return sum(
         (prod((moment(*pair) for pair in Counter(m).items()), start=c) for m, c in terms.items()),

@@ -9,7 +9,8 @@ from flint import acb, arb, fmpq
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 
 from eefsym.exact import elementary, numbers
-from eefsym.exact.numbers import ONE, ZERO, Complex, Irrational, Scalar, Unsettled
+from eefsym.exact.numbers import HALF, ONE, ZERO, Complex, Irrational, Scalar, Unsettled
+from eefsym.exact.polynomials import Polynomial
 from eefsym.exact.series import Series
 
 _MAX_ARGUMENT = 1000  # at which an exact value is looked for
@@ -18,6 +19,13 @@ _MAX_ANGLE = 2**80  # a wave costs no more far out, while the first precision re
 # These have no branch cut, so Arb and SymPy agree on them at complex arguments.
 MEROMORPHIC = "sin cos tan cot sec csc sinh cosh tanh coth sech csch erf erfc erfi gamma".split()
 _REAL_ONLY = "asin acos atan asinh acosh atanh erfinv erfcinv sinc".split()
+# The r, a and b with which each is a exp(r x) + b exp(-r x).
+_WAVES: dict[str, tuple[Scalar, Scalar, Scalar]] = {
+    "cos": (Complex(ZERO, ONE), HALF, HALF),
+    "sin": (Complex(ZERO, ONE), Complex(ZERO, -HALF), Complex(ZERO, HALF)),
+    "cosh": (ONE, HALF, HALF),
+    "sinh": (ONE, HALF, -HALF),
+}
 # Arb gives NaN outside the real domain of each.
 _ON_BALLS: dict[str, Callable[..., Any]] = {
     **{name: getattr(arb, name) for name in MEROMORPHIC + _REAL_ONLY},
@@ -47,6 +55,9 @@ def value(name: str, *args: Scalar) -> Scalar:
     function = getattr(sp, name)
     if any(type(arg) is Series for arg in args):
         return _taylor(function, args)
+    if name in _WAVES and type(args[0]) is Polynomial:
+        rate, rising, falling = _WAVES[name]
+        return rising * elementary.exp(rate * args[0]) + falling * elementary.exp(-rate * args[0])
     if name in MEROMORPHIC and type(args[0]) is Complex:
         return Complex(*(_complex_part(name, part, args[0]) for part in ("real", "imag")))
     if all(type(arg) is fmpq and arg.q <= 2 and abs(arg) < _MAX_ARGUMENT for arg in args):
@@ -132,7 +143,7 @@ def _floor(x: Scalar) -> Scalar:
     return fmpq(whole)
 
 
-def _step(x: Scalar, at_zero: Scalar = numbers.HALF) -> Scalar:
+def _step(x: Scalar, at_zero: Scalar = HALF) -> Scalar:
     side = numbers.sign(x)
     return fmpq(int(side > 0)) if side else at_zero
 

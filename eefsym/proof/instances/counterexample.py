@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum
+from itertools import cycle, islice
 from math import inf
 from typing import Any
 
@@ -12,11 +13,18 @@ import sympy as sp
 from eefsym import terms as t
 from eefsym.algebra.claim import Claim
 from eefsym.algebra.shapes import shape_of
-from eefsym.budget import OutOfSteps, allowance
+from eefsym.budget import OutOfSteps, allowance, share
 from eefsym.errors import UnsupportedError
 from eefsym.exact.numbers import DEFAULT_PRECISION, ZERO
+from eefsym.proof.instances.decaying import special_cases, with_formulas
 from eefsym.proof.instances.evaluation.evaluator import Evaluator, Missing
-from eefsym.proof.instances.evaluation.examiner import Examination, Finding, Instance, point_of
+from eefsym.proof.instances.evaluation.examiner import (
+    Examination,
+    Examiner,
+    Finding,
+    Instance,
+    point_of,
+)
 from eefsym.proof.instances.sampling.draws import DrawStyle
 from eefsym.proof.instances.sampling.problem import Constraint, name_order
 from eefsym.proof.instances.sampling.sampler import Sampler, Sizes, instance_of
@@ -39,6 +47,7 @@ _STEEP = (
     t.COMMUTATION,
 )  # their cost climbs steeply with size
 _STYLES = (*DrawStyle, DrawStyle.MIXED, DrawStyle.SPARSE, DrawStyle.MIXED, DrawStyle.LOW_RANK)
+_SPECIAL_STYLES = (DrawStyle.GENERIC, DrawStyle.GENERIC, DrawStyle.SMALL, DrawStyle.FRACTIONS)
 
 
 class Effort(Enum):
@@ -70,6 +79,12 @@ def find_counterexample(
     >>> find_counterexample(goal).counterexample
     {n: 1, A: -1}
     """
+    if start is not None and start.written and not start.agrees:
+        with allowance(inf):
+            unshrunk = _examined(Examiner(goal, False), start.written)
+        return _in_a_special_case(goal) or unshrunk or CounterexampleSearch(None, 0)
+    if start is None and effort is Effort.QUICK and (found := _in_a_special_case(goal)):
+        return found
     sampler = Sampler(goal, seed=effort.value, is_lenient=False)
     if start is not None and not start.agrees:
         sampler.problem.usages |= {
@@ -93,6 +108,27 @@ def find_counterexample(
     return CounterexampleSearch(None, agreed)
 
 
+def _in_a_special_case(goal: t.Goal) -> CounterexampleSearch | None:
+    for case, formulas in special_cases(goal):
+        with suppress(OutOfSteps, UnsupportedError, Missing), share(0.3):
+            sampler = Sampler(case, seed=1, is_lenient=False)
+            choices = cycle(dict.fromkeys(sampler.problem.sizes, size) for size in (1, 2))
+            samples = map(sampler.sample, choices, _SPECIAL_STYLES * 4)
+            trials = islice((each for each in samples if each.is_valid), len(_SPECIAL_STYLES))
+            if failure := next((each for each in trials if each.finding is Finding.FAILS), None):
+                least = instance_of(shrink(sampler, failure, DEFAULT_PRECISION))
+                with allowance(inf):
+                    return _examined(Examiner(goal, False), with_formulas(least, formulas))
+    return None
+
+
+def _examined(examiner: Examiner, instance: Instance) -> CounterexampleSearch | None:
+    outcome = examiner.examine(point_of(instance))
+    sides = tuple(map(outcome.values.known.get, examiner.goal.statement.args))
+    fails = outcome.finding is Finding.FAILS
+    return CounterexampleSearch(instance, 0, outcome.values, sides) if fails else None
+
+
 def shown(
     claim: Claim, found: CounterexampleSearch
 ) -> tuple[dict[sp.Basic, sp.Basic], tuple[Any, Any]]:
@@ -103,7 +139,7 @@ def shown(
     assert found.counterexample is not None
     assert found.at is not None
     at, statement, values = found.at, claim.goal.statement, dict[sp.Basic, sp.Basic]()
-    defined = [symbol for symbol in claim.goal.definitions if symbol in at.known]
+    defined = [symbol for symbol in at.definitions if symbol.op is t.SYMBOL and symbol in at.known]
     symbols = [*found.counterexample, *defined]
     for symbol in sorted(symbols, key=lambda x: (x not in claim.goal.sizes, name_order(x))):
         if symbol.op is t.FUNCTION:

@@ -2,17 +2,19 @@
 
 An equation with exponentials or logarithms seldom has a rational solution, so no search would find
 one, and one with sums is dear to solve. But the goal may itself solve it, as
-L(m) = exp(-m) does for L.
+L(m) = exp(-m) does for L. Under an improper integral, a function is tried as a bell.
 """
 
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 from eefsym import terms as t
-from eefsym.budget import QUICK, share
+from eefsym.budget import QUICK, OutOfSteps, share
 from eefsym.errors import InputError
-from eefsym.proof.instances.evaluation.examiner import Instance, confirm
+from eefsym.proof.instances.decaying import special_cases, with_formulas
+from eefsym.proof.instances.evaluation.examiner import Instance, confirm, fails_at
 from eefsym.proof.instances.sampling.problem import TRANSCENDENTAL
 from eefsym.proof.instances.witness import Witness, try_witness
 from eefsym.terms import Goal, Term
@@ -30,6 +32,18 @@ def witness_by_formula(goal: Goal) -> Witness | None:
             if witness is not None and witness.agrees:
                 instance = _completed(witness.instance, unknown, formula, goal)
                 if confirm(goal, instance):
+                    return replace(witness, written=instance)
+    return None
+
+
+def witness_with_bells(goal: Goal) -> Witness | None:
+    """One at which the improper integrals of unknown functions have values. It may not agree."""
+    is_integrated = any(given.uses(t.TOTAL) for given in goal.given)
+    for case, formulas in islice(special_cases(goal), None if is_integrated else 1):
+        with suppress(InputError, OutOfSteps), share(0.2, at_most=QUICK / 10):
+            if (witness := try_witness(case)) is not None:
+                instance = with_formulas(witness.instance, formulas)
+                if confirm(goal, instance) if witness.agrees else fails_at(goal, instance):
                     return replace(witness, written=instance)
     return None
 

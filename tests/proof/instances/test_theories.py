@@ -274,7 +274,7 @@ def test_a_false_goal_has_a_counterexample_that_can_be_shown(name):
 
 
 def test_an_opaque_side_has_a_witness_only_where_what_it_needs_holds():
-    tail = t.integral(EXP(-(a**2)) * LOG(b), a, 0, t.INFINITY)
+    tail = t.integral(EXP(-(a**4)) * LOG(b), a, 0, t.INFINITY)
     goal = t.Goal(EQ(tail, 0))
     assert find_witness(goal).agrees
     assert confirm(goal, {b: t.as_term(2)})
@@ -283,7 +283,7 @@ def test_an_opaque_side_has_a_witness_only_where_what_it_needs_holds():
 
 
 def test_a_given_that_cannot_be_evaluated_has_no_witness():
-    goal = t.Goal(EQ(b, b), (t.GT(t.integral(EXP(-(a**2)), a, 0, t.INFINITY), b),))
+    goal = t.Goal(EQ(b, b), (t.GT(t.integral(EXP(-(a**4)), a, 0, t.INFINITY), b),))
     assert not isinstance(find_witness(goal), Witness)
 
 

@@ -12,11 +12,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
+from itertools import chain
 
 from flint import fmpq
 
 from eefsym import terms as t
 from eefsym.exact import matrices, numbers, properties
+from eefsym.exact.bells import Bells
 from eefsym.exact.matrices import Value
 from eefsym.exact.numbers import DEFAULT_PRECISION, Infinite, NoValue, Undefined, Unsettled
 from eefsym.exact.polynomials import Polynomial
@@ -67,7 +69,10 @@ class Examiner:
     """Examines one goal at many points. `conditions` are the givens that define nothing."""
 
     def __init__(self, goal: t.Goal, is_lenient: bool = True) -> None:
-        self.goal, self.is_lenient = discrete(goal) if goal.uses(t.MEASURE) else goal, is_lenient
+        goal = discrete(goal) if goal.uses(t.MEASURE) else goal
+        if goal.uses(t.BLOCK):
+            goal = t.Goal(goal.statement, tuple(chain.from_iterable(map(_by_entries, goal.given))))
+        self.goal, self.is_lenient = goal, is_lenient
         self.definitions, self.conditions = _split(self.goal)
         self._was_lenient = False
 
@@ -130,7 +135,7 @@ class Examiner:
             if function in self.definitions:
                 lam, wanted = self.definitions[function], set(t.traits(function))
                 self._was_lenient |= not all(map(lam.surely, wanted - {"holomorphic"}))
-            if not kinds & {Series, Polynomial} and not admits(function, value):
+            if not kinds & {Series, Polynomial, Bells} and not admits(function, value):
                 return function
         return None
 
@@ -230,6 +235,17 @@ _needs = lru_cache(256)(t.needs)
 def _is_apart(x: Value, y: Value, precision: int = DEFAULT_PRECISION) -> bool:
     gap = matrices.entries(matrices.subtract(x, y))
     return any(numbers.evidently_nonzero(item, precision) for item in gap)
+
+
+def _by_entries(given: Term) -> list[Term]:
+    """A given such as [p, q] = x' A defines each of the symbols that it lists."""
+    table, value = given.args if given.op is t.EQ else (given, given)
+    if table.op is t.TRANSPOSE:
+        table, value = table.args[0], value.T
+    is_list = table.op is t.BLOCK and all(x.op is t.SYMBOL and x.is_scalar for x in table.args)
+    if not is_list or table.shape != value.shape or table.symbols & value.symbols:
+        return [given]
+    return [t.EQ(x, value[divmod(k, table.data)]) for k, x in enumerate(table.args)]
 
 
 def _split(goal: t.Goal) -> tuple[dict[Term, Term], list[Term]]:

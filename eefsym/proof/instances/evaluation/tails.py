@@ -10,7 +10,7 @@ from flint import fmpq, fmpq_mat, fmpq_poly
 from eefsym import terms as t
 from eefsym.exact import elementary, matrices, numbers, series
 from eefsym.exact.matrices import Value
-from eefsym.exact.numbers import ONE, ZERO, Undefined, Unsettled
+from eefsym.exact.numbers import ONE, ZERO, NoValue, Undefined, Unsettled
 from eefsym.exact.polynomials import indeterminate
 from eefsym.proof.instances.evaluation.evaluator import Evaluator, unbound
 from eefsym.terms import Term
@@ -78,6 +78,12 @@ def sequence_limit(at: Evaluator, lam: Term) -> Value:
 def _vanishes(at: Evaluator, term: Term) -> bool:
     with suppress(Unsettled):
         return matrices.is_zero(at(term))
+    if term.op is t.TOTAL and term.args[0].op is t.COUNT:  # as a convolution of two families does
+        later = _HEAD - 1 + indeterminate(at.rank, 0, is_positive=True)
+        indices = (later, *map(fmpq, range(_HEAD)))
+        with suppress(NoValue):  # some of these may lie past the end of the range
+            return all(_vanishes(*at.inside(term.args[1], index)) for index in indices)
+        return False
     parts = (_vanishes(at, arg) for arg in term.args)
     return all(parts) if term.op in _LINEAR else term.op in _MULTILINEAR and any(parts)
 

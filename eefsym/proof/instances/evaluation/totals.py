@@ -4,6 +4,7 @@ Where a variable has infinitely many values, the body is evaluated once, at an i
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import count, product
 from math import prod
 from typing import Any
@@ -11,13 +12,14 @@ from typing import Any
 from flint import fmpq
 
 from eefsym import terms as t
-from eefsym.exact import elementary, matrices, numbers, properties, series
+from eefsym.exact import elementary, integrals, matrices, numbers, properties, series
+from eefsym.exact.bells import Bells
 from eefsym.exact.matrices import Matrix, Value
 from eefsym.exact.numbers import HALF, IMAGINARY_UNIT, ZERO, Scalar, Undefined, Unsettled
 from eefsym.exact.polynomials import indeterminate, integrated
 from eefsym.proof.instances.evaluation.divergence import seems_to_diverge
 from eefsym.proof.instances.evaluation.evaluator import Evaluator, Opaque, Rule, unbound
-from eefsym.proof.instances.evaluation.quadrature import integral
+from eefsym.proof.instances.evaluation.quadrature import integral, over_space
 from eefsym.proof.instances.evaluation.tails import infinite_sum
 from eefsym.terms import Term
 
@@ -115,9 +117,13 @@ def _mean(at: Evaluator, law: Term, lam: Term) -> Value:
         pairings = 0 if power % 2 else prod(range(1, power, 2))
         return elementary.integer_power(variances[number], power // 2) * pairings
 
+    def mean_of(x: Scalar) -> Scalar:
+        if law.op is t.GAUSSIAN and type(x) is Bells and x.rank > at.rank:
+            return integrals.gaussian_mean(x, at.rank, variances)
+        return integrated(x, at.rank, moment)
+
     try:
-        polynomial = body(lambda number: indeterminate(at.rank, number))
-        return matrices.mapped(lambda x: integrated(x, at.rank, moment), polynomial)
+        return matrices.mapped(mean_of, body(partial(indeterminate, at.rank)))
     except Unsettled:
         if law.op is t.GAUSSIAN:
             raise
@@ -159,5 +165,11 @@ def axes_of(cov: Matrix) -> list[tuple[Matrix, Scalar]]:
     return axes
 
 
-_OVER = {t.COUNT: infinite_sum, t.INTERVAL: integral, t.GAUSSIAN: _mean, t.MOMENTS: _mean}
+_OVER: dict[t.Operator, Callable[[Evaluator, Term, Term], Value]] = {
+    t.COUNT: infinite_sum,
+    t.INTERVAL: integral,
+    t.SPACE: over_space,
+    t.GAUSSIAN: _mean,
+    t.MOMENTS: _mean,
+}
 RULES: dict[t.Operator, Rule] = {t.TOTAL: _total, t.PRODUCT: _product, t.FOR_ALL: _for_all}

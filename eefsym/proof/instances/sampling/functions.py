@@ -78,7 +78,7 @@ class FunctionUsage:
     applications: list[Term] = field(default_factory=list)
     recurrences: list[Recurrence] = field(default_factory=list)
     smooth: set[int] = field(default_factory=set)
-    is_summed_forever: bool = False
+    summed_forever: set[int] = field(default_factory=set)  # the places of a series' index
     is_polynomial_in_integers: bool = False  # if need be, to meet a given for all of them
     degree: int = 3
 
@@ -121,10 +121,11 @@ class Function:
         return self.traits if piece.monomial is None else self.traits & _LINEAR_TRAITS
 
     def __call__(self, at: Evaluator, values: list[Value]) -> Value:
-        if self._is_finite and not (type(values[0]) is fmpq and values[0] == 0):
-            self(at, [ZERO, *values[1:]])  # so that its table is not empty
-        if self._is_finite and _is_far(values[0]):
-            return matrices.tabulate(*at.shape(self.symbol), lambda i, j: ZERO)
+        if (end := self._ending) is not None and end < len(values):
+            if not (type(values[end]) is fmpq and values[end] == 0):
+                self(at, [*values[:end], ZERO, *values[end + 1 :]])  # so that it has a table
+            if self._may_vanish and _is_far(values[end]):
+                return matrices.tabulate(*at.shape(self.symbol), lambda i, j: ZERO)
         key = tuple(self._argument(place, value) for place, value in enumerate(values))
         features = [
             x
@@ -155,9 +156,14 @@ class Function:
         at.point[TableEntry(self.symbol, key, None)] = value
 
     @property
-    def _is_finite(self) -> bool:
-        may_vanish = self.traits <= _MAY_VANISH
-        return self.usage.is_summed_forever and may_vanish and self.usage.always(0, "integer")
+    def _ending(self) -> int | None:
+        """The place of a series' index. Far out in it, a family is zero if it may be."""
+        places = self.usage.summed_forever
+        return min((place for place in places if self.usage.always(place, "integer")), default=None)
+
+    @property
+    def _may_vanish(self) -> bool:
+        return self.traits <= _MAY_VANISH
 
     @property
     def _built_in(self) -> frozenset[str]:
@@ -195,14 +201,14 @@ class Function:
 
     def _recurring(self, root: Evaluator, piece: TableEntry, values: list[Value]) -> Value | None:
         for rule in self.recurrences if piece not in self._pending else ():
-            if (inner := _matched(root, rule, values)) is not None:
-                if len(self._pending) > _MAX_RECURSION:
+            self._pending.add(piece)  # The operands of a member may call the function too.
+            try:
+                if len(self._pending) > _MAX_RECURSION + 2:
                     raise Unsettled
-                self._pending.add(piece)
-                try:
+                if (inner := _matched(root, rule, values)) is not None:
                     return inner(rule.body)
-                finally:
-                    self._pending.remove(piece)
+            finally:
+                self._pending.remove(piece)
         return None
 
     def as_term(self, pieces: dict[TableEntry, Value]) -> Term:
@@ -236,8 +242,9 @@ class Function:
             tests = [t.EQ(v, as_term(x.value)) for v, x in pairs if x.parts is not None]
             body = _shaped(t.ADD(*parts), self._built_in) if features else parts[0]
             branches.append((body, tests[0] if len(tests) == 1 else t.AND(*tests)))
-        if self._is_finite:
-            branches.append((t.ZEROS(*branches[0][0].shape), t.TRUE))
+        if self._ending is not None:
+            first = branches[0][0]
+            branches.append((t.ZEROS(*first.shape) if self._may_vanish else first, t.TRUE))
         return reduce(lambda body, v: t.bind(v, body), reversed(variables), t.piecewise(*branches))
 
 

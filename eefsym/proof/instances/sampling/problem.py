@@ -174,8 +174,9 @@ class Constraints:
             elif term.op is t.TOTAL and term.args[0] is t.COUNT(t.INFINITY):
                 k, body = unbound(term.args[1])
                 for x in all_parts(body):
-                    if x.op is t.APPLY and x.args[0] in usages and k in x.args[1].symbols:
-                        usages[x.args[0]].is_summed_forever = True
+                    if x.op is t.APPLY and x.args[0] in usages:
+                        places = (p for p, arg in enumerate(x.args[1:]) if k in arg.symbols)
+                        usages[x.args[0]].summed_forever.update(places)
             elif term.op in (t.DERIVATIVE, t.PARTIAL):
                 for usage in (usages[x] for x in term.symbols if x in usages):
                     usage.degree = max(usage.degree, _order(term) + 1)
