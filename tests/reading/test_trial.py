@@ -39,3 +39,8 @@ def test_the_prover_is_not_asked_about_an_inequality_that_fails_at_a_point(monke
 def test_a_real_function_of_a_complex_number_has_no_value_and_prints_no_warning():
     with pytest.raises(NoValueError):
         point()(t.call("erf", t.symbol("z")))
+
+
+def test_a_size_that_changes_with_an_index_is_beyond_floating_point():
+    lengths = t.sum_over(3, lambda k: t.ONES(1, k + 1) * t.ONES(k + 1, 1))
+    assert trial.look_at(t.Goal(t.EQ(lengths, 6))) is trial.Look.BLIND

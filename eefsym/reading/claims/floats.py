@@ -164,6 +164,8 @@ class Point:
         return found[0]
 
     def size(self, term: Term) -> int:
+        if term.loose:
+            raise UnknownOperatorError("a size that changes with an index")
         found = 1 if term is t.ONE else int(self(term).real.max().round())
         if not 0 < found < 200:
             raise NoValueError

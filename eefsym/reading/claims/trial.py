@@ -15,6 +15,7 @@ from eefsym import terms as t
 from eefsym.budget import QUICK, allowance
 from eefsym.errors import InputError
 from eefsym.proof.deciding import is_provable
+from eefsym.proof.search.tactics.attempt import fails_somewhere
 from eefsym.reading.claims.floats import Array, Known, NoValueError, Point, UnknownOperatorError
 from eefsym.terms import Term
 
@@ -107,7 +108,8 @@ def is_quickly_proved(goal: t.Goal) -> bool:
     if look_at(goal) is Look.FAILS or look_at(goal, is_signed=True) is Look.FAILS:
         return False  # The prover would spend all its steps on it.
     with suppress(InputError), allowance(QUICK):
-        return is_provable(goal)
+        # Exact instances reach further, as to a zero or to the sign of an unknown function.
+        return not fails_somewhere(goal) and is_provable(goal)
     return False
 
 

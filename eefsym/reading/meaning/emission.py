@@ -192,6 +192,9 @@ class _Emitter:
             kinds += ["nonnegative"] * bool(KL.fullmatch(node.text))
             is_size = node in self._sizes or "size" in said.properties
             kinds += ["integer"] * (is_size or node in self._integers) + ["positive"] * is_size
+            if "negative" in kinds and {"positive", "nonnegative"} & {*kinds}:
+                # The signs were said of different cases, so neither is relied on.
+                kinds = [kind for kind in kinds if kind in ("real", "integer")]
         text = spelled(node)
         if node.text not in self._cast.families:
             found = _symbol(
@@ -439,7 +442,10 @@ class _Emitter:
                 law = self._laws[each.text]
                 domain = t.GAUSSIAN if law.text == "gaussian" else t.MOMENTS
                 is_circular = not leaf.surely("real")
-                body = t.total(body, leaf, domain(*map(self.term, law.args[1:]), data=is_circular))
+                stated = domain(*map(self.term, law.args[1:]), data=is_circular)
+                if stated.shape != leaf.shape:
+                    raise UnsupportedError(f"{spelled(each)} was not seen to fit its law in size")
+                body = t.total(body, leaf, stated)
             else:
                 dependent[leaf] = _of_outcome(leaf, found, outcome)
         if not dependent and leaves:

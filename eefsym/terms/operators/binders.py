@@ -104,7 +104,7 @@ def membership(domain: Term, variable: Term) -> list[Term]:
 def _over_domain(args: tuple[Term, ...], data: Any) -> Shape:
     domain, lam = args
     if lam.op is not LAMBDA or (domain.op not in (SPACE, MEASURE) and lam.args[:2] != domain.shape):
-        raise ShapeError(f"the variable does not have the shape of its domain, {domain}")
+        raise ShapeError("the variable of a total does not have the shape of its domain")
     if domain.op is COUNT and lam.data != ("symbol", ("integer", "nonnegative", "real")):
         raise ShapeError("an index is a nonnegative integer")
     return lam.shape
