@@ -21,16 +21,17 @@ from eefsym.errors import (
     UnsupportedError,
 )
 from eefsym.proof.certificate import OF_FORMAT_ONE, Certificate, Proof, Rejected
-from eefsym.proof.checker.certify import check_proof
+from eefsym.proof.checker.certify import MAY_DIVERGE, MAY_NOT_COMMUTE, check_proof
 from eefsym.proof.instances import (
     Effort,
     NoWitness,
     Witness,
+    fails_at_a_few,
     find_counterexample,
     find_witness,
     shown,
 )
-from eefsym.proof.instances.formulas import witness_by_formula
+from eefsym.proof.instances.formulas import witness_by_formula, witness_with_bells
 from eefsym.proof.instances.witness import least_witness
 from eefsym.proof.memory import recalled
 from eefsym.proof.rounding import rounded_decimal
@@ -50,6 +51,9 @@ Via = tuple[tuple[sp.Basic, ...], tuple[Relation, ...]]
 SCHEDULE = ((1, 0.6, Effort.QUICK), (2, 0.5, Effort.THOROUGH), (3, 0.6, None), (4, 0.95, None))
 # The same where level 2 begins with detours, which need steps of their own.
 WITH_DETOURS = (SCHEDULE[0], (2, 0.75, Effort.THOROUGH), *SCHEDULE[2:])
+# For a claim that may only have been misread. The higher levels seldom prove one of those.
+_IN_DOUBT = ((1, 0.6, None), (2, 0.6, None))
+_SECOND_LOOK = 6  # further instances at which such a claim must hold before level 2
 # Past this many distinct nodes, a claim's steps grow with its length: it takes that to read it.
 _TYPICAL_NODES = 200
 _OF_ONE_ENTRY = "speaks of one value, which is not enough; for_all(...) states it for a range"
@@ -120,6 +124,7 @@ def decide(
     """`check`, for a claim that is already made. `via` offers a chain that joins its sides.
 
     Unless it `refutes`, no counterexample is searched for, and a false claim is `undecided`.
+    The search for a proof then ends sooner too.
     A `guide` is a tactic that is tried before all others, for a caller that knows the way.
     Unless it `trims` them, the conditions of a proof include those that the givens imply.
     """
@@ -248,16 +253,21 @@ def _settled(claim: Claim, chain: Chain | Tactic | None, refutes: bool) -> Verdi
 
 def _witness_of(goal: Goal) -> Witness | NoWitness:
     with suppress(OutOfSteps), share(0.5):
-        return witness_by_formula(goal) or find_witness(goal)
+        return witness_by_formula(goal) or witness_with_bells(goal) or find_witness(goal)
     with share(0.4):
         return least_witness(goal)
 
 
 def _search(claim: Claim, witness: Witness, chain: Chain | Tactic | None, refutes: bool) -> Verdict:
     agreed, outcome, fault, solved = 0, "found no proof", "", ProvedGoals()
+    levels: tuple[tuple[int, float, Effort | None], ...]
     levels = WITH_DETOURS if not callable(chain) and may_need_detours(claim.goal) else SCHEDULE
+    if not (refutes or callable(chain)):
+        levels = _IN_DOUBT
     schedule = levels if witness.agrees else ((0, 0, Effort.QUICK),)
     for level, fraction, effort in schedule:
+        if level == 2 and not refutes and _fails_elsewhere(claim.goal):
+            return _undecided(claim, MAY_REST_ON_MORE)
         try:
             with share(fraction):
                 proof = find_proof_via(claim.goal, chain, level, solved) if level else None
@@ -268,7 +278,9 @@ def _search(claim: Claim, witness: Witness, chain: Chain | Tactic | None, refute
         except _SYMPY_FAULTS as error:
             fault = f"; the search stopped at a {type(error).__name__}"
         except Rejected as rejection:
-            fault, solved = f"; the checker rejected a proof ({rejection})", ProvedGoals()
+            is_formal = str(rejection) in (MAY_DIVERGE, MAY_NOT_COMMUTE)
+            which = "a formal proof does not count" if is_formal else "the checker rejected a proof"
+            fault, solved = f"; {which} ({rejection})", ProvedGoals()
         if refutes and effort is not None:
             with share(0.5):
                 found = find_counterexample(claim.goal, effort, None if witness.agrees else witness)
@@ -283,6 +295,11 @@ def _search(claim: Claim, witness: Witness, chain: Chain | Tactic | None, refute
                 return replace(refuted, instance=found.counterexample)
     held = f"; the claim held at all {agreed + 1} exact random instances tried" * bool(agreed)
     return _undecided(claim, f"the search {outcome}{fault}{held}")
+
+
+def _fails_elsewhere(goal: Goal) -> bool:
+    with share(0.1):
+        return fails_at_a_few(goal, _SECOND_LOOK)
 
 
 def _certified(claim: Claim, proof: Proof, witness: Witness) -> Verdict:

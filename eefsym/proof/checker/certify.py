@@ -32,6 +32,8 @@ _REDUCTIONS: tuple[Reduction, ...] = (
 REDUCTIONS = {rule.__name__: rule for rule in _REDUCTIONS}
 # It is listed with the theorems, where a total of the claim is only assumed to allow it.
 UNDER_THE_SIGN = "differentiation under the integral sign"
+MAY_DIVERGE = "it needs a series or an integral that may diverge"
+MAY_NOT_COMMUTE = f"it needs {UNDER_THE_SIGN}, which the form of the integrand may not allow"
 # A statement with none of these reads each of its functions at finitely many points.
 _ANALYSIS = (
     t.LIMIT,
@@ -97,13 +99,14 @@ def establish(law: Theorem) -> None:
 def _converging(goal: Goal, step: Proof, regularity: Regularity) -> set[str]:
     """Refuse a step that fails where a total or a limit diverges, unless that is ruled out."""
     if step.rule == "termwise" and goal.statement.op is not t.EQ:
-        require(regularity.converges(goal.statement.args[0]))
+        require(regularity.converges(goal.statement.args[0]), MAY_DIVERGE)
     if step.rule == "theorem" and (theorem := step.hints[0]).changes_measure:
         sides = theorem.instance(step.hints[1:])[1][0].args
         totals = (part for part in t.subterms(sides[1]) if part.op is t.TOTAL)
-        require(regularity.converges(sides[0]) or all(map(regularity.converges, totals)))
+        converges = regularity.converges(sides[0]) or all(map(regularity.converges, totals))
+        require(converges, MAY_DIVERGE)
     if step.rule == "derivatives" and not all(map(regularity.is_smooth_by_form, goal.terms)):
-        require(all(map(regularity.may_differentiate, goal.terms)))
+        require(all(map(regularity.may_differentiate, goal.terms)), MAY_NOT_COMMUTE)
         return {UNDER_THE_SIGN}
     # A body that is nowhere defined could be rewritten to any other.
     if step.rule == "limit" and any(rewritings for rewritings, *_ in step.hints):

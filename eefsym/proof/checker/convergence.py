@@ -62,7 +62,17 @@ class Regularity:
         return Regularity(own, self.mild & symbols, self.are_limits_own)
 
     def converges(self, total: Term) -> bool:
-        return total in self.own or self._converges_by_form(total)
+        """A sum of multiples of convergent totals converges, and so does a series of one term."""
+        if total in self.own or self._converges_by_form(total):
+            return True
+        domain, (variable, body) = total.args[0], t.unbound(total.args[1])
+        pieces = body.args if body.op in (t.ADD, t.MUL) else (body,)
+        if body.op is not t.ADD:
+            if domain.op is t.COUNT and any(_picks_one(piece, variable) for piece in pieces):
+                return True
+            pieces = (t.MUL(*(p for p in pieces if variable in p.symbols or not p.is_scalar)),)
+        totals = [t.TOTAL(domain, t.bind(variable, piece)) for piece in pieces]
+        return total not in totals and all(map(self.converges, totals))
 
     def is_smooth_by_form(self, term: Term, moving: frozenset[Term] = frozenset()) -> bool:
         """Whether the form of each total that is differentiated allows that under its sign."""
@@ -162,6 +172,12 @@ class Regularity:
         if name in _ENTIRE:
             return polynomial if each[-1] <= Growth.LINEAR else max(each[-1], Growth.FINITE)
         return Growth.UNKNOWN
+
+
+def _picks_one(factor: Term, index: Term) -> bool:
+    """Whether a factor is 0 at all values of an index but one."""
+    gap = t.polynomial(factor.args[0] - factor.args[1]) if factor.op is t.DELTA else {}
+    return [m for m in gap if any(index in atom.symbols for atom in m)] == [(index,)]
 
 
 def _unknowns_of(term: Term) -> Iterator[Term]:

@@ -20,6 +20,6 @@ class Proof:
     premises: tuple["Proof", ...] = ()
 
 
-def require(condition: bool) -> None:
+def require(condition: bool, failure: str = "a rule does not apply to its premises") -> None:
     if not condition:
-        raise Rejected("a rule does not apply to its premises")
+        raise Rejected(failure)

@@ -134,7 +134,8 @@ def test_only_a_regular_integral_of_the_claim_is_differentiated_under_its_sign()
         variable = rate if integral is decaying else a
         slope = t.derivative(integral, variable)
         lemma = EQ(slope, slope + 0 * variable)
-        return check_proof(goal, with_lemma(lemma, find_proof(goal.about(lemma), 1)))
+        # Level 1 would cancel the slope, and never write it out.
+        return check_proof(goal, with_lemma(lemma, find_proof(goal.about(lemma), 2)))
 
     assert UNDER_THE_SIGN in checked(decaying, given(GE(decaying, 0)))
     for integral, stated in ((decaying, rate), (UNEVEN, UNEVEN)):
@@ -210,3 +211,19 @@ def test_only_a_limit_of_the_claim_has_its_body_rewritten():
     assert check_proof(goal.about(lemma), proof) == set()
     with pytest.raises(Rejected):
         check_proof(goal, with_lemma(lemma, proof))
+
+
+def test_totals_of_the_claim_converge_when_added_and_scaled_and_in_no_other_way():
+    k, f, g = t.index(), t.function("f", 1, 1, "real"), t.function("g", 1, 1, "real")
+    first, second = t.APPLY(f, k), t.APPLY(g, k)
+
+    def series(body):
+        return t.total(body, k, t.COUNT(INFINITY))
+
+    converges = Regularity.of(t.Goal(EQ(series(first), series(a * second)))).converges
+    for body in (2 * (first + a * second), first * second * t.DELTA(k + 1, 3)):
+        assert converges(series(body))
+    # With a = 0 the claim says nothing of g.
+    for body in (second, first + 1, k * first, first**2, t.DELTA(k, k), t.DELTA(k, t.ABS(k))):
+        assert not converges(series(body))
+    assert not converges(series(first + t.DELTA(a * k, 0)))

@@ -20,6 +20,8 @@ from eefsym.proof.search.tactics import (
 )
 from eefsym.proof.search.tactics.attempt import ProofAttempt
 from eefsym.proof.search.tactics.detours import by_detours
+from eefsym.proof.search.tactics.differences import by_differences, without_common_factors
+from eefsym.proof.search.tactics.magnitudes import by_sign_of_a_magnitude, by_triangles
 from eefsym.proof.search.tactics.ranges import exponents, gaussians, series, variables
 from eefsym.proof.search.tactics.ranges.estimates import by_estimates_of_sums, by_norms_of_terms
 from eefsym.proof.search.tactics.spectral.diagonalising import (
@@ -37,7 +39,10 @@ TACTICS = (
     structure.by_connective,
     exponents.as_an_exponential,
     limits.under_one_operator,
+    by_differences,
+    without_common_factors,
     equations.with_givens_differentiated,
+    variables.with_slopes_integrated,
     structure.without_derivatives,
     spectral.by_vanishing_powers,
     limits.without_limit,
@@ -61,6 +66,7 @@ TACTICS = (
     ranges.with_equal_tables,
     ranges.by_jensen,
     order.by_both_signs,
+    by_triangles,
     by_norms_of_terms,
     by_estimates_of_sums,
     loewner.with_definite_products,
@@ -90,6 +96,7 @@ TACTICS = (
     angles.with_inverse_angles,
     order.by_estimates_first,
     algebra.by_algebra,
+    by_sign_of_a_magnitude,
     exponents.with_exponents_split,
     unwrapping.with_givens_unwrapped,
     patterns.with_diagonals,

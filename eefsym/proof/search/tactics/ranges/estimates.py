@@ -55,7 +55,7 @@ def by_estimates_of_sums(goal: Goal, attempt: ProofAttempt) -> Proof | None:
     if attempt.used.count(by_estimates_of_sums) >= MAX_NESTING:
         return None
     methods = [_termwise, _by_one_term, _by_jensen, _by_cauchy_schwarz, _telescoped, _by_a_part]
-    methods += [_by_spread, _by_factors, _by_pairs]
+    methods = [_by_mean_squares, *methods, _by_spread, _by_factors, _by_pairs]
     if rewriting.indices in attempt.used:  # which may have written a norm as a sum
         methods = [_termwise, _by_cauchy_schwarz, _by_pairs] * is_order
     elif not is_order:
@@ -75,7 +75,8 @@ def by_norms_of_terms(goal: Goal, attempt: ProofAttempt) -> Proof | None:
     if statement.op is not t.GE or attempt.level != 1 or not statement.args[0].uses(t.TOTAL):
         return None
     norm = statement.args[1]
-    if norm.op is not t.NORM or norm.args[0].op is not t.TOTAL or not _is_finite(norm.args[0]):
+    is_norm = norm.op is t.NORM or (norm.op is t.ABS and not norm.args[0].surely("real"))
+    if not is_norm or norm.args[0].op is not t.TOTAL or not _is_finite(norm.args[0]):
         return None
     domain, lam = norm.args[0].args
     k, term = t.unbound(lam)
@@ -84,7 +85,8 @@ def by_norms_of_terms(goal: Goal, attempt: ProofAttempt) -> Proof | None:
     with suppress(OutOfSteps), share(0.5):
         above = (logic.lemmas, t.GE(statement.args[0], bound))
         if all(script.apply(*each, sides=attempt.solve_if_plausible) for each in (above, law)):
-            return script.closed(by_algebra(script.goal, attempt))
+            last = by_algebra if norm.op is t.NORM else in_normal_form
+            return script.closed(last(script.goal, attempt))
     return None
 
 
@@ -140,8 +142,8 @@ def _gap(goal: Goal) -> Term:
 
 
 def _termwise(goal: Goal) -> Iterator[Plan]:
-    """The gap as one sum. A magnitude on the smaller side is left to the squares."""
-    own = _sums(Goal(goal.statement)) + _means(goal)
+    """The gap as one total. A magnitude on the smaller side is left to the squares."""
+    own = [total for total in parts(Goal(goal.statement), t.TOTAL) if total.is_scalar]
     for domain, lam in {total.args[0]: total.args[1] for total in own}.items():
         k = t.variable_of(lam)
         if (body := bodies.spread(_gap(goal), domain, k)) is not None and k in body.symbols:
@@ -183,15 +185,18 @@ def _by_spread(goal: Goal) -> Iterator[Plan]:
             yield [], [mean_of(gap if is_added else -gap)]
         for value in filter(None, (body, _root(body))):
             yield [], [mean_of(_square(value) - 2 * mean_of(value) * value + mean_of(value) ** 2)]
-        for other in (
-            other for other in _means(goal) if other.args[0] is law and other is not mean
-        ):
-            roots = [_root(each) for each in (body, t.opened(other.args[1], x))]
-            if (f := roots[0]) and (g := roots[1]) and mean.key < other.key:
-                # Cauchy-Schwarz. The second square is for the case that g has the mean square 0.
-                cross = mean_of(f * g)
+
+
+def _by_mean_squares(goal: Goal) -> Iterator[Plan]:
+    """Cauchy-Schwarz for means. The second square is for the case that g has the mean square 0."""
+    for mean, other in permutations(_means(goal), 2):
+        law, (x, body) = mean.args[0], t.unbound(mean.args[1])
+        if other.args[0] is law and mean.key < other.key:
+            f, g = _root(body), _root(t.opened(other.args[1], x))
+            if f and g:
+                cross = t.total(f * g, x, law)
                 squares = (other * f - cross * g, cross * f - (mean + 1) * g, f, g)
-                yield [], [mean_of(square**2) for square in squares]
+                yield [], [t.total(square**2, x, law) for square in squares]
 
 
 def _root(square: Term) -> Term | None:

@@ -59,12 +59,19 @@ def _add_recursion(script: Script, total: Term, attempt: ProofAttempt) -> None:
 
     k, body = t.unbound(total.args[1])
     scalars, chain = t.split_product(body)
-    varying = [*(factor for factor in scalars if k in factor.symbols), *chain]
+    varying = [*(_from_one(factor, k) for factor in scalars if k in factor.symbols), *chain]
     for left, right in ratios_of(varying, k):
         found = by_theorem(series.FIRST_TERMS, m=ONE, f=total.args[1])
         tail, moved = found.new.args[-1], t.total(t.MUL(left, body, right), k, _ENDLESS)
         if script.apply(*found.reasons[0], sides=attempt.solve):
             script.lemma(t.EQ(tail, moved), sparing(termwise), attempt.solve)
+
+
+def _from_one(factor: Term, k: Term) -> Term:
+    """A scalar power without the constant part of its exponent, which leaves its ratio as it is."""
+    if factor.op not in (t.EXP, t.POWER) or k not in factor.args[-1].symbols:
+        return factor
+    return factor.rebuilt([*factor.args[:-1], bodies.parted(factor.args[-1], k)[1]])
 
 
 def _cuts(total: Term, own: list[Term]) -> list[Term]:

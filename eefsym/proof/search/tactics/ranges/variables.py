@@ -11,11 +11,12 @@ from eefsym import terms as t
 from eefsym.budget import OutOfSteps, share
 from eefsym.proof.certificate import Proof
 from eefsym.proof.checker import logic
-from eefsym.proof.search.tactics.attempt import NO_WAY, ProofAttempt, parts, using
+from eefsym.proof.search.tactics.attempt import NO_WAY, Addition, ProofAttempt, parts, using
 from eefsym.proof.search.tactics.ranges import bodies
 from eefsym.proof.search.tactics.rewrites import Rewrite, Script, by_theorem
 from eefsym.proof.theorems import integrals
 from eefsym.terms import ONE, ZERO, Goal, Term
+from eefsym.terms.slopes import Derivatives
 
 _TONELLI = {
     t.SPACE(): integrals.TONELLI,
@@ -56,6 +57,25 @@ def with_integrals_exchanged(goal: Goal, attempt: ProofAttempt) -> Proof | None:
                 is_due = script.apply(*reason, sides=inner.solve)
                 return script.closed(inner.solve(script.goal)) if is_due else None
     return None
+
+
+def with_slopes_integrated(goal: Goal, attempt: ProofAttempt) -> Proof | None:
+    """The integral of a derivative, before that is written out and its antiderivative is lost."""
+    if not goal.uses(t.DERIVATIVE) or with_slopes_integrated in attempt.used or not attempt.level:
+        return None
+    inner = attempt.after(with_slopes_integrated)
+    with suppress(OutOfSteps), share(0.5):
+        return inner.adding(goal, _antiderivatives(goal), sides=inner, fraction=0.6)
+    return None
+
+
+def _antiderivatives(goal: Goal) -> Iterator[Addition]:
+    for domain, lam in (total.args for total in parts(goal, t.TOTAL)):
+        u, body = t.unbound(lam)
+        is_slope = body.op is t.DERIVATIVE and body.args[1] is u and u not in body.args[0].symbols
+        if is_slope and domain.op is t.INTERVAL and t.mass(domain) is not None:
+            (a, b), f = domain.args, t.bind(u, Derivatives(goal.given)(body))
+            yield using(integrals.FUNDAMENTAL_ON_THE_LINE, a=a, b=b, f=f, F=body.args[0])
 
 
 def _operands(total: Term) -> list[tuple[Term, Term]]:
