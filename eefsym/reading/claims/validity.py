@@ -1,5 +1,6 @@
 """Whether an earlier equation still holds where a step uses it."""
 
+import re
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -16,11 +17,33 @@ def still_holds(fact: TextFact, context: Context, used: Sequence[TextFact] = ())
     passage = context.passage
     if not is_in_force(fact, passage) or is_superseded(fact, context, used):
         return False
-    if any(_has_a_changed_name(each, context) for each in (fact, *fact.basis)):
+    grounds = (fact, *fact.basis)
+    if any(
+        _has_a_changed_name(each, context) or _is_a_drawn_rate(each, context) for each in grounds
+    ):
         return False
     return fact.passage.setting.display == passage.setting.display or not any(
         is_withdrawn(each, passage) or is_superseded(each, context) or _has_ended(each, passage)
         for each in fact.basis
+    )
+
+
+def _is_a_drawn_rate(fact: TextFact, context: Context) -> bool:
+    r"""Whether `\dot{x} = ...` is said to follow, where x has its own equation before it.
+
+    That lays nothing down. It is a step which was not checked, however new its left side looks.
+    """
+    rate = re.fullmatch(r"\\dot\{(.*)\}", fact.left.text) if fact.left.op == "name" else None
+    is_drawn = fact.passage.cues[-1:] == ("consequence",)
+    if not (rate and is_drawn and fact.standing in ("definition", "assumed")):
+        return False
+    name = forms.name(rate[1])
+    return any(
+        (each.left, each.standing) == (name, "definition")
+        and each.passage.position < fact.passage.position
+        and each.passage.setting.section == fact.passage.setting.section
+        and each.passage.role != "inline"
+        for each in context.facts.with_side(name)[-4:]
     )
 
 

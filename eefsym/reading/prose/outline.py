@@ -28,6 +28,7 @@ from eefsym.tex.source.tokens import FileLine
 _LAYOUT = {"&", "\\\\", "\\quad", "\\indent"}
 _CHAPTER, _SECTION, _SLIDE = 2, 3, 8  # the levels of these headings
 _DENIALS = [["not", word] for word in ("stationary", "convex", "concave", "smooth")]
+_CLAUSE_ENDS = frozenset({",", "we", "then", "one"})
 _FRESH_STARTS = ("example", "exercise")
 
 
@@ -324,7 +325,10 @@ class _Outliner:
             return  # A conditional law is the law of neither of its names.
         is_range = any(item.text == "\\dots" or item.op == "number" for item in items[1:])
         # "Assuming" lays down a formula of its own clause. A display after it is the consequence.
-        lead = ["assume" if word == "assuming" else word for word in self._lead]
+        lead = [
+            "assume" if word == "assuming" and _CLAUSE_ENDS.isdisjoint(self._lead[at:]) else word
+            for at, word in enumerate(self._lead)
+        ]
         cues = own_cues + self._cues(lead)
         if all(map(is_name, items)) and _introduces(self._sentence[:-1]):
             cues = ("introduction", *cues)
