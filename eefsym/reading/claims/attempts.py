@@ -16,6 +16,7 @@ from eefsym.reading.claims.ties import tacit_independence, tied_names
 from eefsym.reading.claims.trial import Look, is_quickly_proved, look_at, vanishes
 from eefsym.reading.claims.validity import is_in_force
 from eefsym.reading.meaning import forms
+from eefsym.reading.meaning.gaps import is_gap
 from eefsym.reading.tree import Node, replace, rewrite, walk
 
 # With one of these, more is true of a matrix than of an arbitrary number.
@@ -235,6 +236,7 @@ def with_positive_scalars(attempt: Attempt, context: Context) -> Draft:
         (name, "positive")
         for name, shape in (attempt.posed.shaped.shapes if attempt.posed else {}).items()
         if shape == (forms.ONE, forms.ONE)
+        and not is_gap(name)
         and context.view.describe(name).source != "declared"
         and "positive" not in context.view.describe(name).denied
     }

@@ -22,6 +22,7 @@ from eefsym.tex.layout.atoms import (
     count_operands,
     spell,
     split,
+    walk,
 )
 from eefsym.tex.layout.grids import drop_alignment, is_system, rows_of
 from eefsym.tex.layout.neighbours import AMBIGUOUS_COMMA, APART, LOOSE, settled, with_prescripts
@@ -43,6 +44,7 @@ _WIDE = re.compile(r"[\d.]+ ?(em|cm|in)|(\d\d|[4-9])[\d.]* ?(mm|pt|ex)|.*\\fill"
 _BACK = r"(\\!\s*|\\(?:m?kern|hspace)\s*\{?-[\d.]+\s*(?:em|pt|mu|mm|ex)\}?\s*)+"
 _STRUCK = re.compile(rf"(?:I{_BACK}([EPRN])|1{_BACK}[1lI])")
 _INVISIBLE_CLOSER = re.compile(r"(\\?[,.; ])*\\right ?\.")
+_ENDS_A_ROW = ("", ".", ",", "\\\\")
 _OF_UNITS = ("\\mathrm", "\\si")
 _PART_OF_A_NAME = re.compile(r"_.+|\^(\(.+\)|[-+])")
 _PREFIXES = ("\\nabla", "\\Delta", "\\partial")  # which make one operand with what follows
@@ -168,8 +170,23 @@ class _Atomizer:
         if macro == "\\si" or (is_apart and is_last and units.is_unit(letters)):
             self._atoms.append(Atom(units.UNIT, place, note=letters))
             return True
+        is_spaced = bool(self._gap.strip() or (tokens and tokens[0].text in " ~"))
+        is_word = typed.strip(" ~").isalpha() and letters not in words.CONNECTIVES
+        if is_spaced and is_word and self._cursor.peek() in _ENDS_A_ROW and self._is_worked_out():
+            return True  # Any word after such a result is its unit, and the sides are bare numbers.
         self._cursor.push(_braced(tokens, place))
         return False
+
+    def _is_worked_out(self) -> bool:
+        """Whether the atoms end with arithmetic on numbers, an equals sign, and one number."""
+        atoms = (atom for atom in self._atoms if atom.text != "&")
+        sides = split(tuple(atoms), "=", "\\approx")[-2:]
+        are_numbers = [spell(side).strip("\\").replace(".", "").isdigit() for side in sides]
+        return (
+            are_numbers == [False, True]
+            and count_operands(sides[0]) > 0
+            and not any(atom.is_name for atom in walk(sides[0]))
+        )
 
     def _script(self, kind: str, place: FileLine) -> None:
         script, atoms, gap = self._argument(""), self._atoms, self._gap.rstrip()

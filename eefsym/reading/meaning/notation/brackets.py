@@ -54,7 +54,7 @@ def primary(reader: FormulaReader, node: Node) -> Node:
 def _test(condition: Node) -> Node:
     """A condition that is not read is the sign of an unknown function, as membership is."""
     if gaps.is_gap(condition):
-        return Node("relation", (forms.name("member(#)", condition), forms.ZERO), ">")
+        return Node("relation", (condition, forms.ZERO), ">")
     return forms.is_member(condition)
 
 
