@@ -44,3 +44,9 @@ def test_a_real_function_of_a_complex_number_has_no_value_and_prints_no_warning(
 def test_a_size_that_changes_with_an_index_is_beyond_floating_point():
     lengths = t.sum_over(3, lambda k: t.ONES(1, k + 1) * t.ONES(k + 1, 1))
     assert trial.look_at(t.Goal(t.EQ(lengths, 6))) is trial.Look.BLIND
+
+
+def test_an_integral_that_runs_down_from_infinity_changes_its_sign():
+    for body in (t.EXP(-(x**2)), t.APPLY(t.function("f", 1, 1, "real"), x)):
+        down, up = t.integral(body, x, t.INFINITY, a), t.integral(body, x, a, t.INFINITY)
+        assert point()(down) == -point()(up)

@@ -354,6 +354,10 @@ class Point:
 
     def _total(self, term: Term, bound: Bound) -> Array:
         domain, lam = term.args
+        if domain.op is t.INTERVAL and domain.args[0] is not domain.args[1]:
+            low, high = domain.args
+            if low is t.INFINITY or high is -t.INFINITY:  # it runs backwards
+                return -self(t.TOTAL(t.INTERVAL(high, low), lam), bound)
         if domain.op is t.COUNT:
             indices, counted = self._indices(domain, bound)
             return np.where(counted, self._inside(lam, bound, indices), 0).sum(0)
