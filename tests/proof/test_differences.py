@@ -34,6 +34,7 @@ def waves(*rates):
     return sp.Mul(*(exp(I * k * rate / n) for rate in rates), inner, evaluate=False)
 
 
+speed = Derivative(f(u), u)
 slope = Integral(Derivative(f(a + u * (b - a)), u), (u, 0, 1))
 
 TRUE = {
@@ -41,6 +42,7 @@ TRUE = {
     "two sums of a quotient": (ratio(factorial(k)), ratio(gamma(k + 1))),
     "a factor enters a sum": (a * Sum(waves(m), (k, 0, n)), Sum(a * waves(m - 1, 1), (k, 0, n))),
     "the integral of a slope": (Abs(f(b) - f(a)), Abs(slope)),
+    "a slope in a divisor": (Derivative(1 / speed, u), -Derivative(speed, u) / speed**2),
     "a geometric series from 1": (Sum(exp(-a * b * k), (k, 1, oo)), 1 / (exp(a * b) - 1)),
     "a series of one term": (a * Sum(f(k) * KroneckerDelta(k, 1) / a, (k, 0, oo)), f(1)),
 }
@@ -49,6 +51,7 @@ FALSE = {
     "another factorial": (ratio(factorial(k)), ratio(gamma(k + 2))),
     "another factor": (a * Sum(waves(m), (k, 0, n)), Sum(b * waves(m - 1, 1), (k, 0, n))),
     "another end": (Abs(f(b) + f(a)), Abs(slope)),
+    "another divisor": (Derivative(1 / speed, u), -Derivative(speed, u) / speed),
     "a geometric series from 0": (Sum(exp(-a * b * k), (k, 0, oo)), 1 / (exp(a * b) - 1)),
 }
 

@@ -284,7 +284,7 @@ class _Emitter:
         return t.tabulate(rows, cols, lambda i, j: t.substitute(body, {row: i + 1, col: j + 1}))
 
     def _matrix(self, node: Node) -> Term:
-        return t.block([[self.term(cell) for cell in row.args] for row in node.args])
+        return _flattened(t.block([[self.term(cell) for cell in row.args] for row in node.args]))
 
     def _skew(self, node: Node) -> Term:
         x, y, z = (self.term(node.args[0])[at, 0] for at in range(3))
@@ -488,6 +488,23 @@ def _log_density(point: Term, mean: Term, covariance: Term) -> Term:
     error = point - mean
     volume = point.rows * t.LOG(2 * t.PI) + t.LOG(t.DET(covariance))
     return -t.HALF * (volume + error.T * covariance.I * error)
+
+
+def _flattened(matrix: Term) -> Term:
+    """A matrix whose blocks are all written out, as one table of their entries."""
+    blocks = [list(map(_entries_of, row)) for row in t.grid(matrix)] if matrix.op is t.BLOCK else []
+    if not blocks or not all(map(all, blocks)):
+        return matrix
+    return t.block([sum(lines, ()) for row in blocks for lines in zip(*row, strict=True)])
+
+
+def _entries_of(block: Term) -> list[tuple[Term, ...]]:
+    """The rows of a block, or none if it does not list its entries."""
+    if block.is_scalar:
+        return [(block,)]
+    if block.op is t.TRANSPOSE:
+        return list(zip(*_entries_of(block.args[0]), strict=True))
+    return t.grid(block) if block.op is t.BLOCK and all(x.is_scalar for x in block.args) else []
 
 
 def _of_outcome(leaf: Term, member: Term, outcome: Term) -> Term:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from eefsym import terms as t
 from eefsym.budget import OutOfSteps, share
@@ -9,7 +10,9 @@ from eefsym.proof.certificate import Proof
 from eefsym.proof.checker import logic, rewriting
 from eefsym.proof.search.tactics.algebra import GLANCE, by_algebra, without_unused_names
 from eefsym.proof.search.tactics.attempt import NO_WAY, Final, ProofAttempt, new_name
+from eefsym.proof.search.tactics.rewrites import Script, each_premise
 from eefsym.terms import Goal, Term
+from eefsym.terms.slopes import Derivatives
 
 _DEAR = (t.PIECEWISE, t.TOTAL, t.DET, t.LOG, t.PROPERTY)  # left out of a quick look at a case
 
@@ -27,12 +30,33 @@ def by_connective(goal: Goal, attempt: ProofAttempt) -> Proof | None:
 def without_derivatives(goal: Goal, attempt: ProofAttempt) -> Proof | None:
     if not goal.uses(t.DERIVATIVE) or rewriting.derivatives in attempt.used:
         return None
+    if proof := _with_needs_of_slopes(goal, attempt):
+        return proof
     inner, has_choice = attempt.after(rewriting.derivatives), goal.uses(t.DET)
     for by_adjugate in (1, 0) if goal.uses(t.ADJUGATE) else (0, 1)[: 1 + has_choice]:
         with suppress(*[OutOfSteps] * has_choice), share(0.8 if has_choice else 1):
             if proof := inner.by(rewriting.derivatives, goal, by_adjugate):
                 return proof
     raise Final
+
+
+def _with_needs_of_slopes(goal: Goal, attempt: ProofAttempt) -> Proof | None:
+    """Write out a need such as x'(t) != 0 first, since the slope of y'(t) / x'(t) rests on it."""
+    slopes = (part for part in t.all_subterms(goal.statement) if part.op is t.DERIVATIVE)
+    inside = {need for slope in slopes if not slope.loose for need in t.needs(slope)}
+    needs = [need for need in goal.needs if need in inside and need.uses(t.DERIVATIVE)]
+    if not needs or _with_needs_of_slopes in attempt.used:
+        return None
+    script, inner = Script(goal), attempt.after(_with_needs_of_slopes)
+
+    def from_one(need: Term, own: Goal) -> Proof | None:
+        return each_premise(logic.weakening, own, inner.solve, own.given.index(need))
+
+    with suppress(OutOfSteps, *NO_WAY), share(0.7):
+        for need in needs:
+            script.lemma(Derivatives(goal.given)(need), partial(from_one, need), inner.solve)
+        return script.closed(inner.solve(script.goal)) if script.steps else None
+    return None
 
 
 def by_branches(goal: Goal, attempt: ProofAttempt) -> Proof | None:
