@@ -6,6 +6,8 @@ only customary. Its cousin must be neither, and a custom alone never refutes it.
 
 import pytest
 
+from eefsym.reading import read_document
+
 CERTAIN = {
     "a binomial coefficient": (r"\binom{n}{2} \cdot 2 (n-2)! = n!", r"{n \choose 2} (n-2)! = n!"),
     "plus or minus on both sides": (
@@ -322,3 +324,9 @@ def test_an_unmatched_bracket_is_reported_with_the_reading_that_holds(outcomes):
 def test_an_entry_of_a_transpose_is_no_slip(last):
     step = r"\sum_{i=1}^n x_{ij} x_{ik} = \sum_{i=1}^n x^T_{ji} x_{ik}"
     assert last(f"$$ {step} $$") not in ("refuted", "ill-formed")
+
+
+def test_a_script_before_a_name_is_shown_in_plain_latex(document):
+    [step] = read_document(document(r"\[ {}_t p_x + 0 = 1 \cdot {}_t p_x \]")).derivation.steps
+    assert step.source == r"{}_{t}p_{x}+0 = 1\cdot{}_{t}p_{x}"
+    assert "prescript" not in str(step.claim)

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from eefsym.reading.meaning import forms
 from eefsym.reading.tree import CACHED_NODES, Node, replace
+from eefsym.tex.layout.atoms import in_plain_latex
 
 _TEMPLATES = {
     "div": "\\frac{{{}}}{{{}}}",
@@ -57,7 +58,7 @@ def spelled(node: Node) -> str:
     parts = [spelled(arg) for arg in node.args]
     if node.op in ("name", "measure"):
         filling = iter(parts)
-        return re.sub(r"(?<!\\)#", lambda _: next(filling, ""), node.text)
+        return in_plain_latex(re.sub(r"(?<!\\)#", lambda _: next(filling, ""), node.text))
     if node.op == "matrix":
         rows = (" & ".join(map(spelled, row.args)) for row in node.args)
         return "\\begin{bmatrix}" + " \\\\ ".join(rows) + "\\end{bmatrix}"

@@ -141,6 +141,8 @@ def _habits(
         if "function" in saying.descriptions:
             yield position, ("said function", head_of(factors_of(saying.subject)[0]))
     for passage in outline.passages:
+        if "introduction" in passage.cues and not passage.links:
+            yield passage.position, ("introduced", passage.sides[0].text)
         is_equation = bool(passage.links) and passage.links[0].sign in EQUALS
         yield from (
             (passage.position, use)

@@ -18,7 +18,17 @@ from eefsym.reading.syntax.parser import factors_of, opener_of, parse, separator
 from eefsym.reading.tree import Node, parts_of
 from eefsym.tex.layout import vocabulary as words
 from eefsym.tex.layout.atomizer import atomize
-from eefsym.tex.layout.atoms import PROSE, UNREADABLE, Atom, Atoms, spell, split, texts_of, walk
+from eefsym.tex.layout.atoms import (
+    PROSE,
+    UNREADABLE,
+    Atom,
+    Atoms,
+    in_plain_latex,
+    spell,
+    split,
+    texts_of,
+    walk,
+)
 from eefsym.tex.layout.braces import labelled_parts
 from eefsym.tex.layout.chains import TypesetChain, read_chains
 from eefsym.tex.layout.pieces import needs_more
@@ -425,7 +435,9 @@ class _Outliner:
         for index, sign in enumerate(chain.relations):
             left = chain.left_of(index)
             shown = "=" if sign.text == "!=" else sign.text
-            text = f"{spell(chain.sides[left])} {shown} {spell(chain.sides[index + 1])}"
+            text = in_plain_latex(
+                f"{spell(chain.sides[left])} {shown} {spell(chain.sides[index + 1])}"
+            )
             doubt = chain.doubts.get(left) or chain.doubts.get(index + 1, "")
             if any(
                 atom.text in words.RELATIONS or atom.text == "c"

@@ -118,6 +118,8 @@ TOPICS = {
     "norm": "norm",
     "norma": "norm",
     "convolution": "convolution",
+    **dict.fromkeys(("imaginary", "euler", "euler'", "circumference"), "usual constants"),
+    "cross-product": "vector products",
     **dict.fromkeys(("dirac", "impulse", "sifting"), "impulse"),
     **dict.fromkeys(("circular", "cyclic", "causal", "one-sided"), "circular"),
     **dict.fromkeys(("prior", "posterior", "bayesian"), "prior"),
@@ -175,6 +177,7 @@ TOPICS = {
 PAIRED_TOPICS: dict[tuple[str, str], str] = {
     ("conjugate", "transpose"): "conjugates",
     ("in", "degrees"): "degrees",
+    **dict.fromkeys(product(("cross", "vector"), ("product", "products")), "vector products"),
     ("without", "replacement"): "correlated",
     **dict.fromkeys(
         product(("symmetric",), ("density", "distribution", "about", "around")), "skew"

@@ -17,6 +17,7 @@ MAX_NESTING = 50
 PROSE, UNREADABLE, MATRIX, CASES, ROW = "\\text", "\\?", "\\matrix", "\\cases", "\\row"
 STROKE = "\\rule"  # A line, which shows a vector in a matrix to be a row or a column.
 PRESCRIPT = "\\prescript"  # Its arguments are the upper script, the lower one and a name.
+_PRESCRIPTED = re.compile(r"\\prescript" + r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}" * 3)
 
 
 class Atom(NamedTuple):
@@ -74,6 +75,16 @@ def _spell_atom(atom: Atom, fonts: bool) -> str:
         macro = "\\boldsymbol" if bold_greek else words.FONT_MACROS[atom.font]
         return f"{macro}{{{atom.text}}}"
     return atom.text
+
+
+def in_plain_latex(spelling: str) -> str:
+    r"""A spelling with `{}_{t}p` for `\prescript{}{t}{p}`, which needs a package."""
+
+    def plain(found: re.Match[str]) -> str:
+        above, below, name = found.groups()
+        return "{}" + (above and f"^{{{above}}}") + (below and f"_{{{below}}}") + name
+
+    return _PRESCRIPTED.sub(plain, spelling) if PRESCRIPT in spelling else spelling
 
 
 def split(atoms: Sequence[Atom], *separators: str) -> list[Atoms]:

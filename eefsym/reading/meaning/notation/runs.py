@@ -114,6 +114,8 @@ class Notation:
                 each.text[:1] in ("f", "g") for each in (parts[-1], runs[0])
             ):
                 raise UnsupportedError("a composition of functions is not read")
+            elif sign.text == "\\times" and self._are_crossed(parts[-1], forms.mul(*runs)):
+                parts[-1] = Node("cross", (parts[-1], forms.mul(*runs)), "said")
             elif sign.text == "\\times" and self._are_vectors(parts[-1], forms.mul(*runs)):
                 parts[-1] = Node("cross", (parts[-1], forms.mul(*runs)))
             elif sign.text in words.OPAQUE:
@@ -146,6 +148,13 @@ class Notation:
             return False
         head = forms.stem_of(outer.text) + "_" * ("_" in outer.text)
         return self.usage.near("called", head, 20) and not forms.is_bold(outer.text)
+
+    def _are_crossed(self, *operands: Node) -> bool:
+        """Whether the text has just spoken of a cross product, and these may be its factors."""
+        return self.usage.near("spoken of", "vector products", 6) and all(
+            forms.free_names(each) and not forms.has(each, "T", "H", "sum", *forms.MOMENTS)
+            for each in operands
+        )
 
     def _are_vectors(self, *operands: Node) -> bool:
         """Whether each has a small letter that is bold or is transposed nearby."""

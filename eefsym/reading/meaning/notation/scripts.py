@@ -8,6 +8,7 @@ from eefsym.reading.meaning.usage import Usage, is_size_label
 from eefsym.reading.syntax.parser import base_of, scripts_of
 from eefsym.reading.tree import Node, walk
 
+_ARRAYS = ("matrix", "table", "identity", "ones", "zeros")
 _VARIABLES = ("x", "t", "z", "\\theta", "s")  # of a derivative that names none, the likeliest first
 
 
@@ -56,6 +57,10 @@ def powered(reader: FormulaReader, value: Node, script: Node) -> Node:
     usage = reader.usage
     if text == "T" and usage.near("index", "T", 20) and usage.near("raised", value.text, 5):
         return forms.power(value, forms.name("T"))  # T counts the terms of a sum nearby.
+    is_number = not (forms.free_names(value) or forms.has(value, *_ARRAYS))
+    is_row = value in (forms.ZERO, ONE) and names.is_mirror(script, usage)
+    if "prime" in text and is_number and not is_row:
+        raise UnsupportedError("a prime on a number may be a unit or a derivative")
     if text == "\\prime" and not names.is_mirror(script, usage) and (rate := _rate(value, usage)):
         return rate
     if names.is_mirror(script, reader.usage) or text == "\\prime":

@@ -20,6 +20,9 @@ from eefsym.reading.syntax.parser import (
 from eefsym.reading.tree import Node
 from eefsym.tex.layout.vocabulary import EQUALS, INEQUALITIES
 
+# For how many formulas a letter keeps a meaning that words gave it. An error e and an index i
+# often stand close to an exponential.
+_INTRODUCED_FOR = {"\\pi": 30, "e": 4, "i": 4, "j": 4}
 _MAY_BE_FIXED = frozenset().union(
     words.ORDERS,
     words.INDICATORS,
@@ -154,6 +157,8 @@ def constant(reader: FormulaReader, symbol: Node, rest: Factors) -> Reached | No
         sizes = [] if below is None else _sizes(below)
         if sizes is not None:
             return raised(reader, Node(kind, tuple(map(reader.read, sizes)), text), above), rest
+    if text in _INTRODUCED_FOR and _is_introduced(text, usage):
+        return None
     if text == "\\pi" and not (
         below
         or is_called
@@ -180,6 +185,13 @@ def constant(reader: FormulaReader, symbol: Node, rest: Factors) -> Reached | No
         if head.text == "\\delta_{#,#}" and not usage.near("defined", text):
             return Node("delta", head.indices), rest
     return None
+
+
+def _is_introduced(letter: str, usage: Usage) -> bool:
+    """Whether words such as "let it be the premium" have taken the letter of a constant."""
+    since = usage.since("introduced", letter)
+    is_usual = since - 1 <= usage.since("spoken of", "usual constants") <= since
+    return since <= _INTRODUCED_FOR[letter] and not is_usual
 
 
 def _is_imaginary(letter: str, usage: Usage) -> bool:

@@ -199,9 +199,12 @@ def _kron(scope: Inference, node: Node) -> Typed:
 
 
 def _cross(scope: Inference, node: Node) -> Typed:
-    """The sign is a cross product between two columns, and otherwise a plain one."""
+    """The sign is a cross product between two columns, or where the text says so."""
     shapes = [scope.shaped(arg)[1] for arg in node.args]
-    is_cross = all(rows != ONE == cols for rows, cols in shapes)
+    if node.text and SCALAR in shapes:
+        scalars = tuple(arg for arg, own in zip(node.args, shapes, strict=True) if own == SCALAR)
+        raise MisfitError(f"{scope.said(scalars[0], SCALAR)} has no cross product", scalars)
+    is_cross = bool(node.text) or all(rows != ONE == cols for rows, cols in shapes)
     first = Node("skew", node.args[:1]) if is_cross else node.args[0]
     return scope.typed(forms.mul(first, node.args[1]))
 
