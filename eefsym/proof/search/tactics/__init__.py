@@ -20,8 +20,11 @@ from eefsym.proof.search.tactics import (
 )
 from eefsym.proof.search.tactics.attempt import ProofAttempt
 from eefsym.proof.search.tactics.detours import by_detours
-from eefsym.proof.search.tactics.differences import by_differences, without_common_factors
-from eefsym.proof.search.tactics.magnitudes import by_sign_of_a_magnitude, by_triangles
+from eefsym.proof.search.tactics.differences import (
+    by_differences,
+    without_common_factors,
+)
+from eefsym.proof.search.tactics.magnitudes import by_signs_of_magnitudes, by_triangles
 from eefsym.proof.search.tactics.ranges import exponents, gaussians, series, variables
 from eefsym.proof.search.tactics.ranges.estimates import by_estimates_of_sums, by_norms_of_terms
 from eefsym.proof.search.tactics.spectral.diagonalising import (
@@ -96,7 +99,7 @@ TACTICS = (
     angles.with_inverse_angles,
     order.by_estimates_first,
     algebra.by_algebra,
-    by_sign_of_a_magnitude,
+    by_signs_of_magnitudes,
     exponents.with_exponents_split,
     unwrapping.with_givens_unwrapped,
     patterns.with_diagonals,

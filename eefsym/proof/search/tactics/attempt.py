@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any
 
 from eefsym import terms as t
-from eefsym.budget import QUICK, OutOfSteps, charge, share
+from eefsym.budget import QUICK, OutOfSteps, charge, share, steps_left
 from eefsym.errors import InputError
 from eefsym.polynomials.polynomial import Misfit
 from eefsym.polynomials.scalars import TooLarge
@@ -132,7 +132,9 @@ def using(theorem: Theorem, **values: Term) -> Addition:
 def fails_somewhere(goal: Goal) -> bool:
     if goal.states(goal.statement):
         return False
-    with share(0.1, at_most=QUICK / 2):
+    # Instances of an integral are dear, and must leave the steps for its proof.
+    most = steps_left() / 5 if goal.uses(t.INTERVAL) else QUICK
+    with share(0.1, at_most=min(QUICK / 2, most)):
         witness = try_witness(goal)
         if witness is not None and witness.agrees and _may_fail_rarely(goal.statement):
             return fails_at_a_few(goal, _INSTANCES)

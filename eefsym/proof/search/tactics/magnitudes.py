@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import permutations
 
 from eefsym import terms as t
@@ -10,6 +11,7 @@ from eefsym.proof.certificate import Proof
 from eefsym.proof.checker import logic
 from eefsym.proof.search.tactics.algebra import GLANCE, by_algebra
 from eefsym.proof.search.tactics.attempt import ProofAttempt, parts, using
+from eefsym.proof.search.tactics.rewrites import each_premise
 from eefsym.proof.theorems import norms
 from eefsym.terms import Goal, Term
 
@@ -24,7 +26,7 @@ def by_triangles(goal: Goal, attempt: ProofAttempt) -> Proof | None:
         return None
     laws = [using(norms.TRIANGLE, A=a, B=b) for a, b in dict.fromkeys(_sides(values))]
     with suppress(OutOfSteps), share(0.4):
-        plain = ProofAttempt((by_algebra, by_sign_of_a_magnitude), 1)
+        plain = ProofAttempt((by_algebra, by_signs_of_magnitudes), 1)
         return plain.adding(goal, laws, attempt.after(by_triangles))
     return None
 
@@ -43,13 +45,18 @@ def _sides(values: list[Term]) -> Iterator[tuple[Term, Term]]:
         yield from ((terms[k], t.ADD(*terms[k + 1 :])) for k in range(len(terms) - 1))
 
 
-def by_sign_of_a_magnitude(goal: Goal, attempt: ProofAttempt) -> Proof | None:
-    """Split on the sign of the one real value whose magnitude stands in an inequality."""
+def by_signs_of_magnitudes(goal: Goal, attempt: ProofAttempt) -> Proof | None:
+    """Split on the signs of the one or two real values whose magnitudes are in an inequality."""
     statement = goal.statement
     if statement.op is not t.GE or attempt.level != 1 or statement.uses(t.TOTAL):
         return None
     real = [each.args[0] for each in parts(Goal(statement), t.ABS) if each.args[0].surely("real")]
     with suppress(OutOfSteps), share(0.3, at_most=GLANCE):
-        plain = ProofAttempt((by_algebra,), 1)
-        return plain.by(logic.cases, goal, t.GE(*real, 0)) if len(real) == 1 else None
+        return _by_signs(real, goal) if len(real) in (1, 2) else None
     return None
+
+
+def _by_signs(values: list[Term], goal: Goal) -> Proof | None:
+    if not values:
+        return by_algebra(goal, ProofAttempt((), 1))
+    return each_premise(logic.cases, goal, partial(_by_signs, values[1:]), t.GE(values[0], 0))
