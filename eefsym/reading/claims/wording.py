@@ -329,10 +329,14 @@ class Wording:
                 )
 
     def _is_line_above(self, fact: TextFact) -> bool:
-        """A row that repeats the left side of the row above continues it, as a bare `=` would."""
+        """A row that repeats the left side of the row above continues it, as a bare `=` would.
+
+        An author who has just continued a chain by a bare `=` makes a new claim by repeating it.
+        """
         is_adjacent = fact.passage.setting.display == self._passage.setting.display
         return (
             is_adjacent
+            and not (fact.passage.links[1:] or fact.passage.continues)
             and fact.left == self._written.left
             and fact in self._context.facts.with_side(fact.left)[-1:]
         )
