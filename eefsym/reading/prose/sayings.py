@@ -15,6 +15,9 @@ _LONGEST_DESCRIPTION = 14  # words and formulas that may describe one name
 _OF_REAL_ROOTS = frozenset({"real", "positive", "negative", "nonnegative"})
 _OF_A_SLICE = words.COPULAS | set("the - th -th row rows column columns vector vectors".split())
 _PHRASE_ENDS = words.BOUNDARIES | words.CONJUNCTIONS | {"with"}
+_NOUN_PHRASE = 3  # words
+_ARTICLES = frozenset({"a", "an", "the"})
+_DEGREES = words.NEGATIONS | {"more", "most", "less", "very", "too"}  # as in "a more complex model"
 
 
 @dataclass(frozen=True)
@@ -178,11 +181,26 @@ def _denied(said: frozenset[str], lead: Sentence, rest: Sentence) -> frozenset[s
     if ("no", "longer") in pairwise(lead[-5:]):
         found |= said
     found -= {"matrix", "vector", "scalar", "row", "function", "random"}
+    epithets = _epithets(lead)
+    said |= _descriptions(epithets)
     found |= {"symmetric"} if "asymmetric" in said or "cross-covariance" in phrase[:3] else set()
     found |= {"real"} if "complex" in said else set()
     is_tied_to_others = ("with", "correlation") in pairwise(phrase) or "dependent" in phrase[:2]
     is_tied_to_others |= "endogenous" in (*lead[-3:], *phrase[:4])
+    is_tied_to_others |= "dependent" in (*epithets, *_after(rest))
     return frozenset(found | ({"independent"} if is_tied_to_others else set()))
+
+
+def _epithets(lead: Sentence) -> Sentence:
+    """The words before a name in its own noun phrase, as in "the complex impedance $z$".
+
+    The noun may be any word, so they state no property. They only rule out their opposites.
+    """
+    near = takewhile(lambda each: isinstance(each, str), reversed(lead[-_NOUN_PHRASE:]))
+    phrase = list(takewhile(lambda each: each not in _PHRASE_ENDS | _ARTICLES, near))[::-1]
+    start = len(lead) - len(phrase)
+    is_qualified = not _DEGREES.isdisjoint(lead[max(start - 1, 0) :])
+    return () if is_qualified else phrase
 
 
 def _cause(tokens: Sentence) -> Node | None:
