@@ -1,9 +1,10 @@
 """How far into a document an equation reaches."""
 
-from eefsym.reading.claims.facts import TextFact
+from eefsym.reading.claims.facts import TextFact, oriented
 from eefsym.reading.meaning import forms
 from eefsym.reading.prose.outline import Passage
 
+_CONSTANT = 3  # symbols, in a value such as log N
 _LONGEST_PROOF = 30  # displays
 _VALUE_LASTS = 3  # displays after which a value such as "n = 1" in the prose has lapsed
 
@@ -18,9 +19,12 @@ def is_in_scope(fact: TextFact, passage: Passage) -> bool:
     is_value = (is_value and forms.is_plain(fact.left)) or fact.is_special
     if fact.passage.role == "inline" and is_value:
         is_zero = fact.right == forms.ZERO and fact.passage.cues[-1:] != ("where",)
+        is_brief = is_zero or "remark" in fact.passage.tones
         return here.topic == there.topic and here.display - there.display <= (
-            1 if is_zero else _VALUE_LASTS
+            1 if is_brief else _VALUE_LASTS
         )
+    if there.section != here.section and _levels_a_function(fact):
+        return False
     if is_being_proved(fact, passage):
         # A theorem may name parts of its result, and its proof may use those names.
         return fact.standing == "definition" and fact.passage.sides[0] not in passage.sides
@@ -30,6 +34,20 @@ def is_in_scope(fact: TextFact, passage: Passage) -> bool:
     return is_cited or (
         here.section == there.section if is_value else here.chapter == there.chapter
     )
+
+
+def _levels_a_function(fact: TextFact) -> bool:
+    r"""Whether the prose remarks that a function is a constant, as in "so $\log Z(t) = 0$".
+
+    That is true of the example at hand, and is not what the function means.
+    """
+    if fact.passage.role != "inline" or fact.sign != "=" or fact.right.size > _CONSTANT:
+        return False
+    call, _ = oriented(fact.left, fact.right) or (None, None)
+    if call is None or "(" not in call.text or not all(map(forms.is_plain, call.args)):
+        return False
+    is_laid_down = fact.passage.cues[-1:] in (("hypothesis",), ("where",), ("definition",))
+    return not (is_laid_down or forms.mentions(fact.right, call.args))
 
 
 def is_withdrawn(fact: TextFact, passage: Passage) -> bool:

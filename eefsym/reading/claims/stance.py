@@ -1,9 +1,11 @@
 """How the author puts a relation forward: as a hypothesis, or as a claim that nothing can save."""
 
+from eefsym import terms as t
 from eefsym.reading.claims.attempts import Attempt
 from eefsym.reading.claims.context import Context, selective
 from eefsym.reading.claims.facts import TextFact
 from eefsym.reading.claims.rulings import Relation
+from eefsym.reading.claims.trial import is_quickly_proved
 from eefsym.reading.meaning import chance, forms
 from eefsym.reading.meaning.forms import ZERO
 from eefsym.reading.meaning.spelling import spelled
@@ -50,7 +52,7 @@ class Stance:
             return "the next equation is drawn from this one"
         if (
             relation.is_first
-            and not self._passage.implied
+            and not self._is_asserted()
             and [cue for cue in cues if cue in ("hypothesis", "consequence", "definition", "goal")][
                 -1:
             ]
@@ -58,6 +60,10 @@ class Stance:
         ):
             return "the text introduces this as a hypothesis"
         return ""
+
+    def _is_asserted(self) -> bool:
+        """Whether an arrow or the grammar puts the relation beyond the reach of its cues."""
+        return bool(self._passage.implied) or "asserted" in self._passage.tones
 
     def weak_reason_to_assume(self) -> str:
         """Why a relation that could not be checked is likely to be a hypothesis."""
@@ -76,7 +82,8 @@ class Stance:
             and not forms.has(relation.right, *forms.MOMENTS)
         ):
             return "this gives a moment of a quantity that has no equation"
-        if relation.is_first and "setting" in cues and "consequence" not in cues:
+        is_drawn = "consequence" in cues or self._is_asserted()
+        if relation.is_first and "setting" in cues and not is_drawn:
             return "the text introduces this as a model or a case"
         return ""
 
@@ -204,6 +211,9 @@ class Stance:
             for name in forms.free_names(side)
             for _, rule in self._context.meanings(name)
         )
+        # With a name on the left it may be an update, as `k = k + 1` is.
+        if left == right and relation.left.op != "name" and _is_never_met(attempt):
+            return False
         return is_free and bool(
             is_set
             or (left ^ right) - sizes
@@ -221,6 +231,14 @@ class Stance:
             and set(fact.names) <= names | {n for n in fact.names if self._context.meanings(n)}
             for fact in unused
         )
+
+
+def _is_never_met(attempt: Attempt) -> bool:
+    """Whether the sides of an equation differ at every value that its names may take."""
+    goal = attempt.posed.goal if attempt.posed and attempt.fails else None
+    if goal is None or goal.statement.op is not t.EQ:
+        return False
+    return is_quickly_proved(goal.about(t.NE(*goal.statement.args)))
 
 
 @selective

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from eefsym.errors import InputError
 from eefsym.proof.memory import kept_for_a_run
-from eefsym.reading.prose import vocabulary
+from eefsym.reading.prose import clauses, vocabulary
 from eefsym.reading.prose.antecedents import antecedent_of
 from eefsym.reading.prose.changes import changed_names
 from eefsym.reading.prose.laws_in_words import subject_of_law
@@ -160,6 +160,7 @@ class _Outliner:
         self._made: dict[int, range] = {}  # the positions of the passages of each, likewise
         self._theorem: list[_Said] = []
         self._lead: list[str] = []
+        self._clauses: list[str] = []  # the lead, with its formulas and references in their places
         self._references: list[str] = []
         self._open: Passage | None = None  # the passage that a display may continue
 
@@ -172,6 +173,7 @@ class _Outliner:
             case source.Word(text):
                 self._sentence.append(text.lower())
                 self._lead_with(text.lower())
+                self._clauses.append(text.lower())
                 if text.lower() in vocabulary.WITHDRAWALS:
                     self._advance("case")
                 denial = "non" * (self._sentence[-2:] in _DENIALS)
@@ -184,6 +186,7 @@ class _Outliner:
                 )
             case source.Reference(name):
                 self._references.append(name)
+                self._clauses.append(clauses.REFERENCE)
             case source.Stop(text):
                 self.end_sentence()
                 if not text:
@@ -234,7 +237,7 @@ class _Outliner:
         for at, saying in read_sayings(self._sentence):
             own.sayings.append((at, len(self.outline.sayings)))
             self.outline.sayings.append((max(start, 0), self._settings[at], saying))
-        self._sentence, self._lead = [], []
+        self._sentence, self._lead, self._clauses = [], [], []
         self._advance("sentence")
 
     def _lay_down_antecedent(self) -> None:
@@ -263,6 +266,15 @@ class _Outliner:
                     passage, tones=passage.tones | {"reserved"}
                 )
         self._made = {}
+
+    def _mark_remarks(self) -> None:
+        """Before a display, mark each "when $n = 1$" whose paragraph has ended without one."""
+        for passage in reversed(self.outline.passages):
+            if passage.role != "inline":
+                return
+            if "occasion" in passage.tones and passage.setting.paragraph != self._setting.paragraph:
+                marked = replace(passage, tones=passage.tones | {"remark"})
+                self.outline.passages[passage.position] = marked
 
     def _qualify_laws(self, said: Sequence[str]) -> None:
         """Note at each law of the sentence which of its words may change that law."""
@@ -328,6 +340,7 @@ class _Outliner:
         self._settings[len(self._sentence)] = self._setting
         is_stated, first = not is_denied(self._sentence), self._position
         self._sentence.append(formula)
+        self._clauses.append(clauses.stand_in(formula))
         formula = Node("relation", (subject, formula), "\\sim") if subject else formula
         is_list = formula.op == "group" and not opener_of(formula)
         items = formula.args if is_list else (formula,)
@@ -373,6 +386,7 @@ class _Outliner:
 
     def _display(self, display: source.Display) -> None:
         if not display.resumes:
+            self._mark_remarks()
             self._advance("display")
         try:
             atoms = _atomized(display.tokens)
@@ -398,6 +412,8 @@ class _Outliner:
                 (each.links, made[id(each)]) for each in chain.conditions if id(each) in made
             )
             passage = replace(made[id(chain)], conditions=conditions)
+            if clauses.is_asserted(self._clauses, passage.position - start):
+                passage = replace(passage, tones=passage.tones | {"asserted"})
             if chain is chains[0] and not chain.sides[0] and before:
                 passage = _continuing(passage, before)
             self.outline.passages.append(passage)
@@ -408,7 +424,7 @@ class _Outliner:
             if token.text not in (" ", "\\\\", "}", "\\,")
         ]
         self._sentence.append(";")
-        self._lead, self._references = [], []
+        self._lead, self._clauses, self._references = [], [], []
         if ending[-1:] == ["."]:
             self.end_sentence()
 

@@ -83,6 +83,7 @@ _CUES = {
 # Unlike cues, these count wherever they stand in the words that lead to a formula.
 _TONES = {
     "supposition": r"assum[ep]\w*|suppos\w*|supong\w*|asum\w*|if|si|when(ever)?|case|caso|for",
+    "occasion": r"if|si|when(ever)?",
     # An equation after one of these is a question or a warning, however like an identity it is.
     "question": (
         r"equate|intersect\w*|asks?|locus|contradiction|mistake|mistaken\w*"
