@@ -36,7 +36,9 @@ class Account:
 
     def context(self, passage: Passage, ahead: Facts | None = None) -> Context:
         view = self._text.view(passage.position, passage.setting)
-        return Context(self.facts, passage, view, ahead or Facts(), self._forgotten, self._effort)
+        return Context(
+            self.facts, passage, view, ahead or Facts(), self._forgotten, effort=self._effort
+        )
 
     def declare(self, position: int, declaration: Declaration) -> None:
         notation = Notation(self._text.usage.at(position))

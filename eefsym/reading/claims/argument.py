@@ -12,11 +12,13 @@ from eefsym.reading.claims.ahead import facts_ahead
 from eefsym.reading.claims.chains import ChainSoFar
 from eefsym.reading.claims.context import Context
 from eefsym.reading.claims.drafts import chosen
+from eefsym.reading.claims.echoes import neighbours_of
 from eefsym.reading.claims.facts import oriented
+from eefsym.reading.claims.hindsight import with_hindsight
 from eefsym.reading.claims.optima import set_to_zero
 from eefsym.reading.claims.relations import is_bound, relation_at
 from eefsym.reading.claims.reuse import keeping_counts, ruling_on
-from eefsym.reading.claims.rulings import Relation, Ruling
+from eefsym.reading.claims.rulings import Relation, Ruled, Ruling
 from eefsym.reading.claims.theorems import by_its_proof, is_statement, is_still_proving, moved_to
 from eefsym.reading.meaning import forms
 from eefsym.reading.meaning.text import Text
@@ -25,8 +27,6 @@ from eefsym.reading.tree import walk
 from eefsym.tex.faults import contained
 from eefsym.tex.layout import vocabulary as words
 
-_Ruled = tuple[Passage, Link, Ruling]
-
 _FULL_EFFORT = 1500  # relations; in a longer document each is searched less, so that a book ends
 
 
@@ -34,11 +34,17 @@ def follow(
     text: Text,
     wanted: Callable[[Passage], bool] = lambda _: True,
     noted: Callable[[Passage], bool] = lambda _: True,
-) -> Iterator[_Ruled]:
+) -> Iterator[Ruled]:
     """A ruling on each displayed relation that is `wanted`, with the prose that is `noted`."""
+    return with_hindsight(_in_order(text, wanted, noted))
+
+
+def _in_order(
+    text: Text, wanted: Callable[[Passage], bool], noted: Callable[[Passage], bool]
+) -> Iterator[Ruled]:
     argument = _Argument(text)
     waiting = list(reversed(text.declarations))
-    stated: list[_Ruled] = []  # of the last theorem, which waits for the end of its proof
+    stated: list[Ruled] = []  # of the last theorem, which waits for the end of its proof
     for before, passage in pairwise([None, *text.passages, None]):
         if before and stated and not is_still_proving(stated[0][0], before, passage):
             yield from (argument.revisit(each, before) for each in stated)
@@ -73,7 +79,7 @@ def separate_chapters(text: Text) -> list[int]:
     return [chapter for chapter, _ in counts.most_common()] if is_book else []
 
 
-def follow_chapter(text: Text, chapter: int) -> Iterator[_Ruled]:
+def follow_chapter(text: Text, chapter: int) -> Iterator[Ruled]:
     """The rulings on one chapter, which knows of the others only what is declared or given."""
 
     def is_wanted(passage: Passage) -> bool:
@@ -101,6 +107,7 @@ class _Argument:
         context = self.account.context(
             passage, facts_ahead(passage, self._text, self.account.facts)
         )
+        context = changed(context, neighbours=neighbours_of(passage, self._text))
         if passage.continues:
             self._chain.resume(sides)
         else:
@@ -120,7 +127,7 @@ class _Argument:
                 self._chain.enter(relation, ruling, passage)
                 context = changed(context, _found={})
 
-    def revisit(self, ruled: _Ruled, end: Passage) -> _Ruled:
+    def revisit(self, ruled: Ruled, end: Passage) -> Ruled:
         """A statement that was left open, judged again at the `end` of its proof."""
         passage, link, ruling = ruled
         with keeping_counts():

@@ -34,7 +34,7 @@ _SIZE_LETTERS = frozenset("nNmMdDpPqkKrLT")
 
 def with_grants(search: Search) -> Attempt | None:
     """A draft that holds given ordinary properties, and as few of them as will do."""
-    failures = search.near_misses(3)
+    failures = list(map(search.attempt_of, search.near_misses(3)))
     bounded = (
         in_stated_ranges(each, search) for each in (search.as_written, *failures) if each.fails
     )
@@ -101,7 +101,12 @@ def with_sizes(search: Search) -> Attempt | None:
 
     It may also be the number of entries that the step lists.
     """
-    return next(filter(None, (sized(each, search) for each in search.near_misses(2))), None)
+    return next(
+        filter(
+            None, (sized(each, search) for each in map(search.attempt_of, search.near_misses(2)))
+        ),
+        None,
+    )
 
 
 def sized(failure: Attempt, search: Search) -> Attempt | None:

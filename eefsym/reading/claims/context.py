@@ -1,6 +1,6 @@
 """The facts that one step may use, and what they say its names stand for."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace as changed
 from functools import wraps
@@ -64,6 +64,7 @@ class Context:
     view: View
     ahead: Facts
     forgotten: dict[str, tuple[int, int]]
+    neighbours: Sequence[Node] = ()  # the sides of this passage and of those around it, in order
     effort: int = 10  # how hard a step is searched, from 1 to 10
     admits_wrong: bool = False
     is_probabilistic: bool = False  # whether densities go to their normal form, and no other

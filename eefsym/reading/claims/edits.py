@@ -1,22 +1,28 @@
 """The slips that people make in a formula, each with the edit that undoes it."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections import Counter
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, product
+from itertools import combinations, product, takewhile
 from operator import eq
 
 from eefsym.reading.claims.sketch import is_zero
 from eefsym.reading.meaning import forms
+from eefsym.reading.meaning.customs.restatement import factors_in
 from eefsym.reading.meaning.forms import HALF, MINUS_ONE, ONE, TWO
 from eefsym.reading.meaning.spelling import spelled
 from eefsym.reading.tree import Node, parts_of, replace, walk
 
 _CONFUSED = {"sin": "cos", "cos": "sin", "tr": "det", "det": "tr"}
+_FONTS = re.compile(r"\\(?:math[a-z]+|boldsymbol)\{([^{}]*)\}")
 _NUMBERS = ("pi", "imaginary")
 _DIGITS = range(2, 10)
 _COUNTS = ("n", "N", "m", "M", "T")  # which are often off by one
 _ORTHOGONAL = ("Q", "U", "V")  # which often are, without a word
+_AROUND_A_TERM = ("neg", "sum", "prod", "int", "E", "pow", "T", "norm", "bars")
+_FACTOR, _LOST = 9, 4  # the most symbols in a factor that was left out, and the most such factors
 _LONG = 24  # symbols, in a step that hardly holds with another number by chance
 Change = tuple[int, Node]  # a lower rank is a commoner slip
 
@@ -68,12 +74,8 @@ class Edit:
         side = self.put(self.old)
         if occurrences(side, self.old) <= 1:
             return self
-        old, new = side, self.result
-        while (old.op, len(old.args)) == (new.op, len(new.args)):
-            changes = [pair for pair in zip(old.args, new.args, strict=True) if pair[0] != pair[1]]
-            if len(changes) != 1 or occurrences(side, changes[0][0]) > 1:
-                break
-            old, new = changes[0]
+        whole, *smaller = differences(side, self.result)
+        *_, (old, new) = whole, *takewhile(lambda pair: occurrences(side, pair[0]) <= 1, smaller)
         return Edit(self.rank, old, new, lambda part: replace(side, {old: part}))
 
     def __str__(self) -> str:
@@ -92,19 +94,112 @@ def occurrences(formula: Node, part: Node) -> int:
     return sum(occurrences(arg, part) for arg in formula.args)
 
 
-def edits_of(side: Node, other: Node, is_array: Callable[[Node], bool]) -> list[Edit]:
+def differences(old: Node, new: Node) -> Iterator[tuple[Node, Node]]:
+    """Two formulas, and then ever smaller parts of them that hold all their difference."""
+    yield old, new
+    if (at := _only_change(old, new)) is not None:
+        yield from differences(old.args[at], new.args[at])
+
+
+def _only_change(old: Node, new: Node) -> int | None:
+    """Which argument two formulas differ in, if they are otherwise the same."""
+    if (old.op, old.text, len(old.args)) != (new.op, new.text, len(new.args)):
+        return None
+    changes = [at for at, arg in enumerate(old.args) if arg != new.args[at]]
+    return changes[0] if len(changes) == 1 else None
+
+
+def edit_between(written: Node, meant: Node) -> Edit | None:
+    """The edit that makes one formula of another, if they differ by one small thing."""
+    at, args = _only_change(written, meant), written.args
+    if at is not None and (inner := edit_between(args[at], meant.args[at])):
+
+        def put(new: Node) -> Node:
+            return written.having(*args[:at], inner.put(new), *args[at + 1 :])
+
+        return Edit(0, inner.old, inner.new, put)
+    is_small = _lacks(written, meant) or _lacks(meant, written) or _is_mixed_up(written, meant)
+    return Edit(0, written, meant, _itself) if is_small else None
+
+
+def _lacks(short: Node, long: Node) -> bool:
+    """Whether one part is another less a sign, a transpose, an exponent, a factor or a 1."""
+    if long.op in ("neg", "T", "H", "conj", "pow", "div"):
+        return long.args[0] == short
+    if long.op == "add":
+        return long.args in ((short, ONE), (short, MINUS_ONE))
+    args = long.args if long.op == "mul" else ()
+    return any(forms.mul(*args[:at], *args[at + 1 :]) == short for at in range(len(args)))
+
+
+def _is_mixed_up(first: Node, second: Node) -> bool:
+    """Whether two parts have their pieces in another order, or one has a wrong symbol."""
+    if first.op != second.op or first.op == "add":
+        return False
+    if first.text != second.text:
+        return first.args == second.args and _FONTS.sub(r"\1", first.text) != _FONTS.sub(
+            r"\1", second.text
+        )
+    pieces = (
+        Counter(each.args[0] if each.op == "T" else each for each in part.args)
+        for part in (first, second)
+    )
+    return eq(*pieces)
+
+
+def edits_of(
+    side: Node, other: Node, is_array: Callable[[Node], bool], lost: Sequence[Node] = ()
+) -> list[Edit]:
     """Single edits of a side, the likeliest first.
 
-    What the other side has as well is left alone.
+    What the other side has as well is left alone. A factor that was `lost` is put back anywhere.
     """
     editor = _Editor(side, other, is_array)
     found = [Edit(rank, side, new, _itself) for rank, new in editor.scalings(side)]
     found += [Edit(4, side, forms.power(side, MINUS_ONE), _itself)] * (side.op == "mul")
     found += editor.within(side, _itself, is_shared=False)
-    found = [edit for edit in found if edit.new != edit.old]
+    found += (edit for factor in lost for edit in _with_factor(factor, side, _itself, is_array))
+    found = [
+        edit
+        for edit in found
+        if edit.new != edit.old and forms.INFINITY not in (edit.old, edit.new)
+    ]
     if forms.has(side, "int"):
         found = [edit for edit in found if edit.old.op != "neg" or not _has_no_range(edit.result)]
     return sorted(found, key=lambda edit: edit.rank)
+
+
+def factors_lost(formulas: Sequence[Node], kept: Container[Node]) -> list[Node]:
+    """The short factors in some formulas that have a name which is not among those `kept`."""
+    products = (node for node in walk(*formulas) if node.op in ("mul", "row"))
+    factors = dict.fromkeys(each for node in products for each in node.args if each.size <= _FACTOR)
+    return [each for each in factors if not all(name in kept for name in forms.names_in(each))][
+        :_LOST
+    ]
+
+
+def _with_factor(
+    factor: Node, node: Node, put: Callable[[Node], Node], is_array: Callable[[Node], bool]
+) -> Iterator[Edit]:
+    """A further factor in each term of a formula, and at each place of a product of arrays."""
+    args = node.args if node.op == "mul" else (node,)
+    for at in range(len(args) + 1 if is_array(factor) else 1) if node.op != "neg" else ():
+        yield Edit(3, node, forms.mul(*args[:at], factor, *args[at:]), put)
+    yield from _with_factor_inside(factor, node, put, is_array)
+
+
+def _with_factor_inside(
+    factor: Node, node: Node, put: Callable[[Node], Node], is_array: Callable[[Node], bool]
+) -> Iterator[Edit]:
+    count = len(node.args) if node.op in ("add", "mul", "div", "fn") else node.op in _AROUND_A_TERM
+    for at, arg in enumerate(node.args[:count]):
+
+        def put_inside(new: Node, at: int = at) -> Node:
+            return put(node.having(*node.args[:at], new, *node.args[at + 1 :]))
+
+        is_a_factor = node.op == "mul" or (node.op == "div" and not at)
+        further = _with_factor_inside if is_a_factor else _with_factor
+        yield from further(factor, arg, put_inside, is_array)
 
 
 def _has_no_range(side: Node) -> bool:
@@ -161,12 +256,12 @@ class _Editor:
         self._factors = list(
             dict.fromkeys([*self._factors, *(name for name in self._names if name.size <= 2)])
         )
+        self._powers = [node for node in walk(other) if node.op == "pow" and node not in own]
         self._is_long = side.size + other.size >= _LONG
         self._missing = [
             node
             for node in walk(other)
-            if 1 < node.size <= 5
-            and (node.op == "add" or (node.op in ("pow", "div") and node not in own))
+            if 1 < node.size <= 5 and (node.op == "add" or (node.op == "div" and node not in own))
         ]
         counters = (
             arg
@@ -228,7 +323,8 @@ class _Editor:
         for factor in self._factors if term is not self._lone_number else ():
             if not self._is_array(factor):
                 yield 5 + ("(" in factor.text), forms.mul(factor, term)
-                yield 6, Node("div", (term, factor))
+                if factor not in factors_in(term):
+                    yield 6, Node("div", (term, factor))
             elif term.op != "mul" and term.op != "add" and self._is_array(term):
                 yield from ((6, forms.mul(*pair)) for pair in ((factor, term), (term, factor)))
 
@@ -246,7 +342,9 @@ class _Editor:
         if node.op == "number" and node.text.isdigit():
             value = int(node.text)
             yield from (
-                (1, forms.number(new)) for new in (value + 1, value - 1, 2 * value, 1) if new
+                (1, forms.number(new))
+                for new in dict.fromkeys((value + 1, value - 1, 2 * value, value // 2, 1))
+                if new
             )
             yield from ((6, forms.number(new)) for new in _DIGITS if self._is_long and value > 1)
         if node.op in ("T", "H", "conj", "neg"):
@@ -271,6 +369,7 @@ class _Editor:
             if node.op != "add" or not any("(" in name.text for name in forms.free_names(node)):
                 yield 4 if is_array else 2, forms.power(node, TWO)
                 yield 5, forms.power(node, HALF)
+        yield from ((2, power) for power in self._powers if power.args[0] == node)
         if node.op == "E" and not is_array:
             yield 2, forms.power(node, TWO)
         if Node("conj", (node,)) in self._shared and not is_array:
@@ -353,6 +452,8 @@ class _Editor:
         for at, factor in enumerate(args):
             if self._shared.issuperset(forms.free_names(factor)):
                 yield 4 + self._is_array(factor), forms.mul(*args[:at], *args[at + 1 :])
+            elif not self._is_array(factor) and factor in self._factors:
+                yield 6, forms.mul(*args[:at], *args[at + 1 :])
             if at and self._is_array(factor) and self._is_array(before := args[at - 1]):
                 yield 1, node.having(*args[: at - 1], factor, before, *args[at + 1 :])
                 if (before.op == "T") != (factor.op == "T"):

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from eefsym.reading.claims import unfolding
 from eefsym.reading.claims.attempts import Attempt, ambiguities_in
 from eefsym.reading.claims.context import Context
-from eefsym.reading.claims.drafts import Draft
+from eefsym.reading.claims.drafts import Draft, chosen
+from eefsym.reading.claims.echoes import support
 from eefsym.reading.claims.facts import TextFact
 from eefsym.reading.claims.novelty import Novelty
 from eefsym.reading.claims.optima import is_sought
@@ -26,6 +27,7 @@ _LASTING = 2  # displays
 _WORD = 4  # letters, in a name that is rather a word than a symbol
 _TINY = 8  # symbols
 _COPIED = 24  # symbols, in a formula so long that one like it was meant as a copy
+_RESTORED = 6  # symbols, in a part that hardly stands nearby by chance
 _COVARIANCES = ("\\Sigma", "\\Lambda", "\\Omega")
 _OF_PROPERTIES = ("T", "H", "conj", "pow", "fn")  # by which a property of a name shows
 _UNREAD = frozenset({"special", "patterned"})  # properties that no claim is given
@@ -92,7 +94,7 @@ class Evidence:
     def _to_the_facts(self, slip: Slip, facts: Sequence[TextFact]) -> Iterator[str]:
         """The earlier lines that the mended step uses may not belong with it."""
         edit, is_telling = slip.edit, self._is_telling(slip)
-        if slip.cost > _FURTHEST:
+        if slip.lead and slip.lead.route.cost > _FURTHEST:
             yield "the route is long"
         if rivals_in(facts):
             yield "a name has two values"
@@ -103,7 +105,11 @@ class Evidence:
         if any(fact.needs and fact.passage.position > self._passage.position for fact in facts):
             yield "the slip may as well be in the later line"
         topics = {fact.passage.setting.topic for fact in facts if fact.left.args}
-        if edit and not edit.keeps_the_names and topics - {self._passage.setting.topic}:
+        if (
+            edit
+            and not (edit.keeps_the_names or is_telling)
+            and topics - {self._passage.setting.topic}
+        ):
             yield "a function of another section may have other parameters here"
         if not is_telling and any(map(self._is_out_of_place, facts)):
             yield "a fact may have lapsed"
@@ -113,7 +119,10 @@ class Evidence:
             or (edit.keeps_the_names and (is_sought(self._passage) or self._is_next_line(facts)))
         )
         if not (is_plain or is_telling) and any(
-            fact.needs and fact.left != self._written.left and fact not in self._context.recent(2)
+            fact.needs
+            and fact is not slip.culprit
+            and fact.left != self._written.left
+            and fact not in self._context.recent(2)
             for fact in facts
         ):
             yield "a fact is unchecked"
@@ -127,10 +136,13 @@ class Evidence:
         if self._is_being_solved() and not slip.attempt.draft.facts:
             yield "it may be an equation to solve"
         is_of_order = edit and (edit.is_of_a_sign or edit.is_of_a_product)
+        is_of_order = is_of_order and not forms.any_has(formulas, ("lim",))
         if self._relation.is_first and forms.ZERO in formulas[:2] and not (facts or is_of_order):
             yield "it may be a condition, which an edit has only made empty"
         if edit and any(map(_may_be_one, {*walk(edit.new)} - {*walk(edit.old)})):
             yield "the factor that it lacks may be 1, or no factor"
+        if edit and not edit.keeps_the_names and _bare(edit.result) == _bare(formulas[0]):
+            yield "the step may only put a value for a name"
         is_turned = edit and edit.transposes_the_side
         if is_turned and all(forms.has(each, "deriv") for each in formulas[:2]):
             yield "its derivatives may have the other layout"
@@ -145,7 +157,7 @@ class Evidence:
             yield "a derivative may be a row in one line, and a column in the next"
         if may_be_operators(slip.mended.draft.formulas) and not (edit and edit.is_of_a_sign):
             yield "a product may be an operator"
-        if any(hat_map(name, self._view) for name in names):
+        if any(hat_map(name, self._view) for name in names) and not self._is_borne_out(slip):
             yield "a hat may make a vector a skew-symmetric matrix"
         if self._may_be_a_law(slip) and not (self._passage.implied and self._is_next_line(facts)):
             yield "it may be a law of its functions"
@@ -176,7 +188,7 @@ class Evidence:
         )
         if is_copy and relation.right.size < _COPIED:
             yield "of two short lines that cannot be checked, each may be right in its place"
-        is_long_copy = self._is_telling(slip) and self._age(facts[0]) <= _LASTING
+        is_long_copy = self._is_long_and_close(slip) and self._age(facts[0]) <= _LASTING
         if self._is_variant_of(facts[0], slip) and not is_long_copy:
             yield "it may be a variant"
         if self._novelty.target(relation.left) is None:
@@ -187,7 +199,9 @@ class Evidence:
         )
         if is_reworded and not is_drawn and any(f.left == self._written.left for f in earlier):
             yield "it may give the name a new meaning"
-        if passage.cues[-1:] in (("setting",), ("hypothesis",)) and not self.solves(slip):
+        if passage.cues[-1:] in (("setting",), ("hypothesis",)) and not (
+            self.solves(slip) or (is_drawn and passage.cues[-1] == "setting")
+        ):
             yield "the words introduce a case"
         is_elsewhere = facts[0].passage.setting.topic != passage.setting.topic
         is_near = (is_drawn and self._context.is_near(facts[0])) or self._age(facts[0]) <= 1
@@ -214,6 +228,17 @@ class Evidence:
         return bool(is_drawn) and any(self._age(each) <= 1 and not each.is_custom for each in facts)
 
     def _is_telling(self, slip: Slip) -> bool:
+        return self._is_long_and_close(slip) or self._is_borne_out(slip)
+
+    def _is_borne_out(self, slip: Slip) -> bool:
+        """Whether the edit restores a part that other formulas have, and spoils none."""
+        if not slip.edit:
+            return False
+        side = slip.culprit.right if slip.culprit else getattr(self._relation, slip.side)
+        votes = support(self._context, chosen(side), slip.edit.result)
+        return min(votes) >= 0 and max(votes) >= _RESTORED
+
+    def _is_long_and_close(self, slip: Slip) -> bool:
         """A long formula, or a link of a chain, is hardly one edit from the truth by chance."""
         relation = self._relation
         is_long = relation.right.size >= _COPIED or not relation.is_first
@@ -234,7 +259,8 @@ class Evidence:
         if all(each.op == "name" and "(" in each.text for each in calls):
             return not edit.is_of_a_sign
         known = {name for fact in facts for name in fact.names}
-        is_of_a_new_name = facts and known.isdisjoint(forms.free_names(edit.old))
+        edited = forms.free_names(edit.old)
+        is_of_a_new_name = facts and edited and known.isdisjoint(edited)
         return bool(self._relation.is_first and edit.rank >= 5 and is_of_a_new_name)
 
     def _is_anticommuting(self) -> bool:

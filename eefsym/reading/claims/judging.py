@@ -1,6 +1,6 @@
 """Whether a relation is a definition, a hypothesis or a step, and if a step, what it claims."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace as changed
 from functools import partial
 
@@ -8,16 +8,19 @@ from eefsym.errors import ShapeError
 from eefsym.reading.claims import completion
 from eefsym.reading.claims.concessions import with_grants, with_other_reading, with_sizes
 from eefsym.reading.claims.context import Context, selective
-from eefsym.reading.claims.drafts import Draft
+from eefsym.reading.claims.drafts import Draft, chosen
+from eefsym.reading.claims.echoes import restoring_edits
+from eefsym.reading.claims.edits import Edit
 from eefsym.reading.claims.evidence import Evidence
 from eefsym.reading.claims.facts import Standing, TextFact
+from eefsym.reading.claims.hindsight import earlier_slip
 from eefsym.reading.claims.novelty import KNOWN, Novelty
 from eefsym.reading.claims.optima import is_sought, stationary
 from eefsym.reading.claims.restating import customary_names
 from eefsym.reading.claims.routes import distance
 from eefsym.reading.claims.rulings import APPROXIMATE, ORDERS, Relation, Ruling
 from eefsym.reading.claims.search import Search
-from eefsym.reading.claims.slips import Slip, find_slip, nearer_slip, reversed_sign
+from eefsym.reading.claims.slips import Slip, find_slip, nearer_slip, restored_slip, reversed_sign
 from eefsym.reading.claims.stance import DEMANDED, Stance
 from eefsym.reading.claims.symmetry import asymmetry
 from eefsym.reading.claims.trial import Look
@@ -167,9 +170,25 @@ class Judge:
             return Ruling("unread", "open", reason)
         granted = with_grants(search) or with_sizes(search)
         is_excused = bool(granted and not self._evidence.is_far_fetched(granted))
-        if slip := self._slip(partial(find_slip, is_plain=is_excused), is_excused):
+        if slip := self._slip(partial(self._anywhere, is_plain=is_excused), is_excused):
             return self._wording.blamed(slip)
         return self._wording.accepted(granted, search) if granted else None
+
+    def _anywhere(
+        self, search: Search, is_convincing: Callable[[Slip], bool], is_plain: bool
+    ) -> Slip | None:
+        """A slip in the step, or in an unchecked line that it is drawn from."""
+        own = find_slip(search, is_convincing, is_plain)
+        if not (own or is_plain):
+            own = restored_slip(search, self._variants(), is_convincing)
+        return own and (earlier_slip(own, search, self._relation, is_convincing) or own)
+
+    def _variants(self) -> Iterator[tuple[Edit, str, Draft]]:
+        relation, context = self._relation, self._context
+        for edit in restoring_edits(context, chosen(relation.right)):
+            yield edit, "right", _as_written(changed(relation, right=edit.result), context)
+        for edit in restoring_edits(context, chosen(relation.left)) if relation.is_first else ():
+            yield edit, "left", _as_written(changed(relation, left=edit.result), context)
 
     def _slip(self, find: SlipFinder, is_excused: bool = True) -> Slip | None:
         relation, search = self._relation, self._search
@@ -182,7 +201,11 @@ class Judge:
         if self._is_doubtful() or self._stance.is_set_to_zero() or is_asked:
             return None
         if relation.sign not in _EQUATIONS:
-            return None if is_supposed or is_excused else reversed_sign(search)
+            if is_supposed or is_excused:
+                return None
+            return reversed_sign(search) or restored_slip(
+                search, self._variants(), self._is_bound_by
+            )
         is_like_an_identity = distance(self._written) <= _SAME_NAMES
         if is_free and not (is_like_an_identity or self._novelty.may_be_solved()):
             return None
@@ -195,6 +218,11 @@ class Judge:
             return is_claim and self._evidence.is_convincing(slip)
 
         return find(search, is_convincing)
+
+    def _is_bound_by(self, slip: Slip) -> bool:
+        """A false inequality may hold at a few points, so the mended one has to be proved."""
+        is_proved = slip.attempt.fails and self._search.is_proved_if_positive(slip.mended)
+        return is_proved and self._evidence.is_convincing(slip)
 
     def _without_proof(self, is_new: bool) -> Ruling:
         stance, novelty, tried = self._stance, self._novelty, self._search.refused

@@ -31,7 +31,7 @@ from eefsym.tex.source.tokens import FileLine
 _MOST_PRINTS = 200_000  # about a hundred runs over a paper; then all is forgotten
 _PLAIN = {Node, str, bool, int, float, range, frozenset, type(None)}
 _COLLECTIONS = (tuple, list, ValuesView)
-_WATCHED = ("facts", "ahead", "view", "forgotten")
+_WATCHED = ("facts", "ahead", "view", "forgotten", "neighbours")
 _KEPT_PER_RELATION = 3  # so that an edit can be undone at no cost
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from eefsym import terms as t
 from eefsym.reading.claims.facts import Standing, TextFact
-from eefsym.reading.prose.outline import Link
+from eefsym.reading.prose.outline import Link, Passage
 from eefsym.reading.tree import Node
 
 APPROXIMATE = ("\\approx", "\\simeq")
@@ -34,6 +34,7 @@ class Ruling:
     faulty_side: str = ""  # "left" or "right", if the hint changes one
     faulty_part: str = ""  # what it changes there, as LaTeX
     is_seen_to_fail: bool = False
+    blames_earlier: bool = False  # whether the slip is in the first of the facts that it rests on
 
     @property
     def holds(self) -> bool:
@@ -48,6 +49,9 @@ class Ruling:
     as_meant: tuple[Node, Node] | None = (
         None  # the sides that are equal, where a slip stands between
     )
+
+
+Ruled = tuple[Passage, Link, Ruling]
 
 
 @dataclass(frozen=True)

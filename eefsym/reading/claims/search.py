@@ -77,7 +77,7 @@ class Search(Attempts):
             return None
         assert self.found
         if share == 1 and self.written.sign == "=" and _has_caveats(self.found):
-            first = next(iter(self._leads.values()))
+            first = self.first_lead
             if not first.is_taken_further:
                 self._further(first, has_premises)
             surer = (each for each in self.leads() if each.guess and not _has_caveats(each))
@@ -207,8 +207,12 @@ class Search(Attempts):
         return lead.attempt
 
     @property
+    def first_lead(self) -> Lead:
+        return next(iter(self._leads.values()))
+
+    @property
     def as_written(self) -> Attempt:
-        return self.attempt_of(next(iter(self._leads.values())))
+        return self.attempt_of(self.first_lead)
 
     @property
     def refused(self) -> set[TextFact]:
@@ -231,8 +235,13 @@ class Search(Attempts):
         made = [lead.attempt for lead in self._leads.values() if lead.attempt]
         return sorted(made, key=lambda each: distance(each.draft))[:most]
 
-    def near_misses(self, most: int) -> list[Attempt]:
-        """The failed attempts that a property or a size might save."""
+    def lead_along(self, route: Route) -> Lead:
+        """The lead to which the moves of another search take this step."""
+        draft = route.retraced(self.written)
+        return self._leads.get(draft.key) or Lead(changed(route, draft=draft), self.guess(draft))
+
+    def near_misses(self, most: int) -> list[Lead]:
+        """The leads with a failed attempt that a property or a size might save."""
         leads = [
             lead
             for lead in self.leads()
@@ -243,4 +252,4 @@ class Search(Attempts):
         ]
         passing = sorted((lead for lead in leads if lead.guess), key=lambda lead: lead.route.cost)
         ranked = [*passing[:2], *(lead for lead in leads if not lead.guess)]
-        return [self.attempt_of(lead) for lead in ranked[:most]]
+        return ranked[:most]

@@ -2,6 +2,7 @@
 
 from bisect import insort
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace as changed
 from functools import cache, partial
 from itertools import islice, takewhile
@@ -11,7 +12,8 @@ from eefsym.reading.claims.attempts import Attempt
 from eefsym.reading.claims.concessions import granted, likely_grants, sized
 from eefsym.reading.claims.context import Context, selective
 from eefsym.reading.claims.drafts import Draft, chosen
-from eefsym.reading.claims.edits import Edit, edits_of
+from eefsym.reading.claims.edits import Edit, edits_of, factors_lost
+from eefsym.reading.claims.facts import TextFact
 from eefsym.reading.claims.routes import distance
 from eefsym.reading.claims.search import Lead, Search
 from eefsym.reading.claims.sketch import has_a_sketch
@@ -34,6 +36,7 @@ _REVERSED = {"<": "\\geq", "\\leq": "\\geq", ">": "\\leq", "\\geq": "\\leq"}
 # A custom with none of these only spells its notation out, and has no rival.
 _SCALED = ("int", "sum", "prod", "fn", "div", "pow", "pi", "imaginary", "gaussian")
 _SHORT = 16  # symbols, in a step too short for a missing name to show anything
+_RESTORED, _RESTORED_SHARE = 3, 0.6  # the edits that get a search of their own, and its effort
 _GUESSED = 6  # the edits that are posed because their sketch passes
 
 
@@ -45,7 +48,21 @@ class Slip:
     edit: Edit | None
     side: str
     mended: Attempt
-    cost: float = 0  # of the route to the draft
+    lead: Lead | None = None  # whose route leads to the draft
+    culprit: TextFact | None = None  # the earlier line whose side is edited, if it is not the step
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """An edit of a side of the step or of a `culprit`, which is an earlier line."""
+
+    edit: Edit
+    side: str
+    culprit: TextFact | None = None
+
+
+# The edits for a lead, the likeliest first, each with the way to the draft that it leads to.
+Candidates = Callable[[Lead], Iterator[tuple[Candidate, Callable[[], Draft]]]]
 
 
 def find_slip(
@@ -62,9 +79,53 @@ def find_slip(
     if not search.found and first.look is Look.BLIND and first.posed:
         return None
     leads = leads or ([search.found] if search.found else _suspects(search))
-    slips = filter(None, _trials(search, leads, is_plain))
+    return slip_among(
+        search, leads, partial(_of_the_step, search), is_convincing, is_plain=is_plain
+    )
+
+
+def restored_slip(
+    search: Search,
+    variants: Iterable[tuple[Edit, str, Draft]],
+    is_convincing: Callable[[Slip], bool],
+) -> Slip | None:
+    """A slip among a few likely edits. Each `variant` of the step gets a search of its own.
+
+    The search for the step as it stands may never have come to the route that the author took.
+    """
+    written, context = search.written, search.context
+    likely = (
+        (edit, side, variant)
+        for edit, side, variant in variants
+        if not (_is_trivial(edit, side, written) or may_be_meant(edit, written, context))
+    )
+    for edit, side, variant in islice(likely, _RESTORED):
+        again = search.of(variant)
+        again.find(_RESTORED_SHARE)
+        for mended in [again.found] if again.found else again.near_misses(1):
+            if _rests_on_a_scale(mended) and _may_be_a_convention(edit, written):
+                continue
+            lead, draft = search.lead_along(mended.route), mended.route.draft
+            slip = _tried(search, lead, Candidate(edit, side), draft, may_concede=True)
+            if slip and is_convincing(slip):
+                return _refutable(slip, search)
+    return None
+
+
+def slip_among(
+    search: Search,
+    leads: Sequence[Lead],
+    candidates: Candidates,
+    is_convincing: Callable[[Slip], bool],
+    is_plain: bool = False,
+) -> Slip | None:
+    slips = filter(None, _trials(search, leads, candidates, is_plain))
     slip = next(_convincing(islice(slips, _LEADS), is_convincing), None)
-    if slip and slip.attempt.look is Look.DOUBTFUL:
+    return slip and _refutable(slip, search)
+
+
+def _refutable(slip: Slip, search: Search) -> Slip:
+    if slip.attempt.look is Look.DOUBTFUL:
         # No counterexample can be computed for it, unless its integrals are compared term by term.
         drafts = (
             changed(each.draft, is_formal=True, moving=()) for each in (slip.attempt, slip.mended)
@@ -133,30 +194,43 @@ def _suspects(search: Search) -> list[Lead]:
         for lead in near
         if lead is near[0] or lead.route.distance < _ALIKE or lead.route.draft.assumed
     ]
+    if not near and _has_no_new_letter(search.written):
+        return [search.first_lead]
     cheap = sorted(near[_LEADS:], key=lambda lead: lead.route.cost)
     return near[:_LEADS] + cheap[:_LEADS]
 
 
-def _trials(search: Search, leads: Sequence[Lead], is_plain: bool) -> Iterator[Slip | None]:
+def _has_no_new_letter(draft: Draft) -> bool:
+    """The right side may then be what is left once names cancel, or be written by entries."""
+    left, right = (
+        {forms.letter_of(name.text).lower() for name in forms.free_names(side)}
+        for side in (draft.left, draft.right)
+    )
+    return bool(right) and right <= left
+
+
+def _trials(
+    search: Search, leads: Sequence[Lead], candidates: Candidates, is_plain: bool
+) -> Iterator[Slip | None]:
     """The edits whose sketch passes are tried at once, and the likeliest others at the end."""
     written = search.written
     effort = search.context.effort / (20 + written.left.size + written.right.size)
-    doubtful: list[tuple[Lead, Edit, str, Draft]] = []
+    doubtful: list[tuple[Lead, Candidate, Draft]] = []
     guessed, unsure = _GUESSED, [lead for lead in leads if lead.guess is not False][:2]
     is_of_order = bool(unsure and unsure[0].guess)  # The step then holds for scalars.
     posed = 0 if is_plain else int(_POSED * effort * (_OF_ORDER if is_of_order else 1))
 
-    def rank(lead: Lead, edit: Edit) -> float:
-        return edit.rank + 3 * (lead is not unsure[0])
+    def rank(lead: Lead, candidate: Candidate) -> float:
+        return candidate.edit.rank + 3 * (lead is not unsure[0])
 
-    def has_room(lead: Lead, edit: Edit) -> bool:
+    def has_room(lead: Lead, candidate: Candidate) -> bool:
         """Whether an edit would be among the doubtful ones that are posed at the end."""
         if not posed or lead not in unsure:
             return False
-        return len(doubtful) < posed or rank(lead, edit) < rank(*doubtful[posed - 1][:2])
+        return len(doubtful) < posed or rank(lead, candidate) < rank(*doubtful[posed - 1][:2])
 
-    def is_wanted(lead: Lead, edit: Edit) -> bool:
-        return (guessed > 0 and not lead.guess) or has_room(lead, edit)
+    def is_wanted(lead: Lead, pair: tuple[Candidate, object]) -> bool:
+        return (guessed > 0 and not lead.guess) or has_room(lead, pair[0])
 
     for place, lead in enumerate(leads):
         if (lead.guess or guessed <= 0) and not (posed and lead in unsure):
@@ -164,35 +238,32 @@ def _trials(search: Search, leads: Sequence[Lead], is_plain: bool) -> Iterator[S
         count = _SKETCHED * effort / (1 + place if place < _LEADS else _FEWER)
         if lead.route.draft.rests_on_custom or not has_a_sketch(lead.route.draft):
             count /= _DEAR
-        for edit, side, draft in _edited(lead, search, int(count), is_wanted):
+        # They end at the first that is not wanted, since to make a draft is most of the work.
+        wanted = takewhile(partial(is_wanted, lead), islice(candidates(lead), int(count)))
+        for candidate, draft in _drafted(wanted, lead, search):
             guess = search.guess(draft)
             if guess and not lead.guess and (guessed := guessed - 1) >= 0:
-                yield _tried(
-                    search,
-                    lead,
-                    edit,
-                    side,
-                    draft,
-                    may_concede=not is_plain and edit.keeps_the_names,
-                )
+                may_concede = not is_plain and candidate.edit.keeps_the_names
+                yield _tried(search, lead, candidate, draft, may_concede)
             elif (
                 guess is not False
-                and has_room(lead, edit)
+                and has_room(lead, candidate)
                 and distance(draft) < max(1, lead.route.distance + 0.1)
             ):
-                insort(doubtful, (lead, edit, side, draft), key=lambda each: rank(*each[:2]))
-    for lead, edit, side, draft in doubtful[:posed]:
+                insort(doubtful, (lead, candidate, draft), key=lambda each: rank(*each[:2]))
+    for lead, candidate, draft in doubtful[:posed]:
         if lead.guess and lead is not search.found:
             likely = likely_grants(search.attempt_of(lead), search)
             draft = changed(draft, grants=draft.grants | likely)
-        may_concede = edit.rank <= 1 and lead is unsure[0] and (guessed := guessed - 2) >= 0
-        yield _tried(search, lead, edit, side, draft, may_concede)
+        is_likely = candidate.edit.rank <= 1 and lead is unsure[0]
+        yield _tried(search, lead, candidate, draft, is_likely and (guessed := guessed - 2) >= 0)
 
 
 def _tried(
-    search: Search, lead: Lead, edit: Edit, side: str, draft: Draft, may_concede: bool
+    search: Search, lead: Lead, candidate: Candidate, draft: Draft, may_concede: bool
 ) -> Slip | None:
     """Where the edited step needs a property or a size, the slip has to be false even with it."""
+    edit, side = candidate.edit, candidate.side
     is_strict = bool(lead.guess) or lead is search.found  # The edit is then about shapes or order.
     mended: Attempt | None = search.attempt(draft, is_strict)
     assert mended
@@ -208,37 +279,49 @@ def _tried(
         failure = search.attempt(changed(lead.route.draft, grants=needs.grants, sizes=needs.sizes))
     is_false = failure.look in (Look.FAILS, Look.DOUBTFUL, Look.UNDEFINED)
     if is_false or isinstance(failure.error, ShapeError) or lead is search.found:
-        return Slip(failure, edit, side, mended, lead.route.cost)
+        return Slip(failure, edit, side, mended, lead, candidate.culprit)
     return None
 
 
-def _edited(
-    lead: Lead, search: Search, count: int, is_wanted: Callable[[Lead, Edit], bool]
-) -> Iterator[tuple[Edit, str, Draft]]:
-    """The likeliest edits of the step, each with the draft that the lead's route makes of it.
+def _drafted(
+    candidates: Iterable[tuple[Candidate, Callable[[], Draft]]], lead: Lead, search: Search
+) -> Iterator[tuple[Candidate, Draft]]:
+    """Each edit that could show a slip, with the draft that the lead's route makes of it."""
+    written, is_scaled = search.written, _rests_on_a_scale(lead)
+    for candidate, retraced in candidates:
+        if not (is_scaled and _may_be_a_convention(candidate.edit, written)):
+            with suppress(InputError):
+                if (draft := retraced()).formulas != lead.route.draft.formulas:
+                    yield candidate, draft
 
-    They end at the first edit that is not wanted, since to make a draft is most of the work.
-    """
+
+def _of_the_step(search: Search, lead: Lead) -> Iterator[tuple[Candidate, Callable[[], Draft]]]:
     written = search.written.having([chosen(formula) for formula in search.written.formulas])
-    view = search.context.view
-    is_open = written.left.op == "name" and not view.is_declared(written.left)
-    edits = _edits(written, lead, search)
-    if any(fact.is_custom and forms.has(fact.right, *_SCALED) for fact in lead.route.draft.facts):
-        edits = (pair for pair in edits if not _may_be_a_convention(pair[0], written))
-    for edit, side in takewhile(lambda pair: is_wanted(lead, pair[0]), islice(edits, count)):
-        other = written.left if side == "right" else written.right
-        # Nobody meant to write that a formula equals itself.
-        is_trivial = edit.result == other or (
-            edit.new == ONE and _without_ones(edit.result) == other
-        )
-        if is_trivial or (is_open and written.left in parts_of(edit.result)):
-            continue
-        try:
-            draft = lead.route.retraced(written.but(**{side: edit.result}))
-        except InputError:
-            continue
-        if draft.formulas != lead.route.draft.formulas:
-            yield edit, side, draft
+    is_name = written.left.op == "name" and not search.context.view.is_declared(written.left)
+    is_open = is_name and written.left not in parts_of(written.right)
+
+    def retraced(edit: Edit, side: str) -> Draft:
+        return lead.route.retraced(written.but(**{side: edit.result}))
+
+    for edit, side in _edits(written, lead, search):
+        is_circular = is_open and written.left in parts_of(edit.result)
+        if not (is_circular or _is_trivial(edit, side, written)):
+            yield Candidate(edit, side), partial(retraced, edit, side)
+
+
+def _is_trivial(edit: Edit, side: str, written: Draft) -> bool:
+    """Nobody meant to write that a formula equals itself."""
+    other = chosen(written.left if side == "right" else written.right)
+    return edit.result == other or (edit.new == ONE and _without_ones(edit.result) == other)
+
+
+def _rests_on_a_scale(lead: Lead) -> bool:
+    """Whether a draft has a custom that others scale differently. All agree on a sample mean."""
+    customs = (fact for fact in lead.route.draft.facts if fact.is_custom)
+    return any(
+        forms.has(fact.right, *_SCALED) and not fact.left.text.startswith("\\bar")
+        for fact in customs
+    )
 
 
 def _may_be_a_convention(edit: Edit, written: Draft) -> bool:
@@ -262,10 +345,12 @@ def _without_ones(formula: Node) -> Node:
 def _edits(written: Draft, lead: Lead, search: Search) -> Iterator[tuple[Edit, str]]:
     draft, view = lead.route.draft, search.context.view
     failure = lead.attempt or search.as_written
-    is_array = _array_test(failure, view)
+    is_array = array_test(lead, search)
     given = [side for premise in draft.premises for side in premise.args]
     other = chosen(forms.add(draft.left, *given))
-    edits = [(edit, "right") for edit in edits_of(written.right, other, is_array)]
+    kept = {*forms.names_in(written.right), *forms.names_in(draft.right)}
+    lost = factors_lost((written.left, other), kept)
+    edits = [(edit, "right") for edit in edits_of(written.right, other, is_array, lost)]
     if draft.left == search.written.left and written.left.op != "name":
         other = chosen(forms.add(draft.right, *given))
         # In a chain the left side was the right side of the step before, and was looked at there.
@@ -285,15 +370,16 @@ def _edits(written: Draft, lead: Lead, search: Search) -> Iterator[tuple[Edit, s
     if not any("complex" in view.describe(name).properties for name in names):
         edits = [pair for pair in edits if pair[0].new.op != "H"]
     edits.sort(key=lambda pair: pair[0].rank)
-    return (pair for pair in edits if not _may_be_meant(pair[0], written, search.context))
+    return (pair for pair in edits if not may_be_meant(pair[0], written, search.context))
 
 
-def _may_be_meant(edit: Edit, written: Draft, context: Context) -> bool:
+def may_be_meant(edit: Edit, written: Draft, context: Context) -> bool:
     """Whether an edit only undoes what the author may know: that two names are one, or a value."""
     old, new = edit.old, edit.new
     if old.op == new.op == "name":
-        is_conditioned = forms.is_density(old) and forms.is_density(new) and "|" in new.text
-        if is_conditioned and old.args[0] == new.args[0] and {*old.args} < {*new.args}:
+        fewer, more = sorted((old, new), key=lambda each: len(each.args))
+        is_conditioned = forms.is_density(old) and forms.is_density(new) and "|" in more.text
+        if is_conditioned and old.args[0] == new.args[0] and {*fewer.args} < {*more.args}:
             return True  # A condition may be left out for a reason.
         integrated = (node.args[1] for node in walk(*written.formulas) if node.op == "int")
         if any(each in old.args and each not in new.args for each in integrated):
@@ -326,12 +412,18 @@ def _may_be_meant(edit: Edit, written: Draft, context: Context) -> bool:
     before, after = (set(forms.free_names(each)) for each in (old, new))
     sides = [set(forms.free_names(side)) for side in (written.left, written.right)]
     changed_names = [name for name in before ^ after if not all(name in side for side in sides)]
-    is_short = written.left.size + written.right.size < _SHORT
+    is_short = written.left.size + written.right.size < _SHORT and not before < after
     return any(is_short or context.may_have_a_value(name) for name in changed_names)
 
 
-def _array_test(attempt: Attempt, view: View) -> Callable[[Node], bool]:
-    return cache(partial(_is_array, attempt.posed.shaped.shapes if attempt.posed else {}, view))
+def array_test(lead: Lead, search: Search) -> Callable[[Node], bool]:
+    """A name that had to be a scalar for the step to fit may be an array that lacks a transpose."""
+    posed = (lead.attempt or search.as_written).posed
+    shapes = dict(posed.shaped.shapes if posed else {})
+    if posed and (posed.departure or posed.demoted):
+        shapes = {name: shape for name, shape in shapes.items() if shape != (ONE, ONE)}
+        shapes |= dict.fromkeys(posed.demoted, (forms.TWO, ONE))
+    return cache(partial(_is_array, shapes, search.context.view))
 
 
 def _is_array(shapes: Mapping[Node, Shape], view: View, node: Node) -> bool:

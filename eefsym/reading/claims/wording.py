@@ -384,6 +384,13 @@ class Wording:
         ruling, written = self._blamed(slip), self._written
         if not slip.edit or ruling.standing != "wrong":
             return ruling
+        if slip.culprit:
+            if ruling.kind != "claim":
+                return Ruling(
+                    "undecided", "open", f"this disagrees with line {slip.culprit.place.line}"
+                )
+            grounds = (slip.culprit, *ruling.rests_on)
+            return changed(ruling, standing="open", rests_on=grounds, blames_earlier=True)
         sides = {"left": written.left, "right": written.right, slip.side: slip.edit.result}
         return changed(ruling, as_meant=(sides["left"], sides["right"]))
 
@@ -414,7 +421,7 @@ class Wording:
         return changed(
             self.claim(attempt, "wrong", may_be_refuted=True),
             may_be_refuted=not self._evidence.is_unclear()
-            or bool(slip.edit and slip.edit.rank == 0),
+            or bool(slip.edit and slip.edit.is_of_a_coefficient),
             hint=hint,
             mended=slip.mended.posed.goal,
             is_seen_to_fail=attempt.look is not Look.DOUBTFUL,
