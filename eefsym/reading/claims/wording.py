@@ -102,7 +102,7 @@ class Wording:
             if signed is None:
                 return self.claim(
                     found,
-                    "wrong" if self._stance.is_closed(found) else "follows",
+                    "wrong" if self._stance.is_closed(found) else "open",
                     may_be_refuted=self._stance.is_closed(found),
                 )
             if is_ordered and search.attempt(changed(signed.draft, sign="=")).holds:
