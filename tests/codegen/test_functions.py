@@ -162,6 +162,41 @@ def test_quotients_and_roots_of_sums_and_products_do_not_overflow():
     assert_allclose(geometric([[100.0] * 400, [0.0] * 400]), [100, 0], rtol=1e-13)
 
 
+@pytest.mark.parametrize("target", ["numpy", "c"])
+def test_powers_and_factorials_may_overflow_on_the_way(target):
+    last, total = sp.symbols("last total")
+    term = s**i / sp.factorial(i)
+    blocked, given = term.subs(i, last) / total, [sp.Eq(total, sp.Sum(term, (i, 0, last)))]
+    f = ee.lambdify([s, last], (blocked, sp.exp(-s) * total, sp.log(total)), target, given)
+    for load, servers in [(3, 5), (712, 740), (900, 1000)]:
+        law = scipy.stats.poisson(load)
+        share = law.cdf(servers)
+        exact = law.pmf(servers) / share, share, math.log(share) + load
+        assert f(load, servers) == pytest.approx(exact, rel=1e-11)
+
+
+def test_a_binomial_tail_keeps_its_range_and_its_edges():
+    trials, last, chance = sp.symbols("trials last chance", real=True)
+    mass = sp.binomial(trials, i) * chance**i * (1 - chance) ** (trials - i)
+    f = ee.lambdify([last, trials, chance], sp.Sum(mass, (i, 0, last)))
+    for point in [
+        (1480, 3000, 0.5),
+        (700, 3000, 0.5),
+        (5, 2000, 0),
+        (2000, 2000, 1),
+        (1210, 1200, 0.4),
+    ]:
+        assert f(*point) == pytest.approx(scipy.stats.binom.cdf(*point), rel=1e-11, abs=0)
+    assert (f(2, 4, 0.5), f(-1, 3000, 0.5)) == (11 / 16, 0)
+    assert math.isnan(f(5, 3000, math.nan))
+
+
+def test_a_product_may_leave_the_range_and_come_back():
+    f = ee.lambdify([x], (sp.Product(x[i, 0], ROWS), sp.Product(1 / (1 + x[i, 0] ** 2), ROWS)))
+    assert f([1e200, -1e200, 1e-300, 1e-100])[0] == pytest.approx(-1, rel=1e-12)
+    assert f([3, -1, 0]) == pytest.approx((0, 1 / 20))
+
+
 def test_differences_are_taken_before_they_are_summed():
     data = 1e9 + np.array([1.1, 2.1, 6.1])
     f = ee.lambdify([x, s], sp.Sum(x[i, 0] - s, ROWS))

@@ -1,23 +1,23 @@
 """Logarithms, roots and quotients of sums and products over samples that cannot overflow."""
 
 import sympy as sp
-from sympy.concrete.expr_with_limits import ExprWithLimits
 
 from eefsym.algebra.shapes import shape_of
-
-_HUGE = sp.Integer(2) ** 1000
-
-
-class Largest(ExprWithLimits):
-    """The largest value over a range."""
-
-    def __new__(cls, function: sp.Expr, *limits: tuple) -> "Largest":
-        return sp.Expr.__new__(cls, function, *(sp.Tuple(*limit) for limit in limits))
-
-    is_commutative = True
+from eefsym.codegen.plan.scaled import within_range
+from eefsym.codegen.plan.totals import HUGE, Largest
 
 
 def without_overflow(expr: sp.Basic) -> sp.Basic:
+    """A real formula in a form that stays in range, or `expr` itself if it needs none.
+
+    Exponentials and products lose nothing in logarithms, so they need no second form as typed.
+    """
+    found = within_range(expr, only_series=True)
+    found = _in_logarithms(expr) if found is expr else found
+    return within_range(expr, only_series=False) if found is expr else found
+
+
+def _in_logarithms(expr: sp.Basic) -> sp.Basic:
     """For reals, a product is a sum of logarithms, and Sum(exp(g)) is taken about the largest g.
 
     That is done where the result brings the total back into range: under a logarithm, under a root,
@@ -83,8 +83,8 @@ def _parted_sum(total: sp.Sum) -> tuple[sp.Expr, sp.Expr] | None:
     # The shift stays finite, or it would give inf - inf. A term of weight 0 has no say in it, as it
     # could make all the others underflow. SymPy would lift a Piecewise out of the range here.
     weight = body / sp.Mul(*powers)
-    cap = _HUGE if weight.is_nonzero else _HUGE * (2 * sp.sign(sp.Abs(weight)) - 1)
-    finite = sp.Max(sp.Min(exponent, cap, evaluate=False), -_HUGE, evaluate=False)
+    cap = HUGE if weight.is_nonzero else HUGE * (2 * sp.sign(sp.Abs(weight)) - 1)
+    finite = sp.Max(sp.Min(exponent, cap, evaluate=False), -HUGE, evaluate=False)
     shift = Largest(finite, *limits)
     shifted = sp.exp(sp.Add(exponent, -shift, evaluate=False), evaluate=False)
     term = sp.Piecewise((0, sp.Eq(weight, 0)), (weight * shifted, True))

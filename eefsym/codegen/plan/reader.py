@@ -9,6 +9,7 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from eefsym.algebra import nodes
+from eefsym.algebra.claim import subexpressions
 from eefsym.algebra.shapes import same_shape, shape_of
 from eefsym.codegen.docstring import one_line
 from eefsym.codegen.ir import Op, node, variable
@@ -22,6 +23,7 @@ from eefsym.codegen.plan.functions import Functions
 from eefsym.codegen.plan.gains import gain_parts
 from eefsym.codegen.plan.logsums import without_overflow
 from eefsym.codegen.plan.products import Products
+from eefsym.codegen.plan.scaled import growing_definitions
 from eefsym.codegen.plan.symmetry import is_proved_hermitian
 from eefsym.codegen.plan.tables import ELEMENTWISE, TOTALS, Tables, is_normalised
 from eefsym.codegen.plan.terms import Factor, Role, Sum, is_bare
@@ -54,6 +56,9 @@ class MatrixReader:
         self.inverted: set[sp.Basic] = set()
         self._scalars: dict[sp.Basic, sp.Basic] = {}
         self._sums: dict[sp.Basic, Sum] = {}
+        parts = subexpressions(*problem.exprs, *problem.definitions.values())
+        has_total = any(isinstance(part, TOTALS) for part in parts)
+        self._growing = growing_definitions(problem.definitions) if has_total else {}
 
     def scalar(self, expr: sp.Basic) -> sp.Basic:
         """The formula or condition, with a symbol for each number that comes from matrices."""
@@ -83,8 +88,8 @@ class MatrixReader:
             case MatrixElement():
                 rows, cols = ((index, index + 1) for index in expr.args[1:])
                 return self.traces.trace(self._slice(expr.parent, rows, cols))
-            case _ if not self.problem.is_complex and without_overflow(expr) is not expr:
-                return self.scalar(without_overflow(expr))
+            case _ if (safe := self._without_overflow(expr)) is not None:
+                return self.scalar(safe)
             case sp.Piecewise():
                 return sp.Piecewise(*self._branches(expr, self.scalar))
             case _ if isinstance(expr, TOTALS):
@@ -117,6 +122,13 @@ class MatrixReader:
                 factors = sp.Mul.make_args(sp.Mul(*args))
                 return exponentials_joined(sp.Mul(*map(_as_exponential, factors)))
         return expr.func(*args) if args else expr
+
+    def _without_overflow(self, expr: sp.Basic) -> sp.Basic | None:
+        if self.problem.is_complex:
+            return None
+        written = expr.xreplace(self._growing) if self._growing else expr
+        safe = without_overflow(written)
+        return None if safe is written else safe
 
     def _branches(
         self, expr: sp.Piecewise, read: Callable[[sp.Basic], T]

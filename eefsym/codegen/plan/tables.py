@@ -14,14 +14,21 @@ from eefsym.codegen.linalg import entrywise as each
 from eefsym.codegen.linalg.entrywise import Entrywise, Joined, Summed, at, flipped
 from eefsym.codegen.linalg.values import matrix, real
 from eefsym.codegen.plan.functions import Functions
-from eefsym.codegen.plan.logsums import Largest, without_overflow
+from eefsym.codegen.plan.logsums import without_overflow
 from eefsym.codegen.plan.operands import OperandReader
 from eefsym.codegen.plan.terms import Factor, Role, Sum
+from eefsym.codegen.plan.totals import Largest, PlainProduct, PlainSum
 from eefsym.codegen.plan.workspace import formula
 from eefsym.errors import UnsupportedError
 
 ELEMENTWISE = (ElementwiseApplyFunction, sp.HadamardPower, sp.FunctionMatrix)
-_JOINS: dict[type, Joined] = {sp.Sum: "sum", sp.Product: "product", Largest: "largest"}
+_JOINS: dict[type, Joined] = {
+    sp.Sum: "sum",
+    PlainSum: "sum",
+    sp.Product: "product",
+    PlainProduct: "product",
+    Largest: "largest",
+}
 TOTALS = tuple(_JOINS)
 _SPECTRA = (nodes.Eigenvalue, nodes.SingularValue)
 _TABLES = (MatrixElement, *TOTALS, *_SPECTRA)
@@ -183,9 +190,8 @@ class Tables:
         for symbol in sorted((s for s in subexpressions(expr) if s.is_Symbol), key=str):
             if symbol not in bindings:
                 bindings[symbol] = param(space.formula(symbol))
-        if not all(expr.has(entry) for entry in entries.values()):
-            raise _unsupported(body)
-        key = formula(expr, bindings), tuple(params.values()), summed, joined
+        # An entry that SymPy has simplified away, as in sign(1 + x**2), still gives the range.
+        key = formula(expr, bindings, entries.values()), tuple(params.values()), summed, joined
         if key not in space.routines:
             name = f"{self.reader.problem.name}_entries{len(space.routines) + 1}"
             doc = f"{joined.title() + ' of' if summed else 'Each entry is'} {_text(body)}."

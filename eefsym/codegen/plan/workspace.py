@@ -1,18 +1,20 @@
 """What planning one kernel has made so far: scalars, checks, and the cost of each operation."""
 
-from collections.abc import Mapping
+import operator
+from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 from functools import reduce
 
 import sympy as sp
 
 from eefsym.algebra.claim import subexpressions
-from eefsym.codegen.ir import Kind, Op, Routine, named, node, variable
+from eefsym.codegen.ir import Kind, Op, Routine, named, node, select, variable
 from eefsym.codegen.linalg.entrywise import diag, either
 from eefsym.codegen.linalg.values import as_entry, matrix
 from eefsym.codegen.lower import Lowered
 from eefsym.codegen.plan.sizes import SizeGuess
 from eefsym.codegen.program import Check
+from eefsym.codegen.stabilise.inert import Apart, Preferred, Stepwise
 from eefsym.codegen.stabilise.signs import Facts, is_complex, learn
 from eefsym.errors import InputError
 
@@ -124,11 +126,30 @@ class Workspace:
         return matrix("fill", self.size(rows), self.size(cols), self.entry(value))
 
 
-def formula(expr: sp.Basic, bindings: Mapping[sp.Symbol, Op]) -> Op:
-    symbols = tuple(sorted((s for s in subexpressions(expr) if s.is_Symbol), key=str))
+def formula(expr: sp.Basic, bindings: Mapping[sp.Symbol, Op], also: Iterable[sp.Symbol] = ()) -> Op:
+    """The symbols in `also` are among its operands, even if it does not mention them."""
+    parts = [part for part in subexpressions(expr, shut=(Apart,)) if isinstance(part, Apart)]
+    names = {part: sp.Symbol(f"_apart{i}", real=True) for i, part in enumerate(parts)}
+    own = {name: _apart(part, bindings) for part, name in names.items()}
+    return _formula(expr.xreplace(names) if names else expr, {**bindings, **own}, also)
+
+
+def _apart(part: Apart, bindings: Mapping[sp.Symbol, Op]) -> Op:
+    inner, *others = (formula(arg, bindings) for arg in part.args)
+    if isinstance(part, Preferred):
+        second, *margins = others
+        return select(reduce(operator.and_, (margin > 0 for margin in margins)), inner, second)
+    if not isinstance(part, Stepwise) or isinstance(part.args[0], sp.Symbol | Apart):
+        return inner
+    expr, symbols = inner.data
+    return node("formula", *inner.args, kind=inner.kind, data=(Stepwise(expr), symbols))
+
+
+def _formula(expr: sp.Basic, bindings: Mapping[sp.Symbol, Op], also: Iterable[sp.Symbol]) -> Op:
+    symbols = tuple(sorted((s for s in subexpressions(expr, *also) if s.is_Symbol), key=str))
     if unknown := [str(symbol) for symbol in symbols if symbol not in bindings]:
         raise InputError(f"{unknown[0]} is used outside its sum, so it must be an argument")
-    if expr.is_Symbol:
+    if symbols == (expr,):
         return bindings[expr]
     kind: Kind = "bool" if not isinstance(expr, sp.Expr) else "real"
     if kind == "real" and is_complex(expr):

@@ -99,7 +99,6 @@ class OctavePrinter(TargetPrinter):
         "sum_of_all": call("sum(sum({}))"),
         "product_of_rows": call("prod({}, 2)"),
         "product_of_all": call("prod(prod({}))"),
-        "largest_of_rows": call("max({}, [], 2)"),
         "any_of_all": call("any(any({}))"),
         "matrix_power": call("mpower({}, {})"),
     }

@@ -40,6 +40,8 @@ _SYNTAX: dict[str, Syntax] = {
     "to_complex": call("(_array({}) + 0j)"),
     "lift": call("_array({})[..., None, None]"),
     "sum_of_all": attribute("{}.sum((-2, -1))"),
+    "largest_of_rows": attribute("_largest({}, (-1,))[..., None]"),
+    "largest_of_all": call("_largest({}, (-2, -1))"),
     "any_of_all": attribute("{}.any((-2, -1))"),
     "row_number": call("_array(xp.arange({}.shape[-2]))[:, None]"),
 }

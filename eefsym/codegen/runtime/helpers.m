@@ -97,8 +97,12 @@ function y = ee_lu_log(factors)
   y = sum(log(abs(diag(factors{2}))));
 end
 
+function y = ee_largest_of_rows(a)
+  y = max([a, -Inf(size(a, 1), 1)], [], 2);
+end
+
 function y = ee_largest_of_all(a)
-  y = max(a(:));
+  y = max([a(:); -Inf]);
   y(any(isnan(a(:)))) = NaN;
 end
 

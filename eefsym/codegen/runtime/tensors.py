@@ -52,6 +52,11 @@ def _choose(condition: Any, yes: Any, no: Any) -> Any:
     return xp.where(condition, _array(yes), _array(no))
 
 
+def _largest(a: Any, axes: tuple[int, ...]) -> Any:
+    """The largest of no entries is -inf."""
+    return xp.amax(a, axes) if all(a.shape[axis] for axis in axes) else a.sum(axes) - math.inf
+
+
 def _horner(x: Any, coefficients: tuple[float, ...]) -> Any:
     total = coefficients[0]
     for coefficient in coefficients[1:]:

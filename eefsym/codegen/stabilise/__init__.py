@@ -26,6 +26,7 @@ from eefsym.codegen.stabilise.elementary import MathLibrary
 from eefsym.codegen.stabilise.evaluator import Vantage
 from eefsym.codegen.stabilise.functions import SPECIAL
 from eefsym.codegen.stabilise.gradients import differentiable
+from eefsym.codegen.stabilise.inert import Stepwise
 from eefsym.codegen.stabilise.literal import literal
 from eefsym.codegen.stabilise.poles import at_poles
 from eefsym.codegen.stabilise.removable import with_series_at_gaps
@@ -100,13 +101,17 @@ def keep_exact(program: Program) -> Program:
     def rule(formula: Op) -> Op:
         if formula.op != "formula":
             return formula
-        expr, bindings = _opened(formula)
-        value = literal(expr, bindings, exact=True)
-        for is_pole, there in _poles(formula, exact=True):
-            value = select(is_pole, literal(there, bindings, exact=True), value)
-        return passing_nan(value, formula.args)
+        return passing_nan(_as_written(formula, exact=True), formula.args)
 
     return replace(program.rewritten(rule), is_elementwise=False)
+
+
+def _as_written(formula: Op, exact: bool = False) -> Op:
+    expr, bindings = _opened(formula)
+    value = literal(expr, bindings, exact)
+    for is_pole, there in _poles(formula, exact):
+        value = select(is_pole, literal(there, bindings, exact), value)
+    return value
 
 
 def _opened(formula: Op) -> tuple[sp.Basic, dict[sp.Symbol, Op]]:
@@ -146,6 +151,8 @@ def _tolerance(expr: sp.Expr, library: MathLibrary) -> int:
 def _single_pass(formula: Op, at: Vantage, library: MathLibrary) -> Op:
     if formula.op != "formula":
         return formula
+    if isinstance(formula.data[0], Stepwise):
+        return _finished(_as_written(formula), formula, library)
     expr, bindings = _opened(formula)
     evaluator = DoubleEvaluator(bindings, library)
     if _is_complex(formula):

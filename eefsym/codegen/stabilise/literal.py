@@ -11,10 +11,11 @@ from sympy.core.relational import Relational
 from eefsym.codegen.ir import Op, common_kind, const, named, node, routine, select, whole_power
 from eefsym.codegen.stabilise.evaluator import RELATIONS, unsupported
 from eefsym.codegen.stabilise.functions import FUNCTIONS
+from eefsym.codegen.stabilise.inert import OPERATIONS
 from eefsym.codegen.stabilise.signs import is_complex
 
 _CONSTANTS = {sp.pi: "pi", sp.E: "e", sp.EulerGamma: "euler", sp.Catalan: "catalan"}
-_ELEMENTARY = {sp.exp: "exp", sp.log: "log", sp.sign: "sign", **FUNCTIONS}
+_ELEMENTARY = {sp.exp: "exp", sp.log: "log", sp.sign: "sign", **FUNCTIONS, **OPERATIONS}
 REAL_VALUED = {sp.Abs: "abs", sp.re: "real", sp.im: "imag", sp.arg: "angle"}
 _WAVES = (sp.exp, sp.cos, sp.cosh)
 _I = node("const_complex", kind="complex", data=1j)

@@ -8,6 +8,7 @@ from sympy.core.relational import Relational
 from eefsym.algebra.claim import subexpressions
 from eefsym.codegen.stabilise.constants import real_constant
 from eefsym.codegen.stabilise.functions import HYPERBOLIC, Erfc, LowerBeta, LowerGamma, UpperGamma
+from eefsym.codegen.stabilise.inert import Stepwise
 from eefsym.codegen.stabilise.special import from_either_tail, logarithm_split, with_scaled_bessels
 
 # Each branching that is lifted doubles the formula, so few are, and only in a small formula.
@@ -88,7 +89,7 @@ def _standard(node: sp.Basic) -> sp.Basic:
             rest = args[0] - args[1] * sp.floor(args[0] / args[1])
             is_over = sp.Lt(rest * sp.sign(args[1]), 0, evaluate=False)
             return sp.Piecewise((rest + args[1], is_over), (rest, True))
-        case sp.UnevaluatedExpr():
+        case sp.UnevaluatedExpr() | Stepwise():
             return args[0]
         case sp.log() if len(args) == 2:
             return sp.log(args[0]) / sp.log(args[1])
