@@ -1,5 +1,7 @@
 """The errors that bad input raises. Each reads as one line: place, cause, way out."""
 
+from pathlib import Path
+
 
 class InputError(ValueError):
     """Input that eefsym cannot work with. `place` is `file:line`, where one is known."""
@@ -30,7 +32,9 @@ class UnsupportedError(InputError):
 
 
 class NoEquationError(InputError):
-    """A LaTeX file with nothing to check."""
+    """A LaTeX file with nothing to check. `inputs` are the files that were read or looked for."""
+
+    inputs: tuple[Path, ...] = ()
 
 
 class LimitError(InputError):

@@ -9,7 +9,7 @@ from pathlib import Path
 from eefsym import derivation, reading
 from eefsym.cli.running import progress_bar, workers
 from eefsym.derivation import Document
-from eefsym.errors import InputError, NoEquationError
+from eefsym.errors import InputError
 from eefsym.tex.source.files import read_text
 
 _OWN_CLASS = re.compile(r"^[^%\n]*\\documentclass\s*(\[[^]]*\])?\s*\{(?!subfiles)", re.MULTILINE)
@@ -49,13 +49,8 @@ def each_file(
 
 
 def _load_latex(path: Path, root: Path | None, allows_empty: bool, jobs: int | None) -> Document:
-    try:
-        with workers(jobs) as executor, progress_bar("Reading") as update:
-            document = reading.read_document(path, root, update, executor)
-    except NoEquationError:
-        if not allows_empty:
-            raise
-        return Document(path.name, path, ())
+    with workers(jobs) as executor, progress_bar("Reading") as update:
+        document = reading.read_document(path, root, update, executor, allows_empty)
     for note in document.notes:
         print(note, file=sys.stderr)
     return document.derivation

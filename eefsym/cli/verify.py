@@ -87,7 +87,7 @@ def _verify(args: argparse.Namespace) -> list["Verification"]:
 
 
 def _lines(verifications: list["Verification"], args: argparse.Namespace) -> Iterator[str]:
-    from eefsym.report.annotations import annotation
+    from eefsym.report.annotations import annotation, omission_annotation
     from eefsym.report.overview import overview
     from eefsym.report.records import to_record
     from eefsym.report.summary import summarize
@@ -99,7 +99,9 @@ def _lines(verifications: list["Verification"], args: argparse.Namespace) -> Ite
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     outcomes = [outcome for each in verifications for outcome in each.steps + each.misprints]
     if args.github:
-        # GitHub shows only the first few annotations, so the slips lead.
+        # GitHub shows only the first few of each level. So omissions lead, and then the slips.
+        notes = (note for each in verifications for note in each.document.omissions)
+        yield from map(omission_annotation, notes)
         findings = [outcome for outcome in outcomes if outcome.exit_status]
         shown = [outcome for outcome in findings if outcome.is_slip or args.fail_on == "open"]
         yield from map(annotation, sorted(shown, key=lambda outcome: not outcome.is_slip))

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from eefsym.errors import InputError
+from eefsym.errors import InputError, NoEquationError
 from eefsym.proof.memory import Memory
 
 _PAUSE = 0.03  # seconds between looks at the files
@@ -14,7 +14,7 @@ _CLEAR_SCREEN = "\x1b[2J\x1b[H"
 
 
 def watch(paths: Iterable[Path], check: Callable[[], Iterable[Path]]) -> None:
-    """Call `check`, which returns the files that it read, at each change. Only Ctrl-C ends it."""
+    """Call `check`, which returns the files that it looked for, at each change, until Ctrl-C."""
     memory, watched = Memory(), set(paths)
     while True:
         # Taken before the check, so that a save during the check is not missed.
@@ -25,9 +25,9 @@ def watch(paths: Iterable[Path], check: Callable[[], Iterable[Path]]) -> None:
                 read = set(check())
         except (InputError, OSError) as error:
             print(error, file=sys.stderr)
-        else:
-            seen = _stamps(read - watched) | seen
-            watched |= read
+            read = set(error.inputs if isinstance(error, NoEquationError) else ())
+        seen = _stamps(read - watched) | seen
+        watched |= read
         print(f"Watching for changes since {time.strftime('%X')}. Ctrl-C stops.", flush=True)
         # Collect garbage now, while the author types, and leave what is kept out of later rounds.
         gc.unfreeze()

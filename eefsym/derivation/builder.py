@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -11,6 +12,7 @@ import sympy as sp
 import eefsym
 from eefsym.algebra.build import as_scalar
 from eefsym.algebra.claim import make_claim, read_expression, subexpressions
+from eefsym.algebra.latest_derivative import derivative_behind
 from eefsym.algebra.shapes import shape_of
 from eefsym.derivation import model
 from eefsym.derivation.chains import ChainBuilder
@@ -103,7 +105,10 @@ class Derivation:
     ) -> None:
         """Claim that two sides are equal. `using` names theorems by which one was computed."""
         context = self._context.for_step(given)
-        self._entries.append(context.step(self._head(id, text), lhs, "==", rhs, using))
+        step = context.step(self._head(id, text), lhs, "==", rhs, using)
+        if isinstance(step, Step):
+            step = replace(step, asked=derivative_behind(lhs, step.claim.given))
+        self._entries.append(step)
 
     def inequality(
         self,

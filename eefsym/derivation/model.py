@@ -66,6 +66,8 @@ class Step(Entry):
     A step that `is_tentative` is one reading among several, so a counterexample to it blames
     nobody. `hint` is an edit that seems to mend the step, and `mended` the goal with that edit.
     A step that `is_seen_to_fail` was false in floating point, and is never called proved.
+    Where one side is a rounded number, the claim bounds the gap, and `rounded` has the two sides.
+    `asked` is the derivative that was taken last before the step, if `left` is its value.
     """
 
     claim: Claim
@@ -79,13 +81,19 @@ class Step(Entry):
     hint: str = ""
     mended: Goal | None = None
     is_seen_to_fail: bool = False
+    rounded: tuple[sp.Basic, sp.Basic] | None = None
+    asked: sp.Basic | None = None
 
     @property
     def left(self) -> sp.Basic:
+        if self.rounded:
+            return self.rounded[0]
         return self.claim.rhs if self.sign in ("<", "<=") else self.claim.lhs
 
     @property
     def right(self) -> sp.Basic:
+        if self.rounded:
+            return self.rounded[1]
         return self.claim.lhs if self.sign in ("<", "<=") else self.claim.rhs
 
 
@@ -197,12 +205,16 @@ Kind = TypeVar("Kind", bound=Entry)
 
 @dataclass(frozen=True, eq=False)
 class Document:
-    """The entries of one file, in source order. `inputs` are the other files that were read."""
+    """The entries of one file, in source order. `inputs` are the files read or looked for.
+
+    `omissions` say what was passed over, such as an input that is missing.
+    """
 
     title: str
     file: Path
     entries: tuple[Entry, ...]
     inputs: tuple[Path, ...] = ()
+    omissions: tuple[Note, ...] = ()
 
     def of(self, kind: type[Kind]) -> tuple[Kind, ...]:
         """The top-level entries of one kind, such as `Kernel`."""

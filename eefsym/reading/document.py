@@ -14,7 +14,7 @@ from uuid import UUID, uuid4
 
 from eefsym import derivation
 from eefsym.algebra.claim import claim_of
-from eefsym.derivation import Assumed, Cited, Definition, Entry, Heading, Step, Unread
+from eefsym.derivation import Assumed, Cited, Definition, Entry, Heading, Note, Step, Unread
 from eefsym.derivation.model import AnyStep
 from eefsym.derivation.transport import pack
 from eefsym.errors import InputError, NoEquationError
@@ -42,7 +42,10 @@ class PaperAsRead:
     """A document's steps, and notes on what could not be read, such as a missing input."""
 
     derivation: derivation.Document
-    notes: tuple[str, ...] = ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(f"{note.place}: note: {note.text}" for note in self.derivation.omissions)
 
 
 def read_document(
@@ -50,12 +53,14 @@ def read_document(
     root: str | os.PathLike[str] | None = None,
     progress: Callable[[int, int], object] | None = None,
     executor: Executor | None = None,
+    allows_empty: bool = False,
 ) -> PaperAsRead:
     r"""Read a .tex file. Each displayed relation becomes a step, a definition or a hypothesis.
 
     Inputs may come from the file's own folder, the current one, and the folder `root`.
     `progress(done, total)` hears of each relation. The chapters of a long book are read on the
-    `executor`, if there is one, with the same result.
+    `executor`, if there is one, with the same result. A file with no equation is an error, unless
+    that is allowed.
 
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -76,13 +81,19 @@ def read_document(
                 progress(len(found), total)
     finally:
         _prepared.cache_clear()
-    notes = tuple(map(str, source.notes))
-    if not found:
-        cause = "; ".join(("found no equation in displayed mathematics", *notes[:1]))
-        raise NoEquationError(cause, str(path))
+    if not (found or allows_empty):
+        cause = "; ".join(
+            ("found no equation in displayed mathematics", *map(str, source.notes[:1]))
+        )
+        error = NoEquationError(cause, str(path))
+        error.inputs = source.files
+        raise error
     entries = tuple(_arranged(found, source.items))
-    document = derivation.Document(title or key.path.name, key.path, entries, source.files)
-    return PaperAsRead(document, notes)
+    notes = tuple(
+        Note(place=derivation.Place(*note.place), text=note.text) for note in source.notes
+    )
+    title = title or key.path.name
+    return PaperAsRead(derivation.Document(title, key.path, entries, source.files, notes))
 
 
 @dataclass(frozen=True)
@@ -151,12 +162,13 @@ def entry_of(ruling: Ruling, source: str, **fields: Any) -> AnyStep:
     try:
         with contained():
             claim = _claim_of(ruling.goal)
+            stated = _claim_of(ruling.rounded) if ruling.rounded else None
     except InputError as error:
         return Unread(reason=error.cause, source=source, **fields)
     lines = sorted({fact.place.line for fact in ruling.rests_on})
     return Step(
         claim=claim,
-        sign=claim.relation if claim.relation in ("!=", ">=", ">") else "==",  # type: ignore[arg-type]
+        sign=claim.relation if claim.relation in ("!=", ">=", ">") and not stated else "==",  # type: ignore[arg-type]
         text=f"by line{'s' * len(lines[1:2])} {', '.join(map(str, lines))}" if lines else "",
         source=source,
         assumes=ruling.assumes,
@@ -164,6 +176,7 @@ def entry_of(ruling: Ruling, source: str, **fields: Any) -> AnyStep:
         hint=ruling.hint,
         mended=ruling.mended,
         is_seen_to_fail=ruling.is_seen_to_fail,
+        rounded=(stated.lhs, stated.rhs) if stated else None,
         **fields,
     )
 

@@ -28,7 +28,7 @@ from eefsym.derivation import (
 )
 from eefsym.report import formulas
 from eefsym.report.digits import all_digits
-from eefsym.report.origins import as_typed, derived_as
+from eefsym.report.origins import as_typed, derived_as, differentiates
 from eefsym.report.page import Aligned, AlignedRow, Block, Page, Part, Remark, Section, Subheading
 from eefsym.report.paper import paper_parts
 from eefsym.report.remarks import findings, grounds, printer_of, shown_status
@@ -204,11 +204,19 @@ def _block(entry: Entry, status: str = "", parts: Iterable[Aligned | Remark] = (
 def _with_origin(
     printer: Printer, step: Step, display: list[Aligned | Remark]
 ) -> list[Aligned | Remark]:
-    """A step with the call that derived a side. Two sides that are the same are shown once."""
+    """A step with the call that derived a side.
+
+    Two sides that are the same are shown once, as the value of their derivative if they are one.
+    """
     origin = derived_as(step.place)
     if step.sign == "==" and step.left == step.right and (origin := origin or as_typed(step.place)):
-        lines = break_lines(printer.doprint(step.right))
-        display = [Aligned(tuple(AlignedRow("", line) for line in lines))]
+        if step.asked is not None and differentiates(step.place):
+            printer = formulas.printer_for([step.claim], step.asked)
+            display = [formulas.equation(printer, printer.doprint(step.asked), step.right)]
+        else:
+            lines = break_lines(printer.doprint(step.right))
+            rows = tuple(AlignedRow("", line) for line in lines)
+            display = [Aligned(rows, value_of=origin)]
     return [*display, Remark("Derived as", source=origin)] if origin else display
 
 

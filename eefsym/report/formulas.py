@@ -38,9 +38,9 @@ class _ReportPrinter(Printer):
             return r"\text{(cannot be shown)}"
 
 
-def printer_for(claims: Iterable[Claim]) -> Printer:
+def printer_for(claims: Iterable[Claim], *others: sp.Basic) -> Printer:
     parts = [part for claim in claims for part in (claim.lhs, claim.rhs, *claim.given)]
-    return _ReportPrinter(parts)
+    return _ReportPrinter([*parts, *others])
 
 
 def display(
@@ -100,7 +100,7 @@ def _kind(symbol: sp.Basic) -> str:
 def _sign(printer: Printer, step: Step) -> str:
     if step.sign == "->":
         return rf"\overset{{{printer.approach(step.left)}}}{{\longrightarrow}}"
-    return RELATIONS[step.sign]
+    return r"\approx" if step.rounded else RELATIONS[step.sign]
 
 
 def aligned(

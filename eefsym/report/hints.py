@@ -39,9 +39,12 @@ def with_hints(
 
 
 def _hints(step: Step) -> tuple[str, ...]:
-    """The reader's own edit is given once it is proved. Without one, edits are searched for."""
+    """The reader's own edit is given once it is proved. Without one, edits are searched for.
+
+    The claim of a rounded number is a bound that the author never wrote, so it is not edited.
+    """
     if not step.mended:
-        return tuple(filter(None, [tex.suggest(step.claim)]))
+        return () if step.rounded else tuple(filter(None, [tex.suggest(step.claim)]))
     with suppress(InputError):
         if decide(step.mended, None, steps=QUICK, refutes=False, trims=False):
             return (step.hint,)

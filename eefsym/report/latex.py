@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from importlib.resources import files
 
 from eefsym import __version__
@@ -69,6 +70,12 @@ def to_fragment(page: Page) -> str:
     for block in (block for block in page.blocks if not block.status.startswith("misprint")):
         for display in (part for part in block.parts if isinstance(part, Aligned)):
             rows = []
+            if display.value_of:  # A fragment has no remarks to say what the formula is.
+                call, _, models = display.value_of.partition(", where ")
+                rows += [rf"  &\text{{with }}\texttt{{{escape(models)}}}, \notag"] * bool(models)
+                rows.append(rf"  &\texttt{{{escape(call)}}} \notag")
+                first, *rest = display.rows
+                display = Aligned((replace(first, right="= " + first.right), *rest))
             for row in display.rows:
                 name = row.label or (block.label if row is display.rows[-1] else "")
                 label = re.sub(r"[^A-Za-z0-9.-]+", "-", name).strip("-")

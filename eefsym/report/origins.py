@@ -37,6 +37,15 @@ def as_typed(place: Place) -> str:
     return next(_source_at(place).sides(place.line), "")
 
 
+def differentiates(place: Place) -> bool:
+    """Whether the left side of a step is itself a call of `diff`."""
+    side = as_typed(place)
+    if not side.startswith(_source_at(place).tools):
+        return False
+    call = ast.parse(side, mode="eval").body
+    return isinstance(call, ast.Call) and ast.unparse(call.func).rpartition(".")[2] == "diff"
+
+
 class _PythonSource:
     """`tools` are the ways in which a call of a tool starts in this file, such as `ee.diff(`.
 

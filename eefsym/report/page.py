@@ -23,7 +23,10 @@ class AlignedRow:
 
 @dataclass(frozen=True)
 class Aligned:
+    """Rows that have no left side may be the `value_of` some Python source."""
+
     rows: tuple[AlignedRow, ...]
+    value_of: str = ""
 
 
 @dataclass(frozen=True)

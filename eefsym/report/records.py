@@ -40,7 +40,8 @@ def _result(outcome: Outcome) -> Record:
     step, verdict = outcome.step, outcome.verdict
     record: Record = {"status": str(outcome.status), "counterexample": None}
     if isinstance(step, Step):
-        record |= {"left": plain(step.left), "relation": step.sign, "right": plain(step.right)}
+        relation = "rounds to" if step.rounded else step.sign
+        record |= {"left": plain(step.left), "relation": relation, "right": plain(step.right)}
         record |= {"given": list(map(plain, step.claim.given)), "rules": list(outcome.rules)}
         record["using"] = list(outcome.using)
     if verdict is not None:

@@ -2,11 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from decimal import Context, Decimal
 from pathlib import Path
 
 import sympy as sp
 
+from eefsym.algebra.build import substitute
 from eefsym.derivation import Entry, MisprintOutcome, Outcome, Step, StepStatus, Verification
+
+_MOST_DIGITS = 50
 
 
 def summarize(verifications: Sequence[Verification]) -> str:
@@ -56,4 +60,29 @@ def written_values(outcome: Outcome) -> tuple[sp.Basic, ...]:
     step, verdict = outcome.step, outcome.verdict
     if not isinstance(step, Step) or verdict is None or verdict.values is None:
         return ()
+    if step.rounded:
+        instance = dict(verdict.counterexample or {})
+        return _in_decimals([substitute(side, instance).doit() for side in step.rounded])
     return verdict.values if step.left is step.claim.lhs else verdict.values[::-1]
+
+
+def _in_decimals(sides: Sequence[sp.Basic]) -> tuple[sp.Basic, ...]:
+    """Two numbers, with a few more digits than it takes to tell them apart.
+
+    >>> _in_decimals([sp.sqrt(2), sp.Rational(143, 100)])
+    (1.41421, 1.43)
+    """
+    values = [side.evalf(_MOST_DIGITS) for side in sides]
+    if not all(value.is_Number and value.is_finite for value in values):
+        return tuple(sides)
+    exact = [Decimal(str(value)) for value in values]
+    shared = max(value.adjusted() for value in exact) - (exact[0] - exact[1]).adjusted()
+    shown = map(Context(prec=max(shared, 0) + 4).normalize, exact)
+    return tuple(map(_number, shown))
+
+
+def _number(value: Decimal) -> sp.Number:
+    """It prints with no zeros added."""
+    if value == value.to_integral_value() and value.adjusted() < _MOST_DIGITS:
+        return sp.Integer(int(value))
+    return sp.Float(str(value), len(value.as_tuple().digits))

@@ -134,11 +134,13 @@ def _details(outcome: Outcome, verbose: bool) -> Iterator[tuple[str, str]]:
         yield "says", step.text
     # An author reads an open step best in their own LaTeX, which is printed above.
     is_open_latex = isinstance(step, Step) and bool(step.source) and not outcome.is_slip
-    shows_claim = verbose or (outcome.exit_status and not is_open_latex)
-    if isinstance(step, Step) and shows_claim:
+    shows_claim = outcome.exit_status and not is_open_latex
+    # Of a wrong number, the two values below say more than the same as fractions.
+    is_wrong_number = isinstance(step, Step) and step.rounded and written_values(outcome)
+    if isinstance(step, Step) and (verbose or (shows_claim and not is_wrong_number)):
         yield "left", plain(step.left)
-        if step.sign not in ("==", "->"):
-            yield "relation", step.sign
+        if step.rounded or step.sign not in ("==", "->"):
+            yield "relation", "rounds to" if step.rounded else step.sign
         yield "right", plain(step.right)
         if verbose and step.claim.given:
             yield "given", ", ".join(map(plain, step.claim.given))

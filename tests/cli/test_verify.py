@@ -210,6 +210,36 @@ def test_watching_follows_a_macro_file_and_agrees_with_a_cold_run(eefsym, tmp_pa
     assert second == eefsym("verify", "--json", paper)[1]
 
 
+@pytest.mark.parametrize("rest", ["", r"\[ 2a = a + a \]"])
+def test_watching_notices_a_missing_input_that_is_created(rest, eefsym, tmp_path, monkeypatch):
+    (tmp_path / "paper.tex").write_text(r"\input{part} " + rest)
+    pauses = iter([lambda: (tmp_path / "part.tex").write_text(r"\[ 2 + 2 = 5 \]"), lambda: None])
+
+    def pause(_):
+        if (action := next(pauses, None)) is None:
+            raise KeyboardInterrupt
+        action()
+
+    monkeypatch.setattr(watching.time, "sleep", pause)
+    assert "1 refuted" in eefsym("verify", "--watch", "paper.tex")[1]
+
+
+@pytest.mark.parametrize("rest", ["", r"\[ 2a = a + a \]"])
+def test_github_is_warned_of_a_missing_chapter(rest, eefsym, tmp_path):
+    (tmp_path / "paper.tex").write_text(rest + "\n\\input{part}")
+    status, out, _ = eefsym("verify", "--github", "--fail-on", "slips", "paper.tex")
+    assert status == 0
+    assert out.startswith("::warning file=paper.tex,line=2,title=eefsym%3A not read::cannot find")
+
+
+def test_a_wrong_decimal_is_shown_beside_the_right_value(eefsym, tmp_path):
+    (tmp_path / "paper.tex").write_text(r"\[ 1.05^2 = 1.2025 \]")
+    status, out, _ = eefsym("verify", "paper.tex")
+    assert status == 1
+    assert "left = 1.1025, right = 1.2025" in out
+    assert not re.search("hint|Abs", out)
+
+
 def test_the_overview_fits_one_screen(verifications):
     plan = verifications[0].document.file.with_name("overview.toml")
     lines = overview(verifications, plan).splitlines()

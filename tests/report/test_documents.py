@@ -152,7 +152,7 @@ def test_a_derived_side_is_shown_once_with_its_model(side, tmp_path, capsys):
     assert main(["latex", str(write(tmp_path, step))]) == 0
     text = capsys.readouterr().out
     assert "ee.diff(sp.Trace(A * B), A)" in text
-    assert "&=" not in text
+    assert (r"\partial" in text) == ("&=" in text) == (side != "slope")
 
 
 def test_every_formula_that_is_found_in_a_note_compiles(text_of, tmp_path):
@@ -231,6 +231,21 @@ def test_the_names_in_a_derived_side_are_spelt_out(tmp_path, capsys):
     step = 'cost = 2 * sp.Trace(A * B)\nd.step("slope", ee.diff(cost, A, given=d.given), 2 * B.T)\n'
     assert main(["latex", str(write(tmp_path, step))]) == 0
     assert escape("where cost = 2 * sp.Trace(A * B)") + "}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("sides", "shown"),
+    [
+        ("ee.diff(t**2, t), 2 * t", r"{\partial t}\left(t^{2}\right) &= 2 t"),
+        ("ee.diff(abs(t), t, given=[t > 0]), 1", r"\texttt{ee.diff(abs(t), t, given="),
+        ("ee.limit(cost, t, 0), 1", r"\texttt{ee.limit(cost, t, 0)} \notag \\" + "\n   &= 1"),
+        ("ee.limit(cost, t, 0), 1", r"\texttt{cost = sp.sin(t) / t}"),
+    ],
+)
+def test_a_fragment_says_what_a_derived_formula_is(sides, shown, tmp_path, capsys):
+    step = f't = sp.Symbol("t", real=True)\ncost = sp.sin(t) / t\nd.step("s", {sides})\n'
+    assert main(["latex", str(write(tmp_path, step)), "--fragment"]) == 0
+    assert shown in capsys.readouterr().out
 
 
 def test_a_kernel_is_shown_with_its_named_scalars(tmp_path, capsys):

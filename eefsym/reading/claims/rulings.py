@@ -35,6 +35,7 @@ class Ruling:
     faulty_part: str = ""  # what it changes there, as LaTeX
     is_seen_to_fail: bool = False
     blames_earlier: bool = False  # whether the slip is in the first of the facts that it rests on
+    rounded: t.Goal | None = None  # the sides as an equation, if the goal only bounds their gap
 
     @property
     def holds(self) -> bool:

@@ -45,6 +45,7 @@ from eefsym.reading.meaning.notation import OF_DENSITIES
 from eefsym.reading.meaning.spelling import spelled
 from eefsym.reading.meaning.symbols import kind_of
 from eefsym.reading.tree import Node, replace, walk
+from eefsym.terms import Goal
 from eefsym.tex.layout.chains import UNMATCHED
 from eefsym.tex.layout.vocabulary import CONVERSES
 
@@ -297,7 +298,14 @@ class Wording:
             tuple(sorted(assumes)),
             may_be_refuted and not (held or doubts or self._evidence.is_unclear()),
             rests_on=draft.facts,
+            rounded=self._unrounded(draft),
         )
+
+    def _unrounded(self, draft: Draft) -> Goal | None:
+        if draft.sign == "rounds to":
+            with suppress(InputError):
+                return pose(changed(draft, sign="="), self._view).goal
+        return None
 
     def _held(self, attempt: Attempt) -> Iterator[Grant]:
         """The names that the reading holds fixed, where the author may have meant them to vary."""

@@ -24,6 +24,7 @@ class Folders:
     def __init__(self, folders: Iterable[Path]) -> None:
         self.given = tuple(folders)
         self._real = [Path(os.path.realpath(folder)) for folder in self.given]
+        self.absent: set[Path] = set()  # where a source was looked for in vain
 
     def contains(self, path: Path) -> bool:
         real = Path(os.path.realpath(path))
@@ -39,6 +40,7 @@ class Folders:
         for path in filter(self.is_source, paths):
             short = Path(os.path.normpath(path))
             return short if os.path.realpath(short) == os.path.realpath(path) else path
+        self.absent.update(p for p in paths if self.contains(p) and not os.path.exists(p))
         if not (self.contains(paths[0]) and self.contains(paths[1])):
             raise InputError(f"{name} is outside the folders that are read; name one with --root")
         if any(self.contains(path) and os.path.isfile(path) for path in paths):

@@ -32,7 +32,7 @@ class FileExpander(NumberingExpander):
         self._folders = folders
         self._bases = [base]
         self._open: list[Path] = []
-        self.files: set[Path] = set()  # all that were opened
+        self.files: set[Path] = set()  # all that were found
         self._options: list[str] = []
         self._wanted = ""
         self.conditionals.is_math = False
@@ -81,6 +81,7 @@ class FileExpander(NumberingExpander):
                 raise InputError(f"{name} includes itself, directly or in a loop")
             if len(self._open) >= MAX_INPUT_DEPTH:
                 raise InputError(f"{name} is past the limit of {MAX_INPUT_DEPTH} nested files")
+            self.files.add(path)  # even if it cannot be read, since it may be mended
             source = read_text(path)
         except InputError as error:
             self.budget.open("", str(call.place))  # a search in vain counts as a file

@@ -148,7 +148,7 @@ class EquationNumbers:
 class Source:
     """A document's items, the notes on reading it, and the packages that it loads.
 
-    `files` are all that were read for it.
+    `files` are all that were read for it, and those that were looked for in vain.
     """
 
     items: tuple[Item, ...]

@@ -24,7 +24,15 @@ from eefsym.tex.source.mathematics import fault_of, tidy, without_column_layout
 from eefsym.tex.source.outline import ItemList
 from eefsym.tex.source.prose import plain_title
 from eefsym.tex.source.roots import expander_for
-from eefsym.tex.source.tokens import FAULT, PARAGRAPH, Cursor, FileLine, Token, untokenize
+from eefsym.tex.source.tokens import (
+    FAULT,
+    LACKS_COLON,
+    PARAGRAPH,
+    Cursor,
+    FileLine,
+    Token,
+    untokenize,
+)
 
 _MARK = re.compile(r"%(given|skip)\.?\s*(?:[%(].*)?|%(skip)\b.*", re.IGNORECASE)
 _RESUME = "\\ resume"  # stands after the prose of an \intertext; no source can spell it
@@ -52,7 +60,7 @@ def read_source(path: str | os.PathLike[str], root: str | os.PathLike[str] | Non
     expander, notes = expander_for(path, text, folders)
     cursor = GuardedCursor(expander.expand_file(path, text), expander.budget)
     outline = _Scanner(cursor, expander, FileLine(str(path), 1)).scan()
-    packages, files = frozenset(expander.packages), tuple(sorted(expander.files))
+    packages, files = frozenset(expander.packages), tuple(sorted(expander.files | folders.absent))
     return Source(tuple(outline.items), (*notes, *outline.notes), packages, outline.numbers, files)
 
 
@@ -286,6 +294,12 @@ class _Scanner:
         """Expand the comments only now: they often stand above the macros that they use."""
         self._expander.conditionals.is_math = True
         for comment in self._comments:
+            if comment.text == LACKS_COLON:
+                why = (
+                    "this comment is ignored, as it has no colon after eefsym; write % eefsym: ..."
+                )
+                self._outline.note(why, comment.place)
+                continue
             tokens = self._expander.expand_text(comment.text[1:], comment.place)
             self._outline.add(Directive(tidy(tokens)[0], comment.place))
         self._expander.conditionals.is_math = False

@@ -19,6 +19,16 @@ _VERBATIM = re.compile(
 _DIRECTIVE = re.compile(
     r"[%\s]*eefsym(?:\s*:|\s+(?=(?:given|skip)\s*$))(.*)", re.IGNORECASE | re.DOTALL
 )
+# What looks like a declaration but for that colon. A sentence about eefsym does not.
+_WITHOUT_COLON = re.compile(
+    r"""[%\s]*(?i:eefsym)[\s;,.-]+
+    ( (?:\\[a-zA-Z]++|[a-zA-Z]{1,2}(?![a-zA-Z])|[^a-zA-Z:])+?(?::|\\sim)
+    | given\s.*(?:[=<>\\]|\sis\s)
+    | forget\s )""",
+    re.VERBOSE,
+)
+# This comment token stands for such a comment, which declares nothing.
+LACKS_COLON = "% "
 _TOKEN = re.compile(
     r"""(?P<plain>[^\\%$\s]+)
     | (?P<space>\s+)
@@ -86,6 +96,8 @@ def tokenize(source: str, file: str, line: int = 1) -> Iterator[Token]:
         elif kind == "comment":
             directive = _DIRECTIVE.match(match[kind])
             text = "%" + directive[1].strip() if directive else ""
+            if not directive and _WITHOUT_COLON.match(match[kind]):
+                text = LACKS_COLON
         elif kind == "environment":
             name = match[kind].strip()
             text = f"\\{match['side']}{{{name}}}"

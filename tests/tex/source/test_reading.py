@@ -142,3 +142,20 @@ def test_a_file_is_the_same_however_it_is_saved(encoding, newline, source, tmp_p
 )
 def test_a_bare_mark_needs_no_colon(comment, kept):
     assert [token.text for token in tokenize(comment, "paper.tex") if token.text] == kept
+
+
+@pytest.mark.parametrize(
+    ("words", "is_noted"),
+    [
+        ("A, B: matrix n x n", True),
+        (r"\mathbf{w} \sim N(0, C)", True),
+        ("given 0 < a", True),
+        ("forget K", True),
+        ("found this: a sign", False),
+        ("is run on each commit", False),
+    ],
+)
+def test_a_declaration_without_its_colon_gets_a_note(words, is_noted, source, shown):
+    read = source(f"% eefsym {words}\n\\[ a = b % eefsym {words}\n\\]")
+    assert shown(read) == ["a=b"]
+    assert [note.place.line for note in read.notes if "colon" in note.text] == [1, 2] * is_noted
