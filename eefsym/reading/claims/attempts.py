@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace as changed
 
+from eefsym import terms as t
 from eefsym.errors import InputError
 from eefsym.reading.claims import exposure
 from eefsym.reading.claims.context import Context, selective
@@ -119,6 +120,12 @@ class Attempts:
             )
             return look_at(pose(changed(draft, right=twice), self._context.view).goal) is Look.HOLDS
         sides = self.written.left, self.written.right
+        if draft.sign in ORDERS and attempt.posed and all(map(forms.free_names, sides)):
+            # A bound such as Cramer and Rao's is empty if the mean was not seen to vary.
+            slopes = (each for each in walk(*sides) if each.op == "deriv")
+            goal = attempt.posed.goal
+            if any(forms.has(each, *forms.MOMENTS) for each in slopes):
+                return any(vanishes(goal.about(t.EQ(side, 0))) for side in goal.statement.args)
         is_suspect = (
             attempt.draft.premises
             or attempt.draft.grants

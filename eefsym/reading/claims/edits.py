@@ -278,7 +278,7 @@ class _Editor:
     ) -> Iterator[Edit]:
         penalty = 6 * is_shared
         for rank, new in self._changes(node):
-            # What is transposed may be orthogonal, and so need no inverse.
+            # What is transposed may be orthogonal and need no inverse, and a star may transpose.
             if not (is_transposed and new in (forms.transpose(node), forms.power(node, MINUS_ONE))):
                 yield Edit(rank + penalty, node, new, put)
         for at, arg in enumerate(node.args if node.op not in ("measure", "order") else ()):
@@ -311,7 +311,7 @@ class _Editor:
                     else iter(())
                 )
                 yield from self.within(
-                    arg, put_inside, is_shared or node in self._shared, node.op == "T"
+                    arg, put_inside, is_shared or node in self._shared, node.op in ("T", "conj")
                 )
             for rank, new in changes:
                 yield Edit(rank + penalty + 6 * (node in self._shared), arg, new, put_inside)

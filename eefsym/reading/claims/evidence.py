@@ -141,8 +141,6 @@ class Evidence:
             yield "it may be a condition, which an edit has only made empty"
         if edit and any(map(_may_be_one, {*walk(edit.new)} - {*walk(edit.old)})):
             yield "the factor that it lacks may be 1, or no factor"
-        if edit and not edit.keeps_the_names and _bare(edit.result) == _bare(formulas[0]):
-            yield "the step may only put a value for a name"
         is_turned = edit and edit.transposes_the_side
         if is_turned and all(forms.has(each, "deriv") for each in formulas[:2]):
             yield "its derivatives may have the other layout"
@@ -155,7 +153,9 @@ class Evidence:
         is_misfit = (not posed or posed.departure) and slip.mended.draft.facts
         if is_misfit and any(fact.left.op == "deriv" for fact in facts):
             yield "a derivative may be a row in one line, and a column in the next"
-        if may_be_operators(slip.mended.draft.formulas) and not (edit and edit.is_of_a_sign):
+        if may_be_operators((*formulas, *slip.mended.draft.formulas)) and not (
+            edit and edit.is_of_a_sign
+        ):
             yield "a product may be an operator"
         if any(hat_map(name, self._view) for name in names) and not self._is_borne_out(slip):
             yield "a hat may make a vector a skew-symmetric matrix"

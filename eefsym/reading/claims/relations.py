@@ -38,7 +38,7 @@ def relation_at(text: Text, passage: Passage, index: int) -> Relation:
         and not forms.free_names(right)
         and right.size <= 5
         and not forms.has(right, "add", "div", "matrix")
-        and (not forms.free_names(left) or link.left)
+        and (left.op != "name" or link.left)
     ):
         sign = "rounds to"
     if sign in ("\\preceq", "\\prec"):

@@ -275,6 +275,8 @@ def _tried(
     if draft.facts and not (is_said_to_vanish or draft.premises) and vanishes(mended.posed.goal):
         return None  # A special value has made one side 0, and the edit the other.
     failure, needs = search.attempt_of(lead), mended.draft
+    if mended.posed.departure and not (failure.posed and failure.posed.departure):
+        return None  # The edit holds only at shapes that the document does not have.
     if needs.grants - failure.draft.grants or needs.sizes:
         failure = search.attempt(changed(lead.route.draft, grants=needs.grants, sizes=needs.sizes))
     is_false = failure.look in (Look.FAILS, Look.DOUBTFUL, Look.UNDEFINED)
@@ -412,7 +414,7 @@ def may_be_meant(edit: Edit, written: Draft, context: Context) -> bool:
     before, after = (set(forms.free_names(each)) for each in (old, new))
     sides = [set(forms.free_names(side)) for side in (written.left, written.right)]
     changed_names = [name for name in before ^ after if not all(name in side for side in sides)]
-    is_short = written.left.size + written.right.size < _SHORT and not before < after
+    is_short = written.left.size + written.right.size < _SHORT
     return any(is_short or context.may_have_a_value(name) for name in changed_names)
 
 

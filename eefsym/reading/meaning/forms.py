@@ -13,7 +13,7 @@ from functools import lru_cache
 from itertools import chain
 
 from eefsym.errors import UnsupportedError
-from eefsym.reading.tree import CACHED_NODES, Node, replace, walk
+from eefsym.reading.tree import CACHED_NODES, Node, replace, rewrite, walk
 
 BINDERS = frozenset({"sum", "prod", "int", "lim", "at", "opt", "table", "drawn"})
 MOMENTS = frozenset({"E", "cov"})
@@ -307,6 +307,18 @@ def substitute(node: Node, values: Mapping[Node, Node]) -> Node:
         for at, arg in enumerate(args)
     ]
     return node.having(*(map(tidy_index, args) if node.op in ("name", "entry") else args))
+
+
+def with_calls_varying(formula: Node, function: Node) -> Node:
+    """A formula in which each value such as `g(x)` depends on the function g itself."""
+
+    def vary(node: Node) -> Node:
+        is_call = node.op == "name" and call_start(node.text) < len(node.text)
+        if is_call and stem_of(node.text) == function.text and "{}(#)" not in node.text:
+            return Node("name", (*node.args, function), node.text + "{}(#)")
+        return node
+
+    return rewrite(formula, vary)
 
 
 def decimals_in(formula: Node) -> list[Node]:

@@ -11,6 +11,7 @@ from eefsym.reading.meaning.spelling import spelled
 from eefsym.reading.meaning.symbols import View
 from eefsym.reading.tree import Node, replace, rewrite, walk
 
+_OVER_FUNCTIONS = ("sum", "prod", "int", "opt", "drawn")
 _TIMES = ("r", "s", "u", "\\tau")
 _VARIABLES = ("x", "w", "\\theta", "\\beta")  # of a gradient that names none, if it has just one
 _POSITION = forms.name("?position")  # of any other such gradient, with which all its names vary
@@ -23,7 +24,8 @@ def prepared(formulas: Sequence[Node], view: View) -> list[Node]:
     gaps.refuse_hidden_dependence(formulas)
     found = with_calls([with_divergences(_with_opaque_convolutions(each)) for each in formulas])
     found = with_entries(_apart_from_sizes(_with_labels(found), view), view)
-    return with_dependence(_with_bound_labels(found, view), view)
+    found = [_with_bound_functions(each) for each in _with_bound_labels(found, view)]
+    return with_dependence(found, view)
 
 
 def _with_opaque_convolutions(formula: Node) -> Node:
@@ -85,6 +87,18 @@ def _with_bound_labels(formulas: Sequence[Node], view: View) -> Sequence[Node]:
             if (is_moving or is_labelled) and variable not in forms.free_names(name):
                 table[name] = Node("name", (*name.args, variable), name.text + "{}(#)")
     return [replace(each, table) for each in formulas] if table else formulas
+
+
+def _with_bound_functions(formula: Node) -> Node:
+    """In a sum or an optimum over functions g, the value `g(x)` varies with g."""
+
+    def change(node: Node) -> Node:
+        if node.op not in _OVER_FUNCTIONS or not forms.is_plain(variable := node.args[1]):
+            return node
+
+        return node.having(forms.with_calls_varying(node.args[0], variable), *node.args[1:])
+
+    return rewrite(formula, change) if forms.has(formula, *_OVER_FUNCTIONS) else formula
 
 
 def _has_label(name: Node, variable: Node) -> bool:

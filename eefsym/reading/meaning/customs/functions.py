@@ -69,9 +69,12 @@ def with_functions(step: Restatement, view: View) -> Iterator[Restatement]:
 
 
 def may_be_operators(formulas: Sequence[Node]) -> bool:
-    """Whether a product in the formulas may rather be a convolution or a derivative."""
+    """Whether a product in the formulas may rather be a convolution, a derivative or a mean."""
     products = [node for node in walk(*formulas) if node.op == "mul"]
-    return any(node.text == "star" or _operated(node) for node in products)
+    return any(
+        node.text == "star" or _operated(node) or node.args[:-1].count(forms.name("E")) > 1
+        for node in products
+    )
 
 
 def _operated(product: Node) -> Node | None:

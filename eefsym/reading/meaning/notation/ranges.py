@@ -296,4 +296,5 @@ def _over(op: str, body: Node, variable: Node, first: Node, last: Node) -> Node:
         return Node(op, (forms.substitute(body, {variable: index}), index, first, last))
     count = last if last.op != "extent" else forms.name(f"|{variable.text}|", *variable.args)
     member = Node("name", (*variable.args, index), variable.text + "^{<#>}")
+    body = forms.with_calls_varying(body, variable)
     return Node(op, (forms.substitute(body, {variable: member}), index, first, count))
