@@ -381,7 +381,7 @@ def may_be_meant(edit: Edit, written: Draft, context: Context) -> bool:
     if old.op == new.op == "name":
         fewer, more = sorted((old, new), key=lambda each: len(each.args))
         is_conditioned = forms.is_density(old) and forms.is_density(new) and "|" in more.text
-        if is_conditioned and old.args[0] == new.args[0] and {*fewer.args} < {*more.args}:
+        if is_conditioned and old.args[:1] == new.args[:1] and {*fewer.args} < {*more.args}:
             return True  # A condition may be left out for a reason.
         integrated = (node.args[1] for node in walk(*written.formulas) if node.op == "int")
         if any(each in old.args and each not in new.args for each in integrated):

@@ -225,7 +225,7 @@ class View:
     def _guess(self, node: Node, used: dict[str, float]) -> tuple[str, str]:
         text, usage = node.text, self.usage
         array = "matrix" if forms.is_capital(text) else "vector"
-        if forms.is_density(node) or text[0] in "|?" or text.startswith(_OWN_SCALARS):
+        if forms.is_density(node) or text.startswith(("|", "?", *_OWN_SCALARS)):
             return "scalar", "used"
         if "\\|" in text or (text in _CUSTOMARY_SCALARS and used["array"] > NEAR):
             return "scalar", "used"

@@ -87,6 +87,8 @@ def _moved(op: str, cores: list[Node], families: set[str]) -> Node:
         raise UnsupportedError("these members have no common origin")
     # An index is tidied only if its names are single letters.
     letters = sorted({n for name in names for n in forms.free_names(name.args[0])}, key=str)
+    if not set(letters).isdisjoint(names):
+        raise UnsupportedError("a member is the index of another")
     plain = dict(zip(letters, map(forms.name, "abcdef"), strict=False))
     own = {new: old for old, new in plain.items()}
     origin = _earliest([replace(name, plain) for name in names], [*own]).args[0]
