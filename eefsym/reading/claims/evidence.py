@@ -141,6 +141,16 @@ class Evidence:
             yield "it may be a condition, which an edit has only made empty"
         if edit and any(map(_may_be_one, {*walk(edit.new)} - {*walk(edit.old)})):
             yield "the factor that it lacks may be 1, or no factor"
+        is_restored = edit and not edit.is_of_a_coefficient and edit.new.size > edit.old.size
+        if edit and is_restored and not facts and _bare(edit.result) == _bare(formulas[0]):
+            yield "the step may do no more than leave out a factor that is 1"
+        mirrored = (fact.left for fact in facts if fact.is_custom and fact.right.op == "T")
+        if (
+            edit
+            and edit.is_of_a_sign
+            and any(self._view.describe(each).kind == "scalar" for each in mirrored)
+        ):
+            yield "to exchange two indices may change the sign"
         is_turned = edit and edit.transposes_the_side
         if is_turned and all(forms.has(each, "deriv") for each in formulas[:2]):
             yield "its derivatives may have the other layout"

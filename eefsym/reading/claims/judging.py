@@ -206,7 +206,10 @@ class Judge:
             return reversed_sign(search) or restored_slip(
                 search, self._variants(), self._is_bound_by
             )
-        is_like_an_identity = distance(self._written) <= _SAME_NAMES
+        # After "if", an equation is a condition on its names, however like an identity it is.
+        is_like_an_identity = (
+            distance(self._written) <= _SAME_NAMES and "conditional" not in self._passage.cues
+        )
         if is_free and not (is_like_an_identity or self._novelty.may_be_solved()):
             return None
 

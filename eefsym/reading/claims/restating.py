@@ -8,13 +8,12 @@ from eefsym.reading.claims.context import Context, selective
 from eefsym.reading.claims.drafts import Draft
 from eefsym.reading.claims.facts import TextFact
 from eefsym.reading.claims.models import Modelled, modelled
-from eefsym.reading.claims.named_notation import is_named, is_named_otherwise
 from eefsym.reading.claims.probability import by_the_rules, densities_nearby
 from eefsym.reading.claims.stated_moments import by_stated_moments, has_stated_moments
 from eefsym.reading.claims.twins import twins_of
 from eefsym.reading.meaning import forms
 from eefsym.reading.meaning.customs import Restatement, Way, restated, restatements
-from eefsym.reading.meaning.customs.information import is_of_laws
+from eefsym.reading.meaning.customs.information import is_certain, is_of_laws
 from eefsym.reading.meaning.customs.laws import with_gaussian_marginals
 from eefsym.reading.meaning.customs.restatement import head_of_call
 from eefsym.reading.meaning.customs.tails import MARKOV, is_a_bound
@@ -46,7 +45,7 @@ def restating(
             for old, new in found.customs
             if not (new.text.startswith(old.text + "(") or forms.is_density(new))
         )
-        is_denied = any(is_named_otherwise(*pair, context.view) for pair in found.customs)
+        is_denied = any(_is_other_slice(*pair, context) for pair in found.customs)
         if not (is_denied or any(map(context.meanings, meant))):
 
             def move(own: Draft, way: Way = way, found: Restatement = found) -> Draft:
@@ -63,6 +62,17 @@ def restating(
         yield _supposing(steady, context), True
     if not draft.rewrites and (twins := twins_of(written.formulas, context)):
         yield _renaming(twins, context), True
+
+
+def _is_other_slice(name: Node, value: Node, context: Context) -> bool:
+    """Whether a name is taken for a row of a matrix of which it is a column, or the reverse."""
+    if name.op != "name" or value.op != "mul" or value.args[1:] != (Node("unit", name.args),):
+        return False
+    is_row = value.args[0].op == "T"
+    whole = value.args[0].args[0] if is_row else value.args[0]
+    said = context.view.describe(name).properties
+    row, column = (f"{way} of {whole.text}" in said for way in ("row", "column"))
+    return (column and not row) if is_row else (row and not column)
 
 
 def with_marginals(draft: Draft, context: Context) -> Draft:
@@ -126,7 +136,7 @@ def _without_times(draft: Draft, written: Draft) -> dict[Node, Node]:
 
 def _as_facts(found: Restatement, context: Context) -> Iterator[TextFact]:
     for notation, value in found.customs:
-        if is_named(notation, value, context) and not _is_defined(context, notation):
+        if is_certain(notation, value, context.view) and not _is_defined(context, notation):
             yield _custom(notation, value, context)
             continue
         if is_a_bound(value):

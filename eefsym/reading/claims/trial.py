@@ -8,6 +8,7 @@ from contextlib import suppress
 from enum import Enum
 from fractions import Fraction
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 
@@ -89,15 +90,15 @@ def _look(goal: t.Goal, is_signed: bool, units: frozenset[Term]) -> Look:
 
 
 def holds_somewhere(goal: t.Goal) -> bool:
-    """Whether an equation with a root or a kink holds for large values, if not for small ones."""
+    """Whether an equation with a root or a kink holds for large or for negative values."""
     roots = (part for part in t.subterms(goal.statement) if part.op is t.POWER)
     has_kink = goal.uses(t.ABS, t.MAX, t.MIN, t.PIECEWISE, t.LIMIT)
     if not (has_kink or any(not part.args[1].surely("integer") for part in roots)):
         return False
     with np.errstate(all="ignore"):
-        for attempt in range(4):
+        for attempt, spread in product(range(4), ("large", "signed")):
             with suppress(ArithmeticError, np.linalg.LinAlgError, ValueError, TypeError):
-                if _is_true(goal.statement, _point(goal, attempt, "large", frozenset())):
+                if _is_true(goal.statement, _point(goal, attempt, spread, frozenset())):
                     return True
     return False
 

@@ -86,6 +86,7 @@ def is_in_force(fact: TextFact, passage: Passage) -> bool:
         is_being_proved(fact, passage)
         or is_withdrawn(fact, passage)
         or "reserved" in fact.passage.tones
+        or (fact.sign in ORDERS and fact.passage.is_unasserted)
         or _has_ended(fact, passage)
         or (fact.is_special and here.display - there.display > 1)
     ):

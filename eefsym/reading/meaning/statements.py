@@ -155,6 +155,9 @@ def from_passage(passage: Passage, notation: Notation) -> Iterator[Statement]:
         signed = None if ZERO in (left, right) else _against_zero(passage, link)
         is_hedged = signed and passage.cues[-1:] not in (("hypothesis",), ("where",))
         is_hedged = is_hedged or "reserved" in passage.tones
+        is_hedged = is_hedged or (
+            link.sign in (*_MIRRORED, *_MIRRORED.values()) and passage.is_unasserted
+        )
         left, sign, right = signed or (left, link.sign, right)
         is_bound = passage.role == "aside" and link.sign not in ("\\sim", "\\in")
         force = "hedged" if is_hedged else "assumed" if is_assumed else "stated"

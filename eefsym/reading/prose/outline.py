@@ -106,6 +106,14 @@ class Passage:
     tones: frozenset[str] = frozenset()  # of the words that lead to it, such as "question"
     is_led_to: bool = False  # whether any words lead to it
 
+    @property
+    def is_unasserted(self) -> bool:
+        """Whether the prose only aims at a relation, doubts it or waits for it."""
+        is_aim = self.cues[-1:] == ("goal",)
+        return self.role == "inline" and (
+            is_aim or not self.tones.isdisjoint(("question", "awaited"))
+        )
+
 
 @dataclass
 class Outline:
@@ -174,7 +182,7 @@ class _Outliner:
                 self._sentence.append(text.lower())
                 self._lead_with(text.lower())
                 self._clauses.append(text.lower())
-                if text.lower() in vocabulary.WITHDRAWALS:
+                if self._lead[-1] in vocabulary.WITHDRAWALS:
                     self._advance("case")
                 denial = "non" * (self._sentence[-2:] in _DENIALS)
                 if topic := vocabulary.TOPICS.get(denial + text.lower().removesuffix("s")):

@@ -89,13 +89,13 @@ _TONES = {
         r"equate|intersect\w*|asks?|locus|contradiction|mistake|mistaken\w*"
         r"|wrong\w*|incorrect\w*|erroneous\w*|tempting"
     ),
+    "awaited": r"once|until",
     "attribute": r"its|whose",
     "differentiation": r"differentiat\w*|deriva(tives?|ndo|das?)|gradients?",
     "matching": r"coefficients?|coeficientes?|powers|terms|identif\w+|all|every|arbitrary",
     # What is said after one of these holds at one index or point, and not at all of them.
     "particular": r"there|exists?|some|such|smallest|largest|earliest|until",
     "instant": r"initial(ly)?|instant|terminal|final|boundary|equilibrium|steady\S*",
-    "logarithm": r"log-?likelihoods?|logs?|logarithms?|log-vraisemblance|log-?verosimilitud",
     "reminder": r"recall\w*|remember\w*|again|summar\w+|record\w+",
     "optimum": r"m[ai][xn]imi[sz]\w*|m[ai][xn]im(um|o|a)|optim\w*|mles?|critical",
 }
@@ -105,6 +105,7 @@ PHRASES: dict[tuple[str, ...], str] = {
     **dict.fromkeys(product(("can", "this", "which", "calculation"), ("show", "prove")), "obtain"),
     **dict.fromkeys(product(("to", "equal", "equals"), "0"), "zero"),
     **dict.fromkeys(FIRST_TIMES, "earliest"),
+    ("for", "negative"): "otherwise",
     **dict.fromkeys(product(("order", "optimality"), ("condition",)), "foc"),
     **dict.fromkeys(
         product(("cross", "meet", "points"), ("at", "when", "where", "for", "that", "with")),
@@ -121,8 +122,6 @@ TOPICS = {
     "convolution": "convolution",
     **dict.fromkeys(("imaginary", "euler", "euler'", "circumference"), "usual constants"),
     "cross-product": "vector products",
-    **dict.fromkeys(("dirac", "impulse", "sifting"), "impulse"),
-    **dict.fromkeys(("circular", "cyclic", "causal", "one-sided"), "circular"),
     **dict.fromkeys(("prior", "posterior", "bayesian"), "prior"),
     **dict.fromkeys(("pseudoinverse", "pseudo-inverse", "moore-penrose"), "pseudoinverse"),
     **dict.fromkeys(
@@ -183,12 +182,6 @@ PAIRED_TOPICS: dict[tuple[str, str], str] = {
     **dict.fromkeys(
         product(("symmetric",), ("density", "distribution", "about", "around")), "skew"
     ),
-    **dict.fromkeys(product(("hat",), ("map", "operator")), "hat map"),
-    **dict.fromkeys(product(("delta", "impulse"), ("function", "distribution")), "impulse"),
-    **dict.fromkeys(
-        product(("sample", "empirical", "arithmetic"), ("mean", "means", "average", "averages")),
-        "sample mean",
-    ),
 }
 POSITIVE_TERMS = frozenset(
     (first, second + plural)
@@ -203,7 +196,7 @@ POSITIVE_TERMS = frozenset(
 WITHDRAWALS = frozenset(
     "general generally otherwise instead longer without remaining arbitrary relax conversely "
     "alternatively dependent absurd contradiction contradicts contradicting impossible "
-    "contrapositive contraposition".split()
+    "contrapositive contraposition drop dropping relaxing extend extending".split()
 )
 COPULAS = frozenset(
     "is are be being denote denotes represent represents a an as es son sea sean est sont ist sind "

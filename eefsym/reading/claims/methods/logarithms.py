@@ -28,14 +28,9 @@ def logarithms(relation: Relation, step: Draft, context: Context) -> Iterator[Re
         if fact.sign == "=" and fact.left.op == "name" and fact.left.text != name.text
         if forms.letter_of(fact.left.text) == "L" or forms.has(fact.right, "prod")
     )
-    is_loss = forms.letter_of(name.text) in _LOSSES
     for fact in islice(likelihoods, 1):
-        for is_negated in (False, True)[: 1 + is_loss]:
+        for is_negated in (False, True)[: 1 + (forms.letter_of(name.text) in _LOSSES)]:
             value = forms.apply("log", chosen(fact.right))
             meaning = "-" * is_negated + f"\\log {spelled(fact.left)}"
             sides = in_place_of_the_left(forms.neg(value) if is_negated else value)
-            # Words such as "the log-likelihood is" say so, but leave the sign of a loss open.
-            is_told = "logarithm" in context.passage.tones and not is_loss
-            yield Recasting(
-                sides, (fact,), () if is_told else (f"given {spelled(name)} = {meaning}",)
-            )
+            yield Recasting(sides, (fact,), (f"given {spelled(name)} = {meaning}",))
