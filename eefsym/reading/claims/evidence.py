@@ -28,6 +28,7 @@ _WORD = 4  # letters, in a name that is rather a word than a symbol
 _TINY = 8  # symbols
 _COPIED = 24  # symbols, in a formula so long that one like it was meant as a copy
 _RESTORED = 6  # symbols, in a part that hardly stands nearby by chance
+_RING = re.compile(r"(?<!\^\{)\\circ")  # which may be a composition, or a product of quaternions
 _COVARIANCES = ("\\Sigma", "\\Lambda", "\\Omega")
 _OF_PROPERTIES = ("T", "H", "conj", "pow", "fn")  # by which a property of a name shows
 _UNREAD = frozenset({"special", "patterned"})  # properties that no claim is given
@@ -60,6 +61,7 @@ class Evidence:
             or (is_misfit and usage.near("spoken of", "entrywise", _ASIDE))
             or (is_misfit and any(hat_map(part, self._view) for part in parts))
             or (has_chance and usage.near("spoken of", "skew", _ASIDE))
+            or bool(_RING.search(self._relation.link.source))
         )
 
     def is_far_fetched(self, granted: Attempt) -> bool:
@@ -96,6 +98,15 @@ class Evidence:
         edit, is_telling = slip.edit, self._is_telling(slip)
         if slip.lead and slip.lead.route.cost > _FURTHEST:
             yield "the route is long"
+        left = self._written.left
+        if any(
+            fact.passage.conditions
+            and fact.left.text == left.text
+            and fact.left.args != left.args
+            and fact.left.op == "name"
+            for fact in facts
+        ):
+            yield "a rule for a range of indices may not reach this one"
         if rivals_in(facts):
             yield "a name has two values"
         if any(fact.is_approximate for fact in facts) and (
@@ -144,13 +155,10 @@ class Evidence:
         is_restored = edit and not edit.is_of_a_coefficient and edit.new.size > edit.old.size
         if edit and is_restored and not facts and _bare(edit.result) == _bare(formulas[0]):
             yield "the step may do no more than leave out a factor that is 1"
-        mirrored = (fact.left for fact in facts if fact.is_custom and fact.right.op == "T")
-        if (
-            edit
-            and edit.is_of_a_sign
-            and any(self._view.describe(each).kind == "scalar" for each in mirrored)
-        ):
-            yield "to exchange two indices may change the sign"
+        if edit and edit.is_of_a_sign and self._may_be_antisymmetric(slip, facts):
+            yield "what was taken for symmetric may be antisymmetric"
+        if edit and not edit.is_of_a_coefficient and edit.result == self._relation.head:
+            yield "the edit only leads back to where the chain began"
         is_turned = edit and edit.transposes_the_side
         if is_turned and all(forms.has(each, "deriv") for each in formulas[:2]):
             yield "its derivatives may have the other layout"
@@ -186,7 +194,7 @@ class Evidence:
         """The line may lay down something new, and not be drawn from the facts at all."""
         relation, passage, edit = self._relation, self._passage, slip.edit
         is_drawn = "consequence" in passage.cues
-        is_value = not forms.free_names(relation.right)
+        is_value = not forms.free_names(relation.right) and relation.right.size < _COPIED
         if is_value and relation.left.op in ("name", "matrix", "T") and not is_drawn:
             yield "it may set a value"
         if not relation.is_first or (passage.implied and self._is_next_line(facts)):
@@ -251,7 +259,11 @@ class Evidence:
     def _is_long_and_close(self, slip: Slip) -> bool:
         """A long formula, or a link of a chain, is hardly one edit from the truth by chance."""
         relation = self._relation
-        is_long = relation.right.size >= _COPIED or not relation.is_first
+        is_sure = not any(fact.needs and not fact.is_custom for fact in slip.mended.draft.facts)
+        is_link = not relation.is_first and (
+            is_sure or bool(slip.edit and slip.edit.is_of_a_coefficient)
+        )
+        is_long = relation.right.size >= _COPIED or is_link
         is_small = slip.edit is not None and slip.edit.keeps_the_names
         return is_long and is_small and not forms.has(relation.right, "constant")
 
@@ -272,6 +284,14 @@ class Evidence:
         edited = forms.free_names(edit.old)
         is_of_a_new_name = facts and edited and known.isdisjoint(edited)
         return bool(self._relation.is_first and edit.rank >= 5 and is_of_a_new_name)
+
+    def _may_be_antisymmetric(self, slip: Slip, facts: Sequence[TextFact]) -> bool:
+        """Whether the mended step takes `F_{21}` for `F_{12}`, or a left side `A^T` for A."""
+        turned = (fact.left for fact in facts if fact.is_custom and fact.right.op == "T")
+        if any(self._view.describe(each).kind == "scalar" for each in turned):
+            return True
+        left, grants = self._written.left, slip.mended.draft.grants
+        return left.op == "T" and any(word == "symmetric" for _, word in grants)
 
     def _is_anticommuting(self) -> bool:
         """Whether the step is `ab = -ba`, which says something of a and b."""

@@ -378,6 +378,11 @@ def _edits(written: Draft, lead: Lead, search: Search) -> Iterator[tuple[Edit, s
 def may_be_meant(edit: Edit, written: Draft, context: Context) -> bool:
     """Whether an edit only undoes what the author may know: that two names are one, or a value."""
     old, new = edit.old, edit.new
+    sides = [set(forms.free_names(side)) for side in (written.left, written.right)]
+    if not edit.keeps_the_names:
+        bound = {name for node in walk(*written.formulas) for name in forms.bound_by(node)}
+        if not (bound - sides[0] - sides[1]).isdisjoint(forms.free_names(edit.result)):
+            return True  # An index would stand outside its sum.
     if old.op == new.op == "name":
         fewer, more = sorted((old, new), key=lambda each: len(each.args))
         is_conditioned = forms.is_density(old) and forms.is_density(new) and "|" in more.text
@@ -412,7 +417,6 @@ def may_be_meant(edit: Edit, written: Draft, context: Context) -> bool:
     if edit.keeps_the_names:
         return False
     before, after = (set(forms.free_names(each)) for each in (old, new))
-    sides = [set(forms.free_names(side)) for side in (written.left, written.right)]
     changed_names = [name for name in before ^ after if not all(name in side for side in sides)]
     is_short = written.left.size + written.right.size < _SHORT
     return any(is_short or context.may_have_a_value(name) for name in changed_names)

@@ -112,6 +112,13 @@ class Stance:
             for name in forms.free_names(each)
             if name.text[0] != "?"
         ]
+        is_laid_down = all(
+            (fact.standing in ("definition", "given") and not fact.passage.implied)
+            or fact.is_derived
+            for fact in attempt.draft.facts
+        )
+        if not (names or is_laid_down):
+            return False  # Two values for one quantity may belong to two cases.
         nodes = list(walk(*attempt.draft.formulas, *attempt.posed.shaped.statements))
         if any(node.op == "identity" and forms.has(node, "unknown") for node in nodes):
             return False

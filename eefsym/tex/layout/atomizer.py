@@ -37,9 +37,11 @@ _SIDED = {
     "r": {"|": "\\rvert", "\\|": "\\rVert", ">": "\\rangle", ".": "\\right."},
 }
 _SIZABLE = {*words.OPENERS, *words.CLOSERS, "|", "\\|", "/", "\\left.", "\\right."}
-_LABELLED = {"!": "!=", "set": "!="} | dict.fromkeys(
-    ("def", "Delta", "triangle", "vartriangle", "bigtriangleup"), ":="
-)
+_LABELLED = {
+    **dict.fromkeys(("d", "D", "dist", "law", "mathcalD", "mathcalL"), "\\sim"),  # equal in law
+    "!": "!=",
+    "set": "!=",
+} | dict.fromkeys(("def", "Delta", "triangle", "vartriangle", "bigtriangleup"), ":=")
 _WIDE = re.compile(r"[\d.]+ ?(em|cm|in)|(\d\d|[4-9])[\d.]* ?(mm|pt|ex)|.*\\fill")
 _BACK = r"(\\!\s*|\\(?:m?kern|hspace)\s*\{?-[\d.]+\s*(?:em|pt|mu|mm|ex)\}?\s*)+"
 _STRUCK = re.compile(rf"(?:I{_BACK}([EPRN])|1{_BACK}[1lI])")
