@@ -146,6 +146,7 @@ def congruence(goal: Goal, name: str = "") -> list[Goal]:
 
 
 def _equal_operands(context: Goal, left: Term, right: Term, name: str) -> Iterator[Goal]:
+    require(len(left.args) == len(right.args))
     for first, second in zip(left.args, right.args, strict=True):
         if first is second:
             continue
