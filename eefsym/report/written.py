@@ -41,7 +41,7 @@ def as_written(source: str) -> tuple[str, str, str] | None:
     r"""The left side, the sign and the right side; or None if that is not what `source` holds.
 
     >>> as_written(r"\mathbf{x}^{T}\input{y} = \frac{1}{2}")
-    ('\\mathbf{x}^{T} \\mathtt{input} y', '=', '\\frac{1}{2}')
+    ('\\mathbf{x}^{T} \\mathtt{input} \\{ y \\}', '=', '\\frac{1}{2}')
     """
     # The reader writes its own matrices so. Like an author's, they need brackets beside them.
     source = source.replace("\\begin{bmatrix}", "[\\begin{matrix}")

@@ -18,7 +18,7 @@ from eefsym.reading.claims.facts import TextFact
 from eefsym.reading.claims.routes import Route
 from eefsym.reading.claims.rulings import Relation, Ruled, Ruling
 from eefsym.reading.claims.search import Lead, Search
-from eefsym.reading.claims.slips import Candidate, Slip, array_test, may_be_meant, slip_among
+from eefsym.reading.claims.slips import Amendment, Slip, array_test, may_be_meant, slip_among
 from eefsym.reading.meaning import forms
 from eefsym.reading.tree import Node, parts_of, replace
 
@@ -47,15 +47,15 @@ def earlier_slip(
             return route.retraced(start.but(left=edit.result))
         return _retraced(route, start, fact, edit.result)
 
-    def candidates(lead: Lead) -> Iterator[tuple[Candidate, Callable[[], Draft]]]:
+    def amendments(lead: Lead) -> Iterator[tuple[Amendment, Callable[[], Draft]]]:
         for fact in filter(partial(_is_unchecked, context), (*before, *route.draft.facts)):
             side = chosen(fact.right)
             for edit in edits_of(side, start.right, array_test(lead, search)):
                 is_odd = support(context, side, edit.result)[0] >= rival + _MARGIN
                 if is_odd and edit.result != start.right and not may_be_meant(edit, start, context):
-                    yield Candidate(edit, "right", fact), partial(retraced, fact, edit)
+                    yield Amendment(edit, "right", fact), partial(retraced, fact, edit)
 
-    return slip_among(search, [own.lead], candidates, is_convincing)
+    return slip_among(search, [own.lead], amendments, is_convincing)
 
 
 def _is_unchecked(context: Context, fact: TextFact) -> bool:

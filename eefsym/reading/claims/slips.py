@@ -53,7 +53,7 @@ class Slip:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Amendment:
     """An edit of a side of the step or of a `culprit`, which is an earlier line."""
 
     edit: Edit
@@ -62,7 +62,7 @@ class Candidate:
 
 
 # The edits for a lead, the likeliest first, each with the way to the draft that it leads to.
-Candidates = Callable[[Lead], Iterator[tuple[Candidate, Callable[[], Draft]]]]
+Amendments = Callable[[Lead], Iterator[tuple[Amendment, Callable[[], Draft]]]]
 
 
 def find_slip(
@@ -106,7 +106,7 @@ def restored_slip(
             if _rests_on_a_scale(mended) and _may_be_a_convention(edit, written):
                 continue
             lead, draft = search.lead_along(mended.route), mended.route.draft
-            slip = _tried(search, lead, Candidate(edit, side), draft, may_concede=True)
+            slip = _tried(search, lead, Amendment(edit, side), draft, may_concede=True)
             if slip and is_convincing(slip):
                 return _refutable(slip, search)
     return None
@@ -115,11 +115,11 @@ def restored_slip(
 def slip_among(
     search: Search,
     leads: Sequence[Lead],
-    candidates: Candidates,
+    amendments: Amendments,
     is_convincing: Callable[[Slip], bool],
     is_plain: bool = False,
 ) -> Slip | None:
-    slips = filter(None, _trials(search, leads, candidates, is_plain))
+    slips = filter(None, _trials(search, leads, amendments, is_plain))
     slip = next(_convincing(islice(slips, _LEADS), is_convincing), None)
     return slip and _refutable(slip, search)
 
@@ -210,26 +210,26 @@ def _has_no_new_letter(draft: Draft) -> bool:
 
 
 def _trials(
-    search: Search, leads: Sequence[Lead], candidates: Candidates, is_plain: bool
+    search: Search, leads: Sequence[Lead], amendments: Amendments, is_plain: bool
 ) -> Iterator[Slip | None]:
     """The edits whose sketch passes are tried at once, and the likeliest others at the end."""
     written = search.written
     effort = search.context.effort / (20 + written.left.size + written.right.size)
-    doubtful: list[tuple[Lead, Candidate, Draft]] = []
+    doubtful: list[tuple[Lead, Amendment, Draft]] = []
     guessed, unsure = _GUESSED, [lead for lead in leads if lead.guess is not False][:2]
     is_of_order = bool(unsure and unsure[0].guess)  # The step then holds for scalars.
     posed = 0 if is_plain else int(_POSED * effort * (_OF_ORDER if is_of_order else 1))
 
-    def rank(lead: Lead, candidate: Candidate) -> float:
-        return candidate.edit.rank + 3 * (lead is not unsure[0])
+    def rank(lead: Lead, amendment: Amendment) -> float:
+        return amendment.edit.rank + 3 * (lead is not unsure[0])
 
-    def has_room(lead: Lead, candidate: Candidate) -> bool:
+    def has_room(lead: Lead, amendment: Amendment) -> bool:
         """Whether an edit would be among the doubtful ones that are posed at the end."""
         if not posed or lead not in unsure:
             return False
-        return len(doubtful) < posed or rank(lead, candidate) < rank(*doubtful[posed - 1][:2])
+        return len(doubtful) < posed or rank(lead, amendment) < rank(*doubtful[posed - 1][:2])
 
-    def is_wanted(lead: Lead, pair: tuple[Candidate, object]) -> bool:
+    def is_wanted(lead: Lead, pair: tuple[Amendment, object]) -> bool:
         return (guessed > 0 and not lead.guess) or has_room(lead, pair[0])
 
     for place, lead in enumerate(leads):
@@ -239,31 +239,31 @@ def _trials(
         if lead.route.draft.rests_on_custom or not has_a_sketch(lead.route.draft):
             count /= _DEAR
         # They end at the first that is not wanted, since to make a draft is most of the work.
-        wanted = takewhile(partial(is_wanted, lead), islice(candidates(lead), int(count)))
-        for candidate, draft in _drafted(wanted, lead, search):
+        wanted = takewhile(partial(is_wanted, lead), islice(amendments(lead), int(count)))
+        for amendment, draft in _drafted(wanted, lead, search):
             guess = search.guess(draft)
             if guess and not lead.guess and (guessed := guessed - 1) >= 0:
-                may_concede = not is_plain and candidate.edit.keeps_the_names
-                yield _tried(search, lead, candidate, draft, may_concede)
+                may_concede = not is_plain and amendment.edit.keeps_the_names
+                yield _tried(search, lead, amendment, draft, may_concede)
             elif (
                 guess is not False
-                and has_room(lead, candidate)
+                and has_room(lead, amendment)
                 and distance(draft) < max(1, lead.route.distance + 0.1)
             ):
-                insort(doubtful, (lead, candidate, draft), key=lambda each: rank(*each[:2]))
-    for lead, candidate, draft in doubtful[:posed]:
+                insort(doubtful, (lead, amendment, draft), key=lambda each: rank(*each[:2]))
+    for lead, amendment, draft in doubtful[:posed]:
         if lead.guess and lead is not search.found:
             likely = likely_grants(search.attempt_of(lead), search)
             draft = changed(draft, grants=draft.grants | likely)
-        is_likely = candidate.edit.rank <= 1 and lead is unsure[0]
-        yield _tried(search, lead, candidate, draft, is_likely and (guessed := guessed - 2) >= 0)
+        is_likely = amendment.edit.rank <= 1 and lead is unsure[0]
+        yield _tried(search, lead, amendment, draft, is_likely and (guessed := guessed - 2) >= 0)
 
 
 def _tried(
-    search: Search, lead: Lead, candidate: Candidate, draft: Draft, may_concede: bool
+    search: Search, lead: Lead, amendment: Amendment, draft: Draft, may_concede: bool
 ) -> Slip | None:
     """Where the edited step needs a property or a size, the slip has to be false even with it."""
-    edit, side = candidate.edit, candidate.side
+    edit, side = amendment.edit, amendment.side
     is_strict = bool(lead.guess) or lead is search.found  # The edit is then about shapes or order.
     mended: Attempt | None = search.attempt(draft, is_strict)
     assert mended
@@ -281,23 +281,23 @@ def _tried(
         failure = search.attempt(changed(lead.route.draft, grants=needs.grants, sizes=needs.sizes))
     is_false = failure.look in (Look.FAILS, Look.DOUBTFUL, Look.UNDEFINED)
     if is_false or isinstance(failure.error, ShapeError) or lead is search.found:
-        return Slip(failure, edit, side, mended, lead, candidate.culprit)
+        return Slip(failure, edit, side, mended, lead, amendment.culprit)
     return None
 
 
 def _drafted(
-    candidates: Iterable[tuple[Candidate, Callable[[], Draft]]], lead: Lead, search: Search
-) -> Iterator[tuple[Candidate, Draft]]:
+    amendments: Iterable[tuple[Amendment, Callable[[], Draft]]], lead: Lead, search: Search
+) -> Iterator[tuple[Amendment, Draft]]:
     """Each edit that could show a slip, with the draft that the lead's route makes of it."""
     written, is_scaled = search.written, _rests_on_a_scale(lead)
-    for candidate, retraced in candidates:
-        if not (is_scaled and _may_be_a_convention(candidate.edit, written)):
+    for amendment, retraced in amendments:
+        if not (is_scaled and _may_be_a_convention(amendment.edit, written)):
             with suppress(InputError):
                 if (draft := retraced()).formulas != lead.route.draft.formulas:
-                    yield candidate, draft
+                    yield amendment, draft
 
 
-def _of_the_step(search: Search, lead: Lead) -> Iterator[tuple[Candidate, Callable[[], Draft]]]:
+def _of_the_step(search: Search, lead: Lead) -> Iterator[tuple[Amendment, Callable[[], Draft]]]:
     written = search.written.having([chosen(formula) for formula in search.written.formulas])
     is_name = written.left.op == "name" and not search.context.view.is_declared(written.left)
     is_open = is_name and written.left not in parts_of(written.right)
@@ -308,7 +308,7 @@ def _of_the_step(search: Search, lead: Lead) -> Iterator[tuple[Candidate, Callab
     for edit, side in _edits(written, lead, search):
         is_circular = is_open and written.left in parts_of(edit.result)
         if not (is_circular or _is_trivial(edit, side, written)):
-            yield Candidate(edit, side), partial(retraced, edit, side)
+            yield Amendment(edit, side), partial(retraced, edit, side)
 
 
 def _is_trivial(edit: Edit, side: str, written: Draft) -> bool:
