@@ -101,12 +101,8 @@ def with_sizes(search: Search) -> Attempt | None:
 
     It may also be the number of entries that the step lists.
     """
-    return next(
-        filter(
-            None, (sized(each, search) for each in map(search.attempt_of, search.near_misses(2)))
-        ),
-        None,
-    )
+    failures = map(search.attempt_of, search.near_misses(2))
+    return next(filter(None, (sized(each, search) for each in failures)), None)
 
 
 def sized(failure: Attempt, search: Search) -> Attempt | None:

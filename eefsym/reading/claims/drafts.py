@@ -84,6 +84,10 @@ class Draft:
             left=left, right=right, premises=tuple(premises), facts=more, rewrites=rewrites
         )
 
+    def as_likeliest(self) -> "Draft":
+        """The draft with the likelier reading of each ambiguous part, which edits start from."""
+        return self.having([chosen(formula) for formula in self.formulas])
+
     def but(self, **fields: object) -> "Draft":
         """What `dataclasses.replace` gives, in a tenth of the time. A search makes thousands."""
         other = object.__new__(Draft)

@@ -36,8 +36,7 @@ def earlier_slip(
     """
     if not (own.edit and own.lead):
         return None
-    context, route, written = search.context, own.lead.route, search.written
-    start = written.having(list(map(chosen, written.formulas)))
+    context, route, start = search.context, own.lead.route, search.written.as_likeliest()
     rival = support(context, start.right, own.edit.result)[1] if own.side == "right" else 0
     above = [] if relation.is_first else context.facts.with_side(relation.left)[-3:]
     before = [fact for fact in above if fact.right == relation.left][:1]

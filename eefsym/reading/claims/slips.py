@@ -298,7 +298,7 @@ def _drafted(
 
 
 def _of_the_step(search: Search, lead: Lead) -> Iterator[tuple[Amendment, Callable[[], Draft]]]:
-    written = search.written.having([chosen(formula) for formula in search.written.formulas])
+    written = search.written.as_likeliest()
     is_name = written.left.op == "name" and not search.context.view.is_declared(written.left)
     is_open = is_name and written.left not in parts_of(written.right)
 
@@ -378,11 +378,9 @@ def _edits(written: Draft, lead: Lead, search: Search) -> Iterator[tuple[Edit, s
 def may_be_meant(edit: Edit, written: Draft, context: Context) -> bool:
     """Whether an edit only undoes what the author may know: that two names are one, or a value."""
     old, new = edit.old, edit.new
-    sides = [set(forms.free_names(side)) for side in (written.left, written.right)]
-    if not edit.keeps_the_names:
-        bound = {name for node in walk(*written.formulas) for name in forms.bound_by(node)}
-        if not (bound - sides[0] - sides[1]).isdisjoint(forms.free_names(edit.result)):
-            return True  # An index would stand outside its sum.
+    keeps_the_names = edit.keeps_the_names
+    if not keeps_the_names and _frees_an_index(edit, written):
+        return True
     if old.op == new.op == "name":
         fewer, more = sorted((old, new), key=lambda each: len(each.args))
         is_conditioned = forms.is_density(old) and forms.is_density(new) and "|" in more.text
@@ -414,12 +412,20 @@ def may_be_meant(edit: Edit, written: Draft, context: Context) -> bool:
             or _have_both(map(forms.free_names, (written.left, written.right)), old, new)
             or _stood_together(context, old, new)
         )
-    if edit.keeps_the_names:
+    if keeps_the_names:
         return False
+    sides = [set(forms.free_names(side)) for side in (written.left, written.right)]
     before, after = (set(forms.free_names(each)) for each in (old, new))
     changed_names = [name for name in before ^ after if not all(name in side for side in sides)]
     is_short = written.left.size + written.right.size < _SHORT
     return any(is_short or context.may_have_a_value(name) for name in changed_names)
+
+
+def _frees_an_index(edit: Edit, written: Draft) -> bool:
+    """Whether an index would stand outside its sum."""
+    bound = {name for node in walk(*written.formulas) for name in forms.bound_by(node)}
+    bound.difference_update(*map(forms.free_names, (written.left, written.right)))
+    return not bound.isdisjoint(forms.free_names(edit.result))
 
 
 def array_test(lead: Lead, search: Search) -> Callable[[Node], bool]:

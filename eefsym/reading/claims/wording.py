@@ -440,12 +440,13 @@ class Wording:
 
 def _hint(edit: Edit, side: str) -> str:
     """An edit of the general term of a list with dots is shown on its last term, as written."""
+    parts = list(walk(edit.put(edit.old)))
     ends = {
         each.args[1]: each.args[2 if forms.has(each.args[3], "infinity") else 3]
-        for each in walk(edit.put(edit.old))
+        for each in parts
         if each.op in ("sum", "prod")
     }
-    for table in (each for each in walk(edit.put(edit.old)) if each.op == "table"):
+    for table in (each for each in parts if each.op == "table"):
         ends |= {table.args[1]: table.args[2], table.args[3]: table.args[4]}
     made_up = {
         index: end
@@ -455,7 +456,7 @@ def _hint(edit: Edit, side: str) -> str:
     if not made_up:
         return f"it holds {edit} on the {side}"
     old, new = (forms.substitute(each, made_up) for each in (edit.old, edit.new))
-    shown = Edit(edit.rank, old, new, lambda _: edit.put(edit.new))
+    shown = Edit(edit.rank, old, new, lambda _: edit.result)
     return f"it holds {shown}, and likewise in each term, on the {side}"
 
 
